@@ -1,0 +1,20 @@
+//! Bounded frames and typed channels between the processes of successor.
+//!
+//! A [`Channel`] sends one message type and receives another, follows its conversation's state
+//! table, and never waits without a deadline. `docs/protocol.md` describes the bytes.
+
+#![forbid(unsafe_code)]
+
+pub mod frame;
+
+mod channel;
+mod error;
+mod interrupt;
+mod peer;
+mod wire;
+
+pub use channel::{Channel, Client, Server};
+pub use error::Error;
+pub use interrupt::Interrupt;
+pub use peer::{Peer, sibling};
+pub use wire::patience;

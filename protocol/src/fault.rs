@@ -1,0 +1,240 @@
+//! Why an examination ended without a verdict.
+//!
+//! Faults cross the custody boundary, so they are fixed codes with small numbers. Free text could
+//! carry a workload.
+
+use std::io;
+
+use serde::{Deserialize, Serialize};
+
+use crate::limits;
+
+/// The process in which a fault arose.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Party {
+    /// `successor`.
+    Operator,
+    /// `successor-evaluator`.
+    Evaluator,
+    /// `successor-custodian`.
+    Custodian,
+}
+
+/// How a channel to a peer failed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Breach {
+    /// Its executable could not be started.
+    #[error("could not be started")]
+    Missing,
+    /// It closed the channel.
+    #[error("ended before the examination did")]
+    Closed,
+    /// It missed a deadline.
+    #[error("stopped answering")]
+    Silent,
+    /// It announced a frame or a blob past the limit.
+    #[error("sent a frame or blob larger than the limit")]
+    Oversize,
+    /// It sent text where a frame should start.
+    #[error("sent text instead of a frame, as a login banner or a stray `echo` would")]
+    Text,
+    /// It sent a frame that the state table does not allow now.
+    #[error("sent a frame out of turn")]
+    OutOfTurn,
+    /// It sent a frame that is not a canonical message of this protocol version.
+    #[error("sent a malformed frame, or speaks another version of the protocol")]
+    Malformed,
+    /// A blob did not match its digest.
+    #[error("sent a blob that does not match its digest")]
+    Corrupt,
+    /// It sent a record with a wrong signature, or for another examination.
+    #[error("sent a record that does not belong to this examination")]
+    Foreign,
+}
+
+/// How a run ended, other than with success.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Stop {
+    /// With this exit status.
+    #[error("exited with status {0}")]
+    Status(u8),
+    /// By this signal.
+    #[error("was killed by signal {0}")]
+    Signal(u8),
+    /// At the time limit.
+    #[error("ran past its time limit")]
+    Time,
+    /// At the memory limit.
+    #[error("went past its memory limit")]
+    Memory,
+    /// At the output limit.
+    #[error("wrote past its output limit")]
+    Output,
+    /// At the limit of its scratch folder.
+    #[error("filled its scratch folder")]
+    Scratch,
+    /// At the limit on processes and threads.
+    #[error("started more processes and threads than its limit")]
+    Processes,
+}
+
+/// An error number of the operating system.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("{}", io::Error::from_raw_os_error(i32::from(*.0)))]
+pub struct OsError(pub u8);
+
+impl From<&io::Error> for OsError {
+    /// An error without a number counts as a plain I/O error.
+    fn from(error: &io::Error) -> Self {
+        const EIO: u8 = 5;
+        Self(error.raw_os_error().and_then(|code| code.try_into().ok()).unwrap_or(EIO))
+    }
+}
+
+/// A step in setting up a sandbox.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum SandboxStep {
+    /// Starting the supervisor.
+    #[error("start its supervisor")]
+    Launch,
+    /// Creating the namespaces.
+    #[error("create namespaces")]
+    Namespaces,
+    /// Building the private root.
+    #[error("build a private root")]
+    Mounts,
+    /// Giving up root and capabilities.
+    #[error("drop privileges")]
+    Privileges,
+    /// Setting resource limits.
+    #[error("set limits")]
+    Limits,
+    /// Applying the Landlock rules.
+    #[error("apply Landlock")]
+    Landlock,
+    /// Installing the system call filter.
+    #[error("install its seccomp filter")]
+    Seccomp,
+    /// Opening the standard streams.
+    #[error("open the standard streams")]
+    Streams,
+    /// Executing the program.
+    #[error("execute the program")]
+    Execute,
+    /// Watching the program.
+    #[error("watch the program")]
+    Watch,
+}
+
+/// A sandbox that could not be set up. This is our fault or the host's, never the program's.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[serde(deny_unknown_fields)]
+#[error("the sandbox could not {step}: {error}")]
+pub struct SandboxFault {
+    /// What failed.
+    pub step: SandboxStep,
+    /// Why.
+    pub error: OsError,
+}
+
+/// A part of the freeze that the evaluator finds different from its own state.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
+pub enum Drift {
+    /// The evaluator's executable.
+    Implementation,
+    /// The machine.
+    Host,
+    /// The isolation levels that work.
+    Isolation,
+    /// The evaluator's or the custodian's key.
+    Key,
+    /// An installed executable, or its packages.
+    Interpreter,
+}
+
+/// What is wrong with a corpus.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum CorpusFault {
+    /// The folder or a file in it cannot be read.
+    #[error("cannot be read: {0}")]
+    Unreadable(OsError),
+    /// It has no files.
+    #[error("has no files")]
+    Empty,
+    /// It has too many.
+    #[error("has more than {} files", limits::CORPUS_FILES)]
+    TooManyFiles,
+    /// One is too large.
+    #[error("has a file larger than {} GiB", limits::WORKLOAD_BYTES >> 30)]
+    FileTooLarge,
+}
+
+/// Why an examination ended without a verdict.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    thiserror::Error,
+    strum::IntoStaticStr,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+#[non_exhaustive]
+pub enum Fault {
+    /// A channel failed.
+    #[error("the {0} {1}")]
+    PeerFailed(Party, Breach),
+    /// A party's home cannot be used.
+    #[error("the {0}'s home is damaged")]
+    HomeDamaged(Party),
+    /// A party could not read or write its own files.
+    #[error("the {0} could not read or write its files: {1}")]
+    HostFailed(Party, OsError),
+    /// A sandbox could not be set up.
+    #[error(transparent)]
+    SandboxFailed(#[from] SandboxFault),
+    /// The freeze's terms are out of bounds.
+    #[error("the freeze's terms are out of bounds")]
+    InvalidFreeze,
+    /// The freeze does not describe this evaluator.
+    #[error("the {0} is no longer the one that was frozen")]
+    FreezeOutdated(Drift),
+    /// A snapshot is not a safe archive.
+    #[error("a snapshot is malformed or leads outside its own folder")]
+    InvalidSnapshot,
+    /// The examination's id was used before.
+    #[error("this examination was already drawn for")]
+    AlreadyDrawn,
+    /// No outcome could be a win; this many units are needed.
+    #[error("this draw could not be won: at its error rate it needs at least {0} units")]
+    Unwinnable(u32),
+    /// The generator failed.
+    #[error("the generator {0}")]
+    GeneratorFailed(Stop),
+    /// The checker neither accepted nor rejected.
+    #[error("the checker {0}")]
+    CheckerFailed(Stop),
+    /// The corpus cannot be drawn from.
+    #[error("the corpus {0}")]
+    CorpusUnusable(CorpusFault),
+    /// A signal asked a party to stop.
+    #[error("interrupted")]
+    Interrupted,
+}

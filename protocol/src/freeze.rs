@@ -1,0 +1,139 @@
+//! The freeze: everything that is fixed before any workload exists.
+
+use serde::{Deserialize, Serialize};
+
+use crate::custody::DrawTerms;
+use crate::mission::Mission;
+use crate::program::Release;
+use crate::trust::{Anchor, Role, Trust};
+use crate::{Digest, Id, Name, PerSystem, PublicKey, Timestamp, Version, canonical};
+
+/// How strongly programs are confined, from weakest to strongest.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Isolation {
+    /// Limits only. Never chosen for the user.
+    None,
+    /// Landlock, seccomp and limits.
+    Landlock,
+    /// Namespaces, a private root, seccomp and limits.
+    Namespaces,
+}
+
+/// The machine that measures.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Host {
+    /// The kernel's name and release.
+    pub kernel: String,
+    /// The instruction set.
+    pub architecture: String,
+    /// The processor's model, where the kernel names it.
+    pub processor: String,
+}
+
+/// Where and with what an examination is conducted.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Environment {
+    /// The SHA-256 of the evaluator's executable.
+    pub implementation: Digest,
+    /// The evaluator's machine.
+    pub host: Host,
+    /// The level at which every program runs.
+    pub isolation: Isolation,
+}
+
+/// The keys of the three processes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Parties {
+    /// The operator's journal key.
+    pub operator: PublicKey,
+    /// The evaluator's key.
+    pub verifier: PublicKey,
+    /// The custodian's key.
+    pub custodian: PublicKey,
+}
+
+impl Parties {
+    /// The name under which the party with `role` signs.
+    pub fn principal(role: Role) -> Name {
+        Name::fixed(role.into())
+    }
+
+    /// Trust in each party for its own role, and no other.
+    pub fn trust(&self) -> Trust {
+        [
+            (Role::Operator, self.operator),
+            (Role::Verifier, self.verifier),
+            (Role::Custodian, self.custodian),
+        ]
+        .into_iter()
+        .map(|(role, key)| (Self::principal(role), Anchor::local(key, [role])))
+        .collect()
+    }
+}
+
+/// What was spent outside the examination. None means unknown, which is never read as zero.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Costs {
+    /// Machine time spent making the candidate.
+    pub formation_ns: Option<u64>,
+    /// Machine time that switching to it would take.
+    pub switching_ns: Option<u64>,
+}
+
+/// The subject and the terms of one examination.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Freeze {
+    /// The format's version.
+    pub schema_version: Version<1>,
+    /// The examination, which is drawn for once.
+    pub examination_id: Id,
+    /// The request that it serves.
+    pub request_id: Id,
+    /// The digest of that request.
+    pub request_hash: Digest,
+    /// Whose attempt budget it spends.
+    pub institution_id: Name,
+    /// When the operator froze it.
+    pub frozen_at: Timestamp,
+    /// Who takes part.
+    pub parties: Parties,
+    /// Where it runs.
+    pub environment: Environment,
+    /// Its terms.
+    pub mission: Mission,
+    /// What is examined.
+    pub systems: PerSystem<Release>,
+    /// What was spent beforehand.
+    pub costs: Costs,
+}
+
+impl Freeze {
+    /// H(`freeze`, freeze).
+    pub fn digest(&self) -> Result<Digest, canonical::Error> {
+        Digest::of("freeze", self)
+    }
+
+    /// The custodian's share of the freeze. Systems are in it by digest only, because a command
+    /// line can hold a whole candidate.
+    pub fn draw_terms(&self) -> Result<DrawTerms, canonical::Error> {
+        Ok(DrawTerms {
+            examination_id: self.examination_id,
+            request_id: self.request_id,
+            institution_id: self.institution_id.clone(),
+            freeze: self.digest()?,
+            parties: self.parties,
+            isolation: self.environment.isolation,
+            mission: self.mission.clone(),
+            releases: self.systems.try_map(|_, release| release.digest())?,
+        })
+    }
+}

@@ -1,0 +1,86 @@
+use std::fmt;
+use std::str::FromStr;
+
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD as BASE64;
+use ed25519_dalek::{Signer as _, SigningKey, VerifyingKey};
+
+use crate::Digest;
+use crate::text::{InvalidText, lowercase_hex, text_form};
+
+/// An Ed25519 signing key. It wipes itself when dropped and cannot be printed or serialised.
+pub struct SecretKey(SigningKey);
+
+impl SecretKey {
+    /// The key that a 32-byte secret seed stands for.
+    pub fn from_seed(seed: &[u8; 32]) -> Self {
+        Self(SigningKey::from_bytes(seed))
+    }
+
+    /// The key that checks this one's signatures.
+    pub fn public(&self) -> PublicKey {
+        PublicKey(self.0.verifying_key().to_bytes())
+    }
+
+    /// Signs the 32 raw bytes of `digest`.
+    pub fn sign(&self, digest: &Digest) -> Signature {
+        Signature(self.0.sign(digest.as_bytes()))
+    }
+}
+
+/// An Ed25519 public key, written in lowercase hex.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PublicKey([u8; 32]);
+
+impl PublicKey {
+    /// Whether this key signed `digest`. Weak keys and malleable signatures never pass.
+    #[must_use]
+    pub fn signed(&self, digest: &Digest, signature: &Signature) -> bool {
+        VerifyingKey::from_bytes(&self.0)
+            .and_then(|key| key.verify_strict(digest.as_bytes(), &signature.0))
+            .is_ok()
+    }
+
+    /// The identity that checkpoints give to a journal with this key.
+    pub fn urn(&self) -> String {
+        format!("urn:agialpha:ed25519:{self}")
+    }
+}
+
+impl fmt::Display for PublicKey {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&hex::encode(self.0))
+    }
+}
+
+impl FromStr for PublicKey {
+    type Err = InvalidText;
+
+    fn from_str(text: &str) -> Result<Self, InvalidText> {
+        lowercase_hex(text).map(Self)
+    }
+}
+
+text_form!(PublicKey);
+
+/// An Ed25519 signature, written in padded standard base64.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Signature(ed25519_dalek::Signature);
+
+impl fmt::Display for Signature {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&BASE64.encode(self.0.to_bytes()))
+    }
+}
+
+impl FromStr for Signature {
+    type Err = InvalidText;
+
+    fn from_str(text: &str) -> Result<Self, InvalidText> {
+        let bytes = BASE64.decode(text).ok();
+        let signature = bytes.and_then(|bytes| ed25519_dalek::Signature::from_slice(&bytes).ok());
+        signature.map(Self).ok_or(InvalidText("64 bytes in padded base64"))
+    }
+}
+
+text_form!(Signature);

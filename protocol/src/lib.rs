@@ -1,0 +1,39 @@
+//! What the three processes of successor agree on: canonical JSON, digests, signatures, trust,
+//! records, messages, limits and the decision rule.
+//!
+//! Everything here is pure. Time and randomness are passed in, so that anyone can recompute a
+//! verdict from a receipt and get the same bytes.
+
+#![forbid(unsafe_code)]
+
+pub mod canonical;
+pub mod custody;
+pub mod envelope;
+pub mod examination;
+pub mod fault;
+pub mod freeze;
+pub mod limits;
+pub mod messages;
+pub mod mission;
+pub mod program;
+pub mod receipt;
+pub mod rule;
+pub mod trust;
+
+mod digest;
+mod keys;
+mod name;
+mod signed;
+mod system;
+mod text;
+mod time;
+mod version;
+
+pub use digest::{Digest, Hasher};
+pub use keys::{PublicKey, SecretKey, Signature};
+pub use name::{Id, Name};
+pub use signed::{Record, Signed, Verified};
+pub use system::{PerSystem, System};
+pub use text::{InvalidText, printable};
+pub use time::Timestamp;
+pub use version::Version;

@@ -1,0 +1,44 @@
+//! Every ceiling on input, in one place. `docs/limits.md` lists them for users.
+
+/// Bytes in one JSON document.
+pub const JSON_BYTES: usize = 2_000_000;
+/// Arrays and objects nested in one JSON document.
+pub const JSON_DEPTH: usize = 32;
+/// Values in one JSON document.
+pub const JSON_VALUES: usize = 100_000;
+/// The largest magnitude of a JSON integer, so that every reader holds it exactly.
+pub const JSON_INTEGER: u64 = (1 << 53) - 1;
+
+/// Bytes in the body of one frame.
+pub const FRAME_BYTES: usize = 1 << 20;
+
+/// Bytes in one command.
+pub const COMMAND_BYTES: usize = 16 << 10;
+/// Bytes in one snapshot.
+pub const SNAPSHOT_BYTES: u64 = 4 << 30;
+/// Files, folders and links in one snapshot.
+pub const SNAPSHOT_ENTRIES: usize = 200_000;
+
+/// Bytes in one workload.
+pub const WORKLOAD_BYTES: u64 = 4 << 30;
+/// Files in one corpus.
+pub const CORPUS_FILES: usize = 1_000_000;
+/// Workload families in one mission.
+pub const FAMILIES: usize = 64;
+/// Units in one examination.
+pub const UNITS: u32 = 2048;
+/// The widest margin, in basis points: a hundred times faster.
+pub const MARGIN_BPS: u32 = 990_000;
+
+/// The longest time limit of one run, in milliseconds: a day.
+pub const RUN_MS: u64 = 24 * 3_600_000;
+/// The longest time budget of one examination, in milliseconds: thirty days.
+pub const EXAMINATION_MS: u64 = 30 * RUN_MS;
+/// The smallest memory limit. A lower one would fail programs for the loader's own pages.
+pub const LEAST_MEMORY_BYTES: u64 = 4 << 20;
+/// The largest memory limit.
+pub const MEMORY_BYTES: u64 = 1 << 44;
+/// The largest output limit.
+pub const OUTPUT_BYTES: u64 = 64 << 30;
+/// The largest limit on a run's processes and threads.
+pub const PROCESSES: u32 = 16_384;

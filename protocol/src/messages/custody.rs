@@ -1,0 +1,139 @@
+//! The evaluator and the custodian. The state table is the custodian's whole permission list: one
+//! draw per channel, no workload before the nonce, and nothing after the close.
+
+use serde::{Deserialize, Serialize};
+
+use super::{ANY, Conversation, END, START, Turn};
+use crate::custody::{Closing, Commitment, DrawTerms, Nonce};
+use crate::fault::{Fault, Stop};
+use crate::receipt::Failure;
+use crate::rule::Verdict;
+use crate::{Digest, Name, PublicKey, Signed, System, Version};
+
+/// The conversation in which the evaluator is the client.
+pub struct Custody;
+
+impl Conversation for Custody {
+    type Request = Request;
+    type Reply = Reply;
+
+    const TURNS: &'static [Turn] = &[
+        (START, "hello", "greeted"),
+        ("greeted", "open", "opening"),
+        ("opening", "working", "opening"),
+        ("opening", "want", "wanting"),
+        ("wanting", "snapshot", "opening"),
+        ("opening", "committed", "committed"),
+        ("committed", "nonce", "open"),
+        ("open", "draw", "drawing"),
+        ("drawing", "working", "drawing"),
+        ("drawing", "workload", "sent"),
+        ("sent", "served", "open"),
+        ("drawing", "exhausted", "ending"),
+        ("open", "exhibit", "ending"),
+        ("ending", "exhibit", "ending"),
+        ("open", "close", "closing"),
+        ("ending", "close", "closing"),
+        ("closing", "working", "closing"),
+        ("closing", "closed", END),
+        (ANY, "abort", END),
+        (ANY, "fault", END),
+    ];
+}
+
+/// What the evaluator says.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[strum(serialize_all = "snake_case")]
+pub enum Request {
+    /// Asks for a commitment.
+    Open(Box<DrawTerms>),
+    /// Announces the generator's snapshot, as a blob.
+    Snapshot {
+        /// Its length.
+        size: u64,
+    },
+    /// Relays the operator's nonce.
+    Nonce(Box<Signed<Nonce>>),
+    /// Asks for the next workload. The first is the warm-up.
+    Draw,
+    /// Announces what a run wrote on the last workload, as a blob for the custodian to keep
+    /// until a reveal.
+    Exhibit {
+        /// What it is.
+        exhibit: Exhibit,
+        /// Its length.
+        size: u64,
+    },
+    /// Reports the verdict.
+    Close {
+        /// The verdict.
+        verdict: Verdict,
+        /// The gates broken on the last workload.
+        failures: Vec<Failure>,
+    },
+    /// Ends the examination without a verdict.
+    Abort(Fault),
+}
+
+/// Something that a run left behind.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Exhibit {
+    /// A system's stdout.
+    Output(System),
+    /// A system's stderr.
+    Errors {
+        /// The system.
+        system: System,
+        /// How it ended, unless with success.
+        stop: Option<Stop>,
+    },
+    /// What the checker wrote when it did not accept this system's output.
+    Checker(System),
+}
+
+/// What the custodian says.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[strum(serialize_all = "snake_case")]
+pub enum Reply {
+    /// Describes the custodian.
+    Hello {
+        /// The protocol's version.
+        protocol: Version<1>,
+        /// Its key.
+        public_key: PublicKey,
+    },
+    /// Asks for the generator's snapshot, which it lacks.
+    Want(Digest),
+    /// Commits to its entropy.
+    Committed(Box<Signed<Commitment>>),
+    /// Shows that it is alive.
+    Working,
+    /// Announces a workload, as a blob.
+    Workload {
+        /// Its length.
+        size: u64,
+    },
+    /// Describes the workload just sent.
+    Served(Served),
+    /// It has no further distinct workload.
+    Exhausted,
+    /// Accounts for the draw.
+    Closed(Box<Signed<Closing>>),
+    /// Ends the examination without a verdict.
+    Fault(Fault),
+}
+
+/// What goes with a workload.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Served {
+    /// Its family.
+    pub family: Option<Name>,
+    /// The salt of the commitment to it.
+    pub salt: Digest,
+    /// The order in which the systems run on it.
+    pub order: Vec<System>,
+}

@@ -1,0 +1,120 @@
+//! The operator and the evaluator.
+
+use serde::{Deserialize, Serialize};
+
+use super::{ANY, Conversation, END, START, Turn};
+use crate::custody::{Commitment, Nonce};
+use crate::fault::{Fault, SandboxFault};
+use crate::freeze::{Freeze, Host, Isolation};
+use crate::{Digest, Id, PublicKey, Signed, Version};
+
+/// The conversation in which the operator is the client.
+pub struct Evaluation;
+
+impl Conversation for Evaluation {
+    type Request = Request;
+    type Reply = Reply;
+
+    const TURNS: &'static [Turn] = &[
+        (START, "hello", "greeted"),
+        ("greeted", "fetch", "fetching"),
+        ("fetching", "receipt", END),
+        ("fetching", "no_receipt", "greeted"),
+        ("greeted", "examine", "frozen"),
+        ("frozen", "progress", "frozen"),
+        ("frozen", "want", "wanting"),
+        ("wanting", "snapshot", "frozen"),
+        ("frozen", "committed", "committed"),
+        ("committed", "nonce", "measuring"),
+        ("measuring", "progress", "measuring"),
+        ("measuring", "receipt", END),
+        (ANY, "fault", END),
+    ];
+}
+
+/// What the operator says.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[strum(serialize_all = "snake_case")]
+pub enum Request {
+    /// Asks for the stored receipt of an examination.
+    Fetch(Id),
+    /// Starts an examination.
+    Examine(Box<Freeze>),
+    /// Announces the wanted snapshot, as a blob.
+    Snapshot {
+        /// Its length.
+        size: u64,
+    },
+    /// Answers the commitment.
+    Nonce(Box<Signed<Nonce>>),
+}
+
+/// What the evaluator says.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[strum(serialize_all = "snake_case")]
+pub enum Reply {
+    /// Describes the evaluator.
+    Hello(Box<Hello>),
+    /// Asks for a snapshot that it lacks.
+    Want(Digest),
+    /// Relays the custodian's commitment.
+    Committed(Box<Signed<Commitment>>),
+    /// Shows that it is alive. It is sent at a fixed period, so its timing says nothing.
+    Progress(Progress),
+    /// Announces the signed receipt, as a blob of canonical JSON.
+    Receipt {
+        /// Its length.
+        size: u64,
+    },
+    /// It has no receipt for that examination.
+    NoReceipt,
+    /// Ends the examination without a verdict.
+    Fault(Fault),
+}
+
+/// What the operator needs to know before it freezes.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Hello {
+    /// The protocol's version.
+    pub protocol: Version<1>,
+    /// The SHA-256 of the evaluator's executable.
+    pub implementation: Digest,
+    /// The evaluator's machine.
+    pub host: Host,
+    /// The confining levels, strongest first, each tried by running in it.
+    pub levels: Vec<Probe>,
+    /// The evaluator's key.
+    pub verifier: PublicKey,
+    /// The custodian's key.
+    pub custodian: PublicKey,
+}
+
+/// Whether an isolation level works on a host.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Probe {
+    /// The level.
+    pub isolation: Isolation,
+    /// Why it does not work.
+    pub fault: Option<SandboxFault>,
+}
+
+/// How far an examination has come.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Progress {
+    /// Another examination has the evaluator.
+    Waiting,
+    /// Snapshots are being unpacked.
+    Preparing,
+    /// Units are being measured.
+    Measuring {
+        /// Units finished.
+        done: u32,
+        /// Units at the next look.
+        next_look: u32,
+    },
+}

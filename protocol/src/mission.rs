@@ -1,0 +1,230 @@
+//! The terms of an examination: where workloads come from, what is correct, and the limits.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::program::Program;
+use crate::rule::Rule;
+use crate::text::{InvalidText, text_form};
+use crate::{Name, limits};
+
+/// Everything about an examination but the systems in it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Mission {
+    /// Where workloads come from.
+    pub workloads: Workloads,
+    /// What makes an output correct.
+    pub check: Check,
+    /// How measurements become a verdict.
+    pub rule: Rule,
+    /// What a run may use.
+    pub limits: Limits,
+}
+
+/// Where the custodian gets workloads.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Workloads {
+    /// The empty input, again and again.
+    Empty,
+    /// A program that prints one workload for a seed.
+    Generator {
+        /// The generator.
+        program: Program,
+        /// The values of `{family}`, drawn in turn.
+        families: Vec<Name>,
+    },
+    /// The files of a folder, which only the custodian opens.
+    Folder {
+        /// Its absolute path on the custodian's host.
+        path: String,
+    },
+}
+
+impl Workloads {
+    /// The families, or none.
+    pub fn families(&self) -> &[Name] {
+        match self {
+            Self::Generator { families, .. } => families,
+            _ => &[],
+        }
+    }
+}
+
+/// What makes an output correct.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Check {
+    /// It equals the incumbent's.
+    Equal(Equality),
+    /// A checker accepts it.
+    Program(Program),
+}
+
+/// When two outputs count as the same.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Equality {
+    /// Byte for byte.
+    Bytes,
+    /// The same lines, as often, in any order.
+    Lines,
+    /// The same words in the same order, whatever the spacing.
+    Tokens {
+        /// How far two numbers may differ, unless both are integers.
+        tolerance: Tolerance,
+    },
+    /// The same JSON values, whatever the spacing and the order of keys.
+    Json,
+}
+
+/// A relative or absolute difference, whichever is more lenient. It is written as a decimal string.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Tolerance(f64);
+
+// It is never NaN.
+impl Eq for Tolerance {}
+
+impl Tolerance {
+    /// Whether `actual` is close enough to `expected`. A non-finite number never is.
+    pub fn allows(self, expected: f64, actual: f64) -> bool {
+        expected.is_finite() && (expected - actual).abs() <= self.0 * expected.abs().max(1.0)
+    }
+}
+
+impl Default for Tolerance {
+    fn default() -> Self {
+        Self(1e-9)
+    }
+}
+
+impl fmt::Display for Tolerance {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:e}", self.0)
+    }
+}
+
+impl FromStr for Tolerance {
+    type Err = InvalidText;
+
+    fn from_str(text: &str) -> Result<Self, InvalidText> {
+        let tolerance = text.trim().parse().ok().filter(|value| (0.0..1.0).contains(value));
+        tolerance.map(Self).ok_or(InvalidText("a number from 0 to below 1, such as 1e-6"))
+    }
+}
+
+text_form!(Tolerance);
+
+/// What one run of a system may use, and how long the examination may take.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Limits {
+    /// Wall time of a run.
+    pub time_ms: u64,
+    /// Resident memory of a run's processes, and also the size of its scratch folder.
+    pub memory_bytes: u64,
+    /// Bytes on stdout, on stderr or in any one file. None means 256 MiB plus twice the workload.
+    pub output_bytes: Option<u64>,
+    /// Processes and threads at one time.
+    pub processes: u32,
+    /// Wall time after which no further unit starts.
+    pub examination_ms: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            time_ms: 10_000,
+            memory_bytes: 1 << 30,
+            output_bytes: None,
+            processes: 512,
+            examination_ms: 3_600_000,
+        }
+    }
+}
+
+impl Limits {
+    /// The output limit for a workload of this size.
+    pub fn output_for(&self, workload_bytes: u64) -> u64 {
+        self.output_bytes.unwrap_or((256 << 20) + 2 * workload_bytes)
+    }
+
+    /// The limits of the generator and the checker. They are not on trial, so they get more room.
+    pub fn for_tools(&self) -> Self {
+        let default = Self::default();
+        Self {
+            time_ms: (3 * self.time_ms).max(default.time_ms),
+            memory_bytes: 2 * self.memory_bytes.max(default.memory_bytes),
+            output_bytes: Some(limits::WORKLOAD_BYTES),
+            processes: self.processes.max(default.processes),
+            examination_ms: self.examination_ms,
+        }
+    }
+
+    /// Refuses limits outside what [`limits`] allows.
+    pub fn validate(&self) -> Result<(), InvalidTerms> {
+        let memory = limits::LEAST_MEMORY_BYTES..=limits::MEMORY_BYTES;
+        within("the time limit, in milliseconds,", self.time_ms, 1..=limits::RUN_MS)?;
+        within("the memory limit, in bytes,", self.memory_bytes, memory)?;
+        within("the output limit, in bytes,", self.output_for(0), 1..=limits::OUTPUT_BYTES)?;
+        within("the process limit", self.processes.into(), 1..=limits::PROCESSES.into())?;
+        within("the time budget, in milliseconds,", self.examination_ms, 1..=limits::EXAMINATION_MS)
+    }
+}
+
+/// Why terms cannot be examined.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum InvalidTerms {
+    /// A number is too small or too large.
+    #[error("{what} must be from {} to {}, not {value}", allowed.start(), allowed.end())]
+    OutOfRange {
+        /// Which number.
+        what: &'static str,
+        /// What it is.
+        value: u64,
+        /// What it may be.
+        allowed: RangeInclusive<u64>,
+    },
+    /// A family is listed twice.
+    #[error("the family `{0}` is named twice")]
+    RepeatedFamily(Name),
+}
+
+pub(crate) fn within(
+    what: &'static str,
+    value: u64,
+    allowed: RangeInclusive<u64>,
+) -> Result<(), InvalidTerms> {
+    if !allowed.contains(&value) {
+        return Err(InvalidTerms::OutOfRange { what, value, allowed });
+    }
+    Ok(())
+}
+
+/// Refuses a rule, limits or families that are out of bounds, or that leave a family undrawn.
+pub fn validate_terms(rule: &Rule, limits: &Limits, families: &[Name]) -> Result<(), InvalidTerms> {
+    rule.validate()?;
+    limits.validate()?;
+    let count = families.len() as u64;
+    within("the number of families", count, 0..=limits::FAMILIES as u64)?;
+    let room = count..=limits::UNITS.into();
+    within("with these families, the least number of units", rule.min_units.into(), room)?;
+    let mut seen = BTreeSet::new();
+    match families.iter().find(|family| !seen.insert(*family)) {
+        Some(repeated) => Err(InvalidTerms::RepeatedFamily(repeated.clone())),
+        None => Ok(()),
+    }
+}
+
+impl Mission {
+    /// Refuses terms that are out of bounds.
+    pub fn validate(&self) -> Result<(), InvalidTerms> {
+        validate_terms(&self.rule, &self.limits, self.workloads.families())
+    }
+}

@@ -1,0 +1,76 @@
+use std::fmt;
+use std::str::FromStr;
+
+use crate::text::{InvalidText, text_form};
+
+/// The identity of a request or an examination: a lowercase UUID.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Id(uuid::Uuid);
+
+impl Id {
+    /// A version 4 UUID made from random bytes.
+    pub fn from_random(bytes: [u8; 16]) -> Self {
+        Self(uuid::Builder::from_random_bytes(bytes).into_uuid())
+    }
+
+    /// The first eight digits, which commands accept in place of the whole.
+    pub fn short(self) -> String {
+        format!("{:08x}", self.0.as_fields().0)
+    }
+}
+
+impl fmt::Display for Id {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+impl FromStr for Id {
+    type Err = InvalidText;
+
+    fn from_str(text: &str) -> Result<Self, InvalidText> {
+        let id = text.parse().ok().map(Self).filter(|id| id.to_string() == text);
+        id.ok_or(InvalidText("a lowercase UUID with hyphens"))
+    }
+}
+
+text_form!(Id);
+
+/// The name of a principal, an institution or a family. It is safe in a path and in a shell.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Name(String);
+
+impl Name {
+    /// A name fixed in the source, which must be a valid one.
+    pub fn fixed(name: &'static str) -> Self {
+        debug_assert!(name.parse::<Self>().is_ok());
+        Self(name.to_owned())
+    }
+
+    /// The name's text.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+impl FromStr for Name {
+    type Err = InvalidText;
+
+    fn from_str(text: &str) -> Result<Self, InvalidText> {
+        let valid = text.len() <= 100
+            && text.starts_with(|first: char| first.is_ascii_alphanumeric())
+            && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte));
+        valid.then(|| Self(text.to_owned())).ok_or(InvalidText(
+            "up to 100 ASCII letters, digits, dots, hyphens and underscores, \
+             starting with a letter or a digit",
+        ))
+    }
+}
+
+text_form!(Name);

@@ -1,0 +1,182 @@
+//! The evaluator's signed account of an examination. It has no room for free text, so that no
+//! byte of a workload, an output or stderr can travel in it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::custody::{Closing, Commitment, Nonce};
+use crate::fault::Stop;
+use crate::rule::Assessment;
+use crate::trust::Role;
+use crate::{Digest, Name, PerSystem, Record, Signed, System, Timestamp, Version};
+
+/// What one run used.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Usage {
+    /// From the start until the last of its processes was gone. This is the score.
+    pub wall_ns: u64,
+    /// User and system time of the processes that were waited for.
+    pub cpu_ns: u64,
+    /// Peak resident memory of the largest process.
+    pub peak_bytes: u64,
+}
+
+/// One workload on which every system ran and passed.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Unit {
+    /// The salted commitment to the workload.
+    pub workload: Digest,
+    /// Its family.
+    pub family: Option<Name>,
+    /// What each system used.
+    pub runs: PerSystem<Usage>,
+}
+
+/// A condition that a system must meet, however fast it is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
+pub enum Gate {
+    /// It exits with success and a correct output.
+    Correctness,
+    /// It stays within the time limit.
+    Time,
+    /// It stays within the memory limit.
+    Memory,
+    /// It stays within the output limit.
+    OutputSize,
+    /// It stays within the limit on processes and threads.
+    Processes,
+}
+
+/// How a system broke a gate. An exit status is left out: it would be a byte of the system's
+/// choosing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Cause {
+    /// Its output differs from the incumbent's, or the checker rejected it.
+    WrongOutput,
+    /// It gave a wrong output in an earlier examination.
+    Barred,
+    /// It gave two different outputs for one workload, so it cannot be the reference.
+    Unsteady,
+    /// It exited with a status other than zero.
+    ExitStatus,
+    /// A signal ended it.
+    Signal,
+    /// It ran past the time limit.
+    Time,
+    /// It went past the memory limit.
+    Memory,
+    /// It wrote past the output limit.
+    Output,
+    /// It filled its scratch folder.
+    Scratch,
+    /// It had too many processes and threads.
+    Processes,
+}
+
+impl From<Stop> for Cause {
+    fn from(stop: Stop) -> Self {
+        match stop {
+            Stop::Status(_) => Self::ExitStatus,
+            Stop::Signal(_) => Self::Signal,
+            Stop::Time => Self::Time,
+            Stop::Memory => Self::Memory,
+            Stop::Output => Self::Output,
+            Stop::Scratch => Self::Scratch,
+            Stop::Processes => Self::Processes,
+        }
+    }
+}
+
+impl Cause {
+    /// The gate that this breaks.
+    pub fn gate(self) -> Gate {
+        match self {
+            Self::Time => Gate::Time,
+            Self::Memory => Gate::Memory,
+            Self::Output | Self::Scratch => Gate::OutputSize,
+            Self::Processes => Gate::Processes,
+            _ => Gate::Correctness,
+        }
+    }
+}
+
+/// A broken gate.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Failure {
+    /// Who broke it.
+    pub system: System,
+    /// How.
+    pub cause: Cause,
+}
+
+/// What ran out before a planned look.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Shortage {
+    /// Distinct workloads. The units at hand get one last look.
+    Workloads,
+    /// The time budget. There is no further look, since the moment depends on the timings.
+    Time,
+}
+
+/// Everything that the decision rule looks at.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Measurements {
+    /// The units that every system passed, in order.
+    pub units: Vec<Unit>,
+    /// The gates broken on the workload that ended the examination.
+    pub failures: Vec<Failure>,
+    /// What cut the examination short.
+    pub shortage: Option<Shortage>,
+}
+
+/// Who controlled the evaluator and the custodian.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[non_exhaustive]
+pub enum Custody {
+    /// They were separate processes under the operator's own account.
+    #[serde(rename = "same-operator custody")]
+    #[strum(to_string = "same-operator custody")]
+    SameOperator,
+}
+
+/// The result of an examination.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Receipt {
+    /// The format's version.
+    pub schema_version: Version<1>,
+    /// The digest of the freeze.
+    pub freeze: Digest,
+    /// The custodian's commitment, which numbers the attempt.
+    pub commitment: Signed<Commitment>,
+    /// The operator's answer to it.
+    pub nonce: Signed<Nonce>,
+    /// The custodian's account of the draw.
+    pub closing: Signed<Closing>,
+    /// What was measured.
+    pub measurements: Measurements,
+    /// What the rule makes of it.
+    pub assessment: Assessment,
+    /// Each system's wall time on an empty input, where that was measured and it finished.
+    pub start_up_ns: PerSystem<Option<u64>>,
+    /// How long the measuring took.
+    pub elapsed_ns: u64,
+    /// The separation that held.
+    pub custody: Custody,
+    /// The evaluator's time.
+    pub issued_at: Timestamp,
+}
+
+impl Record for Receipt {
+    const DOMAIN: &'static str = "receipt";
+    const ROLE: Role = Role::Verifier;
+}

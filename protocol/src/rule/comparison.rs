@@ -1,0 +1,122 @@
+//! The candidate against one comparator. Every test is made on the published basis points, so a
+//! reader can check a verdict by eye.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::EQUAL_BPS;
+use super::ratio::Ratio;
+use super::signed_rank::{ErrorRate, WalshAverages};
+use crate::receipt::Unit;
+use crate::{Name, System};
+
+/// The candidate's speed-up over one comparator, in basis points: 10000 is equal, 20000 is twice
+/// as fast.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Comparison {
+    /// The Hodges–Lehmann estimate, which speaks for the typical workload.
+    pub speedup_bps: u64,
+    /// Its lower and upper bound, rounded outward. None if the units were too few for one.
+    pub interval_bps: Option<[u64; 2]>,
+    /// The ratio of the total times, which rare slow workloads do move.
+    pub total_bps: u64,
+    /// The families on which the candidate was shown slower by the margin.
+    pub worse_families: Vec<Name>,
+}
+
+/// The margin on both sides of equal. A loss is the reciprocal of a gain, so that it does not
+/// matter which program is called the candidate.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Margin {
+    loss_bps: u64,
+    gain_bps: u64,
+}
+
+impl Margin {
+    pub(super) fn new(margin_bps: u32) -> Self {
+        let gain_bps = EQUAL_BPS + u64::from(margin_bps);
+        Self { loss_bps: EQUAL_BPS * EQUAL_BPS / gain_bps, gain_bps }
+    }
+
+    fn contains(self, bps: u64) -> bool {
+        self.loss_bps < bps && bps < self.gain_bps
+    }
+}
+
+impl Comparison {
+    pub(super) fn wins(&self, margin: Margin) -> bool {
+        self.interval_bps.is_some_and(|[lower, _]| lower > EQUAL_BPS)
+            && self.speedup_bps >= margin.gain_bps
+            && self.total_bps >= margin.gain_bps
+            && self.worse_families.is_empty()
+    }
+
+    pub(super) fn ties(&self, margin: Margin) -> bool {
+        self.interval_bps.is_some_and(|bounds| bounds.iter().all(|bound| margin.contains(*bound)))
+            && margin.contains(self.total_bps)
+    }
+
+    pub(super) fn loses(&self) -> bool {
+        self.interval_bps.is_some_and(|[_, upper]| upper < EQUAL_BPS)
+    }
+
+    pub(super) fn rules_out_regression(&self, margin: Margin) -> bool {
+        self.interval_bps.is_some_and(|[lower, _]| lower > margin.loss_bps)
+            && self.total_bps > margin.loss_bps
+    }
+
+    pub(super) fn shows_regression(&self, margin: Margin) -> bool {
+        self.interval_bps.is_some_and(|[_, upper]| upper < margin.loss_bps)
+    }
+}
+
+pub(super) fn compare_all(
+    units: &[Unit],
+    error_rate: Option<ErrorRate>,
+    margin: Margin,
+) -> BTreeMap<System, Comparison> {
+    let depth = error_rate.map_or(0, |rate| rate.depth(units.len()));
+    [System::Current, System::Beta]
+        .into_iter()
+        .filter_map(|comparator| Some((comparator, compare(units, comparator, depth, margin)?)))
+        .collect()
+}
+
+fn compare(units: &[Unit], comparator: System, depth: usize, margin: Margin) -> Option<Comparison> {
+    let mut ratios = Vec::with_capacity(units.len());
+    let mut families = BTreeMap::<&Name, Vec<Ratio>>::new();
+    let (mut their_total, mut our_total) = (0, 0);
+    for unit in units {
+        let theirs = u128::from(unit.runs.get(comparator)?.wall_ns);
+        let ours = u128::from(unit.runs.candidate.wall_ns);
+        their_total += theirs;
+        our_total += ours;
+        let ratio = Ratio::new(theirs, ours);
+        ratios.push(ratio);
+        if let Some(family) = &unit.family {
+            families.entry(family).or_default().push(ratio);
+        }
+    }
+    let averages = WalshAverages::of(&ratios)?;
+    Some(Comparison {
+        speedup_bps: averages.median().nearest_bps(),
+        interval_bps: (averages.bounds(depth))
+            .map(|(lower, upper)| [lower.floor_bps(), upper.ceiling_bps()]),
+        total_bps: Ratio::new(their_total, our_total).nearest_bps(),
+        worse_families: (families.into_iter())
+            .filter(|(_, ratios)| is_worse(ratios, margin))
+            .map(|(family, _)| family.clone())
+            .collect(),
+    })
+}
+
+/// This test can only withhold a win, so it takes nothing from the attempt's budget. A family too
+/// small for a bound is worse when every one of its units is.
+fn is_worse(family: &[Ratio], margin: Margin) -> bool {
+    let depth = ErrorRate::FIVE_PERCENT.depth(family.len()).max(1);
+    WalshAverages::of(family)
+        .and_then(|averages| averages.bounds(depth))
+        .is_some_and(|(_, upper)| upper.ceiling_bps() < margin.loss_bps)
+}

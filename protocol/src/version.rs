@@ -1,0 +1,22 @@
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+
+/// The `schema_version` of a stored or exchanged format. Only `N` is accepted.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Version<const N: u64>;
+
+impl<const N: u64> Serialize for Version<N> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_u64(N)
+    }
+}
+
+impl<'de, const N: u64> Deserialize<'de> for Version<N> {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        match u64::deserialize(source)? {
+            version if version == N => Ok(Self),
+            version => Err(D::Error::custom(format_args!(
+                "unknown version {version}; this release of successor reads version {N}"
+            ))),
+        }
+    }
+}

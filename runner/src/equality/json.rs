@@ -1,0 +1,103 @@
+//! The same sequence of JSON values, whatever the spacing, the escapes and the order of keys.
+
+use std::io::{self, Read};
+
+use struson::reader::{JsonReader, JsonStreamReader, ReaderSettings, ValueType};
+use successor_protocol::{Digest, Hasher};
+
+const MOST_DEPTH: u32 = 512;
+
+type Unreadable = Box<dyn std::error::Error>;
+
+pub(super) fn same(expected: impl Read, actual: impl Read) -> io::Result<bool> {
+    let expected = fingerprint(expected)?;
+    Ok(expected.is_some() && expected == fingerprint(actual)?)
+}
+
+/// A digest of the values in `text`, or none if it is not JSON.
+fn fingerprint(text: impl Read) -> io::Result<Option<Digest>> {
+    let settings = ReaderSettings {
+        allow_multiple_top_level: true,
+        max_nesting_depth: Some(MOST_DEPTH),
+        restrict_number_values: false,
+        track_path: false,
+        ..ReaderSettings::default()
+    };
+    // The parser reports bad UTF-8 as an I/O error too, so a real one is caught on its way in.
+    let mut source = Watched { text, failure: None };
+    let digest = document(&mut JsonStreamReader::new_custom(&mut source, settings)).ok();
+    source.failure.map_or(Ok(digest), Err)
+}
+
+fn document(reader: &mut impl JsonReader) -> Result<Digest, Unreadable> {
+    let mut hasher = Hasher::default();
+    value(reader, &mut hasher)?;
+    while reader.has_next()? {
+        value(reader, &mut hasher)?;
+    }
+    Ok(hasher.finish())
+}
+
+/// Hashes one value. Text is UTF-8, so the byte 0xff can only be the end of it.
+fn value(reader: &mut impl JsonReader, hasher: &mut Hasher) -> Result<(), Unreadable> {
+    match reader.peek()? {
+        ValueType::Null => reader.next_null().map(|()| hasher.update(b"n"))?,
+        ValueType::Boolean => hasher.update(if reader.next_bool()? { b"t" } else { b"f" }),
+        ValueType::Number => hasher.update(exact_number(reader.next_number_as_str()?)?.as_bytes()),
+        ValueType::String => {
+            hasher.update(b"\"");
+            io::copy(&mut reader.next_string_reader()?, hasher)?;
+        }
+        ValueType::Array => {
+            hasher.update(b"[");
+            reader.begin_array()?;
+            while reader.has_next()? {
+                value(reader, hasher)?;
+            }
+            reader.end_array()?;
+        }
+        ValueType::Object => {
+            let mut members = Vec::new();
+            reader.begin_object()?;
+            while reader.has_next()? {
+                let mut member = Hasher::default();
+                member.update(reader.next_name()?.as_bytes());
+                member.update(b"\xff");
+                value(reader, &mut member)?;
+                members.push(member.finish());
+            }
+            reader.end_object()?;
+            members.sort_unstable();
+            hasher.update(format!("{{{} ", members.len()).as_bytes());
+            members.iter().for_each(|member| hasher.update(member.as_bytes()));
+        }
+    }
+    hasher.update(b"\xff");
+    Ok(())
+}
+
+/// One spelling for each decimal value, so that `1.50` equals `15e-1` and no digit is lost.
+fn exact_number(text: &str) -> Result<String, Unreadable> {
+    let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let digits = [whole.trim_start_matches('-'), fraction].concat();
+    let significant = digits.trim_start_matches('0');
+    if significant.is_empty() {
+        return Ok("#0".to_owned());
+    }
+    let shift = i128::try_from(significant.len())? - i128::try_from(fraction.len())?;
+    let magnitude = i128::from(exponent.parse::<i64>()?) + shift;
+    let sign = if whole.starts_with('-') { "-" } else { "" };
+    Ok(format!("#{sign}.{}e{magnitude}", significant.trim_end_matches('0')))
+}
+
+struct Watched<R> {
+    text: R,
+    failure: Option<io::Error>,
+}
+
+impl<R: Read> Read for Watched<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.text.read(buffer).map_err(|error| self.failure.insert(error).kind().into())
+    }
+}

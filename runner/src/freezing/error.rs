@@ -1,0 +1,87 @@
+use std::io;
+use std::path::{Path, PathBuf};
+
+use successor_protocol::limits;
+
+/// Why a command cannot be frozen.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// There is nothing to run.
+    #[error("the command is empty")]
+    Empty,
+    /// It is past [`limits::COMMAND_BYTES`].
+    #[error("the command is longer than {} bytes; put it in a script", limits::COMMAND_BYTES)]
+    TooLong,
+    /// A quote is opened and never closed.
+    #[error("the command has a quote that is never closed")]
+    UnclosedQuote,
+    /// It has a placeholder that this kind of program is not given.
+    #[error("`{{{found}}}` means nothing here; this command can use {allowed}")]
+    Placeholder {
+        /// The placeholder's name.
+        found: &'static str,
+        /// Those that it can use.
+        allowed: String,
+    },
+    /// No executable has this name.
+    #[error("`{0}` was not found on PATH")]
+    NotOnPath(String),
+    /// No executable has this name, but a file in the folder does.
+    #[error("`{0}` was not found on PATH; write `./{0}` to run the file in this folder")]
+    OnlyInFolder(String),
+    /// A file that the command runs is not there.
+    #[error("{} does not exist", .0.display())]
+    Missing(PathBuf),
+    /// A file that the command runs lacks the executable bit.
+    #[error("{} is not an executable file; use `chmod +x`, or name its interpreter", .0.display())]
+    NotExecutable(PathBuf),
+    /// A script's first line ends in a carriage return, which the kernel takes as part of a name.
+    #[error("{} has Windows line endings (CRLF) or a byte order mark, so its `#!` line cannot \
+             work; save it with plain LF endings", .0.display())]
+    WindowsScript(PathBuf),
+    /// A version manager could not say what its shim stands for.
+    #[error("{} is a version manager's shim that resolves to nothing here: {said}", shim.display())]
+    Shim {
+        /// The shim.
+        shim: PathBuf,
+        /// The manager's first line of complaint.
+        said: String,
+    },
+    /// A link leads out of the snapshot.
+    #[error("the link {} leads out of the snapshot, to {}; copy that file in, or name it directly",
+            link.display(), target.display())]
+    LinkLeadsOut {
+        /// The link.
+        link: PathBuf,
+        /// Where it leads.
+        target: PathBuf,
+    },
+    /// A named file lies in a home or in the corpus.
+    #[error("{} lies in a home or in the corpus, which no program may be given", .0.display())]
+    Private(PathBuf),
+    /// Two different files would have the same place in the snapshot.
+    #[error("two different files would both be `{}` in the snapshot", .0.display())]
+    Collision(PathBuf),
+    /// It is past [`limits::SNAPSHOT_ENTRIES`] or [`limits::SNAPSHOT_BYTES`].
+    #[error("the snapshot would have more than {} files or {} GiB; choose a smaller folder",
+            limits::SNAPSHOT_ENTRIES, limits::SNAPSHOT_BYTES >> 30)]
+    TooLarge,
+    /// A file could not be read or copied.
+    #[error("cannot snapshot {}: {cause}", path.display())]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// Why.
+        cause: io::Error,
+    },
+}
+
+impl Error {
+    pub(super) fn io(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |cause| match cause.kind() {
+            io::ErrorKind::NotFound => Self::Missing(path.to_owned()),
+            _ => Self::Io { path: path.to_owned(), cause },
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! Turns a command that a user typed into a [`Program`] and its snapshot.
+//!
+//! Nothing that is being frozen is run here. `docs/programs.md` says what ends up in a snapshot.
+
+mod binder;
+mod error;
+mod files;
+mod lookup;
+mod shell;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use successor_protocol::program::{Interpreter, Program};
+use successor_protocol::{Digest, Hasher, limits};
+
+pub use error::Error;
+
+use crate::installation;
+use crate::snapshot::{self, Member, Members};
+use crate::view::View;
+use binder::Binder;
+use files::Collection;
+
+/// What a program is for, which decides its placeholders.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// It is examined.
+    System,
+    /// It prints a workload.
+    Generator,
+    /// It judges an output.
+    Checker,
+}
+
+impl Purpose {
+    fn placeholders(self) -> &'static [&'static str] {
+        match self {
+            Self::System => &["input"],
+            Self::Generator => &["seed", "family"],
+            Self::Checker => &["input", "output", "expected"],
+        }
+    }
+
+    fn refuse_foreign_placeholders(self, command: &str) -> Result<(), Error> {
+        let own = self.placeholders();
+        let all = [Self::Generator, Self::Checker].into_iter().flat_map(Self::placeholders);
+        // Only a whole word: inside one, the braces are likelier those of awk or of an f-string.
+        let words = shell::parse(command).words;
+        let is_used = |name: &&&str| words.iter().any(|word| word.text == format!("{{{name}}}"));
+        match all.filter(|name| !own.contains(name)).find(is_used) {
+            Some(found) => {
+                let own: Vec<_> = own.iter().map(|name| format!("`{{{name}}}`")).collect();
+                Err(Error::Placeholder { found, allowed: own.join(", ") })
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+/// A program as the user gave it.
+#[derive(Debug, Clone, Copy)]
+pub struct Source<'a> {
+    /// The command string.
+    pub command: &'a str,
+    /// What it is for.
+    pub purpose: Purpose,
+    /// A folder to snapshot whole and to run the command in.
+    pub root: Option<&'a Path>,
+    /// More files and folders to snapshot.
+    pub include: &'a [PathBuf],
+}
+
+/// A program whose files are chosen but not yet copied.
+#[derive(Debug, Clone)]
+pub struct Draft {
+    arguments: Vec<String>,
+    interpreters: Vec<Interpreter>,
+    members: Members,
+}
+
+impl Draft {
+    /// Writes the snapshot.
+    pub fn pack(&self, sink: impl Write) -> Result<(), Error> {
+        snapshot::pack(&self.members, sink).map_err(|(path, cause)| Error::Io { path, cause })
+    }
+
+    /// The program, given the digest of what [`Self::pack`] wrote.
+    pub fn into_program(self, snapshot: Digest) -> Program {
+        Program { arguments: self.arguments, snapshot, interpreters: self.interpreters }
+    }
+
+    /// The program, for its identity only: the snapshot is not kept.
+    pub fn identify(self) -> Result<Program, Error> {
+        let mut hasher = Hasher::default();
+        self.pack(&mut hasher)?;
+        Ok(self.into_program(hasher.finish()))
+    }
+}
+
+/// Freezes the programs of one examination, looking at each interpreter once.
+pub struct Freezer<'f> {
+    folder: PathBuf,
+    is_private: &'f dyn Fn(&Path) -> bool,
+    system: View,
+    shims: RefCell<HashMap<(PathBuf, PathBuf), Option<PathBuf>>>,
+    described: RefCell<HashMap<PathBuf, Interpreter>>,
+}
+
+impl<'f> Freezer<'f> {
+    /// Relative paths start at `folder`. No snapshot takes anything from a folder for whose real
+    /// path `is_private` holds.
+    pub fn new(folder: &Path, is_private: &'f dyn Fn(&Path) -> bool) -> Result<Self, Error> {
+        Ok(Self {
+            folder: folder.canonicalize().map_err(Error::io(folder))?,
+            is_private,
+            system: View::system(),
+            shims: RefCell::default(),
+            described: RefCell::default(),
+        })
+    }
+
+    /// Resolves a command and chooses its files.
+    pub fn draft(&self, source: &Source<'_>) -> Result<Draft, Error> {
+        let command = source.command.trim();
+        if command.len() > limits::COMMAND_BYTES {
+            return Err(Error::TooLong);
+        }
+        if shell::parse(command).unclosed_quote {
+            return Err(Error::UnclosedQuote);
+        }
+        source.purpose.refuse_foreign_placeholders(command)?;
+
+        let real = |path: &Path| self.folder.join(path).canonicalize().map_err(Error::io(path));
+        let folder = source.root.map_or_else(|| Ok(self.folder.clone()), real)?;
+        let mut files = Collection::new(self.is_private);
+        if source.root.is_some() {
+            folder.read_dir().map_err(Error::io(&folder))?;
+            files.add(&folder, Path::new(""))?;
+        }
+        for included in source.include {
+            let included = real(included)?;
+            files.add(&included, &files::place(&included, &[&folder, &self.folder]))?;
+        }
+
+        let scripts: Vec<_> = (files.members.values())
+            .filter_map(|member| match member {
+                Member::File(path) if path.extension().is_some_and(|end| end == "sh") => Some(path),
+                _ => None,
+            })
+            .cloned()
+            .collect();
+        let (interpreters, seen_tools) = Default::default();
+        let mut binder = Binder { freezer: self, folder: &folder, files, interpreters, seen_tools };
+        let command = binder.command(command, 0)?;
+        scripts.iter().for_each(|script| binder.tools_of_script(script));
+
+        let script = shell::parse(&command);
+        let arguments = if script.words.is_empty() {
+            return Err(Error::Empty);
+        } else if script.needs_shell {
+            binder.tool("sh")?;
+            vec!["sh".to_owned(), "-c".to_owned(), command]
+        } else {
+            script.words.into_iter().map(|word| word.text).collect()
+        };
+        Ok(Draft { arguments, interpreters: binder.interpreters, members: binder.files.members })
+    }
+
+    /// Whether a confined run of `program` could read `real_path` on the host.
+    pub fn exposes(&self, program: &Program, real_path: &Path) -> bool {
+        self.system.with(&program.interpreters).shows(real_path)
+    }
+
+    fn behind_shim(&self, path: &Path, folder: &Path) -> Result<Option<PathBuf>, Error> {
+        let question = (path.to_owned(), folder.to_owned());
+        if let Some(known) = self.shims.borrow().get(&question) {
+            return Ok(known.clone());
+        }
+        let answer = lookup::behind_shim(path, folder)?;
+        self.shims.borrow_mut().insert(question, answer.clone());
+        Ok(answer)
+    }
+
+    fn describe(&self, path: &Path) -> Result<Interpreter, Error> {
+        if let Some(known) = self.described.borrow().get(path) {
+            return Ok(known.clone());
+        }
+        let interpreter = installation::describe(&path.display().to_string(), &self.system)
+            .map_err(Error::io(path))?;
+        self.described.borrow_mut().insert(path.to_owned(), interpreter.clone());
+        Ok(interpreter)
+    }
+}

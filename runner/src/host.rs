@@ -1,0 +1,24 @@
+//! What identifies the machine and the executable that measure.
+
+use std::fs::{self, File};
+use std::io;
+
+use successor_protocol::Digest;
+use successor_protocol::freeze::Host;
+
+/// This machine's kernel, instruction set and processor.
+pub fn fingerprint() -> io::Result<Host> {
+    let names = nix::sys::utsname::uname()?;
+    let cpuinfo = fs::read_to_string("/proc/cpuinfo")?;
+    let model = cpuinfo.lines().find_map(|line| line.strip_prefix("model name")?.split_once(':'));
+    Ok(Host {
+        kernel: format!("{} {}", names.sysname().display(), names.release().display()),
+        architecture: names.machine().display().to_string(),
+        processor: model.map(|(_, name)| name.trim().to_owned()).unwrap_or_default(),
+    })
+}
+
+/// The SHA-256 of the running executable.
+pub fn implementation() -> io::Result<Digest> {
+    Digest::of_stream(File::open(crate::sandbox::OWN_EXECUTABLE)?)
+}

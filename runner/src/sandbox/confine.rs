@@ -1,0 +1,117 @@
+//! The last steps before `exec`, taken by the supervisor's child, in order.
+
+use std::convert::Infallible;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+use std::time::Instant;
+
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
+use nix::sys::signal::{SigSet, Signal};
+use nix::sys::{prctl, stat};
+use nix::unistd::{chdir, dup2_stderr, dup2_stdin, dup2_stdout, setsid};
+use serde::{Deserialize, Serialize};
+use successor_protocol::canonical;
+use successor_protocol::fault::{SandboxFault, SandboxStep};
+use successor_protocol::freeze::Isolation;
+
+use super::error::Step;
+use super::plan::Plan;
+use super::privileges::Account;
+use super::{landlock, seccomp, sys};
+
+/// A line that the child writes to the supervisor. `exec` closes the pipe, so the program cannot.
+#[derive(Serialize, Deserialize)]
+pub(super) enum Word {
+    /// The set-up is done, this many nanoseconds after the supervisor's epoch.
+    Starting(u64),
+    Failed(SandboxFault),
+}
+
+pub(super) struct Child<'a> {
+    pub(super) plan: &'a Plan,
+    pub(super) account: &'a Account,
+    pub(super) stdout: &'a File,
+    pub(super) stderr: &'a File,
+    pub(super) epoch: Instant,
+    pub(super) to_supervisor: io::PipeWriter,
+}
+
+impl Child<'_> {
+    pub(super) fn become_program(self) -> ! {
+        let Err(fault) = self.confine_and_execute();
+        let _ = self.say(&Word::Failed(fault));
+        sys::exit_now()
+    }
+
+    fn confine_and_execute(&self) -> Result<Infallible, SandboxFault> {
+        let plan = self.plan;
+        SandboxStep::Streams.attempt(|| {
+            dup2_stdin(File::open(&plan.stdin)?)?;
+            dup2_stdout(self.stdout)?;
+            dup2_stderr(self.stderr)?;
+            sys::close_others_on_exec()?;
+            Ok(chdir(plan.snapshot_inside())?)
+        })?;
+        SandboxStep::Privileges.attempt(|| {
+            // A session of its own has no terminal to type into.
+            setsid()?;
+            stat::umask(stat::Mode::from_bits_truncate(0o022));
+            prctl::set_no_new_privs()?;
+            self.account.give_up(plan.isolation)?;
+            // After the change of user, which clears it.
+            prctl::set_pdeathsig(Signal::SIGKILL)?;
+            Ok(SigSet::empty().thread_set_mask()?)
+        })?;
+        SandboxStep::Limits.attempt(|| set_limits(plan))?;
+        match plan.isolation {
+            Isolation::Namespaces => {
+                SandboxStep::Seccomp.attempt(seccomp::install_within_namespaces)?;
+            }
+            Isolation::Landlock => {
+                let signals = SandboxStep::Landlock.attempt(|| landlock::restrict(plan))?;
+                SandboxStep::Seccomp.attempt(|| seccomp::install_beside_landlock(signals))?;
+            }
+            Isolation::None => {}
+        }
+
+        SandboxStep::Execute.attempt(|| {
+            let (program, arguments) = plan.arguments.split_first().ok_or(nix::Error::ENOENT)?;
+            let mut command = Command::new(program);
+            command.args(arguments).env_clear().envs(plan.environment.iter().cloned());
+            self.say(&Word::Starting(super::supervisor::nanoseconds(self.epoch.elapsed())))?;
+            Err(command.exec())
+        })
+    }
+
+    fn say(&self, word: &Word) -> io::Result<()> {
+        let mut line = canonical::to_bytes(word).map_err(io::Error::other)?;
+        line.push(b'\n');
+        (&self.to_supervisor).write_all(&line)
+    }
+}
+
+/// Memory has no limit here: runtimes reserve far more address space than they use, so the
+/// supervisor watches what is resident instead.
+fn set_limits(plan: &Plan) -> io::Result<()> {
+    // The kernel counts all of a user's tasks, even those in other containers, unless there is a
+    // user namespace. So this is only a backstop, and the supervisor holds the exact limit.
+    let others = if plan.has_private_root() { 1 } else { tasks_on_host()? };
+    for (resource, wanted) in [
+        (Resource::RLIMIT_CORE, 0),
+        // One more than allowed, so that going past a limit can be told from reaching it.
+        (Resource::RLIMIT_FSIZE, plan.output_bytes + 1),
+        (Resource::RLIMIT_NPROC, others + u64::from(plan.limits.processes) + 1),
+    ] {
+        let limit = wanted.min(getrlimit(resource)?.1);
+        setrlimit(resource, limit, limit)?;
+    }
+    Ok(())
+}
+
+fn tasks_on_host() -> io::Result<u64> {
+    let load = fs::read_to_string("/proc/loadavg")?;
+    let total = load.split_once('/').and_then(|(_, rest)| rest.split(' ').next()?.parse().ok());
+    total.ok_or_else(|| nix::Error::EINVAL.into())
+}

@@ -1,0 +1,111 @@
+//! Frozen programs, unpacked and checked against this host.
+
+use std::collections::HashMap;
+use std::io::Read;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use successor_protocol::Digest;
+use successor_protocol::program::{Interpreter, Program};
+
+use super::Error;
+use crate::view::{SYSTEM_SEARCH_PATH, View};
+use crate::{Workspace, installation, snapshot};
+
+/// A program that is ready to run.
+#[derive(Debug)]
+pub struct Installed {
+    pub(super) folder: PathBuf,
+    pub(super) arguments: Vec<String>,
+    /// A relative entry is a folder of the snapshot.
+    pub(super) search_path: Vec<PathBuf>,
+    pub(super) view: View,
+}
+
+/// Unpacks programs into a workspace, and keeps watch on their interpreters.
+#[derive(Debug)]
+pub struct Installer<'a> {
+    workspace: &'a Workspace,
+    system: View,
+    checked: HashMap<String, (Interpreter, Stamp)>,
+}
+
+/// What changes when an interpreter is rewritten or its packages are touched. Unlike its digest,
+/// this is quick to take again.
+#[derive(Debug, PartialEq, Eq)]
+struct Stamp {
+    inode_and_change: Option<(u64, i64, i64)>,
+    packages: Option<Digest>,
+}
+
+impl Stamp {
+    fn of(interpreter: &Interpreter) -> Self {
+        let file = Path::new(&interpreter.path).metadata().ok();
+        let mut prefixes = interpreter.prefixes.iter().map(Path::new);
+        Self {
+            inode_and_change: file.map(|file| (file.ino(), file.ctime(), file.ctime_nsec())),
+            packages: prefixes
+                .find(|p| installation::is_environment(p))
+                .map(installation::packages),
+        }
+    }
+}
+
+impl<'a> Installer<'a> {
+    /// An installer that has checked nothing yet.
+    pub fn new(workspace: &'a Workspace) -> Self {
+        Self { workspace, system: View::system(), checked: HashMap::new() }
+    }
+
+    /// Unpacks `archive`, which the caller has matched to the program's snapshot digest, and checks
+    /// that the program's interpreters are the frozen ones.
+    pub fn install(&mut self, program: &Program, archive: impl Read) -> Result<Installed, Error> {
+        program.interpreters.iter().try_for_each(|interpreter| self.check(interpreter))?;
+        let folder = self.workspace.folder()?;
+        snapshot::unpack(archive, &folder).map_err(|error| match error.raw_os_error() {
+            Some(_) => Error::Host(error),
+            None => Error::InvalidSnapshot,
+        })?;
+
+        let own_tools =
+            Some(Path::new(snapshot::TOOLS)).filter(|tools| folder.join(tools).exists());
+        let system = SYSTEM_SEARCH_PATH.map(Path::new);
+        let bins = || program.interpreters.iter().filter_map(|each| Path::new(&each.path).parent());
+        // An environment's tools come before the system's, as they do once it is activated.
+        let in_order = bins().filter(|bin| !system.contains(bin)).chain(bins()).chain(system);
+        let mut search_path = Vec::new();
+        for entry in own_tools.into_iter().chain(in_order).map(Path::to_owned) {
+            if !search_path.contains(&entry) {
+                search_path.push(entry);
+            }
+        }
+        let view = self.system.with(&program.interpreters);
+        Ok(Installed { folder, arguments: program.arguments.clone(), search_path, view })
+    }
+
+    /// Refuses if any interpreter has changed since it was installed.
+    pub fn confirm_unchanged(&self) -> Result<(), Error> {
+        let same =
+            self.checked.values().all(|(interpreter, stamp)| Stamp::of(interpreter) == *stamp);
+        if same { Ok(()) } else { Err(Error::InterpreterChanged) }
+    }
+
+    /// A program that does nothing, for trying a level.
+    pub(super) fn trivial(&mut self) -> Result<Installed, Error> {
+        let arguments = ["/bin/sh", "-c", ":"].map(str::to_owned).into();
+        let snapshot = Digest::from_bytes([0; 32]);
+        self.install(&Program { arguments, snapshot, interpreters: Vec::new() }, std::io::empty())
+    }
+
+    fn check(&mut self, frozen: &Interpreter) -> Result<(), Error> {
+        if self.checked.get(&frozen.path).is_some_and(|(known, _)| known == frozen) {
+            return Ok(());
+        }
+        let stamp = Stamp::of(frozen);
+        if !installation::describe(&frozen.path, &self.system).is_ok_and(|now| now == *frozen) {
+            return Err(Error::InterpreterChanged);
+        }
+        self.checked.insert(frozen.path.clone(), (frozen.clone(), stamp));
+        Ok(())
+    }
+}

@@ -1,0 +1,121 @@
+//! The `namespaces` level: new namespaces, and a root that holds only what the program may see.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+use nix::mount::{MntFlags, MsFlags, mount, umount2};
+use nix::sched::CloneFlags;
+use nix::sys::signal::Signal;
+use nix::sys::wait::waitpid;
+use nix::sys::{prctl, stat};
+use nix::unistd::{chdir, pivot_root, sethostname};
+
+use super::plan::{DEVICES, Plan};
+use super::privileges::Account;
+use super::sys::{self, SingleThreaded};
+use super::tree::SCRATCH_ENTRIES;
+
+const NONE: Option<&str> = None;
+
+/// Returns as process 1 of new namespaces. The process that called waits for it, then exits.
+///
+/// When process 1 ends, for whatever reason, the kernel kills everything else in there.
+pub(super) fn enter(process: SingleThreaded, account: &Account) -> io::Result<()> {
+    let namespaces = CloneFlags::CLONE_NEWUSER
+        | CloneFlags::CLONE_NEWNS
+        | CloneFlags::CLONE_NEWPID
+        | CloneFlags::CLONE_NEWNET
+        | CloneFlags::CLONE_NEWIPC
+        | CloneFlags::CLONE_NEWUTS;
+    let (mut wait_for_ids, mut ids_are_mapped) = io::pipe()?;
+    if let Some(child) = process.fork(namespaces)? {
+        account.map_into(child)?;
+        ids_are_mapped.write_all(&[1])?;
+        let _ = waitpid(child, None);
+        sys::exit_now();
+    }
+    drop(ids_are_mapped);
+    prctl::set_pdeathsig(Signal::SIGKILL)?;
+    if wait_for_ids.read_exact(&mut [0]).is_err() {
+        // The parent reports why.
+        sys::exit_now();
+    }
+    Ok(sethostname("sandbox")?)
+}
+
+/// Builds the private root in the plan's empty folder, and moves into it.
+pub(super) fn build_root(plan: &Plan) -> io::Result<()> {
+    let root = Root(&plan.scratch);
+    stat::umask(stat::Mode::from_bits_truncate(0o022));
+    mount(NONE, "/", NONE, MsFlags::MS_REC | MsFlags::MS_PRIVATE, NONE)?;
+    root.mount("tmpfs", "/", "mode=755")?;
+
+    // Before the view, since an interpreter may lie under /tmp.
+    let size = plan.limits.memory_bytes;
+    let scratch = plan.scratch_inside();
+    root.mount("tmpfs", scratch, &format!("mode=1777,size={size},nr_inodes={SCRATCH_ENTRIES}"))?;
+    // The supervisor has capabilities that the program lacks, so this hides it.
+    root.mount("proc", "/proc", "hidepid=ptraceable")?;
+
+    for path in plan.view.paths.iter().map(PathBuf::as_path).chain(DEVICES.map(Path::new)) {
+        root.bind(path, path)?;
+    }
+    root.bind(&plan.snapshot, plan.snapshot_inside())?;
+    plan.files.iter().try_for_each(|(source, inside)| root.bind(source, inside))?;
+    plan.view.links().try_for_each(|(link, target)| root.link(link, target))?;
+    for (link, target) in [
+        ("/dev/fd", "/proc/self/fd"),
+        ("/dev/stdin", "/proc/self/fd/0"),
+        ("/dev/stdout", "/proc/self/fd/1"),
+        ("/dev/stderr", "/proc/self/fd/2"),
+    ] {
+        root.link(link.as_ref(), target.as_ref())?;
+    }
+    if !root.at("/dev/shm").exists() {
+        root.link("/dev/shm".as_ref(), scratch)?;
+    }
+
+    sys::seal_mounts(root.0)?;
+    sys::unseal_mount(&root.at(scratch))?;
+    chdir(root.0)?;
+    // This stacks the old root on the new one, from where it can be detached.
+    pivot_root(".", ".")?;
+    Ok(umount2(".", MntFlags::MNT_DETACH)?)
+}
+
+struct Root<'a>(&'a Path);
+
+impl Root<'_> {
+    fn at(&self, inside: impl AsRef<Path>) -> PathBuf {
+        self.0.join(inside.as_ref().strip_prefix("/").unwrap_or(inside.as_ref()))
+    }
+
+    fn with_parents(&self, inside: &Path) -> io::Result<PathBuf> {
+        fs::create_dir_all(self.at(inside.parent().unwrap_or(inside)))?;
+        Ok(self.at(inside))
+    }
+
+    fn mount(&self, kind: &str, inside: impl AsRef<Path>, options: &str) -> io::Result<()> {
+        let place = self.at(inside);
+        fs::create_dir_all(&place)?;
+        let mut flags = MsFlags::MS_NOSUID | MsFlags::MS_NODEV;
+        flags.set(MsFlags::MS_NOEXEC, kind == "proc");
+        Ok(mount(Some(kind), &place, Some(kind), flags, Some(options))?)
+    }
+
+    fn bind(&self, source: &Path, inside: &Path) -> io::Result<()> {
+        let place = self.with_parents(inside)?;
+        if source.is_dir() {
+            fs::create_dir_all(&place)?;
+        } else {
+            File::create_new(&place)?;
+        }
+        Ok(mount(Some(source), &place, NONE, MsFlags::MS_BIND | MsFlags::MS_REC, NONE)?)
+    }
+
+    fn link(&self, inside: &Path, target: &Path) -> io::Result<()> {
+        symlink(target, self.with_parents(inside)?)
+    }
+}

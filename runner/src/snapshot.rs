@@ -1,0 +1,166 @@
+//! A snapshot is a tar archive with sorted entries and no owners or dates, so that its digest
+//! depends on names, contents and executable bits alone.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::unix::fs::{MetadataExt, symlink};
+use std::path::{Component, Path, PathBuf};
+
+use successor_protocol::limits;
+use tar::{Archive, Builder, EntryType, Header};
+
+use crate::workspace::fix_metadata;
+
+/// The folder of a snapshot that holds executables which were found on the search path.
+pub(crate) const TOOLS: &str = ".successor/bin";
+/// The folder of a snapshot that holds files from outside its root, by their absolute paths.
+pub(crate) const OUTSIDE: &str = ".successor/files";
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Member {
+    Folder,
+    /// A copy of the file at this real path.
+    File(PathBuf),
+    /// A link with this relative target.
+    Link(PathBuf),
+}
+
+/// The members of a snapshot by their paths in it. Every parent is there, as a folder.
+pub(crate) type Members = BTreeMap<PathBuf, Member>;
+
+/// Writes the archive. An error comes with the file that was being read, if any.
+pub(crate) fn pack(members: &Members, sink: impl Write) -> Result<(), (PathBuf, io::Error)> {
+    let mut archive = Builder::new(io::BufWriter::with_capacity(1 << 16, sink));
+    for (path, member) in members {
+        append(&mut archive, path, member).map_err(|error| match member {
+            Member::File(source) => (source.clone(), error),
+            _ => (path.clone(), error),
+        })?;
+    }
+    archive.into_inner().and_then(|mut sink| sink.flush()).map_err(|error| (".".into(), error))
+}
+
+fn append(archive: &mut Builder<impl Write>, path: &Path, member: &Member) -> io::Result<()> {
+    let mut header = Header::new_gnu();
+    header.set_uid(0);
+    header.set_gid(0);
+    header.set_size(0);
+    header.set_mode(0o755);
+    match member {
+        Member::Folder => {
+            header.set_entry_type(EntryType::Directory);
+            archive.append_data(&mut header, path, io::empty())
+        }
+        Member::Link(target) => {
+            header.set_entry_type(EntryType::Symlink);
+            archive.append_link(&mut header, path, target)
+        }
+        Member::File(source) => {
+            let file = File::open(source)?;
+            let metadata = file.metadata()?;
+            header.set_entry_type(EntryType::Regular);
+            header.set_size(metadata.len());
+            header.set_mode(if metadata.mode() & 0o111 == 0 { 0o644 } else { 0o755 });
+            let mut content = file.take(metadata.len());
+            archive.append_data(&mut header, path, &mut content)?;
+            if content.limit() > 0 {
+                return Err(io::Error::other("it changed while it was being read"));
+            }
+            Ok(())
+        }
+    }
+}
+
+/// Unpacks an archive from anyone into the empty folder `root`.
+///
+/// An error without an OS number means that the archive is at fault.
+pub(crate) fn unpack(archive: impl Read, root: &Path) -> io::Result<()> {
+    let refused = || io::Error::from(ErrorKind::InvalidData);
+    let mut folders = HashSet::from([PathBuf::new()]);
+    for (count, entry) in Archive::new(io::BufReader::new(archive)).entries()?.enumerate() {
+        let mut entry = entry?;
+        let path = entry.path()?.into_owned();
+        // Each parent must be a folder that we made, so nothing is written through a link.
+        let is_placed = path.components().all(|part| matches!(part, Component::Normal(_)))
+            && path.parent().is_some_and(|parent| folders.contains(parent));
+        if !is_placed || count >= limits::SNAPSHOT_ENTRIES {
+            return Err(refused());
+        }
+        let destination = root.join(&path);
+        let created = match entry.header().entry_type() {
+            EntryType::Directory => fs::create_dir(destination).map(|()| _ = folders.insert(path)),
+            EntryType::Regular => {
+                let mode = if entry.header().mode()? & 0o111 == 0 { 0o444 } else { 0o555 };
+                File::create_new(destination).and_then(|mut file| {
+                    io::copy(&mut entry, &mut file)?;
+                    fix_metadata(&file, mode)
+                })
+            }
+            EntryType::Symlink => match entry.link_name()? {
+                Some(target) if stays_inside(&path, &target) => symlink(target, destination),
+                _ => Err(refused()),
+            },
+            _ => Err(refused()),
+        };
+        created.map_err(|e| if e.kind() == ErrorKind::AlreadyExists { refused() } else { e })?;
+    }
+    folders.iter().try_for_each(|folder| fix_metadata(&File::open(root.join(folder))?, 0o755))
+}
+
+/// A target may climb only at its start, through real folders. After a name, which could be
+/// another link, `..` might lead anywhere.
+fn stays_inside(link: &Path, target: &Path) -> bool {
+    let parts = || target.components().filter(|part| *part != Component::CurDir);
+    let climbs = parts().take_while(|part| *part == Component::ParentDir).count();
+    climbs < link.components().count()
+        && parts().skip(climbs).all(|part| matches!(part, Component::Normal(_)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// An archive with names that tar's own builder would refuse to write.
+    fn archive(entries: &[(&str, EntryType, &str)]) -> Vec<u8> {
+        let mut builder = Builder::new(Vec::new());
+        for (path, kind, target) in entries {
+            let mut header = Header::new_gnu();
+            header.as_old_mut().name[..path.len()].copy_from_slice(path.as_bytes());
+            header.set_link_name_literal(target).unwrap();
+            header.set_entry_type(*kind);
+            header.set_size(0);
+            header.set_mode(0o644);
+            header.set_cksum();
+            builder.append(&header, io::empty()).unwrap();
+        }
+        builder.into_inner().unwrap()
+    }
+
+    fn unpacks(entries: &[(&str, EntryType, &str)]) -> bool {
+        let outer = tempfile::tempdir().unwrap();
+        let root = outer.path().join("root");
+        fs::create_dir(&root).unwrap();
+        let outcome = unpack(archive(entries).as_slice(), &root);
+        assert_eq!(fs::read_dir(outer.path()).unwrap().count(), 1, "{entries:?} wrote outside");
+        outcome.inspect_err(|error| assert_eq!(error.raw_os_error(), None)).is_ok()
+    }
+
+    #[test]
+    fn only_members_that_stay_inside_are_unpacked() {
+        use EntryType::{Directory, Fifo, Link, Regular, Symlink};
+        assert!(unpacks(&[("a", Directory, ""), ("a/up", Symlink, "../f"), ("f", Regular, "")]));
+        for hostile in [
+            &[("../escape", Regular, "")][..],
+            &[("out", Symlink, "..")],
+            &[("out", Symlink, "/etc")],
+            &[("here", Symlink, "."), ("out", Symlink, "here/..")],
+            &[("here", Symlink, "."), ("here/out", Symlink, "..")],
+            &[("f", Regular, ""), ("f", Regular, "")],
+            &[("hard", Link, "f")],
+            &[("pipe", Fifo, "")],
+        ] {
+            assert!(!unpacks(hostile), "{hostile:?}");
+        }
+    }
+}

@@ -1,0 +1,82 @@
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use successor_protocol::{Digest, Hasher};
+
+use crate::Error;
+use crate::private::{self, NewFile};
+
+/// Files named by their SHA-256. They lie outside the journal, which holds only their digests.
+#[derive(Debug, Clone)]
+pub struct Blobs {
+    folder: PathBuf,
+}
+
+impl Blobs {
+    pub(crate) fn at(folder: PathBuf) -> Self {
+        Self { folder }
+    }
+
+    /// Where the blob with `digest` lies.
+    pub fn path(&self, digest: &Digest) -> PathBuf {
+        self.folder.join(digest.to_string())
+    }
+
+    /// Whether the blob is there and still matches its digest.
+    pub fn holds(&self, digest: &Digest) -> bool {
+        File::open(self.path(digest)).and_then(Digest::of_stream).is_ok_and(|own| own == *digest)
+    }
+
+    /// Opens a blob, with its size. The reader is to check the digest, which it can do in passing.
+    pub fn open(&self, digest: &Digest) -> Result<(File, u64), Error> {
+        let path = self.path(digest);
+        let sized = |file: File| file.metadata().map(|metadata| (file, metadata.len()));
+        File::open(&path).and_then(sized).map_err(Error::io("read", &path))
+    }
+
+    /// Starts a blob.
+    pub fn incoming(&self) -> Result<Incoming<'_>, Error> {
+        private::ensure_folder(&self.folder)?;
+        let new = NewFile::beside(&self.folder.join("blob"))?;
+        Ok(Incoming { blobs: self, new, hasher: Hasher::default() })
+    }
+}
+
+/// A blob that is being written. Dropping it unfinished leaves nothing.
+pub struct Incoming<'a> {
+    blobs: &'a Blobs,
+    new: NewFile,
+    hasher: Hasher,
+}
+
+impl Incoming<'_> {
+    /// Stores what was written under its digest. A damaged copy of the same blob is mended.
+    pub fn finish(self) -> Result<Digest, Error> {
+        let digest = self.hasher.finish();
+        let path = self.blobs.path(&digest);
+        if path.exists() {
+            if self.blobs.holds(&digest) {
+                return Ok(digest);
+            }
+            fs::remove_file(&path).map_err(Error::io("remove", &path))?;
+        }
+        match self.new.finish(&path) {
+            // Another process has just stored the same bytes.
+            Ok(()) | Err(Error::Exists(_)) => Ok(digest),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+impl Write for Incoming<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let count = self.new.file().write(bytes)?;
+        self.hasher.update(&bytes[..count]);
+        Ok(count)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

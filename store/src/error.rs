@@ -1,0 +1,87 @@
+use std::io;
+use std::path::{Path, PathBuf};
+
+use successor_protocol::canonical;
+use successor_protocol::fault::{Fault, Party};
+
+/// Why something could not be stored or read back.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The operating system refused.
+    #[error("cannot {operation} {}: {cause}", path.display())]
+    Io {
+        /// What was tried.
+        operation: &'static str,
+        /// On what.
+        path: PathBuf,
+        /// Why it failed.
+        cause: io::Error,
+    },
+    /// The path is taken.
+    #[error("{} already exists, and nothing is ever overwritten", .0.display())]
+    Exists(PathBuf),
+    /// There is no home at the path.
+    #[error("there is no home at {}", .0.display())]
+    NoHome(PathBuf),
+    /// The folder holds other things than a home.
+    #[error("{} is not empty, and has no `home.json` that would make it a home", .0.display())]
+    NotAHome(PathBuf),
+    /// The home belongs to another kind of process.
+    #[error("{} is the home of the {found}, not of the {wanted}", path.display())]
+    WrongHome {
+        /// The home.
+        path: PathBuf,
+        /// Whose it is.
+        found: Party,
+        /// Who asked.
+        wanted: Party,
+    },
+    /// A stored file is not what was written.
+    #[error("{} is damaged: {cause}", path.display())]
+    Damaged {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// A JSON file is not the expected document.
+    #[error("{}: {cause}", path.display())]
+    Malformed {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong, and where.
+        cause: canonical::Error,
+    },
+    /// A value has no canonical form.
+    #[error(transparent)]
+    Encoding(#[from] canonical::Error),
+    /// The operating system gave no random bytes.
+    #[error("the operating system gave no random bytes: {0}")]
+    Randomness(io::Error),
+}
+
+impl Error {
+    /// For `map_err`: names the operation and the path of an I/O error.
+    pub fn io(operation: &'static str, path: &Path) -> impl Fn(io::Error) -> Self {
+        move |cause| match cause.kind() {
+            io::ErrorKind::AlreadyExists => Self::Exists(path.to_owned()),
+            _ => Self::Io { operation, path: path.to_owned(), cause },
+        }
+    }
+
+    /// A file that is not what was written.
+    pub fn damaged(path: &Path, cause: impl ToString) -> Self {
+        Self::Damaged { path: path.to_owned(), cause: cause.to_string() }
+    }
+
+    /// The fixed code for this error in the home of `party`.
+    pub fn fault(&self, party: Party) -> Fault {
+        match self {
+            Self::Io { cause, .. } | Self::Randomness(cause) => {
+                Fault::HostFailed(party, cause.into())
+            }
+            _ => Fault::HomeDamaged(party),
+        }
+    }
+}

@@ -1,0 +1,150 @@
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use successor_protocol::fault::Party;
+use successor_protocol::{SecretKey, Version};
+
+use crate::journal::{self, Journal, Machine};
+use crate::{Blobs, Error, private};
+
+const MARKER: &str = "home.json";
+/// The marker's name until the home is whole. Only then may creation start over.
+const UNFINISHED_MARKER: &str = "home.json.unfinished";
+const LOCK: &str = "home.lock";
+const KEY: &str = "identity.key";
+const JOURNAL: &str = "journal.redb";
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Marker {
+    schema_version: Version<1>,
+    party: Party,
+}
+
+/// The private folder of one party: its key, its journal and its blobs.
+///
+/// Under one account the evaluator's and the custodian's homes are folders of the operator's, and
+/// each finds its own when it is given the operator's path.
+pub struct Home {
+    path: PathBuf,
+    key: SecretKey,
+}
+
+impl Home {
+    /// The home of a user who names none: `successor` in the XDG state folder.
+    pub fn default_path() -> Option<PathBuf> {
+        let xdg = std::env::var_os("XDG_STATE_HOME").map(PathBuf::from);
+        let state = xdg.filter(|path| path.is_absolute());
+        Some(state.or_else(|| Some(std::env::home_dir()?.join(".local/state")))?.join("successor"))
+    }
+
+    /// Whether `path` is some party's home.
+    pub fn exists_at(path: &Path) -> bool {
+        path.join(MARKER).exists() && path.join(KEY).exists()
+    }
+
+    /// Opens the existing home of `party`.
+    pub fn open(path: &Path, party: Party) -> Result<Self, Error> {
+        match locate(path, party)? {
+            (path, true) => Self::load(&path),
+            (path, false) => {
+                require_vacant(&path)?;
+                Err(Error::NoHome(path))
+            }
+        }
+    }
+
+    /// Opens the home of `party`, first creating it if the folder is missing or empty.
+    pub fn open_or_create(path: &Path, party: Party) -> Result<Self, Error> {
+        let (path, exists) = locate(path, party)?;
+        if !exists {
+            create(&path, party)?;
+        }
+        Self::load(&path)
+    }
+
+    fn load(path: &Path) -> Result<Self, Error> {
+        let path = path.canonicalize().map_err(Error::io("open", path))?;
+        if let Some(name) = [KEY, JOURNAL].into_iter().find(|name| !path.join(name).exists()) {
+            return Err(Error::damaged(&path, format_args!("`{name}` is missing")));
+        }
+        let key = SecretKey::from_seed(&*private::read_secret(&path.join(KEY))?);
+        Ok(Self { path, key })
+    }
+
+    /// Its absolute path.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The party's key, which signs its journal.
+    pub fn key(&self) -> &SecretKey {
+        &self.key
+    }
+
+    /// Its blobs.
+    pub fn blobs(&self) -> Blobs {
+        Blobs::at(self.path.join("blobs"))
+    }
+
+    /// Its journal, whose state is that of machine `M`.
+    pub fn journal<M: Machine>(&self) -> Journal<'_, M> {
+        Journal::at(self.path.join(JOURNAL), self.path.join(LOCK), &self.key)
+    }
+}
+
+/// The folder in which `party` has, or would have, its home, and whether it has one there.
+fn locate(path: &Path, party: Party) -> Result<(PathBuf, bool), Error> {
+    let marker = path.join(MARKER);
+    if !marker.try_exists().map_err(Error::io("open", path))? {
+        return Ok((path.to_owned(), false));
+    }
+    let Marker { party: found, .. } = private::read_json(&marker).map_err(|error| match error {
+        Error::Malformed { path, cause } => Error::damaged(&path, cause),
+        other => other,
+    })?;
+    match (found, party) {
+        _ if found == party => Ok((path.to_owned(), true)),
+        (Party::Operator, _) | (Party::Evaluator, Party::Custodian) => {
+            locate(&path.join(party.to_string()), party)
+        }
+        _ => Err(Error::WrongHome { path: path.to_owned(), found, wanted: party }),
+    }
+}
+
+/// Refuses a folder that holds anything but a home, or the traces of a creation that was cut off.
+fn require_vacant(path: &Path) -> Result<(), Error> {
+    let Ok(entries) = fs::read_dir(path) else { return Ok(()) };
+    let is_ours = |name: &str| name == LOCK || name.starts_with(".unfinished-");
+    let occupied = entries.flatten().any(|entry| !entry.file_name().to_str().is_some_and(is_ours));
+    // In this order, because a concurrent creation renames the first marker to the second.
+    if occupied && !path.join(UNFINISHED_MARKER).exists() && !path.join(MARKER).exists() {
+        return Err(Error::NotAHome(path.to_owned()));
+    }
+    Ok(())
+}
+
+fn create(path: &Path, party: Party) -> Result<(), Error> {
+    require_vacant(path)?;
+    private::ensure_folder(path)?;
+    let lock = private::lock_file(&path.join(LOCK))?;
+    lock.lock().map_err(Error::io("lock", path))?;
+    let (marker, unfinished) = (path.join(MARKER), path.join(UNFINISHED_MARKER));
+    if marker.exists() {
+        return Ok(());
+    }
+    fs::set_permissions(path, Permissions::from_mode(0o700)).map_err(Error::io("protect", path))?;
+    if !unfinished.exists() {
+        private::write_json(&unfinished, &Marker { schema_version: Version, party })?;
+    }
+    for leftover in [KEY, JOURNAL] {
+        // If one stays, creating it anew reports that.
+        let _ = fs::remove_file(path.join(leftover));
+    }
+    let key = SecretKey::from_seed(&*private::create_secret(&path.join(KEY))?);
+    journal::create(&path.join(JOURNAL), &key)?;
+    fs::rename(&unfinished, &marker).map_err(Error::io("create", &marker))?;
+    private::flush_parent(&marker)
+}

@@ -1,0 +1,197 @@
+//! The signed, append-only journal.
+//!
+//! Entries are events, each chained to the one before by its hash. The state that they lead to is
+//! kept beside them in the same transaction, under a hash tree. Every commit signs the last entry
+//! and the tree's root, so a read either authenticates the rows it uses, absent ones included, or
+//! refuses.
+
+mod database;
+mod entry;
+mod state;
+mod tree;
+mod verify;
+
+use std::marker::PhantomData;
+use std::path::{Path, PathBuf};
+
+use redb::ReadableDatabase;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use successor_protocol::{SecretKey, Timestamp, canonical};
+
+pub use entry::{Checkpoint, Entry};
+pub use state::{Row, State};
+
+use crate::{Error, private};
+use database::{ENTRIES, Failure, HEAD_KEY, STATE, guarded};
+use entry::Head;
+
+/// A pure state machine over a journal. Replaying the entries must give the same rows, always.
+pub trait Machine {
+    /// What happens.
+    type Event: Serialize + DeserializeOwned;
+
+    /// Writes the rows that `entry` changes.
+    fn apply(state: &mut State<'_>, entry: &Entry<Self::Event>) -> Result<(), Error>;
+}
+
+/// A journal on disk. Each operation opens it anew under a lock, so processes can share it.
+pub struct Journal<'a, M> {
+    path: PathBuf,
+    lock: PathBuf,
+    key: &'a SecretKey,
+    machine: PhantomData<fn(M)>,
+}
+
+/// Events that are committed together or not at all.
+pub struct Transaction<'a, M> {
+    state: State<'a>,
+    head: Head,
+    appended: Vec<Vec<u8>>,
+    machine: PhantomData<fn(M)>,
+}
+
+impl<'a, M: Machine> Transaction<'a, M> {
+    /// The state, with the events appended so far.
+    pub fn state(&self) -> &State<'a> {
+        &self.state
+    }
+
+    /// The time of this transaction: the clock's, but never before the last entry's.
+    pub fn now(&self) -> Timestamp {
+        self.head.time
+    }
+
+    /// Appends an event and applies it.
+    pub fn append(&mut self, event: M::Event) -> Result<(), Error> {
+        let entry = self.head.next_entry(event);
+        let encoded = canonical::to_bytes(&entry)?;
+        // What cannot be read back must not be written.
+        let entry = canonical::from_canonical_bytes(&encoded)?;
+        M::apply(&mut self.state, &entry)?;
+        self.head.advance(&encoded);
+        self.appended.push(encoded);
+        Ok(())
+    }
+}
+
+/// Creates an empty journal, signed with `key`.
+pub(crate) fn create(path: &Path, key: &SecretKey) -> Result<(), Error> {
+    guarded(path, || {
+        private::write(path, b"")?;
+        let database = database::builder().create(path)?;
+        let transaction = database::begin_write(&database)?;
+        transaction.open_table(ENTRIES)?;
+        let head = Head::genesis(&key.public(), crate::now()).seal(key)?;
+        transaction.open_table(STATE)?.insert(HEAD_KEY, head.as_slice())?;
+        transaction.commit()?;
+        Ok(database.close()?)
+    })
+}
+
+impl<'a, M: Machine> Journal<'a, M> {
+    pub(crate) fn at(path: PathBuf, lock: PathBuf, key: &'a SecretKey) -> Self {
+        Self { path, lock, key, machine: PhantomData }
+    }
+
+    /// Looks at the current state. It changes no byte, unless a crash left the file to be repaired.
+    pub fn read<T, E: From<Error>>(
+        &self,
+        look: impl FnOnce(&State<'_>) -> Result<T, E>,
+    ) -> Result<T, E> {
+        self.read_checkpointed(look).map(|(seen, _)| seen)
+    }
+
+    /// Lets `decide` read the state and append events, and commits them durably unless it fails.
+    ///
+    /// A commit that reports failure may still have landed, so `decide` should first look whether
+    /// its work is already done.
+    pub fn commit<T, E: From<Error>>(
+        &self,
+        decide: impl FnOnce(&mut Transaction<'_, M>) -> Result<T, E>,
+    ) -> Result<T, E> {
+        guarded(&self.path, || {
+            let lock = private::lock_file(&self.lock)?;
+            lock.lock().map_err(Error::io("lock", &self.lock))?;
+            let database = database::builder().open(&self.path)?;
+            let outcome = self.commit_to(&database, decide)?;
+            // The commit is durable already; a failed close only means a repair at the next open.
+            let _ = database.close();
+            Ok(outcome)
+        })?
+    }
+
+    fn commit_to<T, E>(
+        &self,
+        database: &redb::Database,
+        decide: impl FnOnce(&mut Transaction<'_, M>) -> Result<T, E>,
+    ) -> Result<Result<T, E>, Failure> {
+        let writing = database::begin_write(database)?;
+        let mut table = writing.open_table(STATE)?;
+        let mut head = Head::load(&table, &self.key.public())?;
+        head.time = head.time.max(crate::now());
+        let first_sequence = head.sequence + 1;
+
+        let state = State::new(&table, head.state, &self.path);
+        let mut transaction =
+            Transaction { state, head, appended: Vec::new(), machine: PhantomData };
+        let outcome = decide(&mut transaction);
+        let Transaction { state, mut head, appended, .. } = transaction;
+        if outcome.is_err() || appended.is_empty() {
+            return Ok(outcome);
+        }
+
+        let (root, writes) = state.into_writes()?;
+        head.state = root;
+        for (key, value) in writes {
+            table.insert(key.as_str(), value.as_slice())?;
+        }
+        table.insert(HEAD_KEY, head.seal(self.key)?.as_slice())?;
+        let mut entries = writing.open_table(ENTRIES)?;
+        for (sequence, encoded) in (first_sequence..).zip(&appended) {
+            entries.insert(sequence, encoded.as_slice())?;
+        }
+        drop((table, entries));
+        writing.commit()?;
+        Ok(outcome)
+    }
+
+    /// The position of the last entry. Kept elsewhere, it shows up a later rollback.
+    pub fn checkpoint(&self) -> Result<Checkpoint, Error> {
+        self.read_checkpointed(|_| Ok::<_, Error>(())).map(|((), checkpoint)| checkpoint)
+    }
+
+    /// Like [`Self::read`], with the position that the state belongs to.
+    pub fn read_checkpointed<T, E: From<Error>>(
+        &self,
+        look: impl FnOnce(&State<'_>) -> Result<T, E>,
+    ) -> Result<(T, Checkpoint), E> {
+        guarded(&self.path, || {
+            let (_lock, database) = self.open_for_reading(false)?;
+            let table = database.begin_read()?.open_table(STATE)?;
+            let head = Head::load(&table, &self.key.public())?;
+            let seen = look(&State::new(&table, head.state, &self.path));
+            Ok(seen.map(|seen| (seen, head.checkpoint(&self.key.public()))))
+        })?
+    }
+
+    /// The lock comes first, so that a caller who binds both drops it last.
+    fn open_for_reading(
+        &self,
+        check_pages: bool,
+    ) -> Result<(std::fs::File, redb::ReadOnlyDatabase), Failure> {
+        let lock = private::lock_file(&self.lock)?;
+        lock.lock_shared().map_err(Error::io("lock", &self.lock))?;
+        let mut builder = database::builder();
+        builder.set_check_integrity_on_open(check_pages);
+        match builder.open_read_only(&self.path) {
+            // A writer was killed. Only a writable open can recover, and that needs the whole lock.
+            Err(redb::DatabaseError::RepairAborted) => {
+                lock.lock().map_err(Error::io("lock", &self.lock))?;
+                builder.open(&self.path)?.close()?;
+                Ok((lock, builder.open_read_only(&self.path)?))
+            }
+            opened => Ok((lock, opened?)),
+        }
+    }
+}

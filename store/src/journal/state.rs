@@ -1,0 +1,108 @@
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::path::Path;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use successor_protocol::{Digest, canonical};
+
+use super::database::{Cells, Failure};
+use super::tree::{self, Leaves, Writes};
+use crate::Error;
+
+/// A kind of row in a machine's state.
+pub trait Row: Serialize + DeserializeOwned {
+    /// The name of its table. It has no slash, and no other kind of row shares it.
+    const TABLE: &'static str;
+    /// What identifies a row in the table.
+    type Key: Display + ?Sized;
+}
+
+/// The current state of a journal's machine. Every row read from it is authenticated.
+pub struct State<'a> {
+    cells: &'a dyn Cells,
+    root: Digest,
+    changed: BTreeMap<String, Vec<u8>>,
+    journal: &'a Path,
+}
+
+fn cell_key<R: Row>(key: impl Display) -> String {
+    format!("row/{}/{key}", R::TABLE)
+}
+
+fn key_hash(cell_key: &str) -> Digest {
+    Digest::of_encoded("state-key", cell_key.as_bytes())
+}
+
+fn value_hash(value: &[u8]) -> Digest {
+    Digest::of_encoded("state-value", value)
+}
+
+impl<'a> State<'a> {
+    pub(super) fn new(cells: &'a dyn Cells, root: Digest, journal: &'a Path) -> Self {
+        Self { cells, root, changed: BTreeMap::new(), journal }
+    }
+
+    /// The row with `key`, if there is one.
+    pub fn get<R: Row>(&self, key: &R::Key) -> Result<Option<R>, Error> {
+        self.decode(&cell_key::<R>(key))
+    }
+
+    /// The row with `key`, which the machine's own rules say is there.
+    pub fn require<R: Row>(&self, key: &R::Key) -> Result<R, Error> {
+        self.get(key)?.ok_or_else(|| self.inconsistent(format_args!("it lacks {} {key}", R::TABLE)))
+    }
+
+    /// Up to `most` committed rows whose keys start with `prefix`, for ids that a user shortened.
+    ///
+    /// Each is authentic, but damage could hide one, so decide nothing on a row's absence here.
+    pub fn with_prefix<R: Row>(&self, prefix: &str, most: usize) -> Result<Vec<R>, Error> {
+        let keys = self.cells.keys_with_prefix(&cell_key::<R>(prefix), most);
+        let keys = keys.map_err(|failure| failure.at(self.journal))?;
+        keys.iter().filter_map(|key| self.decode(key).transpose()).collect()
+    }
+
+    /// Sets the row with `key`.
+    pub fn put<R: Row>(&mut self, key: &R::Key, row: &R) -> Result<(), Error> {
+        self.changed.insert(cell_key::<R>(key), canonical::to_bytes(row)?);
+        Ok(())
+    }
+
+    /// The error for events or rows that contradict one another.
+    pub fn inconsistent(&self, cause: impl Display) -> Error {
+        Error::damaged(self.journal, cause)
+    }
+
+    fn decode<R: Row>(&self, key: &str) -> Result<Option<R>, Error> {
+        let read = |bytes: &[u8]| {
+            canonical::from_file_bytes(bytes)
+                .map_err(|cause| self.inconsistent(format_args!("{key} is unreadable: {cause}")))
+        };
+        match self.changed.get(key) {
+            Some(bytes) => read(bytes).map(Some),
+            None => {
+                let stored = self.stored(key).map_err(|failure| failure.at(self.journal))?;
+                stored.as_deref().map(read).transpose()
+            }
+        }
+    }
+
+    fn stored(&self, key: &str) -> Result<Option<Vec<u8>>, Failure> {
+        let Some(expected) = tree::find(self.cells, self.root, &key_hash(key))? else {
+            return Ok(None);
+        };
+        match self.cells.cell(key)? {
+            Some(value) if value_hash(&value) == expected => Ok(Some(value)),
+            _ => Err(Failure::damage(format_args!("{key} does not match its signed head"))),
+        }
+    }
+
+    /// The new root, and every cell that has to be stored for it.
+    pub(super) fn into_writes(self) -> Result<(Digest, Writes), Failure> {
+        let leaves: Leaves =
+            self.changed.iter().map(|(key, value)| (key_hash(key), value_hash(value))).collect();
+        let mut writes = Writes::from_iter(self.changed);
+        let root = tree::update(self.cells, "", self.root, leaves, &mut writes)?;
+        Ok((root, writes))
+    }
+}

@@ -1,0 +1,71 @@
+//! The full check: every page, every link of the chain, and the state rebuilt from the events.
+
+use redb::{ReadableDatabase, ReadableTable, ReadableTableMetadata};
+use successor_protocol::canonical;
+
+use super::database::{Cells, ENTRIES, Failure, STATE, guarded};
+use super::entry::Head;
+use super::{Checkpoint, Entry, Journal, Machine, State, tree};
+use crate::Error;
+
+impl<M: Machine> Journal<'_, M> {
+    /// Checks the whole journal and returns its last position.
+    ///
+    /// `visit` sees each entry with the position it leads to, in order. What it saw is only
+    /// authentic if this returns without an error.
+    pub fn verify(
+        &self,
+        mut visit: impl FnMut(Entry<M::Event>, Checkpoint),
+    ) -> Result<Checkpoint, Error> {
+        let key = self.key.public();
+        guarded(&self.path, || {
+            let (_lock, database) = self.open_for_reading(true)?;
+            let reading = database.begin_read()?;
+            let stored = reading.open_table(STATE)?;
+            let signed = Head::load(&stored, &key)?;
+
+            let mut replayed = Head::genesis(&key, signed.time);
+            let mut state = State::new(&stored, tree::EMPTY, &self.path);
+            for cell in reading.open_table(ENTRIES)?.iter()? {
+                let (sequence, encoded) = cell?;
+                let entry = next_link(&replayed, sequence.value(), encoded.value())?;
+                M::apply(&mut state, &entry)?;
+                replayed.advance(encoded.value());
+                visit(entry, replayed.checkpoint(&key));
+            }
+            if (replayed.sequence, replayed.entry) != (signed.sequence, signed.entry) {
+                return Err(Failure::damage(format_args!(
+                    "its {} entries do not lead to its signed head, entry {}",
+                    replayed.sequence, signed.sequence
+                )));
+            }
+
+            let (root, cells) = state.into_writes()?;
+            // The one cell beyond the rebuilt ones is the head.
+            let mut matches = root == signed.state && stored.len()? == cells.len() as u64 + 1;
+            for (key, value) in cells {
+                matches = matches && stored.cell(&key)? == Some(value);
+            }
+            if !matches {
+                return Err(Failure::damage("its state is not the one that its entries lead to"));
+            }
+            Ok(signed.checkpoint(&key))
+        })
+    }
+}
+
+fn next_link<E>(head: &Head, sequence: u64, encoded: &[u8]) -> Result<Entry<E>, Failure>
+where
+    E: serde::de::DeserializeOwned,
+{
+    let expected = head.sequence + 1;
+    let entry: Entry<E> = canonical::from_file_bytes(encoded).map_err(|cause| {
+        Failure::damage(format_args!("entry {expected} is unreadable: {cause}"))
+    })?;
+    if (sequence, entry.sequence, entry.previous) != (expected, expected, head.entry) {
+        return Err(Failure::damage(format_args!(
+            "entry {expected} does not follow the one before"
+        )));
+    }
+    Ok(entry)
+}
