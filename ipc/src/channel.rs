@@ -161,6 +161,10 @@ impl<C: Conversation, Sent: Message, Received: Message> Channel<C, Sent, Receive
         })
     }
 
+    pub(crate) fn has_hung(&self) -> bool {
+        self.breach == Some(Breach::Silent)
+    }
+
     fn listen<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
         if let Some(breach) = self.breach {
             return Err(breach.into());

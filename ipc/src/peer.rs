@@ -23,7 +23,7 @@ pub fn sibling(name: &str) -> io::Result<PathBuf> {
 pub struct Peer<C: Conversation> {
     // Fields drop in order, and the child ends because the channel has closed.
     channel: Client<C>,
-    _child: Reaper,
+    child: Reaper,
 }
 
 impl<C: Conversation> Peer<C> {
@@ -33,7 +33,16 @@ impl<C: Conversation> Peer<C> {
         let (child_input, to_child) = io::pipe()?;
         let channel = Client::<C>::new(from_child.into(), to_child.into(), interrupt)?;
         let child = command.stdin(Stdio::from(child_input)).stdout(child_output).spawn()?;
-        Ok(Self { channel, _child: Reaper(child) })
+        Ok(Self { channel, child: Reaper(child) })
+    }
+}
+
+impl<C: Conversation> Drop for Peer<C> {
+    fn drop(&mut self) {
+        // It would not notice the channel closing.
+        if self.channel.has_hung() {
+            let _ = self.child.0.kill();
+        }
     }
 }
 

@@ -62,6 +62,11 @@ pub struct Opened {
 }
 
 impl Envelope {
+    /// The digest that it states for its evidence.
+    pub fn evidence_hash(&self) -> Digest {
+        self.evidence_hash
+    }
+
     /// Signs `evidence`, which must have `request`, `request_hash` and `scope`.
     pub fn seal(evidence: &impl Serialize, key: &SecretKey) -> Result<Self, canonical::Error> {
         let evidence = canonical::to_value(evidence)?;

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::custody::DrawTerms;
-use crate::mission::Mission;
-use crate::program::Release;
+use crate::mission::{Check, Mission, Workloads};
+use crate::program::{Implementation, Program, Release};
 use crate::trust::{Anchor, Role, Trust};
 use crate::{Digest, Id, Name, PerSystem, PublicKey, Timestamp, Version, canonical};
 
@@ -120,6 +120,22 @@ impl Freeze {
     /// H(`freeze`, freeze).
     pub fn digest(&self) -> Result<Digest, canonical::Error> {
         Digest::of("freeze", self)
+    }
+
+    /// Every program in it: the systems, the checker and the generator.
+    pub fn programs(&self) -> impl Iterator<Item = &Program> {
+        let systems = self.systems.iter().map(|(_, release)| match &release.implementation {
+            Implementation::Command(program) => program,
+        });
+        let checker = match &self.mission.check {
+            Check::Program(program) => Some(program),
+            Check::Equal(_) => None,
+        };
+        let generator = match &self.mission.workloads {
+            Workloads::Generator { program, .. } => Some(program),
+            _ => None,
+        };
+        systems.chain(checker).chain(generator)
     }
 
     /// The custodian's share of the freeze. Systems are in it by digest only, because a command

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -164,6 +165,12 @@ impl Limits {
             processes: self.processes.max(default.processes),
             examination_ms: self.examination_ms,
         }
+    }
+
+    /// The longest that the evaluator can be busy with one workload: a few runs and checks of each
+    /// system, and ten minutes to compare outputs and look at the figures.
+    pub fn longest_unit(&self) -> Duration {
+        Duration::from_millis(12 * self.time_ms + 4 * self.for_tools().time_ms + 600_000)
     }
 
     /// Refuses limits outside what [`limits`] allows.

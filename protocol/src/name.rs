@@ -1,6 +1,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::Digest;
 use crate::text::{InvalidText, text_form};
 
 /// The identity of a request or an examination: a lowercase UUID.
@@ -45,6 +46,11 @@ impl Name {
     pub fn fixed(name: &'static str) -> Self {
         debug_assert!(name.parse::<Self>().is_ok());
         Self(name.to_owned())
+    }
+
+    /// A name for whatever has this digest. `prefix` is fixed in the source and must be a name.
+    pub fn of_digest(prefix: &'static str, digest: &Digest) -> Self {
+        Self(format!("{}-{}", Self::fixed(prefix), hex::encode(&digest.as_bytes()[..8])))
     }
 
     /// The name's text.

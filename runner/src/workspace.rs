@@ -117,6 +117,11 @@ impl Spool {
         Ok(file)
     }
 
+    /// The file opened anew for reading, with a position of its own.
+    pub fn reopened(&self) -> io::Result<File> {
+        File::open(self.path())
+    }
+
     /// Its length.
     pub fn size(&self) -> io::Result<u64> {
         Ok(self.0.as_file().metadata()?.len())

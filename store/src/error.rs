@@ -75,6 +75,18 @@ impl Error {
         Self::Damaged { path: path.to_owned(), cause: cause.to_string() }
     }
 
+    /// The name of this kind of error, for scripts.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::Io { .. } | Self::Randomness(_) => "HOST_FAILED",
+            Self::Exists(_) => "ALREADY_EXISTS",
+            Self::NoHome(_) => "NO_HOME",
+            Self::NotAHome(_) | Self::WrongHome { .. } => "NOT_A_HOME",
+            Self::Damaged { .. } => "HOME_DAMAGED",
+            Self::Malformed { .. } | Self::Encoding(_) => "MALFORMED",
+        }
+    }
+
     /// The fixed code for this error in the home of `party`.
     pub fn fault(&self, party: Party) -> Fault {
         match self {

@@ -1,0 +1,138 @@
+//! The command line of `successor-custodian`.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser, Subcommand};
+use serde::Serialize;
+use successor_protocol::fault::Party;
+use successor_protocol::{PublicKey, printable};
+use successor_store::Home;
+use successor_store::journal::Checkpoint;
+
+use crate::error::Error;
+use crate::ledger::Ledger;
+use crate::listing::Line;
+use crate::{reveal, service};
+
+/// Draws the hidden workloads of examinations, and counts attempts.
+#[derive(Parser)]
+#[command(name = "successor-custodian", version, arg_required_else_help = true)]
+struct Cli {
+    /// The custodian's home, or that of the operator or evaluator which holds it
+    #[arg(long, global = true, env = "SUCCESSOR_HOME", value_name = "DIR")]
+    home: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long, global = true)]
+    json: bool,
+    /// Serve one draw to an evaluator, in frames on stdin and stdout
+    #[arg(long)]
+    stdio: bool,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Create the home if need be, and print the custodian's public key
+    Init,
+    /// Check the ledger and list every draw, verdict and reveal in it
+    Ledger,
+    /// Write out the input on which an examination failed, or else its whole draw
+    Reveal {
+        /// The id of the examination or of its request, or the start of one
+        id: String,
+        /// A new folder to write to
+        #[arg(long, value_name = "DIR")]
+        output: PathBuf,
+        /// Write the entropy and every workload, even after a failure
+        #[arg(long)]
+        all: bool,
+    },
+}
+
+/// Runs `successor-custodian` with this process's arguments.
+pub fn main() -> ExitCode {
+    if let Some(code) = successor_runner::sandbox::supervise_if_asked() {
+        return code;
+    }
+    let cli = Cli::parse();
+    let outcome = match (&cli.command, cli.stdio) {
+        (Some(command), false) => cli.run(command),
+        (None, true) if io::stdout().is_terminal() => Err(Error::Terminal),
+        (None, true) => {
+            let served = service::serve(cli.home(Home::open_or_create));
+            return if served.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
+        }
+        _ => Cli::command().error(ErrorKind::ArgumentConflict, "give --stdio or a command").exit(),
+    };
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    let text = if cli.json {
+        serde_json::json!({"error": error.code(), "message": error.to_string()}).to_string()
+    } else {
+        format!("error: {}", printable(&error.to_string()))
+    };
+    let _ = writeln!(io::stderr(), "{text}");
+    ExitCode::FAILURE
+}
+
+type Opener = fn(&std::path::Path, Party) -> Result<Home, successor_store::Error>;
+
+impl Cli {
+    fn home(&self, open: Opener) -> Result<Home, Error> {
+        let path = self.home.clone().or_else(Home::default_path).ok_or(Error::NoDefaultHome)?;
+        Ok(open(&path, Party::Custodian)?)
+    }
+
+    fn run(&self, command: &Command) -> Result<(), Error> {
+        match command {
+            Command::Init => {
+                #[derive(Serialize)]
+                struct Identity {
+                    public_key: PublicKey,
+                }
+                let public_key = self.home(Home::open_or_create)?.key().public();
+                self.print(&Identity { public_key }, [public_key.to_string()])
+            }
+            Command::Ledger => {
+                #[derive(Serialize)]
+                struct Listing {
+                    checkpoint: Checkpoint,
+                    entries: Vec<Line>,
+                }
+                let (home, mut entries) = (self.home(Home::open)?, Vec::new());
+                let checkpoint =
+                    home.journal::<Ledger>().verify(|entry, _| entries.push(Line::from(entry)))?;
+                let listing = Listing { checkpoint, entries };
+                let last = format!("The ledger's {} entries are intact.", listing.entries.len());
+                self.print(&listing, listing.entries.iter().map(Line::text).chain([last]))
+            }
+            Command::Reveal { id, output, all } => {
+                let revealed = reveal::reveal(&self.home(Home::open)?, id, *all, output)?;
+                let wrote = format!("Wrote {}: {}", output.display(), revealed.files.join(", "));
+                self.print(&revealed, revealed.notes.iter().cloned().chain([wrote]))
+            }
+        }
+    }
+
+    fn print(
+        &self,
+        record: &impl Serialize,
+        lines: impl IntoIterator<Item = String>,
+    ) -> Result<(), Error> {
+        let mut stdout = io::stdout().lock();
+        let written = if self.json {
+            serde_json::to_writer(&mut stdout, record)
+                .map_err(io::Error::from)
+                .and_then(|()| writeln!(stdout))
+        } else {
+            lines.into_iter().try_for_each(|line| writeln!(stdout, "{}", printable(&line)))
+        };
+        match written {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+            _ => Ok(()),
+        }
+    }
+}

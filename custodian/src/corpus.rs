@@ -1,0 +1,42 @@
+//! A folder whose files are the workloads.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use successor_protocol::fault::{CorpusFault, Fault};
+use successor_protocol::limits;
+use walkdir::WalkDir;
+
+pub(crate) fn unreadable(error: impl Into<io::Error>) -> Fault {
+    Fault::CorpusUnusable(CorpusFault::Unreadable((&error.into()).into()))
+}
+
+/// The files in and under `folder`, sorted. Hidden ones, such as `.git` and `.DS_Store`, are not
+/// cases.
+pub(crate) fn files(folder: &Path) -> Result<Vec<PathBuf>, Fault> {
+    folder.read_dir().map_err(unreadable)?;
+    let walk = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name();
+    let is_visible =
+        |entry: &walkdir::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let mut files = Vec::new();
+    for entry in walk.into_iter().filter_entry(is_visible) {
+        let entry = entry.map_err(|error| unreadable(cause(error)))?;
+        if !entry.file_type().is_file() {
+            continue;
+        }
+        if entry.path().metadata().map_err(unreadable)?.len() > limits::WORKLOAD_BYTES {
+            return Err(Fault::CorpusUnusable(CorpusFault::FileTooLarge));
+        }
+        if files.len() == limits::CORPUS_FILES {
+            return Err(Fault::CorpusUnusable(CorpusFault::TooManyFiles));
+        }
+        files.push(entry.into_path());
+    }
+    if files.is_empty() { Err(Fault::CorpusUnusable(CorpusFault::Empty)) } else { Ok(files) }
+}
+
+/// The walk's only error of its own is a loop of links.
+fn cause(error: walkdir::Error) -> io::Error {
+    const ELOOP: i32 = 40;
+    error.into_io_error().unwrap_or_else(|| io::Error::from_raw_os_error(ELOOP))
+}

@@ -1,0 +1,20 @@
+//! The custodian: it holds the entropy, draws the workloads and counts the attempts.
+//!
+//! It never receives a candidate's code or an operator's key. This crate's interface is the
+//! executable `successor-custodian`.
+
+#![forbid(unsafe_code)]
+
+mod cli;
+mod corpus;
+mod dealer;
+mod error;
+mod exhibits;
+mod ledger;
+mod listing;
+mod reveal;
+mod seeds;
+mod service;
+mod source;
+
+pub use cli::main;

@@ -1,0 +1,76 @@
+//! The ledger as people and scripts read it.
+
+use serde::Serialize;
+use successor_protocol::rule::Verdict;
+use successor_protocol::{Digest, Id, Name, Timestamp};
+use successor_store::journal::Entry;
+
+use crate::ledger::{Ending, Event, Extent};
+
+/// One entry of the ledger, without its bulk.
+#[derive(Serialize)]
+pub(crate) struct Line {
+    sequence: u64,
+    time: Timestamp,
+    examination_id: Id,
+    #[serde(flatten)]
+    event: Summary,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+enum Summary {
+    Committed { request_id: Id, institution_id: Name, release: Digest, attempt: Option<u32> },
+    Closed { verdict: Verdict, served: usize },
+    Aborted { error: &'static str, message: String },
+    Revealed { extent: Extent },
+}
+
+impl From<Entry<Event>> for Line {
+    fn from(Entry { sequence, time, event, .. }: Entry<Event>) -> Self {
+        let (examination_id, event) = match event {
+            Event::Committed { terms, commitment } => {
+                let summary = Summary::Committed {
+                    request_id: terms.request_id,
+                    institution_id: terms.institution_id,
+                    release: terms.releases.candidate,
+                    attempt: commitment.unverified().attempt,
+                };
+                (terms.examination_id, summary)
+            }
+            Event::Ended { examination_id, ending: Ending::Closed(closed) } => {
+                let (verdict, served) = (closed.closing.unverified().verdict, closed.draws.len());
+                (examination_id, Summary::Closed { verdict, served })
+            }
+            Event::Ended { examination_id, ending: Ending::Aborted(fault) } => (
+                examination_id,
+                Summary::Aborted { error: fault.into(), message: fault.to_string() },
+            ),
+            Event::Revealed { examination_id, extent } => {
+                (examination_id, Summary::Revealed { extent })
+            }
+        };
+        Self { sequence, time, examination_id, event }
+    }
+}
+
+impl Line {
+    pub(crate) fn text(&self) -> String {
+        let what = match &self.event {
+            Summary::Committed { request_id, institution_id, release, attempt } => format!(
+                "committed  {} of {institution_id}, release {}, request {}",
+                attempt.map_or("no attempt".to_owned(), |attempt| format!("attempt {attempt}")),
+                release.short(),
+                request_id.short(),
+            ),
+            Summary::Closed { verdict, served } => {
+                format!("closed     {verdict}, {served} workloads served")
+            }
+            Summary::Aborted { message, .. } => format!("aborted    {message}"),
+            Summary::Revealed { extent: Extent::Failure } => "revealed   the failure".to_owned(),
+            Summary::Revealed { extent: Extent::Draw } => "revealed   the whole draw".to_owned(),
+        };
+        let (time, id) = (self.time.to_seconds(), self.examination_id.short());
+        format!("{:>4}  {time}  {id}  {what}", self.sequence)
+    }
+}

@@ -1,0 +1,143 @@
+//! Giving away what was hidden: a failing input to a developer, or a whole draw to an auditor.
+
+use std::fs::{self, File};
+use std::path::Path;
+
+use serde::Serialize;
+use successor_ipc::Interrupt;
+use successor_protocol::custody::commit_to_workload;
+use successor_protocol::{Digest, Id, Name, Version};
+use successor_runner::Workspace;
+use successor_store::private::{self, NewFolder};
+use successor_store::{Error as StoreError, Home};
+
+use crate::error::Error;
+use crate::exhibits::{Exhibits, NOTES, entropy_path};
+use crate::ledger::{self, Closed, Draw, Ending, Event, Extent, Ledger};
+use crate::seeds::Seeds;
+use crate::source::Source;
+
+/// What a reveal wrote.
+#[derive(Serialize)]
+pub(crate) struct Revealed {
+    pub(crate) examination_id: Id,
+    pub(crate) extent: Extent,
+    /// The names in the output folder.
+    pub(crate) files: Vec<String>,
+    pub(crate) notes: Vec<String>,
+}
+
+/// `draw.json`: with the receipt, all that is needed to check the custodian's commitments.
+#[derive(Serialize)]
+struct Disclosure {
+    schema_version: Version<1>,
+    examination_id: Id,
+    entropy: Digest,
+    freeze: Digest,
+    nonce: Digest,
+    workloads: Vec<Disclosed>,
+}
+
+#[derive(Serialize)]
+struct Disclosed {
+    index: u32,
+    family: Option<Name>,
+    salt: Digest,
+    commitment: Digest,
+    /// Its place in the output folder. None if the source no longer gives the same bytes.
+    file: Option<String>,
+}
+
+/// Writes the failure of the examination that `prefix` names into the new folder `output`. If there
+/// was no failure, or `whole` is set, it writes the whole draw.
+pub(crate) fn reveal(
+    home: &Home,
+    prefix: &str,
+    whole: bool,
+    output: &Path,
+) -> Result<Revealed, Error> {
+    let journal = home.journal::<Ledger>();
+    let draw = journal.read(|state| ledger::find(state, prefix))?;
+    let examination_id = draw.terms.examination_id;
+    let exhibits = Exhibits::of(home, examination_id);
+    let has_exhibits = exhibits.folder().exists();
+    let closed = match &draw.ending {
+        None => return Err(Error::NotClosed(examination_id)),
+        Some(Ending::Aborted(fault)) if !has_exhibits => {
+            return Err(Error::NothingKept(examination_id, *fault));
+        }
+        Some(Ending::Closed(closed)) if whole || !has_exhibits => Some(closed),
+        Some(_) => None,
+    };
+    let extent = if closed.is_some() { Extent::Draw } else { Extent::Failure };
+
+    let folder = NewFolder::at(output)?;
+    // Logged first, so that no workload leaves without an entry.
+    journal.commit(|transaction| transaction.append(Event::Revealed { examination_id, extent }))?;
+    let mut notes = Vec::new();
+    if has_exhibits {
+        for name in names(exhibits.folder())? {
+            let kept = exhibits.folder().join(&name);
+            let file = File::open(&kept).map_err(StoreError::io("read", &kept))?;
+            private::copy(file, &folder.path().join(name))?;
+        }
+        let kept_notes = fs::read_to_string(folder.path().join(NOTES)).unwrap_or_default();
+        notes.extend(kept_notes.lines().map(str::to_owned));
+    }
+    if let Some(closed) = closed {
+        notes.push(redraw(home, &draw, closed, folder.path())?);
+    }
+    let files = names(folder.path())?;
+    folder.finish()?;
+    Ok(Revealed { examination_id, extent, files, notes })
+}
+
+fn names(folder: &Path) -> Result<Vec<String>, StoreError> {
+    let entries = fs::read_dir(folder).map_err(StoreError::io("read", folder))?.flatten();
+    let names = entries.map(|entry| entry.file_name().display().to_string());
+    let mut names: Vec<_> = names.filter(|name| !name.starts_with('.')).collect();
+    names.sort_unstable();
+    Ok(names)
+}
+
+/// Makes every workload again from the entropy, and says how many match their commitments.
+fn redraw(home: &Home, draw: &Draw, closed: &Closed, output: &Path) -> Result<String, Error> {
+    let (terms, nonce) = (&draw.terms, closed.nonce.unverified().value);
+    let entropy = private::read_secret(&entropy_path(home, terms.examination_id))?;
+    let seeds = Seeds::new(&entropy, &terms.freeze, &nonce);
+    let (workspace, interrupt) = (Workspace::new()?, Interrupt::on_signals()?);
+    let mut source = Source::open(terms, &home.blobs(), &workspace, &interrupt)?;
+    source.shuffle(&seeds);
+
+    private::create_folder(&output.join("workloads"))?;
+    let served = closed.draws.iter().zip(&closed.closing.unverified().served);
+    let mut workloads = Vec::new();
+    for (position, (&index, &commitment)) in served.enumerate() {
+        let (workload, salt) = (source.produce(&seeds, index)?, seeds.salt(index));
+        let matches = commit_to_workload(&salt, &workload.digest()?) == commitment;
+        let file = matches.then(|| format!("workloads/{position:04}"));
+        if let Some(file) = &file {
+            private::copy(workload.rewound()?, &output.join(file))?;
+        }
+        workloads.push(Disclosed { index, family: workload.family, salt, commitment, file });
+    }
+
+    let (all, same) = (workloads.len(), workloads.iter().flat_map(|each| &each.file).count());
+    let disclosure = Disclosure {
+        schema_version: Version,
+        examination_id: terms.examination_id,
+        entropy: Digest::from_bytes(*entropy),
+        freeze: terms.freeze,
+        nonce,
+        workloads,
+    };
+    private::write_json(&output.join("draw.json"), &disclosure)?;
+    Ok(if same == all {
+        format!("All {all} workloads match their commitments. Number 0 is the warm-up.")
+    } else {
+        format!(
+            "Only {same} of {all} workloads could be made again: the generator has randomness \
+             beyond its seed, or the corpus has changed."
+        )
+    })
+}

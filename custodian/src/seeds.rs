@@ -1,0 +1,106 @@
+//! Everything random about a draw, derived from both sides' contributions.
+
+use hkdf::Hkdf;
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha20Rng;
+use sha2::Sha256;
+use successor_protocol::Digest;
+
+/// HKDF-SHA256 of the custodian's entropy, salted with the freeze's digest and the operator's
+/// nonce. No value that it gives says anything about another.
+pub(crate) struct Seeds(Hkdf<Sha256>);
+
+impl Seeds {
+    pub(crate) fn new(entropy: &[u8; 32], freeze: &Digest, nonce: &Digest) -> Self {
+        Self(Hkdf::new(Some(&[*freeze.as_bytes(), *nonce.as_bytes()].concat()), entropy))
+    }
+
+    /// What the generator is given for draw `index`.
+    pub(crate) fn seed(&self, index: u32) -> Seed {
+        Seed(self.derive("seed", index))
+    }
+
+    /// The salt of the commitment to draw `index`.
+    pub(crate) fn salt(&self, index: u32) -> Digest {
+        self.derive("salt", index)
+    }
+
+    /// Puts the systems in the order in which they run on draw `index`.
+    pub(crate) fn order<T>(&self, index: u32, systems: &mut [T]) {
+        systems.shuffle(&mut self.generator("order", index));
+    }
+
+    /// Puts a corpus's files in the order in which they are drawn.
+    pub(crate) fn shuffle_corpus<T>(&self, files: &mut [T]) {
+        files.shuffle(&mut self.generator("corpus", 0));
+    }
+
+    fn generator(&self, purpose: &str, index: u32) -> ChaCha20Rng {
+        ChaCha20Rng::from_seed(*self.derive(purpose, index).as_bytes())
+    }
+
+    fn derive(&self, purpose: &str, index: u32) -> Digest {
+        let mut bytes = [0; 32];
+        let expanded = self.0.expand(format!("successor/{purpose}/{index}").as_bytes(), &mut bytes);
+        assert!(expanded.is_ok(), "HKDF gives up to 255 blocks, and this is one");
+        Digest::from_bytes(bytes)
+    }
+}
+
+/// The 256 bits behind one workload.
+#[derive(Clone, Copy)]
+pub(crate) struct Seed(Digest);
+
+impl Seed {
+    /// All of them, as `SUCCESSOR_SEED_HEX`.
+    pub(crate) fn hex(self) -> String {
+        self.0.to_string()
+    }
+
+    /// The first 63, as `{seed}`, which any language reads as a signed integer.
+    pub(crate) fn decimal(self) -> String {
+        let first = self.0.as_bytes().as_chunks().0[0];
+        (u64::from_be_bytes(first) >> 1).to_string()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    fn seeds([entropy, freeze, nonce]: [u8; 3]) -> Seeds {
+        let digest = |byte| Digest::from_bytes([byte; 32]);
+        Seeds::new(&[entropy; 32], &digest(freeze), &digest(nonce))
+    }
+
+    #[test]
+    fn every_contribution_changes_every_value() {
+        let mut values = BTreeSet::new();
+        for seeds in [[1, 2, 3], [9, 2, 3], [1, 9, 3], [1, 2, 9], [1, 3, 2]].map(seeds) {
+            for index in 0..3 {
+                values.extend([seeds.seed(index).hex(), seeds.salt(index).to_string()]);
+            }
+        }
+        assert_eq!(values.len(), 5 * 3 * 2);
+    }
+
+    #[test]
+    fn each_system_runs_first_about_as_often() {
+        let seeds = seeds([1, 2, 3]);
+        let mut first = [0; 3];
+        for index in 0..3000 {
+            let mut systems = [0, 1, 2];
+            seeds.order(index, &mut systems);
+            first[systems[0]] += 1;
+        }
+        assert!(first.iter().all(|count| (900..1100).contains(count)), "{first:?}");
+    }
+
+    #[test]
+    fn the_decimal_seed_fits_a_signed_integer() {
+        assert_eq!(Seed(Digest::from_bytes([0xff; 32])).decimal(), i64::MAX.to_string());
+    }
+}

@@ -1,0 +1,294 @@
+//! One draw, served to an evaluator on stdio.
+
+use std::time::Duration;
+
+use successor_ipc::{Interrupt, Server};
+use successor_protocol::custody::{
+    Closing, Commitment, DrawTerms, Nonce, commit_to_entropy, commit_to_workload,
+};
+use successor_protocol::fault::{Breach, Drift, Fault, Party};
+use successor_protocol::freeze::Parties;
+use successor_protocol::messages::custody::{Custody, Reply, Request, Served};
+use successor_protocol::mission::Workloads;
+use successor_protocol::receipt::{Cause, Failure};
+use successor_protocol::rule::Verdict;
+use successor_protocol::{Digest, Record, Signed, Verified, Version, limits};
+use successor_runner::Workspace;
+use successor_store::{Home, private};
+use zeroize::Zeroizing;
+
+use crate::dealer::{Deal, Dealer};
+use crate::error::Error;
+use crate::exhibits::{Exhibits, entropy_path};
+use crate::ledger::{self, Closed, Ending, Event, Ledger, Standing};
+use crate::seeds::Seeds;
+use crate::source::{Source, Workload};
+
+type Channel = Server<Custody>;
+
+const OUT_OF_TURN: Fault = Fault::PeerFailed(Party::Evaluator, Breach::OutOfTurn);
+const FOREIGN: Fault = Fault::PeerFailed(Party::Evaluator, Breach::Foreign);
+
+/// Serves one draw. Whatever goes wrong is said in a frame, as a fixed code.
+pub(crate) fn serve(home: Result<Home, Error>) -> Result<(), Fault> {
+    let connect = || -> Result<_, Error> {
+        let interrupt = Interrupt::on_signals()?;
+        Ok((Channel::on_stdio(&interrupt)?, interrupt))
+    };
+    let (mut channel, interrupt) = connect().map_err(|error| error.fault())?;
+    let outcome = home.and_then(|home| converse(&home, &mut channel, &interrupt));
+    outcome.map_err(|error| error.fault()).inspect_err(|fault| {
+        // If the channel is what failed, nobody is left to tell.
+        let _ = channel.send(&Reply::Fault(*fault));
+    })
+}
+
+/// The next request. An abort ends the draw like a fault of our own.
+fn receive(channel: &mut Channel) -> Result<Request, Error> {
+    match channel.receive()? {
+        Request::Abort(fault) => Err(fault.into()),
+        request => Ok(request),
+    }
+}
+
+fn working<T>(channel: &mut Channel, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+    channel.while_working(|| Reply::Working, work)?
+}
+
+fn sign<T: Record>(home: &Home, record: T) -> Result<Signed<T>, Error> {
+    Ok(Signed::new(record, Parties::principal(T::ROLE), home.key())?)
+}
+
+fn converse(home: &Home, channel: &mut Channel, interrupt: &Interrupt) -> Result<(), Error> {
+    home.journal::<Ledger>().checkpoint()?;
+    channel.send(&Reply::Hello { protocol: Version, public_key: home.key().public() })?;
+    // The evaluator may have to wait for its turn first.
+    channel.set_patience(Duration::from_millis(limits::EXAMINATION_MS));
+    let Request::Open(terms) = receive(channel)? else { return Err(OUT_OF_TURN.into()) };
+    terms.mission.validate().map_err(|_| Fault::InvalidFreeze)?;
+    if terms.parties.custodian != home.key().public() {
+        return Err(Fault::FreezeOutdated(Drift::Key).into());
+    }
+    channel.set_patience(terms.mission.limits.longest_unit() + successor_ipc::patience());
+
+    if let Workloads::Generator { program, .. } = &terms.mission.workloads {
+        obtain(home, channel, program.snapshot)?;
+    }
+    let workspace = Workspace::new()?;
+    let source = working(channel, || Source::open(&terms, &home.blobs(), &workspace, interrupt))?;
+    let (commitment, entropy) = working(channel, || commit(home, &terms, source.stock()))?;
+
+    let outcome = Table::set(home, channel, &terms, &commitment, &entropy, source)
+        .and_then(|table| table.serve(channel));
+    outcome.inspect_err(|error| {
+        // The attempt is counted already, so failing to say why it ended loses little.
+        let _ = end(home, &terms, Ending::Aborted(error.fault()));
+    })
+}
+
+fn obtain(home: &Home, channel: &mut Channel, snapshot: Digest) -> Result<(), Error> {
+    let blobs = home.blobs();
+    if working(channel, || Ok(blobs.holds(&snapshot)))? {
+        return Ok(());
+    }
+    channel.send(&Reply::Want(snapshot))?;
+    let Request::Snapshot { size } = receive(channel)? else { return Err(OUT_OF_TURN.into()) };
+    let mut incoming = blobs.incoming()?;
+    if channel.receive_blob(&mut incoming, size, limits::SNAPSHOT_BYTES)? != snapshot {
+        return Err(Fault::PeerFailed(Party::Evaluator, Breach::Corrupt).into());
+    }
+    working(channel, || Ok(incoming.finish().map(drop)?))
+}
+
+/// Counts the attempt, and makes the entropy and the promise durable before anyone hears of them.
+fn commit(
+    home: &Home,
+    terms: &DrawTerms,
+    stock: Option<usize>,
+) -> Result<(Verified<Commitment>, Zeroizing<[u8; 32]>), Error> {
+    home.journal::<Ledger>().commit(|transaction| {
+        let Standing { attempt, barred_by } = ledger::standing(transaction.state(), terms, stock)?;
+        let path = entropy_path(home, terms.examination_id);
+        // Left by a custodian that died before it could log the draw.
+        private::require_new(&path).map_err(|_| Fault::AlreadyDrawn)?;
+        path.parent().map(private::ensure_folder).transpose()?;
+        let entropy = private::create_secret(&path)?;
+        let commitment = Commitment {
+            schema_version: Version,
+            examination_id: terms.examination_id,
+            terms: terms.digest()?,
+            attempt,
+            barred_by,
+            entropy: commit_to_entropy(&entropy),
+            committed_at: transaction.now(),
+        };
+        let commitment = sign(home, commitment)?;
+        let verified = terms.accept_commitment(commitment.clone()).map_err(|_| FOREIGN)?;
+        let (terms, commitment) = (Box::new(terms.clone()), Box::new(commitment));
+        transaction.append(Event::Committed { terms, commitment })?;
+        Ok((verified, entropy))
+    })
+}
+
+fn end(home: &Home, terms: &DrawTerms, ending: Ending) -> Result<(), Error> {
+    let examination_id = terms.examination_id;
+    home.journal::<Ledger>().commit(|transaction| {
+        if transaction.state().require::<ledger::Draw>(&examination_id)?.ending.is_none() {
+            transaction.append(Event::Ended { examination_id, ending })?;
+        }
+        Ok(())
+    })
+}
+
+/// A draw in progress.
+struct Table<'a> {
+    home: &'a Home,
+    terms: &'a DrawTerms,
+    nonce: Verified<Nonce>,
+    seeds: Seeds,
+    source: Source<'a>,
+    dealer: Dealer,
+    /// How many workloads may be served, with the warm-up.
+    allowance: usize,
+    next_index: u32,
+    /// The index of each draw that was served, and the commitment to its workload.
+    served: Vec<(u32, Digest)>,
+    last: Option<Workload>,
+    reproducible: Option<bool>,
+}
+
+impl<'a> Table<'a> {
+    /// Gives the commitment, and takes the nonce that answers it.
+    fn set(
+        home: &'a Home,
+        channel: &mut Channel,
+        terms: &'a DrawTerms,
+        commitment: &Verified<Commitment>,
+        entropy: &[u8; 32],
+        mut source: Source<'a>,
+    ) -> Result<Self, Error> {
+        channel.send(&Reply::Committed(Box::new(commitment.signed().clone())))?;
+        let Request::Nonce(nonce) = receive(channel)? else { return Err(OUT_OF_TURN.into()) };
+        let nonce = terms.accept_nonce(commitment, *nonce).map_err(|_| FOREIGN)?;
+        let seeds = Seeds::new(entropy, &terms.freeze, &nonce.value);
+        source.shuffle(&seeds);
+        let (rule, families) = (terms.mission.rule, terms.mission.workloads.families());
+        Ok(Self {
+            home,
+            terms,
+            nonce,
+            seeds,
+            dealer: Dealer::new(rule.min_units, families.len(), source.stock()),
+            source,
+            allowance: if commitment.barred_by.is_some() { 0 } else { rule.max_units as usize + 1 },
+            next_index: 0,
+            served: Vec::new(),
+            last: None,
+            reproducible: None,
+        })
+    }
+
+    fn serve(mut self, channel: &mut Channel) -> Result<(), Error> {
+        let mut exhibits = Exhibits::of(self.home, self.terms.examination_id);
+        let outcome = self.until_close(channel, &mut exhibits);
+        let keep =
+            |exhibits: Exhibits| self.last.as_ref().map_or(Ok(()), |last| exhibits.finish(last));
+        let (verdict, failures) = match outcome {
+            Ok(close) => close,
+            Err(error) => return Err(keep(exhibits).map_or_else(Error::Store, |()| error)),
+        };
+        for failure in failures.iter().filter(|failure| failure.cause == Cause::WrongOutput) {
+            exhibits.note(format!("{} gave a wrong output.", failure.system));
+        }
+        let closing = working(channel, || {
+            keep(exhibits)?;
+            self.close(verdict, failures)
+        })?;
+        Ok(channel.send(&Reply::Closed(Box::new(closing)))?)
+    }
+
+    fn until_close(
+        &mut self,
+        channel: &mut Channel,
+        exhibits: &mut Exhibits,
+    ) -> Result<(Verdict, Vec<Failure>), Error> {
+        loop {
+            match receive(channel)? {
+                Request::Draw if self.served.len() < self.allowance => self.deal(channel)?,
+                Request::Exhibit { exhibit, size } if self.last.is_some() => {
+                    let (new, path) = exhibits.incoming(exhibit)?;
+                    channel.receive_blob(new.file(), size, limits::OUTPUT_BYTES)?;
+                    new.finish(&path)?;
+                }
+                Request::Close { verdict, failures } => return Ok((verdict, failures)),
+                _ => return Err(OUT_OF_TURN.into()),
+            }
+        }
+    }
+
+    fn deal(&mut self, channel: &mut Channel) -> Result<(), Error> {
+        self.last = None;
+        let Some((index, workload)) = working(channel, || self.next_workload())? else {
+            return Ok(channel.send(&Reply::Exhausted)?);
+        };
+        let workload = self.last.insert(workload);
+        if let Some(stop) = workload.stop {
+            return Err(Fault::GeneratorFailed(stop).into());
+        }
+        let content = workload.rewound()?;
+        let size = content.metadata()?.len();
+        channel.send(&Reply::Workload { size })?;
+        let digest = channel.send_blob(content, size)?;
+
+        let salt = self.seeds.salt(index);
+        self.served.push((index, commit_to_workload(&salt, &digest)));
+        let mut order: Vec<_> = self.terms.releases.iter().map(|(system, _)| system).collect();
+        self.seeds.order(index, &mut order);
+        Ok(channel.send(&Reply::Served(Served { family: workload.family.clone(), salt, order }))?)
+    }
+
+    /// Draws until a workload is to be served or the generator fails. None if the source is dry.
+    fn next_workload(&mut self) -> Result<Option<(u32, Workload)>, Error> {
+        loop {
+            let index = self.next_index;
+            self.next_index += 1;
+            let workload = self.source.produce(&self.seeds, index)?;
+            let deal = match index {
+                _ if workload.stop.is_some() => Deal::Serve,
+                0 => self.try_again(&workload).map(|()| Deal::Serve)?,
+                _ => self.dealer.deal(workload.digest()?),
+            };
+            if deal != Deal::Skip {
+                return Ok((deal == Deal::Serve).then_some((index, workload)));
+            }
+        }
+    }
+
+    /// Sees whether the warm-up's seed gives the same workload twice. If not, the generator has
+    /// randomness of its own, and nobody could audit the draw.
+    fn try_again(&mut self, warm_up: &Workload) -> Result<(), Error> {
+        if let Source::Generator(_) = self.source {
+            let again = self.source.produce(&self.seeds, 0)?;
+            self.reproducible = Some(again.stop.is_none() && again.digest()? == warm_up.digest()?);
+        }
+        Ok(())
+    }
+
+    fn close(&self, verdict: Verdict, failures: Vec<Failure>) -> Result<Signed<Closing>, Error> {
+        let (draws, served) = self.served.iter().copied().unzip();
+        let closing = Closing {
+            schema_version: Version,
+            nonce: self.nonce.digest(),
+            served,
+            distinct: self.dealer.distinct(),
+            benchmark: self.dealer.is_benchmark(),
+            reproducible: self.reproducible,
+            verdict,
+            closed_at: successor_store::now(),
+        };
+        let (nonce, closing) = (self.nonce.signed().clone(), sign(self.home, closing)?);
+        let closed = Closed { nonce, closing: closing.clone(), draws, failures };
+        end(self.home, self.terms, Ending::Closed(Box::new(closed)))?;
+        Ok(closing)
+    }
+}

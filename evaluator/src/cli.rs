@@ -1,0 +1,79 @@
+//! The command line of `successor-evaluator`.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser, Subcommand};
+use serde_json::json;
+use successor_ipc::Interrupt;
+use successor_protocol::fault::Party;
+use successor_protocol::printable;
+use successor_store::Home;
+
+use crate::custodian::Custodian;
+use crate::error::Error;
+use crate::service;
+
+/// Runs and checks the programs of an examination in a sandbox, and signs the receipt.
+#[derive(Parser)]
+#[command(name = "successor-evaluator", version, arg_required_else_help = true)]
+struct Cli {
+    /// The evaluator's home, or that of the operator which holds it
+    #[arg(long, global = true, env = "SUCCESSOR_HOME", value_name = "DIR")]
+    home: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long, global = true)]
+    json: bool,
+    /// Serve one examination to an operator, in frames on stdin and stdout
+    #[arg(long)]
+    stdio: bool,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Create the evaluator's and the custodian's homes if need be, and print their public keys
+    Init,
+}
+
+/// Runs `successor-evaluator` with this process's arguments.
+pub fn main() -> ExitCode {
+    if let Some(code) = successor_runner::sandbox::supervise_if_asked() {
+        return code;
+    }
+    let cli = Cli::parse();
+    let usage = |message| Cli::command().error(ErrorKind::ArgumentConflict, message);
+    let Some(home) = cli.home.or_else(Home::default_path) else {
+        usage("this account has no default home; name one with --home").exit()
+    };
+    let outcome = match (cli.command, cli.stdio) {
+        (Some(Command::Init), false) => init(&home, cli.json),
+        (None, true) if io::stdout().is_terminal() => Err(Error::Terminal),
+        (None, true) => {
+            return service::serve(&home).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+        }
+        _ => usage("give --stdio or a command").exit(),
+    };
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    let text = if cli.json {
+        json!({"error": error.code(), "message": error.to_string()}).to_string()
+    } else {
+        format!("error: {}", printable(&error.to_string()))
+    };
+    let _ = writeln!(io::stderr(), "{text}");
+    ExitCode::FAILURE
+}
+
+fn init(home: &Path, as_json: bool) -> Result<(), Error> {
+    let verifier = Home::open_or_create(home, Party::Evaluator)?.key().public();
+    let (_, custodian) = Custodian::start(home, &Interrupt::on_signals()?)?;
+    let text = if as_json {
+        json!({"public_key": verifier, "custodian_key": custodian}).to_string()
+    } else {
+        format!("verifier   {verifier}\ncustodian  {custodian}")
+    };
+    Ok(writeln!(io::stdout(), "{text}")?)
+}

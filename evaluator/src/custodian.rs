@@ -1,0 +1,152 @@
+//! The evaluator's side of the conversation with the custodian.
+
+use std::io::Read;
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use successor_ipc::{Interrupt, Peer};
+use successor_protocol::custody::{Closing, Commitment, DrawTerms, Nonce, commit_to_workload};
+use successor_protocol::fault::{Breach, Fault, Party};
+use successor_protocol::messages::custody::{Custody, Exhibit, Reply, Request};
+use successor_protocol::mission::Workloads;
+use successor_protocol::receipt::Failure;
+use successor_protocol::rule::Verdict;
+use successor_protocol::{Digest, Name, PublicKey, Signed, System, Verified, limits};
+use successor_runner::{Spool, Workspace};
+use successor_store::Blobs;
+
+use crate::error::Error;
+
+pub(crate) const FOREIGN: Fault = Fault::PeerFailed(Party::Custodian, Breach::Foreign);
+const OUT_OF_TURN: Fault = Fault::PeerFailed(Party::Custodian, Breach::OutOfTurn);
+/// The custodian says nothing while it flushes an exhibit, which can run to gigabytes.
+const EXHIBIT_PATIENCE: Duration = Duration::from_secs(600);
+
+pub(crate) struct Custodian {
+    peer: Peer<Custody>,
+}
+
+/// One workload, on disk before any clock starts.
+pub(crate) struct Workload {
+    pub(crate) content: Spool,
+    pub(crate) commitment: Digest,
+    pub(crate) family: Option<Name>,
+    pub(crate) order: Vec<System>,
+}
+
+fn fault(error: successor_ipc::Error) -> Fault {
+    error.fault(Party::Evaluator, Party::Custodian)
+}
+
+impl Custodian {
+    /// Starts the custodian whose home `home` holds, and learns its key.
+    pub(crate) fn start(home: &Path, interrupt: &Interrupt) -> Result<(Self, PublicKey), Error> {
+        let mut command = Command::new(successor_ipc::sibling("successor-custodian")?);
+        command.arg("--home").arg(home).arg("--stdio");
+        let missing = Fault::PeerFailed(Party::Custodian, Breach::Missing);
+        let mut custodian = Self { peer: Peer::spawn(command, interrupt).map_err(|_| missing)? };
+        match custodian.reply()? {
+            Reply::Hello { public_key, .. } => Ok((custodian, public_key)),
+            _ => Err(OUT_OF_TURN.into()),
+        }
+    }
+
+    /// Asks for the commitment. `blobs` holds the generator, should the custodian lack it.
+    pub(crate) fn open(
+        &mut self,
+        terms: &DrawTerms,
+        blobs: &Blobs,
+    ) -> Result<Verified<Commitment>, Error> {
+        self.send(&Request::Open(Box::new(terms.clone())))?;
+        loop {
+            match (self.reply()?, &terms.mission.workloads) {
+                (Reply::Committed(commitment), _) => {
+                    return Ok(terms.accept_commitment(*commitment).map_err(|_| FOREIGN)?);
+                }
+                // It may ask for nothing else: a candidate's code is not its business.
+                (Reply::Want(wanted), Workloads::Generator { program, .. })
+                    if wanted == program.snapshot =>
+                {
+                    let (archive, size) = blobs.open(&wanted)?;
+                    self.send(&Request::Snapshot { size })?;
+                    self.send_blob(archive, size)?;
+                }
+                _ => return Err(OUT_OF_TURN.into()),
+            }
+        }
+    }
+
+    pub(crate) fn answer(&mut self, nonce: &Verified<Nonce>) -> Result<(), Fault> {
+        self.send(&Request::Nonce(Box::new(nonce.signed().clone())))
+    }
+
+    /// The next workload, unless no distinct one is left.
+    pub(crate) fn draw(&mut self, workspace: &Workspace) -> Result<Option<Workload>, Error> {
+        self.send(&Request::Draw)?;
+        let Reply::Workload { size } = self.reply()? else { return Ok(None) };
+        let content = workspace.spool()?;
+        let received = self.peer.receive_blob(content.rewound()?, size, limits::WORKLOAD_BYTES);
+        let digest = received.map_err(fault)?;
+        let Reply::Served(served) = self.reply()? else { return Err(OUT_OF_TURN.into()) };
+        let commitment = commit_to_workload(&served.salt, &digest);
+        Ok(Some(Workload { content, commitment, family: served.family, order: served.order }))
+    }
+
+    /// Hands over `size` bytes for the custodian to keep until a reveal.
+    pub(crate) fn exhibit(
+        &mut self,
+        exhibit: Exhibit,
+        content: impl Read,
+        size: u64,
+    ) -> Result<(), Fault> {
+        self.peer.set_patience(EXHIBIT_PATIENCE);
+        self.send(&Request::Exhibit { exhibit, size })?;
+        self.send_blob(content, size)
+    }
+
+    pub(crate) fn close(
+        &mut self,
+        verdict: Verdict,
+        failures: &[Failure],
+    ) -> Result<Signed<Closing>, Fault> {
+        self.send(&Request::Close { verdict, failures: failures.to_vec() })?;
+        match self.reply()? {
+            Reply::Closed(closing) => Ok(*closing),
+            _ => Err(OUT_OF_TURN),
+        }
+    }
+
+    /// Tells the custodian why there is no verdict, and waits until it has logged that.
+    pub(crate) fn abort(&mut self, cause: Fault) {
+        let is_listening = !matches!(cause, Fault::PeerFailed(Party::Custodian, _));
+        if is_listening && self.peer.send(&Request::Abort(cause)).is_ok() {
+            // Nothing may follow an abort, so this returns when the custodian closes the channel.
+            let _ = self.peer.receive();
+        }
+    }
+
+    fn send(&mut self, request: &Request) -> Result<(), Fault> {
+        self.peer.send(request).map_err(|error| self.explain(error))
+    }
+
+    fn send_blob(&mut self, content: impl Read, size: u64) -> Result<(), Fault> {
+        self.peer.send_blob(content, size).map(drop).map_err(|error| self.explain(error))
+    }
+
+    /// A custodian that has hung up may have said why first.
+    fn explain(&mut self, error: successor_ipc::Error) -> Fault {
+        let hung_up = matches!(error, successor_ipc::Error::Peer(Breach::Closed));
+        hung_up.then(|| self.reply().err()).flatten().unwrap_or_else(|| fault(error))
+    }
+
+    fn reply(&mut self) -> Result<Reply, Fault> {
+        loop {
+            match self.peer.receive().map_err(fault)? {
+                Reply::Working => {}
+                Reply::Fault(fault) => return Err(fault),
+                reply => return Ok(reply),
+            }
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! The evaluator: it conducts an examination and signs its receipt.
+//!
+//! It sees one final workload at a time, and never an operator's key or the custodian's entropy.
+//! This crate's interface is the executable `successor-evaluator`.
+
+#![forbid(unsafe_code)]
+
+mod bench;
+mod cli;
+mod custodian;
+mod error;
+mod judge;
+mod measure;
+mod receipts;
+mod service;
+
+pub use cli::main;

@@ -1,0 +1,73 @@
+//! `init` and `checkpoint`: the home as a whole.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+use successor_ipc::Interrupt;
+use successor_protocol::PublicKey;
+use successor_protocol::freeze::Isolation;
+use successor_store::private;
+
+use super::Context;
+use crate::error::Error;
+use crate::journal::Operations;
+use crate::lifecycle::{Examiner, Unwatched};
+use crate::reports::Page;
+
+#[derive(Serialize)]
+struct Identity {
+    home: String,
+    public_key: PublicKey,
+    verifier_key: PublicKey,
+    custodian_key: PublicKey,
+    /// Those that work on this host.
+    isolation_levels: Vec<Isolation>,
+}
+
+pub(super) fn init(context: &Context) -> Result<(), Error> {
+    let home = context.home_or_new()?;
+    let examiner = Examiner::start(&home, &Interrupt::on_signals()?, &Unwatched)?;
+    let hello = examiner.hello();
+    let working = hello.levels.iter().filter(|probe| probe.fault.is_none());
+    let identity = Identity {
+        home: home.path().display().to_string(),
+        public_key: home.key().public(),
+        verifier_key: hello.verifier,
+        custodian_key: hello.custodian,
+        isolation_levels: working.map(|probe| probe.isolation).collect(),
+    };
+    let mut page = Page::default();
+    page.fact("Home", &identity.home);
+    page.fact("Operator key", identity.public_key);
+    page.fact("Verifier key", identity.verifier_key);
+    page.fact("Custodian key", identity.custodian_key);
+    for probe in &hello.levels {
+        match probe.fault {
+            None => page.fact("Isolation", format!("{} works", probe.isolation)),
+            Some(why) => {
+                page.fact("Isolation", format!("{} does not work: {why}", probe.isolation))
+            }
+        }
+    }
+    context.output.print(&identity, &page)
+}
+
+#[derive(clap::Args)]
+pub(super) struct Checkpoint {
+    /// The new file to write
+    #[arg(long, value_name = "FILE")]
+    output: PathBuf,
+}
+
+impl Checkpoint {
+    pub(super) fn run(self, context: &Context) -> Result<(), Error> {
+        let checkpoint = context.home()?.journal::<Operations>().checkpoint()?;
+        private::write_json(&self.output, &checkpoint)?;
+        let wrote = format!(
+            "Wrote {}, at entry {}. Keep it away from the home, for `verify --checkpoint`.",
+            self.output.display(),
+            checkpoint.sequence
+        );
+        context.output.print(&checkpoint, &wrote.into())
+    }
+}

@@ -1,0 +1,153 @@
+//! The command line of `successor`.
+
+mod compare;
+mod home;
+mod output;
+mod progress;
+mod requests;
+mod run;
+mod values;
+mod verify;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use successor_protocol::fault::Party;
+use successor_store::Home;
+
+use crate::error::Error;
+use crate::reports::Hints;
+use output::{Exit, Output};
+
+/// The handbook's spellings of commands. They imply `--json`.
+const LONG_PREFIX: &str = "successor-";
+
+/// Settles whether one program should replace another, on workloads that neither has seen.
+#[derive(Parser)]
+#[command(name = "successor", version, max_term_width = 100, after_help = EXAMPLE)]
+struct Cli {
+    /// The private folder for keys and the journal [default: `successor` in the XDG state folder]
+    #[arg(long, global = true, env = "SUCCESSOR_HOME", value_name = "DIR")]
+    #[arg(hide_env_values = true, help_heading = "Global options")]
+    home: Option<OsString>,
+    /// Print one JSON object
+    #[arg(long, global = true, help_heading = "Global options")]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLE: &str = "\
+Example:
+  successor compare 'python3 old.py' 'python3 new.py' --generate 'python3 gen.py {seed}'";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Examine a candidate against the current program, and sign the verdict
+    Compare(Box<compare::Arguments>),
+    /// Check a result, or this home's journal
+    #[command(alias = "successor-verify")]
+    Verify(verify::Arguments),
+    /// List this home's requests, the newest first
+    List(requests::List),
+    /// Show a request's result, or how far it came
+    #[command(alias = "successor-show")]
+    Show(requests::Show),
+    /// Write another copy of a signed result
+    #[command(alias = "successor-export")]
+    Export(requests::Export),
+    /// Run a request from a file, or finish one that was cut short
+    #[command(alias = "successor-run")]
+    Run(run::Arguments),
+    /// Create the home if need be, and show its keys and what this host can confine
+    Init,
+    /// Write the journal's present head, to be kept elsewhere
+    #[command(alias = "successor-checkpoint")]
+    Checkpoint(home::Checkpoint),
+}
+
+/// What every command is given.
+struct Context {
+    output: Output,
+    hints: Hints,
+}
+
+impl Context {
+    fn home_path(&self) -> Result<PathBuf, Error> {
+        let none =
+            || Error::Usage("there is no default home, since HOME is not set; give --home".into());
+        self.hints.home.clone().or_else(Home::default_path).ok_or_else(none)
+    }
+
+    fn home(&self) -> Result<Home, Error> {
+        Ok(Home::open(&self.home_path()?, Party::Operator)?)
+    }
+
+    fn home_or_new(&self) -> Result<Home, Error> {
+        Ok(Home::open_or_create(&self.home_path()?, Party::Operator)?)
+    }
+}
+
+/// Runs `successor` with this process's arguments.
+pub fn main() -> ExitCode {
+    let arguments: Vec<_> = std::env::args_os().collect();
+    let wants_json = asks_for_json(&arguments);
+    let cli = match Cli::try_parse_from(&arguments) {
+        Ok(cli) => cli,
+        Err(error) if wants_json && error.use_stderr() => {
+            let usage = Error::Usage(usage_message(&error));
+            return Output { json: true }.fail(&usage, &Hints::default()).into();
+        }
+        Err(error) => error.exit(),
+    };
+    let started_as = arguments.first().map(Path::new).and_then(Path::parent);
+    let context = Context {
+        output: Output { json: cli.json || wants_json },
+        hints: Hints {
+            folder: started_as.map(Path::to_owned).unwrap_or_default(),
+            home: cli.home.filter(|home| !home.is_empty()).map(PathBuf::from),
+        },
+    };
+    let outcome = cli.command.run(&context);
+    outcome.unwrap_or_else(|error| context.output.fail(&error, &context.hints)).into()
+}
+
+impl Command {
+    fn run(self, context: &Context) -> Result<Exit, Error> {
+        match self {
+            Self::Compare(arguments) => return arguments.run(context),
+            Self::Verify(arguments) => arguments.run(context),
+            Self::List(arguments) => arguments.run(context),
+            Self::Show(arguments) => arguments.run(context),
+            Self::Export(arguments) => arguments.run(context),
+            Self::Run(arguments) => arguments.run(context),
+            Self::Init => home::init(context),
+            Self::Checkpoint(arguments) => arguments.run(context),
+        }?;
+        Ok(Exit::Done)
+    }
+}
+
+/// Decided before parsing, so that a usage error can be JSON too.
+fn asks_for_json(arguments: &[OsString]) -> bool {
+    let words = || arguments.iter().skip(1).take_while(|word| *word != "--");
+    let mut before_command = words();
+    let command = loop {
+        match before_command.next() {
+            Some(word) if word == "--home" => drop(before_command.next()),
+            Some(word) if word.as_encoded_bytes().starts_with(b"-") => {}
+            command => break command,
+        }
+    };
+    words().any(|word| word == "--json")
+        || command.is_some_and(|word| word.as_encoded_bytes().starts_with(LONG_PREFIX.as_bytes()))
+}
+
+/// The first paragraph of what clap would print, on one line.
+fn usage_message(error: &clap::Error) -> String {
+    let text = error.to_string();
+    let lines: Vec<_> = text.lines().map(str::trim).take_while(|line| !line.is_empty()).collect();
+    lines.join(" ").trim_start_matches("error: ").to_owned()
+}

@@ -1,0 +1,94 @@
+//! The one place that prints, and that chooses the exit status.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use serde::Serialize;
+use successor_protocol::fault::Fault;
+use successor_protocol::rule::{Assessment, Verdict};
+
+use crate::error::Error;
+use crate::reports::{Hints, Line, Page, Step, Tone, remedy};
+
+#[derive(Clone, Copy)]
+pub(super) enum Exit {
+    Done = 0,
+    Error = 1,
+    Usage = 2,
+    NotBetter = 3,
+    Undecided = 4,
+    Failed = 5,
+    /// As a shell reports SIGINT.
+    Interrupted = 130,
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(exit as u8)
+    }
+}
+
+impl From<&Assessment> for Exit {
+    fn from(assessment: &Assessment) -> Self {
+        match assessment.verdict {
+            _ if assessment.expectation_held => Self::Done,
+            Verdict::Fail => Self::Failed,
+            Verdict::Tie | Verdict::RetainIncumbent | Verdict::RetainAlternative => Self::NotBetter,
+            Verdict::LocalAdvantage | Verdict::InsufficientEvidence => Self::Undecided,
+        }
+    }
+}
+
+impl From<&Error> for Exit {
+    fn from(error: &Error) -> Self {
+        match error {
+            Error::Usage(_) | Error::Terms(_) => Self::Usage,
+            _ if error.fault() == Some(Fault::Interrupted) => Self::Interrupted,
+            _ => Self::Error,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Output {
+    pub(super) json: bool,
+}
+
+impl Output {
+    /// Prints `record` for a script, or `page` for a person.
+    pub(super) fn print(self, record: &impl Serialize, page: &Page) -> Result<(), Error> {
+        let text = if self.json {
+            serde_json::to_string(record).map_err(io::Error::from)? + "\n"
+        } else {
+            page.render(console::colors_enabled())
+        };
+        match io::stdout().write_all(text.as_bytes()) {
+            // A reader such as `head` has seen enough.
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn fail(self, error: &Error, hints: &Hints) -> Exit {
+        let step = remedy(error, hints);
+        let text = if self.json { error_object(error, step) } else { error_page(error, step) };
+        // There is nowhere left to report a failure to report.
+        let _ = io::stderr().write_all(text.as_bytes());
+        error.into()
+    }
+}
+
+fn error_object(error: &Error, step: Option<Step>) -> String {
+    let mut message = error.to_string();
+    if let Some(Step { advice, command }) = step {
+        message += &format!(". {advice}");
+        message.extend(command.map(|command| format!(" {command}")));
+    }
+    format!("{}\n", serde_json::json!({"error": error.code(), "message": message}))
+}
+
+fn error_page(error: &Error, step: Option<Step>) -> String {
+    let mut page = Page::from(Line::new(Tone::Bad, "error: ").then(Tone::Plain, error.to_string()));
+    page.append(step.map(Step::page).unwrap_or_default());
+    page.render(console::colors_enabled_stderr())
+}

@@ -1,0 +1,47 @@
+//! The progress bar. It has no thread: it is drawn only when the evaluator reports, which is
+//! between timed runs.
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use successor_protocol::messages::evaluation::Progress;
+
+use super::output::Output;
+use crate::lifecycle::Watcher;
+
+/// Shows on stderr if that is a terminal, and is cleared when dropped.
+pub(super) struct Bar(ProgressBar);
+
+impl Bar {
+    pub(super) fn new(output: Output) -> Self {
+        let bar = if output.json { ProgressBar::hidden() } else { ProgressBar::no_length() };
+        let bar = Self(bar.with_finish(ProgressFinish::AndClear));
+        bar.say("Freezing the programs");
+        bar
+    }
+
+    fn say(&self, message: &'static str) {
+        self.restyle("{spinner:.cyan} {msg}");
+        self.0.set_message(message);
+    }
+
+    fn restyle(&self, template: &str) {
+        if let Ok(style) = ProgressStyle::with_template(template) {
+            self.0.set_style(style.progress_chars("━╸─"));
+        }
+    }
+}
+
+impl Watcher for Bar {
+    fn progress(&self, progress: Progress) {
+        match progress {
+            Progress::Waiting => self.say("Waiting for another examination to finish"),
+            Progress::Preparing => self.say("Preparing the sandboxes"),
+            Progress::Measuring { done, next_look } => {
+                self.restyle("Measuring {wide_bar:.cyan} {pos}/{len} units, next look in {eta} ");
+                self.0.update(|bar| {
+                    bar.set_len(next_look.into());
+                    bar.set_pos(done.into());
+                });
+            }
+        }
+    }
+}

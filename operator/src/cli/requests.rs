@@ -1,0 +1,105 @@
+//! `list`, `show` and `export`: reading what the journal holds.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use successor_protocol::{Digest, Id, PublicKey};
+use successor_store::{Home, private};
+
+use super::Context;
+use crate::error::Error;
+use crate::journal::{Operations, Run, find_run, latest_runs};
+use crate::lifecycle::{evidence, is_running};
+use crate::reports::Report;
+use crate::reports::listing::{Listing, Row};
+
+pub(super) fn find(home: &Home, id: &str) -> Result<Run, Error> {
+    home.journal::<Operations>().read(|state| find_run(state, id))
+}
+
+fn row(home: &Home, run: &Run) -> Row {
+    Row::new(run, run.outcome.is_none() && is_running(home, run.request.id()))
+}
+
+#[derive(clap::Args)]
+pub(super) struct List {
+    /// List at most this many
+    #[arg(long, value_name = "N", default_value_t = 50)]
+    limit: usize,
+}
+
+impl List {
+    pub(super) fn run(self, context: &Context) -> Result<(), Error> {
+        let listing = match context.home() {
+            Ok(home) => {
+                let journal = home.journal::<Operations>();
+                let (runs, total) = journal.read(|state| latest_runs(state, self.limit))?;
+                Listing { requests: runs.iter().map(|run| row(&home, run)).collect(), total }
+            }
+            // A home that was named and is missing is more likely a slip.
+            Err(Error::Store(successor_store::Error::NoHome(_)))
+                if context.hints.home.is_none() =>
+            {
+                Listing { requests: Vec::new(), total: 0 }
+            }
+            Err(error) => return Err(error),
+        };
+        context.output.print(&listing, &listing.page(&context.hints))
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct Show {
+    /// The id of a request or an examination, or the start of one
+    id: String,
+}
+
+impl Show {
+    pub(super) fn run(self, context: &Context) -> Result<(), Error> {
+        let (home, hints) = (context.home()?, &context.hints);
+        let run = find(&home, &self.id)?;
+        let Some(outcome) = &run.outcome else {
+            let row = row(&home, &run);
+            return context.output.print(&row, &row.page(hints));
+        };
+        let finding = evidence::retained(&home, outcome)?;
+        let report = Report::new(&finding.examination, finding.request.labels());
+        let mut page = report.page(hints, None);
+        page.append(report.identifiers(&finding.envelope));
+        context.output.print(&report.summary(hints), &page)
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct Export {
+    /// The id of a request or an examination, or the start of one
+    id: String,
+    /// The new file to write
+    #[arg(long, value_name = "FILE")]
+    output: PathBuf,
+}
+
+impl Export {
+    pub(super) fn run(self, context: &Context) -> Result<(), Error> {
+        #[derive(Serialize)]
+        struct Exported<'a> {
+            request_id: Id,
+            evidence_hash: Digest,
+            public_key: PublicKey,
+            output: &'a Path,
+        }
+        let home = context.home()?;
+        let run = find(&home, &self.id)?;
+        let request_id = run.request.id();
+        let unfinished =
+            if is_running(&home, request_id) { Error::Running } else { Error::Unfinished };
+        let outcome = run.outcome.ok_or(unfinished(request_id))?;
+        let envelope = evidence::retained(&home, &outcome)?.envelope;
+        private::write_json(&self.output, &envelope)?;
+
+        let (public_key, evidence_hash) = (home.key().public(), envelope.evidence_hash());
+        let wrote = format!("Wrote {}, signed by {public_key}.", self.output.display());
+        let exported = Exported { request_id, evidence_hash, public_key, output: &self.output };
+        context.output.print(&exported, &wrote.into())
+    }
+}

@@ -1,0 +1,85 @@
+//! `successor run`, and what `compare` shares with it.
+
+use std::path::{Path, PathBuf};
+
+use successor_ipc::Interrupt;
+use successor_protocol::Id;
+use successor_store::{Home, private};
+
+use super::progress::Bar;
+use super::{Context, requests};
+use crate::error::Error;
+use crate::lifecycle::Request;
+use crate::lifecycle::comparison::Comparison;
+use crate::lifecycle::evidence::Finding;
+use crate::reports::{Hints, Report, Step};
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// A `request.json`, or the id of a request in this home
+    #[arg(value_name = "REQUEST")]
+    request: PathBuf,
+    /// Write the signed result to this new file
+    #[arg(long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Go on with a request that was cut short
+    #[arg(long)]
+    resume: bool,
+    /// Allow a request that runs its programs unconfined
+    #[arg(long)]
+    trusted_code: bool,
+}
+
+impl Arguments {
+    pub(super) fn run(self, context: &Context) -> Result<(), Error> {
+        let request = match self.id() {
+            Some(id) => requests::find(&context.home()?, id)?.request,
+            None => Request::read(&self.request)?,
+        };
+        request.require_confined_unless(self.trusted_code)?;
+        self.output.as_deref().map(|file| prepare_file(file, None)).transpose()?;
+
+        let finding = settle(context, &context.home_or_new()?, &request, self.resume)?;
+        if let Some(file) = &self.output {
+            private::write_json(file, &finding.envelope)?;
+        }
+        let last = match &self.output {
+            Some(file) => Step::say(format!("Wrote {}.", file.display())),
+            None => export_step(request.id(), &context.hints),
+        };
+        let report = Report::new(&finding.examination, request.labels());
+        let page = report.page(&context.hints, Some(last));
+        context.output.print(&report.summary(&context.hints), &page)
+    }
+
+    fn id(&self) -> Option<&str> {
+        let is_id = |text: &&str| text.chars().all(|each| each.is_ascii_hexdigit() || each == '-');
+        self.request.to_str().filter(is_id).filter(|_| !self.request.exists())
+    }
+}
+
+/// Brings `request` to its result, with a progress bar, until a signal says to stop.
+pub(super) fn settle(
+    context: &Context,
+    home: &Home,
+    request: &Request,
+    may_resume: bool,
+) -> Result<Finding, Error> {
+    let (interrupt, bar) = (Interrupt::on_signals()?, Bar::new(context.output));
+    Comparison { home, request, interrupt: &interrupt, watcher: &bar }.settle(may_resume)
+}
+
+/// Refuses a file that could not be written, before an attempt is spent. `coming` is a folder that
+/// will be there by then.
+pub(super) fn prepare_file(file: &Path, coming: Option<&Path>) -> Result<(), Error> {
+    private::require_new(file)?;
+    if coming.is_none() || file.parent() != coming {
+        private::NewFile::beside(file)?;
+    }
+    Ok(())
+}
+
+pub(super) fn export_step(request: Id, hints: &Hints) -> Step {
+    let export = hints.operator(&["export", &request.short(), "--output", "result.json"]);
+    Step::run("The signed result is in the journal. To pass it on:", export)
+}

@@ -1,0 +1,119 @@
+use std::path::PathBuf;
+
+use successor_protocol::examination::Mismatch;
+use successor_protocol::fault::{Fault, Party, SandboxFault};
+use successor_protocol::freeze::Isolation;
+use successor_protocol::mission::InvalidTerms;
+use successor_protocol::{Id, PublicKey, canonical};
+use successor_runner::freezing;
+
+/// Why the operator could not do what it was asked. `reports::remedy` gives the next step.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[error("{0}")]
+    Usage(String),
+    #[error(transparent)]
+    Terms(#[from] InvalidTerms),
+    #[error(transparent)]
+    Store(#[from] successor_store::Error),
+    /// It arose before the request was journalled.
+    #[error(transparent)]
+    Fault(#[from] Fault),
+    /// A journalled request ended without a verdict.
+    #[error("{fault}")]
+    Stopped { request_id: Id, fault: Fault },
+    #[error("the {part}: {cause}")]
+    Unfreezable { part: String, cause: freezing::Error },
+    #[error("{} lies in a folder that confined programs can read", .0.display())]
+    Exposed(PathBuf),
+    #[error("isolation `{level}` does not work on this host: {fault}")]
+    IsolationUnavailable { level: Isolation, fault: SandboxFault },
+    #[error("this host cannot confine programs: {0}")]
+    NoIsolation(String),
+    #[error("isolation `none` would run the programs unconfined")]
+    Unconfined,
+    #[error("the {0}'s key is not the one that this home's journal pinned")]
+    KeyChanged(Party),
+    #[error("nothing in this home has an id that starts with `{0}`")]
+    UnknownId(String),
+    #[error("more than one id starts with `{0}`")]
+    AmbiguousId(String),
+    #[error("request {} has no result yet", .0.short())]
+    Unfinished(Id),
+    #[error("request {} is running in another process", .0.short())]
+    Running(Id),
+    #[error("request {} was journalled with other contents", .0.short())]
+    RequestChanged(Id),
+    #[error("{} does not verify: {cause}", path.display())]
+    NotAuthentic { path: PathBuf, cause: Mismatch },
+    #[error("the {party}'s key in this result is {found}, not the one you gave")]
+    WrongSigner { party: Party, found: PublicKey },
+    #[error("this result has no signature by the {0} that your key could be checked against")]
+    NoSigner(Party),
+    #[error("this result answers another request than {}", .0.display())]
+    WrongRequest(PathBuf),
+    #[error("the journal does not contain the checkpoint: {0}")]
+    CheckpointMismatch(&'static str),
+    #[error("`{given}` is not a public key: {cause}")]
+    InvalidKey { given: String, cause: &'static str },
+}
+
+impl Error {
+    /// The name of this kind of error, for scripts.
+    pub(crate) fn code(&self) -> &'static str {
+        match self {
+            Self::Usage(_) => "USAGE",
+            Self::Terms(_) => "INVALID_TERMS",
+            Self::Store(error) => error.code(),
+            Self::Fault(fault) | Self::Stopped { fault, .. } => fault.into(),
+            Self::Unfreezable { .. } => "INVALID_PROGRAM",
+            Self::Exposed(_) => "EXPOSED",
+            Self::IsolationUnavailable { .. } | Self::NoIsolation(_) => "ISOLATION_UNAVAILABLE",
+            Self::Unconfined => "UNCONFINED",
+            Self::KeyChanged(_) => "HOME_DAMAGED",
+            Self::UnknownId(_) => "UNKNOWN_ID",
+            Self::AmbiguousId(_) => "AMBIGUOUS_ID",
+            Self::Unfinished(_) => "UNFINISHED",
+            Self::Running(_) => "RUNNING",
+            Self::RequestChanged(_) => "REQUEST_CHANGED",
+            Self::NotAuthentic { .. } => "NOT_AUTHENTIC",
+            Self::WrongSigner { .. } | Self::NoSigner(_) => "WRONG_SIGNER",
+            Self::WrongRequest(_) => "WRONG_REQUEST",
+            Self::CheckpointMismatch(_) => "CHECKPOINT_MISMATCH",
+            Self::InvalidKey { .. } => "INVALID_KEY",
+        }
+    }
+
+    /// The fault behind it, if it ended an examination.
+    pub(crate) fn fault(&self) -> Option<Fault> {
+        match self {
+            Self::Fault(fault) | Self::Stopped { fault, .. } => Some(*fault),
+            _ => None,
+        }
+    }
+
+    /// Whether it left a request that resuming could finish.
+    pub(crate) fn is_resumable(&self) -> bool {
+        matches!(self, Self::Stopped { fault, .. } if is_passing(*fault))
+    }
+}
+
+/// Whether the same programs might get a verdict on another try.
+pub(crate) fn is_passing(fault: Fault) -> bool {
+    matches!(
+        fault,
+        Fault::Interrupted | Fault::PeerFailed(..) | Fault::HostFailed(..) | Fault::HomeDamaged(_)
+    )
+}
+
+impl From<canonical::Error> for Error {
+    fn from(error: canonical::Error) -> Self {
+        Self::Store(error.into())
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Fault::HostFailed(Party::Operator, (&error).into()).into()
+    }
+}

@@ -1,0 +1,94 @@
+//! The operator's journal: its events, and how each changes the state.
+
+mod rows;
+
+use serde::{Deserialize, Serialize};
+use successor_protocol::custody::{Commitment, Nonce};
+use successor_protocol::envelope::request_hash;
+use successor_protocol::fault::Fault;
+use successor_protocol::freeze::Freeze;
+use successor_protocol::receipt::Receipt;
+use successor_protocol::{Id, Signed};
+use successor_store::Error;
+use successor_store::journal::{Entry, Machine, State};
+
+pub(crate) use rows::{LocalVerifier, Outcome, Run, Sitting, Stage, find_run, latest_runs};
+
+use crate::lifecycle::Request;
+
+pub(crate) struct Operations;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub(crate) enum Event {
+    VerifierPinned(LocalVerifier),
+    Requested(Box<Request>),
+    Frozen(Box<Freeze>),
+    Committed { commitment: Box<Signed<Commitment>>, nonce: Box<Signed<Nonce>> },
+    Examined(Box<Signed<Receipt>>),
+    Abandoned { examination_id: Id },
+    Stopped { request_id: Id, fault: Fault },
+    Completed { request_id: Id, outcome: Outcome },
+}
+
+impl Machine for Operations {
+    type Event = Event;
+
+    fn apply(state: &mut State<'_>, entry: &Entry<Event>) -> Result<(), Error> {
+        match &entry.event {
+            Event::VerifierPinned(keys) => keys.store(state),
+            Event::Requested(request) => {
+                let run = Run {
+                    request: *request.clone(),
+                    request_hash: request_hash(request)?,
+                    requested_at: entry.time,
+                    last_examination: None,
+                    stopped_by: None,
+                    outcome: None,
+                };
+                run.enlist(state)
+            }
+            Event::Frozen(freeze) => {
+                change_run(state, freeze.request_id, |run| {
+                    run.last_examination = Some(freeze.examination_id);
+                    run.stopped_by = None;
+                })?;
+                let sitting = Sitting { freeze: *freeze.clone(), stage: Stage::Frozen };
+                state.put(&freeze.examination_id, &sitting)
+            }
+            Event::Committed { commitment, .. } => {
+                advance(state, commitment.unverified().examination_id, Stage::Committed)
+            }
+            Event::Examined(receipt) => advance(state, examination_of(receipt), Stage::Examined),
+            Event::Abandoned { examination_id } => {
+                advance(state, *examination_id, Stage::Abandoned)
+            }
+            Event::Stopped { request_id, fault } => {
+                change_run(state, *request_id, |run| run.stopped_by = Some(*fault))
+            }
+            Event::Completed { request_id, outcome } => change_run(state, *request_id, |run| {
+                run.outcome = Some(*outcome);
+                run.stopped_by = None;
+            }),
+        }
+    }
+}
+
+/// The examination that a receipt says it is for.
+pub(crate) fn examination_of(receipt: &Signed<Receipt>) -> Id {
+    receipt.unverified().commitment.unverified().examination_id
+}
+
+fn change_run(state: &mut State<'_>, id: Id, change: impl FnOnce(&mut Run)) -> Result<(), Error> {
+    let mut run = state.require(&id)?;
+    change(&mut run);
+    state.put(&id, &run)
+}
+
+fn advance(state: &mut State<'_>, id: Id, to: Stage) -> Result<(), Error> {
+    let Sitting { freeze, stage } = state.require(&id)?;
+    if !stage.leads_to(to) {
+        return Err(state.inconsistent(format_args!("examination {id} went from {stage} to {to}")));
+    }
+    state.put(&id, &Sitting { freeze, stage: to })
+}

@@ -1,0 +1,153 @@
+//! The state that the events lead to.
+
+use serde::{Deserialize, Serialize};
+use successor_protocol::fault::Fault;
+use successor_protocol::freeze::Freeze;
+use successor_protocol::rule::Verdict;
+use successor_protocol::{Digest, Id, PublicKey, Timestamp};
+use successor_store::journal::{Row, State};
+
+use crate::error::Error;
+use crate::lifecycle::Request;
+
+type Stored<T> = Result<T, successor_store::Error>;
+
+/// The keys of the evaluator and the custodian in this home. A new custodian would start counting
+/// attempts from zero, so they are pinned at first sight.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct LocalVerifier {
+    pub(crate) verifier: PublicKey,
+    pub(crate) custodian: PublicKey,
+}
+
+impl Row for LocalVerifier {
+    const TABLE: &'static str = "local-verifier";
+    type Key = &'static str;
+}
+
+impl LocalVerifier {
+    pub(crate) fn load(state: &State<'_>) -> Stored<Option<Self>> {
+        state.get(&"keys")
+    }
+
+    pub(super) fn store(&self, state: &mut State<'_>) -> Stored<()> {
+        state.put(&"keys", self)
+    }
+}
+
+/// A request, and how far it has come.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Run {
+    pub(crate) request: Request,
+    pub(crate) request_hash: Digest,
+    pub(crate) requested_at: Timestamp,
+    pub(crate) last_examination: Option<Id>,
+    pub(crate) stopped_by: Option<Fault>,
+    pub(crate) outcome: Option<Outcome>,
+}
+
+impl Row for Run {
+    const TABLE: &'static str = "run";
+    type Key = Id;
+}
+
+/// Where a run's result is, with enough of it for a listing.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Outcome {
+    /// The blob that holds `result.json`.
+    pub(crate) result: Digest,
+    pub(crate) verdict: Verdict,
+    /// Against the best comparator.
+    pub(crate) speedup_bps: Option<u64>,
+}
+
+/// An examination, and how far it has come.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Sitting {
+    pub(crate) freeze: Freeze,
+    pub(crate) stage: Stage,
+}
+
+impl Row for Sitting {
+    const TABLE: &'static str = "examination";
+    type Key = Id;
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Stage {
+    Frozen,
+    Committed,
+    Examined,
+    Abandoned,
+}
+
+impl Stage {
+    pub(super) fn leads_to(self, next: Self) -> bool {
+        matches!(
+            (self, next),
+            (Self::Frozen, Self::Committed | Self::Abandoned)
+                | (Self::Committed, Self::Examined | Self::Abandoned)
+        )
+    }
+}
+
+/// Runs are numbered, so that the latest can be listed without reading the others.
+#[derive(Serialize, Deserialize)]
+struct Numbered(Id);
+
+impl Row for Numbered {
+    const TABLE: &'static str = "run-number";
+    type Key = u64;
+}
+
+#[derive(Serialize, Deserialize)]
+struct Count(u64);
+
+impl Row for Count {
+    const TABLE: &'static str = "count";
+    type Key = &'static str;
+}
+
+fn run_count(state: &State<'_>) -> Stored<u64> {
+    Ok(state.get(&Run::TABLE)?.map_or(0, |Count(count)| count))
+}
+
+impl Run {
+    pub(super) fn enlist(&self, state: &mut State<'_>) -> Stored<()> {
+        let (id, number) = (self.request.id(), run_count(state)? + 1);
+        state.put(&Self::TABLE, &Count(number))?;
+        state.put(&number, &Numbered(id))?;
+        state.put(&id, self)
+    }
+}
+
+/// Up to `most` runs, the newest first, and the number of all runs.
+pub(crate) fn latest_runs(state: &State<'_>, most: usize) -> Stored<(Vec<Run>, u64)> {
+    let total = run_count(state)?;
+    let runs = (1..=total).rev().take(most).map(|number| {
+        let Numbered(id) = state.require(&number)?;
+        state.require(&id)
+    });
+    Ok((runs.collect::<Stored<_>>()?, total))
+}
+
+/// The run whose own id, or that of one of its examinations, starts with `prefix`.
+pub(crate) fn find_run(state: &State<'_>, prefix: &str) -> Result<Run, Error> {
+    let digits = prefix.trim().to_ascii_lowercase();
+    let runs = state.with_prefix::<Run>(&digits, 2)?.into_iter().map(|run| run.request.id());
+    let sittings = state.with_prefix::<Sitting>(&digits, 2)?;
+    let mut ids: Vec<_> = runs.chain(sittings.iter().map(|each| each.freeze.request_id)).collect();
+    ids.sort_unstable();
+    ids.dedup();
+    match ids.as_slice() {
+        [id] if !digits.is_empty() => Ok(state.require(id)?),
+        [] | [_] => Err(Error::UnknownId(prefix.to_owned())),
+        _ => Err(Error::AmbiguousId(prefix.to_owned())),
+    }
+}

@@ -1,0 +1,112 @@
+//! The operator's side of the conversation with the evaluator.
+
+use std::process::Command;
+
+use successor_ipc::{Interrupt, Peer};
+use successor_protocol::custody::{Commitment, Nonce};
+use successor_protocol::fault::{Breach, Fault, Party};
+use successor_protocol::freeze::Freeze;
+use successor_protocol::messages::evaluation::{Evaluation, Hello, Reply, Request};
+use successor_protocol::receipt::Receipt;
+use successor_protocol::{Digest, Id, Signed, canonical, limits};
+use successor_store::{Blobs, Home};
+
+use super::Watcher;
+use crate::error::Error;
+
+const OUT_OF_TURN: Fault = Fault::PeerFailed(Party::Evaluator, Breach::OutOfTurn);
+
+/// An evaluator, which serves one examination.
+pub(super) struct Evaluator<'a> {
+    peer: Peer<Evaluation>,
+    watcher: &'a dyn Watcher,
+}
+
+fn fault(error: successor_ipc::Error) -> Fault {
+    error.fault(Party::Operator, Party::Evaluator)
+}
+
+impl<'a> Evaluator<'a> {
+    /// Starts the evaluator whose home `home` holds.
+    pub(super) fn start(
+        home: &Home,
+        interrupt: &Interrupt,
+        watcher: &'a dyn Watcher,
+    ) -> Result<(Self, Hello), Error> {
+        let mut command = Command::new(successor_ipc::sibling("successor-evaluator")?);
+        command.arg("--home").arg(home.path()).arg("--stdio");
+        let missing = Fault::PeerFailed(Party::Evaluator, Breach::Missing);
+        let peer = Peer::spawn(command, interrupt).map_err(|_| missing)?;
+        let mut evaluator = Self { peer, watcher };
+        match evaluator.reply()? {
+            Reply::Hello(hello) => Ok((evaluator, *hello)),
+            _ => Err(OUT_OF_TURN.into()),
+        }
+    }
+
+    /// The receipt that it stored for an earlier examination, if that one came so far.
+    pub(super) fn fetch(&mut self, examination: Id) -> Result<Option<Signed<Receipt>>, Fault> {
+        self.send(&Request::Fetch(examination))?;
+        match self.reply()? {
+            Reply::NoReceipt => Ok(None),
+            reply => self.receipt(&reply).map(Some),
+        }
+    }
+
+    /// Hands over the freeze and the snapshots it lacks, and waits for the custodian's commitment.
+    pub(super) fn submit(
+        &mut self,
+        freeze: &Freeze,
+        blobs: &Blobs,
+    ) -> Result<Signed<Commitment>, Error> {
+        // It may ask for nothing else: the other blobs belong to other examinations.
+        let is_frozen = |wanted: Digest| freeze.programs().any(|each| each.snapshot == wanted);
+        self.send(&Request::Examine(Box::new(freeze.clone())))?;
+        loop {
+            match self.reply()? {
+                Reply::Committed(commitment) => return Ok(*commitment),
+                Reply::Want(wanted) if is_frozen(wanted) => {
+                    let (archive, size) = blobs.open(&wanted)?;
+                    self.send(&Request::Snapshot { size })?;
+                    self.peer.send_blob(archive, size).map_err(|error| self.explain(error))?;
+                }
+                _ => return Err(OUT_OF_TURN.into()),
+            }
+        }
+    }
+
+    /// Sends the nonce, which starts the measuring, and waits for the receipt.
+    pub(super) fn answer(&mut self, nonce: Signed<Nonce>) -> Result<Signed<Receipt>, Fault> {
+        self.send(&Request::Nonce(Box::new(nonce)))?;
+        let reply = self.reply()?;
+        self.receipt(&reply)
+    }
+
+    fn receipt(&mut self, announcement: &Reply) -> Result<Signed<Receipt>, Fault> {
+        let Reply::Receipt { size } = announcement else { return Err(OUT_OF_TURN) };
+        let mut bytes = Vec::new();
+        self.peer.receive_blob(&mut bytes, *size, limits::JSON_BYTES as u64).map_err(fault)?;
+        canonical::from_canonical_bytes(&bytes)
+            .map_err(|_| Fault::PeerFailed(Party::Evaluator, Breach::Malformed))
+    }
+
+    fn send(&mut self, request: &Request) -> Result<(), Fault> {
+        self.peer.send(request).map_err(|error| self.explain(error))
+    }
+
+    /// An evaluator that has hung up may have said why first.
+    fn explain(&mut self, error: successor_ipc::Error) -> Fault {
+        let hung_up = matches!(error, successor_ipc::Error::Peer(Breach::Closed));
+        hung_up.then(|| self.reply().err()).flatten().unwrap_or_else(|| fault(error))
+    }
+
+    fn reply(&mut self) -> Result<Reply, Fault> {
+        loop {
+            match self.peer.receive().map_err(fault)? {
+                Reply::Progress(progress) => self.watcher.progress(progress),
+                Reply::Fault(fault) => return Err(fault),
+                reply => return Ok(reply),
+            }
+        }
+    }
+}

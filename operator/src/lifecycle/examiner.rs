@@ -1,0 +1,183 @@
+//! The operator's part in one examination: the freeze, the nonce, and a journal entry for each step.
+
+use successor_ipc::Interrupt;
+use successor_protocol::custody::Nonce;
+use successor_protocol::examination::Examination;
+use successor_protocol::fault::{Breach, Fault, Party};
+use successor_protocol::freeze::{Costs, Environment, Freeze, Isolation, Parties};
+use successor_protocol::messages::evaluation::{Hello, Probe, Progress};
+use successor_protocol::receipt::Receipt;
+use successor_protocol::{Digest, Id, Record, Signed, Version};
+use successor_store::Home;
+
+use super::evaluator::Evaluator;
+use super::freezing::Subject;
+use crate::error::Error;
+use crate::journal::{Event, LocalVerifier, Operations, Sitting, Stage};
+
+const FOREIGN: Fault = Fault::PeerFailed(Party::Evaluator, Breach::Foreign);
+
+/// Is told how an examination is getting on.
+pub(crate) trait Watcher {
+    fn progress(&self, progress: Progress);
+}
+
+/// For work that is over before a bar could show.
+pub(crate) struct Unwatched;
+
+impl Watcher for Unwatched {
+    fn progress(&self, _: Progress) {}
+}
+
+/// An evaluator whose keys are the ones that the journal pinned.
+pub(crate) struct Examiner<'a> {
+    home: &'a Home,
+    evaluator: Evaluator<'a>,
+    hello: Hello,
+}
+
+impl<'a> Examiner<'a> {
+    pub(crate) fn start(
+        home: &'a Home,
+        interrupt: &Interrupt,
+        watcher: &'a dyn Watcher,
+    ) -> Result<Self, Error> {
+        let (evaluator, hello) = Evaluator::start(home, interrupt, watcher)?;
+        pin(home, LocalVerifier { verifier: hello.verifier, custodian: hello.custodian })?;
+        Ok(Self { home, evaluator, hello })
+    }
+
+    pub(crate) fn hello(&self) -> &Hello {
+        &self.hello
+    }
+
+    /// Binds `subject` to this evaluator, under a new examination id.
+    pub(super) fn freeze(
+        &self,
+        subject: Subject,
+        request_id: Id,
+        request_hash: Digest,
+        demanded: Option<Isolation>,
+    ) -> Result<Freeze, Error> {
+        let Hello { implementation, verifier, custodian, .. } = self.hello;
+        let isolation = choose_isolation(&self.hello.levels, demanded)?;
+        Ok(Freeze {
+            schema_version: Version,
+            examination_id: Id::from_random(successor_store::random()?),
+            request_id,
+            request_hash,
+            institution_id: subject.institution_id,
+            frozen_at: successor_store::now(),
+            parties: Parties { operator: self.home.key().public(), verifier, custodian },
+            environment: Environment { implementation, host: self.hello.host.clone(), isolation },
+            mission: subject.mission,
+            systems: subject.systems,
+            costs: Costs::default(),
+        })
+    }
+
+    /// Has a journalled freeze examined.
+    pub(super) fn examine(mut self, freeze: Freeze) -> Result<Examination, Error> {
+        let commitment = self.evaluator.submit(&freeze, &self.home.blobs())?;
+        let commitment = freeze.draw_terms()?.accept_commitment(commitment).map_err(|_| FOREIGN)?;
+        let value = Digest::from_bytes(successor_store::random()?);
+        let nonce = Nonce { schema_version: Version, commitment: commitment.digest(), value };
+        let nonce = Signed::new(nonce, Parties::principal(Nonce::ROLE), self.home.key())?;
+        let committed = Event::Committed {
+            commitment: Box::new(commitment.signed().clone()),
+            nonce: Box::new(nonce.clone()),
+        };
+        self.home.journal::<Operations>().commit(|journal| journal.append(committed))?;
+
+        let receipt = self.evaluator.answer(nonce)?;
+        self.accept(freeze, receipt)
+    }
+
+    /// The examination of `freeze`, if the evaluator had finished it when we lost touch.
+    pub(super) fn recover(&mut self, freeze: &Freeze) -> Result<Option<Examination>, Error> {
+        let receipt = self.evaluator.fetch(freeze.examination_id)?;
+        receipt.map(|receipt| self.accept(freeze.clone(), receipt)).transpose()
+    }
+
+    fn accept(&self, freeze: Freeze, receipt: Signed<Receipt>) -> Result<Examination, Error> {
+        let examination = Examination::verify(freeze, receipt.clone()).map_err(|_| FOREIGN)?;
+        self.home.journal::<Operations>().commit(|journal| {
+            let id = examination.freeze().examination_id;
+            match journal.state().require::<Sitting>(&id)?.stage {
+                Stage::Examined => Ok(()),
+                _ => journal.append(Event::Examined(Box::new(receipt))),
+            }
+        })?;
+        Ok(examination)
+    }
+}
+
+fn pin(home: &Home, seen: LocalVerifier) -> Result<(), Error> {
+    let journal = home.journal::<Operations>();
+    let pinned = match journal.read(LocalVerifier::load)? {
+        Some(pinned) => pinned,
+        None => journal.commit(|journal| match LocalVerifier::load(journal.state())? {
+            Some(pinned_meanwhile) => Ok(pinned_meanwhile),
+            None => journal.append(Event::VerifierPinned(seen)).map(|()| seen),
+        })?,
+    };
+    if pinned.verifier != seen.verifier {
+        return Err(Error::KeyChanged(Party::Evaluator));
+    }
+    if pinned.custodian != seen.custodian {
+        return Err(Error::KeyChanged(Party::Custodian));
+    }
+    Ok(())
+}
+
+/// The demanded level, or else the strongest that works. `none` is only ever demanded.
+fn choose_isolation(levels: &[Probe], demanded: Option<Isolation>) -> Result<Isolation, Error> {
+    if let Some(level) = demanded {
+        let probe = levels.iter().find(|probe| probe.isolation == level);
+        return match probe.and_then(|probe| probe.fault) {
+            Some(fault) => Err(Error::IsolationUnavailable { level, fault }),
+            None => Ok(level),
+        };
+    }
+    let working = levels.iter().filter(|probe| probe.fault.is_none()).map(|probe| probe.isolation);
+    working.filter(|level| *level != Isolation::None).max().ok_or_else(|| {
+        let faults = levels.iter().filter_map(|probe| Some((probe.isolation, probe.fault?)));
+        let reasons: Vec<_> = faults.map(|(level, why)| format!("for {level}, {why}")).collect();
+        Error::NoIsolation(reasons.join("; "))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use successor_protocol::fault::{OsError, SandboxFault, SandboxStep};
+
+    use super::*;
+
+    const DENIED: SandboxFault = SandboxFault { step: SandboxStep::Namespaces, error: OsError(1) };
+
+    fn probe(isolation: Isolation, works: bool) -> Probe {
+        Probe { isolation, fault: (!works).then_some(DENIED) }
+    }
+
+    #[test]
+    fn the_strongest_working_level_is_chosen() {
+        for (namespaces, chosen) in [(true, Isolation::Namespaces), (false, Isolation::Landlock)] {
+            let levels =
+                [probe(Isolation::Landlock, true), probe(Isolation::Namespaces, namespaces)];
+            assert_eq!(choose_isolation(&levels, None).unwrap(), chosen);
+        }
+    }
+
+    #[test]
+    fn none_is_never_chosen_even_if_the_evaluator_offers_it() {
+        let levels = [probe(Isolation::Namespaces, false), probe(Isolation::None, true)];
+        assert!(matches!(choose_isolation(&levels, None), Err(Error::NoIsolation(_))));
+    }
+
+    #[test]
+    fn a_demanded_level_is_not_traded_for_a_weaker_one() {
+        let levels = [probe(Isolation::Namespaces, false), probe(Isolation::Landlock, true)];
+        let refusal = choose_isolation(&levels, Some(Isolation::Namespaces));
+        assert!(matches!(refusal, Err(Error::IsolationUnavailable { .. })));
+    }
+}

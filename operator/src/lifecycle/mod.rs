@@ -1,0 +1,15 @@
+//! From a request to a signed result.
+
+pub(crate) mod audit;
+mod claim;
+pub(crate) mod comparison;
+mod evaluator;
+pub(crate) mod evidence;
+mod examiner;
+mod freezing;
+mod rehearsal;
+pub(crate) mod request;
+
+pub(crate) use claim::is_running;
+pub(crate) use examiner::{Examiner, Unwatched, Watcher};
+pub(crate) use request::Request;

@@ -1,0 +1,187 @@
+//! What makes a result doubtful, and what to do next.
+
+use serde::Serialize;
+use successor_protocol::freeze::Isolation;
+use successor_protocol::mission::{Check, Workloads};
+use successor_protocol::receipt::{Cause, Shortage};
+use successor_protocol::rule::{EQUAL_BPS, Verdict};
+use successor_protocol::{Id, System, limits};
+
+use super::figures::{count, factor, time};
+use super::report::title;
+use super::{Hints, Report};
+
+/// A reason to read the result with care.
+#[derive(Serialize)]
+pub(super) struct Note {
+    code: &'static str,
+    pub(super) message: String,
+}
+
+/// Something to do, and the command that does it if there is one.
+#[derive(Serialize)]
+pub(crate) struct Step {
+    pub(crate) advice: String,
+    pub(crate) command: Option<String>,
+}
+
+impl Step {
+    pub(crate) fn say(advice: impl Into<String>) -> Self {
+        Self { advice: advice.into(), command: None }
+    }
+
+    pub(crate) fn run(advice: impl Into<String>, command: String) -> Self {
+        Self { advice: advice.into(), command: Some(command) }
+    }
+}
+
+pub(super) fn reveal(advice: &str, id: Id, hints: &Hints) -> Step {
+    let id = id.short();
+    Step::run(advice, hints.custodian(&["reveal", &id, "--output", &format!("failure-{id}")]))
+}
+
+impl Report<'_> {
+    pub(super) fn notes(&self) -> Vec<Note> {
+        let notes = [
+            ("unconfined", self.unconfined()),
+            ("benchmark", self.benchmark()),
+            ("generator_unsteady", self.unsteady_generator()),
+            ("workloads_ran_out", self.ran_dry()),
+            ("start_up_dominates", self.start_up()),
+            ("family_worse", self.worse_families()),
+            ("total_disagrees", self.total_disagrees()),
+        ];
+        notes.into_iter().filter_map(|(code, text)| Some(Note { code, message: text? })).collect()
+    }
+
+    fn unconfined(&self) -> Option<String> {
+        (self.examination.freeze().environment.isolation == Isolation::None).then(|| {
+            "The programs ran unconfined, so they could have read the workloads in advance.".into()
+        })
+    }
+
+    fn benchmark(&self) -> Option<String> {
+        let distinct = self.examination.closing().distinct;
+        let cause = match &self.examination.freeze().mission.workloads {
+            _ if self.examination.hidden_workloads() || self.units().is_empty() => return None,
+            Workloads::Empty => "Without --generate or --corpus, every input is empty".to_owned(),
+            Workloads::Generator { families, .. } if distinct as usize <= families.len().max(1) => {
+                "The generator ignores its seed; pass it {seed}, and draw from that".to_owned()
+            }
+            Workloads::Generator { .. } => {
+                format!("The generator gave only {distinct} distinct workloads")
+            }
+            Workloads::Folder { .. } => {
+                format!("The corpus has only {}", count(distinct, "distinct file"))
+            }
+        };
+        Some(format!(
+            "{cause}. This is a benchmark of known inputs, and proves nothing for admission."
+        ))
+    }
+
+    fn unsteady_generator(&self) -> Option<String> {
+        (self.examination.closing().reproducible == Some(false)).then(|| {
+            "The generator ignores its seed, or draws on more: one seed gave two workloads. \
+             An auditor cannot rebuild this draw."
+                .into()
+        })
+    }
+
+    fn ran_dry(&self) -> Option<String> {
+        (self.examination.receipt().measurements.shortage == Some(Shortage::Workloads))
+            .then(|| format!("The distinct workloads ran out after {}.", self.units().len()))
+    }
+
+    fn start_up(&self) -> Option<String> {
+        let start_ups = self.examination.receipt().start_up_ns.iter();
+        let slow_starters: Vec<_> = start_ups
+            .filter_map(|(system, start_up)| {
+                let (start_up, median) = ((*start_up)?, self.spread(system)?.median_ns);
+                (start_up >= median / 2).then(|| format!("{} {}", title(system), time(start_up)))
+            })
+            .collect();
+        (!slow_starters.is_empty()).then(|| {
+            format!(
+                "Start-up time dominates: an empty input takes {}. \
+                 Larger workloads would show the work itself.",
+                slow_starters.join(", ")
+            )
+        })
+    }
+
+    fn worse_families(&self) -> Option<String> {
+        let comparisons = self.assessment().comparisons.iter();
+        let losses: Vec<_> = comparisons
+            .flat_map(|(system, each)| {
+                each.worse_families.iter().map(|name| format!("{} on `{name}`", title(*system)))
+            })
+            .collect();
+        (!losses.is_empty()).then(|| format!("The candidate is slower than {}.", losses.join(", ")))
+    }
+
+    fn total_disagrees(&self) -> Option<String> {
+        let gain = EQUAL_BPS + u64::from(self.rule().margin_bps);
+        let (_, best) = self.assessment().best_comparator()?;
+        (best.speedup_bps >= gain && best.total_bps < gain).then(|| {
+            format!(
+                "The typical workload gains, but the total is only {}: \
+                 a few long runs gain less, or lose.",
+                factor(best.total_bps)
+            )
+        })
+    }
+
+    pub(super) fn next_steps(&self, hints: &Hints) -> Vec<Step> {
+        if let Some(earlier) = self.examination.commitment().barred_by {
+            let advice = "Fix the candidate, or the check. To write out the input it failed on:";
+            return vec![reveal(advice, earlier, hints)];
+        }
+        let Some(failure) = self.failures().first() else {
+            return self.after_measuring().into_iter().collect();
+        };
+        let advice = "Write out the failing input, with each system's output and stderr:";
+        let reveal = reveal(advice, self.examination.freeze().request_id, hints);
+        [reveal].into_iter().chain(self.after_failure(failure.system, failure.cause)).collect()
+    }
+
+    fn after_failure(&self, system: System, cause: Cause) -> Option<Step> {
+        let has_checker = matches!(self.examination.freeze().mission.check, Check::Program(_));
+        let advice = match cause {
+            Cause::WrongOutput if has_checker && system == System::Current => {
+                "Look at the checker first: it rejects what Current gives."
+            }
+            Cause::WrongOutput | Cause::Unsteady if !has_checker => {
+                "If outputs may differ, say how with --equal lines|tokens|json or --check CMD."
+            }
+            Cause::ExitStatus if self.units().is_empty() => {
+                "A program sees only the files that its command names. \
+                 Add others with --include, or a whole folder with --current-root or --candidate-root."
+            }
+            Cause::Time => "If it needs longer, raise --timeout.",
+            Cause::Memory | Cause::Scratch => "If it needs more room, raise --memory.",
+            Cause::Output => "If it needs to write more, raise --max-output.",
+            Cause::Processes => "If it needs more, raise --max-processes.",
+            _ => return None,
+        };
+        Some(Step::say(advice))
+    }
+
+    fn after_measuring(&self) -> Option<Step> {
+        let assessment = self.assessment();
+        let advice = match (assessment.verdict, self.examination.receipt().measurements.shortage) {
+            _ if assessment.expectation_held => return None,
+            (Verdict::Tie, _) => "Keep Current, or choose on other grounds than speed.".into(),
+            (Verdict::RetainIncumbent, _) => "Keep Current.".into(),
+            (Verdict::RetainAlternative, _) => "Examine Beta as the candidate.".into(),
+            (_, Some(Shortage::Time)) => "Raise --time-budget, or use smaller workloads.".into(),
+            (_, Some(Shortage::Workloads)) => "Bring more distinct workloads.".into(),
+            _ => format!(
+                "Try larger workloads, a quieter machine, another --margin or --max-units {}. \
+                 Each new attempt is held to a stricter error rate.",
+                (4 * self.rule().max_units).min(limits::UNITS)
+            ),
+        };
+        Some(Step::say(advice))
+    }
+}

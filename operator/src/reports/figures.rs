@@ -1,0 +1,65 @@
+//! Numbers as people read them.
+
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use successor_protocol::rule::EQUAL_BPS;
+
+/// A time in the unit that suits it.
+pub(crate) fn time(nanoseconds: u64) -> String {
+    let seconds = Duration::from_nanos(nanoseconds).as_secs_f64();
+    match nanoseconds {
+        ..999_500 => format!("{:.0} µs", seconds * 1e6),
+        999_500..9_995_000 => format!("{:.2} ms", seconds * 1e3),
+        9_995_000..999_950_000 => format!("{:.1} ms", seconds * 1e3),
+        _ => format!("{seconds:.3} s"),
+    }
+}
+
+/// A limit, as it would be typed.
+pub(crate) fn span(milliseconds: u64) -> String {
+    humantime::format_duration(Duration::from_millis(milliseconds)).to_string()
+}
+
+pub(crate) fn size(bytes: u64) -> String {
+    ByteSize(bytes).display().iec().to_string()
+}
+
+/// A speed-up, with more digits where it is near equal or very small.
+pub(crate) fn factor(bps: u64) -> String {
+    let digits = match bps {
+        ..1_000 => 4,
+        1_000..12_000 => 3,
+        12_000..1_000_000 => 2,
+        _ => 0,
+    };
+    format!("{:.digits$}×", bps as f64 / EQUAL_BPS as f64)
+}
+
+pub(crate) fn percent(bps: u32) -> String {
+    format!("{}%", f64::from(bps) / 100.0)
+}
+
+pub(crate) fn count(number: impl TryInto<u64>, noun: &str) -> String {
+    match number.try_into().unwrap_or(u64::MAX) {
+        1 => format!("1 {noun}"),
+        number => format!("{number} {noun}s"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_time_never_rounds_up_into_the_next_unit() {
+        let shown = [999_499, 999_500, 9_995_000, 999_949_999, 999_950_000].map(time);
+        assert_eq!(shown, ["999 µs", "1.00 ms", "10.0 ms", "999.9 ms", "1.000 s"]);
+    }
+
+    #[test]
+    fn a_factor_shows_which_side_of_the_margin_it_is_on() {
+        let shown = [37, 10_490, 45_210, 2_500_000].map(factor);
+        assert_eq!(shown, ["0.0037×", "1.049×", "4.52×", "250×"]);
+    }
+}

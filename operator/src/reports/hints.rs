@@ -1,0 +1,43 @@
+//! Commands that the reader can paste.
+
+use std::path::PathBuf;
+
+/// How this user reaches our executables and their home. The default has no path of this host,
+/// for reports that are passed on.
+#[derive(Default)]
+pub(crate) struct Hints {
+    /// The folder through which `successor` was started, if it was not found on PATH.
+    pub(crate) folder: PathBuf,
+    /// The home, if it is not the default one.
+    pub(crate) home: Option<PathBuf>,
+}
+
+impl Hints {
+    pub(crate) fn operator(&self, arguments: &[&str]) -> String {
+        self.command("successor", self.home.as_ref(), arguments)
+    }
+
+    /// A command of the operator's that needs no home.
+    pub(crate) fn homeless(&self, arguments: &[&str]) -> String {
+        self.command("successor", None, arguments)
+    }
+
+    pub(crate) fn custodian(&self, arguments: &[&str]) -> String {
+        self.command("successor-custodian", self.home.as_ref(), arguments)
+    }
+
+    fn command(&self, name: &str, home: Option<&PathBuf>, arguments: &[&str]) -> String {
+        let mut words = vec![self.folder.join(name).display().to_string()];
+        if let Some(home) = home {
+            words.extend(["--home".to_owned(), home.display().to_string()]);
+        }
+        let words = words.iter().map(String::as_str).chain(arguments.iter().copied());
+        shell_words(words)
+    }
+}
+
+/// Words as a shell would need them.
+pub(super) fn shell_words<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    // A NUL is the only thing that it could refuse, and the page spells that out.
+    shlex::Quoter::new().allow_nul(true).join(words).unwrap_or_default()
+}

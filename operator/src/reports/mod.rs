@@ -1,0 +1,20 @@
+//! What people and scripts are told. Nothing here reads or writes a file.
+
+mod advice;
+mod figures;
+mod hints;
+pub(crate) mod listing;
+mod markdown;
+mod page;
+mod remedy;
+mod report;
+mod summary;
+mod text;
+mod verdict;
+pub(crate) mod verification;
+
+pub(crate) use advice::Step;
+pub(crate) use hints::Hints;
+pub(crate) use page::{Line, Page, Tone};
+pub(crate) use remedy::remedy;
+pub(crate) use report::Report;

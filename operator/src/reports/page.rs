@@ -1,0 +1,96 @@
+//! Lines for a terminal or a text file. Users' text is made harmless here, in one place.
+
+use console::Style;
+use successor_protocol::printable;
+
+/// What a piece of text is to the reader.
+#[derive(Clone, Copy)]
+pub(crate) enum Tone {
+    Plain,
+    Strong,
+    Faint,
+    Good,
+    Doubtful,
+    Bad,
+    Command,
+}
+
+impl Tone {
+    fn style(self) -> Style {
+        let plain = Style::new().force_styling(true);
+        match self {
+            Self::Plain => plain,
+            Self::Strong => plain.bold(),
+            Self::Faint => plain.dim(),
+            Self::Good => plain.green().bold(),
+            Self::Doubtful => plain.yellow().bold(),
+            Self::Bad => plain.red().bold(),
+            Self::Command => plain.cyan(),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Line(Vec<(Tone, String)>);
+
+impl Line {
+    pub(crate) fn new(tone: Tone, text: impl Into<String>) -> Self {
+        Self::default().then(tone, text)
+    }
+
+    pub(crate) fn then(mut self, tone: Tone, text: impl Into<String>) -> Self {
+        self.0.push((tone, text.into()));
+        self
+    }
+}
+
+impl From<String> for Line {
+    fn from(text: String) -> Self {
+        Self::new(Tone::Plain, text)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Page(Vec<Line>);
+
+impl Page {
+    pub(crate) fn push(&mut self, line: impl Into<Line>) {
+        self.0.push(line.into());
+    }
+
+    pub(crate) fn append(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
+    /// Starts a new paragraph, unless one has just started.
+    pub(crate) fn gap(&mut self) {
+        if self.0.last().is_some_and(|line| !line.0.is_empty()) {
+            self.0.push(Line::default());
+        }
+    }
+
+    /// A row of a list of facts.
+    pub(crate) fn fact(&mut self, name: &str, value: impl ToString) {
+        self.push(
+            Line::new(Tone::Faint, format!("{name:<14}")).then(Tone::Plain, value.to_string()),
+        );
+    }
+
+    pub(crate) fn render(&self, coloured: bool) -> String {
+        let mut text = String::new();
+        for Line(pieces) in &self.0 {
+            for (tone, piece) in pieces {
+                let piece = printable(piece);
+                text += &if coloured { tone.style().apply_to(piece).to_string() } else { piece };
+            }
+            text.push('\n');
+        }
+        text
+    }
+}
+
+impl<L: Into<Line>> From<L> for Page {
+    fn from(line: L) -> Self {
+        Self(vec![line.into()])
+    }
+}

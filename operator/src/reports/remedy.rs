@@ -1,0 +1,90 @@
+//! What to do about an error.
+
+use successor_protocol::Id;
+use successor_protocol::fault::{Breach, Drift, Fault, Stop};
+use successor_protocol::freeze::Isolation;
+use successor_store::Error as Stored;
+
+use super::advice::reveal;
+use super::{Hints, Step};
+use crate::error::{Error, is_passing};
+
+const RESTORE: &str = "Restore the home from a copy, or use a new one with --home. \
+                       Results that were written out still verify without it.";
+
+/// The next step, unless the message itself gives it.
+pub(crate) fn remedy(error: &Error, hints: &Hints) -> Option<Step> {
+    let advice = match error {
+        Error::Stopped { request_id, fault } => {
+            return after_fault(*fault, Some(*request_id), hints);
+        }
+        Error::Fault(fault) => return after_fault(*fault, None, hints),
+        Error::Unfinished(id) => return Some(resume(*id, hints)),
+        Error::UnknownId(_) | Error::AmbiguousId(_) => {
+            return Some(Step::run("See the ids with:", hints.operator(&["list"])));
+        }
+        Error::Store(Stored::Exists(_)) => "Choose a new name, or move that out of the way.",
+        Error::Store(Stored::NoHome(_)) => "Name yours with --home or SUCCESSOR_HOME.",
+        Error::Store(Stored::NotAHome(_) | Stored::WrongHome { .. }) => {
+            "Give --home an operator's home, or a folder that is new or empty."
+        }
+        Error::Store(Stored::Damaged { .. }) | Error::KeyChanged(_) => RESTORE,
+        Error::Exposed(_) => "Move it out of the system folders and the interpreter's own.",
+        Error::IsolationUnavailable { level: Isolation::Namespaces, .. } => {
+            "Leave out --isolation to get the strongest level that works."
+        }
+        Error::NoIsolation(_) => {
+            "Use a kernel with user namespaces or Landlock. For code that you trust, add --trusted-code."
+        }
+        Error::Unconfined => "If you trust them with your account, add --trusted-code.",
+        Error::Running(_) => "Wait for it, or interrupt it there.",
+        Error::RequestChanged(_) => "Give the changed request a new `request_id`.",
+        Error::NotAuthentic { .. } => "Do not rely on it. Ask its operator for a new export.",
+        Error::WrongSigner { .. } => "Do not rely on it, unless you gave the wrong key.",
+        _ => return None,
+    };
+    Some(Step::say(advice))
+}
+
+pub(super) fn resume(request: Id, hints: &Hints) -> Step {
+    let advice = "Finish it with the same frozen programs. Measuring again takes a new attempt:";
+    Step::run(advice, hints.operator(&["run", &request.short(), "--resume"]))
+}
+
+/// `request` is given if the fault came after the request was journalled.
+pub(super) fn after_fault(fault: Fault, request: Option<Id>, hints: &Hints) -> Option<Step> {
+    let advice = match fault {
+        Fault::HomeDamaged(_) => RESTORE.to_owned(),
+        Fault::PeerFailed(_, Breach::Missing | Breach::Malformed) => {
+            "Keep successor, successor-evaluator and successor-custodian in one folder, \
+             all from one build."
+                .to_owned()
+        }
+        Fault::GeneratorFailed(Stop::Time) | Fault::CheckerFailed(Stop::Time) => {
+            "It gets three times --timeout; raise that.".to_owned()
+        }
+        Fault::GeneratorFailed(Stop::Memory) | Fault::CheckerFailed(Stop::Memory) => {
+            "It gets twice --memory; raise that.".to_owned()
+        }
+        Fault::GeneratorFailed(_) => {
+            let advice = "It sees only the files that its command or --include names. \
+                          To write out its stderr:";
+            return Some(reveal(advice, request?, hints));
+        }
+        Fault::CheckerFailed(_) => {
+            let advice = "A checker exits with 0 to accept and 1 to reject. \
+                          To write out what it was given and what it said:";
+            return Some(reveal(advice, request?, hints));
+        }
+        Fault::Unwinnable(units) => format!("Raise --max-units to {units} or more."),
+        Fault::FreezeOutdated(Drift::Interpreter) => {
+            "Compare again, and leave the interpreter and its packages alone meanwhile.".to_owned()
+        }
+        Fault::CorpusUnusable(_) => {
+            "--corpus takes a folder with one workload in each file.".into()
+        }
+        _ if is_passing(fault) => return Some(resume(request?, hints)),
+        _ => return None,
+    };
+    Some(Step::say(advice))
+}

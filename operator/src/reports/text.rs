@@ -1,0 +1,135 @@
+//! The report for a terminal, and `REPORT.txt`.
+
+use successor_protocol::envelope::Envelope;
+
+use super::advice::Step;
+use super::figures::{factor, size, time};
+use super::report::title;
+use super::verdict::{bounds, slowdown};
+use super::{Hints, Line, Page, Report, Tone};
+
+impl Report<'_> {
+    /// The measurements, the verdict and the notes.
+    pub(crate) fn findings(&self) -> Page {
+        let mut page = self.systems();
+        page.gap();
+        for (comparator, comparison) in &self.assessment().comparisons {
+            let aside = slowdown(comparison).map(|text| format!(": {text}")).unwrap_or_default();
+            let rest =
+                format!(" as fast as {} ({}){aside}.", title(*comparator), bounds(comparison));
+            page.push(
+                Line::from("Candidate is ".to_owned())
+                    .then(Tone::Strong, factor(comparison.speedup_bps))
+                    .then(Tone::Plain, rest),
+            );
+        }
+        page.gap();
+        let verdict = Line::new(self.tone(), self.assessment().verdict.to_string());
+        page.push(verdict.then(Tone::Plain, format!(": {}", self.verdict_sentence())));
+        if let Some(sentence) = self.regression_sentence() {
+            page.push(Line::new(self.tone(), sentence));
+        }
+        for ground in self.grounds() {
+            page.push(Line::new(Tone::Faint, format!("  {ground}")));
+        }
+        let notes = self.notes();
+        if !notes.is_empty() {
+            page.gap();
+        }
+        for note in notes {
+            page.push(Line::new(Tone::Doubtful, "Note: ").then(Tone::Plain, note.message));
+        }
+        page
+    }
+
+    fn systems(&self) -> Page {
+        let mut page = Page::default();
+        for (system, label) in self.labels.iter() {
+            page.push(
+                Line::new(Tone::Strong, format!("{:<11}", title(system))).then(Tone::Plain, label),
+            );
+            let Some(spread) = self.spread(system) else { continue };
+            let range = format!("({} … {})", time(spread.min_ns), time(spread.max_ns));
+            let others = format!(
+                "CPU {:>8}   Memory {:>9}",
+                time(spread.median_cpu_ns),
+                size(spread.peak_bytes)
+            );
+            page.push(
+                Line::from("  Time     ".to_owned())
+                    .then(Tone::Good, format!("{:<9}", time(spread.median_ns)))
+                    .then(Tone::Faint, format!("{range:<24}"))
+                    .then(Tone::Plain, others),
+            );
+        }
+        page
+    }
+
+    /// The findings and what to do about them, ending with `last`.
+    pub(crate) fn page(&self, hints: &Hints, last: Option<Step>) -> Page {
+        let mut page = self.findings();
+        page.append(steps(self.next_steps(hints).into_iter().chain(last)));
+        page
+    }
+
+    /// `REPORT.txt`, which stands on its own.
+    pub(crate) fn document(&self, envelope: &Envelope) -> String {
+        let hints = Hints::default();
+        let check = hints.homeless(&["verify", "result.json", "--public-key", "KEY"]);
+        let advice =
+            "Check the signatures and the verdict, with a key that you got from the operator:";
+        let mut page = self.page(&hints, Some(Step::run(advice, check)));
+        page.gap();
+        page.push(String::from(
+            "Times are the median, least and greatest wall time. CPU is the median time of the \
+             processes that were waited for. Memory is the peak resident size of the largest one.",
+        ));
+        page.push(String::from(
+            "Qualification is HOLD: a result under same-operator custody gives no production authority.",
+        ));
+        page.append(self.identifiers(envelope));
+        page.render(false)
+    }
+
+    /// A paragraph of ids, digests and keys.
+    pub(crate) fn identifiers(&self, envelope: &Envelope) -> Page {
+        let freeze = self.examination.freeze();
+        let mut page = Page::from(Line::default());
+        page.fact("Request", freeze.request_id);
+        page.fact("Examination", freeze.examination_id);
+        page.fact("Institution", &freeze.institution_id);
+        for (system, release) in self.examination.releases().iter() {
+            page.fact(title(system), release);
+        }
+        let host = &freeze.environment.host;
+        page.fact("Host", format!("{}, {}, {}", host.processor, host.architecture, host.kernel));
+        page.fact("Issued", self.examination.receipt().issued_at.to_seconds());
+        page.fact("Evidence", envelope.evidence_hash());
+        page.fact("Operator key", freeze.parties.operator);
+        page.fact("Verifier key", freeze.parties.verifier);
+        page.fact("Custodian key", freeze.parties.custodian);
+        page
+    }
+}
+
+impl Step {
+    pub(crate) fn page(self) -> Page {
+        let mut page = Page::from(self.advice);
+        if let Some(command) = self.command {
+            page.push(Line::new(Tone::Command, format!("  {command}")));
+        }
+        page
+    }
+}
+
+/// A paragraph of next steps, or nothing.
+pub(super) fn steps(steps: impl IntoIterator<Item = Step>) -> Page {
+    let mut page = Page::default();
+    for (index, step) in steps.into_iter().enumerate() {
+        if index == 0 {
+            page.push(Line::default());
+        }
+        page.append(step.page());
+    }
+    page
+}

@@ -1,0 +1,157 @@
+//! The verdict in plain sentences, and what it rests on.
+
+use successor_protocol::System;
+use successor_protocol::mission::{Check, Equality};
+use successor_protocol::receipt::{Cause, Failure, Shortage};
+use successor_protocol::rule::{Comparison, EQUAL_BPS, Expectation, Verdict};
+
+use super::figures::{count, factor, percent, size, span, time};
+use super::report::title;
+use super::{Report, Tone};
+
+impl Report<'_> {
+    pub(super) fn tone(&self) -> Tone {
+        match self.assessment().verdict {
+            _ if self.assessment().expectation_held => Tone::Good,
+            Verdict::Tie | Verdict::InsufficientEvidence => Tone::Doubtful,
+            _ => Tone::Bad,
+        }
+    }
+
+    /// What the verdict means, to follow its name.
+    pub(super) fn verdict_sentence(&self) -> String {
+        if !self.failures().is_empty() {
+            let causes: Vec<_> = self.failures().iter().map(|each| self.failure(each)).collect();
+            let has_no_ratio = self.assessment().verdict != Verdict::Fail;
+            let consequence = if has_no_ratio { ", so nothing could be compared" } else { "" };
+            return format!("{}{consequence}.", causes.join("; "));
+        }
+        let margin = percent(self.rule().margin_bps);
+        let finding = match self.assessment().verdict {
+            Verdict::LocalAdvantage => format!("and is faster by at least the {margin} margin"),
+            Verdict::Tie => format!("and its speed is within {margin} of {}'s", self.best()),
+            Verdict::RetainIncumbent | Verdict::RetainAlternative => {
+                format!("but {} is faster", self.best())
+            }
+            _ if self.examination.receipt().measurements.shortage == Some(Shortage::Time) => {
+                "but the time budget ran out before the next look".to_owned()
+            }
+            _ => "but the times show neither a win, a tie nor a loss".to_owned(),
+        };
+        format!("the candidate passed {}, {finding}.", self.sample())
+    }
+
+    /// The answer to `--expect no-regression`, which the verdict's name does not give.
+    pub(super) fn regression_sentence(&self) -> Option<String> {
+        let is_asked = self.rule().expect == Expectation::NoRegression;
+        let margin = percent(self.rule().margin_bps);
+        (is_asked && self.failures().is_empty()).then(|| {
+            if self.assessment().expectation_held {
+                format!("No regression: the candidate is not slower than Current by {margin}.")
+            } else {
+                format!("A regression of {margin} or more was not ruled out.")
+            }
+        })
+    }
+
+    fn best(&self) -> &'static str {
+        title(self.assessment().best_comparator().map_or(System::Current, |(best, _)| best))
+    }
+
+    fn sample(&self) -> String {
+        let units = self.units().len();
+        if self.examination.hidden_workloads() {
+            count(units, "hidden workload")
+        } else {
+            format!(
+                "{} on {}",
+                count(units, "run"),
+                count(self.examination.closing().distinct, "input")
+            )
+        }
+    }
+
+    fn failure(&self, failure: &Failure) -> String {
+        let mission = &self.examination.freeze().mission;
+        let limits = &mission.limits;
+        let deed = match failure.cause {
+            Cause::WrongOutput => match &mission.check {
+                Check::Program(_) => "gave an output that the checker rejected".to_owned(),
+                Check::Equal(equality) => {
+                    format!("gave other {} than Current", compared_as(equality))
+                }
+            },
+            Cause::Barred => "gave a wrong output in an earlier examination, and is barred".into(),
+            Cause::Unsteady => "gave two different outputs for one workload".into(),
+            Cause::ExitStatus => "exited with a status other than 0".into(),
+            Cause::Signal => "was killed by a signal".into(),
+            Cause::Time => format!("ran past the time limit of {}", span(limits.time_ms)),
+            Cause::Memory => format!("went past the memory limit of {}", size(limits.memory_bytes)),
+            Cause::Output => "wrote past the output limit".into(),
+            Cause::Scratch => format!("filled its scratch folder of {}", size(limits.memory_bytes)),
+            Cause::Processes => format!("had more than {} processes and threads", limits.processes),
+            other => format!("broke the {} gate", other.gate()),
+        };
+        match failure.system {
+            System::Candidate => format!("the candidate {deed}"),
+            comparator => format!("{} {deed}", title(comparator)),
+        }
+    }
+
+    /// The error rate, the isolation and the custody.
+    pub(super) fn grounds(&self) -> Vec<String> {
+        let attempt = self.examination.commitment().attempt;
+        let odds = self.rule().error_rate(attempt).one_in() / self.rule().looks().count() as u128;
+        let risk = match attempt {
+            Some(attempt) if self.failures().is_empty() => {
+                format!("Attempt {attempt}: a false win has at most 1 chance in {odds}.")
+            }
+            Some(attempt) => format!("Attempt {attempt}."),
+            None if self.failures().is_empty() => {
+                format!("No attempt spent; each bound is wrong at most 1 time in {odds}.")
+            }
+            None => "No attempt spent.".to_owned(),
+        };
+        let isolation = self.examination.freeze().environment.isolation;
+        let custody = self.examination.receipt().custody;
+        let mut grounds = vec![format!("{risk} Isolation `{isolation}`, {custody}.")];
+        let has_passed = self.failures().is_empty() && !self.units().is_empty();
+        if has_passed && self.examination.hidden_workloads() {
+            let share = 100.0 * self.missable_share();
+            grounds.push(format!("Kinds of input rarer than {share:.1}% may have been missed."));
+        }
+        let has_won = self.assessment().verdict == Verdict::LocalAdvantage;
+        grounds.extend(self.break_even_runs().filter(|_| has_won).map(|runs| {
+            format!(
+                "The proof took {}, which {} would repay. Money and review time are unknown.",
+                time(self.examination.receipt().elapsed_ns),
+                count(runs, "run"),
+            )
+        }));
+        grounds
+    }
+}
+
+fn compared_as(equality: &Equality) -> &'static str {
+    match equality {
+        Equality::Bytes => "bytes",
+        Equality::Lines => "lines",
+        Equality::Tokens { .. } => "tokens",
+        Equality::Json => "JSON",
+    }
+}
+
+/// The interval and the total, to follow a speed-up.
+pub(super) fn bounds(comparison: &Comparison) -> String {
+    let interval = match comparison.interval_bps {
+        Some([lower, upper]) => format!("{} to {}", factor(lower), factor(upper)),
+        None => "no interval".to_owned(),
+    };
+    format!("{interval}; {} in total", factor(comparison.total_bps))
+}
+
+/// A clear slowdown is easier to grasp the other way round.
+pub(super) fn slowdown(comparison: &Comparison) -> Option<String> {
+    let inverse = (EQUAL_BPS * EQUAL_BPS).checked_div(comparison.speedup_bps)?;
+    (inverse >= 12_000).then(|| format!("it takes {} as long", factor(inverse)))
+}

@@ -1,0 +1,139 @@
+//! What `verify` found, and what it did not check.
+
+use serde::Serialize;
+use successor_protocol::fault::Party;
+use successor_protocol::rule::Verdict;
+use successor_protocol::{Digest, Id, PublicKey};
+
+use super::figures::count;
+use super::{Line, Page, Report, Tone};
+use crate::lifecycle::audit::Audit;
+use crate::lifecycle::evidence::{Checked, Signer};
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Integrity {
+    Verified,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "kebab-case")]
+enum Authentication {
+    TrustedLocalSigner,
+    UntrustedSigner,
+}
+
+/// A result that verified.
+#[derive(Serialize)]
+pub(crate) struct ResultVerified<'a> {
+    integrity: Integrity,
+    authentication: Authentication,
+    request_hash: Digest,
+    evidence_hash: Digest,
+    scope: &'a str,
+    public_key: Option<PublicKey>,
+    signers: &'a [Signer],
+    request_id: Option<Id>,
+    request_matched: bool,
+    verdict_recomputed: bool,
+    local_verdict: Option<Verdict>,
+    performance_remeasured: bool,
+    external_independence: bool,
+    production_authority: bool,
+    #[serde(skip)]
+    report: Option<Report<'a>>,
+}
+
+impl<'a> ResultVerified<'a> {
+    pub(crate) fn new(checked: &'a Checked, signers: &'a [Signer], request_matched: bool) -> Self {
+        let Checked { opened, finding } = checked;
+        let examination = finding.as_ref().map(|finding| &finding.examination);
+        let is_trusted = signers.iter().any(|each| each.party == Party::Operator && each.pinned);
+        Self {
+            integrity: Integrity::Verified,
+            authentication: if is_trusted {
+                Authentication::TrustedLocalSigner
+            } else {
+                Authentication::UntrustedSigner
+            },
+            request_hash: opened.request_hash,
+            evidence_hash: opened.evidence_hash,
+            scope: &opened.scope,
+            public_key: opened.signer,
+            signers,
+            request_id: examination.map(|each| each.freeze().request_id),
+            request_matched,
+            verdict_recomputed: examination.is_some(),
+            local_verdict: examination.map(|each| each.receipt().assessment.verdict),
+            performance_remeasured: false,
+            external_independence: false,
+            production_authority: false,
+            report: examination.map(Report::as_frozen),
+        }
+    }
+
+    pub(crate) fn page(&self) -> Page {
+        let mut page = self.report.as_ref().map(Report::findings).unwrap_or_default();
+        page.gap();
+        let extent = match (&self.report, self.signers) {
+            (Some(_), _) => "every signature holds, and the verdict follows from the measurements.",
+            (None, []) => "its hashes hold. It is not signed, and its verdict was not recomputed.",
+            (None, _) => {
+                "its hashes and its signature hold. Another program made this rehearsal, \
+                 so its inner signatures were not checked, and its verdict was not recomputed."
+            }
+        };
+        page.push(Line::new(Tone::Good, "Verified: ").then(Tone::Plain, extent));
+        for signer in self.signers {
+            let line = Line::from(format!("  {:<10} {}  ", signer.party, signer.public_key));
+            page.push(match signer.pinned {
+                true => line.then(Tone::Good, "pinned"),
+                false => line.then(Tone::Faint, "not pinned"),
+            });
+        }
+        if self.request_matched {
+            page.push("It answers the request that you gave.".to_owned());
+        }
+        if !self.signers.iter().any(|signer| signer.pinned) {
+            let warning = "no key was pinned, so anyone could have made this result. \
+                           Give --public-key a key that you got another way.";
+            page.push(Line::new(Tone::Doubtful, "Untrusted: ").then(Tone::Plain, warning));
+        }
+        page.push("Nothing was measured again, and it gives no production authority.".to_owned());
+        page
+    }
+}
+
+/// A home that verified.
+#[derive(Serialize)]
+pub(crate) struct HomeVerified {
+    integrity: Integrity,
+    #[serde(flatten)]
+    audit: Audit,
+    checkpoint_matched: bool,
+}
+
+impl HomeVerified {
+    pub(crate) fn new(audit: Audit, checkpoint_matched: bool) -> Self {
+        Self { integrity: Integrity::Verified, audit, checkpoint_matched }
+    }
+
+    pub(crate) fn page(&self) -> Page {
+        let Audit { position, receipts, results } = &self.audit;
+        let extent = format!(
+            "the journal is intact up to entry {}, with {} and {}.",
+            position.sequence,
+            count(*receipts, "recomputed verdict"),
+            count(*results, "result file"),
+        );
+        let mut page = Page::from(Line::new(Tone::Good, "Verified: ").then(Tone::Plain, extent));
+        page.fact("Identity", &position.identity);
+        page.fact("Head", position.head);
+        page.push(String::from(if self.checkpoint_matched {
+            "It contains the checkpoint."
+        } else {
+            "Only --checkpoint, with one kept elsewhere, would show a rollback to an older copy."
+        }));
+        page
+    }
+}

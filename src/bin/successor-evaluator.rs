@@ -1,0 +1,5 @@
+//! The evaluator's executable.
+
+fn main() -> std::process::ExitCode {
+    successor_evaluator::main()
+}
