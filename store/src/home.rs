@@ -58,11 +58,13 @@ impl Home {
 
     /// Opens the home of `party`, first creating it if the folder is missing or empty.
     pub fn open_or_create(path: &Path, party: Party) -> Result<Self, Error> {
-        let (path, exists) = locate(path, party)?;
-        if !exists {
-            create(&path, party)?;
+        // Another party can take the folder first, and then ours lies inside it.
+        loop {
+            match locate(path, party)? {
+                (found, true) => return Self::load(&found),
+                (vacant, false) => create(&vacant, party)?,
+            }
         }
-        Self::load(&path)
     }
 
     fn load(path: &Path) -> Result<Self, Error> {
@@ -136,13 +138,11 @@ fn create(path: &Path, party: Party) -> Result<(), Error> {
         return Ok(());
     }
     fs::set_permissions(path, Permissions::from_mode(0o700)).map_err(Error::io("protect", path))?;
-    if !unfinished.exists() {
-        private::write_json(&unfinished, &Marker { schema_version: Version, party })?;
-    }
-    for leftover in [KEY, JOURNAL] {
+    for leftover in [KEY, JOURNAL, UNFINISHED_MARKER] {
         // If one stays, creating it anew reports that.
         let _ = fs::remove_file(path.join(leftover));
     }
+    private::write_json(&unfinished, &Marker { schema_version: Version, party })?;
     let key = SecretKey::from_seed(&*private::create_secret(&path.join(KEY))?);
     journal::create(&path.join(JOURNAL), &key)?;
     fs::rename(&unfinished, &marker).map_err(Error::io("create", &marker))?;

@@ -123,7 +123,7 @@ impl Listing {
         let mut page = Page::from(Line::new(
             Tone::Strong,
             format!(
-                "{:<10}{:<22}{:<21} SPEED-UP  CURRENT → CANDIDATE",
+                "{:<10}{:<21}{:<21} SPEED-UP  CURRENT → CANDIDATE",
                 "ID", "REQUESTED", "VERDICT"
             ),
         ));

@@ -25,7 +25,9 @@ fn fingerprint(text: impl Read) -> io::Result<Option<Digest>> {
     };
     // The parser reports bad UTF-8 as an I/O error too, so a real one is caught on its way in.
     let mut source = Watched { text, failure: None };
-    let digest = document(&mut JsonStreamReader::new_custom(&mut source, settings)).ok();
+    // The parser insists on a first value, but a filter may rightly print none.
+    let padded = b"0 ".chain(&mut source);
+    let digest = document(&mut JsonStreamReader::new_custom(padded, settings)).ok();
     source.failure.map_or(Ok(digest), Err)
 }
 
@@ -60,16 +62,18 @@ fn value(reader: &mut impl JsonReader, hasher: &mut Hasher) -> Result<(), Unread
             let mut members = Vec::new();
             reader.begin_object()?;
             while reader.has_next()? {
-                let mut member = Hasher::default();
-                member.update(reader.next_name()?.as_bytes());
-                member.update(b"\xff");
+                let (mut name, mut member) = (Hasher::default(), Hasher::default());
+                name.update(reader.next_name()?.as_bytes());
+                let name = name.finish();
+                member.update(name.as_bytes());
                 value(reader, &mut member)?;
-                members.push(member.finish());
+                members.push((name, member.finish()));
             }
             reader.end_object()?;
-            members.sort_unstable();
+            // A repeated key keeps its order, since readers take its first or its last value.
+            members.sort_by_key(|(name, _)| *name);
             hasher.update(format!("{{{} ", members.len()).as_bytes());
-            members.iter().for_each(|member| hasher.update(member.as_bytes()));
+            members.iter().for_each(|(_, member)| hasher.update(member.as_bytes()));
         }
     }
     hasher.update(b"\xff");

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead};
 
+use successor_protocol::limits::JSON_INTEGER;
 use successor_protocol::mission::Tolerance;
 
 /// A longer word is compared in pieces, byte for byte.
@@ -30,18 +31,18 @@ pub(super) fn same(
 }
 
 fn is_close(expected: &[u8], actual: &[u8], tolerance: Tolerance) -> bool {
-    let is_integer =
-        |word: &[u8]| word.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'+' | b'-'));
     let number = |word| str::from_utf8(word).ok()?.parse::<f64>().ok();
-    // A count or an id that is off by one is wrong, however large it is and however it is written.
-    let exact = |word: &[u8]| {
-        let zeros = word.iter().rev().take_while(|byte| **byte == b'0').count();
-        word[..word.len() - zeros].strip_suffix(b".").unwrap_or(word).to_owned()
-    };
-    if is_integer(expected) {
-        return exact(actual) == expected;
+    let Some((wanted, given)) = number(expected).zip(number(actual)) else { return false };
+    let is_integer = |word: &[u8]| !word.iter().any(|byte| matches!(byte, b'.' | b'e' | b'E'));
+    if !is_integer(expected) {
+        return tolerance.allows(wanted, given);
     }
-    number(expected).zip(number(actual)).is_some_and(|(left, right)| tolerance.allows(left, right))
+    // A count or an id that is off by one is wrong, however large it is and however it is written.
+    // But awk and JavaScript print a float without its point whenever it happens to be whole.
+    let zeros = actual.iter().rev().take_while(|byte| **byte == b'0').count();
+    let rounds_to_it = wanted.abs() < JSON_INTEGER as f64 && (wanted - given).abs() < 0.5;
+    actual[..actual.len() - zeros].strip_suffix(b".") == Some(expected)
+        || (!is_integer(actual) && rounds_to_it && tolerance.allows(wanted, given))
 }
 
 struct Words<R> {

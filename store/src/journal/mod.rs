@@ -48,6 +48,8 @@ pub struct Transaction<'a, M> {
     state: State<'a>,
     head: Head,
     appended: Vec<Vec<u8>>,
+    /// An event was refused, and may have been half applied.
+    is_spoiled: bool,
     machine: PhantomData<fn(M)>,
 }
 
@@ -62,13 +64,13 @@ impl<'a, M: Machine> Transaction<'a, M> {
         self.head.time
     }
 
-    /// Appends an event and applies it.
+    /// Appends an event and applies it. If the machine refuses it, the whole commit fails.
     pub fn append(&mut self, event: M::Event) -> Result<(), Error> {
         let entry = self.head.next_entry(event);
         let encoded = canonical::to_bytes(&entry)?;
         // What cannot be read back must not be written.
         let entry = canonical::from_canonical_bytes(&encoded)?;
-        M::apply(&mut self.state, &entry)?;
+        M::apply(&mut self.state, &entry).inspect_err(|_| self.is_spoiled = true)?;
         self.head.advance(&encoded);
         self.appended.push(encoded);
         Ok(())
@@ -121,7 +123,7 @@ impl<'a, M: Machine> Journal<'a, M> {
         })?
     }
 
-    fn commit_to<T, E>(
+    fn commit_to<T, E: From<Error>>(
         &self,
         database: &redb::Database,
         decide: impl FnOnce(&mut Transaction<'_, M>) -> Result<T, E>,
@@ -133,10 +135,18 @@ impl<'a, M: Machine> Journal<'a, M> {
         let first_sequence = head.sequence + 1;
 
         let state = State::new(&table, head.state, &self.path);
-        let mut transaction =
-            Transaction { state, head, appended: Vec::new(), machine: PhantomData };
+        let mut transaction = Transaction {
+            state,
+            head,
+            appended: Vec::new(),
+            is_spoiled: false,
+            machine: PhantomData,
+        };
         let outcome = decide(&mut transaction);
-        let Transaction { state, mut head, appended, .. } = transaction;
+        let Transaction { state, mut head, appended, is_spoiled, .. } = transaction;
+        if is_spoiled && outcome.is_ok() {
+            return Ok(Err(state.inconsistent("a commit went on after a refused event").into()));
+        }
         if outcome.is_err() || appended.is_empty() {
             return Ok(outcome);
         }

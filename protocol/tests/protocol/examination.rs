@@ -1,0 +1,327 @@
+use std::time::SystemTime;
+
+use successor_protocol::custody::{Closing, Commitment, Nonce};
+use successor_protocol::examination::{Examination, Mismatch};
+use successor_protocol::freeze::{Costs, Environment, Freeze, Host, Isolation, Parties};
+use successor_protocol::limits::{JSON_INTEGER, UNITS};
+use successor_protocol::mission::{Check, Equality, Limits, Mission, Workloads};
+use successor_protocol::program::Program;
+use successor_protocol::receipt::{Cause, Custody, Failure, Measurements, Receipt, Unit, Usage};
+use successor_protocol::rule::{Expectation, Irregularity, Rule, Verdict, assess};
+use successor_protocol::trust::{Role, TrustError};
+use successor_protocol::{
+    Digest, Id, Name, PerSystem, Record, SecretKey, Signed, System, Version, canonical,
+};
+
+use crate::support::{digest, key, measured, unit, usage};
+
+fn key_of(role: Role) -> SecretKey {
+    key(role as u8)
+}
+
+fn program(name: &str) -> Program {
+    Program { arguments: vec![name.to_owned()], snapshot: digest(name), interpreters: Vec::new() }
+}
+
+fn freeze() -> Freeze {
+    Freeze {
+        schema_version: Version,
+        examination_id: Id::from_random([1; 16]),
+        request_id: Id::from_random([2; 16]),
+        request_hash: digest("request"),
+        institution_id: Name::fixed("institution"),
+        frozen_at: SystemTime::UNIX_EPOCH.into(),
+        parties: Parties {
+            operator: key_of(Role::Operator).public(),
+            verifier: key_of(Role::Verifier).public(),
+            custodian: key_of(Role::Custodian).public(),
+        },
+        environment: Environment {
+            implementation: digest("evaluator"),
+            host: Host { kernel: "k".into(), architecture: "a".into(), processor: "p".into() },
+            isolation: Isolation::Namespaces,
+        },
+        mission: Mission {
+            workloads: Workloads::Generator {
+                program: program("generate"),
+                families: vec![Name::fixed("small")],
+            },
+            check: Check::Equal(Equality::Bytes),
+            rule: Rule::default(),
+            limits: Limits::default(),
+        },
+        systems: PerSystem {
+            current: program("old").into(),
+            beta: None,
+            candidate: program("the-new-program").into(),
+        },
+        costs: Costs::default(),
+    }
+}
+
+/// An examination that the candidate wins. Each hook changes a record just before it is signed,
+/// and the later records are built on the changed one, so that a test breaks one thing only.
+struct Story {
+    freeze: fn(&mut Freeze),
+    commitment: fn(&mut Commitment),
+    nonce: fn(&mut Nonce),
+    measurements: fn(&mut Measurements),
+    closing: fn(&mut Closing),
+    receipt: fn(&mut Receipt),
+    /// The domain of a record that is signed with a stranger's key.
+    forged: &'static str,
+}
+
+const HONEST: Story = Story {
+    freeze: |_| (),
+    commitment: |_| (),
+    nonce: |_| (),
+    measurements: |_| (),
+    closing: |_| (),
+    receipt: |_| (),
+    forged: "",
+};
+
+impl Story {
+    fn sign<T: Record>(&self, mut record: T, change: fn(&mut T)) -> (Signed<T>, Digest) {
+        change(&mut record);
+        let principal = Parties::principal(T::ROLE);
+        let statement = serde_json::json!({"principal": principal, "payload": record});
+        let key = if self.forged == T::DOMAIN { key(99) } else { key_of(T::ROLE) };
+        (Signed::new(record, principal, &key).unwrap(), Digest::of(T::DOMAIN, &statement).unwrap())
+    }
+
+    fn records(&self) -> (Freeze, Signed<Receipt>) {
+        let mut freeze = freeze();
+        (self.freeze)(&mut freeze);
+        let commitment = Commitment {
+            schema_version: Version,
+            examination_id: freeze.examination_id,
+            terms: freeze.draw_terms().unwrap().digest().unwrap(),
+            attempt: Some(1),
+            barred_by: None,
+            entropy: digest("entropy"),
+            committed_at: freeze.frozen_at,
+        };
+        let (commitment, answered) = self.sign(commitment, self.commitment);
+        let nonce = Nonce { schema_version: Version, commitment: answered, value: digest("nonce") };
+        let (nonce, drawn_for) = self.sign(nonce, self.nonce);
+
+        let family = Some(Name::fixed("small"));
+        let unit =
+            |index| Unit { workload: digest(index), family: family.clone(), ..unit(200, 100) };
+        let mut measurements = measured((1..=24).map(unit).collect());
+        let rule = &freeze.mission.rule;
+        let unchanged = assess(&Rule::default(), Some(1), &measurements).unwrap();
+        (self.measurements)(&mut measurements);
+        let attempt = commitment.unverified().attempt;
+        let assessment = assess(rule, attempt, &measurements).unwrap_or(unchanged);
+
+        let closing = Closing {
+            schema_version: Version,
+            nonce: drawn_for,
+            served: (0..=measurements.units.len()).map(digest).collect(),
+            distinct: measurements.units.len().try_into().unwrap(),
+            benchmark: false,
+            reproducible: Some(true),
+            verdict: assessment.verdict,
+            closed_at: freeze.frozen_at,
+        };
+        let receipt = Receipt {
+            schema_version: Version,
+            freeze: freeze.digest().unwrap(),
+            commitment,
+            nonce,
+            closing: self.sign(closing, self.closing).0,
+            measurements,
+            assessment,
+            start_up_ns: freeze.systems.map(|_, _| None),
+            elapsed_ns: 1,
+            custody: Custody::SameOperator,
+            issued_at: freeze.frozen_at,
+        };
+        (freeze, self.sign(receipt, self.receipt).0)
+    }
+
+    fn verify(&self) -> Result<Examination, Mismatch> {
+        let (freeze, receipt) = self.records();
+        Examination::verify(
+            freeze,
+            canonical::from_canonical_bytes(&canonical::to_bytes(&receipt)?)?,
+        )
+    }
+
+    #[track_caller]
+    fn is_refused(&self, reason: &str) {
+        let refusal = self.verify().err().map(|mismatch| mismatch.to_string());
+        assert!(refusal.as_ref().is_some_and(|text| text.contains(reason)), "{refusal:?}");
+    }
+
+    /// The verdict, and whether it supports an admission.
+    fn outcome(&self) -> (Verdict, bool) {
+        let examination = self.verify().unwrap();
+        (examination.receipt().assessment.verdict, examination.supports_admission())
+    }
+}
+
+fn fail_after(units: usize, cause: Cause, measurements: &mut Measurements) {
+    measurements.units.truncate(units);
+    measurements.failures.push(Failure { system: System::Candidate, cause });
+}
+
+fn bar(commitment: &mut Commitment) {
+    (commitment.attempt, commitment.barred_by) = (None, Some(Id::from_random([9; 16])));
+}
+
+fn expect_no_regression(freeze: &mut Freeze) {
+    freeze.mission.rule.expect = Expectation::NoRegression;
+}
+
+#[test]
+fn an_honest_win_verifies_and_supports_an_admission() {
+    assert_eq!(HONEST.outcome(), (Verdict::LocalAdvantage, true));
+}
+
+#[test]
+fn a_benchmark_supports_no_admission() {
+    let story = Story { closing: |closing| closing.benchmark = true, ..HONEST };
+    assert_eq!(story.outcome(), (Verdict::LocalAdvantage, false));
+}
+
+#[test]
+fn a_check_for_regression_spends_no_attempt_and_supports_no_admission() {
+    let story = Story { freeze: expect_no_regression, ..HONEST };
+    story.is_refused("does not count the attempt");
+    let story = Story { commitment: |commitment| commitment.attempt = None, ..story };
+    assert_eq!(story.outcome(), (Verdict::LocalAdvantage, false));
+}
+
+#[test]
+fn a_failure_accounts_for_one_more_workload_and_no_more() {
+    let failed = Story { measurements: |m| fail_after(3, Cause::WrongOutput, m), ..HONEST };
+    let story = Story { closing: |closing| closing.served.push(digest(4)), ..failed };
+    assert_eq!(story.outcome(), (Verdict::Fail, false));
+    Story { closing: |closing| closing.served.extend([4, 5].map(digest)), ..failed }
+        .is_refused("not the workloads that the custodian served");
+}
+
+#[test]
+fn a_candidate_fails_as_barred_exactly_when_the_custodian_says_so() {
+    let barred = Story { measurements: |m| fail_after(0, Cause::Barred, m), ..HONEST };
+    let story = Story { commitment: bar, closing: |closing| closing.served.clear(), ..barred };
+    assert_eq!(story.outcome(), (Verdict::Fail, false));
+    barred.is_refused("whether the candidate is barred");
+    Story { commitment: bar, ..HONEST }.is_refused("whether the candidate is barred");
+}
+
+#[test]
+fn each_record_must_be_signed_with_its_frozen_key() {
+    for forged in [Commitment::DOMAIN, Nonce::DOMAIN, Closing::DOMAIN, Receipt::DOMAIN] {
+        let refusal = Story { forged, ..HONEST }.verify().unwrap_err();
+        assert!(
+            matches!(refusal, Mismatch::Trust(TrustError::BadSignature { domain, .. }) if domain == forged),
+            "{forged}: {refusal}"
+        );
+    }
+}
+
+#[test]
+fn the_operator_cannot_sign_the_receipt() {
+    let (freeze, receipt) = HONEST.records();
+    let (name, key) = (Parties::principal(Role::Operator), key_of(Role::Operator));
+    let receipt = Signed::new(receipt.unverified().clone(), name, &key).unwrap();
+    let refusal = Examination::verify(freeze, receipt).unwrap_err();
+    assert!(matches!(refusal, Mismatch::Trust(TrustError::WrongRole { .. })), "{refusal}");
+}
+
+#[test]
+fn a_receipt_does_not_carry_over_to_another_candidate() {
+    let (mut freeze, receipt) = HONEST.records();
+    freeze.systems.candidate = program("another").into();
+    let refusal = Examination::verify(freeze, receipt).unwrap_err();
+    assert_eq!(refusal, Mismatch::Binding("the receipt is for another freeze"));
+}
+
+#[test]
+fn terms_out_of_bounds_are_refused() {
+    Story { freeze: |freeze| freeze.mission.limits.time_ms = 0, ..HONEST }.is_refused("time limit");
+}
+
+#[test]
+fn the_commitment_must_be_for_this_freeze() {
+    let reason = "commitment is for another freeze";
+    Story { commitment: |c| c.terms = digest("other"), ..HONEST }.is_refused(reason);
+    Story { commitment: |c| c.examination_id = Id::from_random([9; 16]), ..HONEST }
+        .is_refused(reason);
+}
+
+#[test]
+fn a_claim_of_advantage_must_count_as_an_attempt() {
+    Story { commitment: |c| c.attempt = None, ..HONEST }.is_refused("does not count the attempt");
+    Story { commitment: |c| c.attempt = Some(0), ..HONEST }
+        .is_refused("does not count the attempt");
+}
+
+#[test]
+fn the_verdict_is_recomputed_at_the_committed_attempt() {
+    let story = Story { commitment: |commitment| commitment.attempt = Some(1000), ..HONEST };
+    assert_eq!(story.verify().unwrap_err(), Irregularity::Stopped(24).into());
+}
+
+#[test]
+fn the_nonce_must_answer_the_commitment() {
+    Story { nonce: |n| n.commitment = digest("other"), ..HONEST }.is_refused("another commitment");
+}
+
+#[test]
+fn the_closing_must_be_for_this_draw_and_this_verdict() {
+    Story { closing: |c| c.nonce = digest("other"), ..HONEST }.is_refused("another draw");
+    Story { closing: |c| c.verdict = Verdict::Tie, ..HONEST }.is_refused("logged another verdict");
+}
+
+#[test]
+fn no_unit_may_be_dropped_added_or_moved() {
+    let reason = "not the workloads that the custodian served";
+    Story { closing: |c| c.served.push(digest("dropped")), ..HONEST }.is_refused(reason);
+    Story { closing: |c| c.served.truncate(24), ..HONEST }.is_refused(reason);
+    Story { measurements: |m| m.units.swap(0, 1), ..HONEST }.is_refused(reason);
+}
+
+#[test]
+fn units_must_have_the_frozen_systems_and_families() {
+    let reason = "systems or family are not the frozen ones";
+    Story { freeze: |f| f.systems.beta = Some(program("beta").into()), ..HONEST }
+        .is_refused(reason);
+    Story { measurements: |m| m.units[0].runs.beta = Some(usage(1)), ..HONEST }.is_refused(reason);
+    Story { measurements: |m| m.units[0].family = None, ..HONEST }.is_refused(reason);
+    Story { freeze: |f| f.mission.workloads = Workloads::Empty, ..HONEST }.is_refused(reason);
+}
+
+#[test]
+fn the_verdict_and_its_figures_must_follow_from_the_measurements() {
+    let reason = "does not follow from the measurements";
+    Story { receipt: |r| r.assessment.verdict = Verdict::Tie, ..HONEST }.is_refused(reason);
+    Story { receipt: |r| r.measurements.units[0].runs.current = usage(9000), ..HONEST }
+        .is_refused(reason);
+}
+
+#[test]
+fn the_custodian_learns_the_systems_by_digest_only() {
+    let terms = freeze().draw_terms().unwrap();
+    assert_eq!(terms.releases.candidate, freeze().systems.candidate.digest().unwrap());
+    assert!(!serde_json::json!(terms).to_string().contains("the-new-program"));
+}
+
+#[test]
+fn the_largest_receipt_fits_in_one_document() {
+    let most = Usage { wall_ns: JSON_INTEGER, cpu_ns: JSON_INTEGER, peak_bytes: JSON_INTEGER };
+    let largest = Unit {
+        workload: digest("workload"),
+        family: Some("x".repeat(100).parse().unwrap()),
+        runs: PerSystem { current: most, beta: Some(most), candidate: most },
+    };
+    let story = Story { closing: |c| c.served = (0..=UNITS).map(digest).collect(), ..HONEST };
+    let mut receipt = story.records().1.unverified().clone();
+    receipt.measurements.units = vec![largest; UNITS as usize];
+    assert_eq!(canonical::to_bytes(&receipt).err(), None);
+}

@@ -1,0 +1,15 @@
+//! The protocol crate, through its public interface.
+
+#![cfg(test)]
+
+mod canonical;
+mod conversations;
+mod envelope;
+mod examination;
+mod schedule;
+mod signatures;
+mod statistics;
+mod support;
+mod terms;
+mod text;
+mod verdicts;
