@@ -1,5 +1,6 @@
 //! The command line of `successor-custodian`.
 
+use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -23,7 +24,7 @@ use crate::{reveal, service};
 struct Cli {
     /// The custodian's home, or that of the operator or evaluator which holds it
     #[arg(long, global = true, env = "SUCCESSOR_HOME", value_name = "DIR")]
-    home: Option<PathBuf>,
+    home: Option<OsString>,
     /// Print one JSON object
     #[arg(long, global = true)]
     json: bool,
@@ -82,7 +83,7 @@ type Opener = fn(&std::path::Path, Party) -> Result<Home, successor_store::Error
 
 impl Cli {
     fn home(&self, open: Opener) -> Result<Home, Error> {
-        let path = self.home.clone().or_else(Home::default_path).ok_or(Error::NoDefaultHome)?;
+        let path = Home::path_for(self.home.clone()).ok_or(Error::NoDefaultHome)?;
         Ok(open(&path, Party::Custodian)?)
     }
 

@@ -41,7 +41,7 @@ impl Error {
             Self::Store(error) => error.code(),
             Self::NoDefaultHome => "NO_HOME",
             Self::Terminal => "USAGE",
-            Self::Unknown(_) => "NOT_FOUND",
+            Self::Unknown(_) => "UNKNOWN_ID",
             Self::Ambiguous(_) => "AMBIGUOUS_ID",
             Self::NotClosed(_) => "NOT_CLOSED",
             Self::NothingKept(..) => "NOTHING_KEPT",

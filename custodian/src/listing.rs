@@ -64,7 +64,7 @@ impl Line {
                 request_id.short(),
             ),
             Summary::Closed { verdict, served } => {
-                format!("closed     {verdict}, {served} workloads served")
+                format!("closed     {verdict}, workloads served: {served}")
             }
             Summary::Aborted { message, .. } => format!("aborted    {message}"),
             Summary::Revealed { extent: Extent::Failure } => "revealed   the failure".to_owned(),

@@ -133,7 +133,7 @@ fn redraw(home: &Home, draw: &Draw, closed: &Closed, output: &Path) -> Result<St
     };
     private::write_json(&output.join("draw.json"), &disclosure)?;
     Ok(if same == all {
-        format!("All {all} workloads match their commitments. Number 0 is the warm-up.")
+        format!("The workloads, {all} in all, match their commitments. Number 0 is the warm-up.")
     } else {
         format!(
             "Only {same} of {all} workloads could be made again: the generator has randomness \

@@ -1,7 +1,8 @@
 //! The command line of `successor-evaluator`.
 
+use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
@@ -22,7 +23,7 @@ use crate::service;
 struct Cli {
     /// The evaluator's home, or that of the operator which holds it
     #[arg(long, global = true, env = "SUCCESSOR_HOME", value_name = "DIR")]
-    home: Option<PathBuf>,
+    home: Option<OsString>,
     /// Print one JSON object
     #[arg(long, global = true)]
     json: bool,
@@ -46,7 +47,7 @@ pub fn main() -> ExitCode {
     }
     let cli = Cli::parse();
     let usage = |message| Cli::command().error(ErrorKind::ArgumentConflict, message);
-    let Some(home) = cli.home.or_else(Home::default_path) else {
+    let Some(home) = Home::path_for(cli.home) else {
         usage("this account has no default home; name one with --home").exit()
     };
     let outcome = match (cli.command, cli.stdio) {

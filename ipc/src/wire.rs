@@ -18,10 +18,13 @@ const READ_BYTES: usize = 64 << 10;
 /// A wait is counted in slices, so that time spent suspended (Ctrl+Z) costs one slice only.
 const SLICE: Duration = Duration::from_millis(500);
 
-/// How long a peer may stay silent: 20 seconds, or `SUCCESSOR_PEER_TIMEOUT`, such as `2m`.
+/// How long a peer may stay silent: 20 seconds, or `SUCCESSOR_PEER_TIMEOUT`, such as `90` or `2m`.
 pub fn patience() -> Duration {
     let setting = std::env::var("SUCCESSOR_PEER_TIMEOUT").ok();
-    let chosen = setting.and_then(|text| humantime::parse_duration(text.trim()).ok());
+    let chosen = setting.and_then(|text| {
+        let seconds = text.trim().parse().map(Duration::from_secs);
+        seconds.or_else(|_| humantime::parse_duration(text.trim())).ok()
+    });
     chosen.unwrap_or(Duration::from_secs(20))
 }
 

@@ -1,3 +1,4 @@
+use std::ffi::OsString;
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -33,8 +34,11 @@ pub struct Home {
 }
 
 impl Home {
-    /// The home of a user who names none: `successor` in the XDG state folder.
-    pub fn default_path() -> Option<PathBuf> {
+    /// The `named` home. If that is unset or empty, `successor` in the XDG state folder.
+    pub fn path_for(named: Option<OsString>) -> Option<PathBuf> {
+        if let Some(named) = named.filter(|named| !named.is_empty()) {
+            return Some(named.into());
+        }
         let xdg = std::env::var_os("XDG_STATE_HOME").map(PathBuf::from);
         let state = xdg.filter(|path| path.is_absolute());
         Some(state.or_else(|| Some(std::env::home_dir()?.join(".local/state")))?.join("successor"))

@@ -138,7 +138,7 @@ fn what_is_no_result_is_refused_with_its_cause() {
     for (contents, words) in [
         (String::new(), "result.json"),
         (r#"{"schema_version": 2}"#.into(), "version"),
-        (r#"{"a": 1, "a": 2}"#.into(), "twice"),
+        (r#"{"a": 1, "a": 2}"#.into(), "duplicate key"),
         ("[".repeat(100_000), "32"),
         (" ".repeat(3_000_000), "2000000"),
     ] {

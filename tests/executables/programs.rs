@@ -135,3 +135,12 @@ fn node_runs_from_the_system_and_from_nvm() {
         compare_with_path(lab, &bin, "node copy.js", level).exits(0);
     });
 }
+
+#[test]
+fn evidence_inside_a_root_buys_no_new_attempt_budget() {
+    let lab = Lab::new();
+    for (folder, attempt) in [("first", 1), ("second", 2)] {
+        let flags = ["cat", "false", "--current-root", ".", "--output", folder];
+        assert_eq!(lab.compare(&[&flags]).exits(5).json()["attempt"], attempt);
+    }
+}

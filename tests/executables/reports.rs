@@ -49,7 +49,7 @@ fn a_command_cannot_write_to_the_terminal() {
     let flags = ["compare", "cat", sly, "--output", "out", "--export-markdown", "out.md"];
     let mut texts = vec![lab.run(&flags).exits(5).stdout(), lab.run(&["list"]).stdout()];
     texts.push(lab.run(&["verify", "out/result.json"]).exits(0).stdout());
-    texts.push(lab.run(&["compare", "cat", "\u{1b}[2Jtool"]).exits(1).stderr());
+    texts.push(lab.run(&["compare", "cat", "'\u{1b}[2Jtool'"]).exits(1).stderr());
     texts.extend([lab.read("out/REPORT.txt"), lab.read("out.md")]);
     for text in texts {
         assert!(text.contains("u{1b}"), "{text}");

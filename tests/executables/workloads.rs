@@ -67,7 +67,7 @@ fn a_corpus_is_drawn_without_replacement_and_its_copies_count_once() {
     }
     let many = lab.compare(&[&CATS, &["--corpus", "many"], &BRIEF]).exits(0).json();
     assert_eq!(many["hidden_workloads"], true);
-    assert_eq!(BTreeSet::from_iter(revealed(&lab, &many)).len(), 6);
+    assert_eq!(BTreeSet::from_iter(&revealed(&lab, &many)[1..]).len(), 5);
 
     let few = lab.compare(&[&CATS, &["--corpus", "few"], &BRIEF]).exits(0);
     assert_eq!(few.says("only 2 distinct files").json()["hidden_workloads"], false);

@@ -78,7 +78,7 @@ impl Context {
     fn home_path(&self) -> Result<PathBuf, Error> {
         let none =
             || Error::Usage("there is no default home, since HOME is not set; give --home".into());
-        self.hints.home.clone().or_else(Home::default_path).ok_or_else(none)
+        Home::path_for(self.hints.home.clone().map(Into::into)).ok_or_else(none)
     }
 
     fn home(&self) -> Result<Home, Error> {

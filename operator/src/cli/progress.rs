@@ -1,5 +1,4 @@
-//! The progress bar. It has no thread: it is drawn only when the evaluator reports, which is
-//! between timed runs.
+//! The progress bar. It has no thread: it is drawn only when the evaluator's heartbeat comes.
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use successor_protocol::messages::evaluation::Progress;

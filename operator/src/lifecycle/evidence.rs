@@ -29,7 +29,7 @@ pub(crate) enum Qualification {
     Hold,
 }
 
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Evidence {
     request: Request,
@@ -40,14 +40,14 @@ struct Evidence {
     production_authority: bool,
 }
 
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Study {
     local_verdict: Verdict,
     generation_one: Generation,
 }
 
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Generation {
     freeze: Freeze,
@@ -105,7 +105,8 @@ impl Finding {
             "the freeze is for another request",
         )?;
         require(
-            stated == Evidence::of(stated.request.clone(), &examination)?,
+            opened.evidence
+                == canonical::to_value(&Evidence::of(stated.request.clone(), &examination)?)?,
             "it claims more, or other, than its receipt shows",
         )?;
         Ok(Self { request: stated.request, examination, envelope })

@@ -76,7 +76,9 @@ pub(super) fn after_fault(fault: Fault, request: Option<Id>, hints: &Hints) -> O
                           To write out what it was given and what it said:";
             return Some(reveal(advice, request?, hints));
         }
-        Fault::Unwinnable(units) => format!("Raise --max-units to {units} or more."),
+        Fault::Unwinnable(units) => format!(
+            "Set --min-units and --max-units to {units} or more. A corpus needs as many files."
+        ),
         Fault::FreezeOutdated(Drift::Interpreter) => {
             "Compare again, and leave the interpreter and its packages alone meanwhile.".to_owned()
         }

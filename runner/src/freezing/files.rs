@@ -67,12 +67,14 @@ impl<'a> Collection<'a> {
     }
 
     /// History can hold answers, compiled Python could differ from its source, and an environment
-    /// is reached as an interpreter's installation.
+    /// is reached as an interpreter's installation. Evidence would make each comparison of a
+    /// folder a new incumbent, with a new attempt budget.
     fn leaves_out(&self, path: &Path, is_folder: bool) -> bool {
         path.ends_with(".git")
             || (is_folder
                 && (path.ends_with("__pycache__")
                     || is_environment(path)
+                    || ["request.json", "public-key.txt"].iter().all(|it| path.join(it).exists())
                     || (self.is_private)(path)))
     }
 

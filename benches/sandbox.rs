@@ -1,0 +1,76 @@
+//! What the sandbox costs, how true its clock is, and how much memory a large workload takes.
+//! `docs/performance.md` gives the method and the figures.
+
+#![allow(clippy::unwrap_used, clippy::panic, reason = "a failed step ends the benchmark")]
+
+mod measuring;
+#[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../tests/executables/support/mod.rs"]
+mod support;
+
+use std::process::{Command, ExitCode};
+
+use measuring::{Table, median, peak_memory};
+use serde_json::Value;
+use support::{Lab, Outcome};
+
+const ROUNDS: usize = 5;
+const UNITS: &str = "400";
+/// No attempt is spent, and no verdict cuts the units short or fails the command.
+const JUST_MEASURE: [&str; 4] = ["--expect", "no-regression", "--margin", "9900%"];
+
+fn main() -> ExitCode {
+    let mut table = Table::default();
+    for level in ["namespaces", "landlock"] {
+        let rounds: Vec<_> = (0..ROUNDS).map(|_| Round::of(level)).collect();
+        let middle = |figure: fn(&Round) -> f64| median(rounds.iter().map(figure));
+        table.at_most(&format!("{level}: our time per run, ms"), middle(|it| it.own_ms), 8.0);
+        table.note(&format!("{level}: `true` as we report it, ms"), middle(|it| it.reported_ms));
+        table.note(&format!("{level}: `true` by hyperfine -N, ms"), middle(|it| it.hyperfine_ms));
+        let gap = middle(|it| it.reported_ms - it.hyperfine_ms).abs();
+        table.at_most(&format!("{level}: the gap between them, ms"), gap, 0.5);
+    }
+
+    let lab = Lab::new();
+    let generator = "echo {seed}; head -c 1073741824 /dev/zero";
+    let large = ["compare", "cat", "cat", "--generate", generator, "--timeout", "2m"];
+    let mut command = lab.successor(&[&large[..], &["--max-units", "5"], &JUST_MEASURE].concat());
+    for (process, mib) in peak_memory(&mut command) {
+        table.at_most(&format!("1 GiB workload: peak of {process}, MiB"), mib, 64.0);
+    }
+    table.finish()
+}
+
+/// One comparison of `true` with itself, and hyperfine's view of it right after.
+struct Round {
+    own_ms: f64,
+    reported_ms: f64,
+    hyperfine_ms: f64,
+}
+
+impl Round {
+    fn of(level: &str) -> Self {
+        let lab = Lab::new();
+        let systems = ["true", "true", "--isolation", level, "--output", "out"];
+        let units = ["--min-units", UNITS, "--max-units", UNITS];
+        lab.compare(&[&systems, &units, &JUST_MEASURE]).exits(0);
+        let result: Value = serde_json::from_str(&lab.read("out/result.json")).unwrap();
+        let receipt = &result["evidence"]["study"]["generation_one"]["receipt"]["payload"];
+        let milliseconds = |nanoseconds: &Value| nanoseconds.as_f64().unwrap() / 1e6;
+        let units = receipt["measurements"]["units"].as_array().unwrap().iter();
+        let runs = units.flat_map(|unit| [&unit["runs"]["current"], &unit["runs"]["candidate"]]);
+        let reported: Vec<_> = runs.map(|run| milliseconds(&run["wall_ns"])).collect();
+        // Everything else counts as ours: the draw, the check and the warm-up too.
+        let own = milliseconds(&receipt["elapsed_ns"]) - reported.iter().sum::<f64>();
+
+        let mut hyperfine = Command::new("hyperfine");
+        hyperfine.args(["-N", "--warmup", "20", "--runs", "800", "true", "--export-json"]);
+        Outcome::of(hyperfine.arg(lab.path("hyperfine.json"))).exits(0);
+        let theirs: Value = serde_json::from_str(&lab.read("hyperfine.json")).unwrap();
+        Self {
+            own_ms: own / reported.len() as f64,
+            reported_ms: median(reported),
+            hyperfine_ms: theirs["results"][0]["median"].as_f64().unwrap() * 1e3,
+        }
+    }
+}
