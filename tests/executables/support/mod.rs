@@ -202,7 +202,8 @@ pub(crate) fn has(is_present: bool, what: &str) -> bool {
         assert!(std::env::var_os("CI").is_none(), "CI needs {what}");
         let test = std::thread::current().name().unwrap_or_default().to_owned();
         // Not `eprintln!`, which the harness hides when a test passes.
-        writeln!(std::io::stderr(), "SKIPPED in {test}: this host lacks {what}").unwrap();
+        let notice = format!("SKIPPED in {test}: this host lacks {what}\n");
+        std::io::stderr().write_all(notice.as_bytes()).unwrap();
     }
     is_present
 }
