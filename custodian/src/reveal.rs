@@ -132,7 +132,9 @@ fn redraw(home: &Home, draw: &Draw, closed: &Closed, output: &Path) -> Result<St
         workloads,
     };
     private::write_json(&output.join("draw.json"), &disclosure)?;
-    Ok(if same == all {
+    Ok(if all == 0 {
+        "This examination ended before any workload was drawn.".to_owned()
+    } else if same == all {
         format!("The workloads, {all} in all, match their commitments. Number 0 is the warm-up.")
     } else {
         format!(

@@ -7,6 +7,8 @@ use successor_protocol::mission::InvalidTerms;
 use successor_protocol::{Id, PublicKey, canonical};
 use successor_runner::freezing;
 
+use crate::lifecycle::documents::Document;
+
 /// Why the operator could not do what it was asked. `reports::remedy` gives the next step.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Error {
@@ -24,6 +26,10 @@ pub(crate) enum Error {
     Stopped { request_id: Id, fault: Fault },
     #[error("the {part}: {cause}")]
     Unfreezable { part: String, cause: freezing::Error },
+    #[error("{} is a {found}, not a {wanted}", path.display())]
+    WrongDocument { path: PathBuf, found: Document, wanted: Document },
+    #[error("the corpus {} cannot be read: {cause}", path.display())]
+    NoCorpus { path: PathBuf, cause: std::io::Error },
     #[error("{} lies in a folder that confined programs can read", .0.display())]
     Exposed(PathBuf),
     #[error("isolation `{level}` does not work on this host: {fault}")]
@@ -67,6 +73,8 @@ impl Error {
             Self::Store(error) => error.code(),
             Self::Fault(fault) | Self::Stopped { fault, .. } => fault.into(),
             Self::Unfreezable { .. } => "INVALID_PROGRAM",
+            Self::WrongDocument { .. } => "MALFORMED",
+            Self::NoCorpus { .. } => "CORPUS_UNUSABLE",
             Self::Exposed(_) => "EXPOSED",
             Self::IsolationUnavailable { .. } | Self::NoIsolation(_) => "ISOLATION_UNAVAILABLE",
             Self::Unconfined => "UNCONFINED",

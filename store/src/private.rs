@@ -59,7 +59,10 @@ impl NewFile {
     pub fn beside(path: &Path) -> Result<Self, Error> {
         let file = tempfile::Builder::new().prefix(UNFINISHED).tempfile_in(parent(path));
         // tempfile's error names the temporary file, which means nothing to the user.
-        file.map(Self).map_err(|error| Error::io("create", path)(error.kind().into()))
+        file.map(Self).map_err(|error| {
+            let about_folder = fs::read_dir(parent(path)).err();
+            Error::io("create", path)(about_folder.unwrap_or_else(|| error.kind().into()))
+        })
     }
 
     /// The file to write to.

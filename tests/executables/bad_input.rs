@@ -20,6 +20,8 @@ fn a_program_that_cannot_be_frozen_is_named_and_leaves_nothing() {
         (&["cat", "./plain.sh"], "chmod +x"),
         (&["cat", "./windows.sh"], "CRLF"),
         (&["cat", "echo {seed}"], "`{seed}` means nothing here"),
+        (&["cat", "PYENV_VERSION=3.8 python3 -V"], "cannot choose an interpreter"),
+        (&["cat", "sh sub/plain.sh", "--candidate-root", "."], "where this command's paths start"),
         (&["cat", &home_key], "lies in a home"),
         (&["cat", &too_long], "longer than"),
         (&["cat", "cat", "--generate", "sh gen.sh {seed}"], "generator: gen.sh does not exist"),
@@ -41,6 +43,7 @@ fn bad_flags_are_usage_errors_and_make_no_home() {
         (&["--timeout", "10"], "USAGE", "with its unit"),
         (&["--memory", "lots"], "USAGE", "512MiB"),
         (&["--family", "a"], "USAGE", "--generate"),
+        (&["--generate", "x {seed}", "--family", "a"], "USAGE", "{family}"),
         (&["--generate", "x", "--corpus", "y"], "USAGE", "cannot be used with"),
         (&["--tolerance", "1e-3"], "USAGE", "--equal tokens"),
         (&["--generate", "x", "--family", "a;b"], "USAGE", "letters"),
@@ -138,6 +141,7 @@ fn what_is_no_result_is_refused_with_its_cause() {
     for (contents, words) in [
         (String::new(), "result.json"),
         (r#"{"schema_version": 2}"#.into(), "version"),
+        (r#"{"request_id": "x"}"#.into(), "is a request, not a result"),
         (r#"{"a": 1, "a": 2}"#.into(), "duplicate key"),
         ("[".repeat(100_000), "32"),
         (" ".repeat(3_000_000), "2000000"),
@@ -145,4 +149,7 @@ fn what_is_no_result_is_refused_with_its_cause() {
         lab.write("result.json", contents);
         lab.json(&["verify", "result.json"]).refuses("MALFORMED", words);
     }
+    lab.write("result.json", b"\xff\xfe{\0}\0");
+    lab.json(&["verify", "result.json"]).refuses("MALFORMED", "UTF-16");
+    lab.json(&["verify", "."]).refuses("MALFORMED", "is a folder");
 }

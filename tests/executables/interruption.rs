@@ -56,7 +56,7 @@ fn ctrl_c_leaves_no_process_behind() {
         // As a terminal does.
         killpg(running.operator, Signal::SIGINT).unwrap();
         let (outcome, tree) = running.finish();
-        outcome.exits(130).error("INTERRUPTED", "--resume");
+        outcome.exits(130).error("INTERRUPTED", "--resume --output out/result.json");
         assert!(are_gone(&tree));
         assert_eq!(latest(lab)["status"], "interrupted");
         std::fs::remove_dir_all(lab.path("out")).unwrap();

@@ -17,8 +17,8 @@ use crate::reports::{Hints, Report, Step};
 
 const EXAMPLE: &str = "\
 Each command is one string. It runs directly, or through sh if it has shell operators. The workload
-arrives on stdin and as the file {input}; the answer is stdout. Files that a command names are frozen
-with it, and it sees no others.
+arrives on stdin and as the file {input}; the answer is stdout. Files that a command names are
+frozen with it, and it sees no others.
 
 Example:
   successor compare 'gzip -9' 'gzip -1' --generate 'sh gen.sh {seed}' \\
@@ -41,6 +41,10 @@ pub(super) struct Arguments {
 }
 
 impl Arguments {
+    pub(super) fn result_file(&self) -> Option<PathBuf> {
+        Some(self.output.as_ref()?.join(RESULT))
+    }
+
     pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
         let request = self.flags.into_request(Id::from_random(successor_store::random()?))?;
         let folder = self.output.as_deref();
@@ -105,5 +109,8 @@ fn evidence_step(request: Id, folder: Option<&Path>, hints: &Hints) -> Step {
     let Some(folder) = folder else { return run::export_step(request, hints) };
     let [result, key] = [RESULT, PUBLIC_KEY].map(|name| folder.join(name).display().to_string());
     let verify = hints.homeless(&["verify", &result, "--public-key", &key]);
-    Step::run("Anyone can check the signed result:", verify)
+    Step::run(
+        "Check the signed result like this. Others should get your key from you, not from here:",
+        verify,
+    )
 }

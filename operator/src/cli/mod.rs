@@ -108,6 +108,7 @@ pub fn main() -> ExitCode {
         hints: Hints {
             folder: started_as.map(Path::to_owned).unwrap_or_default(),
             home: cli.home.filter(|home| !home.is_empty()).map(PathBuf::from),
+            result_file: cli.command.result_file(),
         },
     };
     let outcome = cli.command.run(&context);
@@ -115,6 +116,14 @@ pub fn main() -> ExitCode {
 }
 
 impl Command {
+    fn result_file(&self) -> Option<PathBuf> {
+        match self {
+            Self::Compare(arguments) => arguments.result_file(),
+            Self::Run(arguments) => arguments.output.clone(),
+            _ => None,
+        }
+    }
+
     fn run(self, context: &Context) -> Result<Exit, Error> {
         match self {
             Self::Compare(arguments) => return arguments.run(context),

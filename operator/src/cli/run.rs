@@ -21,7 +21,7 @@ pub(super) struct Arguments {
     request: PathBuf,
     /// Write the signed result to this new file
     #[arg(long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    pub(super) output: Option<PathBuf>,
     /// Go on with a request that was cut short
     #[arg(long)]
     resume: bool,

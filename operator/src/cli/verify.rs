@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use successor_protocol::fault::Party;
-use successor_store::private;
 
 use super::{Context, values};
 use crate::error::Error;
+use crate::lifecycle::documents::{self, Document};
 use crate::lifecycle::{audit, evidence};
 use crate::reports::verification::{HomeVerified, ResultVerified};
 
@@ -61,7 +61,9 @@ impl Arguments {
     }
 
     fn verify_home(&self, context: &Context) -> Result<(), Error> {
-        let earlier = self.checkpoint.as_deref().map(private::read_json).transpose()?;
+        let earlier = self.checkpoint.as_deref();
+        let earlier =
+            earlier.map(|path| documents::read(path, Document::Checkpoint)).transpose()?;
         let audit = audit::audit(&context.home()?, earlier.as_ref())?;
         let verified = HomeVerified::new(audit, earlier.is_some());
         context.output.print(&verified, &verified.page())

@@ -11,9 +11,10 @@ use successor_protocol::mission::Check;
 use successor_protocol::receipt::Receipt;
 use successor_protocol::rule::Verdict;
 use successor_protocol::{Digest, PublicKey, SecretKey, Signed, canonical};
-use successor_store::{Home, private};
+use successor_store::Home;
 
 use super::Request;
+use super::documents::{self, Document};
 use super::rehearsal::Rehearsal;
 use super::request::CheckSource;
 use crate::error::Error;
@@ -171,7 +172,7 @@ impl Checked {
     pub(crate) fn require_request(&self, path: &Path) -> Result<(), Error> {
         let hash = match self.finding {
             Some(_) => request_hash(&Request::read(path)?)?,
-            None => request_hash(&private::read_json::<Rehearsal>(path)?)?,
+            None => request_hash(&documents::read::<Rehearsal>(path, Document::Request)?)?,
         };
         if hash == self.opened.request_hash {
             Ok(())
@@ -183,7 +184,7 @@ impl Checked {
 
 /// Reads and checks a result. Who signed it is for the caller to judge.
 pub(crate) fn check_file(path: &Path) -> Result<Checked, Error> {
-    let envelope: Envelope = private::read_json(path)?;
+    let envelope: Envelope = documents::read(path, Document::Result)?;
     check(envelope).map_err(|cause| Error::NotAuthentic { path: path.to_owned(), cause })
 }
 

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use successor_ipc::Interrupt;
-use successor_protocol::fault::{CorpusFault, Fault};
+use successor_protocol::fault::Fault;
 use successor_protocol::freeze::{Freeze, Isolation};
 use successor_protocol::mission::{Check, Mission, Workloads};
 use successor_protocol::program::{Program, Release};
@@ -69,10 +69,10 @@ pub(super) fn snapshot(
 }
 
 /// Only the path is looked at: the files are the custodian's to open.
-fn locate_corpus(folder: &Path) -> Result<PathBuf, Fault> {
+fn locate_corpus(folder: &Path) -> Result<PathBuf, Error> {
     // The dot makes a plain file fail here too.
     let real = folder.join(".").canonicalize();
-    real.map_err(|error| Fault::CorpusUnusable(CorpusFault::Unreadable((&error).into())))
+    real.map_err(|cause| Error::NoCorpus { path: folder.to_owned(), cause })
 }
 
 fn system_source(SystemSource { run, root }: &SystemSource) -> Source<'_> {

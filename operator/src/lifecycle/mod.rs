@@ -3,6 +3,7 @@
 pub(crate) mod audit;
 mod claim;
 pub(crate) mod comparison;
+pub(crate) mod documents;
 mod evaluator;
 pub(crate) mod evidence;
 mod examiner;

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use successor_protocol::freeze::Isolation;
-use successor_protocol::mission::{Equality, InvalidTerms, Limits, validate_terms};
+use successor_protocol::mission::{Equality, Limits, validate_terms};
 use successor_protocol::rule::Rule;
 use successor_protocol::{Id, Name, PerSystem, Version};
-use successor_store::private;
 
+use super::documents::{self, Document};
 use crate::error::Error;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -74,7 +74,7 @@ impl Default for CheckSource {
 
 impl Request {
     pub(crate) fn read(path: &Path) -> Result<Self, Error> {
-        let request: Self = private::read_json(path)?;
+        let request: Self = documents::read(path, Document::Request)?;
         request.validate()?;
         Ok(request)
     }
@@ -90,8 +90,16 @@ impl Request {
         }
     }
 
-    pub(crate) fn validate(&self) -> Result<(), InvalidTerms> {
-        validate_terms(&self.rule, &self.limits, self.families())
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        validate_terms(&self.rule, &self.limits, self.families())?;
+        match &self.workloads {
+            WorkloadSource::Generate { run, families }
+                if !families.is_empty() && !run.contains("{family}") =>
+            {
+                Err(Error::Usage("with --family, the generator's command needs {family}".into()))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// A request can come from anyone, so it cannot waive the sandbox by itself.

@@ -76,7 +76,8 @@ impl Report<'_> {
             }
         };
         Some(format!(
-            "{cause}. This is a benchmark of known inputs, and proves nothing for admission."
+            "{cause}. This is a benchmark of known inputs: it says nothing about others, \
+             and no release can be admitted on it."
         ))
     }
 
@@ -177,9 +178,12 @@ impl Report<'_> {
             (_, Some(Shortage::Time)) => "Raise --time-budget, or use smaller workloads.".into(),
             (_, Some(Shortage::Workloads)) => "Bring more distinct workloads.".into(),
             _ => format!(
-                "Try larger workloads, a quieter machine, another --margin or --max-units {}. \
-                 Each new attempt is held to a stricter error rate.",
-                (4 * self.rule().max_units).min(limits::UNITS)
+                "Try larger workloads, a quieter machine, another --margin or --max-units {}.{}",
+                (4 * self.rule().max_units).min(limits::UNITS),
+                match self.examination.commitment().attempt {
+                    Some(_) => " Each new attempt is held to a stricter error rate.",
+                    None => "",
+                }
             ),
         };
         Some(Step::say(advice))

@@ -10,6 +10,8 @@ pub(crate) struct Hints {
     pub(crate) folder: PathBuf,
     /// The home, if it is not the default one.
     pub(crate) home: Option<PathBuf>,
+    /// Where the result was to be written.
+    pub(crate) result_file: Option<PathBuf>,
 }
 
 impl Hints {

@@ -11,6 +11,7 @@ use crate::error::{Error, is_passing};
 
 const RESTORE: &str = "Restore the home from a copy, or use a new one with --home. \
                        Results that were written out still verify without it.";
+const CORPUS: &str = "--corpus takes a folder with one workload in each file.";
 
 /// The next step, unless the message itself gives it.
 pub(crate) fn remedy(error: &Error, hints: &Hints) -> Option<Step> {
@@ -29,6 +30,10 @@ pub(crate) fn remedy(error: &Error, hints: &Hints) -> Option<Step> {
             "Give --home an operator's home, or a folder that is new or empty."
         }
         Error::Store(Stored::Damaged { .. }) | Error::KeyChanged(_) => RESTORE,
+        Error::WrongDocument { wanted, .. } => {
+            return Some(Step::say(format!("In an evidence folder, that is `{wanted}.json`.")));
+        }
+        Error::NoCorpus { .. } => CORPUS,
         Error::Exposed(_) => "Move it out of the system folders and the interpreter's own.",
         Error::IsolationUnavailable { level: Isolation::Namespaces, .. } => {
             "Leave out --isolation to get the strongest level that works."
@@ -48,7 +53,10 @@ pub(crate) fn remedy(error: &Error, hints: &Hints) -> Option<Step> {
 
 pub(super) fn resume(request: Id, hints: &Hints) -> Step {
     let advice = "Finish it with the same frozen programs. Measuring again takes a new attempt:";
-    Step::run(advice, hints.operator(&["run", &request.short(), "--resume"]))
+    let (id, file) = (request.short(), hints.result_file.as_ref().map(|it| it.to_string_lossy()));
+    let mut words = vec!["run", &id, "--resume"];
+    words.extend(file.iter().flat_map(|file| ["--output", file]));
+    Step::run(advice, hints.operator(&words))
 }
 
 /// `request` is given if the fault came after the request was journalled.
@@ -82,9 +90,7 @@ pub(super) fn after_fault(fault: Fault, request: Option<Id>, hints: &Hints) -> O
         Fault::FreezeOutdated(Drift::Interpreter) => {
             "Compare again, and leave the interpreter and its packages alone meanwhile.".to_owned()
         }
-        Fault::CorpusUnusable(_) => {
-            "--corpus takes a folder with one workload in each file.".into()
-        }
+        Fault::CorpusUnusable(_) => CORPUS.to_owned(),
         _ if is_passing(fault) => return Some(resume(request?, hints)),
         _ => return None,
     };

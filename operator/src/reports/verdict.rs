@@ -77,6 +77,9 @@ impl Report<'_> {
         let deed = match failure.cause {
             Cause::WrongOutput => match &mission.check {
                 Check::Program(_) => "gave an output that the checker rejected".to_owned(),
+                Check::Equal(Equality::Json) if failure.system == System::Current => {
+                    "gave an output that is not JSON".to_owned()
+                }
                 Check::Equal(equality) => {
                     format!("gave other {} than Current", compared_as(equality))
                 }
@@ -123,7 +126,7 @@ impl Report<'_> {
         let has_won = self.assessment().verdict == Verdict::LocalAdvantage;
         grounds.extend(self.break_even_runs().filter(|_| has_won).map(|runs| {
             format!(
-                "The proof took {}, which {} would repay. Money and review time are unknown.",
+                "The proof took {}, which {} would repay. Costs in money or people's time are unknown.",
                 time(self.examination.receipt().elapsed_ns),
                 count(runs, "run"),
             )

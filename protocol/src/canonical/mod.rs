@@ -42,6 +42,9 @@ pub fn to_value<T: Serialize + ?Sized>(value: &T) -> Result<Value, Error> {
 
 /// Reads a file, which may have any whitespace and key order, and a leading byte order mark.
 pub fn from_file_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
+    if matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
+        return Err(Error::Syntax("the file is in UTF-16; save it as UTF-8".to_owned()));
+    }
     from_value(&read::parse(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes))?)
 }
 

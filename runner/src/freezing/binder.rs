@@ -7,7 +7,7 @@ use successor_protocol::program::Interpreter;
 
 use super::files::{Collection, place};
 use super::shell::{self, Position, Word};
-use super::{Error, Freezer, lookup};
+use super::{Error, Freezer, choice, lookup};
 use crate::installation::{self, is_environment, is_executable};
 use crate::snapshot::{Member, TOOLS};
 
@@ -30,6 +30,9 @@ impl Binder<'_, '_> {
     /// Collects what `text` names, and returns it with its paths pointing into the snapshot.
     pub(super) fn command(&mut self, text: &str, depth: usize) -> Result<String, Error> {
         let script = shell::parse(text);
+        if let Some(word) = choice::of_interpreter(&script.words) {
+            return Err(Error::ChoosesInterpreter(word.text.clone()));
+        }
         let (mut bound, mut copied) = (String::new(), 0);
         for (index, word) in script.words.iter().enumerate().filter(|(_, word)| word.literal) {
             let replacement = match self.word(word, &script.words[..index], depth) {

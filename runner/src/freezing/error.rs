@@ -33,6 +33,21 @@ pub enum Error {
     /// A file that the command runs is not there.
     #[error("{} does not exist", .0.display())]
     Missing(PathBuf),
+    /// A file that the command runs is not in its root.
+    #[error("{} does not exist in {}, where this command's paths start", path.display(),
+            root.display())]
+    MissingInRoot {
+        /// The file, as the command names it.
+        path: PathBuf,
+        /// The root.
+        root: PathBuf,
+    },
+    /// The command would pick its interpreter as it runs, which is too late to freeze it.
+    #[error(
+        "`{0}` cannot choose an interpreter in the sandbox; name the interpreter by its path, \
+             such as `.venv/bin/python`, or make the choice in your shell before you run successor"
+    )]
+    ChoosesInterpreter(String),
     /// A file that the command runs lacks the executable bit.
     #[error("{} is not an executable file; use `chmod +x`, or name its interpreter", .0.display())]
     NotExecutable(PathBuf),

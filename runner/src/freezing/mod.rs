@@ -3,6 +3,7 @@
 //! Nothing that is being frozen is run here. `docs/programs.md` says what ends up in a snapshot.
 
 mod binder;
+mod choice;
 mod error;
 mod files;
 mod lookup;
@@ -154,7 +155,12 @@ impl<'f> Freezer<'f> {
             .collect();
         let (interpreters, seen_tools) = Default::default();
         let mut binder = Binder { freezer: self, folder: &folder, files, interpreters, seen_tools };
-        let command = binder.command(command, 0)?;
+        let command = binder.command(command, 0).map_err(|error| match (error, source.root) {
+            (Error::Missing(path), Some(root)) if path.is_relative() => {
+                Error::MissingInRoot { path, root: root.to_owned() }
+            }
+            (error, _) => error,
+        })?;
         scripts.iter().for_each(|script| binder.tools_of_script(script));
 
         let script = shell::parse(&command);

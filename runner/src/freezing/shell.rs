@@ -18,7 +18,9 @@ const BUILT_IN: [&str; 27] = [
 pub(super) enum Position {
     /// The name of an executable.
     Command,
-    /// An argument, an assignment, or the source of a `<`.
+    /// `NAME=VALUE`, before a command.
+    Assignment,
+    /// An argument, or the source of a `<`.
     Operand,
     /// The shell's own word, or the target of a `>`.
     Other,
@@ -109,7 +111,7 @@ impl Script {
             return Position::Command;
         }
         self.needs_shell = true;
-        if is_assignment { Position::Operand } else { Position::Other }
+        if is_assignment { Position::Assignment } else { Position::Other }
     }
 
     fn read_word(&mut self, source: &mut Source<'_>) -> (String, bool) {
@@ -155,10 +157,8 @@ mod tests {
     fn commands_are_told_from_their_operands() {
         let script = "LC_ALL=C sort <in 2>&1 >out | while read x; do ./a 'b c' $(tr x y) z; done";
         assert_eq!(at(Position::Command, script), ["sort", "./a", "tr"]);
-        assert_eq!(
-            at(Position::Operand, script),
-            ["LC_ALL=C", "in", "x", "b c", "$", "x", "y", "z"]
-        );
+        assert_eq!(at(Position::Assignment, script), ["LC_ALL=C"]);
+        assert_eq!(at(Position::Operand, script), ["in", "x", "b c", "$", "x", "y", "z"]);
     }
 
     #[test]
