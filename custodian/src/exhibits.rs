@@ -64,7 +64,7 @@ impl Exhibits {
             return Ok(());
         }
         private::ensure_folder(&self.folder)?;
-        let content = last.rewound().map_err(Error::io("keep", &self.folder))?;
+        let (content, _) = last.open().map_err(Error::io("keep", &self.folder))?;
         if let Some(stop) = last.stop {
             private::copy(content.take(COMPLAINT_BYTES), &self.folder.join("generator.stderr"))?;
             self.notes.insert(0, format!("The generator {stop} on {}.", last.origin));

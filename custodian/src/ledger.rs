@@ -138,12 +138,13 @@ pub(crate) fn standing(
     }
     let rule = &terms.mission.rule;
     let spent = state.get(&terms.institution_id)?.map_or(0, |Attempts(spent)| spent);
+    let spent = spent.max(terms.inherited_attempts);
     let attempt = (rule.expect == Expectation::Advantage).then(|| spent.saturating_add(1));
 
     // A corpus below the first look is repeated, and so sets no ceiling.
     let ceiling = stock.filter(|stock| *stock >= rule.min_units as usize).unwrap_or(usize::MAX);
     let needed = rule.error_rate(attempt).units_needed();
-    if needed as usize > ceiling.min(rule.max_units as usize) {
+    if needed as usize > ceiling.min(rule.max_units as usize) && !terms.mission.is_built_in() {
         return Err(Fault::Unwinnable(needed).into());
     }
     Ok(Standing { attempt, barred_by: None })

@@ -117,7 +117,7 @@ fn redraw(home: &Home, draw: &Draw, closed: &Closed, output: &Path) -> Result<St
         let matches = commit_to_workload(&salt, &workload.digest()?) == commitment;
         let file = matches.then(|| format!("workloads/{position:04}"));
         if let Some(file) = &file {
-            private::copy(workload.rewound()?, &output.join(file))?;
+            private::copy(workload.open()?.0, &output.join(file))?;
         }
         workloads.push(Disclosed { index, family: workload.family, salt, commitment, file });
     }

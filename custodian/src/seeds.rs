@@ -50,7 +50,7 @@ impl Seeds {
 
 /// The 256 bits behind one workload.
 #[derive(Clone, Copy)]
-pub(crate) struct Seed(Digest);
+pub(crate) struct Seed(pub(crate) Digest);
 
 impl Seed {
     /// All of them, as `SUCCESSOR_SEED_HEX`.

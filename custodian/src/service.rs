@@ -235,8 +235,7 @@ impl<'a> Table<'a> {
         if let Some(stop) = workload.stop {
             return Err(Fault::GeneratorFailed(stop).into());
         }
-        let content = workload.rewound()?;
-        let size = content.metadata()?.len();
+        let (content, size) = workload.open()?;
         channel.send(&Reply::Workload { size })?;
         let digest = channel.send_blob(content, size)?;
 

@@ -1,16 +1,17 @@
 //! Where the workload of each draw comes from. Draw 0 is the warm-up.
 
 use std::fs::File;
-use std::io::{self, Seek};
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use successor_ipc::Interrupt;
 use successor_protocol::custody::DrawTerms;
-use successor_protocol::fault::Stop;
+use successor_protocol::fault::{Fault, Stop};
+use successor_protocol::metrics::Family;
 use successor_protocol::mission::{Limits, Workloads};
 use successor_protocol::{Digest, Name};
 use successor_runner::sandbox::{Installed, Installer, Invocation, Sandbox};
-use successor_runner::{Spool, Workspace};
+use successor_runner::{Spool, Workspace, metrics};
 use successor_store::Blobs;
 
 use crate::corpus;
@@ -21,6 +22,7 @@ pub(crate) enum Source<'a> {
     Empty(&'a Workspace),
     Generator(Generator<'a>),
     Corpus(Vec<PathBuf>),
+    StreamingMetrics { max_events: u32 },
 }
 
 pub(crate) struct Generator<'a> {
@@ -43,18 +45,22 @@ pub(crate) struct Workload {
 enum Content {
     Spooled(Spool),
     Stored(File),
+    Generated(Vec<u8>),
 }
 
 impl Workload {
-    pub(crate) fn rewound(&self) -> io::Result<&File> {
-        match &self.content {
-            Content::Spooled(spool) => spool.rewound(),
-            Content::Stored(file) => (&*file).rewind().map(|()| file),
-        }
+    /// Its bytes from the start, and their number.
+    pub(crate) fn open(&self) -> io::Result<(Box<dyn Read + '_>, u64)> {
+        let file = match &self.content {
+            Content::Generated(bytes) => return Ok((Box::new(&bytes[..]), bytes.len() as u64)),
+            Content::Spooled(spool) => spool.rewound()?,
+            Content::Stored(file) => (&*file).rewind().map(|()| file)?,
+        };
+        Ok((Box::new(file), file.metadata()?.len()))
     }
 
     pub(crate) fn digest(&self) -> io::Result<Digest> {
-        Digest::of_stream(self.rewound()?)
+        Digest::of_stream(self.open()?.0)
     }
 }
 
@@ -78,6 +84,8 @@ impl<'a> Source<'a> {
                     limits: terms.mission.limits.for_tools(),
                 })
             }
+            &Workloads::StreamingMetrics { max_events } => Self::StreamingMetrics { max_events },
+            _ => return Err(Fault::InvalidFreeze.into()),
         })
     }
 
@@ -85,7 +93,7 @@ impl<'a> Source<'a> {
     pub(crate) fn stock(&self) -> Option<usize> {
         match self {
             Self::Empty(_) => Some(1),
-            Self::Generator(_) => None,
+            Self::Generator(_) | Self::StreamingMetrics { .. } => None,
             Self::Corpus(files) => Some(files.len()),
         }
     }
@@ -100,6 +108,9 @@ impl<'a> Source<'a> {
     pub(crate) fn produce(&self, seeds: &Seeds, index: u32) -> Result<Workload, Error> {
         let (origin, content) = match self {
             Self::Generator(generator) => return generator.run(seeds, index),
+            Self::StreamingMetrics { max_events } => {
+                return Ok(built_in(*max_events, seeds, index));
+            }
             Self::Empty(workspace) => {
                 ("the empty input".to_owned(), Content::Spooled(workspace.spool()?))
             }
@@ -116,6 +127,21 @@ impl<'a> Source<'a> {
 /// Draw 1 takes the first item, so the warm-up takes the last: the one least likely to be a unit.
 fn in_turn<T>(items: &[T], index: u32) -> Option<&T> {
     items.get((index as usize + items.len()).checked_sub(1)?.checked_rem(items.len())?)
+}
+
+/// The families in turn at a quarter of `max_events`, then at a half, then at all of it. The
+/// warm-up is a small one.
+fn built_in(max_events: u32, seeds: &Seeds, index: u32) -> Workload {
+    let (position, families) = (index.saturating_sub(1) as usize, Family::ALL.len());
+    let family = Family::ALL[position % families];
+    let events = max_events as usize / [4, 2, 1][position / families % 3];
+    let seed = seeds.seed(index);
+    Workload {
+        family: Some(family.name()),
+        origin: format!("{events} events of family {}, seed {}", family.name(), seed.hex()),
+        stop: None,
+        content: Content::Generated(metrics::generate(&seed.0, family, events)),
+    }
 }
 
 impl Generator<'_> {

@@ -1,136 +1,52 @@
-//! The frozen programs of one examination, unpacked and ready to run.
+//! How the systems of an examination are run. Everything else about it is the same for all.
 
-use successor_protocol::fault::Stop;
+use successor_protocol::PerSystem;
 use successor_protocol::freeze::Freeze;
-use successor_protocol::mission::{Check, Equality, Limits};
-use successor_protocol::program::{Implementation, Program};
-use successor_protocol::receipt::Unit;
-use successor_protocol::{PerSystem, System};
-use successor_runner::sandbox::{Installed, Installer, Invocation, Run, Sandbox};
-use successor_runner::{Spool, equality};
+use successor_protocol::receipt::{Failure, Unit};
+use successor_runner::sandbox::Sandbox;
 use successor_store::Blobs;
 
-use crate::custodian::{FOREIGN, Workload};
+use crate::commands::Commands;
+use crate::custodian::Custodian;
+use crate::engines::Engines;
 use crate::error::Error;
 
-/// The quickest of this many runs on an empty input is a system's start-up time.
-const START_UP_RUNS: usize = 3;
-
-pub(crate) struct Bench<'a> {
-    pub(crate) sandbox: Sandbox<'a>,
-    installer: Installer<'a>,
-    systems: PerSystem<Installed>,
-    check: ReadyCheck<'a>,
-    limits: Limits,
+/// What became of one draw.
+pub(crate) enum Trial {
+    Passed(Unit),
+    /// The custodian has been given what the systems made of the workload.
+    Failed(Vec<Failure>),
+    /// No distinct workload was left.
+    Exhausted,
 }
 
-enum ReadyCheck<'a> {
-    Equal(&'a Equality),
-    Program(Installed),
+pub(crate) trait Bench {
+    /// The number of public cases that every system passed, or who failed one.
+    fn try_cases(&self) -> Result<u32, Vec<Failure>> {
+        Ok(0)
+    }
+
+    /// Draws a workload, and runs and checks every system on it.
+    fn trial(&self, custodian: &mut Custodian) -> Result<Trial, Error>;
+
+    /// Each system's time on an empty input, where that means something.
+    fn start_up_times(&self, units: &[Unit]) -> Result<PerSystem<Option<u64>>, Error>;
+
+    /// Refuses if anything that the systems run on changed under the measurements.
+    fn confirm_unchanged(&self) -> Result<(), Error> {
+        Ok(())
+    }
 }
 
-/// What a check made of one output.
-pub(crate) struct Opinion {
-    pub(crate) accepted: bool,
-    /// The checker's run, where there was one.
-    pub(crate) checker: Option<Run>,
-}
-
-impl<'a> Bench<'a> {
-    /// `blobs` holds every snapshot that `freeze` names.
-    pub(crate) fn install(
-        freeze: &'a Freeze,
-        blobs: &Blobs,
-        sandbox: Sandbox<'a>,
-    ) -> Result<Self, Error> {
-        let mut installer = Installer::new(sandbox.workspace);
-        let mut install = |program: &Program| -> Result<Installed, Error> {
-            Ok(installer.install(program, blobs.open(&program.snapshot)?.0)?)
-        };
-        let systems = freeze.systems.try_map(|_, release| {
-            let Implementation::Command(program) = &release.implementation;
-            install(program)
-        })?;
-        let check = match &freeze.mission.check {
-            Check::Equal(equality) => ReadyCheck::Equal(equality),
-            Check::Program(checker) => ReadyCheck::Program(install(checker)?),
-        };
-        Ok(Self { sandbox, installer, systems, check, limits: freeze.mission.limits })
-    }
-
-    /// Runs every system on `workload`, in the order that the custodian drew.
-    pub(crate) fn run_all(&self, workload: &Workload) -> Result<PerSystem<Run>, Error> {
-        let mut expected = workload.order.clone();
-        expected.sort_unstable();
-        if !self.systems.iter().map(|(system, _)| system).eq(expected) {
-            return Err(FOREIGN.into());
-        }
-        let mut runs = std::collections::BTreeMap::new();
-        for &system in &workload.order {
-            runs.insert(system, self.run(system, &workload.content)?);
-        }
-        Ok(self.systems.try_map(|system, _| runs.remove(&system).ok_or(FOREIGN))?)
-    }
-
-    pub(crate) fn run(&self, system: System, input: &Spool) -> Result<Run, Error> {
-        self.run_within(self.systems.get(system).ok_or(FOREIGN)?, input, &self.limits)
-    }
-
-    fn run_within(&self, system: &Installed, input: &Spool, limits: &Limits) -> Result<Run, Error> {
-        let files = [("input", input)];
-        let invocation =
-            Invocation { files: &files, stdin: Some("input"), ..Invocation::default() };
-        Ok(self.sandbox.run(system, &invocation, limits)?)
-    }
-
-    /// Checks `output`, given the incumbent's.
-    pub(crate) fn check(
-        &self,
-        input: &Spool,
-        expected: &Spool,
-        output: &Spool,
-    ) -> Result<Opinion, Error> {
-        let checker = match &self.check {
-            ReadyCheck::Equal(equality) => {
-                let accepted = equality::equal(equality, expected.reopened()?, output.reopened()?)?;
-                return Ok(Opinion { accepted, checker: None });
-            }
-            ReadyCheck::Program(checker) => checker,
-        };
-        let files = [("input", input), ("output", output), ("expected", expected)];
-        let invocation =
-            Invocation { files: &files, stdin: Some("output"), ..Invocation::default() };
-        let run = self.sandbox.run(checker, &invocation, &self.limits.for_tools())?;
-        Ok(Opinion { accepted: run.stop.is_none(), checker: Some(run) })
-    }
-
-    /// Whether the check could reject the incumbent's own output.
-    pub(crate) fn judges_the_incumbent(&self) -> bool {
-        matches!(self.check, ReadyCheck::Program(_) | ReadyCheck::Equal(Equality::Json))
-    }
-
-    /// Each system's time on an empty input, whatever its exit status. It only informs a report,
-    /// so it runs after the units and gets little more time than they took.
-    pub(crate) fn start_up_times(&self, units: &[Unit]) -> Result<PerSystem<Option<u64>>, Error> {
-        let empty = self.sandbox.workspace.spool()?;
-        self.systems.try_map(|system, installed| {
-            let times = units.iter().filter_map(|unit| Some(unit.runs.get(system)?.wall_ns));
-            let Some(quickest_ns) = times.min() else { return Ok(None) };
-            let time_ms = self.limits.time_ms.min(2 * quickest_ns / 1_000_000 + 50);
-            let mut least = u64::MAX;
-            for _ in 0..START_UP_RUNS {
-                let run = self.run_within(installed, &empty, &Limits { time_ms, ..self.limits })?;
-                if !matches!(run.stop, None | Some(Stop::Status(_))) {
-                    return Ok(None);
-                }
-                least = least.min(run.usage.wall_ns);
-            }
-            Ok(Some(least))
-        })
-    }
-
-    /// Refuses if an interpreter changed under the measurements.
-    pub(crate) fn confirm_unchanged(&self) -> Result<(), Error> {
-        Ok(self.installer.confirm_unchanged()?)
-    }
+/// `blobs` holds every snapshot that `freeze` names.
+pub(crate) fn install<'a>(
+    freeze: &'a Freeze,
+    blobs: &Blobs,
+    sandbox: Sandbox<'a>,
+) -> Result<Box<dyn Bench + 'a>, Error> {
+    Ok(if freeze.mission.is_built_in() {
+        Box::new(Engines::of(freeze)?)
+    } else {
+        Box::new(Commands::install(freeze, blobs, sandbox)?)
+    })
 }

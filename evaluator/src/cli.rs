@@ -2,20 +2,20 @@
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 use serde_json::json;
 use successor_ipc::Interrupt;
-use successor_protocol::fault::Party;
+use successor_protocol::fault::{Fault, Party};
 use successor_protocol::printable;
 use successor_store::Home;
 
 use crate::custodian::Custodian;
 use crate::error::Error;
-use crate::service;
+use crate::{replication, service};
 
 /// Runs and checks the programs of an examination in a sandbox, and signs the receipt.
 #[derive(Parser)]
@@ -27,9 +27,15 @@ struct Cli {
     /// Print one JSON object
     #[arg(long, global = true)]
     json: bool,
-    /// Serve one examination to an operator, in frames on stdin and stdout
+    /// Serve an operator, in frames on stdin and stdout
     #[arg(long)]
     stdio: bool,
+    /// Measure this freeze again on fresh workloads, with the same build on the same host
+    #[arg(long, value_name = "FREEZE", requires = "output", conflicts_with = "stdio")]
+    input: Option<PathBuf>,
+    /// The new file for that measurement, which is unsigned and supports no admission
+    #[arg(long, value_name = "RECEIPT", requires = "input")]
+    output: Option<PathBuf>,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -50,19 +56,24 @@ pub fn main() -> ExitCode {
     let Some(home) = Home::path_for(cli.home) else {
         usage("this account has no default home; name one with --home").exit()
     };
-    let outcome = match (cli.command, cli.stdio) {
-        (Some(Command::Init), false) => init(&home, cli.json),
-        (None, true) if io::stdout().is_terminal() => Err(Error::Terminal),
-        (None, true) => {
+    let outcome = match (cli.command, cli.stdio, cli.input.zip(cli.output)) {
+        (Some(Command::Init), false, None) => init(&home, cli.json),
+        (None, false, Some((input, output))) => replicate(&input, &output, &home, cli.json),
+        (None, true, _) if io::stdout().is_terminal() => Err(Error::Terminal),
+        (None, true, _) => {
             return service::serve(&home).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
         }
-        _ => usage("give --stdio or a command").exit(),
+        _ => usage("give one of --stdio, --input and a command").exit(),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
+    let mut message = error.to_string();
+    if let Error::Fault(Fault::FreezeOutdated(_)) = error {
+        message += ". Keep this freeze as history, and make a new one here; never edit one.";
+    }
     let text = if cli.json {
-        json!({"error": error.code(), "message": error.to_string()}).to_string()
+        json!({"error": error.code(), "message": message}).to_string()
     } else {
-        format!("error: {}", printable(&error.to_string()))
+        format!("error: {}", printable(&message))
     };
     let _ = writeln!(io::stderr(), "{text}");
     ExitCode::FAILURE
@@ -75,6 +86,22 @@ fn init(home: &Path, as_json: bool) -> Result<(), Error> {
         json!({"public_key": verifier, "custodian_key": custodian}).to_string()
     } else {
         format!("verifier   {verifier}\ncustodian  {custodian}")
+    };
+    Ok(writeln!(io::stdout(), "{text}")?)
+}
+
+fn replicate(input: &Path, output: &Path, home: &Path, as_json: bool) -> Result<(), Error> {
+    let replication = replication::replicate(input, output, home)?;
+    let (verdict, units) = (replication.assessment.verdict, replication.measurements.units.len());
+    let output = output.display().to_string();
+    let text = if as_json {
+        json!({"local_verdict": verdict, "units": units, "output": output}).to_string()
+    } else {
+        format!(
+            "{verdict} on {units} fresh workloads.\n\
+             Wrote {}, which is unsigned and supports no admission.",
+            printable(&output)
+        )
     };
     Ok(writeln!(io::stdout(), "{text}")?)
 }

@@ -1,6 +1,7 @@
 //! The evaluator's side of the conversation with the custodian.
 
-use std::io::Read;
+use std::collections::BTreeMap;
+use std::io::{Read, Write};
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
@@ -10,10 +11,9 @@ use successor_protocol::custody::{Closing, Commitment, DrawTerms, Nonce, commit_
 use successor_protocol::fault::{Breach, Fault, Party};
 use successor_protocol::messages::custody::{Custody, Exhibit, Reply, Request};
 use successor_protocol::mission::Workloads;
-use successor_protocol::receipt::Failure;
+use successor_protocol::receipt::{Failure, Unit, Usage};
 use successor_protocol::rule::Verdict;
-use successor_protocol::{Digest, Name, PublicKey, Signed, System, Verified, limits};
-use successor_runner::{Spool, Workspace};
+use successor_protocol::{Digest, Name, PerSystem, PublicKey, Signed, System, Verified};
 use successor_store::Blobs;
 
 use crate::error::Error;
@@ -27,12 +27,35 @@ pub(crate) struct Custodian {
     peer: Peer<Custody>,
 }
 
-/// One workload, on disk before any clock starts.
+/// What the custodian says about a workload that has arrived whole, before any clock starts.
 pub(crate) struct Workload {
-    pub(crate) content: Spool,
-    pub(crate) commitment: Digest,
-    pub(crate) family: Option<Name>,
-    pub(crate) order: Vec<System>,
+    commitment: Digest,
+    family: Option<Name>,
+    order: Vec<System>,
+}
+
+impl Workload {
+    /// Runs each of `systems` once, in the order that the custodian drew.
+    pub(crate) fn in_drawn_order<S, T>(
+        &self,
+        systems: &PerSystem<S>,
+        mut run: impl FnMut(&S) -> Result<T, Error>,
+    ) -> Result<PerSystem<T>, Error> {
+        let mut drawn = self.order.clone();
+        drawn.sort_unstable();
+        if !systems.iter().map(|(system, _)| system).eq(drawn) {
+            return Err(FOREIGN.into());
+        }
+        let mut runs = BTreeMap::new();
+        for &system in &self.order {
+            runs.insert(system, run(systems.get(system).ok_or(FOREIGN)?)?);
+        }
+        Ok(systems.try_map(|system, _| runs.remove(&system).ok_or(FOREIGN))?)
+    }
+
+    pub(crate) fn into_unit(self, runs: PerSystem<Usage>) -> Unit {
+        Unit { workload: self.commitment, family: self.family, runs }
+    }
 }
 
 fn fault(error: successor_ipc::Error) -> Fault {
@@ -81,16 +104,14 @@ impl Custodian {
         self.send(&Request::Nonce(Box::new(nonce.signed().clone())))
     }
 
-    /// The next workload, unless no distinct one is left.
-    pub(crate) fn draw(&mut self, workspace: &Workspace) -> Result<Option<Workload>, Error> {
+    /// Writes the next workload to `sink`, unless no distinct one is left.
+    pub(crate) fn draw(&mut self, sink: impl Write, limit: u64) -> Result<Option<Workload>, Error> {
         self.send(&Request::Draw)?;
         let Reply::Workload { size } = self.reply()? else { return Ok(None) };
-        let content = workspace.spool()?;
-        let received = self.peer.receive_blob(content.rewound()?, size, limits::WORKLOAD_BYTES);
-        let digest = received.map_err(fault)?;
+        let digest = self.peer.receive_blob(sink, size, limit).map_err(fault)?;
         let Reply::Served(served) = self.reply()? else { return Err(OUT_OF_TURN.into()) };
         let commitment = commit_to_workload(&served.salt, &digest);
-        Ok(Some(Workload { content, commitment, family: served.family, order: served.order }))
+        Ok(Some(Workload { commitment, family: served.family, order: served.order }))
     }
 
     /// Hands over `size` bytes for the custodian to keep until a reveal.

@@ -1,7 +1,8 @@
 use std::io;
+use std::path::PathBuf;
 
-use successor_protocol::canonical;
 use successor_protocol::fault::{Fault, Party};
+use successor_protocol::{Digest, canonical};
 use successor_runner::sandbox;
 
 /// Why the evaluator could not do what it was asked.
@@ -13,6 +14,15 @@ pub(crate) enum Error {
     Store(#[from] successor_store::Error),
     #[error("--stdio speaks frames to an operator, and has nothing to say to a terminal")]
     Terminal,
+    #[error("{} is larger than 1 MiB, which no freeze is", .0.display())]
+    FreezeTooLarge(PathBuf),
+    #[error("{} is a whole result; give its `evidence.study.generation_one.freeze`", .0.display())]
+    WholeResult(PathBuf),
+    #[error("the snapshot {} is not in this home; give --home the one that examined the freeze",
+            .0.short())]
+    NoSnapshot(Digest),
+    #[error("this freeze would run its commands unconfined, which a replication never does")]
+    Unconfined,
 }
 
 impl Error {
@@ -21,7 +31,7 @@ impl Error {
         match self {
             Self::Fault(fault) => *fault,
             Self::Store(error) => error.fault(Party::Evaluator),
-            Self::Terminal => Fault::Interrupted,
+            _ => Fault::InvalidFreeze,
         }
     }
 
@@ -30,6 +40,9 @@ impl Error {
             Self::Fault(fault) => fault.into(),
             Self::Store(error) => error.code(),
             Self::Terminal => "USAGE",
+            Self::FreezeTooLarge(_) | Self::WholeResult(_) => "MALFORMED",
+            Self::NoSnapshot(_) => "NO_SNAPSHOT",
+            Self::Unconfined => "UNCONFINED",
         }
     }
 }

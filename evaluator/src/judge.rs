@@ -1,4 +1,4 @@
-//! Who broke a gate on one workload.
+//! Which command broke a gate on one workload.
 
 use std::io::Read;
 
@@ -10,7 +10,7 @@ use successor_protocol::{PerSystem, System};
 use successor_runner::sandbox::Run;
 use successor_runner::{Spool, equality};
 
-use crate::bench::Bench;
+use crate::commands::Commands;
 use crate::custodian::Custodian;
 use crate::error::Error;
 
@@ -30,7 +30,7 @@ pub(crate) struct Judgement {
 
 impl Judgement {
     pub(crate) fn of(
-        bench: &Bench<'_>,
+        bench: &Commands<'_>,
         input: &Spool,
         runs: PerSystem<Run>,
     ) -> Result<Self, Error> {
@@ -78,7 +78,7 @@ impl Judgement {
 }
 
 struct Judge<'a> {
-    bench: &'a Bench<'a>,
+    bench: &'a Commands<'a>,
     input: &'a Spool,
     runs: &'a PerSystem<Run>,
     objections: Vec<(System, Run)>,

@@ -7,11 +7,16 @@
 
 mod bench;
 mod cli;
+mod commands;
 mod custodian;
+mod engines;
 mod error;
 mod judge;
 mod measure;
 mod receipts;
+mod replication;
 mod service;
+mod sitting;
 
 pub use cli::main;
+pub use successor_runner::allocation::CountingAllocator;

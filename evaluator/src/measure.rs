@@ -1,68 +1,75 @@
-//! The warm-up and the units, until the rule or a gate ends them.
+//! The public cases, the warm-up and the units, until the rule or a gate ends them.
 
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 use successor_protocol::System;
 use successor_protocol::custody::Commitment;
 use successor_protocol::messages::evaluation::Progress;
 use successor_protocol::mission::Mission;
-use successor_protocol::receipt::{Cause, Failure, Measurements, Shortage, Unit};
+use successor_protocol::receipt::{Cause, Failure, Measurements, Shortage};
 use successor_protocol::rule::Rule;
 
-use crate::bench::Bench;
+use crate::bench::{Bench, Trial};
 use crate::custodian::Custodian;
 use crate::error::Error;
-use crate::judge::Judgement;
 
-/// The number of finished units, for the thread that reports progress.
-#[derive(Default)]
-pub(crate) struct Tally(AtomicU32);
-
-impl Tally {
-    pub(crate) fn progress(&self, rule: &Rule) -> Progress {
-        let done = self.0.load(Ordering::Relaxed);
-        let mut looks = rule.looks().filter_map(|look| u32::try_from(look).ok());
-        Progress::Measuring { done, next_look: looks.find(|look| *look >= done).unwrap_or(done) }
-    }
+/// Measuring, one workload at a time, so that the operator can halt it between two.
+pub(crate) struct Measuring<'a> {
+    bench: &'a dyn Bench,
+    rule: Rule,
+    attempt: Option<u32>,
+    deadline: Instant,
+    is_warm: bool,
+    has_decided: bool,
+    pub(crate) measurements: Measurements,
 }
 
-pub(crate) fn measure(
-    mission: &Mission,
-    commitment: &Commitment,
-    bench: &Bench<'_>,
-    custodian: &mut Custodian,
-    tally: &Tally,
-) -> Result<Measurements, Error> {
-    let mut measurements = Measurements::default();
-    if commitment.barred_by.is_some() {
-        measurements.failures.push(Failure { system: System::Candidate, cause: Cause::Barred });
-        return Ok(measurements);
-    }
-    let deadline = Instant::now() + Duration::from_millis(mission.limits.examination_ms);
-    let mut is_warm = false;
-    while !mission.rule.ends_at(commitment.attempt, &measurements.units) {
-        if Instant::now() > deadline {
-            measurements.shortage = Some(Shortage::Time);
-            break;
-        }
-        let Some(workload) = custodian.draw(bench.sandbox.workspace)? else {
-            measurements.shortage = Some(Shortage::Workloads);
-            break;
+impl<'a> Measuring<'a> {
+    pub(crate) fn begin(bench: &'a dyn Bench, mission: &Mission, commitment: &Commitment) -> Self {
+        let cases = match commitment.barred_by {
+            Some(_) => Err(vec![Failure { system: System::Candidate, cause: Cause::Barred }]),
+            None => bench.try_cases(),
         };
-        let judgement = Judgement::of(bench, &workload.content, bench.run_all(&workload)?)?;
-        if !judgement.is_clean() {
-            judgement.hand_over(custodian)?;
-            judgement.fault.map_or(Ok(()), Err)?;
-            measurements.failures = judgement.failures;
-            break;
-        }
-        if std::mem::replace(&mut is_warm, true) {
-            let runs = judgement.runs.map(|_, run| run.usage);
-            let (workload, family) = (workload.commitment, workload.family);
-            measurements.units.push(Unit { workload, family, runs });
-            tally.0.fetch_add(1, Ordering::Relaxed);
+        Self {
+            bench,
+            rule: mission.rule,
+            attempt: commitment.attempt,
+            deadline: Instant::now() + Duration::from_millis(mission.limits.examination_ms),
+            is_warm: false,
+            has_decided: false,
+            measurements: match cases {
+                Ok(cases) => Measurements { cases, ..Measurements::default() },
+                Err(failures) => Measurements { failures, ..Measurements::default() },
+            },
         }
     }
-    Ok(measurements)
+
+    pub(crate) fn is_over(&self) -> bool {
+        let Measurements { failures, shortage, .. } = &self.measurements;
+        self.has_decided || !failures.is_empty() || shortage.is_some()
+    }
+
+    pub(crate) fn progress(&self) -> Progress {
+        let done = self.measurements.units.len();
+        let next_look = self.rule.looks().find(|look| *look > done).unwrap_or(done);
+        let [done, next_look] = [done, next_look].map(|count| count.try_into().unwrap_or(u32::MAX));
+        Progress::Measuring { done, next_look }
+    }
+
+    pub(crate) fn step(&mut self, custodian: &mut Custodian) -> Result<(), Error> {
+        if Instant::now() > self.deadline {
+            self.measurements.shortage = Some(Shortage::Time);
+            return Ok(());
+        }
+        match self.bench.trial(custodian)? {
+            Trial::Exhausted => self.measurements.shortage = Some(Shortage::Workloads),
+            Trial::Failed(failures) => self.measurements.failures = failures,
+            Trial::Passed(_) if !self.is_warm => self.is_warm = true,
+            Trial::Passed(unit) => {
+                self.measurements.units.push(unit);
+                self.has_decided = self.rule.ends_at(self.attempt, &self.measurements.units);
+            }
+        }
+        Ok(())
+    }
 }

@@ -1,5 +1,5 @@
 use std::io::{self, Write};
-use std::os::fd::{AsFd, BorrowedFd};
+use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 /// A request to stop, which every wait in a process watches. Once raised, it stays raised.
 #[derive(Debug, Clone)]
-pub struct Interrupt(Arc<Latch>);
+pub struct Interrupt(Option<Arc<Latch>>);
 
 /// Nothing ever reads `watched`, so one byte written to `trigger` keeps it readable.
 #[derive(Debug)]
@@ -17,38 +17,47 @@ struct Latch {
     watched: UnixStream,
 }
 
-impl Interrupt {
-    /// An interrupt that only [`Self::raise`] raises.
-    pub fn new() -> io::Result<Self> {
+impl Latch {
+    fn new() -> io::Result<Arc<Self>> {
         let (trigger, watched) = UnixStream::pair()?;
         trigger.set_nonblocking(true)?;
-        Ok(Self(Arc::new(Latch { trigger, watched })))
+        Ok(Arc::new(Self { trigger, watched }))
+    }
+}
+
+impl Interrupt {
+    /// One that is never raised, and takes no descriptor.
+    pub const NEVER: Self = Self(None);
+
+    /// An interrupt that only [`Self::raise`] raises.
+    pub fn new() -> io::Result<Self> {
+        Ok(Self(Some(Latch::new()?)))
     }
 
     /// An interrupt that Ctrl+C, a hang-up and `kill` raise, instead of ending the process.
     pub fn on_signals() -> io::Result<Self> {
-        let interrupt = Self::new()?;
+        let latch = Latch::new()?;
         for signal in [SIGINT, SIGTERM, SIGHUP] {
-            signal_hook::low_level::pipe::register(signal, interrupt.0.trigger.try_clone()?)?;
+            signal_hook::low_level::pipe::register(signal, latch.trigger.try_clone()?)?;
         }
-        Ok(interrupt)
+        Ok(Self(Some(latch)))
     }
 
     /// Ends every present and future wait.
     pub fn raise(&self) {
-        // This only fails on a full buffer, and then it is raised already.
-        let _ = (&self.0.trigger).write(&[1]);
+        if let Some(latch) = &self.0 {
+            // This only fails on a full buffer, and then it is raised already.
+            let _ = (&latch.trigger).write(&[1]);
+        }
     }
 
     /// Whether it was raised.
     pub fn is_raised(&self) -> bool {
-        poll(&mut [PollFd::new(self.as_fd(), PollFlags::POLLIN)], PollTimeout::ZERO) == Ok(1)
+        self.watch().is_some_and(|watch| poll(&mut [watch], PollTimeout::ZERO) == Ok(1))
     }
-}
 
-impl AsFd for Interrupt {
-    /// A descriptor that is readable once the interrupt is raised.
-    fn as_fd(&self) -> BorrowedFd<'_> {
-        self.0.watched.as_fd()
+    /// What to poll, which is ready once the interrupt is raised.
+    pub(crate) fn watch(&self) -> Option<PollFd<'_>> {
+        self.0.as_ref().map(|latch| PollFd::new(latch.watched.as_fd(), PollFlags::POLLIN))
     }
 }

@@ -90,16 +90,16 @@ impl Wire {
         while !left.is_zero() {
             let slice = SLICE.min(*left);
             let timeout = slice.max(Duration::from_millis(1));
-            let mut watched = [
-                PollFd::new(self.interrupt.as_fd(), PollFlags::POLLIN),
-                PollFd::new(file.as_fd(), ready),
-            ];
+            let mut watched = Vec::from_iter(self.interrupt.watch());
+            watched.push(PollFd::new(file.as_fd(), ready));
             let started = Instant::now();
             let outcome = poll(&mut watched, timeout.try_into().unwrap_or(PollTimeout::MAX));
             *left -= started.elapsed().min(slice);
             match outcome {
                 Ok(0) | Err(Errno::EINTR) => {}
-                Ok(_) if watched[0].any() == Some(true) => return Err(Error::Interrupted),
+                Ok(_) if watched.len() > 1 && watched[0].any() == Some(true) => {
+                    return Err(Error::Interrupted);
+                }
                 Ok(_) => return Ok(()),
                 Err(errno) => return Err(io::Error::from(errno).into()),
             }

@@ -18,6 +18,8 @@ pub struct DrawTerms {
     pub request_id: Id,
     /// Whose attempt budget it spends.
     pub institution_id: Name,
+    /// The attempts that it spent under other custodians. This can only raise the count.
+    pub inherited_attempts: u32,
     /// The digest of the whole freeze.
     pub freeze: Digest,
     /// Who takes part.

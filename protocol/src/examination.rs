@@ -5,7 +5,7 @@ use crate::freeze::Freeze;
 use crate::mission::InvalidTerms;
 use crate::receipt::{Cause, Receipt};
 use crate::rule::{self, Expectation, Irregularity};
-use crate::trust::TrustError;
+use crate::trust::{Anchor, Role, Trust, TrustError};
 use crate::{Digest, PerSystem, Signed, Verified, canonical};
 
 /// A finished examination whose signatures, bindings and verdict were all checked.
@@ -57,7 +57,8 @@ impl DrawTerms {
         let spends =
             self.mission.rule.expect == Expectation::Advantage && commitment.barred_by.is_none();
         require(
-            commitment.attempt.is_some() == spends && commitment.attempt != Some(0),
+            commitment.attempt.is_some() == spends
+                && commitment.attempt.is_none_or(|attempt| attempt > self.inherited_attempts),
             "the custodian's commitment does not count the attempt as the rule requires",
         )?;
         Ok(commitment)
@@ -78,7 +79,7 @@ impl DrawTerms {
 impl Examination {
     /// Checks `receipt` against `freeze` and the keys frozen in it, and recomputes the verdict.
     pub fn verify(freeze: Freeze, receipt: Signed<Receipt>) -> Result<Self, Mismatch> {
-        freeze.mission.validate()?;
+        freeze.validate()?;
         let trust = freeze.parties.trust();
         let terms = freeze.draw_terms()?;
         let receipt = receipt.verify(&trust)?;
@@ -92,6 +93,7 @@ impl Examination {
         let examination = Self { freeze, releases: terms.releases, receipt, commitment, closing };
         examination.check_units()?;
         examination.check_verdict()?;
+        examination.check_proofs()?;
         Ok(examination)
     }
 
@@ -132,6 +134,19 @@ impl Examination {
         require(assessment.verdict == self.closing.verdict, "the custodian logged another verdict")
     }
 
+    fn check_proofs(&self) -> Result<(), Mismatch> {
+        let anchor = Anchor::local(self.freeze.parties.verifier, [Role::Verifier]);
+        let trust = Trust::from_iter([(self.freeze.verifier_name.clone(), anchor)]);
+        for proof in &self.receipt.proofs {
+            proof.clone().verify(&trust)?;
+        }
+        let stated = self.receipt.proofs.iter().map(Signed::unverified);
+        require(
+            stated.eq(&self.receipt.implied_proofs(&self.freeze)?),
+            "the proofs do not follow from the receipt",
+        )
+    }
+
     /// What was fixed beforehand.
     pub fn freeze(&self) -> &Freeze {
         &self.freeze
@@ -161,12 +176,5 @@ impl Examination {
     /// benchmark of a few inputs.
     pub fn hidden_workloads(&self) -> bool {
         !self.closing.benchmark
-    }
-
-    /// Whether the verdict is of the kind that an admission can rest on.
-    pub fn supports_admission(&self) -> bool {
-        self.hidden_workloads()
-            && self.commitment.attempt.is_some()
-            && self.receipt.measurements.failures.is_empty()
     }
 }

@@ -13,6 +13,7 @@ use crate::limits;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
 pub enum Party {
     /// `successor`.
     Operator,
@@ -20,6 +21,9 @@ pub enum Party {
     Evaluator,
     /// `successor-custodian`.
     Custodian,
+    /// The confined child of `successor` that proposes candidates. It has no home.
+    #[strum(to_string = "formation process")]
+    Formation,
 }
 
 /// How a channel to a peer failed.
@@ -161,6 +165,9 @@ pub enum Drift {
     Key,
     /// An installed executable, or its packages.
     Interpreter,
+    /// The built-in mission's terms or comparators.
+    #[strum(to_string = "set of rules")]
+    Rules,
 }
 
 /// What is wrong with a corpus.
@@ -237,4 +244,7 @@ pub enum Fault {
     /// A signal asked a party to stop.
     #[error("interrupted")]
     Interrupted,
+    /// The operator's home is paused.
+    #[error("this home is paused")]
+    Paused,
 }

@@ -3,14 +3,25 @@
 use serde::{Deserialize, Serialize};
 
 use crate::custody::DrawTerms;
-use crate::mission::{Check, Mission, Workloads};
-use crate::program::{Implementation, Program, Release};
+use crate::metrics::{self, Engine};
+use crate::mission::{Check, InvalidTerms, Mission, Workloads};
+use crate::program::{Program, Release};
 use crate::trust::{Anchor, Role, Trust};
 use crate::{Digest, Id, Name, PerSystem, PublicKey, Timestamp, Version, canonical};
 
 /// How strongly programs are confined, from weakest to strongest.
 #[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
@@ -45,6 +56,13 @@ pub struct Environment {
     pub host: Host,
     /// The level at which every program runs.
     pub isolation: Isolation,
+}
+
+impl Environment {
+    /// H(`environment`, environment).
+    pub fn digest(&self) -> Result<Digest, canonical::Error> {
+        Digest::of("environment", self)
+    }
 }
 
 /// The keys of the three processes.
@@ -102,10 +120,14 @@ pub struct Freeze {
     pub request_hash: Digest,
     /// Whose attempt budget it spends.
     pub institution_id: Name,
+    /// The attempts that the institution spent under other custodians, before it was imported.
+    pub inherited_attempts: u32,
     /// When the operator froze it.
     pub frozen_at: Timestamp,
     /// Who takes part.
     pub parties: Parties,
+    /// The name under which the operator trusts the verifier's proofs.
+    pub verifier_name: Name,
     /// Where it runs.
     pub environment: Environment,
     /// Its terms.
@@ -122,11 +144,22 @@ impl Freeze {
         Digest::of("freeze", self)
     }
 
+    /// Refuses terms that are out of bounds, and systems that do not belong to the mission.
+    pub fn validate(&self) -> Result<(), InvalidTerms> {
+        self.mission.validate()?;
+        let candidate = &self.systems.candidate;
+        let systems_fit = if self.mission.is_built_in() {
+            matches!(candidate.engine(), Some(Engine::Grammar(_)))
+                && self.systems == metrics::systems(candidate.clone())
+        } else {
+            self.systems.iter().all(|(_, release)| release.program().is_some())
+        };
+        if systems_fit { Ok(()) } else { Err(InvalidTerms::NotBuiltIn) }
+    }
+
     /// Every program in it: the systems, the checker and the generator.
     pub fn programs(&self) -> impl Iterator<Item = &Program> {
-        let systems = self.systems.iter().map(|(_, release)| match &release.implementation {
-            Implementation::Command(program) => program,
-        });
+        let systems = self.systems.iter().filter_map(|(_, release)| release.program());
         let checker = match &self.mission.check {
             Check::Program(program) => Some(program),
             Check::Equal(_) => None,
@@ -145,6 +178,7 @@ impl Freeze {
             examination_id: self.examination_id,
             request_id: self.request_id,
             institution_id: self.institution_id.clone(),
+            inherited_attempts: self.inherited_attempts,
             freeze: self.digest()?,
             parties: self.parties,
             isolation: self.environment.isolation,

@@ -8,14 +8,17 @@
 
 pub mod canonical;
 pub mod custody;
+pub mod decision;
 pub mod envelope;
 pub mod examination;
 pub mod fault;
 pub mod freeze;
 pub mod limits;
 pub mod messages;
+pub mod metrics;
 pub mod mission;
 pub mod program;
+pub mod proof;
 pub mod receipt;
 pub mod rule;
 pub mod trust;

@@ -4,14 +4,16 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::metrics::{self, Family};
 use crate::program::Program;
 use crate::rule::Rule;
 use crate::text::{InvalidText, text_form};
-use crate::{Name, limits};
+use crate::{Digest, Name, canonical, limits};
 
 /// Everything about an examination but the systems in it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,11 +27,14 @@ pub struct Mission {
     pub rule: Rule,
     /// What a run may use.
     pub limits: Limits,
+    /// How long its proofs count.
+    pub valid_for_ms: u64,
 }
 
 /// Where the custodian gets workloads.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[non_exhaustive]
 pub enum Workloads {
     /// The empty input, again and again.
     Empty,
@@ -45,13 +50,20 @@ pub enum Workloads {
         /// Its absolute path on the custodian's host.
         path: String,
     },
+    /// The built-in mission's generator.
+    StreamingMetrics {
+        /// The events in its largest workloads.
+        max_events: u32,
+    },
 }
 
 impl Workloads {
     /// The families, or none.
     pub fn families(&self) -> &[Name] {
+        static BUILT_IN: LazyLock<[Name; 4]> = LazyLock::new(|| Family::ALL.map(Family::name));
         match self {
             Self::Generator { families, .. } => families,
+            Self::StreamingMetrics { .. } => &*BUILT_IN,
             _ => &[],
         }
     }
@@ -201,6 +213,9 @@ pub enum InvalidTerms {
     /// A family is listed twice.
     #[error("the family `{0}` is named twice")]
     RepeatedFamily(Name),
+    /// The built-in mission's terms or comparators were changed, or its engines used elsewhere.
+    #[error("the rules or the comparators are not those of the built-in mission")]
+    NotBuiltIn,
 }
 
 pub(crate) fn within(
@@ -230,8 +245,26 @@ pub fn validate_terms(rule: &Rule, limits: &Limits, families: &[Name]) -> Result
 }
 
 impl Mission {
+    /// Thirty days.
+    pub const USUAL_VALIDITY_MS: u64 = 30 * 24 * 3_600_000;
+
+    /// H(`mission`, terms).
+    pub fn digest(&self) -> Result<Digest, canonical::Error> {
+        Digest::of("mission", self)
+    }
+
+    /// Whether it is `streaming-metrics-v1`.
+    pub fn is_built_in(&self) -> bool {
+        matches!(self.workloads, Workloads::StreamingMetrics { .. })
+    }
+
     /// Refuses terms that are out of bounds.
     pub fn validate(&self) -> Result<(), InvalidTerms> {
+        if let Workloads::StreamingMetrics { max_events } = self.workloads {
+            let is_unchanged = metrics::MAX_EVENTS.contains(&max_events)
+                && *self == metrics::mission(max_events, self.rule.expect);
+            return if is_unchanged { Ok(()) } else { Err(InvalidTerms::NotBuiltIn) };
+        }
         validate_terms(&self.rule, &self.limits, self.workloads.families())
     }
 }

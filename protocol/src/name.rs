@@ -41,6 +41,18 @@ text_form!(Id);
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Name(String);
 
+const LONGEST: usize = 100;
+
+fn is_allowed(character: char) -> bool {
+    character.is_ascii_alphanumeric() || "._-".contains(character)
+}
+
+impl From<Id> for Name {
+    fn from(id: Id) -> Self {
+        Self(id.to_string())
+    }
+}
+
 impl Name {
     /// A name fixed in the source, which must be a valid one.
     pub fn fixed(name: &'static str) -> Self {
@@ -51,6 +63,13 @@ impl Name {
     /// A name for whatever has this digest. `prefix` is fixed in the source and must be a name.
     pub fn of_digest(prefix: &'static str, digest: &Digest) -> Self {
         Self(format!("{}-{}", Self::fixed(prefix), hex::encode(&digest.as_bytes()[..8])))
+    }
+
+    /// This name, a hyphen and `suffix`, less what a name may not hold.
+    #[must_use]
+    pub fn and(&self, suffix: impl fmt::Display) -> Self {
+        let joined = format!("{self}-{suffix}");
+        Self(joined.chars().filter(|each| is_allowed(*each)).take(LONGEST).collect())
     }
 
     /// The name's text.
@@ -69,9 +88,9 @@ impl FromStr for Name {
     type Err = InvalidText;
 
     fn from_str(text: &str) -> Result<Self, InvalidText> {
-        let valid = text.len() <= 100
+        let valid = text.len() <= LONGEST
             && text.starts_with(|first: char| first.is_ascii_alphanumeric())
-            && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte));
+            && text.chars().all(is_allowed);
         valid.then(|| Self(text.to_owned())).ok_or(InvalidText(
             "up to 100 ASCII letters, digits, dots, hyphens and underscores, \
              starting with a letter or a digit",

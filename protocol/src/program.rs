@@ -1,8 +1,11 @@
 //! Programs as they are frozen: by content, with the interpreters they resolve to.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{Digest, Version, canonical};
+use crate::metrics::Engine;
+use crate::{Digest, Name, Version, canonical};
 
 /// A command and everything it runs on.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,9 +37,26 @@ pub struct Interpreter {
 /// How a release is run.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Implementation {
     /// As a command in the sandbox.
     Command(Program),
+    /// As an engine of the built-in mission, in the evaluator's own process.
+    Engine(Engine),
+}
+
+/// How a release was formed.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Origin {
+    /// What proposed it.
+    pub supplier: Name,
+    /// The digest of the formation's record, with its predictions and attempts.
+    pub formation: Digest,
+    /// The release that it descends from. It inherits no proof and no grant.
+    pub parent: Option<Digest>,
+    /// The admitted memory that its formation drew on.
+    pub memory: BTreeSet<Digest>,
 }
 
 /// The complete manifest of a system. Its digest is the system's identity.
@@ -47,6 +67,8 @@ pub struct Release {
     pub schema_version: Version<1>,
     /// What runs.
     pub implementation: Implementation,
+    /// How it was formed, unless it was brought in as it is.
+    pub origin: Option<Origin>,
 }
 
 impl Release {
@@ -54,10 +76,40 @@ impl Release {
     pub fn digest(&self) -> Result<Digest, canonical::Error> {
         Digest::of("release", self)
     }
+
+    /// Its command, if it is one.
+    pub fn program(&self) -> Option<&Program> {
+        match &self.implementation {
+            Implementation::Command(program) => Some(program),
+            Implementation::Engine(_) => None,
+        }
+    }
+
+    /// Its engine, if it is one.
+    pub fn engine(&self) -> Option<Engine> {
+        match self.implementation {
+            Implementation::Engine(engine) => Some(engine),
+            Implementation::Command(_) => None,
+        }
+    }
 }
 
 impl From<Program> for Release {
     fn from(program: Program) -> Self {
-        Self { schema_version: Version, implementation: Implementation::Command(program) }
+        Self {
+            schema_version: Version,
+            implementation: Implementation::Command(program),
+            origin: None,
+        }
+    }
+}
+
+impl From<Engine> for Release {
+    fn from(engine: Engine) -> Self {
+        Self {
+            schema_version: Version,
+            implementation: Implementation::Engine(engine),
+            origin: None,
+        }
     }
 }

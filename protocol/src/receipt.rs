@@ -4,7 +4,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::custody::{Closing, Commitment, Nonce};
+use crate::decision::Decision;
 use crate::fault::Stop;
+use crate::proof::Proof;
 use crate::rule::Assessment;
 use crate::trust::Role;
 use crate::{Digest, Name, PerSystem, Record, Signed, System, Timestamp, Version};
@@ -17,7 +19,7 @@ pub struct Usage {
     pub wall_ns: u64,
     /// User and system time of the processes that were waited for.
     pub cpu_ns: u64,
-    /// Peak resident memory of the largest process.
+    /// Peak resident memory of the largest process. For an engine, its peak allocation.
     pub peak_bytes: u64,
 }
 
@@ -41,6 +43,8 @@ pub struct Unit {
 pub enum Gate {
     /// It exits with success and a correct output.
     Correctness,
+    /// It rejects malformed input.
+    Rejection,
     /// It stays within the time limit.
     Time,
     /// It stays within the memory limit.
@@ -59,6 +63,8 @@ pub enum Gate {
 pub enum Cause {
     /// Its output differs from the incumbent's, or the checker rejected it.
     WrongOutput,
+    /// It gave an answer for a malformed input.
+    AcceptedMalformed,
     /// It gave a wrong output in an earlier examination.
     Barred,
     /// It gave two different outputs for one workload, so it cannot be the reference.
@@ -97,6 +103,7 @@ impl Cause {
     /// The gate that this breaks.
     pub fn gate(self) -> Gate {
         match self {
+            Self::AcceptedMalformed => Gate::Rejection,
             Self::Time => Gate::Time,
             Self::Memory => Gate::Memory,
             Self::Output | Self::Scratch => Gate::OutputSize,
@@ -130,6 +137,8 @@ pub enum Shortage {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Measurements {
+    /// The public edge and malformed cases that every system passed first.
+    pub cases: u32,
     /// The units that every system passed, in order.
     pub units: Vec<Unit>,
     /// The gates broken on the workload that ended the examination.
@@ -174,6 +183,8 @@ pub struct Receipt {
     pub custody: Custody,
     /// The evaluator's time.
     pub issued_at: Timestamp,
+    /// What follows for each release, signed on its own so that an institution can record it.
+    pub proofs: Vec<Signed<Decision<Proof>>>,
 }
 
 impl Record for Receipt {

@@ -53,6 +53,11 @@ impl<T: Record> Signed<T> {
         &self.payload
     }
 
+    /// Who it claims to be from.
+    pub fn principal(&self) -> &Name {
+        &self.principal
+    }
+
     /// Checks the record against trust that was installed beforehand.
     pub fn verify(self, trust: &Trust) -> Result<Verified<T>, TrustError> {
         if self.domain != T::DOMAIN {

@@ -51,7 +51,7 @@ impl Workspace {
     }
 
     /// A new, empty folder with a random name.
-    pub(crate) fn folder(&self) -> io::Result<PathBuf> {
+    pub fn folder(&self) -> io::Result<PathBuf> {
         let mut builder = tempfile::Builder::new();
         Ok(builder.prefix("").rand_bytes(16).tempdir_in(&self.path)?.keep())
     }

@@ -2,6 +2,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use serde::de::DeserializeOwned;
 use successor_protocol::{Digest, Hasher};
 
 use crate::Error;
@@ -33,6 +34,22 @@ impl Blobs {
         let path = self.path(digest);
         let sized = |file: File| file.metadata().map(|metadata| (file, metadata.len()));
         File::open(&path).and_then(sized).map_err(Error::io("read", &path))
+    }
+
+    /// Stores `bytes`.
+    pub fn put(&self, bytes: &[u8]) -> Result<Digest, Error> {
+        let mut blob = self.incoming()?;
+        blob.write_all(bytes).map_err(Error::io("write", &self.folder))?;
+        blob.finish()
+    }
+
+    /// Reads a blob that is a JSON document, and checks its digest.
+    pub fn read_json<T: DeserializeOwned>(&self, digest: &Digest) -> Result<T, Error> {
+        let path = self.path(digest);
+        if !self.holds(digest) {
+            return Err(Error::damaged(&path, "it is missing, or is not what the journal names"));
+        }
+        private::read_json(&path)
     }
 
     /// Starts a blob.

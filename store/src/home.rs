@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use successor_protocol::fault::Party;
-use successor_protocol::{SecretKey, Version};
+use successor_protocol::{SecretKey, Timestamp, Version};
 
-use crate::journal::{self, Journal, Machine};
+use crate::journal::{self, Clock, Journal, Machine};
 use crate::{Blobs, Error, private};
 
 const MARKER: &str = "home.json";
@@ -31,6 +31,7 @@ struct Marker {
 pub struct Home {
     path: PathBuf,
     key: SecretKey,
+    clock: Box<Clock>,
 }
 
 impl Home {
@@ -77,7 +78,13 @@ impl Home {
             return Err(Error::damaged(&path, format_args!("`{name}` is missing")));
         }
         let key = SecretKey::from_seed(&*private::read_secret(&path.join(KEY))?);
-        Ok(Self { path, key })
+        Ok(Self { path, key, clock: Box::new(crate::now) })
+    }
+
+    /// With another clock for its journal, as for testing what expires.
+    #[must_use]
+    pub fn with_clock(self, clock: impl Fn() -> Timestamp + Send + Sync + 'static) -> Self {
+        Self { clock: Box::new(clock), ..self }
     }
 
     /// Its absolute path.
@@ -97,7 +104,7 @@ impl Home {
 
     /// Its journal, whose state is that of machine `M`.
     pub fn journal<M: Machine>(&self) -> Journal<'_, M> {
-        Journal::at(self.path.join(JOURNAL), self.path.join(LOCK), &self.key)
+        Journal::at(self.path.join(JOURNAL), self.path.join(LOCK), &self.key, &*self.clock)
     }
 }
 

@@ -1,11 +1,9 @@
 //! Deadlines and interrupts. No test here depends on how long anything takes.
 
 use std::io::{self, Write};
-use std::os::fd::AsFd;
 use std::thread;
 use std::time::Duration;
 
-use nix::poll::{PollFd, PollFlags, poll};
 use successor_ipc::frame::Kind;
 use successor_ipc::{Error, Server};
 use successor_protocol::fault::Breach;
@@ -83,8 +81,10 @@ fn work_is_interrupted_when_nobody_is_left_to_hear_of_it() {
     let mut server = Server::<Quiz>::new(input.into(), output.into(), &interrupt).unwrap();
     server.receive().unwrap();
     drop(client);
-    let until_interrupted =
-        || poll(&mut [PollFd::new(interrupt.as_fd(), PollFlags::POLLIN)], 20_000_u16);
+    let until_interrupted = || {
+        let naps = (0..2000).take_while(|_| !interrupt.is_raised());
+        naps.for_each(|_| std::thread::sleep(Duration::from_millis(10)));
+    };
     assert_breach(server.while_working(|| Reply::Working, until_interrupted), Breach::Closed);
     assert!(interrupt.is_raised());
 }

@@ -104,6 +104,10 @@ impl<'a> Evaluator<'a> {
         loop {
             match self.peer.receive().map_err(fault)? {
                 Reply::Progress(progress) => self.watcher.progress(progress),
+                Reply::Ready(progress) => {
+                    self.watcher.progress(progress);
+                    self.peer.send(&Request::Proceed).map_err(fault)?;
+                }
                 Reply::Fault(fault) => return Err(fault),
                 reply => return Ok(reply),
             }

@@ -67,6 +67,8 @@ impl<'a> Examiner<'a> {
             request_id,
             request_hash,
             institution_id: subject.institution_id,
+            inherited_attempts: 0,
+            verifier_name: Parties::principal(Receipt::ROLE),
             frozen_at: successor_store::now(),
             parties: Parties { operator: self.home.key().public(), verifier, custodian },
             environment: Environment { implementation, host: self.hello.host.clone(), isolation },

@@ -63,7 +63,13 @@ pub(super) fn snapshot(
     };
     Ok(Subject {
         institution_id: packer.institution(&request.systems.current, &systems.current)?,
-        mission: Mission { workloads, check, rule: request.rule, limits: request.limits },
+        mission: Mission {
+            workloads,
+            check,
+            rule: request.rule,
+            limits: request.limits,
+            valid_for_ms: Mission::USUAL_VALIDITY_MS,
+        },
         systems,
     })
 }

@@ -71,7 +71,7 @@ impl Report<'_> {
             Workloads::Generator { .. } => {
                 format!("The generator gave only {distinct} distinct workloads")
             }
-            Workloads::Folder { .. } => {
+            _ => {
                 format!("The corpus has only {}", count(distinct, "distinct file"))
             }
         };

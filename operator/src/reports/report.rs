@@ -40,9 +40,12 @@ impl<'a> Report<'a> {
 
     /// Labelled with the frozen commands. The evaluator signed those, and not the request's words.
     pub(crate) fn as_frozen(examination: &'a Examination) -> Self {
-        let labels = examination.freeze().systems.map(|_, release| {
-            let Implementation::Command(program) = &release.implementation;
-            shell_words(program.arguments.iter().map(String::as_str))
+        let labels = examination.freeze().systems.map(|_, release| match &release.implementation {
+            Implementation::Command(program) => {
+                shell_words(program.arguments.iter().map(String::as_str))
+            }
+            Implementation::Engine(engine) => engine.to_string(),
+            _ => String::new(),
         });
         Self { examination, labels }
     }

@@ -8,7 +8,8 @@ use crate::fault::{Fault, SandboxFault};
 use crate::freeze::{Freeze, Host, Isolation};
 use crate::{Digest, Id, PublicKey, Signed, Version};
 
-/// The conversation in which the operator is the client.
+/// The conversation in which the operator is the client. It ends it by closing the channel between
+/// two examinations.
 pub struct Evaluation;
 
 impl Conversation for Evaluation {
@@ -18,7 +19,7 @@ impl Conversation for Evaluation {
     const TURNS: &'static [Turn] = &[
         (START, "hello", "greeted"),
         ("greeted", "fetch", "fetching"),
-        ("fetching", "receipt", END),
+        ("fetching", "receipt", "greeted"),
         ("fetching", "no_receipt", "greeted"),
         ("greeted", "examine", "frozen"),
         ("frozen", "progress", "frozen"),
@@ -27,7 +28,10 @@ impl Conversation for Evaluation {
         ("frozen", "committed", "committed"),
         ("committed", "nonce", "measuring"),
         ("measuring", "progress", "measuring"),
-        ("measuring", "receipt", END),
+        ("measuring", "ready", "asking"),
+        ("asking", "proceed", "measuring"),
+        ("asking", "halt", "halting"),
+        ("measuring", "receipt", "greeted"),
         (ANY, "fault", END),
     ];
 }
@@ -48,6 +52,10 @@ pub enum Request {
     },
     /// Answers the commitment.
     Nonce(Box<Signed<Nonce>>),
+    /// Lets the next unit start.
+    Proceed,
+    /// Ends the examination, because the operator's home is paused.
+    Halt,
 }
 
 /// What the evaluator says.
@@ -63,6 +71,8 @@ pub enum Reply {
     Committed(Box<Signed<Commitment>>),
     /// Shows that it is alive. It is sent at a fixed period, so its timing says nothing.
     Progress(Progress),
+    /// Asks whether the next unit may start.
+    Ready(Progress),
     /// Announces the signed receipt, as a blob of canonical JSON.
     Receipt {
         /// Its length.

@@ -191,7 +191,7 @@ pub fn assess(
     attempt: Option<u32>,
     measurements: &Measurements,
 ) -> Result<Assessment, Irregularity> {
-    let Measurements { units, failures, shortage } = measurements;
+    let Measurements { units, failures, shortage, .. } = measurements;
     let mut earlier_looks = rule.looks().filter(|&look| look < units.len());
     if let Some(look) = earlier_looks.find(|&look| rule.ends_at(attempt, &units[..look])) {
         return Err(Irregularity::Continued(look));

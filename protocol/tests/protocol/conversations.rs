@@ -42,8 +42,10 @@ fn the_evaluator_measures_only_after_the_nonce() {
         ("progress want", "fault snapshot"),
         ("snapshot", "committed fault progress want"),
         ("committed", "fault nonce"),
-        ("nonce", "fault progress receipt"),
-        ("progress receipt", ""),
+        ("nonce", "fault progress ready receipt"),
+        ("ready", "fault halt proceed"),
+        ("proceed progress receipt", "examine fault fetch"),
+        ("examine committed nonce ready halt", "fault"),
     ]);
 }
 
@@ -52,7 +54,7 @@ fn a_fetch_gives_the_receipt_or_leaves_room_to_examine() {
     assert_walk::<Evaluation>(&[
         ("hello fetch", "fault no_receipt receipt"),
         ("no_receipt", "examine fault fetch"),
-        ("fetch receipt", ""),
+        ("fetch receipt", "examine fault fetch"),
     ]);
 }
 

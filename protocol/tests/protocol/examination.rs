@@ -6,6 +6,7 @@ use successor_protocol::freeze::{Costs, Environment, Freeze, Host, Isolation, Pa
 use successor_protocol::limits::{JSON_INTEGER, UNITS};
 use successor_protocol::mission::{Check, Equality, Limits, Mission, Workloads};
 use successor_protocol::program::Program;
+use successor_protocol::proof::{Claim, Finding, Proof};
 use successor_protocol::receipt::{Cause, Custody, Failure, Measurements, Receipt, Unit, Usage};
 use successor_protocol::rule::{Expectation, Irregularity, Rule, Verdict, assess};
 use successor_protocol::trust::{Role, TrustError};
@@ -30,6 +31,8 @@ fn freeze() -> Freeze {
         request_id: Id::from_random([2; 16]),
         request_hash: digest("request"),
         institution_id: Name::fixed("institution"),
+        inherited_attempts: 0,
+        verifier_name: Parties::principal(Role::Verifier),
         frozen_at: SystemTime::UNIX_EPOCH.into(),
         parties: Parties {
             operator: key_of(Role::Operator).public(),
@@ -49,6 +52,7 @@ fn freeze() -> Freeze {
             check: Check::Equal(Equality::Bytes),
             rule: Rule::default(),
             limits: Limits::default(),
+            valid_for_ms: 1000,
         },
         systems: PerSystem {
             current: program("old").into(),
@@ -67,6 +71,7 @@ struct Story {
     nonce: fn(&mut Nonce),
     measurements: fn(&mut Measurements),
     closing: fn(&mut Closing),
+    proof: fn(&mut Proof),
     receipt: fn(&mut Receipt),
     /// The domain of a record that is signed with a stranger's key.
     forged: &'static str,
@@ -78,6 +83,7 @@ const HONEST: Story = Story {
     nonce: |_| (),
     measurements: |_| (),
     closing: |_| (),
+    proof: |_| (),
     receipt: |_| (),
     forged: "",
 };
@@ -127,7 +133,7 @@ impl Story {
             verdict: assessment.verdict,
             closed_at: freeze.frozen_at,
         };
-        let receipt = Receipt {
+        let mut receipt = Receipt {
             schema_version: Version,
             freeze: freeze.digest().unwrap(),
             commitment,
@@ -139,7 +145,12 @@ impl Story {
             elapsed_ns: 1,
             custody: Custody::SameOperator,
             issued_at: freeze.frozen_at,
+            proofs: Vec::new(),
         };
+        for mut proof in receipt.implied_proofs(&freeze).unwrap() {
+            (self.proof)(&mut proof.terms);
+            receipt.proofs.push(self.sign(proof, |_| ()).0);
+        }
         (freeze, self.sign(receipt, self.receipt).0)
     }
 
@@ -160,7 +171,11 @@ impl Story {
     /// The verdict, and whether it supports an admission.
     fn outcome(&self) -> (Verdict, bool) {
         let examination = self.verify().unwrap();
-        (examination.receipt().assessment.verdict, examination.supports_admission())
+        let proofs = examination.receipt().proofs.iter().map(|proof| &proof.unverified().terms);
+        let is_proved = proofs
+            .filter(|proof| proof.release == examination.releases().candidate)
+            .any(|proof| proof.claims.get(&Claim::Correctness) == Some(&Finding::Passed));
+        (examination.receipt().assessment.verdict, is_proved)
     }
 }
 
@@ -216,7 +231,9 @@ fn a_candidate_fails_as_barred_exactly_when_the_custodian_says_so() {
 
 #[test]
 fn each_record_must_be_signed_with_its_frozen_key() {
-    for forged in [Commitment::DOMAIN, Nonce::DOMAIN, Closing::DOMAIN, Receipt::DOMAIN] {
+    for forged in
+        [Commitment::DOMAIN, Nonce::DOMAIN, Closing::DOMAIN, Proof::DOMAIN, Receipt::DOMAIN]
+    {
         let refusal = Story { forged, ..HONEST }.verify().unwrap_err();
         assert!(
             matches!(refusal, Mismatch::Trust(TrustError::BadSignature { domain, .. }) if domain == forged),
@@ -303,6 +320,21 @@ fn the_verdict_and_its_figures_must_follow_from_the_measurements() {
     Story { receipt: |r| r.assessment.verdict = Verdict::Tie, ..HONEST }.is_refused(reason);
     Story { receipt: |r| r.measurements.units[0].runs.current = usage(9000), ..HONEST }
         .is_refused(reason);
+}
+
+#[test]
+fn a_proof_claims_no_more_than_its_receipt_shows() {
+    let reason = "the proofs do not follow";
+    Story { proof: |p| _ = p.claims.insert(Claim::Alpha, Finding::Passed), ..HONEST }
+        .is_refused(reason);
+    Story { proof: |p| p.unknown_costs.clear(), ..HONEST }.is_refused(reason);
+    Story { receipt: |r| r.proofs.clear(), ..HONEST }.is_refused(reason);
+}
+
+#[test]
+fn attempts_under_an_earlier_custodian_still_count() {
+    Story { freeze: |f| f.inherited_attempts = 1, ..HONEST }
+        .is_refused("does not count the attempt");
 }
 
 #[test]

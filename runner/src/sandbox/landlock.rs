@@ -4,8 +4,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use landlock::{
-    ABI, Access, AccessFs, LandlockStatus, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError,
-    RulesetStatus, Scope, path_beneath_rules,
+    ABI, Access, AccessFs, LandlockStatus, Ruleset, RulesetAttr, RulesetCreated,
+    RulesetCreatedAttr, RulesetError, RulesetStatus, Scope, path_beneath_rules,
 };
 use nix::errno::Errno;
 
@@ -25,8 +25,21 @@ pub(super) enum Signals {
 }
 
 pub(super) fn restrict(plan: &Plan) -> io::Result<Signals> {
+    enforced(apply(plan))
+}
+
+pub(super) fn refuse_every_file() -> io::Result<()> {
+    enforced(without_rules().and_then(RulesetCreated::restrict_self)).map(drop)
+}
+
+fn without_rules() -> Result<RulesetCreated, RulesetError> {
+    let files = Ruleset::default().handle_access(AccessFs::from_all(NEWEST))?;
+    files.scope(Scope::from_all(NEWEST))?.create()
+}
+
+fn enforced(outcome: Result<landlock::RestrictionStatus, RulesetError>) -> io::Result<Signals> {
     let status =
-        apply(plan).map_err(|error| io::Error::from_raw_os_error(*landlock::Errno::from(error)))?;
+        outcome.map_err(|error| io::Error::from_raw_os_error(*landlock::Errno::from(error)))?;
     match status.landlock {
         _ if status.ruleset == RulesetStatus::NotEnforced => Err(Errno::EOPNOTSUPP.into()),
         LandlockStatus::Available { effective_abi, .. } if effective_abi >= ABI::V6 => {
@@ -44,10 +57,7 @@ fn apply(plan: &Plan) -> Result<landlock::RestrictionStatus, RulesetError> {
     let streams = DEVICES.map(Path::new).into_iter().chain([&*plan.stdout, &*plan.stderr]);
     let everything = AccessFs::from_all(NEWEST);
     let stream_rights = AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::Truncate;
-    Ruleset::default()
-        .handle_access(everything)?
-        .scope(Scope::from_all(NEWEST))?
-        .create()?
+    without_rules()?
         .add_rules(path_beneath_rules(readable, AccessFs::from_read(NEWEST)))?
         .add_rules(path_beneath_rules(streams, stream_rights))?
         .add_rules(path_beneath_rules([&plan.scratch], everything))?

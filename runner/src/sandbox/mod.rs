@@ -4,6 +4,7 @@
 //! uses a [`Sandbox`] must call [`supervise_if_asked`] first thing in `main`. `docs/sandbox.md`
 //! says what each level confines.
 
+mod cell;
 mod confine;
 mod error;
 mod installed;
@@ -30,6 +31,7 @@ use successor_protocol::messages::evaluation::Probe;
 use successor_protocol::mission::Limits;
 use successor_protocol::receipt::Usage;
 
+pub use cell::{Cell, shut_in_if_asked};
 pub use error::Error;
 pub use installed::{Installed, Installer};
 
@@ -38,8 +40,8 @@ use crate::{Spool, Workspace};
 use error::Step;
 use plan::{Order, Plan, Report, Supervision};
 
-/// It stays right even if the file has been replaced since we started.
-pub(crate) const OWN_EXECUTABLE: &str = "/proc/self/exe";
+/// The running executable. This stays right even if the file has been replaced since we started.
+pub const OWN_EXECUTABLE: &str = "/proc/self/exe";
 const SUPERVISOR_NAME: &str = "successor-supervisor";
 /// With less room than this, a program's failed write may be the disk's fault.
 const LEAST_FREE_BYTES: u64 = 1 << 20;

@@ -33,6 +33,7 @@ pub(super) fn enter(process: SingleThreaded, account: &Account) -> io::Result<()
     if let Some(child) = process.fork(namespaces)? {
         account.map_into(child)?;
         ids_are_mapped.write_all(&[1])?;
+        drop((wait_for_ids, ids_are_mapped));
         let _ = waitpid(child, None);
         sys::exit_now();
     }
@@ -79,7 +80,20 @@ pub(super) fn build_root(plan: &Plan) -> io::Result<()> {
 
     sys::seal_mounts(root.0)?;
     sys::unseal_mount(&root.at(scratch))?;
-    chdir(root.0)?;
+    move_into(root.0)
+}
+
+/// Moves into a root that is empty and read-only.
+pub(super) fn leave_every_file() -> io::Result<()> {
+    // Any folder that every host has will do to mount it on.
+    let root = Path::new("/proc");
+    mount(NONE, "/", NONE, MsFlags::MS_REC | MsFlags::MS_PRIVATE, NONE)?;
+    mount(Some("tmpfs"), root, Some("tmpfs"), MsFlags::MS_RDONLY, Some("mode=755"))?;
+    move_into(root)
+}
+
+fn move_into(root: &Path) -> io::Result<()> {
+    chdir(root)?;
     // This stacks the old root on the new one, from where it can be detached.
     pivot_root(".", ".")?;
     Ok(umount2(".", MntFlags::MNT_DETACH)?)

@@ -1,6 +1,7 @@
 //! The system call filter: what a program is refused, and why.
 
 use std::collections::BTreeMap;
+use std::env::consts::ARCH;
 use std::io;
 
 use libc::*;
@@ -187,8 +188,7 @@ fn compile(calls: Calls, answer: c_int) -> Result<BpfProgram, seccompiler::Backe
         rules.insert(call, groups.into_iter().map(rule).collect::<Result<_, _>>()?);
     }
     let answer = SeccompAction::Errno(answer.cast_unsigned());
-    SeccompFilter::new(rules, SeccompAction::Allow, answer, std::env::consts::ARCH.try_into()?)?
-        .try_into()
+    SeccompFilter::new(rules, SeccompAction::Allow, answer, ARCH.try_into()?)?.try_into()
 }
 
 fn into_io(error: seccompiler::Error) -> io::Error {
@@ -205,4 +205,22 @@ pub(super) fn install_within_namespaces() -> io::Result<()> {
 pub(super) fn install_beside_landlock(signals: Signals) -> io::Result<()> {
     let own_id = nix::unistd::getpid().as_raw();
     Policy::common().beside_landlock(signals, own_id).install().map_err(into_io)
+}
+
+/// For a process that only computes and talks on descriptors it already has.
+pub(super) fn allow_only_a_channel() -> io::Result<()> {
+    let channel = [SYS_read, SYS_write, SYS_ppoll, SYS_fcntl, SYS_close, SYS_clock_gettime];
+    let memory = [SYS_brk, SYS_mmap, SYS_mremap, SYS_munmap, SYS_madvise, SYS_futex];
+    let runtime = [SYS_getrandom, SYS_sigaltstack, SYS_restart_syscall, SYS_exit_group];
+    let mut calls = [&channel[..], &memory, &runtime].concat();
+    #[cfg(target_arch = "x86_64")]
+    calls.push(SYS_poll);
+    calls.push(SYS_rt_sigreturn);
+    let install = || {
+        let rules = calls.into_iter().map(|call| (call, Vec::new())).collect();
+        let (refusal, target) = (SeccompAction::Errno(EPERM.cast_unsigned()), ARCH.try_into()?);
+        let filter = SeccompFilter::new(rules, refusal, SeccompAction::Allow, target)?;
+        seccompiler::apply_filter(&BpfProgram::try_from(filter)?)
+    };
+    install().map_err(into_io)
 }

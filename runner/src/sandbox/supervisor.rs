@@ -34,7 +34,7 @@ const SAMPLE_SPACING: u32 = 10;
 
 pub(super) fn main() -> ExitCode {
     let serve = || -> Result<(), successor_ipc::Error> {
-        let mut channel = Server::<Supervision>::on_stdio(&Interrupt::new()?)?;
+        let mut channel = Server::<Supervision>::on_stdio(&Interrupt::NEVER)?;
         let Order::Run(plan) = channel.receive()?;
         channel.send(&run(&plan).unwrap_or_else(Report::Failed))
     };

@@ -1,10 +1,11 @@
-//! The system calls that nix lacks or marks unsafe, behind safe functions. All of this crate's
+//! The system calls that nix lacks or marks unsafe, behind safe functions. All of the sandbox's
 //! unsafe code is here.
 
 #![allow(unsafe_code)]
 
 use std::ffi::CString;
 use std::io;
+use std::os::fd::{FromRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
@@ -15,7 +16,7 @@ use nix::errno::Errno;
 use nix::sched::CloneFlags;
 use nix::unistd::Pid;
 
-/// Proof that this process is a freshly executed supervisor, which never starts a thread.
+/// Proof that this process was freshly executed as a supervisor or a cell, and has no second thread.
 #[derive(Clone, Copy)]
 pub(super) struct SingleThreaded(());
 
@@ -69,6 +70,16 @@ pub(super) fn close_others_on_exec() -> io::Result<()> {
     let outcome =
         unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) };
     Ok(Errno::result(outcome).map(drop)?)
+}
+
+/// Closes stderr and every inherited descriptor, and takes over stdin and stdout.
+pub(super) fn keep_only_stdio(_: SingleThreaded) -> io::Result<(OwnedFd, OwnedFd)> {
+    // SAFETY: this is the first thing that a fresh process does, so nothing in it owns a
+    // descriptor. Rust's start-up has made sure that 0 and 1 are open.
+    unsafe {
+        Errno::result(libc::syscall(libc::SYS_close_range, 2, u32::MAX, 0))?;
+        Ok((OwnedFd::from_raw_fd(0), OwnedFd::from_raw_fd(1)))
+    }
 }
 
 /// Makes the mount at `path` and all below it read-only and deaf to set-user-id bits.

@@ -35,11 +35,14 @@ pub trait Machine {
     fn apply(state: &mut State<'_>, entry: &Entry<Self::Event>) -> Result<(), Error>;
 }
 
+pub(crate) type Clock = dyn Fn() -> Timestamp + Send + Sync;
+
 /// A journal on disk. Each operation opens it anew under a lock, so processes can share it.
 pub struct Journal<'a, M> {
     path: PathBuf,
     lock: PathBuf,
     key: &'a SecretKey,
+    clock: &'a Clock,
     machine: PhantomData<fn(M)>,
 }
 
@@ -92,8 +95,8 @@ pub(crate) fn create(path: &Path, key: &SecretKey) -> Result<(), Error> {
 }
 
 impl<'a, M: Machine> Journal<'a, M> {
-    pub(crate) fn at(path: PathBuf, lock: PathBuf, key: &'a SecretKey) -> Self {
-        Self { path, lock, key, machine: PhantomData }
+    pub(crate) fn at(path: PathBuf, lock: PathBuf, key: &'a SecretKey, clock: &'a Clock) -> Self {
+        Self { path, lock, key, clock, machine: PhantomData }
     }
 
     /// Looks at the current state. It changes no byte, unless a crash left the file to be repaired.
@@ -131,10 +134,10 @@ impl<'a, M: Machine> Journal<'a, M> {
         let writing = database::begin_write(database)?;
         let mut table = writing.open_table(STATE)?;
         let mut head = Head::load(&table, &self.key.public())?;
-        head.time = head.time.max(crate::now());
+        head.time = head.time.max((self.clock)());
         let first_sequence = head.sequence + 1;
 
-        let state = State::new(&table, head.state, &self.path);
+        let state = State::new(&table, head.state, &self.path, head.time);
         let mut transaction = Transaction {
             state,
             head,
@@ -180,7 +183,8 @@ impl<'a, M: Machine> Journal<'a, M> {
             let (_lock, database) = self.open_for_reading(false)?;
             let table = database.begin_read()?.open_table(STATE)?;
             let head = Head::load(&table, &self.key.public())?;
-            let seen = look(&State::new(&table, head.state, &self.path));
+            let now = head.time.max((self.clock)());
+            let seen = look(&State::new(&table, head.state, &self.path, now));
             Ok(seen.map(|seen| (seen, head.checkpoint(&self.key.public()))))
         })?
     }

@@ -1,10 +1,11 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::Path;
+use std::time::SystemTime;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use successor_protocol::{Digest, canonical};
+use successor_protocol::{Digest, Timestamp, canonical};
 
 use super::database::{Cells, Failure};
 use super::tree::{self, Leaves, Writes};
@@ -24,6 +25,19 @@ pub struct State<'a> {
     root: Digest,
     changed: BTreeMap<String, Vec<u8>>,
     journal: &'a Path,
+    now: Timestamp,
+}
+
+struct NoCells;
+
+impl Cells for NoCells {
+    fn cell(&self, _: &str) -> Result<Option<Vec<u8>>, Failure> {
+        Ok(None)
+    }
+
+    fn keys_with_prefix(&self, _: &str, _: usize) -> Result<Vec<String>, Failure> {
+        Ok(Vec::new())
+    }
 }
 
 fn cell_key<R: Row>(key: impl Display) -> String {
@@ -39,8 +53,29 @@ fn value_hash(value: &[u8]) -> Digest {
 }
 
 impl<'a> State<'a> {
-    pub(super) fn new(cells: &'a dyn Cells, root: Digest, journal: &'a Path) -> Self {
-        Self { cells, root, changed: BTreeMap::new(), journal }
+    pub(super) fn new(
+        cells: &'a dyn Cells,
+        root: Digest,
+        journal: &'a Path,
+        now: Timestamp,
+    ) -> Self {
+        Self { cells, root, changed: BTreeMap::new(), journal, now }
+    }
+
+    /// An empty state in memory, on which a history from elsewhere can be replayed. `name` stands
+    /// for it in errors.
+    pub fn detached(name: &'a Path) -> Self {
+        Self::new(&NoCells, tree::EMPTY, name, SystemTime::UNIX_EPOCH.into())
+    }
+
+    /// The time: the clock's, but never before the last entry's. In a replay, the entry's own.
+    pub fn now(&self) -> Timestamp {
+        self.now
+    }
+
+    /// Moves a replay on to `time`, unless that lies in its past.
+    pub fn advance_to(&mut self, time: Timestamp) {
+        self.now = self.now.max(time);
     }
 
     /// The row with `key`, if there is one.

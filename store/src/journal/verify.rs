@@ -5,7 +5,7 @@ use successor_protocol::canonical;
 
 use super::database::{Cells, ENTRIES, Failure, STATE, guarded};
 use super::entry::Head;
-use super::{Checkpoint, Entry, Journal, Machine, State, tree};
+use super::{Checkpoint, Entry, Journal, Machine, State};
 use crate::Error;
 
 impl<M: Machine> Journal<'_, M> {
@@ -25,10 +25,11 @@ impl<M: Machine> Journal<'_, M> {
             let signed = Head::load(&stored, &key)?;
 
             let mut replayed = Head::genesis(&key, signed.time);
-            let mut state = State::new(&stored, tree::EMPTY, &self.path);
+            let mut state = State::detached(&self.path);
             for cell in reading.open_table(ENTRIES)?.iter()? {
                 let (sequence, encoded) = cell?;
                 let entry = next_link(&replayed, sequence.value(), encoded.value())?;
+                state.advance_to(entry.time);
                 M::apply(&mut state, &entry)?;
                 replayed.advance(encoded.value());
                 visit(entry, replayed.checkpoint(&key));

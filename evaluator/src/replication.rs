@@ -1,0 +1,139 @@
+//! `--input`: measuring a freeze again, with fresh entropy and throw-away keys.
+
+use std::io;
+use std::path::Path;
+
+use serde::Serialize;
+use successor_ipc::Interrupt;
+use successor_protocol::custody::{Commitment, Nonce};
+use successor_protocol::fault::Party;
+use successor_protocol::freeze::{Environment, Freeze, Isolation, Parties};
+use successor_protocol::messages::evaluation::Progress;
+use successor_protocol::receipt::{Measurements, Receipt};
+use successor_protocol::rule::Assessment;
+use successor_protocol::{
+    Digest, Id, Record, SecretKey, Signed, Timestamp, Verified, Version, canonical, limits,
+};
+use successor_runner::Workspace;
+use successor_runner::sandbox::Sandbox;
+use successor_store::{Blobs, Home, private};
+
+use crate::custodian::Custodian;
+use crate::error::Error;
+use crate::service;
+use crate::sitting::{Client, Sitting};
+
+/// What a replication found. Nobody signs it, and it holds no proof.
+#[derive(Serialize)]
+pub(crate) struct Replication {
+    schema_version: Version<1>,
+    kind: &'static str,
+    measurement_id: Id,
+    /// The digest of the freeze as it was given.
+    freeze: Digest,
+    environment: Environment,
+    /// The commitment to this draw's entropy.
+    entropy: Digest,
+    pub(crate) measurements: Measurements,
+    pub(crate) assessment: Assessment,
+    elapsed_ns: u64,
+    issued_at: Timestamp,
+    supports_admission: bool,
+}
+
+/// Snapshots come from the evaluator's home at `home`, in which nothing is changed.
+pub(crate) fn replicate(input: &Path, output: &Path, home: &Path) -> Result<Replication, Error> {
+    let given = read_freeze(input)?;
+    if given.environment.isolation == Isolation::None && given.programs().next().is_some() {
+        return Err(Error::Unconfined);
+    }
+    private::require_new(output)?;
+    let record = private::NewFile::beside(output)?;
+
+    let (interrupt, workspace) = (Interrupt::on_signals()?, Workspace::new()?);
+    let own_path = workspace.folder()?;
+    let own = Home::open_or_create(&own_path, Party::Evaluator)?;
+    let (custodian, custodian_key) = Custodian::start(&own_path, &interrupt)?;
+    let hello = service::describe(&own, custodian_key, &workspace, &interrupt)?;
+    let mut client = Replicator { key: SecretKey::from_seed(&successor_store::random()?), home };
+    let freeze = Freeze {
+        examination_id: Id::from_random(successor_store::random()?),
+        parties: Parties {
+            operator: client.key.public(),
+            verifier: hello.verifier,
+            custodian: hello.custodian,
+        },
+        ..given.clone()
+    };
+    service::require_current(&freeze, &hello)?;
+
+    let isolation = freeze.environment.isolation;
+    let sandbox = Sandbox { isolation, workspace: &workspace, interrupt: &interrupt };
+    let receipt =
+        Sitting { home: &own, freeze: &freeze, sandbox }.conduct(&mut client, custodian)?;
+    let Receipt { commitment, measurements, assessment, elapsed_ns, issued_at, .. } =
+        receipt.unverified().clone();
+    let replication = Replication {
+        schema_version: Version,
+        kind: "successor-replication",
+        measurement_id: freeze.examination_id,
+        freeze: given.digest()?,
+        environment: freeze.environment,
+        entropy: commitment.unverified().entropy,
+        measurements,
+        assessment,
+        elapsed_ns,
+        issued_at,
+        supports_admission: false,
+    };
+    io::Write::write_all(&mut record.file(), &canonical::to_bytes(&replication)?)?;
+    record.finish(output)?;
+    Ok(replication)
+}
+
+fn read_freeze(path: &Path) -> Result<Freeze, Error> {
+    let bytes = private::read_up_to(path, limits::FRAME_BYTES)?;
+    if bytes.len() > limits::FRAME_BYTES {
+        return Err(Error::FreezeTooLarge(path.to_owned()));
+    }
+    let malformed = |cause| successor_store::Error::Malformed { path: path.to_owned(), cause };
+    let value: serde_json::Value = canonical::from_file_bytes(&bytes).map_err(malformed)?;
+    if value.get("evidence_hash").is_some() {
+        return Err(Error::WholeResult(path.to_owned()));
+    }
+    Ok(canonical::from_value(&value).map_err(malformed)?)
+}
+
+/// Stands in for the operator.
+struct Replicator<'a> {
+    key: SecretKey,
+    home: &'a Path,
+}
+
+impl Client for Replicator<'_> {
+    fn working<T>(
+        &mut self,
+        _: Progress,
+        work: impl FnOnce() -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        work()
+    }
+
+    fn supply(&mut self, snapshot: Digest, blobs: &Blobs) -> Result<(), Error> {
+        let kept = Home::open(self.home, Party::Evaluator).ok().map(|home| home.blobs());
+        let kept = kept.filter(|kept| kept.holds(&snapshot)).ok_or(Error::NoSnapshot(snapshot))?;
+        let mut incoming = blobs.incoming()?;
+        io::copy(&mut kept.open(&snapshot)?.0, &mut incoming)?;
+        Ok(incoming.finish().map(drop)?)
+    }
+
+    fn answer(&mut self, commitment: &Verified<Commitment>) -> Result<Signed<Nonce>, Error> {
+        let value = Digest::from_bytes(successor_store::random()?);
+        let nonce = Nonce { schema_version: Version, commitment: commitment.digest(), value };
+        Ok(Signed::new(nonce, Parties::principal(Nonce::ROLE), &self.key)?)
+    }
+
+    fn proceed(&mut self, _: Progress) -> Result<(), Error> {
+        Ok(())
+    }
+}

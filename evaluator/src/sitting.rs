@@ -1,0 +1,159 @@
+//! One examination, from the freeze to the signed receipt.
+
+use std::fs::{File, TryLockError};
+use std::time::{Duration, Instant};
+
+use successor_protocol::custody::{Commitment, Nonce};
+use successor_protocol::examination::Examination;
+use successor_protocol::fault::{Breach, Fault, Party};
+use successor_protocol::freeze::{Freeze, Parties};
+use successor_protocol::messages::evaluation::Progress;
+use successor_protocol::mission::Workloads;
+use successor_protocol::receipt::{Custody, Measurements, Receipt};
+use successor_protocol::{Digest, Record, Signed, Verified, Version, rule};
+use successor_runner::sandbox::Sandbox;
+use successor_store::{Blobs, Home, private};
+
+use crate::bench::{self, Bench};
+use crate::custodian::{self, Custodian};
+use crate::error::Error;
+use crate::measure::Measuring;
+use crate::receipts;
+
+const TURN_POLL: Duration = Duration::from_millis(100);
+
+/// Whoever asked for the examination.
+pub(crate) trait Client {
+    /// Does `work`, and meanwhile shows that it is alive.
+    fn working<T>(
+        &mut self,
+        progress: Progress,
+        work: impl FnOnce() -> Result<T, Error>,
+    ) -> Result<T, Error>;
+
+    /// Puts a snapshot into `blobs`.
+    fn supply(&mut self, snapshot: Digest, blobs: &Blobs) -> Result<(), Error>;
+
+    fn answer(&mut self, commitment: &Verified<Commitment>) -> Result<Signed<Nonce>, Error>;
+
+    /// Refuses if the next unit may not start.
+    fn proceed(&mut self, progress: Progress) -> Result<(), Error>;
+}
+
+pub(crate) struct Sitting<'a> {
+    pub(crate) home: &'a Home,
+    pub(crate) freeze: &'a Freeze,
+    pub(crate) sandbox: Sandbox<'a>,
+}
+
+/// The records that fix a draw.
+struct Draw {
+    commitment: Verified<Commitment>,
+    nonce: Verified<Nonce>,
+    started: Instant,
+}
+
+impl Sitting<'_> {
+    pub(crate) fn conduct(
+        &self,
+        client: &mut impl Client,
+        mut custodian: Custodian,
+    ) -> Result<Signed<Receipt>, Error> {
+        self.examine(client, &mut custodian).inspect_err(|error| custodian.abort(error.fault()))
+    }
+
+    fn examine(
+        &self,
+        client: &mut impl Client,
+        custodian: &mut Custodian,
+    ) -> Result<Signed<Receipt>, Error> {
+        // Unpacking would disturb another examination's clock, so the turn comes first.
+        let _turn = client.working(Progress::Waiting, || self.take_turn())?;
+        let (blobs, terms) = (self.home.blobs(), self.freeze.draw_terms()?);
+        for program in self.freeze.programs() {
+            if !client.working(Progress::Preparing, || Ok(blobs.holds(&program.snapshot)))? {
+                client.supply(program.snapshot, &blobs)?;
+            }
+        }
+        let (bench, commitment) = client.working(Progress::Preparing, || {
+            Ok((
+                bench::install(self.freeze, &blobs, self.sandbox)?,
+                custodian.open(&terms, &blobs)?,
+            ))
+        })?;
+
+        let foreign = Fault::PeerFailed(Party::Operator, Breach::Foreign);
+        let nonce = client.answer(&commitment)?;
+        let nonce = terms.accept_nonce(&commitment, nonce).map_err(|_| foreign)?;
+        custodian.answer(&nonce)?;
+
+        let draw = Draw { commitment, nonce, started: Instant::now() };
+        let mut measuring = Measuring::begin(&*bench, &self.freeze.mission, &draw.commitment);
+        while !measuring.is_over() {
+            client.proceed(measuring.progress())?;
+            client.working(measuring.progress(), || measuring.step(custodian))?;
+        }
+        client.working(measuring.progress(), || {
+            self.sign(self.close(&*bench, custodian, &draw, measuring.measurements)?)
+        })
+    }
+
+    /// Waits until no other examination by this evaluator is running.
+    fn take_turn(&self) -> Result<File, Error> {
+        let lock = private::lock_file(&self.home.path().join("turn.lock"))?;
+        while !self.sandbox.interrupt.is_raised() {
+            match lock.try_lock() {
+                Ok(()) => return Ok(lock),
+                Err(TryLockError::WouldBlock) => std::thread::sleep(TURN_POLL),
+                Err(TryLockError::Error(error)) => return Err(error.into()),
+            }
+        }
+        Err(Fault::Interrupted.into())
+    }
+
+    fn close(
+        &self,
+        bench: &dyn Bench,
+        custodian: &mut Custodian,
+        draw: &Draw,
+        measurements: Measurements,
+    ) -> Result<Receipt, Error> {
+        let mission = &self.freeze.mission;
+        let elapsed_ns = draw.started.elapsed().as_nanos().try_into().unwrap_or(u64::MAX);
+        let has_ratio = measurements.failures.is_empty() && mission.workloads != Workloads::Empty;
+        let start_up_ns =
+            bench.start_up_times(if has_ratio { &measurements.units } else { &[] })?;
+        bench.confirm_unchanged()?;
+
+        // The schedule can only be irregular if the custodian ran dry before the first look.
+        let assessment = rule::assess(&mission.rule, draw.commitment.attempt, &measurements)
+            .map_err(|_| custodian::FOREIGN)?;
+        Ok(Receipt {
+            schema_version: Version,
+            freeze: self.freeze.digest()?,
+            commitment: draw.commitment.signed().clone(),
+            nonce: draw.nonce.signed().clone(),
+            closing: custodian.close(assessment.verdict, &measurements.failures)?,
+            measurements,
+            assessment,
+            start_up_ns,
+            elapsed_ns,
+            custody: Custody::SameOperator,
+            issued_at: successor_store::now(),
+            proofs: Vec::new(),
+        })
+    }
+
+    /// Adds the proofs, signs, checks and stores.
+    fn sign(&self, mut receipt: Receipt) -> Result<Signed<Receipt>, Error> {
+        let key = self.home.key();
+        for proof in receipt.implied_proofs(self.freeze)? {
+            receipt.proofs.push(Signed::new(proof, self.freeze.verifier_name.clone(), key)?);
+        }
+        let receipt = Signed::new(receipt, Parties::principal(Receipt::ROLE), key)?;
+        Examination::verify(self.freeze.clone(), receipt.clone())
+            .map_err(|_| custodian::FOREIGN)?;
+        receipts::store(self.home, self.freeze.examination_id, &receipt)?;
+        Ok(receipt)
+    }
+}

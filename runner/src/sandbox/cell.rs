@@ -1,0 +1,61 @@
+//! Confinement for a process of our own that needs nothing but its channel.
+
+use std::os::fd::OwnedFd;
+
+use nix::sys::prctl;
+use nix::sys::signal::Signal;
+use successor_protocol::fault::{SandboxFault, SandboxStep};
+use successor_protocol::freeze::Isolation;
+
+use super::error::Step;
+use super::privileges::Account;
+use super::sys::{self, SingleThreaded};
+use super::{landlock, namespaces, seccomp};
+
+/// What is left to a process that has shut itself in.
+#[derive(Debug)]
+pub struct Cell {
+    /// What was its stdin.
+    pub input: OwnedFd,
+    /// What was its stdout.
+    pub output: OwnedFd,
+    /// Why the confinement is incomplete. The process should say so, and end.
+    pub fault: Option<SandboxFault>,
+}
+
+/// If this process was started under `name` with an isolation level as its one argument, closes
+/// every descriptor but stdin and stdout and confines it: no files, no network, no other process,
+/// and no system call beyond reading, writing and memory.
+///
+/// It must come first in `main`, before anything is opened.
+pub fn shut_in_if_asked(name: &str) -> Option<Result<Cell, SandboxFault>> {
+    let mut arguments = std::env::args_os();
+    arguments.next().filter(|own| own == name)?;
+    let level = arguments.next().and_then(|level| level.to_str()?.parse().ok())?;
+    Some(SandboxStep::Launch.attempt(|| {
+        let process = SingleThreaded::check()?;
+        let (input, output) = sys::keep_only_stdio(process)?;
+        Ok(Cell { input, output, fault: confine(process, level).err() })
+    }))
+}
+
+fn confine(process: SingleThreaded, isolation: Isolation) -> Result<(), SandboxFault> {
+    if isolation == Isolation::None {
+        return Ok(());
+    }
+    let account = SandboxStep::Privileges.attempt(Account::current)?;
+    if isolation == Isolation::Namespaces {
+        SandboxStep::Namespaces.attempt(|| namespaces::enter(process, &account))?;
+        SandboxStep::Mounts.attempt(namespaces::leave_every_file)?;
+    }
+    SandboxStep::Privileges.attempt(|| {
+        prctl::set_no_new_privs()?;
+        // It opens nothing, so it needs no right to pass through folders either.
+        account.give_up(Isolation::Namespaces)?;
+        Ok(prctl::set_pdeathsig(Signal::SIGKILL)?)
+    })?;
+    if isolation == Isolation::Landlock {
+        SandboxStep::Landlock.attempt(landlock::refuse_every_file)?;
+    }
+    SandboxStep::Seccomp.attempt(seccomp::allow_only_a_channel)
+}
