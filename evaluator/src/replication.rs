@@ -3,16 +3,14 @@
 use std::io;
 use std::path::Path;
 
-use serde::Serialize;
 use successor_ipc::Interrupt;
 use successor_protocol::custody::{Commitment, Nonce};
 use successor_protocol::fault::Party;
-use successor_protocol::freeze::{Environment, Freeze, Isolation, Parties};
+use successor_protocol::freeze::{Freeze, Isolation, Parties};
 use successor_protocol::messages::evaluation::Progress;
-use successor_protocol::receipt::{Measurements, Receipt};
-use successor_protocol::rule::Assessment;
+use successor_protocol::replication::Replication;
 use successor_protocol::{
-    Digest, Id, Record, SecretKey, Signed, Timestamp, Verified, Version, canonical, limits,
+    Digest, Id, Record, SecretKey, Signed, Verified, Version, canonical, limits,
 };
 use successor_runner::Workspace;
 use successor_runner::sandbox::Sandbox;
@@ -22,24 +20,6 @@ use crate::custodian::Custodian;
 use crate::error::Error;
 use crate::service;
 use crate::sitting::{Client, Sitting};
-
-/// What a replication found. Nobody signs it, and it holds no proof.
-#[derive(Serialize)]
-pub(crate) struct Replication {
-    schema_version: Version<1>,
-    kind: &'static str,
-    measurement_id: Id,
-    /// The digest of the freeze as it was given.
-    freeze: Digest,
-    environment: Environment,
-    /// The commitment to this draw's entropy.
-    entropy: Digest,
-    pub(crate) measurements: Measurements,
-    pub(crate) assessment: Assessment,
-    elapsed_ns: u64,
-    issued_at: Timestamp,
-    supports_admission: bool,
-}
 
 /// Snapshots come from the evaluator's home at `home`, in which nothing is changed.
 pub(crate) fn replicate(input: &Path, output: &Path, home: &Path) -> Result<Replication, Error> {
@@ -71,21 +51,7 @@ pub(crate) fn replicate(input: &Path, output: &Path, home: &Path) -> Result<Repl
     let sandbox = Sandbox { isolation, workspace: &workspace, interrupt: &interrupt };
     let receipt =
         Sitting { home: &own, freeze: &freeze, sandbox }.conduct(&mut client, custodian)?;
-    let Receipt { commitment, measurements, assessment, elapsed_ns, issued_at, .. } =
-        receipt.unverified().clone();
-    let replication = Replication {
-        schema_version: Version,
-        kind: "successor-replication",
-        measurement_id: freeze.examination_id,
-        freeze: given.digest()?,
-        environment: freeze.environment,
-        entropy: commitment.unverified().entropy,
-        measurements,
-        assessment,
-        elapsed_ns,
-        issued_at,
-        supports_admission: false,
-    };
+    let replication = Replication::new(&given, receipt.unverified().clone())?;
     io::Write::write_all(&mut record.file(), &canonical::to_bytes(&replication)?)?;
     record.finish(output)?;
     Ok(replication)

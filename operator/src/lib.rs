@@ -1,9 +1,13 @@
 //! The operator: it freezes programs, keeps the journal, and reports.
 //!
-//! It never receives a final workload, its entropy, or what a program made of it. This crate's
-//! interface is the executable `successor`.
+//! It never receives a final workload, its entropy, or what a program made of it. Besides the
+//! executable `successor`, this crate offers [`authority`] and [`jobs`] to programs that install
+//! handlers of their own.
 
 #![forbid(unsafe_code)]
+
+pub mod authority;
+pub mod jobs;
 
 mod cli;
 mod error;

@@ -1,5 +1,6 @@
 //! The records that prove nobody chose the workloads: commitment, nonce and closing.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::freeze::{Isolation, Parties};
@@ -9,7 +10,7 @@ use crate::trust::Role;
 use crate::{Digest, Id, Name, PerSystem, Record, Timestamp, Version, canonical};
 
 /// What the custodian is told about an examination.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct DrawTerms {
     /// The examination.
@@ -40,7 +41,7 @@ impl DrawTerms {
 }
 
 /// The custodian's promise, made before it knows the operator's nonce.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Commitment {
     /// The format's version.
@@ -65,7 +66,7 @@ impl Record for Commitment {
 }
 
 /// The operator's share of the randomness, given after it has journaled the commitment.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Nonce {
     /// The format's version.
@@ -82,7 +83,7 @@ impl Record for Nonce {
 }
 
 /// The custodian's account of what it served.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Closing {
     /// The format's version.

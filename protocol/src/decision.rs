@@ -1,12 +1,13 @@
 //! The wrapper that ties a signed decision to one place and one occasion.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::trust::Role;
 use crate::{Name, PublicKey, Record, Version};
 
 /// What a principal decided about one institution in one home.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Decision<T> {
     /// The format's version.

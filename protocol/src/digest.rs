@@ -63,7 +63,7 @@ impl FromStr for Digest {
     }
 }
 
-text_form!(Digest);
+text_form!(Digest, "^[0-9a-f]{64}$");
 
 /// Plain SHA-256 of bytes that arrive in pieces.
 #[derive(Default, Clone)]

@@ -1,5 +1,6 @@
 //! `result.json`: evidence bound to its request and signed with the operator's journal key.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -11,13 +12,13 @@ pub fn request_hash(request: &impl Serialize) -> Result<Digest, canonical::Error
     Digest::of("request", request)
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 enum Kind {
     #[serde(rename = "successor-result")]
     Result,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Seal {
     public_key: PublicKey,
@@ -25,7 +26,7 @@ struct Seal {
 }
 
 /// A result as it was read. Nothing about it has been checked.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Envelope {
     schema_version: Version<1>,

@@ -1,5 +1,6 @@
 //! The freeze: everything that is fixed before any workload exists.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::custody::DrawTerms;
@@ -20,6 +21,7 @@ use crate::{Digest, Id, Name, PerSystem, PublicKey, Timestamp, Version, canonica
     Ord,
     Serialize,
     Deserialize,
+    JsonSchema,
     strum::Display,
     strum::EnumString,
 )]
@@ -35,7 +37,7 @@ pub enum Isolation {
 }
 
 /// The machine that measures.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Host {
     /// The kernel's name and release.
@@ -47,7 +49,7 @@ pub struct Host {
 }
 
 /// Where and with what an examination is conducted.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Environment {
     /// The SHA-256 of the evaluator's executable.
@@ -66,7 +68,7 @@ impl Environment {
 }
 
 /// The keys of the three processes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Parties {
     /// The operator's journal key.
@@ -97,7 +99,7 @@ impl Parties {
 }
 
 /// What was spent outside the examination. None means unknown, which is never read as zero.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Costs {
     /// Machine time spent making the candidate.
@@ -107,7 +109,7 @@ pub struct Costs {
 }
 
 /// The subject and the terms of one examination.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Freeze {
     /// The format's version.

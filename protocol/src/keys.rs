@@ -61,7 +61,7 @@ impl FromStr for PublicKey {
     }
 }
 
-text_form!(PublicKey);
+text_form!(PublicKey, "^[0-9a-f]{64}$");
 
 /// An Ed25519 signature, written in padded standard base64.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -83,4 +83,4 @@ impl FromStr for Signature {
     }
 }
 
-text_form!(Signature);
+text_form!(Signature, "^[A-Za-z0-9+/]{86}==$");

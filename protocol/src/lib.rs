@@ -20,6 +20,7 @@ pub mod mission;
 pub mod program;
 pub mod proof;
 pub mod receipt;
+pub mod replication;
 pub mod rule;
 pub mod trust;
 

@@ -42,3 +42,16 @@ pub const MEMORY_BYTES: u64 = 1 << 44;
 pub const OUTPUT_BYTES: u64 = 64 << 30;
 /// The largest limit on a run's processes and threads.
 pub const PROCESSES: u32 = 16_384;
+
+/// Bytes in one decision, action or job output, as canonical JSON.
+pub const FACT_BYTES: usize = 512 << 10;
+/// Proofs named in one admission, and the latest proofs of a release that qualification looks at.
+pub const RECENT_PROOFS: usize = 64;
+/// Active grants of one release.
+pub const GRANTS: usize = 64;
+/// Actions of one institution that are queued or have started.
+pub const OPEN_ACTIONS: usize = 1024;
+/// Jobs in one graph.
+pub const JOBS: usize = 256;
+/// Edges in one graph.
+pub const EDGES: usize = 4096;

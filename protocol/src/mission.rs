@@ -7,6 +7,7 @@ use std::str::FromStr;
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::metrics::{self, Family};
@@ -16,7 +17,7 @@ use crate::text::{InvalidText, text_form};
 use crate::{Digest, Name, canonical, limits};
 
 /// Everything about an examination but the systems in it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Mission {
     /// Where workloads come from.
@@ -32,7 +33,7 @@ pub struct Mission {
 }
 
 /// Where the custodian gets workloads.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Workloads {
@@ -70,7 +71,7 @@ impl Workloads {
 }
 
 /// What makes an output correct.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Check {
     /// It equals the incumbent's.
@@ -80,7 +81,7 @@ pub enum Check {
 }
 
 /// When two outputs count as the same.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Equality {
     /// Byte for byte.
@@ -131,10 +132,10 @@ impl FromStr for Tolerance {
     }
 }
 
-text_form!(Tolerance);
+text_form!(Tolerance, "^[0-9.eE+-]+$");
 
 /// What one run of a system may use, and how long the examination may take.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Limits {
     /// Wall time of a run.

@@ -35,7 +35,7 @@ impl FromStr for Id {
     }
 }
 
-text_form!(Id);
+text_form!(Id, "^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$");
 
 /// The name of a principal, an institution or a family. It is safe in a path and in a shell.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -98,4 +98,4 @@ impl FromStr for Name {
     }
 }
 
-text_form!(Name);
+text_form!(Name, "^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$");

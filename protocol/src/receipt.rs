@@ -1,6 +1,7 @@
 //! The evaluator's signed account of an examination. It has no room for free text, so that no
 //! byte of a workload, an output or stderr can travel in it.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::custody::{Closing, Commitment, Nonce};
@@ -12,7 +13,7 @@ use crate::trust::Role;
 use crate::{Digest, Name, PerSystem, Record, Signed, System, Timestamp, Version};
 
 /// What one run used.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Usage {
     /// From the start until the last of its processes was gone. This is the score.
@@ -24,7 +25,7 @@ pub struct Usage {
 }
 
 /// One workload on which every system ran and passed.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Unit {
     /// The salted commitment to the workload.
@@ -36,7 +37,7 @@ pub struct Unit {
 }
 
 /// A condition that a system must meet, however fast it is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
@@ -57,7 +58,7 @@ pub enum Gate {
 
 /// How a system broke a gate. An exit status is left out: it would be a byte of the system's
 /// choosing.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Cause {
@@ -114,7 +115,7 @@ impl Cause {
 }
 
 /// A broken gate.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Failure {
     /// Who broke it.
@@ -124,7 +125,7 @@ pub struct Failure {
 }
 
 /// What ran out before a planned look.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Shortage {
     /// Distinct workloads. The units at hand get one last look.
@@ -134,7 +135,7 @@ pub enum Shortage {
 }
 
 /// Everything that the decision rule looks at.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Measurements {
     /// The public edge and malformed cases that every system passed first.
@@ -148,7 +149,7 @@ pub struct Measurements {
 }
 
 /// Who controlled the evaluator and the custodian.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
 #[non_exhaustive]
 pub enum Custody {
     /// They were separate processes under the operator's own account.
@@ -158,7 +159,7 @@ pub enum Custody {
 }
 
 /// The result of an examination.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Receipt {
     /// The format's version.

@@ -1,5 +1,6 @@
 use std::ops::Deref;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::trust::{Anchor, Role, Trust, TrustError};
@@ -14,7 +15,7 @@ pub trait Record: Serialize {
 }
 
 /// A record as it was received. Nothing about it has been checked.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Signed<T> {
     domain: String,

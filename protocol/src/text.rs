@@ -5,9 +5,20 @@
 #[error("expected {0}")]
 pub struct InvalidText(pub &'static str);
 
-/// Gives a type with `Display` and `FromStr` that one spelling in JSON and in `Debug`.
+/// Gives a type with `Display` and `FromStr` that one spelling in JSON and in `Debug`. The pattern
+/// describes it in schemas.
 macro_rules! text_form {
-    ($type:ty) => {
+    ($type:ty, $pattern:expr) => {
+        impl schemars::JsonSchema for $type {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($type).into()
+            }
+
+            fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                schemars::json_schema!({"type": "string", "pattern": $pattern})
+            }
+        }
+
         impl serde::Serialize for $type {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 serializer.collect_str(self)

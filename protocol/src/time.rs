@@ -53,4 +53,4 @@ impl FromStr for Timestamp {
     }
 }
 
-text_form!(Timestamp);
+text_form!(Timestamp, r"^[0-9]{4}(-[0-9]{2}){2}T[0-9]{2}(:[0-9]{2}){2}(\.[0-9]{1,6})?Z$");

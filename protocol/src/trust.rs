@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Name, PublicKey, Version, canonical};
@@ -17,6 +18,7 @@ use crate::{Name, PublicKey, Version, canonical};
     Ord,
     Serialize,
     Deserialize,
+    JsonSchema,
     strum::Display,
     strum::IntoStaticStr,
 )]
@@ -43,7 +45,7 @@ pub enum Role {
 }
 
 /// Whether a principal is under the operator's control.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Provenance {
     /// The operator controls the key, or nobody has attested otherwise.
@@ -54,7 +56,7 @@ pub enum Provenance {
 }
 
 /// A trusted key and its roles.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Anchor {
     /// The principal's key.
@@ -82,7 +84,7 @@ impl Anchor {
 }
 
 /// The trusted principals, in the shape of a trust file.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Trust {
     /// The format's version.

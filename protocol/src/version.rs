@@ -1,3 +1,6 @@
+use std::borrow::Cow;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
 /// The `schema_version` of a stored or exchanged format. Only `N` is accepted.
@@ -18,5 +21,15 @@ impl<'de, const N: u64> Deserialize<'de> for Version<N> {
                 "unknown version {version}; this release of successor reads version {N}"
             ))),
         }
+    }
+}
+
+impl<const N: u64> JsonSchema for Version<N> {
+    fn schema_name() -> Cow<'static, str> {
+        format!("Version{N}").into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({"const": N})
     }
 }

@@ -8,12 +8,14 @@ use successor_protocol::envelope::request_hash;
 use successor_protocol::fault::Fault;
 use successor_protocol::freeze::Freeze;
 use successor_protocol::receipt::Receipt;
-use successor_protocol::{Id, Signed};
+use successor_protocol::{Id, Name, Signed};
 use successor_store::Error;
 use successor_store::journal::{Entry, Machine, State};
 
 pub(crate) use rows::{LocalVerifier, Outcome, Run, Sitting, Stage, find_run, latest_runs};
 
+use crate::authority::Fact;
+use crate::authority::registry::Setting;
 use crate::lifecycle::Request;
 
 pub(crate) struct Operations;
@@ -29,6 +31,8 @@ pub(crate) enum Event {
     Abandoned { examination_id: Id },
     Stopped { request_id: Id, fault: Fault },
     Completed { request_id: Id, outcome: Outcome },
+    Set(Box<Setting>),
+    Institution { id: Name, fact: Fact },
 }
 
 impl Machine for Operations {
@@ -36,6 +40,8 @@ impl Machine for Operations {
 
     fn apply(state: &mut State<'_>, entry: &Entry<Event>) -> Result<(), Error> {
         match &entry.event {
+            Event::Set(setting) => setting.apply(state, entry.sequence),
+            Event::Institution { id, fact } => fact.apply(state, id, entry.sequence),
             Event::VerifierPinned(keys) => keys.store(state),
             Event::Requested(request) => {
                 let run = Run {

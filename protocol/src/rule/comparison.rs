@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::EQUAL_BPS;
@@ -13,7 +14,7 @@ use crate::{Name, System};
 
 /// The candidate's speed-up over one comparator, in basis points: 10000 is equal, 20000 is twice
 /// as fast.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Comparison {
     /// The Hodges–Lehmann estimate, which speaks for the typical workload.

@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use successor_protocol::{Digest, PublicKey, SecretKey, Signature, Timestamp, Version, canonical};
 
@@ -21,7 +22,7 @@ pub struct Entry<E> {
 }
 
 /// A position in a journal, in the shape of `checkpoint.json`.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Checkpoint {
     /// The URN of the journal's key.

@@ -1,0 +1,46 @@
+//! Everything in an institution that is usable now. Unlike a single check, this reads its whole history.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use successor_protocol::Name;
+
+use super::books::Books;
+use super::command::Command;
+use super::history::Fact;
+use super::refusal::{Checked, first_passing, passes};
+
+/// The ids of the proofs and the grants that are usable.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Active {
+    pub(crate) proofs: Vec<Name>,
+    pub(crate) grants: Vec<Name>,
+}
+
+impl Books<'_> {
+    pub(crate) fn active(&self) -> Checked<Active> {
+        let mut active = Active::default();
+        for happening in self.history()? {
+            match happening.fact {
+                Fact::Decided(Command::Proof(signed)) => {
+                    let (id, proof) =
+                        (&signed.unverified().decision_id, &signed.unverified().terms);
+                    let shows_a_claim = self.usable_release(&proof.release).and_then(|release| {
+                        first_passing(
+                            proof.claims.keys().map(|it| self.usable_proof(id, &release, *it)),
+                        )
+                    });
+                    active.proofs.extend(passes(shows_a_claim)?.then(|| id.clone()));
+                }
+                Fact::Decided(Command::Grant(signed)) => {
+                    let id = &signed.unverified().decision_id;
+                    active
+                        .grants
+                        .extend(passes(self.require_live(&self.find(id)?))?.then(|| id.clone()));
+                }
+                _ => {}
+            }
+        }
+        Ok(active)
+    }
+}

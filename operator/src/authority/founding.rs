@@ -1,0 +1,84 @@
+//! An institution's constitution and its budget.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use successor_protocol::proof::Claim;
+use successor_protocol::{Digest, Name};
+
+use super::books::{Books, InForce, Pen, SOLE};
+use super::budget::Amounts;
+use super::command::{Signer, Transition, require_text, signed_as};
+use super::refusal::{Checked, Code, Stored, passes};
+
+/// How far a grant reaches, from least to most.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Scope {
+    /// Nowhere. As a ceiling, it forbids every grant.
+    None,
+    /// Where nothing depends on the outcome.
+    Sandbox,
+    /// Real use.
+    Production,
+}
+
+/// Founds an institution. An imported one needs a new constitution too.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Constitution {
+    /// What the institution is for.
+    pub goal: String,
+    /// The digest of the mission that its proofs and memory must be for.
+    pub mission: Digest,
+    /// The widest scope of any grant.
+    pub ceiling: Scope,
+    /// What must be proved of a release before it is admitted. At least one.
+    pub required_claims: BTreeSet<Claim>,
+    /// Its first budget.
+    pub budget: Amounts,
+    /// Costs that nobody has measured. Each blocks a claim of alpha until it is settled.
+    pub unknown_costs: BTreeSet<Name>,
+}
+signed_as!(Constitution, "constitution", Controller);
+
+impl Transition for Constitution {
+    const FOUNDS: bool = true;
+
+    fn check(&self, books: &Books<'_>, _: &Signer) -> Checked {
+        Code::InstitutionExists.unless(!passes(books.constitution())?, &books.institution.id)?;
+        require_text(&self.goal, "goal")?;
+        Code::Incomplete.unless(!self.required_claims.is_empty(), "required_claims")
+    }
+
+    fn apply(&self, pen: &mut Pen<'_, '_>, by: &Signer) -> Stored {
+        pen.institution.budget.allow(&self.budget);
+        pen.put(SOLE, &InForce { terms: self.clone(), signer: by.key })
+    }
+}
+
+/// Adds to the budget, or gives an unknown cost its figure.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Allocation {
+    /// What is added.
+    pub budget: Amounts,
+    /// Each cost that is now known, with its figure and unit.
+    pub settles: BTreeMap<Name, String>,
+}
+signed_as!(Allocation, "allocation", Controller);
+
+impl Transition for Allocation {
+    fn check(&self, _: &Books<'_>, _: &Signer) -> Checked {
+        self.settles.iter().try_for_each(|(cost, figure)| require_text(figure, cost.as_str()))
+    }
+
+    fn apply(&self, pen: &mut Pen<'_, '_>, _: &Signer) -> Stored {
+        pen.institution.budget.allow(&self.budget);
+        pen.institution.settled_costs.extend(self.settles.keys().cloned());
+        Ok(())
+    }
+}

@@ -1,0 +1,86 @@
+//! Knowledge from one formation that a later one may draw on.
+
+use std::collections::BTreeSet;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use successor_protocol::{Digest, Timestamp, canonical};
+
+use super::books::{Books, InForce, Pen, row};
+use super::command::{Signer, Transition, signed_as};
+use super::evidence::Use;
+use super::refusal::{Checked, Code, Stored};
+
+/// What is decided about a memory.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum MemoryRuling {
+    /// It may be used.
+    Admit,
+    /// It is held back for now.
+    Quarantine,
+    /// It was found unfit.
+    Reject,
+}
+
+/// Rules on a memory. The latest ruling on the same knowledge counts.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MemoryAdmission {
+    /// What is remembered, in a shape that its supplier knows.
+    pub knowledge: Value,
+    /// The ruling.
+    pub ruling: MemoryRuling,
+    /// The digest of the mission that it is for.
+    pub mission: Digest,
+    /// What it may be used for.
+    pub uses: BTreeSet<Use>,
+    /// The evidence that it was learnt from.
+    pub evidence: BTreeSet<Digest>,
+    /// When it expires.
+    pub valid_until: Timestamp,
+}
+signed_as!(MemoryAdmission, "memory-admission", Admission);
+row!(InForce<MemoryAdmission>, "memory", UnknownMemory);
+
+impl MemoryAdmission {
+    /// H(`memory`, knowledge): the name by which a release refers to it.
+    pub fn memory(&self) -> Result<Digest, canonical::Error> {
+        Digest::of("memory", &self.knowledge)
+    }
+
+    fn permits(&self, books: &Books<'_>, purpose: Use) -> Checked {
+        let memory = self.memory()?;
+        Code::MemoryQuarantined.unless(self.ruling != MemoryRuling::Quarantine, memory)?;
+        Code::MemoryRejected.unless(self.ruling != MemoryRuling::Reject, memory)?;
+        Code::WrongMission.unless(self.mission == books.constitution()?.mission, memory)?;
+        Code::UseNotPermitted.unless(self.uses.contains(&purpose), memory)?;
+        Code::MemoryExpired.unless(books.now() < self.valid_until, memory)?;
+        (books.evidence_for(&self.evidence, purpose)?.iter())
+            .try_for_each(|each| Code::ProtectedEvidence.unless(!each.protected, each.digest))
+    }
+}
+
+impl Books<'_> {
+    /// The knowledge in `memory`, if it may serve `purpose` now.
+    pub(crate) fn memory_for(&self, memory: &Digest, purpose: Use) -> Checked<Value> {
+        let InForce::<MemoryAdmission> { terms, signer } = self.find(memory)?;
+        self.still_trusted(&signer)?;
+        terms.permits(self, purpose).map(|()| terms.knowledge)
+    }
+}
+
+impl Transition for MemoryAdmission {
+    fn check(&self, books: &Books<'_>, _: &Signer) -> Checked {
+        if self.ruling != MemoryRuling::Admit {
+            return Ok(());
+        }
+        Code::Incomplete.unless(!self.uses.is_empty(), "uses")?;
+        self.uses.iter().try_for_each(|purpose| self.permits(books, *purpose))
+    }
+
+    fn apply(&self, pen: &mut Pen<'_, '_>, by: &Signer) -> Stored {
+        pen.put(self.memory()?, &InForce { terms: self.clone(), signer: by.key })
+    }
+}

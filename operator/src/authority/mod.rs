@@ -1,0 +1,55 @@
+//! Who may serve: proof, admission, grant and cutover, as four separate signed facts.
+//!
+//! None implies the next. Each is a [`Decision`](successor_protocol::decision::Decision) that a
+//! trusted principal signs and [`Authority::apply`] checks and journals. A release then acts only
+//! through a [`Gateway`], which looks at all four again each time. `docs/authority.md` has the rules.
+//!
+//! This program takes a release from nothing to one action, and revokes its grant:
+//!
+//! ```
+#![doc = include_str!("../../examples/handler.rs")]
+//! ```
+
+mod actions;
+mod active;
+mod admission;
+pub(crate) mod books;
+mod budget;
+pub(crate) mod command;
+mod cutover;
+mod desk;
+mod evidence;
+mod founding;
+mod gateway;
+mod grants;
+mod history;
+mod memory;
+mod proofs;
+mod qualification;
+pub(crate) mod refusal;
+pub(crate) mod registry;
+mod releases;
+
+pub use actions::{Action, Approval, Dispatch, Progress, Recovery};
+pub use admission::{Admission, Ruling};
+pub use books::{Institution, Stop};
+pub use budget::{Account, Amounts};
+pub use command::Command;
+pub use cutover::{Cutover, Succession};
+pub use desk::Authority;
+pub use evidence::{Evidence, EvidenceRevocation, Use};
+pub use founding::{Allocation, Constitution, Scope};
+pub use gateway::{Effect, Gateway, HandlerError};
+pub use grants::{Grant, Revocation};
+pub use history::{Fact, Happening, Import};
+pub use memory::{MemoryAdmission, MemoryRuling};
+pub use proofs::Impairment;
+pub use qualification::{Designation, Lack, Qualification};
+pub use refusal::{Code, Error, Refusal};
+pub use releases::Nomination;
+
+pub(crate) use actions::ActionRow;
+pub(crate) use active::Active;
+pub(crate) use desk::Desk;
+pub(crate) use history::Chronicle;
+pub(crate) use releases::ReleaseRow;
