@@ -1,13 +1,14 @@
 use std::path::PathBuf;
 
-use successor_protocol::examination::Mismatch;
 use successor_protocol::fault::{Fault, Party, SandboxFault};
 use successor_protocol::freeze::Isolation;
 use successor_protocol::mission::InvalidTerms;
 use successor_protocol::{Id, PublicKey, canonical};
 use successor_runner::freezing;
 
-use crate::lifecycle::documents::Document;
+use crate::authority::{self, Code, Refusal};
+use crate::lifecycle::documents::{Document, Flaw};
+use crate::lifecycle::rehearsal::Course;
 
 /// Why the operator could not do what it was asked. `reports::remedy` gives the next step.
 #[derive(Debug, thiserror::Error)]
@@ -24,6 +25,12 @@ pub(crate) enum Error {
     /// A journalled request ended without a verdict.
     #[error("{fault}")]
     Stopped { request_id: Id, fault: Fault },
+    #[error(transparent)]
+    Refused(Refusal),
+    #[error("underwriting chose to {0}, so there is nothing to form")]
+    NotUnderwritten(Course),
+    #[error("no program that was tried gave Beta's answers")]
+    NothingFormed,
     #[error("the {part}: {cause}")]
     Unfreezable { part: String, cause: freezing::Error },
     #[error("{} is a {found}, not a {wanted}", path.display())]
@@ -51,7 +58,7 @@ pub(crate) enum Error {
     #[error("request {} was journalled with other contents", .0.short())]
     RequestChanged(Id),
     #[error("{} does not verify: {cause}", path.display())]
-    NotAuthentic { path: PathBuf, cause: Mismatch },
+    NotAuthentic { path: PathBuf, cause: Flaw },
     #[error("the {party}'s key in this result is {found}, not the one you gave")]
     WrongSigner { party: Party, found: PublicKey },
     #[error("this result has no signature by the {0} that your key could be checked against")]
@@ -60,6 +67,12 @@ pub(crate) enum Error {
     WrongRequest(PathBuf),
     #[error("the journal does not contain the checkpoint: {0}")]
     CheckpointMismatch(&'static str),
+    #[error("{} exists already, and an import never merges into a home", .0.display())]
+    HomeNotNew(PathBuf),
+    #[error("{} comes from another home than the one whose key you gave", .0.display())]
+    WrongSource(PathBuf),
+    #[error("the checkpoint is not the package's: it {0}")]
+    WrongCheckpoint(&'static str),
     #[error("`{given}` is not a public key: {cause}")]
     InvalidKey { given: String, cause: &'static str },
 }
@@ -72,9 +85,13 @@ impl Error {
             Self::Terms(_) => "INVALID_TERMS",
             Self::Store(error) => error.code(),
             Self::Fault(fault) | Self::Stopped { fault, .. } => fault.into(),
+            Self::Refused(refusal) => refusal.code.into(),
+            Self::NotUnderwritten(_) => "NOT_UNDERWRITTEN",
+            Self::NothingFormed => "NOTHING_FORMED",
             Self::Unfreezable { .. } => "INVALID_PROGRAM",
             Self::WrongDocument { .. } => "MALFORMED",
             Self::NoCorpus { .. } => "CORPUS_UNUSABLE",
+            Self::HomeNotNew(_) => "ALREADY_EXISTS",
             Self::Exposed(_) => "EXPOSED",
             Self::IsolationUnavailable { .. } | Self::NoIsolation(_) => "ISOLATION_UNAVAILABLE",
             Self::Unconfined => "UNCONFINED",
@@ -85,9 +102,9 @@ impl Error {
             Self::Running(_) => "RUNNING",
             Self::RequestChanged(_) => "REQUEST_CHANGED",
             Self::NotAuthentic { .. } => "NOT_AUTHENTIC",
-            Self::WrongSigner { .. } | Self::NoSigner(_) => "WRONG_SIGNER",
+            Self::WrongSigner { .. } | Self::NoSigner(_) | Self::WrongSource(_) => "WRONG_SIGNER",
             Self::WrongRequest(_) => "WRONG_REQUEST",
-            Self::CheckpointMismatch(_) => "CHECKPOINT_MISMATCH",
+            Self::CheckpointMismatch(_) | Self::WrongCheckpoint(_) => "CHECKPOINT_MISMATCH",
             Self::InvalidKey { .. } => "INVALID_KEY",
         }
     }
@@ -110,7 +127,11 @@ impl Error {
 pub(crate) fn is_passing(fault: Fault) -> bool {
     matches!(
         fault,
-        Fault::Interrupted | Fault::PeerFailed(..) | Fault::HostFailed(..) | Fault::HomeDamaged(_)
+        Fault::Interrupted
+            | Fault::Paused
+            | Fault::PeerFailed(..)
+            | Fault::HostFailed(..)
+            | Fault::HomeDamaged(_)
     )
 }
 
@@ -123,5 +144,18 @@ impl From<canonical::Error> for Error {
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
         Fault::HostFailed(Party::Operator, (&error).into()).into()
+    }
+}
+
+impl From<authority::Error> for Error {
+    fn from(error: authority::Error) -> Self {
+        match error {
+            authority::Error::Refused(Refusal { code: Code::Paused, .. }) => Fault::Paused.into(),
+            authority::Error::Refused(refusal) => Self::Refused(refusal),
+            authority::Error::Store(error) => error.into(),
+            authority::Error::Handler(cause) => cause
+                .downcast()
+                .map_or_else(|other| std::io::Error::other(other).into(), |own| *own),
+        }
     }
 }

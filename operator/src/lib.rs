@@ -10,9 +10,12 @@ pub mod authority;
 pub mod jobs;
 
 mod cli;
+mod continuity;
 mod error;
+mod formation;
 mod journal;
 mod lifecycle;
 mod reports;
+mod schemas;
 
 pub use cli::main;

@@ -114,7 +114,7 @@ pub enum Progress {
 #[serde(deny_unknown_fields)]
 pub(crate) struct ActionRow {
     pub(super) action: Action,
-    pub(super) grant_id: Name,
+    pub(crate) grant_id: Name,
     approver: Option<PublicKey>,
     pub(crate) progress: Progress,
 }

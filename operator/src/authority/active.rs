@@ -1,7 +1,5 @@
 //! Everything in an institution that is usable now. Unlike a single check, this reads its whole history.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use successor_protocol::Name;
 
 use super::books::Books;
@@ -10,8 +8,7 @@ use super::history::Fact;
 use super::refusal::{Checked, first_passing, passes};
 
 /// The ids of the proofs and the grants that are usable.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[derive(Default)]
 pub(crate) struct Active {
     pub(crate) proofs: Vec<Name>,
     pub(crate) grants: Vec<Name>,

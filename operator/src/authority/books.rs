@@ -127,7 +127,7 @@ impl<'a> Books<'a> {
         Code::UnknownInstitution.unless(books.exists(), id).map(|()| books)
     }
 
-    pub(super) fn or_blank(state: &'a State<'a>, id: &Name) -> Stored<Self> {
+    pub(crate) fn or_blank(state: &'a State<'a>, id: &Name) -> Stored<Self> {
         Ok(Self { state, institution: state.get(id)?.unwrap_or_else(|| Institution::new(id)) })
     }
 

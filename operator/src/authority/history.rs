@@ -178,7 +178,7 @@ impl Fact {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Chronicle {
     /// They check this history's signatures, and are never installed as trust by importing it.
-    pub(crate) signers: Trust,
+    signers: Trust,
     /// Those of them in whom trust was withdrawn, the earliest first.
     withdrawals: Vec<Withdrawal>,
     pub(crate) history: Vec<Happening>,

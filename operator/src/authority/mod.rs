@@ -23,6 +23,7 @@ mod founding;
 mod gateway;
 mod grants;
 mod history;
+pub(crate) mod local;
 mod memory;
 mod proofs;
 mod qualification;

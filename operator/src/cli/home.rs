@@ -1,4 +1,4 @@
-//! `init` and `checkpoint`: the home as a whole.
+//! `init`, `pause`, `resume` and `checkpoint`: the home as a whole.
 
 use std::path::PathBuf;
 
@@ -9,10 +9,11 @@ use successor_protocol::freeze::Isolation;
 use successor_store::private;
 
 use super::Context;
+use crate::authority::Authority;
 use crate::error::Error;
 use crate::journal::Operations;
 use crate::lifecycle::{Examiner, Unwatched};
-use crate::reports::Page;
+use crate::reports::{Page, Step};
 
 #[derive(Serialize)]
 struct Identity {
@@ -50,6 +51,25 @@ pub(super) fn init(context: &Context) -> Result<(), Error> {
         }
     }
     context.output.print(&identity, &page)
+}
+
+pub(super) fn set_paused(context: &Context, paused: bool) -> Result<(), Error> {
+    #[derive(Serialize)]
+    struct State {
+        paused: bool,
+    }
+    // A mistyped home must not be created: the real one would go on running.
+    Authority::new(&context.home()?).set_paused(paused)?;
+    let step = match paused {
+        true => Step::run(
+            "Paused. Work stops at its next unit, and none starts until:",
+            context.hints.operator(&["resume"]),
+        ),
+        false => {
+            Step::say("Not paused. A request that was cut short goes on with `run ID --resume`.")
+        }
+    };
+    context.output.print(&State { paused }, &step.page())
 }
 
 #[derive(clap::Args)]

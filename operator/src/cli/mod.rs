@@ -1,9 +1,13 @@
 //! The command line of `successor`.
 
 mod compare;
+mod demo;
+mod folder;
 mod home;
+mod moving;
 mod output;
 mod progress;
+mod reference;
 mod requests;
 mod run;
 mod values;
@@ -26,7 +30,7 @@ const LONG_PREFIX: &str = "successor-";
 
 /// Settles whether one program should replace another, on workloads that neither has seen.
 #[derive(Parser)]
-#[command(name = "successor", version, max_term_width = 100, after_help = EXAMPLE)]
+#[command(name = "successor", version, max_term_width = 100, after_help = EXAMPLE, disable_help_subcommand = true)]
 struct Cli {
     /// The private folder for keys and the journal [default: `successor` in the XDG state folder]
     #[arg(long, global = true, env = "SUCCESSOR_HOME", value_name = "DIR")]
@@ -40,13 +44,17 @@ struct Cli {
 }
 
 const EXAMPLE: &str = "\
-Example:
+Examples:
+  successor demo --output evidence
   successor compare 'python3 old.py' 'python3 new.py' --generate 'python3 gen.py {seed}'";
 
 #[derive(Subcommand)]
 enum Command {
     /// Examine a candidate against the current program, and sign the verdict
     Compare(Box<compare::Arguments>),
+    /// Rehearse the whole lifecycle on the built-in mission
+    #[command(alias = "successor-demo")]
+    Demo(demo::Arguments),
     /// Check a result, or this home's journal
     #[command(alias = "successor-verify")]
     Verify(verify::Arguments),
@@ -61,11 +69,27 @@ enum Command {
     /// Run a request from a file, or finish one that was cut short
     #[command(alias = "successor-run")]
     Run(run::Arguments),
+    /// Stop all work in this home at its next unit, until `resume`
+    Pause,
+    /// Lift the pause
+    Resume,
     /// Create the home if need be, and show its keys and what this host can confine
     Init,
     /// Write the journal's present head, to be kept elsewhere
     #[command(alias = "successor-checkpoint")]
     Checkpoint(home::Checkpoint),
+    /// Export an institution's public history, with the matching checkpoint
+    #[command(alias = "successor-portable")]
+    Portable(moving::Portable),
+    /// Bring an exported institution into a new home, with no authority
+    #[command(alias = "successor-restore")]
+    Import(moving::Import),
+    /// Write the JSON Schemas of the formats, with test vectors
+    #[command(alias = "successor-schemas")]
+    Schemas(reference::Schemas),
+    /// Give an overview in English or French, or a command's options
+    #[command(alias = "successor-help")]
+    Help(reference::Help),
 }
 
 /// What every command is given.
@@ -92,6 +116,9 @@ impl Context {
 
 /// Runs `successor` with this process's arguments.
 pub fn main() -> ExitCode {
+    if let Some(status) = crate::formation::serve_if_asked() {
+        return status;
+    }
     let arguments: Vec<_> = std::env::args_os().collect();
     let wants_json = asks_for_json(&arguments);
     let cli = match Cli::try_parse_from(&arguments) {
@@ -119,6 +146,7 @@ impl Command {
     fn result_file(&self) -> Option<PathBuf> {
         match self {
             Self::Compare(arguments) => arguments.result_file(),
+            Self::Demo(arguments) => Some(arguments.result_file()),
             Self::Run(arguments) => arguments.output.clone(),
             _ => None,
         }
@@ -132,6 +160,13 @@ impl Command {
             Self::Show(arguments) => arguments.run(context),
             Self::Export(arguments) => arguments.run(context),
             Self::Run(arguments) => arguments.run(context),
+            Self::Demo(arguments) => arguments.run(context),
+            Self::Portable(arguments) => arguments.run(context),
+            Self::Import(arguments) => arguments.run(context),
+            Self::Schemas(arguments) => arguments.run(context),
+            Self::Help(arguments) => arguments.run(context),
+            Self::Pause => home::set_paused(context, true),
+            Self::Resume => home::set_paused(context, false),
             Self::Init => home::init(context),
             Self::Checkpoint(arguments) => arguments.run(context),
         }?;

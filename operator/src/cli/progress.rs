@@ -4,21 +4,25 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use successor_protocol::messages::evaluation::Progress;
 
 use super::output::Output;
-use crate::lifecycle::Watcher;
+use crate::jobs::Family;
+use crate::lifecycle::{Request, Watcher};
 
 /// Shows on stderr if that is a terminal, and is cleared when dropped.
 pub(super) struct Bar(ProgressBar);
 
 impl Bar {
-    pub(super) fn new(output: Output) -> Self {
+    pub(super) fn new(output: Output, request: &Request) -> Self {
         let bar = if output.json { ProgressBar::hidden() } else { ProgressBar::no_length() };
         let bar = Self(bar.with_finish(ProgressFinish::AndClear));
-        bar.say("Freezing the programs");
+        bar.say(match request {
+            Request::Comparison(_) => "Freezing the programs",
+            Request::Rehearsal(_) => "Rehearsing",
+        });
         bar
     }
 
     fn say(&self, message: &'static str) {
-        self.restyle("{spinner:.cyan} {msg}");
+        self.restyle("{prefix}{spinner:.cyan} {msg}");
         self.0.set_message(message);
     }
 
@@ -30,12 +34,19 @@ impl Bar {
 }
 
 impl Watcher for Bar {
+    fn phase(&self, family: Family) {
+        self.0.set_prefix(format!("{family:<13}"));
+        self.say("Rehearsing");
+    }
+
     fn progress(&self, progress: Progress) {
         match progress {
             Progress::Waiting => self.say("Waiting for another examination to finish"),
-            Progress::Preparing => self.say("Preparing the sandboxes"),
+            Progress::Preparing => self.say("Preparing the examination"),
             Progress::Measuring { done, next_look } => {
-                self.restyle("Measuring {wide_bar:.cyan} {pos}/{len} units, next look in {eta} ");
+                self.restyle(
+                    "{prefix}Measuring {wide_bar:.cyan} {pos}/{len} units, next look in {eta} ",
+                );
                 self.0.update(|bar| {
                     bar.set_len(next_look.into());
                     bar.set_pos(done.into());

@@ -7,11 +7,12 @@ use successor_protocol::{Digest, Id, PublicKey};
 use successor_store::{Home, private};
 
 use super::Context;
+use crate::authority::Authority;
 use crate::error::Error;
 use crate::journal::{Operations, Run, find_run, latest_runs};
-use crate::lifecycle::{evidence, is_running};
+use crate::lifecycle::{Request, evidence, is_running, rehearsal};
 use crate::reports::Report;
-use crate::reports::listing::{Listing, Row};
+use crate::reports::listing::{Listing, Row, Unfinished};
 
 pub(super) fn find(home: &Home, id: &str) -> Result<Run, Error> {
     home.journal::<Operations>().read(|state| find_run(state, id))
@@ -59,13 +60,20 @@ impl Show {
         let (home, hints) = (context.home()?, &context.hints);
         let run = find(&home, &self.id)?;
         let Some(outcome) = &run.outcome else {
-            let row = row(&home, &run);
-            return context.output.print(&row, &row.page(hints));
+            let authority = Authority::new(&home);
+            let jobs = match &run.request {
+                Request::Rehearsal(request) => Some(rehearsal::progress(authority, request)?),
+                Request::Comparison(_) => None,
+            };
+            let unfinished = Unfinished::new(row(&home, &run), jobs, authority.is_paused()?);
+            return context.output.print(&unfinished, &unfinished.page(hints));
         };
         let finding = evidence::retained(&home, outcome)?;
-        let report = Report::new(&finding.examination, finding.request.labels());
+        let report = Report::of(&finding);
         let mut page = report.page(hints, None);
-        page.append(report.identifiers(&finding.envelope));
+        if finding.rehearsal.is_none() {
+            page.append(report.identifiers(&finding.envelope));
+        }
         context.output.print(&report.summary(hints), &page)
     }
 }

@@ -1,4 +1,4 @@
-//! `successor run`, and what `compare` shares with it.
+//! `successor run`, and what `compare` and `demo` share with it.
 
 use std::path::{Path, PathBuf};
 
@@ -9,9 +9,8 @@ use successor_store::{Home, private};
 use super::progress::Bar;
 use super::{Context, requests};
 use crate::error::Error;
-use crate::lifecycle::Request;
-use crate::lifecycle::comparison::Comparison;
 use crate::lifecycle::evidence::Finding;
+use crate::lifecycle::{Conductor, Request};
 use crate::reports::{Hints, Report, Step};
 
 #[derive(clap::Args)]
@@ -36,10 +35,13 @@ impl Arguments {
             Some(id) => requests::find(&context.home()?, id)?.request,
             None => Request::read(&self.request)?,
         };
-        request.require_confined_unless(self.trusted_code)?;
+        if let Request::Comparison(comparison) = &request {
+            comparison.require_confined_unless(self.trusted_code)?;
+        }
         self.output.as_deref().map(|file| prepare_file(file, None)).transpose()?;
 
-        let finding = settle(context, &context.home_or_new()?, &request, self.resume)?;
+        let (home, interrupt) = (context.home_or_new()?, Interrupt::on_signals()?);
+        let finding = settle(context, &home, &interrupt, &request, self.resume)?;
         if let Some(file) = &self.output {
             private::write_json(file, &finding.envelope)?;
         }
@@ -47,7 +49,7 @@ impl Arguments {
             Some(file) => Step::say(format!("Wrote {}.", file.display())),
             None => export_step(request.id(), &context.hints),
         };
-        let report = Report::new(&finding.examination, request.labels());
+        let report = Report::of(&finding);
         let page = report.page(&context.hints, Some(last));
         context.output.print(&report.summary(&context.hints), &page)
     }
@@ -62,11 +64,12 @@ impl Arguments {
 pub(super) fn settle(
     context: &Context,
     home: &Home,
+    interrupt: &Interrupt,
     request: &Request,
     may_resume: bool,
 ) -> Result<Finding, Error> {
-    let (interrupt, bar) = (Interrupt::on_signals()?, Bar::new(context.output));
-    Comparison { home, request, interrupt: &interrupt, watcher: &bar }.settle(may_resume)
+    Conductor { home, interrupt, watcher: &Bar::new(context.output, request) }
+        .settle(request, may_resume)
 }
 
 /// Refuses a file that could not be written, before an attempt is spent. `coming` is a folder that

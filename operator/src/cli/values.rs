@@ -4,7 +4,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use bytesize::ByteSize;
-use successor_protocol::PublicKey;
+use successor_protocol::{Name, PublicKey, limits};
 use successor_store::private;
 
 use crate::error::Error;
@@ -32,6 +32,14 @@ pub(super) fn milliseconds(text: &str) -> Result<u64, &'static str> {
 pub(super) fn bytes(text: &str) -> Result<u64, &'static str> {
     let size = text.trim().parse::<ByteSize>();
     size.map(|size| size.as_u64()).map_err(|_| "expected a size such as 512MiB or 2GiB")
+}
+
+/// `UNIT=COUNT`.
+pub(super) fn amount(text: &str) -> Result<(Name, u64), String> {
+    let (unit, count) = text.split_once('=').ok_or("expected UNIT=COUNT, such as runs=100")?;
+    let unit = unit.trim().parse().map_err(|cause| format!("for the unit, {cause}"))?;
+    let count = count.trim().parse().ok().filter(|count| *count <= limits::JSON_INTEGER);
+    Ok((unit, count.ok_or("the count must be a whole number from 0 to 2^53−1")?))
 }
 
 /// A KEY: 64 hex digits in either case, or a file that holds them.

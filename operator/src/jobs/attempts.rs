@@ -42,7 +42,7 @@ pub(crate) struct JobRow {
     pub(super) sealed_by: PublicKey,
     pub(super) acceptor: PublicKey,
     pub(crate) state: JobState,
-    pub(super) attempts_used: u32,
+    pub(crate) attempts_used: u32,
     /// The latest one.
     pub(super) attempt: Option<Attempt>,
     pub(crate) output: Option<Value>,

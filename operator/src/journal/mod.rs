@@ -1,18 +1,21 @@
 //! The operator's journal: its events, and how each changes the state.
 
+mod rehearsals;
 mod rows;
 
 use serde::{Deserialize, Serialize};
 use successor_protocol::custody::{Commitment, Nonce};
 use successor_protocol::envelope::request_hash;
-use successor_protocol::fault::Fault;
 use successor_protocol::freeze::Freeze;
 use successor_protocol::receipt::Receipt;
 use successor_protocol::{Id, Name, Signed};
 use successor_store::Error;
 use successor_store::journal::{Entry, Machine, State};
 
-pub(crate) use rows::{LocalVerifier, Outcome, Run, Sitting, Stage, find_run, latest_runs};
+pub(crate) use rehearsals::{FormationStep, Forming, Opening};
+pub(crate) use rows::{
+    Attempts, LocalVerifier, Outcome, Run, Setback, Sitting, Stage, find_run, latest_runs,
+};
 
 use crate::authority::Fact;
 use crate::authority::registry::Setting;
@@ -29,7 +32,10 @@ pub(crate) enum Event {
     Committed { commitment: Box<Signed<Commitment>>, nonce: Box<Signed<Nonce>> },
     Examined(Box<Signed<Receipt>>),
     Abandoned { examination_id: Id },
-    Stopped { request_id: Id, fault: Fault },
+    Opened { request_id: Id, opening: Opening },
+    Formation { slot: String, step: FormationStep },
+    Stopped { request_id: Id, setback: Setback },
+    Resumed { request_id: Id },
     Completed { request_id: Id, outcome: Outcome },
     Set(Box<Setting>),
     Institution { id: Name, fact: Fact },
@@ -63,14 +69,22 @@ impl Machine for Operations {
                 state.put(&freeze.examination_id, &sitting)
             }
             Event::Committed { commitment, .. } => {
-                advance(state, commitment.unverified().examination_id, Stage::Committed)
+                let Commitment { examination_id, attempt, .. } = *commitment.unverified();
+                let institution = state.require::<Sitting>(&examination_id)?.freeze.institution_id;
+                attempt.map(|attempt| Attempts::count(state, &institution, attempt)).transpose()?;
+                advance(state, examination_id, Stage::Committed)
             }
             Event::Examined(receipt) => advance(state, examination_of(receipt), Stage::Examined),
             Event::Abandoned { examination_id } => {
                 advance(state, *examination_id, Stage::Abandoned)
             }
-            Event::Stopped { request_id, fault } => {
-                change_run(state, *request_id, |run| run.stopped_by = Some(*fault))
+            Event::Opened { request_id, opening } => state.put(request_id, opening),
+            Event::Formation { slot, step } => step.apply(state, slot),
+            Event::Stopped { request_id, setback } => {
+                change_run(state, *request_id, |run| run.stopped_by = Some(*setback))
+            }
+            Event::Resumed { request_id } => {
+                change_run(state, *request_id, |run| run.stopped_by = None)
             }
             Event::Completed { request_id, outcome } => change_run(state, *request_id, |run| {
                 run.outcome = Some(*outcome);

@@ -4,9 +4,11 @@ use serde::{Deserialize, Serialize};
 use successor_protocol::fault::Fault;
 use successor_protocol::freeze::Freeze;
 use successor_protocol::rule::Verdict;
-use successor_protocol::{Digest, Id, PublicKey, Timestamp};
+use successor_protocol::{Digest, Id, Name, PublicKey, Timestamp};
 use successor_store::journal::{Row, State};
 
+use crate::authority::Code;
+use crate::authority::books::Books;
 use crate::error::Error;
 use crate::lifecycle::Request;
 
@@ -44,13 +46,21 @@ pub(crate) struct Run {
     pub(crate) request_hash: Digest,
     pub(crate) requested_at: Timestamp,
     pub(crate) last_examination: Option<Id>,
-    pub(crate) stopped_by: Option<Fault>,
+    pub(crate) stopped_by: Option<Setback>,
     pub(crate) outcome: Option<Outcome>,
 }
 
 impl Row for Run {
     const TABLE: &'static str = "run";
     type Key = Id;
+}
+
+/// Why a run has no result yet.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Setback {
+    Fault(Fault),
+    Refusal(Code),
 }
 
 /// Where a run's result is, with enough of it for a listing.
@@ -94,6 +104,32 @@ impl Stage {
             (Self::Frozen, Self::Committed | Self::Abandoned)
                 | (Self::Committed, Self::Examined | Self::Abandoned)
         )
+    }
+}
+
+/// The number of an institution's latest attempt, as its custodian counted it.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Attempts(u32);
+
+impl Row for Attempts {
+    const TABLE: &'static str = "attempts";
+    type Key = Name;
+}
+
+impl Attempts {
+    pub(super) fn count(state: &mut State<'_>, institution: &Name, attempt: u32) -> Stored<()> {
+        state.put(institution, &Self(attempt))
+    }
+
+    /// Those that it spent in earlier homes.
+    pub(crate) fn inherited(state: &State<'_>, institution: &Name) -> Stored<u32> {
+        Ok(Books::or_blank(state, institution)?.import()?.map_or(0, |import| import.attempts))
+    }
+
+    pub(crate) fn spent(state: &State<'_>, institution: &Name) -> Stored<u32> {
+        state
+            .get(institution)?
+            .map_or_else(|| Self::inherited(state, institution), |Self(it)| Ok(it))
     }
 }
 

@@ -4,9 +4,12 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use successor_protocol::canonical;
-use successor_store::private;
+use successor_protocol::examination::Mismatch;
+use successor_protocol::trust::Trust;
+use successor_protocol::{canonical, limits};
+use successor_store::{Home, private};
 
+use crate::authority;
 use crate::error::Error;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
@@ -15,6 +18,10 @@ pub(crate) enum Document {
     Request,
     Result,
     Checkpoint,
+    #[strum(to_string = "portable package")]
+    Package,
+    #[strum(to_string = "trust file")]
+    Trust,
     Folder,
 }
 
@@ -23,20 +30,95 @@ impl Document {
         let marks = [
             ("evidence_hash", Self::Result),
             ("head", Self::Checkpoint),
+            ("digest", Self::Package),
+            ("principals", Self::Trust),
             ("request_id", Self::Request),
         ];
         marks.into_iter().find_map(|(key, kind)| value.get(key).map(|_| kind))
     }
+
+    /// Its name in an evidence folder.
+    pub(crate) const fn file_name(self) -> Option<&'static str> {
+        match self {
+            Self::Request => Some("request.json"),
+            Self::Result => Some("result.json"),
+            Self::Checkpoint => Some("checkpoint.json"),
+            Self::Package => Some("portable.json"),
+            Self::Trust | Self::Folder => None,
+        }
+    }
+}
+
+/// Why a signed document is not believed.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Flaw {
+    #[error(transparent)]
+    Mismatch(#[from] Mismatch),
+    #[error("its history does not replay: {0}")]
+    History(#[from] authority::Error),
+}
+
+impl From<canonical::Error> for Flaw {
+    fn from(error: canonical::Error) -> Self {
+        Self::Mismatch(error.into())
+    }
+}
+
+impl Flaw {
+    /// For a document that was put together from `home` itself.
+    pub(crate) fn in_own(self, home: &Home) -> Error {
+        match self {
+            Self::History(error) => error.into(),
+            Self::Mismatch(cause) => successor_store::Error::damaged(home.path(), cause).into(),
+        }
+    }
+}
+
+pub(crate) fn require(holds: bool, otherwise: &'static str) -> Result<(), Flaw> {
+    if holds { Ok(()) } else { Err(Mismatch::Binding(otherwise).into()) }
 }
 
 pub(crate) fn read<T: DeserializeOwned>(path: &Path, wanted: Document) -> Result<T, Error> {
-    let other = |found| Error::WrongDocument { path: path.to_owned(), found, wanted };
-    if path.is_dir() {
-        return Err(other(Document::Folder));
+    parse(path, &read_bytes(path, wanted)?, wanted)
+}
+
+/// People write this one by hand, so its keys may be in either case.
+pub(crate) fn read_trust(path: &Path) -> Result<Trust, Error> {
+    let mut value: Value = read(path, Document::Trust)?;
+    let anchors = value.get_mut("principals").and_then(Value::as_object_mut);
+    for anchor in anchors.into_iter().flat_map(|anchors| anchors.values_mut()) {
+        if let Some(Value::String(key)) = anchor.get_mut("public_key") {
+            *key = key.trim().to_ascii_lowercase();
+        }
     }
-    let value: Value = private::read_json(path)?;
+    parse(path, &canonical::to_bytes(&value)?, Document::Trust)
+}
+
+pub(crate) fn read_bytes(path: &Path, wanted: Document) -> Result<Vec<u8>, Error> {
+    if path.is_dir() {
+        return Err(Error::WrongDocument {
+            path: path.to_owned(),
+            found: Document::Folder,
+            wanted,
+        });
+    }
+    // Three more bytes leave room for a byte order mark.
+    Ok(private::read_up_to(path, limits::JSON_BYTES + 3)?)
+}
+
+/// `path` is where the `bytes` came from.
+pub(crate) fn parse<T: DeserializeOwned>(
+    path: &Path,
+    bytes: &[u8],
+    wanted: Document,
+) -> Result<T, Error> {
+    let malformed =
+        |cause| Error::from(successor_store::Error::Malformed { path: path.to_owned(), cause });
+    let value: Value = canonical::from_file_bytes(bytes).map_err(malformed)?;
     canonical::from_value(&value).map_err(|cause| match Document::of(&value) {
-        Some(found) if found != wanted => other(found),
-        _ => successor_store::Error::Malformed { path: path.to_owned(), cause }.into(),
+        Some(found) if found != wanted => {
+            Error::WrongDocument { path: path.to_owned(), found, wanted }
+        }
+        _ => malformed(cause),
     })
 }

@@ -12,13 +12,16 @@ use successor_protocol::{Digest, Id, Signed, canonical, limits};
 use successor_store::{Blobs, Home};
 
 use super::Watcher;
+use crate::authority::Authority;
 use crate::error::Error;
 
+const DAMAGED: Fault = Fault::HomeDamaged(Party::Operator);
 const OUT_OF_TURN: Fault = Fault::PeerFailed(Party::Evaluator, Breach::OutOfTurn);
 
-/// An evaluator, which serves one examination.
+/// An evaluator, which serves one examination after another.
 pub(super) struct Evaluator<'a> {
     peer: Peer<Evaluation>,
+    authority: Authority<'a>,
     watcher: &'a dyn Watcher,
 }
 
@@ -29,7 +32,7 @@ fn fault(error: successor_ipc::Error) -> Fault {
 impl<'a> Evaluator<'a> {
     /// Starts the evaluator whose home `home` holds.
     pub(super) fn start(
-        home: &Home,
+        home: &'a Home,
         interrupt: &Interrupt,
         watcher: &'a dyn Watcher,
     ) -> Result<(Self, Hello), Error> {
@@ -37,7 +40,7 @@ impl<'a> Evaluator<'a> {
         command.arg("--home").arg(home.path()).arg("--stdio");
         let missing = Fault::PeerFailed(Party::Evaluator, Breach::Missing);
         let peer = Peer::spawn(command, interrupt).map_err(|_| missing)?;
-        let mut evaluator = Self { peer, watcher };
+        let mut evaluator = Self { peer, authority: Authority::new(home), watcher };
         match evaluator.reply()? {
             Reply::Hello(hello) => Ok((evaluator, *hello)),
             _ => Err(OUT_OF_TURN.into()),
@@ -106,7 +109,9 @@ impl<'a> Evaluator<'a> {
                 Reply::Progress(progress) => self.watcher.progress(progress),
                 Reply::Ready(progress) => {
                     self.watcher.progress(progress);
-                    self.peer.send(&Request::Proceed).map_err(fault)?;
+                    let is_paused = self.authority.is_paused().map_err(|_| DAMAGED)?;
+                    let order = if is_paused { Request::Halt } else { Request::Proceed };
+                    self.peer.send(&order).map_err(fault)?;
                 }
                 Reply::Fault(fault) => return Err(fault),
                 reply => return Ok(reply),

@@ -6,19 +6,39 @@ use successor_protocol::examination::Examination;
 use successor_protocol::fault::{Breach, Fault, Party};
 use successor_protocol::freeze::{Costs, Environment, Freeze, Isolation, Parties};
 use successor_protocol::messages::evaluation::{Hello, Probe, Progress};
+use successor_protocol::mission::Mission;
+use successor_protocol::program::Release;
 use successor_protocol::receipt::Receipt;
-use successor_protocol::{Digest, Id, Record, Signed, Version};
+use successor_protocol::{Digest, Id, Name, PerSystem, Record, Signed, Version};
 use successor_store::Home;
 
 use super::evaluator::Evaluator;
-use super::freezing::Subject;
+use crate::authority::local::VERIFIER;
 use crate::error::Error;
-use crate::journal::{Event, LocalVerifier, Operations, Sitting, Stage};
+use crate::jobs::Family;
+use crate::journal::{Attempts, Event, LocalVerifier, Operations, Sitting, Stage};
 
 const FOREIGN: Fault = Fault::PeerFailed(Party::Evaluator, Breach::Foreign);
 
-/// Is told how an examination is getting on.
+/// The part of a freeze that does not depend on who examines it, or when.
+pub(super) struct Subject {
+    pub(super) institution_id: Name,
+    pub(super) mission: Mission,
+    pub(super) systems: PerSystem<Release>,
+    pub(super) costs: Costs,
+}
+
+impl From<Freeze> for Subject {
+    fn from(Freeze { institution_id, mission, systems, costs, .. }: Freeze) -> Self {
+        Self { institution_id, mission, systems, costs }
+    }
+}
+
+/// Is told how a request is getting on.
 pub(crate) trait Watcher {
+    /// A rehearsal has come to this job.
+    fn phase(&self, family: Family);
+
     fn progress(&self, progress: Progress);
 }
 
@@ -26,6 +46,8 @@ pub(crate) trait Watcher {
 pub(crate) struct Unwatched;
 
 impl Watcher for Unwatched {
+    fn phase(&self, _: Family) {}
+
     fn progress(&self, _: Progress) {}
 }
 
@@ -51,6 +73,14 @@ impl<'a> Examiner<'a> {
         &self.hello
     }
 
+    pub(super) fn environment(&self, isolation: Isolation) -> Environment {
+        Environment {
+            implementation: self.hello.implementation,
+            host: self.hello.host.clone(),
+            isolation,
+        }
+    }
+
     /// Binds `subject` to this evaluator, under a new examination id.
     pub(super) fn freeze(
         &self,
@@ -59,27 +89,28 @@ impl<'a> Examiner<'a> {
         request_hash: Digest,
         demanded: Option<Isolation>,
     ) -> Result<Freeze, Error> {
-        let Hello { implementation, verifier, custodian, .. } = self.hello;
+        let Hello { verifier, custodian, .. } = self.hello;
         let isolation = choose_isolation(&self.hello.levels, demanded)?;
         Ok(Freeze {
             schema_version: Version,
             examination_id: Id::from_random(successor_store::random()?),
             request_id,
             request_hash,
+            inherited_attempts: (self.home.journal::<Operations>())
+                .read(|state| Attempts::inherited(state, &subject.institution_id))?,
             institution_id: subject.institution_id,
-            inherited_attempts: 0,
-            verifier_name: Parties::principal(Receipt::ROLE),
+            verifier_name: Name::fixed(VERIFIER),
             frozen_at: successor_store::now(),
             parties: Parties { operator: self.home.key().public(), verifier, custodian },
-            environment: Environment { implementation, host: self.hello.host.clone(), isolation },
+            environment: self.environment(isolation),
             mission: subject.mission,
             systems: subject.systems,
-            costs: Costs::default(),
+            costs: subject.costs,
         })
     }
 
     /// Has a journalled freeze examined.
-    pub(super) fn examine(mut self, freeze: Freeze) -> Result<Examination, Error> {
+    pub(super) fn examine(&mut self, freeze: Freeze) -> Result<Examination, Error> {
         let commitment = self.evaluator.submit(&freeze, &self.home.blobs())?;
         let commitment = freeze.draw_terms()?.accept_commitment(commitment).map_err(|_| FOREIGN)?;
         let value = Digest::from_bytes(successor_store::random()?);

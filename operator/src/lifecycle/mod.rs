@@ -7,10 +7,11 @@ pub(crate) mod documents;
 mod evaluator;
 pub(crate) mod evidence;
 mod examiner;
-mod freezing;
-mod rehearsal;
-pub(crate) mod request;
+pub(crate) mod rehearsal;
+mod request;
+mod run;
 
 pub(crate) use claim::is_running;
 pub(crate) use examiner::{Examiner, Unwatched, Watcher};
 pub(crate) use request::Request;
+pub(crate) use run::Conductor;

@@ -1,120 +1,69 @@
-//! `request.json`: what was asked, in the user's own words.
+//! `request.json`, of either kind.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use serde::{Deserialize, Serialize};
-use successor_protocol::freeze::Isolation;
-use successor_protocol::mission::{Equality, Limits, validate_terms};
-use successor_protocol::rule::Rule;
-use successor_protocol::{Id, Name, PerSystem, Version};
+use schemars::JsonSchema;
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+use successor_protocol::metrics::Engine;
+use successor_protocol::{Id, PerSystem, canonical};
 
 use super::documents::{self, Document};
+use super::{comparison, rehearsal};
 use crate::error::Error;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Kind {
-    #[serde(rename = "successor-comparison")]
-    Comparison,
+/// What was asked.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(untagged)]
+pub(crate) enum Request {
+    Comparison(Box<comparison::Request>),
+    Rehearsal(rehearsal::Request),
 }
 
-/// A comparison of commands. Relative paths start at the folder in which it is first run.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Request {
-    pub(crate) schema_version: Version<1>,
-    pub(crate) kind: Kind,
-    pub(crate) request_id: Id,
-    pub(crate) systems: PerSystem<SystemSource>,
-    #[serde(default)]
-    pub(crate) include: Vec<PathBuf>,
-    #[serde(default)]
-    pub(crate) workloads: WorkloadSource,
-    #[serde(default)]
-    pub(crate) check: CheckSource,
-    #[serde(default)]
-    pub(crate) rule: Rule,
-    #[serde(default)]
-    pub(crate) limits: Limits,
-    /// None means the strongest level that works.
-    pub(crate) isolation: Option<Isolation>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct SystemSource {
-    pub(crate) run: String,
-    pub(crate) root: Option<PathBuf>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub(crate) enum WorkloadSource {
-    #[default]
-    Empty,
-    Generate {
-        run: String,
-        #[serde(default)]
-        families: Vec<Name>,
-    },
-    Corpus(PathBuf),
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum CheckSource {
-    Equal(Equality),
-    Run(String),
-}
-
-impl Default for CheckSource {
-    fn default() -> Self {
-        Self::Equal(Equality::Bytes)
+impl<'de> Deserialize<'de> for Request {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        let value = Value::deserialize(source)?;
+        let request = match value["kind"].as_str() {
+            Some("successor-comparison") => canonical::from_value(&value).map(Self::Comparison),
+            // A rehearsal may leave out everything but its id.
+            Some("successor-rehearsal") | None => {
+                canonical::from_value(&value).map(Self::Rehearsal)
+            }
+            Some(_) => {
+                let expected = "kind: expected `successor-rehearsal` or `successor-comparison`";
+                return Err(D::Error::custom(expected));
+            }
+        };
+        request.map_err(D::Error::custom)
     }
 }
 
 impl Request {
     pub(crate) fn read(path: &Path) -> Result<Self, Error> {
         let request: Self = documents::read(path, Document::Request)?;
-        request.validate()?;
+        if let Self::Comparison(comparison) = &request {
+            comparison.validate()?;
+        }
         Ok(request)
     }
 
     pub(crate) fn id(&self) -> Id {
-        self.request_id
-    }
-
-    pub(crate) fn families(&self) -> &[Name] {
-        match &self.workloads {
-            WorkloadSource::Generate { families, .. } => families,
-            _ => &[],
+        match self {
+            Self::Comparison(request) => request.request_id,
+            Self::Rehearsal(request) => request.request_id,
         }
     }
 
-    pub(crate) fn validate(&self) -> Result<(), Error> {
-        validate_terms(&self.rule, &self.limits, self.families())?;
-        match &self.workloads {
-            WorkloadSource::Generate { run, families }
-                if !families.is_empty() && !run.contains("{family}") =>
-            {
-                Err(Error::Usage("with --family, the generator's command needs {family}".into()))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    /// A request can come from anyone, so it cannot waive the sandbox by itself.
-    pub(crate) fn require_confined_unless(&self, is_trusted: bool) -> Result<(), Error> {
-        match self.isolation {
-            Some(Isolation::None) if !is_trusted => Err(Error::Unconfined),
-            _ => Ok(()),
-        }
-    }
-
-    /// Each system's command, as it was typed.
+    /// Each system, in the user's own words where there are any.
     pub(crate) fn labels(&self) -> PerSystem<String> {
-        self.systems.map(|_, SystemSource { run, root }| match root {
-            Some(root) => format!("{} (in {})", run.trim(), root.display()),
-            None => run.trim().to_owned(),
-        })
+        match self {
+            Self::Comparison(request) => request.labels(),
+            Self::Rehearsal(_) => PerSystem {
+                current: Engine::Current.to_string(),
+                beta: Some(Engine::Beta.to_string()),
+                candidate: "formed in a rehearsal".to_owned(),
+            },
+        }
     }
 }

@@ -55,9 +55,13 @@ impl Report<'_> {
     }
 
     fn unconfined(&self) -> Option<String> {
-        (self.examination.freeze().environment.isolation == Isolation::None).then(|| {
-            "The programs ran unconfined, so they could have read the workloads in advance.".into()
-        })
+        let freeze = self.examination.freeze();
+        (freeze.environment.isolation == Isolation::None && !freeze.mission.is_built_in()).then(
+            || {
+                "The programs ran unconfined, so they could have read the workloads in advance."
+                    .into()
+            },
+        )
     }
 
     fn benchmark(&self) -> Option<String> {
@@ -134,6 +138,9 @@ impl Report<'_> {
     }
 
     pub(super) fn next_steps(&self, hints: &Hints) -> Vec<Step> {
+        if self.rehearsal.is_some() {
+            return Vec::new();
+        }
         if let Some(earlier) = self.examination.commitment().barred_by {
             let advice = "Fix the candidate, or the check. To write out the input it failed on:";
             return vec![reveal(advice, earlier, hints)];

@@ -9,7 +9,9 @@ use successor_protocol::rule::EQUAL_BPS;
 pub(crate) fn time(nanoseconds: u64) -> String {
     let seconds = Duration::from_nanos(nanoseconds).as_secs_f64();
     match nanoseconds {
-        ..999_500 => format!("{:.0} µs", seconds * 1e6),
+        ..9_995 => format!("{:.2} µs", seconds * 1e6),
+        9_995..99_950 => format!("{:.1} µs", seconds * 1e6),
+        99_950..999_500 => format!("{:.0} µs", seconds * 1e6),
         999_500..9_995_000 => format!("{:.2} ms", seconds * 1e3),
         9_995_000..999_950_000 => format!("{:.1} ms", seconds * 1e3),
         _ => format!("{seconds:.3} s"),

@@ -1,16 +1,18 @@
 //! Requests in brief: the rows of `list`, and `show` for one that has no result.
 
 use serde::Serialize;
+use strum::EnumMessage;
 use successor_protocol::fault::Fault;
 use successor_protocol::rule::Verdict;
 use successor_protocol::{Id, PerSystem, Timestamp};
 
 use super::figures::factor;
-use super::remedy::{after_fault, resume};
+use super::remedy::{after_fault, after_refusal, resume};
 use super::report::title;
 use super::text::steps;
 use super::{Hints, Line, Page, Tone};
-use crate::journal::Run;
+use crate::jobs::{Family, JobState};
+use crate::journal::{Run, Setback};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
@@ -20,7 +22,7 @@ pub(super) enum Status {
     Running,
     /// By a signal, even one that left no time to record it.
     Interrupted,
-    /// By a fault.
+    /// By a fault, a refusal or a pause.
     Stopped,
 }
 
@@ -41,7 +43,19 @@ struct Stop {
     error: &'static str,
     message: String,
     #[serde(skip)]
-    fault: Fault,
+    setback: Setback,
+}
+
+impl From<Setback> for Stop {
+    fn from(setback: Setback) -> Self {
+        let (error, message) = match setback {
+            Setback::Fault(fault) => (fault.into(), fault.to_string()),
+            Setback::Refusal(code) => {
+                (code.into(), code.get_documentation().unwrap_or_default().into())
+            }
+        };
+        Self { error, message, setback }
+    }
 }
 
 impl Row {
@@ -49,10 +63,9 @@ impl Row {
         let status = match (run.outcome, run.stopped_by) {
             (Some(_), _) => Status::Completed,
             _ if is_running => Status::Running,
-            (_, None | Some(Fault::Interrupted)) => Status::Interrupted,
+            (_, None | Some(Setback::Fault(Fault::Interrupted))) => Status::Interrupted,
             _ => Status::Stopped,
         };
-        let fault = run.stopped_by.filter(|_| !is_running);
         Self {
             request_id: run.request.id(),
             examination_id: run.last_examination,
@@ -61,34 +74,8 @@ impl Row {
             commands: run.request.labels(),
             local_verdict: run.outcome.map(|outcome| outcome.verdict),
             speedup_bps: run.outcome.and_then(|outcome| outcome.speedup_bps),
-            stopped_by: fault.map(|fault| Stop {
-                error: fault.into(),
-                message: fault.to_string(),
-                fault,
-            }),
+            stopped_by: run.stopped_by.filter(|_| !is_running).map(Stop::from),
         }
-    }
-
-    /// For a request without a result.
-    pub(crate) fn page(&self, hints: &Hints) -> Page {
-        let mut page = Page::default();
-        page.fact("Request", self.request_id);
-        page.fact("Requested", self.requested_at.to_seconds());
-        for (system, command) in self.commands.iter() {
-            page.fact(title(system), command);
-        }
-        match (&self.stopped_by, self.status) {
-            (Some(stop), Status::Stopped) => {
-                page.fact("Status", format!("stopped: {}", stop.message))
-            }
-            (_, status) => page.fact("Status", status),
-        }
-        page.append(steps(match (&self.stopped_by, self.status) {
-            (_, Status::Running | Status::Completed) => None,
-            (Some(stop), _) => after_fault(stop.fault, Some(self.request_id), hints),
-            (None, _) => Some(resume(self.request_id, hints)),
-        }));
-        page
     }
 
     fn line(&self) -> Line {
@@ -104,6 +91,61 @@ impl Row {
                 commands.join(" → ")
             ),
         )
+    }
+}
+
+/// A request without a result.
+#[derive(Serialize)]
+pub(crate) struct Unfinished {
+    #[serde(flatten)]
+    row: Row,
+    /// Those of a rehearsal, in order.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    jobs: Option<Vec<JobProgress>>,
+    paused: bool,
+}
+
+#[derive(Serialize)]
+struct JobProgress {
+    job_id: Family,
+    state: JobState,
+}
+
+impl Unfinished {
+    pub(crate) fn new(row: Row, jobs: Option<Vec<(Family, JobState)>>, paused: bool) -> Self {
+        let jobs = jobs.map(|jobs| {
+            jobs.into_iter().map(|(job_id, state)| JobProgress { job_id, state }).collect()
+        });
+        Self { row, jobs, paused }
+    }
+
+    pub(crate) fn page(&self, hints: &Hints) -> Page {
+        let Row { request_id, requested_at, status, commands, stopped_by, .. } = &self.row;
+        let mut page = Page::default();
+        page.fact("Request", request_id);
+        page.fact("Requested", requested_at.to_seconds());
+        for (system, command) in commands.iter() {
+            page.fact(title(system), command);
+        }
+        match (stopped_by, status) {
+            (Some(stop), Status::Stopped) => {
+                page.fact("Status", format!("stopped: {}", stop.message))
+            }
+            _ => page.fact("Status", status),
+        }
+        for JobProgress { job_id, state } in self.jobs.iter().flatten() {
+            let is_cut_short = *state == JobState::Running && *status != Status::Running;
+            let state = if is_cut_short { "cut short".into() } else { state.to_string() };
+            page.push(format!("  {job_id:<14}{state}"));
+        }
+        page.append(steps(match stopped_by.as_ref().map(|stop| stop.setback) {
+            _ if *status == Status::Running => None,
+            _ if self.paused => after_fault(Fault::Paused, Some(*request_id), hints),
+            None | Some(Setback::Fault(Fault::Paused)) => Some(resume(*request_id, hints)),
+            Some(Setback::Fault(fault)) => after_fault(fault, Some(*request_id), hints),
+            Some(Setback::Refusal(code)) => after_refusal(code),
+        }));
+        page
     }
 }
 

@@ -2,10 +2,13 @@
 
 mod advice;
 mod figures;
+mod guide;
 mod hints;
+mod language;
 pub(crate) mod listing;
 mod markdown;
 mod page;
+mod rehearsal;
 mod remedy;
 mod report;
 mod summary;
@@ -14,7 +17,9 @@ mod verdict;
 pub(crate) mod verification;
 
 pub(crate) use advice::Step;
+pub(crate) use guide::Guide;
 pub(crate) use hints::Hints;
+pub(crate) use language::say;
 pub(crate) use page::{Line, Page, Tone};
 pub(crate) use remedy::remedy;
 pub(crate) use report::Report;

@@ -7,6 +7,7 @@ use successor_store::Error as Stored;
 
 use super::advice::reveal;
 use super::{Hints, Step};
+use crate::authority::Code;
 use crate::error::{Error, is_passing};
 
 const RESTORE: &str = "Restore the home from a copy, or use a new one with --home. \
@@ -31,7 +32,15 @@ pub(crate) fn remedy(error: &Error, hints: &Hints) -> Option<Step> {
         }
         Error::Store(Stored::Damaged { .. }) | Error::KeyChanged(_) => RESTORE,
         Error::WrongDocument { wanted, .. } => {
-            return Some(Step::say(format!("In an evidence folder, that is `{wanted}.json`.")));
+            return wanted
+                .file_name()
+                .map(|name| Step::say(format!("In an evidence folder, that is `{name}`.")));
+        }
+        Error::Refused(refusal) => return after_refusal(refusal.code),
+        Error::HomeNotNew(_) => "Give --home a folder that does not exist yet.",
+        Error::WrongSource(_) => "Do not take the key from the package. Check which one you kept.",
+        Error::WrongCheckpoint(_) => {
+            "Ask for a package and a checkpoint from one `portable` command."
         }
         Error::NoCorpus { .. } => CORPUS,
         Error::Exposed(_) => "Move it out of the system folders and the interpreter's own.",
@@ -51,8 +60,23 @@ pub(crate) fn remedy(error: &Error, hints: &Hints) -> Option<Step> {
     Some(Step::say(advice))
 }
 
+pub(super) fn after_refusal(code: Code) -> Option<Step> {
+    Some(Step::say(match code {
+        Code::UnknownInstitution => "`show` prints a request's institution.",
+        Code::WrongEnvironment => {
+            "The evaluator's executable or its host has changed since this request began. Start a new one."
+        }
+        Code::AuthorizationExpired
+        | Code::EvidenceExpired
+        | Code::MemoryExpired
+        | Code::AttemptsExhausted => "Resuming cannot override that. Start a new request.",
+        _ => return None,
+    }))
+}
+
 pub(super) fn resume(request: Id, hints: &Hints) -> Step {
-    let advice = "Finish it with the same frozen programs. Measuring again takes a new attempt:";
+    let advice =
+        "Finish it like this. An examination that was cut short starts again, as a new attempt:";
     let (id, file) = (request.short(), hints.result_file.as_ref().map(|it| it.to_string_lossy()));
     let mut words = vec!["run", &id, "--resume"];
     words.extend(file.iter().flat_map(|file| ["--output", file]));
@@ -89,6 +113,15 @@ pub(super) fn after_fault(fault: Fault, request: Option<Id>, hints: &Hints) -> O
         ),
         Fault::FreezeOutdated(Drift::Interpreter) => {
             "Compare again, and leave the interpreter and its packages alone meanwhile.".to_owned()
+        }
+        Fault::Paused => {
+            let lift = hints.operator(&["resume"]);
+            return Some(match request.and_then(|request| resume(request, hints).command) {
+                Some(finish) => {
+                    Step::run("To lift the pause and go on:", format!("{lift} && {finish}"))
+                }
+                None => Step::run("To lift the pause:", lift),
+            });
         }
         Fault::CorpusUnusable(_) => CORPUS.to_owned(),
         _ if is_passing(fault) => return Some(resume(request?, hints)),

@@ -8,11 +8,15 @@ use successor_protocol::rule::{Assessment, Rule};
 use successor_protocol::{PerSystem, System};
 
 use super::hints::shell_words;
+use crate::lifecycle::evidence::Finding;
+use crate::lifecycle::rehearsal::evidence::Rehearsed;
 
 /// An examination, with the words by which the reader knows its systems.
 pub(crate) struct Report<'a> {
     pub(super) examination: &'a Examination,
     pub(super) labels: PerSystem<String>,
+    /// The rehearsal of which it is the first examination.
+    pub(super) rehearsal: Option<&'a Rehearsed>,
 }
 
 /// What a system used over all units.
@@ -34,12 +38,15 @@ pub(super) fn title(system: System) -> &'static str {
 }
 
 impl<'a> Report<'a> {
-    pub(crate) fn new(examination: &'a Examination, labels: PerSystem<String>) -> Self {
-        Self { examination, labels }
+    pub(crate) fn of(finding: &'a Finding) -> Self {
+        match finding.rehearsal {
+            Some(_) => Self::as_frozen(finding),
+            None => Self { labels: finding.request.labels(), ..Self::as_frozen(finding) },
+        }
     }
 
     /// Labelled with the frozen commands. The evaluator signed those, and not the request's words.
-    pub(crate) fn as_frozen(examination: &'a Examination) -> Self {
+    pub(crate) fn as_frozen(Finding { examination, rehearsal, .. }: &'a Finding) -> Self {
         let labels = examination.freeze().systems.map(|_, release| match &release.implementation {
             Implementation::Command(program) => {
                 shell_words(program.arguments.iter().map(String::as_str))
@@ -47,7 +54,7 @@ impl<'a> Report<'a> {
             Implementation::Engine(engine) => engine.to_string(),
             _ => String::new(),
         });
-        Self { examination, labels }
+        Self { examination, labels, rehearsal: rehearsal.as_deref() }
     }
 
     pub(super) fn rule(&self) -> &Rule {
@@ -87,11 +94,17 @@ impl<'a> Report<'a> {
     pub(super) fn break_even_runs(&self) -> Option<u128> {
         let total = |system| self.runs(system).map(|run| u128::from(run.wall_ns)).sum::<u128>();
         let saved = total(System::Current).saturating_sub(total(System::Candidate));
-        let costs = self.examination.freeze().costs;
-        let spent =
-            [Some(self.examination.receipt().elapsed_ns), costs.formation_ns, costs.switching_ns];
-        let spent: u128 = spent.into_iter().flatten().map(u128::from).sum();
+        let spent = u128::from(self.known_costs_ns());
         (saved > 0).then(|| (spent * self.units().len() as u128).div_ceil(saved))
+    }
+
+    pub(super) fn known_costs_ns(&self) -> u64 {
+        let (costs, proof) =
+            (self.examination.freeze().costs, self.examination.receipt().elapsed_ns);
+        [costs.formation_ns, costs.switching_ns]
+            .into_iter()
+            .flatten()
+            .fold(proof, u64::saturating_add)
     }
 
     /// The share of inputs that the units would, one time in twenty, all have missed.

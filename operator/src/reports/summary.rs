@@ -11,8 +11,9 @@ use successor_protocol::{Digest, Id, Name, PublicKey, System};
 use super::advice::Note;
 use super::listing::Status;
 use super::report::Spread;
-use super::{Hints, Report, Step};
-use crate::lifecycle::evidence::Qualification;
+use super::{Hints, Report, Step, rehearsal};
+use crate::authority::Qualification;
+use crate::lifecycle::rehearsal::evidence::Rehearsed;
 
 #[derive(Serialize)]
 pub(crate) struct Summary<'a> {
@@ -28,6 +29,7 @@ pub(crate) struct Summary<'a> {
     expectation_held: bool,
     qualification: Qualification,
     production_authority: bool,
+    /// For a rehearsal, that of its formation: its engines run in the evaluator itself.
     isolation: Isolation,
     custody: Custody,
     attempt: Option<u32>,
@@ -37,6 +39,8 @@ pub(crate) struct Summary<'a> {
     systems: BTreeMap<System, Entrant<'a>>,
     notes: Vec<Note>,
     next_steps: Vec<Step>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rehearsal: Option<rehearsal::Summary<'a>>,
 }
 
 #[derive(Serialize)]
@@ -54,6 +58,10 @@ struct Entrant<'a> {
 }
 
 impl Report<'_> {
+    pub(super) fn qualification(&self) -> Qualification {
+        self.rehearsal.map_or(Qualification::Hold, Rehearsed::qualification)
+    }
+
     pub(crate) fn summary(&self, hints: &Hints) -> Summary<'_> {
         let (freeze, releases) = (self.examination.freeze(), self.examination.releases());
         let failures = self.failures().iter().map(|failure| BrokenGate {
@@ -75,9 +83,11 @@ impl Report<'_> {
             hidden_workloads: self.examination.hidden_workloads(),
             local_verdict: self.assessment().verdict,
             expectation_held: self.assessment().expectation_held,
-            qualification: Qualification::Hold,
+            qualification: self.qualification(),
             production_authority: false,
-            isolation: freeze.environment.isolation,
+            isolation: self
+                .rehearsal
+                .map_or(freeze.environment.isolation, |it| it.first().formation.isolation),
             custody: self.examination.receipt().custody,
             attempt: self.examination.commitment().attempt,
             units: self.units().len(),
@@ -86,6 +96,7 @@ impl Report<'_> {
             systems: systems.collect(),
             notes: self.notes(),
             next_steps: self.next_steps(hints),
+            rehearsal: self.rehearsal.map(rehearsal::Summary::of),
         }
     }
 }

@@ -4,6 +4,7 @@ use successor_protocol::envelope::Envelope;
 
 use super::advice::Step;
 use super::figures::{factor, size, time};
+use super::rehearsal::Story;
 use super::report::title;
 use super::verdict::{bounds, slowdown};
 use super::{Hints, Line, Page, Report, Tone};
@@ -67,13 +68,19 @@ impl Report<'_> {
 
     /// The findings and what to do about them, ending with `last`.
     pub(crate) fn page(&self, hints: &Hints, last: Option<Step>) -> Page {
-        let mut page = self.findings();
+        let mut page = match self.rehearsal {
+            Some(rehearsed) => Story::new(self, rehearsed).page(),
+            None => self.findings(),
+        };
         page.append(steps(self.next_steps(hints).into_iter().chain(last)));
         page
     }
 
     /// `REPORT.txt`, which stands on its own.
     pub(crate) fn document(&self, envelope: &Envelope) -> String {
+        if let Some(rehearsed) = self.rehearsal {
+            return Story::new(self, rehearsed).document(envelope).render(false);
+        }
         let hints = Hints::default();
         let check = hints.homeless(&["verify", "result.json", "--public-key", "KEY"]);
         let advice =

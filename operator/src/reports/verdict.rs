@@ -54,7 +54,7 @@ impl Report<'_> {
         })
     }
 
-    fn best(&self) -> &'static str {
+    pub(super) fn best(&self) -> &'static str {
         title(self.assessment().best_comparator().map_or(System::Current, |(best, _)| best))
     }
 
@@ -101,10 +101,15 @@ impl Report<'_> {
         }
     }
 
+    /// A false win has one chance in this many.
+    pub(super) fn odds(&self) -> u128 {
+        let error_rate = self.rule().error_rate(self.examination.commitment().attempt);
+        error_rate.one_in() / self.rule().looks().count() as u128
+    }
+
     /// The error rate, the isolation and the custody.
     pub(super) fn grounds(&self) -> Vec<String> {
-        let attempt = self.examination.commitment().attempt;
-        let odds = self.rule().error_rate(attempt).one_in() / self.rule().looks().count() as u128;
+        let (attempt, odds) = (self.examination.commitment().attempt, self.odds());
         let risk = match attempt {
             Some(attempt) if self.failures().is_empty() => {
                 format!("Attempt {attempt}: a false win has at most 1 chance in {odds}.")
@@ -115,9 +120,12 @@ impl Report<'_> {
             }
             None => "No attempt spent.".to_owned(),
         };
-        let isolation = self.examination.freeze().environment.isolation;
+        let place = match self.examination.freeze() {
+            freeze if freeze.mission.is_built_in() => "Run in the evaluator itself".to_owned(),
+            freeze => format!("Isolation `{}`", freeze.environment.isolation),
+        };
         let custody = self.examination.receipt().custody;
-        let mut grounds = vec![format!("{risk} Isolation `{isolation}`, {custody}.")];
+        let mut grounds = vec![format!("{risk} {place}, {custody}.")];
         let has_passed = self.failures().is_empty() && !self.units().is_empty();
         if has_passed && self.examination.hidden_workloads() {
             let share = 100.0 * self.missable_share();
@@ -126,8 +134,9 @@ impl Report<'_> {
         let has_won = self.assessment().verdict == Verdict::LocalAdvantage;
         grounds.extend(self.break_even_runs().filter(|_| has_won).map(|runs| {
             format!(
-                "The proof took {}, which {} would repay. Costs in money or people's time are unknown.",
-                time(self.examination.receipt().elapsed_ns),
+                "{} took {}, which {} would repay. Costs in money or people's time are unknown.",
+                if self.rehearsal.is_some() { "Formation and proof" } else { "The proof" },
+                time(self.known_costs_ns()),
                 count(runs, "run"),
             )
         }));

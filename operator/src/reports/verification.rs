@@ -7,6 +7,7 @@ use successor_protocol::{Digest, Id, PublicKey};
 
 use super::figures::count;
 use super::{Line, Page, Report, Tone};
+use crate::authority::Qualification;
 use crate::lifecycle::audit::Audit;
 use crate::lifecycle::evidence::{Checked, Signer};
 
@@ -37,6 +38,7 @@ pub(crate) struct ResultVerified<'a> {
     request_matched: bool,
     verdict_recomputed: bool,
     local_verdict: Option<Verdict>,
+    qualification: Option<Qualification>,
     performance_remeasured: bool,
     external_independence: bool,
     production_authority: bool,
@@ -48,6 +50,7 @@ impl<'a> ResultVerified<'a> {
     pub(crate) fn new(checked: &'a Checked, signers: &'a [Signer], request_matched: bool) -> Self {
         let Checked { opened, finding } = checked;
         let examination = finding.as_ref().map(|finding| &finding.examination);
+        let report = finding.as_ref().map(Report::as_frozen);
         let is_trusted = signers.iter().any(|each| each.party == Party::Operator && each.pinned);
         Self {
             integrity: Integrity::Verified,
@@ -68,7 +71,8 @@ impl<'a> ResultVerified<'a> {
             performance_remeasured: false,
             external_independence: false,
             production_authority: false,
-            report: examination.map(Report::as_frozen),
+            qualification: report.as_ref().map(Report::qualification),
+            report,
         }
     }
 
@@ -76,6 +80,9 @@ impl<'a> ResultVerified<'a> {
         let mut page = self.report.as_ref().map(Report::findings).unwrap_or_default();
         page.gap();
         let extent = match (&self.report, self.signers) {
+            (Some(Report { rehearsal: Some(_), .. }), _) => {
+                "every signature holds, every verdict follows, and the history replays."
+            }
             (Some(_), _) => "every signature holds, and the verdict follows from the measurements.",
             (None, []) => "its hashes hold. It is not signed, and its verdict was not recomputed.",
             (None, _) => {

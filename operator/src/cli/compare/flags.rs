@@ -10,8 +10,9 @@ use successor_protocol::{Id, Name, PerSystem, Version};
 
 use crate::cli::values::{bytes, margin_bps, milliseconds};
 use crate::error::Error;
-use crate::lifecycle::Request;
-use crate::lifecycle::request::{CheckSource, Kind, SystemSource, WorkloadSource};
+use crate::lifecycle::comparison::request::{
+    CheckSource, Kind, Request, SystemSource, WorkloadSource,
+};
 
 #[derive(clap::Args)]
 pub(super) struct Flags {

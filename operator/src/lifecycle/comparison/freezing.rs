@@ -4,29 +4,17 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use successor_ipc::Interrupt;
+use successor_protocol::Name;
 use successor_protocol::fault::Fault;
-use successor_protocol::freeze::{Freeze, Isolation};
+use successor_protocol::freeze::{Costs, Isolation};
 use successor_protocol::mission::{Check, Mission, Workloads};
 use successor_protocol::program::{Program, Release};
-use successor_protocol::{Name, PerSystem};
 use successor_runner::freezing::{self, Draft, Freezer, Purpose, Source};
 use successor_store::Home;
 
 use super::request::{CheckSource, Request, SystemSource, WorkloadSource};
 use crate::error::Error;
-
-/// The part of a freeze that does not depend on who examines it, or when.
-pub(super) struct Subject {
-    pub(super) institution_id: Name,
-    pub(super) mission: Mission,
-    pub(super) systems: PerSystem<Release>,
-}
-
-impl From<Freeze> for Subject {
-    fn from(Freeze { institution_id, mission, systems, .. }: Freeze) -> Self {
-        Self { institution_id, mission, systems }
-    }
-}
+use crate::lifecycle::examiner::Subject;
 
 pub(super) fn snapshot(
     request: &Request,
@@ -71,6 +59,7 @@ pub(super) fn snapshot(
             valid_for_ms: Mission::USUAL_VALIDITY_MS,
         },
         systems,
+        costs: Costs::default(),
     })
 }
 

@@ -1,0 +1,84 @@
+//! `successor demo`.
+
+use std::path::PathBuf;
+
+use successor_ipc::Interrupt;
+use successor_protocol::{Id, Version};
+use successor_store::private;
+
+use super::folder::Folder;
+use super::{Context, moving, run};
+use crate::error::Error;
+use crate::lifecycle::Request;
+use crate::lifecycle::rehearsal::request::{
+    BuiltIn, FormationTrials, Kind, MaxCandidates, MaxEvents, Seed,
+};
+use crate::lifecycle::rehearsal::{self, Language};
+use crate::reports::Report;
+
+const ABOUT: &str = "\
+It forms a candidate for the built-in mission, examines it on hidden workloads, tries a second
+generation with and without memory, exercises a grant and its revocation, and restores the
+institution into a clean home. It needs no network. A measured loss is a valid run, and exits with 0.";
+
+#[derive(clap::Args)]
+#[command(after_help = ABOUT, allow_negative_numbers = true)]
+pub(super) struct Arguments {
+    /// The new folder for the request, result, report, package, checkpoint and public key
+    #[arg(long, value_name = "DIR")]
+    output: PathBuf,
+    /// Chooses the development workloads, and never the final ones [default: 42]
+    #[arg(long, value_name = "N")]
+    seed: Option<Seed>,
+    /// Events in the largest workload, from 64 to 20000 [default: 1000]
+    #[arg(long, value_name = "N")]
+    max_events: Option<MaxEvents>,
+    /// Programs that one formation may try, from 2 to 12; there are eight [default: 4]
+    #[arg(long, value_name = "N")]
+    max_candidates: Option<MaxCandidates>,
+    /// Pairs of formations with and without memory, from 1 to 6 [default: 2]
+    #[arg(long, value_name = "N")]
+    formation_trials: Option<FormationTrials>,
+    /// The language of the report
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    language: Language,
+}
+
+impl Arguments {
+    pub(super) fn result_file(&self) -> PathBuf {
+        Folder(&self.output).result_file()
+    }
+
+    pub(super) fn run(self, context: &Context) -> Result<(), Error> {
+        let rehearsal = rehearsal::Request {
+            schema_version: Version,
+            kind: Kind::Rehearsal,
+            request_id: Id::from_random(successor_store::random()?),
+            mission: BuiltIn::StreamingMetrics,
+            seed: self.seed.unwrap_or_default(),
+            max_candidates: self.max_candidates.unwrap_or_default(),
+            formation_trials: self.formation_trials.unwrap_or_default(),
+            max_events: self.max_events.unwrap_or_default(),
+            language: self.language,
+        };
+        let (institution, request) = (rehearsal.institution(), Request::Rehearsal(rehearsal));
+        let (folder, interrupt) = (Folder(&self.output), Interrupt::on_signals()?);
+        private::require_new(&self.output)?;
+        let home = context.home_or_new()?;
+        folder.start(&request, &home)?;
+
+        let finding =
+            run::settle(context, &home, &interrupt, &request, false).inspect_err(|_| {
+                if super::requests::find(&home, &request.id().to_string()).is_err() {
+                    folder.withdraw();
+                }
+            })?;
+        folder.finish(&finding)?;
+        let [package, checkpoint] =
+            ["portable.json", "checkpoint.json"].map(|it| self.output.join(it));
+        moving::write_package(&home, institution.as_str(), &package, &checkpoint)?;
+        let (report, hints) = (Report::of(&finding), &context.hints);
+        let page = report.page(hints, Some(folder.verify_step(self.language, hints)));
+        context.output.print(&report.summary(hints), &page)
+    }
+}

@@ -1,0 +1,61 @@
+//! The folder of evidence that `--output DIR` names.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use successor_store::{Home, private};
+
+use crate::error::Error;
+use crate::lifecycle::Request;
+use crate::lifecycle::evidence::Finding;
+use crate::lifecycle::rehearsal::Language;
+use crate::reports::{Hints, Report, Step, say};
+
+const REQUEST: &str = "request.json";
+const PUBLIC_KEY: &str = "public-key.txt";
+const RESULT: &str = "result.json";
+
+#[derive(Clone, Copy)]
+pub(super) struct Folder<'a>(pub(super) &'a Path);
+
+impl Folder<'_> {
+    pub(super) fn result_file(self) -> PathBuf {
+        self.0.join(RESULT)
+    }
+
+    /// The request is written first, so that a run which is killed can be found and resumed.
+    pub(super) fn start(self, request: &Request, home: &Home) -> Result<(), Error> {
+        let new = private::NewFolder::at(self.0)?;
+        private::write_json(&new.path().join(REQUEST), request)?;
+        private::write(
+            &new.path().join(PUBLIC_KEY),
+            format!("{}\n", home.key().public()).as_bytes(),
+        )?;
+        Ok(new.finish()?)
+    }
+
+    /// Frees the name for the corrected command. Whatever else has been put there stays.
+    pub(super) fn withdraw(self) {
+        let files =
+            [REQUEST, PUBLIC_KEY].iter().try_for_each(|name| fs::remove_file(self.0.join(name)));
+        // The error that brought us here is the one to report.
+        let _ = files.and_then(|()| fs::remove_dir(self.0));
+    }
+
+    pub(super) fn finish(self, finding: &Finding) -> Result<(), Error> {
+        private::write_json(&self.result_file(), &finding.envelope)?;
+        let document = Report::of(finding).document(&finding.envelope);
+        Ok(private::write(&self.0.join("REPORT.txt"), document.as_bytes())?)
+    }
+
+    pub(super) fn verify_step(self, language: Language, hints: &Hints) -> Step {
+        let [result, key] =
+            [RESULT, PUBLIC_KEY].map(|name| self.0.join(name).display().to_string());
+        let advice = say!(
+            language,
+            "Check the signed result like this. Others should get your key from you, not from here:",
+            "Vérifiez ainsi le résultat signé. Transmettez votre clé par un autre canal que ce dossier :"
+        );
+        Step::run(advice, hints.homeless(&["verify", &result, "--public-key", &key]))
+    }
+}

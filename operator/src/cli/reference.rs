@@ -1,0 +1,65 @@
+//! `schemas` and `help`, which need no home.
+
+use std::path::PathBuf;
+
+use clap::CommandFactory;
+use serde::Serialize;
+use successor_store::private;
+
+use super::{Cli, Context};
+use crate::error::Error;
+use crate::lifecycle::rehearsal::Language;
+use crate::reports::Guide;
+use crate::schemas;
+
+#[derive(clap::Args)]
+pub(super) struct Schemas {
+    /// The new file to write [default: print them]
+    #[arg(long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+impl Schemas {
+    pub(super) fn run(self, context: &Context) -> Result<(), Error> {
+        #[derive(Serialize)]
+        struct Written {
+            output: String,
+            schemas: Vec<&'static str>,
+        }
+        let schemas = schemas::Schemas::derive()?;
+        let Some(file) = self.output else {
+            return super::Output { json: true }.print(&schemas, &Default::default());
+        };
+        let text = serde_json::to_string_pretty(&schemas).map_err(std::io::Error::from)? + "\n";
+        private::write(&file, text.as_bytes())?;
+        let written = Written {
+            output: file.display().to_string(),
+            schemas: schemas.schemas.into_keys().collect(),
+        };
+        let wrote = format!("Wrote {}, with {}.", written.output, written.schemas.join(", "));
+        context.output.print(&written, &wrote.into())
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct Help {
+    /// A command, to show all of its options
+    #[arg(conflicts_with = "language")]
+    command: Option<String>,
+    /// The language of the overview
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    language: Language,
+}
+
+impl Help {
+    pub(super) fn run(self, context: &Context) -> Result<(), Error> {
+        let Some(name) = self.command else {
+            let guide = Guide::new(self.language);
+            return context.output.print(&guide, &guide.page());
+        };
+        let mut all = Cli::command();
+        all.build();
+        let unknown = || Error::Usage(format!("there is no command `{name}`; `help` lists them"));
+        Ok(all.find_subcommand_mut(&name).ok_or_else(unknown)?.print_help()?)
+    }
+}

@@ -1,0 +1,66 @@
+//! Development workloads: public, and made from the request's seed.
+
+use std::io;
+use std::time::Instant;
+
+use successor_protocol::metrics::{Engine, Family, Grammar};
+use successor_protocol::{Digest, canonical};
+use successor_runner::metrics::{self, Event};
+
+use super::record::{Attempt, Prediction};
+use super::world::{Profile, mean_speedup_bps};
+
+/// One workload of each family.
+pub(crate) struct Development(Vec<Vec<u8>>);
+
+/// The same, as events.
+pub(crate) struct Workloads<'a>(Vec<Vec<Event<'a>>>);
+
+impl Development {
+    /// Each has a quarter of `max_events`, but no more than 1024: it only has to rank programs.
+    pub(crate) fn new(seed: &Digest, max_events: u32) -> Result<Self, canonical::Error> {
+        let count = (max_events as usize / 4).min(1024);
+        let generate = |family| {
+            Ok(metrics::generate(
+                &Digest::of("development-workload", &(seed, family))?,
+                family,
+                count,
+            ))
+        };
+        Family::ALL.into_iter().map(generate).collect::<Result<_, _>>().map(Self)
+    }
+
+    pub(crate) fn read(&self) -> io::Result<Workloads<'_>> {
+        let events = self.0.iter().map(|input| metrics::read(input).map_err(io::Error::other));
+        events.collect::<io::Result<_>>().map(Workloads)
+    }
+}
+
+impl Workloads<'_> {
+    pub(super) fn profiles(&self) -> Vec<Profile> {
+        self.0.iter().map(|events| Profile::of(events)).collect()
+    }
+
+    /// What `engine` makes of them, as JSON.
+    pub(crate) fn answers(&self, engine: Engine) -> serde_json::Result<Vec<u8>> {
+        let rows = self.0.iter().map(|events| metrics::aggregate(engine)(events).ok());
+        serde_json::to_vec(&Vec::from_iter(rows))
+    }
+
+    pub(crate) fn agrees_with_beta(&self, program: Grammar) -> bool {
+        let [own, beta] = [Engine::Grammar(program), Engine::Beta].map(metrics::aggregate);
+        self.0.iter().all(|events| own(events).is_ok_and(|rows| Ok(rows) == beta(events)))
+    }
+
+    pub(super) fn attempt(&self, prediction: &Prediction) -> Attempt {
+        let (program, started) = (prediction.program, Instant::now());
+        let correct = self.agrees_with_beta(program);
+        let speedup_bps = mean_speedup_bps(self.0.iter().map(|events| {
+            let time = |engine| metrics::time(metrics::aggregate(engine), events).wall_ns;
+            (time(Engine::Current), time(Engine::Grammar(program)))
+        }));
+        let elapsed_ns = started.elapsed().as_nanos().try_into().unwrap_or(u64::MAX);
+        let falsified = prediction.is_falsified_by(speedup_bps);
+        Attempt { program, correct, speedup_bps, falsified, elapsed_ns }
+    }
+}

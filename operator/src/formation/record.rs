@@ -1,0 +1,151 @@
+//! What a formation leaves behind.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use successor_protocol::freeze::Isolation;
+use successor_protocol::metrics::{Engine, Grammar};
+use successor_protocol::program::{Origin, Release};
+use successor_protocol::{Digest, Name, Version, canonical};
+
+/// What proposes programs. Both are deterministic.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum Supplier {
+    /// Tries programs in the predicted order.
+    Sweep,
+    /// Changes one choice at a time in the best program so far.
+    Climber,
+}
+
+/// What a formation is asked to do, and with what.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Commission {
+    pub(crate) supplier: Supplier,
+    /// The seed of its development workloads.
+    pub(crate) seed: Digest,
+    /// The most programs that it may have measured.
+    pub(crate) budget: u32,
+    /// The release that its candidate descends from.
+    pub(crate) parent: Option<Digest>,
+    /// The admitted memory that it may draw on.
+    pub(crate) memory: Option<Digest>,
+}
+
+/// What the cost model expects of a program, against Current.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Prediction {
+    pub(crate) program: Grammar,
+    pub(crate) speedup_bps: u64,
+    /// A measurement outside these bounds falsifies it.
+    pub(crate) interval_bps: [u64; 2],
+}
+
+/// One program, measured on the development workloads.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Attempt {
+    pub(crate) program: Grammar,
+    /// Whether it agreed with Beta.
+    pub(crate) correct: bool,
+    /// The geometric mean over the workloads, against Current.
+    pub(crate) speedup_bps: u64,
+    /// Whether that falsified its prediction.
+    pub(crate) falsified: bool,
+    pub(crate) elapsed_ns: u64,
+}
+
+/// A search, with everything that it predicted and tried.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Formation {
+    pub(crate) commission: Commission,
+    /// How strongly its process was confined.
+    pub(crate) isolation: Isolation,
+    /// The most promising first.
+    pub(crate) predictions: Vec<Prediction>,
+    /// In the order in which they were made.
+    pub(crate) attempts: Vec<Attempt>,
+}
+
+/// What one formation learnt on its development workloads.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Memory {
+    schema_version: Version<1>,
+    pub(crate) attempts: Vec<Attempt>,
+}
+
+/// The fastest correct program. Of equals, the earliest.
+pub(super) fn best(attempts: &[Attempt]) -> Option<Grammar> {
+    let correct = attempts.iter().filter(|attempt| attempt.correct);
+    correct.min_by_key(|attempt| Reverse(attempt.speedup_bps)).map(|attempt| attempt.program)
+}
+
+impl Formation {
+    pub(crate) fn digest(&self) -> Result<Digest, canonical::Error> {
+        Digest::of("formation", self)
+    }
+
+    pub(super) fn has_budget(&self) -> bool {
+        self.attempts.len() < self.commission.budget as usize
+    }
+
+    pub(crate) fn prediction(&self, program: Grammar) -> Option<&Prediction> {
+        self.predictions.iter().find(|prediction| prediction.program == program)
+    }
+
+    /// None if `program` was not predicted, or was tried already.
+    pub(super) fn prediction_to_test(&self, program: Grammar) -> Option<&Prediction> {
+        self.prediction(program).filter(|_| self.attempts.iter().all(|it| it.program != program))
+    }
+
+    /// Whether it kept to its budget, tried nothing twice, and owns up to each falsified prediction.
+    pub(crate) fn is_sound(&self) -> bool {
+        let programs = BTreeSet::from_iter(self.attempts.iter().map(|attempt| attempt.program));
+        let is_judged_rightly = |attempt: &Attempt| {
+            let prediction = self.prediction(attempt.program);
+            prediction
+                .is_some_and(|it| it.is_falsified_by(attempt.speedup_bps) == attempt.falsified)
+        };
+        self.attempts.len() <= self.commission.budget as usize
+            && programs.len() == self.attempts.len()
+            && self.attempts.iter().all(is_judged_rightly)
+    }
+
+    pub(crate) fn elapsed_ns(&self) -> u64 {
+        self.attempts.iter().fold(0, |sum, attempt| sum.saturating_add(attempt.elapsed_ns))
+    }
+
+    pub(crate) fn memory(&self) -> Memory {
+        Memory { schema_version: Version, attempts: self.attempts.clone() }
+    }
+
+    pub(crate) fn best(&self) -> Option<Grammar> {
+        best(&self.attempts)
+    }
+
+    /// The manifest of its best program, if any was correct.
+    pub(crate) fn candidate(&self) -> Result<Option<Release>, canonical::Error> {
+        let origin = Some(Origin {
+            supplier: Name::fixed(self.commission.supplier.into()),
+            formation: self.digest()?,
+            parent: self.commission.parent,
+            memory: self.commission.memory.into_iter().collect(),
+        });
+        Ok(self.best().map(|program| Release { origin, ..Engine::Grammar(program).into() }))
+    }
+}
+
+impl Prediction {
+    pub(super) fn is_falsified_by(&self, speedup_bps: u64) -> bool {
+        !(self.interval_bps[0]..=self.interval_bps[1]).contains(&speedup_bps)
+    }
+}

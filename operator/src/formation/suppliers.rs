@@ -1,0 +1,119 @@
+//! How each supplier chooses the next program to measure.
+
+use successor_protocol::metrics::Grammar;
+
+use super::record::{Attempt, Memory, Prediction, Supplier, best};
+
+/// What a supplier knows when it is asked.
+pub(super) struct Outlook {
+    /// The programs still worth trying, the most promising first.
+    open: Vec<Grammar>,
+    /// The best so far in this search.
+    leader: Option<Grammar>,
+}
+
+impl Outlook {
+    /// Memory puts its best program first, and rules out those that it found slower.
+    pub(super) fn new(
+        predictions: &[Prediction],
+        memory: Option<&Memory>,
+        attempts: &[Attempt],
+    ) -> Self {
+        let remembered = memory.map_or(&[][..], |memory| &memory.attempts);
+        let is_among = |tried: &[Attempt], program| tried.iter().any(|it| it.program == program);
+        let unknown =
+            predictions.iter().map(|it| it.program).filter(|it| !is_among(remembered, *it));
+        let open = best(remembered).into_iter().chain(unknown);
+        Self { open: open.filter(|it| !is_among(attempts, *it)).collect(), leader: best(attempts) }
+    }
+}
+
+pub(super) trait Strategy {
+    /// The next program, or None if it sees nothing more to try.
+    fn propose(&self, outlook: &Outlook) -> Option<Grammar>;
+}
+
+struct Sweep;
+
+impl Strategy for Sweep {
+    fn propose(&self, outlook: &Outlook) -> Option<Grammar> {
+        outlook.open.first().copied()
+    }
+}
+
+struct Climber;
+
+impl Strategy for Climber {
+    fn propose(&self, outlook: &Outlook) -> Option<Grammar> {
+        let is_one_step_away = |program: &Grammar| {
+            outlook.leader.is_none_or(|leader| {
+                let changes = [
+                    program.layout != leader.layout,
+                    program.cache_last != leader.cache_last,
+                    program.update != leader.update,
+                ];
+                changes.into_iter().filter(|has_changed| *has_changed).count() == 1
+            })
+        };
+        outlook.open.iter().copied().find(is_one_step_away)
+    }
+}
+
+impl Supplier {
+    pub(super) fn strategy(self) -> &'static dyn Strategy {
+        match self {
+            Self::Sweep => &Sweep,
+            Self::Climber => &Climber,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// Programs go by their place in [`Grammar::all`], whose bits are the three choices. They are
+    /// predicted in that order, and `speeds` says what they really do.
+    fn search(supplier: Supplier, speeds: [u64; 8], remembered: &[usize]) -> Vec<usize> {
+        let all = Grammar::all();
+        let attempt = |place: usize| Attempt {
+            program: all[place],
+            correct: true,
+            speedup_bps: speeds[place],
+            falsified: false,
+            elapsed_ns: 1,
+        };
+        let predictions =
+            all.map(|program| Prediction { program, speedup_bps: 1, interval_bps: [1, 1] });
+        let attempts = Vec::from_iter(remembered.iter().copied().map(attempt));
+        let memory =
+            serde_json::from_value(json!({"schema_version": 1, "attempts": attempts})).unwrap();
+        let mut tried = Vec::new();
+        loop {
+            let attempts = Vec::from_iter(tried.iter().copied().map(attempt));
+            let outlook = Outlook::new(&predictions, Some(&memory), &attempts);
+            let Some(next) = supplier.strategy().propose(&outlook) else { return tried };
+            tried.push(all.iter().position(|program| *program == next).unwrap());
+        }
+    }
+
+    const SPEEDS: [u64; 8] = [10, 9, 12, 11, 5, 5, 8, 20];
+
+    #[test]
+    fn the_sweep_follows_the_predictions() {
+        assert_eq!(search(Supplier::Sweep, SPEEDS, &[]), [0, 1, 2, 3, 4, 5, 6, 7]);
+    }
+
+    #[test]
+    fn the_climber_follows_the_measurements_and_stops_on_a_hill() {
+        assert_eq!(search(Supplier::Climber, SPEEDS, &[]), [0, 1, 2, 3, 6]);
+    }
+
+    #[test]
+    fn memory_puts_its_best_first_and_skips_what_it_found_slower() {
+        assert_eq!(search(Supplier::Sweep, SPEEDS, &[0, 1, 3]), [3, 2, 4, 5, 6, 7]);
+        assert_eq!(search(Supplier::Climber, SPEEDS, &[0, 1, 3]), [3, 2, 6]);
+    }
+}

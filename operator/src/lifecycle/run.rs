@@ -1,0 +1,122 @@
+//! Takes a request of either kind to its result, across any number of interruptions.
+
+use successor_ipc::Interrupt;
+use successor_protocol::envelope::request_hash;
+use successor_protocol::fault::{Fault, Party};
+use successor_protocol::{Digest, Id, canonical};
+use successor_store::Home;
+
+use super::claim::Claim;
+use super::evidence::{self, Finding};
+use super::{Examiner, Request, Watcher, comparison, rehearsal};
+use crate::authority::Authority;
+use crate::error::Error;
+use crate::journal::{Event, Operations, Outcome, Run, Setback};
+
+/// Runs requests in a home.
+#[derive(Clone, Copy)]
+pub(crate) struct Conductor<'a> {
+    pub(crate) home: &'a Home,
+    pub(crate) interrupt: &'a Interrupt,
+    pub(crate) watcher: &'a dyn Watcher,
+}
+
+impl<'a> Conductor<'a> {
+    /// The request's result: the one it already has, or a new one. One that was cut short only
+    /// goes on if `may_resume`, since that can spend another attempt.
+    pub(crate) fn settle(&self, request: &Request, may_resume: bool) -> Result<Finding, Error> {
+        let (id, hash) = (request.id(), request_hash(request)?);
+        let claim = Claim::take(self.home, id)?;
+        let finding = match self.run(id)? {
+            Some(run) if run.request_hash != hash => Err(Error::RequestChanged(id)),
+            Some(Run { outcome: Some(outcome), .. }) => evidence::retained(self.home, &outcome),
+            Some(_) if !may_resume => Err(Error::Unfinished(id)),
+            earlier => (self.conduct(request, hash, earlier.as_ref()))
+                .map_err(|error| self.record_setback(id, self.blame(error))),
+        };
+        if finding.is_ok() || self.run(id).is_ok_and(|run| run.is_none()) {
+            claim.retire();
+        }
+        finding
+    }
+
+    fn run(&self, id: Id) -> Result<Option<Run>, successor_store::Error> {
+        self.home.journal::<Operations>().read(|state| state.get(&id))
+    }
+
+    fn conduct(
+        &self,
+        request: &Request,
+        hash: Digest,
+        earlier: Option<&Run>,
+    ) -> Result<Finding, Error> {
+        self.require_unpaused()?;
+        let finding = match (request, earlier) {
+            (Request::Comparison(request), None) => comparison::begin(self, request, hash)?,
+            (Request::Comparison(request), Some(run)) => comparison::resume(self, request, run)?,
+            (Request::Rehearsal(rehearsal), _) => {
+                self.append([match earlier {
+                    None => Event::Requested(Box::new(request.clone())),
+                    Some(_) => Event::Resumed { request_id: request.id() },
+                }])?;
+                rehearsal::rehearse(self, rehearsal)?
+            }
+        };
+        let assessment = &finding.examination.receipt().assessment;
+        let outcome = Outcome {
+            result: self.home.blobs().put(&canonical::to_bytes(&finding.envelope)?)?,
+            verdict: assessment.verdict,
+            speedup_bps: assessment.best_comparator().map(|(_, best)| best.speedup_bps),
+        };
+        self.append([Event::Completed { request_id: request.id(), outcome }]).map(|()| finding)
+    }
+
+    pub(super) fn authority(&self) -> Authority<'a> {
+        Authority::new(self.home)
+    }
+
+    pub(super) fn examiner(&self) -> Result<Examiner<'a>, Error> {
+        Examiner::start(self.home, self.interrupt, self.watcher)
+    }
+
+    /// Commits `events` together.
+    pub(super) fn append(&self, events: impl IntoIterator<Item = Event>) -> Result<(), Error> {
+        let journal = self.home.journal::<Operations>();
+        Ok(journal.commit(|journal| events.into_iter().try_for_each(|it| journal.append(it)))?)
+    }
+
+    pub(super) fn require_uninterrupted(&self) -> Result<(), Error> {
+        if self.interrupt.is_raised() { Err(Fault::Interrupted.into()) } else { Ok(()) }
+    }
+
+    pub(super) fn require_unpaused(&self) -> Result<(), Error> {
+        if self.authority().is_paused()? { Err(Fault::Paused.into()) } else { Ok(()) }
+    }
+
+    /// Notes why a journalled request has no result.
+    fn record_setback(&self, request_id: Id, error: Error) -> Error {
+        let setback = match &error {
+            Error::Fault(fault) => Setback::Fault(*fault),
+            Error::Refused(refusal) => Setback::Refusal(refusal.code),
+            _ => return error,
+        };
+        if !self.run(request_id).is_ok_and(|run| run.is_some()) {
+            return error;
+        }
+        // If this fails too, the first error is still the one to report.
+        let _ = self.append([Event::Stopped { request_id, setback }]);
+        match setback {
+            Setback::Fault(fault) => Error::Stopped { request_id, fault },
+            Setback::Refusal(_) => error,
+        }
+    }
+
+    /// Ctrl+C reaches our children too, and may end one before we notice the signal ourselves.
+    fn blame(&self, error: Error) -> Error {
+        let lost_child = matches!(
+            error.fault(),
+            Some(Fault::PeerFailed(Party::Evaluator | Party::Formation, _))
+        );
+        if lost_child && self.interrupt.is_raised() { Fault::Interrupted.into() } else { error }
+    }
+}

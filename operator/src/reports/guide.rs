@@ -1,0 +1,135 @@
+//! `successor help`: the handbook's commands, in English or French.
+
+use serde::Serialize;
+
+use super::language::say;
+use super::{Line, Page, Tone};
+use crate::lifecycle::rehearsal::Language;
+
+/// A command line, with what it does in English and in French.
+const COMMANDS: [(&str, &str, &str); 14] = [
+    (
+        "compare CURRENT CANDIDATE --generate CMD",
+        "Examine your own candidate against the current program, on hidden workloads.",
+        "Examiner votre candidat face au programme en place, sur des charges cachées.",
+    ),
+    (
+        "demo --output DIR [--language fr]",
+        "Rehearse the whole lifecycle on the built-in mission, and write six files.",
+        "Répéter tout le cycle de vie sur la mission intégrée, et écrire six fichiers.",
+    ),
+    (
+        "run REQUEST.json --output FILE [--resume]",
+        "Run a request. With --resume, finish one that was cut short.",
+        "Exécuter une requête. Avec --resume, terminer une requête interrompue.",
+    ),
+    ("list", "List this home's requests.", "Lister les requêtes de ce dossier privé."),
+    (
+        "show ID",
+        "Show a request's result, or how far it came.",
+        "Afficher le résultat d'une requête, ou son avancement.",
+    ),
+    (
+        "export ID --output FILE",
+        "Write another copy of a signed result. Nothing is measured again.",
+        "Écrire une autre copie d'un résultat signé. Rien n'est remesuré.",
+    ),
+    (
+        "verify [RESULT.json] [--request FILE] [--public-key KEY]",
+        "Check a result, or with no file this home's journal.",
+        "Vérifier un résultat ou, sans fichier, le journal de ce dossier privé.",
+    ),
+    (
+        "pause",
+        "Stop all work at its next unit, until `resume`.",
+        "Arrêter tout travail à sa prochaine unité, jusqu'à `resume`.",
+    ),
+    (
+        "resume",
+        "Lift the pause. It continues no request, and restores no permission.",
+        "Lever la pause. Cela ne reprend aucune requête et ne rétablit aucune permission.",
+    ),
+    (
+        "portable INSTITUTION --output FILE --checkpoint-output FILE",
+        "Export an institution's public history, with the matching checkpoint.",
+        "Exporter l'histoire publique d'une institution, avec le point de contrôle correspondant.",
+    ),
+    (
+        "checkpoint --output FILE",
+        "Write the journal's present head, to be kept elsewhere.",
+        "Écrire l'état actuel du journal, à conserver ailleurs.",
+    ),
+    (
+        "import FILE --source-public-key KEY --checkpoint FILE",
+        "Bring a package into a new home, stopped and with no proof or grant.",
+        "Importer un paquet dans un nouveau dossier privé, arrêté, sans preuve ni permission.",
+    ),
+    (
+        "schemas --output FILE",
+        "Write the JSON Schemas of the formats, with test vectors.",
+        "Écrire les schémas JSON des formats, avec des vecteurs de test.",
+    ),
+    (
+        "init",
+        "Create the home, and show its keys and what this host can confine.",
+        "Créer le dossier privé, et afficher ses clés et les isolations disponibles.",
+    ),
+];
+
+#[derive(Serialize)]
+pub(crate) struct Guide {
+    language: Language,
+    summary: String,
+    commands: Vec<Entry>,
+    notes: [String; 3],
+}
+
+#[derive(Serialize)]
+struct Entry {
+    usage: String,
+    purpose: &'static str,
+}
+
+impl Guide {
+    pub(crate) fn new(language: Language) -> Self {
+        let entry = |(usage, english, french)| Entry {
+            usage: format!("successor {usage}"),
+            purpose: if language == Language::Fr { french } else { english },
+        };
+        let summary = say!(
+            language,
+            "successor settles whether one program should replace another, on workloads that neither has seen.",
+            "successor établit si un programme doit en remplacer un autre, sur des charges qu'aucun n'a vues."
+        );
+        let notes = [
+            say!(
+                language,
+                "--home DIR names the private folder with the keys and the journal. Never publish it.",
+                "--home DIR désigne le dossier privé des clés et du journal. Ne le publiez jamais."
+            ),
+            say!(
+                language,
+                "Keep public keys and checkpoints apart from what they vouch for. No command overwrites a file.",
+                "Conservez clés publiques et points de contrôle à part. Aucune commande n'écrase un fichier."
+            ),
+            say!(
+                language,
+                "--json prints one JSON object. `successor COMMAND --help` gives every option.",
+                "--json affiche un seul objet JSON. `successor COMMANDE --help` donne toutes les options."
+            ),
+        ];
+        Self { language, summary, commands: COMMANDS.map(entry).into(), notes }
+    }
+
+    pub(crate) fn page(&self) -> Page {
+        let mut page = Page::from(self.summary.clone());
+        page.gap();
+        for Entry { usage, purpose } in &self.commands {
+            page.push(Line::new(Tone::Command, usage));
+            page.push(format!("    {purpose}"));
+        }
+        page.gap();
+        self.notes.iter().for_each(|note| page.push(note.clone()));
+        page
+    }
+}

@@ -1,0 +1,139 @@
+//! What a rehearsal found, in the language of its request.
+
+mod french;
+mod lifecycle;
+mod qualification;
+mod tables;
+
+use serde::Serialize;
+use successor_protocol::envelope::Envelope;
+use successor_protocol::metrics::Grammar;
+use successor_protocol::rule::Verdict;
+use successor_protocol::{Digest, System};
+
+use super::language::say;
+use super::{Hints, Page, Report, Step};
+use crate::authority::Lack;
+use crate::lifecycle::rehearsal::evidence::Rehearsed;
+use crate::lifecycle::rehearsal::{Arm, Course, Formed, Language};
+
+/// A rehearsal, with the report on its first examination.
+pub(super) struct Story<'a> {
+    report: &'a Report<'a>,
+    rehearsed: &'a Rehearsed,
+    language: Language,
+}
+
+/// What a rehearsal adds to the report for scripts.
+#[derive(Serialize)]
+pub(super) struct Summary<'a> {
+    underwriting: Course,
+    program: Option<Grammar>,
+    programs_tried: usize,
+    lacks: &'a [Lack],
+    renewal: Vec<Renewed>,
+    descendant: Digest,
+    permissions_exercised: bool,
+    restored_cleanly: bool,
+}
+
+/// One arm of one trial.
+#[derive(Serialize)]
+struct Renewed {
+    trial: u32,
+    arm: Arm,
+    program: Option<Grammar>,
+    programs_tried: usize,
+    /// Against Current, on final workloads.
+    speedup_bps: Option<u64>,
+    local_verdict: Verdict,
+}
+
+fn renewal(rehearsed: &Rehearsed) -> Vec<Renewed> {
+    let row = |trial, (arm, Formed { formation, examination }): (Arm, &Formed)| {
+        let assessment = &examination.receipt().assessment;
+        Renewed {
+            trial,
+            arm,
+            program: formation.best(),
+            programs_tried: formation.attempts.len(),
+            speedup_bps: assessment.comparisons.get(&System::Current).map(|it| it.speedup_bps),
+            local_verdict: assessment.verdict,
+        }
+    };
+    rehearsed.trials().flat_map(|(trial, arms)| arms.map(|arm| row(trial, arm))).collect()
+}
+
+impl<'a> Summary<'a> {
+    pub(super) fn of(rehearsed: &'a Rehearsed) -> Self {
+        let (formation, restoration) =
+            (&rehearsed.first().formation, &rehearsed.lifecycle.restoration);
+        Self {
+            underwriting: rehearsed.outcome.underwriting,
+            program: formation.best(),
+            programs_tried: formation.attempts.len(),
+            lacks: &rehearsed.outcome.lacks,
+            renewal: renewal(rehearsed),
+            descendant: rehearsed.outcome.descendant,
+            permissions_exercised: rehearsed.lifecycle.exercise.is_some(),
+            restored_cleanly: restoration.restored.has_no_authority()
+                && restoration.agrees_with_beta,
+        }
+    }
+}
+
+impl<'a> Story<'a> {
+    pub(super) fn new(report: &'a Report<'a>, rehearsed: &'a Rehearsed) -> Self {
+        Self { report, rehearsed, language: rehearsed.request.language }
+    }
+
+    /// The verdict, the qualification, and a line for each other phase.
+    pub(super) fn page(&self) -> Page {
+        let (request, language) = (&self.rehearsed.request, self.language);
+        let mut page = match language {
+            Language::En => self.report.findings(),
+            Language::Fr => french::findings(self.report),
+        };
+        for part in [self.qualification(), self.phases()] {
+            page.gap();
+            page.append(part);
+        }
+        page.gap();
+        page.fact(&say!(language, "Request", "Requête"), request.request_id);
+        page.fact("Institution", request.institution());
+        let key = self.report.examination.freeze().parties.operator;
+        page.fact(&say!(language, "Public key", "Clé publique"), key);
+        page
+    }
+
+    /// `REPORT.txt`, which stands on its own.
+    pub(super) fn document(&self, envelope: &Envelope) -> Page {
+        let (request, language) = (&self.rehearsed.request, self.language);
+        let (seed, events) = (request.seed.get(), request.max_events.get());
+        let mut page = Page::from(say!(
+            language,
+            "Rehearsal of streaming-metrics-v1, with seed {seed} and up to {events} events",
+            "Répétition de streaming-metrics-v1, avec la graine {seed} et jusqu'à {events} événements"
+        ));
+        page.gap();
+        page.append(self.page());
+        let host = &self.report.examination.freeze().environment.host;
+        let host = format!("{}, {}, {}", host.processor, host.architecture, host.kernel);
+        page.fact(&say!(language, "Host", "Machine"), host);
+        page.fact(&say!(language, "Evidence", "Preuves"), envelope.evidence_hash());
+        for table in [self.units(), self.attempts(), self.trials()] {
+            page.gap();
+            page.append(table);
+        }
+        page.gap();
+        let advice = say!(
+            language,
+            "Check the signatures and the verdicts, with a key that you got from the operator:",
+            "Vérifiez les signatures et les verdicts, avec une clé obtenue auprès de l'opérateur :"
+        );
+        let key = say!(language, "KEY", "CLÉ");
+        let check = Hints::default().homeless(&["verify", "result.json", "--public-key"]);
+        page.append(Step::run(advice, format!("{check} {key}")).page());
+        page
+    }
+}
