@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use successor_protocol::fault::Party;
 use successor_protocol::{SecretKey, Timestamp, Version};
 
-use crate::journal::{self, Clock, Journal, Machine};
+use crate::journal::{self, Clock, Journal, JournalFile, Machine};
 use crate::{Blobs, Error, private};
 
 const MARKER: &str = "home.json";
@@ -31,6 +31,7 @@ struct Marker {
 pub struct Home {
     path: PathBuf,
     key: SecretKey,
+    journal: JournalFile,
     clock: Box<Clock>,
 }
 
@@ -78,13 +79,22 @@ impl Home {
             return Err(Error::damaged(&path, format_args!("`{name}` is missing")));
         }
         let key = SecretKey::from_seed(&*private::read_secret(&path.join(KEY))?);
-        Ok(Self { path, key, clock: Box::new(crate::now) })
+        let journal = JournalFile::at(path.join(JOURNAL), path.join(LOCK));
+        Ok(Self { path, key, journal, clock: Box::new(crate::now) })
     }
 
     /// With another clock for its journal, as for testing what expires.
     #[must_use]
     pub fn with_clock(self, clock: impl Fn() -> Timestamp + Send + Sync + 'static) -> Self {
         Self { clock: Box::new(clock), ..self }
+    }
+
+    /// Keeps its journal open from one commit to the next, which makes a run of them faster. They
+    /// are as durable, and other processes still get their turn.
+    #[must_use]
+    pub fn kept_open(mut self) -> Self {
+        self.journal.stays_open = true;
+        self
     }
 
     /// Its absolute path.
@@ -104,7 +114,7 @@ impl Home {
 
     /// Its journal, whose state is that of machine `M`.
     pub fn journal<M: Machine>(&self) -> Journal<'_, M> {
-        Journal::at(self.path.join(JOURNAL), self.path.join(LOCK), &self.key, &*self.clock)
+        Journal::at(&self.journal, &self.key, &*self.clock)
     }
 }
 

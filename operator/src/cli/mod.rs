@@ -110,7 +110,7 @@ impl Context {
     }
 
     fn home_or_new(&self) -> Result<Home, Error> {
-        Ok(Home::open_or_create(&self.home_path()?, Party::Operator)?)
+        Ok(Home::open_or_create(&self.home_path()?, Party::Operator)?.kept_open())
     }
 }
 

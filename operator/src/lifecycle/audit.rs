@@ -9,6 +9,7 @@ use successor_protocol::freeze::Freeze;
 use successor_store::Home;
 use successor_store::journal::Checkpoint;
 
+use crate::authority::Fact;
 use crate::error::Error;
 use crate::journal::{Event, Operations, examination_of};
 
@@ -83,6 +84,13 @@ impl Walk {
             Event::Completed { outcome, .. } if !home.blobs().holds(&outcome.result) => {
                 return Err(Mismatch::Binding(
                     "the result's file in `blobs` is missing or changed",
+                ));
+            }
+            Event::Institution { fact: Fact::Imported(import), .. }
+                if !home.blobs().holds(&import.package) =>
+            {
+                return Err(Mismatch::Binding(
+                    "the imported package in `blobs` is missing or changed",
                 ));
             }
             Event::Completed { .. } => self.results += 1,

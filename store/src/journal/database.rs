@@ -19,6 +19,8 @@ pub(super) const HEAD_KEY: &str = "head";
 pub(super) fn builder() -> redb::Builder {
     let mut builder = redb::Builder::new();
     builder.set_cache_size(16 << 20);
+    // Others must get their turn while one process keeps the file open.
+    builder.set_concurrency_mode(redb::ConcurrencyMode::MultiWriter);
     builder
 }
 

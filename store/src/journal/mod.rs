@@ -7,19 +7,20 @@
 
 mod database;
 mod entry;
+mod file;
 mod state;
 mod tree;
 mod verify;
 
 use std::marker::PhantomData;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use redb::ReadableDatabase;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use successor_protocol::{SecretKey, Timestamp, canonical};
 
 pub use entry::{Checkpoint, Entry};
+pub(crate) use file::JournalFile;
 pub use state::{Row, State};
 
 use crate::{Error, private};
@@ -37,10 +38,9 @@ pub trait Machine {
 
 pub(crate) type Clock = dyn Fn() -> Timestamp + Send + Sync;
 
-/// A journal on disk. Each operation opens it anew under a lock, so processes can share it.
+/// A journal on disk. Each operation takes a lock, so processes can share it.
 pub struct Journal<'a, M> {
-    path: PathBuf,
-    lock: PathBuf,
+    file: &'a JournalFile,
     key: &'a SecretKey,
     clock: &'a Clock,
     machine: PhantomData<fn(M)>,
@@ -95,8 +95,8 @@ pub(crate) fn create(path: &Path, key: &SecretKey) -> Result<(), Error> {
 }
 
 impl<'a, M: Machine> Journal<'a, M> {
-    pub(crate) fn at(path: PathBuf, lock: PathBuf, key: &'a SecretKey, clock: &'a Clock) -> Self {
-        Self { path, lock, key, clock, machine: PhantomData }
+    pub(crate) fn at(file: &'a JournalFile, key: &'a SecretKey, clock: &'a Clock) -> Self {
+        Self { file, key, clock, machine: PhantomData }
     }
 
     /// Looks at the current state. It changes no byte, unless a crash left the file to be repaired.
@@ -115,15 +115,7 @@ impl<'a, M: Machine> Journal<'a, M> {
         &self,
         decide: impl FnOnce(&mut Transaction<'_, M>) -> Result<T, E>,
     ) -> Result<T, E> {
-        guarded(&self.path, || {
-            let lock = private::lock_file(&self.lock)?;
-            lock.lock().map_err(Error::io("lock", &self.lock))?;
-            let database = database::builder().open(&self.path)?;
-            let outcome = self.commit_to(&database, decide)?;
-            // The commit is durable already; a failed close only means a repair at the next open.
-            let _ = database.close();
-            Ok(outcome)
-        })?
+        self.file.write(|database| self.commit_to(database, decide))?
     }
 
     fn commit_to<T, E: From<Error>>(
@@ -137,7 +129,7 @@ impl<'a, M: Machine> Journal<'a, M> {
         head.time = head.time.max((self.clock)());
         let first_sequence = head.sequence + 1;
 
-        let state = State::new(&table, head.state, &self.path, head.time);
+        let state = State::new(&table, head.state, &self.file.path, head.time);
         let mut transaction = Transaction {
             state,
             head,
@@ -179,33 +171,12 @@ impl<'a, M: Machine> Journal<'a, M> {
         &self,
         look: impl FnOnce(&State<'_>) -> Result<T, E>,
     ) -> Result<(T, Checkpoint), E> {
-        guarded(&self.path, || {
-            let (_lock, database) = self.open_for_reading(false)?;
-            let table = database.begin_read()?.open_table(STATE)?;
+        self.file.read(false, |reading| {
+            let table = reading.open_table(STATE)?;
             let head = Head::load(&table, &self.key.public())?;
             let now = head.time.max((self.clock)());
-            let seen = look(&State::new(&table, head.state, &self.path, now));
+            let seen = look(&State::new(&table, head.state, &self.file.path, now));
             Ok(seen.map(|seen| (seen, head.checkpoint(&self.key.public()))))
         })?
-    }
-
-    /// The lock comes first, so that a caller who binds both drops it last.
-    fn open_for_reading(
-        &self,
-        check_pages: bool,
-    ) -> Result<(std::fs::File, redb::ReadOnlyDatabase), Failure> {
-        let lock = private::lock_file(&self.lock)?;
-        lock.lock_shared().map_err(Error::io("lock", &self.lock))?;
-        let mut builder = database::builder();
-        builder.set_check_integrity_on_open(check_pages);
-        match builder.open_read_only(&self.path) {
-            // A writer was killed. Only a writable open can recover, and that needs the whole lock.
-            Err(redb::DatabaseError::RepairAborted) => {
-                lock.lock().map_err(Error::io("lock", &self.lock))?;
-                builder.open(&self.path)?.close()?;
-                Ok((lock, builder.open_read_only(&self.path)?))
-            }
-            opened => Ok((lock, opened?)),
-        }
     }
 }

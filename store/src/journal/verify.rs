@@ -1,9 +1,9 @@
 //! The full check: every page, every link of the chain, and the state rebuilt from the events.
 
-use redb::{ReadableDatabase, ReadableTable, ReadableTableMetadata};
+use redb::{ReadableTable, ReadableTableMetadata};
 use successor_protocol::canonical;
 
-use super::database::{Cells, ENTRIES, Failure, STATE, guarded};
+use super::database::{Cells, ENTRIES, Failure, STATE};
 use super::entry::Head;
 use super::{Checkpoint, Entry, Journal, Machine, State};
 use crate::Error;
@@ -18,14 +18,12 @@ impl<M: Machine> Journal<'_, M> {
         mut visit: impl FnMut(Entry<M::Event>, Checkpoint),
     ) -> Result<Checkpoint, Error> {
         let key = self.key.public();
-        guarded(&self.path, || {
-            let (_lock, database) = self.open_for_reading(true)?;
-            let reading = database.begin_read()?;
+        self.file.read(true, |reading| {
             let stored = reading.open_table(STATE)?;
             let signed = Head::load(&stored, &key)?;
 
             let mut replayed = Head::genesis(&key, signed.time);
-            let mut state = State::detached(&self.path);
+            let mut state = State::detached(&self.file.path);
             for cell in reading.open_table(ENTRIES)?.iter()? {
                 let (sequence, encoded) = cell?;
                 let entry = next_link(&replayed, sequence.value(), encoded.value())?;

@@ -1,9 +1,11 @@
 //! A folder with a home in it, and ways to run our executables there.
 
+pub(crate) mod changes;
 mod outcome;
 #[allow(dead_code, reason = "it is built on its own, and named here to be linted")]
 mod probe;
 pub(crate) mod processes;
+pub(crate) mod turnstile;
 
 use std::cell::Cell;
 use std::fs;
@@ -29,6 +31,18 @@ pub(crate) const ONE_LOOK: [&str; 4] = ["--min-units", "12", "--max-units", "12"
 /// For tests that do not care about the times.
 pub(crate) const BRIEF: [&str; 6] =
     ["--max-units", "5", "--expect", "no-regression", "--margin", "9900%"];
+/// The smallest rehearsal, into the folder `out`.
+pub(crate) const SMALL_DEMO: [&str; 9] = [
+    "demo",
+    "--output",
+    "out",
+    "--max-events",
+    "64",
+    "--max-candidates",
+    "2",
+    "--formation-trials",
+    "1",
+];
 /// Many times slower than `cat`, even on a busy machine.
 pub(crate) const SLOW_CAT: &str = "sleep 0.2; cat";
 
@@ -57,6 +71,16 @@ impl Lab {
         }
         lab.executables = own;
         lab
+    }
+
+    /// Gives this lab's own copy of the evaluator another digest. It still runs.
+    pub(crate) fn change_evaluator(&self) {
+        assert!(self.executables.starts_with(self.root.path()));
+        let mut append = Command::new("sh");
+        Outcome::of(
+            append.args(["-c", "echo >> \"$0\""]).arg(self.executable("successor-evaluator")),
+        )
+        .exits(0);
     }
 
     /// One lab as the user who runs the tests and, if that is root, one as an ordinary user.
@@ -114,6 +138,17 @@ impl Lab {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
+    pub(crate) fn read_json(&self, name: &str) -> serde_json::Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
+    /// With the files of a small rehearsal in `out`.
+    pub(crate) fn with_demo() -> Self {
+        let lab = Self::new();
+        lab.json(&SMALL_DEMO).exits(0);
+        lab
+    }
+
     /// Any program, with this lab's home, folder and user.
     pub(crate) fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
@@ -147,6 +182,10 @@ impl Lab {
 
     pub(crate) fn custodian(&self, arguments: &[&str]) -> Outcome {
         Outcome::of(self.command(self.executable("successor-custodian")).args(arguments))
+    }
+
+    pub(crate) fn evaluator(&self, arguments: &[&str]) -> Outcome {
+        Outcome::of(self.command(self.executable("successor-evaluator")).args(arguments))
     }
 
     /// Runs a command that we printed, as a user would paste it.

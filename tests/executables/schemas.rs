@@ -1,0 +1,77 @@
+//! `schemas`: what we write must fit them, by another library's judgement.
+
+use serde_json::{Value, json};
+use successor_protocol::Digest;
+
+use crate::support::{BRIEF, Lab, SEEDED};
+
+fn fits(schema: &Value, document: &Value) -> Result<(), String> {
+    let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
+    compiler.add_resource("urn:schema", schema.clone()).unwrap();
+    let index = compiler.compile("urn:schema", &mut schemas).unwrap();
+    schemas.validate(document, index).map_err(|error| format!("{error:#}"))
+}
+
+#[test]
+fn every_schema_accepts_what_we_write_and_refuses_an_unknown_field() {
+    let lab = Lab::with_demo();
+    lab.compare(&[&["cat", "cat -", "--output", "compared"], &SEEDED, &BRIEF]).exits(0);
+    let [result, compared] =
+        ["out/result.json", "compared/result.json"].map(|it| lab.read_json(it));
+    let (first, history) = (
+        &result["evidence"]["study"]["generation_one"],
+        &result["evidence"]["lifecycle"]["chronicle"],
+    );
+    lab.write("freeze.json", first["freeze"].to_string());
+    lab.evaluator(&["--input", "freeze.json", "--output", "replication.json"]).exits(0);
+    let documents = [
+        ("request", &lab.read_json("out/request.json")),
+        ("request", &lab.read_json("compared/request.json")),
+        ("request", &json!({"request_id": first["freeze"]["request_id"]})),
+        ("result", &result),
+        ("rehearsal-evidence", &result["evidence"]),
+        ("comparison-evidence", &compared["evidence"]),
+        ("freeze", &first["freeze"]),
+        ("receipt", &first["receipt"]),
+        ("replication", &lab.read_json("replication.json")),
+        ("decision", &history["history"][0]["fact"]["decided"]),
+        ("checkpoint", &lab.read_json("out/checkpoint.json")),
+        ("portable", &lab.read_json("out/portable.json")),
+        ("trust", &history["signers"]),
+    ];
+
+    lab.run(&["successor-schemas", "--output", "schemas.json"]).exits(0).json();
+    let schemas = &lab.read_json("schemas.json")["schemas"];
+    assert!(
+        schemas.as_object().unwrap().keys().all(|name| documents.iter().any(|it| it.0 == name))
+    );
+    for (name, document) in documents {
+        fits(&schemas[name], document).unwrap();
+        let mut wider = document.clone();
+        wider["extra"] = json!(1);
+        assert!(fits(&schemas[name], &wider).is_err(), "{name}");
+    }
+    for (key, value) in
+        [("max_events", json!(63)), ("request_id", json!("nobody")), ("schema_version", json!(2))]
+    {
+        let mut request = lab.read_json("out/request.json");
+        request[key] = value;
+        assert!(fits(&schemas["request"], &request).is_err(), "{key}");
+    }
+}
+
+#[test]
+fn each_vector_gives_its_value_in_canonical_form_with_its_digest() {
+    let printed = Lab::new().run(&["schemas"]).exits(0).json();
+    let vectors = printed["canonical_vectors"].as_array().unwrap();
+    for vector in vectors {
+        let [domain, canonical] = ["domain", "canonical"].map(|key| vector[key].as_str().unwrap());
+        assert_eq!(serde_json::from_str::<Value>(canonical).unwrap(), vector["value"]);
+        let hashed = format!("successor-omega/v1:{domain}\0{canonical}");
+        assert_eq!(json!(Digest::of_stream(hashed.as_bytes()).unwrap()), vector["sha256"]);
+    }
+    assert_eq!(
+        vectors[1]["canonical"],
+        r#"{"100":-1,"9":0,"B":[],"a":true,"a b":null,"b":{},"~":false}"#
+    );
+}
