@@ -16,7 +16,6 @@ use successor_runner::Workspace;
 use successor_runner::sandbox::Sandbox;
 use successor_store::{Blobs, Home, private};
 
-use crate::custodian::Custodian;
 use crate::error::Error;
 use crate::service;
 use crate::sitting::{Client, Sitting};
@@ -31,10 +30,7 @@ pub(crate) fn replicate(input: &Path, output: &Path, home: &Path) -> Result<Repl
     let record = private::NewFile::beside(output)?;
 
     let (interrupt, workspace) = (Interrupt::on_signals()?, Workspace::new()?);
-    let own_path = workspace.folder()?;
-    let own = Home::open_or_create(&own_path, Party::Evaluator)?;
-    let (custodian, custodian_key) = Custodian::start(&own_path, &interrupt)?;
-    let hello = service::describe(&own, custodian_key, &workspace, &interrupt)?;
+    let (own, custodian, hello) = service::get_ready(&workspace.folder()?, &workspace, &interrupt)?;
     let mut client = Replicator { key: SecretKey::from_seed(&successor_store::random()?), home };
     let freeze = Freeze {
         examination_id: Id::from_random(successor_store::random()?),

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::time::Duration;
+use std::{panic, thread};
 
 use successor_ipc::{Interrupt, Server};
 use successor_protocol::custody::{Commitment, Nonce};
@@ -10,7 +11,7 @@ use successor_protocol::freeze::{Freeze, Isolation};
 use successor_protocol::messages::evaluation::{Evaluation, Hello, Progress, Reply, Request};
 use successor_protocol::mission::InvalidTerms;
 use successor_protocol::receipt::Receipt;
-use successor_protocol::{Digest, PublicKey, Signed, Verified, Version, canonical, limits};
+use successor_protocol::{Digest, Signed, Verified, Version, canonical, limits};
 use successor_runner::sandbox::{self, Sandbox};
 use successor_runner::{Workspace, host};
 use successor_store::{Blobs, Home};
@@ -40,10 +41,8 @@ pub(crate) fn serve(home_path: &Path) -> Result<(), Fault> {
 }
 
 fn converse(home_path: &Path, channel: &mut Channel, interrupt: &Interrupt) -> Result<(), Error> {
-    let home = Home::open_or_create(home_path, Party::Evaluator)?;
     let workspace = Workspace::new()?;
-    let (custodian, custodian_key) = Custodian::start(home_path, interrupt)?;
-    let hello = describe(&home, custodian_key, &workspace, interrupt)?;
+    let (home, custodian, hello) = get_ready(home_path, &workspace, interrupt)?;
     channel.send(&Reply::Hello(Box::new(hello.clone())))?;
 
     // A custodian serves one draw.
@@ -90,19 +89,34 @@ fn send(channel: &mut Channel, receipt: Option<&Signed<Receipt>>) -> Result<(), 
     Ok(channel.send_blob(encoded.as_slice(), size).map(drop)?)
 }
 
-pub(crate) fn describe(
-    home: &Home,
-    custodian: PublicKey,
+/// Opens the home and starts its custodian, and meanwhile finds out what this host can do.
+pub(crate) fn get_ready(
+    home_path: &Path,
     workspace: &Workspace,
     interrupt: &Interrupt,
-) -> Result<Hello, Error> {
-    Ok(Hello {
-        protocol: Version,
-        implementation: host::implementation()?,
-        host: host::fingerprint()?,
-        levels: sandbox::probe(workspace, interrupt)?,
-        verifier: home.key().public(),
-        custodian,
+) -> Result<(Home, Custodian, Hello), Error> {
+    thread::scope(|scope| {
+        let survey = thread::Builder::new().spawn_scoped(scope, || -> Result<_, Error> {
+            Ok((
+                host::implementation()?,
+                host::fingerprint()?,
+                sandbox::probe(workspace, interrupt)?,
+            ))
+        })?;
+        let home = Home::open_or_create(home_path, Party::Evaluator)?;
+        let (custodian, custodian_key) = Custodian::start(home_path, interrupt)?;
+        let (implementation, host, levels) =
+            survey.join().unwrap_or_else(|panic| panic::resume_unwind(panic))?;
+        let verifier = home.key().public();
+        let hello = Hello {
+            protocol: Version,
+            implementation,
+            host,
+            levels,
+            verifier,
+            custodian: custodian_key,
+        };
+        Ok((home, custodian, hello))
     })
 }
 

@@ -56,7 +56,7 @@ fn each_way_of_flattering_a_rehearsal_is_named() {
     };
     forge(&omit("proof", 1), "leaves out a proof");
     forge(&omit("revocation", 0), "does not show the permission exercise");
-    forge(&omit("job-acceptance", 6), "is not accepted yet");
+    forge(&omit("job-acceptance", 6), "does not replay");
     forge(&|it| it["lifecycle"]["exercise"] = Value::Null, "does not show the permission exercise");
     forge(&|it| it["study"]["generation_two"]["trials"] = json!([]), "its trials are not the ones");
     forge(&|it| drop(it.as_object_mut().unwrap().remove("schema_version")), "schema_version");

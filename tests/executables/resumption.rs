@@ -74,20 +74,14 @@ fn a_rehearsal_that_is_killed_again_and_again_still_ends() {
     let lab = Lab::new();
     assert!(kill_at(&lab, 1));
     let mut kills = 0;
-    'resumes: loop {
+    while !lab.path("resumed.json").exists() {
         let mut running = Turnstile::start(&lab, &RESUME);
         // Five commits are the fewest in which an examination can be started again and ended.
         let (mut commits, mut entries) = (0, running.entries());
-        while commits < 5 {
-            if running.waiting().is_none() {
-                running.finish().exits(0);
-                break 'resumes;
-            }
+        running.run_until(|running| {
             commits += usize::from(std::mem::replace(&mut entries, running.entries()) != entries);
-            if commits < 5 {
-                running.admit();
-            }
-        }
+            commits == 5 || lab.path("resumed.json").exists()
+        });
         running.kill();
         kills += 1;
         assert!(kills < 40);

@@ -81,7 +81,7 @@ impl Output {
 fn error_object(error: &Error, step: Option<Step>) -> String {
     let mut message = error.to_string();
     if let Some(Step { advice, command }) = step {
-        message += &format!(". {advice}");
+        message = format!("{}. {advice}", message.trim_end_matches('.'));
         message.extend(command.map(|command| format!(" {command}")));
     }
     format!("{}\n", serde_json::json!({"error": error.code(), "message": message}))
