@@ -64,7 +64,7 @@ pub fn main() -> ExitCode {
         (Some(command), false) => cli.run(command),
         (None, true) if io::stdout().is_terminal() => Err(Error::Terminal),
         (None, true) => {
-            let served = service::serve(cli.home(Home::open_or_create));
+            let served = service::serve(cli.home(Home::open_or_create).map(Home::kept_open));
             return if served.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
         }
         _ => Cli::command().error(ErrorKind::ArgumentConflict, "give --stdio or a command").exit(),

@@ -29,7 +29,7 @@ type Channel = Server<Custody>;
 const OUT_OF_TURN: Fault = Fault::PeerFailed(Party::Evaluator, Breach::OutOfTurn);
 const FOREIGN: Fault = Fault::PeerFailed(Party::Evaluator, Breach::Foreign);
 
-/// Serves one draw. Whatever goes wrong is said in a frame, as a fixed code.
+/// Serves one evaluator. Whatever goes wrong is said in a frame, as a fixed code.
 pub(crate) fn serve(home: Result<Home, Error>) -> Result<(), Fault> {
     let connect = || -> Result<_, Error> {
         let interrupt = Interrupt::on_signals()?;
@@ -62,9 +62,25 @@ fn sign<T: Record>(home: &Home, record: T) -> Result<Signed<T>, Error> {
 fn converse(home: &Home, channel: &mut Channel, interrupt: &Interrupt) -> Result<(), Error> {
     home.journal::<Ledger>().checkpoint()?;
     channel.send(&Reply::Hello { protocol: Version, public_key: home.key().public() })?;
-    // The evaluator may have to wait for its turn first.
-    channel.set_patience(Duration::from_millis(limits::EXAMINATION_MS));
-    let Request::Open(terms) = receive(channel)? else { return Err(OUT_OF_TURN.into()) };
+    loop {
+        // The evaluator may have to wait for its operator, or for its turn.
+        channel.set_patience(Duration::from_millis(limits::EXAMINATION_MS));
+        match channel.receive() {
+            Ok(Request::Open(terms)) => draw(home, channel, &terms, interrupt)?,
+            Ok(Request::Abort(fault)) => return Err(fault.into()),
+            Ok(_) => return Err(OUT_OF_TURN.into()),
+            Err(successor_ipc::Error::Peer(Breach::Closed)) => return Ok(()),
+            Err(error) => return Err(error.into()),
+        }
+    }
+}
+
+fn draw(
+    home: &Home,
+    channel: &mut Channel,
+    terms: &DrawTerms,
+    interrupt: &Interrupt,
+) -> Result<(), Error> {
     terms.mission.validate().map_err(|_| Fault::InvalidFreeze)?;
     if terms.parties.custodian != home.key().public() {
         return Err(Fault::FreezeOutdated(Drift::Key).into());
@@ -75,14 +91,14 @@ fn converse(home: &Home, channel: &mut Channel, interrupt: &Interrupt) -> Result
         obtain(home, channel, program.snapshot)?;
     }
     let workspace = Workspace::new()?;
-    let source = working(channel, || Source::open(&terms, &home.blobs(), &workspace, interrupt))?;
-    let (commitment, entropy) = working(channel, || commit(home, &terms, source.stock()))?;
+    let source = working(channel, || Source::open(terms, &home.blobs(), &workspace, interrupt))?;
+    let (commitment, entropy) = working(channel, || commit(home, terms, source.stock()))?;
 
-    let outcome = Table::set(home, channel, &terms, &commitment, &entropy, source)
+    let outcome = Table::set(home, channel, terms, &commitment, &entropy, source)
         .and_then(|table| table.serve(channel));
     outcome.inspect_err(|error| {
         // The attempt is counted already, so failing to say why it ended loses little.
-        let _ = end(home, &terms, Ending::Aborted(error.fault()));
+        let _ = end(home, terms, Ending::Aborted(error.fault()));
     })
 }
 

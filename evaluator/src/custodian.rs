@@ -81,6 +81,7 @@ impl Custodian {
         terms: &DrawTerms,
         blobs: &Blobs,
     ) -> Result<Verified<Commitment>, Error> {
+        self.peer.set_patience(successor_ipc::patience());
         self.send(&Request::Open(Box::new(terms.clone())))?;
         loop {
             match (self.reply()?, &terms.mission.workloads) {

@@ -30,7 +30,8 @@ pub(crate) fn replicate(input: &Path, output: &Path, home: &Path) -> Result<Repl
     let record = private::NewFile::beside(output)?;
 
     let (interrupt, workspace) = (Interrupt::on_signals()?, Workspace::new()?);
-    let (own, custodian, hello) = service::get_ready(&workspace.folder()?, &workspace, &interrupt)?;
+    let (own, mut custodian, hello) =
+        service::get_ready(&workspace.folder()?, &workspace, &interrupt)?;
     let mut client = Replicator { key: SecretKey::from_seed(&successor_store::random()?), home };
     let freeze = Freeze {
         examination_id: Id::from_random(successor_store::random()?),
@@ -46,7 +47,7 @@ pub(crate) fn replicate(input: &Path, output: &Path, home: &Path) -> Result<Repl
     let isolation = freeze.environment.isolation;
     let sandbox = Sandbox { isolation, workspace: &workspace, interrupt: &interrupt };
     let receipt =
-        Sitting { home: &own, freeze: &freeze, sandbox }.conduct(&mut client, custodian)?;
+        Sitting { home: &own, freeze: &freeze, sandbox }.conduct(&mut client, &mut custodian)?;
     let replication = Replication::new(&given, receipt.unverified().clone())?;
     io::Write::write_all(&mut record.file(), &canonical::to_bytes(&replication)?)?;
     record.finish(output)?;

@@ -42,25 +42,19 @@ pub(crate) fn serve(home_path: &Path) -> Result<(), Fault> {
 
 fn converse(home_path: &Path, channel: &mut Channel, interrupt: &Interrupt) -> Result<(), Error> {
     let workspace = Workspace::new()?;
-    let (home, custodian, hello) = get_ready(home_path, &workspace, interrupt)?;
+    let (home, mut custodian, hello) = get_ready(home_path, &workspace, interrupt)?;
     channel.send(&Reply::Hello(Box::new(hello.clone())))?;
 
-    // A custodian serves one draw.
-    let mut unused_custodian = Some(custodian);
     while let Some(request) = next_request(channel)? {
         let receipt = match request {
             Request::Fetch(examination) => receipts::load(&home, examination)?,
             Request::Examine(freeze) => {
                 require_current(&freeze, &hello)?;
-                let custodian = match unused_custodian.take() {
-                    Some(custodian) => custodian,
-                    None => Custodian::start(home_path, interrupt)?.0,
-                };
                 let isolation = freeze.environment.isolation;
                 let sandbox = Sandbox { isolation, workspace: &workspace, interrupt };
                 Some(
                     Sitting { home: &home, freeze: &freeze, sandbox }
-                        .conduct(channel, custodian)?,
+                        .conduct(channel, &mut custodian)?,
                 )
             }
             _ => return Err(OUT_OF_TURN.into()),

@@ -57,9 +57,9 @@ impl Sitting<'_> {
     pub(crate) fn conduct(
         &self,
         client: &mut impl Client,
-        mut custodian: Custodian,
+        custodian: &mut Custodian,
     ) -> Result<Signed<Receipt>, Error> {
-        self.examine(client, &mut custodian).inspect_err(|error| custodian.abort(error.fault()))
+        self.examine(client, custodian).inspect_err(|error| custodian.abort(error.fault()))
     }
 
     fn examine(

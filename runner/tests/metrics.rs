@@ -100,5 +100,5 @@ fn a_small_workload_is_timed_over_many_passes() {
         },
         &read(&input).unwrap(),
     );
-    assert!(PASSES.get() * 16 >= 3 * 1024);
+    assert!(PASSES.get() * 16 >= 3 * 1000);
 }

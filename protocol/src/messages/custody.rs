@@ -10,7 +10,8 @@ use crate::receipt::Failure;
 use crate::rule::Verdict;
 use crate::{Digest, Name, PublicKey, Signed, System, Version};
 
-/// The conversation in which the evaluator is the client.
+/// The conversation in which the evaluator is the client. It ends it by closing the channel between
+/// two draws.
 pub struct Custody;
 
 impl Conversation for Custody {
@@ -35,7 +36,7 @@ impl Conversation for Custody {
         ("open", "close", "closing"),
         ("ending", "close", "closing"),
         ("closing", "working", "closing"),
-        ("closing", "closed", END),
+        ("closing", "closed", "greeted"),
         (ANY, "abort", END),
         (ANY, "fault", END),
     ];

@@ -71,7 +71,7 @@ fn the_custodian_draws_only_between_the_nonce_and_the_close() {
         ("working workload", "abort fault served"),
         ("served", "abort close draw exhibit fault"),
         ("close", "abort closed fault working"),
-        ("working closed", ""),
+        ("working closed", "abort fault open"),
     ]);
 }
 
@@ -80,7 +80,7 @@ fn nothing_is_drawn_after_an_exhibit_or_the_last_workload() {
     for ending in ["draw exhausted", "exhibit", "exhibit exhibit"] {
         assert_walk::<Custody>(&[
             (&format!("hello open committed nonce {ending}"), "abort close exhibit fault"),
-            ("close closed", ""),
+            ("close closed", "abort fault open"),
         ]);
     }
 }

@@ -7,9 +7,9 @@ use nix::time::ClockId;
 
 use super::{Aggregate, Event};
 
-/// A sample repeats the pass until it has seen this many events, which takes tens of microseconds:
-/// a thousand times what reading the clock does.
-const EVENTS_IN_A_SAMPLE: usize = 1024;
+/// A sample repeats the pass until it has seen this many events, which takes ten microseconds or
+/// more: hundreds of times what reading the clock does.
+const EVENTS_IN_A_SAMPLE: usize = 1000;
 /// Up to this size a single interruption would swamp a sample, so three are taken.
 const SHORT_WORKLOAD: usize = 2048;
 
