@@ -13,6 +13,7 @@ use successor_protocol::{PublicKey, printable};
 use successor_store::Home;
 use successor_store::journal::Checkpoint;
 
+use crate::corpora::commands::{self, CorpusCommand};
 use crate::error::Error;
 use crate::ledger::Ledger;
 use crate::listing::Line;
@@ -21,14 +22,14 @@ use crate::{reveal, service};
 /// Draws the hidden workloads of examinations, and counts attempts.
 #[derive(Parser)]
 #[command(name = "successor-custodian", version, arg_required_else_help = true)]
-struct Cli {
+pub(crate) struct Cli {
     /// The custodian's home, or that of the operator or evaluator which holds it
     #[arg(long, global = true, env = "SUCCESSOR_HOME", value_name = "DIR")]
     home: Option<OsString>,
     /// Print one JSON object
     #[arg(long, global = true)]
     json: bool,
-    /// Serve one draw to an evaluator, in frames on stdin and stdout
+    /// Serve draws to an evaluator, in frames on stdin and stdout
     #[arg(long)]
     stdio: bool,
     #[command(subcommand)]
@@ -51,6 +52,15 @@ enum Command {
         /// Write the entropy and every workload, even after a failure
         #[arg(long)]
         all: bool,
+    },
+    /// Keep private corpora
+    #[command(subcommand)]
+    Corpus(CorpusCommand),
+    /// Let a mission draw from its corpus, with its checker, comparators and access as they are now
+    Approve {
+        /// The mission's file
+        #[arg(value_name = "MISSION.toml")]
+        mission: PathBuf,
     },
 }
 
@@ -82,13 +92,15 @@ pub fn main() -> ExitCode {
 type Opener = fn(&std::path::Path, Party) -> Result<Home, successor_store::Error>;
 
 impl Cli {
-    fn home(&self, open: Opener) -> Result<Home, Error> {
+    pub(crate) fn home(&self, open: Opener) -> Result<Home, Error> {
         let path = Home::path_for(self.home.clone()).ok_or(Error::NoDefaultHome)?;
         Ok(open(&path, Party::Custodian)?)
     }
 
     fn run(&self, command: &Command) -> Result<(), Error> {
         match command {
+            Command::Corpus(command) => command.run(self),
+            Command::Approve { mission } => commands::approve(self, mission),
             Command::Init => {
                 #[derive(Serialize)]
                 struct Identity {
@@ -118,7 +130,7 @@ impl Cli {
         }
     }
 
-    fn print(
+    pub(crate) fn print(
         &self,
         record: &impl Serialize,
         lines: impl IntoIterator<Item = String>,

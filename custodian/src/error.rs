@@ -1,7 +1,9 @@
 use std::io;
+use std::path::PathBuf;
 
 use successor_protocol::fault::{Fault, Party};
-use successor_protocol::{Id, canonical};
+use successor_protocol::{Id, Name, canonical, limits};
+use successor_runner::missions::{Mistake, Unfreezable};
 use successor_runner::sandbox;
 
 /// Why the custodian could not do what it was asked.
@@ -23,6 +25,27 @@ pub(crate) enum Error {
     NotClosed(Id),
     #[error("examination {0} ended without a verdict ({1}), and left nothing to reveal")]
     NothingKept(Id, Fault),
+    #[error("{}: {}", .0.display(), .1)]
+    Unlisted(PathBuf, Fault),
+    #[error("there is a corpus `{0}` already; choose another name")]
+    CorpusExists(Name),
+    #[error(
+        "a private corpus can have {} cases at most; add a sample of them",
+        limits::PRIVATE_CASES
+    )]
+    CorpusTooLarge,
+    #[error("there is no corpus `{0}`; `successor-custodian corpus add {0} DIR` makes it")]
+    UnknownCorpus(Name),
+    #[error("`{0}` is no case of this corpus, or is retired already")]
+    UnknownCase(String),
+    #[error("the case {} has no label in {}, or several that could be its own", .0.display(), .1.display())]
+    NoLabel(PathBuf, PathBuf),
+    #[error("{}, line {}: {}", .0.display(), .1.line, .1)]
+    Mission(PathBuf, Mistake),
+    #[error(transparent)]
+    Unfreezable(#[from] Unfreezable),
+    #[error("this mission has a generator and no private corpus, so it needs no approval")]
+    NothingToApprove,
 }
 
 impl Error {
@@ -45,6 +68,11 @@ impl Error {
             Self::Ambiguous(_) => "AMBIGUOUS_ID",
             Self::NotClosed(_) => "NOT_CLOSED",
             Self::NothingKept(..) => "NOTHING_KEPT",
+            Self::Unlisted(..) | Self::CorpusTooLarge | Self::NoLabel(..) => "CORPUS_UNUSABLE",
+            Self::CorpusExists(_) => "ALREADY_EXISTS",
+            Self::UnknownCorpus(_) | Self::UnknownCase(_) => "UNKNOWN_ID",
+            Self::Mission(..) | Self::NothingToApprove => "INVALID_MISSION",
+            Self::Unfreezable(_) => "INVALID_PROGRAM",
         }
     }
 }

@@ -1,7 +1,6 @@
 //! What the custodian keeps of a draw outside its ledger: the entropy and, after a failure, the
 //! last workload with what the programs made of it.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use successor_protocol::messages::custody::Exhibit;
@@ -12,8 +11,8 @@ use successor_store::{Error, Home};
 use crate::source::Workload;
 
 pub(crate) const NOTES: &str = "NOTES.txt";
-/// The first words of a failing program are the ones that help.
-const COMPLAINT_BYTES: u64 = 1 << 20;
+/// The number of the private case that is kept, which a reveal retires.
+const CASE: &str = ".case";
 
 fn draw_folder(home: &Home, examination: Id) -> PathBuf {
     home.path().join("draws").join(examination.to_string())
@@ -37,6 +36,12 @@ impl Exhibits {
     /// Where they lie. It exists only if there are any.
     pub(crate) fn folder(&self) -> &Path {
         &self.folder
+    }
+
+    /// The number of the private case that they show.
+    pub(crate) fn case(&self) -> Result<Option<u32>, Error> {
+        let path = self.folder.join(CASE);
+        path.exists().then(|| private::read_json(&path)).transpose()
     }
 
     pub(crate) fn note(&mut self, sentence: String) {
@@ -66,10 +71,17 @@ impl Exhibits {
         private::ensure_folder(&self.folder)?;
         let (content, _) = last.open().map_err(Error::io("keep", &self.folder))?;
         if let Some(stop) = last.stop {
-            private::copy(content.take(COMPLAINT_BYTES), &self.folder.join("generator.stderr"))?;
+            private::copy(content, &self.folder.join("generator.stderr"))?;
             self.notes.insert(0, format!("The generator {stop} on {}.", last.origin));
         } else {
+            // First, so that no case lies here without it.
+            last.case
+                .map(|case| private::write_json(&self.folder.join(CASE), &case))
+                .transpose()?;
             private::copy(content, &self.folder.join("input"))?;
+            if let Some((label, _)) = last.label().map_err(Error::io("keep", &self.folder))? {
+                private::copy(label, &self.folder.join("label"))?;
+            }
             self.notes.insert(0, format!("`input` is {}.", last.origin));
         }
         let notes: String = self.notes.iter().map(|note| printable(note) + "\n").collect();

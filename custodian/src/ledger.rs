@@ -8,6 +8,7 @@ use successor_protocol::rule::Expectation;
 use successor_protocol::{Digest, Id, Name, Signed, System};
 use successor_store::journal::{Entry, Machine, Row, State};
 
+use crate::corpora::{self, Change, Corpus};
 use crate::error::Error;
 
 pub(crate) struct Ledger;
@@ -18,6 +19,7 @@ pub(crate) enum Event {
     Committed { terms: Box<DrawTerms>, commitment: Box<Signed<Commitment>> },
     Ended { examination_id: Id, ending: Ending },
     Revealed { examination_id: Id, extent: Extent },
+    Corpus { name: Name, change: Change },
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -51,6 +53,8 @@ pub(crate) enum Extent {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Draw {
     pub(crate) terms: DrawTerms,
+    /// Its private corpus, as that stood when the draw began.
+    pub(crate) corpus: Option<Corpus>,
     pub(crate) ending: Option<Ending>,
 }
 
@@ -74,7 +78,16 @@ struct Attempts(u32);
 
 impl Row for Attempts {
     const TABLE: &'static str = "attempts";
-    type Key = Name;
+    type Key = str;
+}
+
+/// A cutover to a winner starts a new count, and a rollback returns to the old one.
+fn attempts_key(terms: &DrawTerms) -> String {
+    format!(
+        "{}/{}",
+        terms.institution_id,
+        terms.tenure.map(|it| it.to_string()).unwrap_or_default()
+    )
 }
 
 /// The examination in which a candidate gave a wrong output.
@@ -99,20 +112,27 @@ impl Machine for Ledger {
         match &entry.event {
             Event::Committed { terms, commitment } => {
                 if let Some(attempt) = commitment.unverified().attempt {
-                    state.put(&terms.institution_id, &Attempts(attempt))?;
+                    state.put(attempts_key(terms).as_str(), &Attempts(attempt))?;
                 }
                 state.put(&terms.request_id, &LastOfRequest(terms.examination_id))?;
-                state.put(&terms.examination_id, &Draw { terms: *terms.clone(), ending: None })
+                let is_drawn = commitment.unverified().barred_by.is_none();
+                let corpus =
+                    is_drawn.then(|| corpora::count_draw(state, terms)).transpose()?.flatten();
+                state.put(
+                    &terms.examination_id,
+                    &Draw { terms: *terms.clone(), corpus, ending: None },
+                )
             }
             Event::Ended { examination_id, ending } => {
-                let Draw { terms, .. } = state.require(examination_id)?;
+                let Draw { terms, corpus, .. } = state.require(examination_id)?;
                 let wrong = Failure { system: System::Candidate, cause: Cause::WrongOutput };
                 if matches!(ending, Ending::Closed(closed) if closed.failures.contains(&wrong)) {
                     state.put(&bar_key(&terms)?, &Bar(*examination_id))?;
                 }
-                state.put(examination_id, &Draw { terms, ending: Some(ending.clone()) })
+                state.put(examination_id, &Draw { terms, corpus, ending: Some(ending.clone()) })
             }
             Event::Revealed { .. } => Ok(()),
+            Event::Corpus { name, change } => change.apply(state, name),
         }
     }
 }
@@ -137,7 +157,7 @@ pub(crate) fn standing(
         return Ok(Standing { attempt: None, barred_by: Some(examination) });
     }
     let rule = &terms.mission.rule;
-    let spent = state.get(&terms.institution_id)?.map_or(0, |Attempts(spent)| spent);
+    let spent = state.get(attempts_key(terms).as_str())?.map_or(0, |Attempts(spent)| spent);
     let spent = spent.max(terms.inherited_attempts);
     let attempt = (rule.expect == Expectation::Advantage).then(|| spent.saturating_add(1));
 

@@ -6,10 +6,11 @@
 #![forbid(unsafe_code)]
 
 mod cli;
-mod corpus;
+mod corpora;
 mod dealer;
 mod error;
 mod exhibits;
+mod folder;
 mod ledger;
 mod listing;
 mod reveal;

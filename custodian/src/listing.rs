@@ -5,6 +5,7 @@ use successor_protocol::rule::Verdict;
 use successor_protocol::{Digest, Id, Name, Timestamp};
 use successor_store::journal::Entry;
 
+use crate::corpora::Change;
 use crate::ledger::{Ending, Event, Extent};
 
 /// One entry of the ledger, without its bulk.
@@ -12,7 +13,7 @@ use crate::ledger::{Ending, Event, Extent};
 pub(crate) struct Line {
     sequence: u64,
     time: Timestamp,
-    examination_id: Id,
+    examination_id: Option<Id>,
     #[serde(flatten)]
     event: Summary,
 }
@@ -24,11 +25,30 @@ enum Summary {
     Closed { verdict: Verdict, served: usize },
     Aborted { error: &'static str, message: String },
     Revealed { extent: Extent },
+    Corpus { corpus: Name, change: String },
 }
 
 impl From<Entry<Event>> for Line {
     fn from(Entry { sequence, time, event, .. }: Entry<Event>) -> Self {
         let (examination_id, event) = match event {
+            Event::Corpus { name: corpus, change } => {
+                let change = match change {
+                    Change::Added(added) => {
+                        format!("added with {} cases and a quota of {}", added.cases, added.quota)
+                    }
+                    Change::Approved(approval) => {
+                        format!("approved for {}", approval.terms.short())
+                    }
+                    Change::QuotaSet(quota) => format!("given a quota of {quota}"),
+                    Change::Retired(cases) => format!("lost cases to retirement: {}", cases.len()),
+                };
+                return Self {
+                    sequence,
+                    time,
+                    examination_id: None,
+                    event: Summary::Corpus { corpus, change },
+                };
+            }
             Event::Committed { terms, commitment } => {
                 let summary = Summary::Committed {
                     request_id: terms.request_id,
@@ -50,7 +70,7 @@ impl From<Entry<Event>> for Line {
                 (examination_id, Summary::Revealed { extent })
             }
         };
-        Self { sequence, time, examination_id, event }
+        Self { sequence, time, examination_id: Some(examination_id), event }
     }
 }
 
@@ -66,11 +86,13 @@ impl Line {
             Summary::Closed { verdict, served } => {
                 format!("closed     {verdict}, workloads served: {served}")
             }
+            Summary::Corpus { corpus, change } => format!("corpus     `{corpus}` {change}"),
             Summary::Aborted { message, .. } => format!("aborted    {message}"),
             Summary::Revealed { extent: Extent::Failure } => "revealed   the failure".to_owned(),
             Summary::Revealed { extent: Extent::Draw } => "revealed   the whole draw".to_owned(),
         };
-        let (time, id) = (self.time.to_seconds(), self.examination_id.short());
-        format!("{:>4}  {time}  {id}  {what}", self.sequence)
+        let (time, id) =
+            (self.time.to_seconds(), self.examination_id.map(Id::short).unwrap_or_default());
+        format!("{:>4}  {time}  {id:<8}  {what}", self.sequence)
     }
 }

@@ -1,5 +1,6 @@
 //! Giving away what was hidden: a failing input to a developer, or a whole draw to an auditor.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::Path;
 
@@ -8,9 +9,12 @@ use successor_ipc::Interrupt;
 use successor_protocol::custody::commit_to_workload;
 use successor_protocol::{Digest, Id, Name, Version};
 use successor_runner::Workspace;
+use successor_store::journal::Transaction;
 use successor_store::private::{self, NewFolder};
 use successor_store::{Error as StoreError, Home};
+use zeroize::Zeroizing;
 
+use crate::corpora::{Change, Corpus};
 use crate::error::Error;
 use crate::exhibits::{Exhibits, NOTES, entropy_path};
 use crate::ledger::{self, Closed, Draw, Ending, Event, Extent, Ledger};
@@ -72,8 +76,22 @@ pub(crate) fn reveal(
     let extent = if closed.is_some() { Extent::Draw } else { Extent::Failure };
 
     let folder = NewFolder::at(output)?;
-    // Logged first, so that no workload leaves without an entry.
-    journal.commit(|transaction| transaction.append(Event::Revealed { examination_id, extent }))?;
+    let (workspace, interrupt) = (Workspace::new()?, Interrupt::on_signals()?);
+    let closed = closed.filter(|closed| !closed.draws.is_empty());
+    let redrawn = closed
+        .map(|closed| Redrawn::new(home, &draw, closed, &workspace, &interrupt))
+        .transpose()?;
+    let mut shown = BTreeSet::from_iter(exhibits.case()?);
+    if let (Some(redrawn), Some(_)) = (&redrawn, &draw.corpus) {
+        for index in &redrawn.closed.draws {
+            shown.extend(redrawn.source.produce(&redrawn.seeds, *index)?.case);
+        }
+    }
+    // Logged first, so that no workload leaves without an entry, and no case without being retired.
+    let retired = journal.commit(|transaction| {
+        transaction.append(Event::Revealed { examination_id, extent })?;
+        draw.corpus.as_ref().map_or(Ok(0), |corpus| retire(transaction, &corpus.name, shown))
+    })?;
     let mut notes = Vec::new();
     if has_exhibits {
         for name in names(exhibits.folder())? {
@@ -84,9 +102,15 @@ pub(crate) fn reveal(
         let kept_notes = fs::read_to_string(folder.path().join(NOTES)).unwrap_or_default();
         notes.extend(kept_notes.lines().map(str::to_owned));
     }
-    if let Some(closed) = closed {
-        notes.push(redraw(home, &draw, closed, folder.path())?);
+    if let Some(redrawn) = redrawn {
+        notes.push(redrawn.write(&draw, folder.path())?);
+    } else if extent == Extent::Draw {
+        notes.push("This examination ended before any workload was drawn.".to_owned());
     }
+    notes.extend(
+        (retired > 0)
+            .then(|| format!("Cases that are now retired, and never drawn again: {retired}.")),
+    );
     let files = names(folder.path())?;
     folder.finish()?;
     Ok(Revealed { examination_id, extent, files, notes })
@@ -100,46 +124,90 @@ fn names(folder: &Path) -> Result<Vec<String>, StoreError> {
     Ok(names)
 }
 
-/// Makes every workload again from the entropy, and says how many match their commitments.
-fn redraw(home: &Home, draw: &Draw, closed: &Closed, output: &Path) -> Result<String, Error> {
-    let (terms, nonce) = (&draw.terms, closed.nonce.unverified().value);
-    let entropy = private::read_secret(&entropy_path(home, terms.examination_id))?;
-    let seeds = Seeds::new(&entropy, &terms.freeze, &nonce);
-    let (workspace, interrupt) = (Workspace::new()?, Interrupt::on_signals()?);
-    let mut source = Source::open(terms, &home.blobs(), &workspace, &interrupt)?;
-    source.shuffle(&seeds);
+/// Retires those of `cases` that are not retired yet, and gives their number.
+fn retire(
+    transaction: &mut Transaction<'_, Ledger>,
+    name: &Name,
+    cases: BTreeSet<u32>,
+) -> Result<usize, StoreError> {
+    let earlier =
+        transaction.state().require::<Corpus>(name)?.retired_cases(transaction.state())?;
+    let cases = Vec::from_iter(cases.into_iter().filter(|case| !earlier.contains(case)));
+    let count = cases.len();
+    if count > 0 {
+        transaction.append(Event::Corpus { name: name.clone(), change: Change::Retired(cases) })?;
+    }
+    Ok(count)
+}
 
-    private::create_folder(&output.join("workloads"))?;
-    let served = closed.draws.iter().zip(&closed.closing.unverified().served);
-    let mut workloads = Vec::new();
-    for (position, (&index, &commitment)) in served.enumerate() {
-        let (workload, salt) = (source.produce(&seeds, index)?, seeds.salt(index));
-        let matches = commit_to_workload(&salt, &workload.digest()?) == commitment;
-        let file = matches.then(|| format!("workloads/{position:04}"));
-        if let Some(file) = &file {
-            private::copy(workload.open()?.0, &output.join(file))?;
-        }
-        workloads.push(Disclosed { index, family: workload.family, salt, commitment, file });
+/// A finished draw, ready to be made again from its entropy.
+struct Redrawn<'a> {
+    closed: &'a Closed,
+    entropy: Zeroizing<[u8; 32]>,
+    seeds: Seeds,
+    source: Source<'a>,
+}
+
+impl<'a> Redrawn<'a> {
+    fn new(
+        home: &Home,
+        draw: &'a Draw,
+        closed: &'a Closed,
+        workspace: &'a Workspace,
+        interrupt: &'a Interrupt,
+    ) -> Result<Self, Error> {
+        let entropy = private::read_secret(&entropy_path(home, draw.terms.examination_id))?;
+        let seeds = Seeds::new(&entropy, &draw.terms.freeze, &closed.nonce.unverified().value);
+        let stock = draw
+            .corpus
+            .as_ref()
+            .map(|it| home.journal::<Ledger>().read(|state| it.stock(home, state)));
+        let mut source =
+            Source::open(&draw.terms, stock.transpose()?, &home.blobs(), workspace, interrupt)?;
+        source.shuffle(&seeds);
+        Ok(Self { closed, entropy, seeds, source })
     }
 
-    let (all, same) = (workloads.len(), workloads.iter().flat_map(|each| &each.file).count());
-    let disclosure = Disclosure {
-        schema_version: Version,
-        examination_id: terms.examination_id,
-        entropy: Digest::from_bytes(*entropy),
-        freeze: terms.freeze,
-        nonce,
-        workloads,
-    };
-    private::write_json(&output.join("draw.json"), &disclosure)?;
-    Ok(if all == 0 {
-        "This examination ended before any workload was drawn.".to_owned()
-    } else if same == all {
-        format!("The workloads, {all} in all, match their commitments. Number 0 is the warm-up.")
-    } else {
-        format!(
-            "Only {same} of {all} workloads could be made again: the generator has randomness \
+    /// Writes every workload, and says how many match their commitments.
+    fn write(self, draw: &Draw, output: &Path) -> Result<String, Error> {
+        let Self { closed, entropy, seeds, source } = self;
+        let (terms, nonce) = (&draw.terms, closed.nonce.unverified().value);
+        private::create_folder(&output.join("workloads"))?;
+        let served = closed.draws.iter().zip(&closed.closing.unverified().served);
+        let mut workloads = Vec::new();
+        for (position, (&index, &commitment)) in served.enumerate() {
+            let (workload, salt) = (source.produce(&seeds, index)?, seeds.salt(index));
+            let matches = commit_to_workload(&salt, &workload.digest()?) == commitment;
+            let file = matches.then(|| format!("workloads/{position:04}"));
+            if let Some(file) = &file {
+                private::copy(workload.open()?.0, &output.join(file))?;
+                let label = workload
+                    .label()?
+                    .map(|(label, _)| private::copy(label, &output.join(format!("{file}.label"))));
+                label.transpose()?;
+            }
+            workloads.push(Disclosed { index, family: workload.family, salt, commitment, file });
+        }
+
+        let (all, same) = (workloads.len(), workloads.iter().flat_map(|each| &each.file).count());
+        let disclosure = Disclosure {
+            schema_version: Version,
+            examination_id: terms.examination_id,
+            entropy: Digest::from_bytes(*entropy),
+            freeze: terms.freeze,
+            nonce,
+            workloads,
+        };
+        private::write_json(&output.join("draw.json"), &disclosure)?;
+        Ok(if same == all {
+            format!(
+                "The workloads, {all} in all, match their commitments. Number 0 is the warm-up."
+            )
+        } else {
+            format!(
+                "Only {same} of {all} workloads could be made again: the generator has randomness \
              beyond its seed, or the corpus has changed."
-        )
-    })
+            )
+        })
+    }
 }

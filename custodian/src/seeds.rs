@@ -17,8 +17,8 @@ impl Seeds {
     }
 
     /// What the generator is given for draw `index`.
-    pub(crate) fn seed(&self, index: u32) -> Seed {
-        Seed(self.derive("seed", index))
+    pub(crate) fn seed(&self, index: u32) -> Digest {
+        self.derive("seed", index)
     }
 
     /// The salt of the commitment to draw `index`.
@@ -48,26 +48,11 @@ impl Seeds {
     }
 }
 
-/// The 256 bits behind one workload.
-#[derive(Clone, Copy)]
-pub(crate) struct Seed(pub(crate) Digest);
-
-impl Seed {
-    /// All of them, as `SUCCESSOR_SEED_HEX`.
-    pub(crate) fn hex(self) -> String {
-        self.0.to_string()
-    }
-
-    /// The first 63, as `{seed}`, which any language reads as a signed integer.
-    pub(crate) fn decimal(self) -> String {
-        let first = self.0.as_bytes().as_chunks().0[0];
-        (u64::from_be_bytes(first) >> 1).to_string()
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeSet;
+
+    use successor_runner::contest::Generator;
 
     use super::*;
 
@@ -81,7 +66,7 @@ mod tests {
         let mut values = BTreeSet::new();
         for seeds in [[1, 2, 3], [9, 2, 3], [1, 9, 3], [1, 2, 9], [1, 3, 2]].map(seeds) {
             for index in 0..3 {
-                values.extend([seeds.seed(index).hex(), seeds.salt(index).to_string()]);
+                values.extend([seeds.seed(index).to_string(), seeds.salt(index).to_string()]);
             }
         }
         assert_eq!(values.len(), 5 * 3 * 2);
@@ -101,6 +86,6 @@ mod tests {
 
     #[test]
     fn the_decimal_seed_fits_a_signed_integer() {
-        assert_eq!(Seed(Digest::from_bytes([0xff; 32])).decimal(), i64::MAX.to_string());
+        assert_eq!(Generator::decimal(&Digest::from_bytes([0xff; 32])), i64::MAX.unsigned_abs());
     }
 }

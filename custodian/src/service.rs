@@ -17,6 +17,7 @@ use successor_runner::Workspace;
 use successor_store::{Home, private};
 use zeroize::Zeroizing;
 
+use crate::corpora::{self, Stock};
 use crate::dealer::{Deal, Dealer};
 use crate::error::Error;
 use crate::exhibits::{Exhibits, entropy_path};
@@ -91,8 +92,15 @@ fn draw(
         obtain(home, channel, program.snapshot)?;
     }
     let workspace = Workspace::new()?;
-    let source = working(channel, || Source::open(terms, &home.blobs(), &workspace, interrupt))?;
-    let (commitment, entropy) = working(channel, || commit(home, terms, source.stock()))?;
+    let (source, commitment, entropy) = working(channel, || {
+        loop {
+            let (retirements, stock) = stock(home, terms)?.unzip();
+            let source = Source::open(terms, stock, &home.blobs(), &workspace, interrupt)?;
+            if let Some((commitment, entropy)) = commit(home, terms, source.stock(), retirements)? {
+                break Ok((source, commitment, entropy));
+            }
+        }
+    })?;
 
     let outcome = Table::set(home, channel, terms, &commitment, &entropy, source)
         .and_then(|table| table.serve(channel));
@@ -116,13 +124,31 @@ fn obtain(home: &Home, channel: &mut Channel, snapshot: Digest) -> Result<(), Er
     working(channel, || Ok(incoming.finish().map(drop)?))
 }
 
+/// What the private corpus of `terms` has to draw from, after how many retirements.
+fn stock(home: &Home, terms: &DrawTerms) -> Result<Option<(u32, Stock)>, Error> {
+    if !terms.mission.is_private() {
+        return Ok(None);
+    }
+    home.journal::<Ledger>().read(|state| {
+        let corpus = corpora::permitted(state, terms)?;
+        corpus.map(|corpus| Ok((corpus.retirements, corpus.stock(home, state)?))).transpose()
+    })
+}
+
+type Entropy = Zeroizing<[u8; 32]>;
+
 /// Counts the attempt, and makes the entropy and the promise durable before anyone hears of them.
+/// None if cases were retired since the stock was listed.
 fn commit(
     home: &Home,
     terms: &DrawTerms,
     stock: Option<usize>,
-) -> Result<(Verified<Commitment>, Zeroizing<[u8; 32]>), Error> {
+    retirements: Option<u32>,
+) -> Result<Option<(Verified<Commitment>, Entropy)>, Error> {
     home.journal::<Ledger>().commit(|transaction| {
+        if corpora::permitted(transaction.state(), terms)?.map(|it| it.retirements) != retirements {
+            return Ok(None);
+        }
         let Standing { attempt, barred_by } = ledger::standing(transaction.state(), terms, stock)?;
         let path = entropy_path(home, terms.examination_id);
         // Left by a custodian that died before it could log the draw.
@@ -142,7 +168,7 @@ fn commit(
         let verified = terms.accept_commitment(commitment.clone()).map_err(|_| FOREIGN)?;
         let (terms, commitment) = (Box::new(terms.clone()), Box::new(commitment));
         transaction.append(Event::Committed { terms, commitment })?;
-        Ok((verified, entropy))
+        Ok(Some((verified, entropy)))
     })
 }
 
@@ -259,7 +285,15 @@ impl<'a> Table<'a> {
         self.served.push((index, commit_to_workload(&salt, &digest)));
         let mut order: Vec<_> = self.terms.releases.iter().map(|(system, _)| system).collect();
         self.seeds.order(index, &mut order);
-        Ok(channel.send(&Reply::Served(Served { family: workload.family.clone(), salt, order }))?)
+        let (family, label) = (workload.family.clone(), workload.label()?);
+        channel.send(&Reply::Served(Served {
+            family,
+            salt,
+            order,
+            label: label.map(|it| it.1),
+        }))?;
+        label.map(|(content, size)| channel.send_blob(content, size)).transpose()?;
+        Ok(())
     }
 
     /// Draws until a workload is to be served or the generator fails. None if the source is dry.
@@ -282,7 +316,7 @@ impl<'a> Table<'a> {
     /// Sees whether the warm-up's seed gives the same workload twice. If not, the generator has
     /// randomness of its own, and nobody could audit the draw.
     fn try_again(&mut self, warm_up: &Workload) -> Result<(), Error> {
-        if let Source::Generator(_) = self.source {
+        if let Source::Generator(..) = self.source {
             let again = self.source.produce(&self.seeds, 0)?;
             self.reproducible = Some(again.stop.is_none() && again.digest()? == warm_up.digest()?);
         }

@@ -8,28 +8,27 @@ use successor_ipc::Interrupt;
 use successor_protocol::custody::DrawTerms;
 use successor_protocol::fault::{Fault, Stop};
 use successor_protocol::metrics::Family;
-use successor_protocol::mission::{Limits, Workloads};
+use successor_protocol::mission::Workloads;
 use successor_protocol::{Digest, Name};
-use successor_runner::sandbox::{Installed, Installer, Invocation, Sandbox};
-use successor_runner::{Spool, Workspace, metrics};
+use successor_runner::contest::Generator;
+use successor_runner::sandbox::Sandbox;
+use successor_runner::{Spool, Workspace, metrics, redaction};
 use successor_store::Blobs;
 
-use crate::corpus;
+use crate::corpora::Stock;
 use crate::error::Error;
+use crate::folder;
 use crate::seeds::Seeds;
+
+/// The first words of a failing generator are the ones that help.
+const COMPLAINT_BYTES: u64 = 1 << 20;
 
 pub(crate) enum Source<'a> {
     Empty(&'a Workspace),
-    Generator(Generator<'a>),
-    Corpus(Vec<PathBuf>),
+    Generator(Generator<'a>, &'a [Name]),
+    Folder(Vec<PathBuf>),
+    Corpus(Stock),
     StreamingMetrics { max_events: u32 },
-}
-
-pub(crate) struct Generator<'a> {
-    sandbox: Sandbox<'a>,
-    program: Installed,
-    families: &'a [Name],
-    limits: Limits,
 }
 
 /// What one draw gave.
@@ -40,6 +39,10 @@ pub(crate) struct Workload {
     /// Set if the generator failed. The content is then its stderr.
     pub(crate) stop: Option<Stop>,
     content: Content,
+    /// Its expected output.
+    label: Option<File>,
+    /// Its number in a private corpus.
+    pub(crate) case: Option<u32>,
 }
 
 enum Content {
@@ -49,6 +52,17 @@ enum Content {
 }
 
 impl Workload {
+    fn plain(origin: String, content: Content) -> Self {
+        Self { family: None, origin, stop: None, content, label: None, case: None }
+    }
+
+    /// Its label's bytes from the start, and their number.
+    pub(crate) fn label(&self) -> io::Result<Option<(&File, u64)>> {
+        let Some(mut file) = self.label.as_ref() else { return Ok(None) };
+        file.rewind()?;
+        Ok(Some((file, file.metadata()?.len())))
+    }
+
     /// Its bytes from the start, and their number.
     pub(crate) fn open(&self) -> io::Result<(Box<dyn Read + '_>, u64)> {
         let file = match &self.content {
@@ -65,24 +79,26 @@ impl Workload {
 }
 
 impl<'a> Source<'a> {
-    /// Unpacks the generator, whose snapshot `blobs` holds, or lists the corpus.
+    /// Unpacks the generator, whose snapshot `blobs` holds, or lists the folder. `stock` is what a
+    /// private corpus has to draw from.
     pub(crate) fn open(
         terms: &'a DrawTerms,
+        stock: Option<Stock>,
         blobs: &Blobs,
         workspace: &'a Workspace,
         interrupt: &'a Interrupt,
     ) -> Result<Self, Error> {
         Ok(match &terms.mission.workloads {
             Workloads::Empty => Self::Empty(workspace),
-            Workloads::Folder { path } => Self::Corpus(corpus::files(Path::new(path))?),
+            Workloads::Folder { path } => Self::Folder(folder::files(Path::new(path))?),
+            Workloads::Corpus(_) => Self::Corpus(stock.ok_or(Fault::InvalidFreeze)?),
             Workloads::Generator { program, families } => {
                 let (archive, _) = blobs.open(&program.snapshot)?;
-                Self::Generator(Generator {
-                    sandbox: Sandbox { isolation: terms.isolation, workspace, interrupt },
-                    program: Installer::new(workspace).install(program, archive)?,
+                let sandbox = Sandbox { isolation: terms.isolation, workspace, interrupt };
+                Self::Generator(
+                    Generator::install(program, archive, &terms.mission.limits, sandbox)?,
                     families,
-                    limits: terms.mission.limits.for_tools(),
-                })
+                )
             }
             &Workloads::StreamingMetrics { max_events } => Self::StreamingMetrics { max_events },
             _ => return Err(Fault::InvalidFreeze.into()),
@@ -93,34 +109,44 @@ impl<'a> Source<'a> {
     pub(crate) fn stock(&self) -> Option<usize> {
         match self {
             Self::Empty(_) => Some(1),
-            Self::Generator(_) | Self::StreamingMetrics { .. } => None,
-            Self::Corpus(files) => Some(files.len()),
+            Self::Generator(..) | Self::StreamingMetrics { .. } => None,
+            Self::Folder(files) => Some(files.len()),
+            Self::Corpus(stock) => Some(stock.cases.len()),
         }
     }
 
     /// Fixes the order of a corpus. It is called once, before any draw.
     pub(crate) fn shuffle(&mut self, seeds: &Seeds) {
-        if let Self::Corpus(files) = self {
-            seeds.shuffle_corpus(files);
+        match self {
+            Self::Folder(files) => seeds.shuffle_corpus(files),
+            Self::Corpus(stock) => seeds.shuffle_corpus(&mut stock.cases),
+            _ => {}
         }
     }
 
     pub(crate) fn produce(&self, seeds: &Seeds, index: u32) -> Result<Workload, Error> {
-        let (origin, content) = match self {
-            Self::Generator(generator) => return generator.run(seeds, index),
-            Self::StreamingMetrics { max_events } => {
-                return Ok(built_in(*max_events, seeds, index));
+        let missing = || io::Error::from(io::ErrorKind::NotFound);
+        Ok(match self {
+            Self::Generator(generator, families) => {
+                generated(generator, &seeds.seed(index), in_turn(families, index))?
             }
+            Self::StreamingMetrics { max_events } => built_in(*max_events, seeds, index),
             Self::Empty(workspace) => {
-                ("the empty input".to_owned(), Content::Spooled(workspace.spool()?))
+                Workload::plain("the empty input".to_owned(), Content::Spooled(workspace.spool()?))
             }
-            Self::Corpus(files) => {
-                let path = in_turn(files, index).ok_or(io::Error::from(io::ErrorKind::NotFound))?;
-                let file = File::open(path).map_err(corpus::unreadable)?;
-                (format!("the file {}", path.display()), Content::Stored(file))
+            Self::Folder(files) => {
+                let path = in_turn(files, index).ok_or_else(missing)?;
+                let file = File::open(path).map_err(folder::unreadable)?;
+                Workload::plain(format!("the file {}", path.display()), Content::Stored(file))
             }
-        };
-        Ok(Workload { family: None, origin, stop: None, content })
+            Self::Corpus(stock) => {
+                let case = in_turn(&stock.cases, index).ok_or_else(missing)?;
+                let (file, label) = stock.open(case)?;
+                let plain =
+                    Workload::plain(format!("the case {}", case.name), Content::Stored(file));
+                Workload { label, case: Some(case.number), ..plain }
+            }
+        })
     }
 }
 
@@ -136,31 +162,29 @@ fn built_in(max_events: u32, seeds: &Seeds, index: u32) -> Workload {
     let family = Family::ALL[position % families];
     let events = max_events as usize / [4, 2, 1][position / families % 3];
     let seed = seeds.seed(index);
-    Workload {
-        family: Some(family.name()),
-        origin: format!("{events} events of family {}, seed {}", family.name(), seed.hex()),
-        stop: None,
-        content: Content::Generated(metrics::generate(&seed.0, family, events)),
-    }
+    let origin = format!("{events} events of family {}, seed {seed}", family.name());
+    let content = Content::Generated(metrics::generate(&seed, family, events));
+    Workload { family: Some(family.name()), ..Workload::plain(origin, content) }
 }
 
-impl Generator<'_> {
-    fn run(&self, seeds: &Seeds, index: u32) -> Result<Workload, Error> {
-        let seed = seeds.seed(index);
-        let (decimal, hex) = (seed.decimal(), seed.hex());
-        let family = in_turn(self.families, index);
-        let invocation = Invocation {
-            values: &[("seed", &decimal), ("family", family.map_or("default", Name::as_str))],
-            environment: &[("SUCCESSOR_SEED_HEX", &hex)],
-            ..Invocation::default()
-        };
-        let run = self.sandbox.run(&self.program, &invocation, &self.limits)?;
-        let of_family = family.map(|family| format!(", family {family}")).unwrap_or_default();
-        Ok(Workload {
-            family: family.cloned(),
-            origin: format!("seed {decimal}{of_family} (SUCCESSOR_SEED_HEX={hex})"),
-            stop: run.stop,
-            content: Content::Spooled(if run.stop.is_some() { run.stderr } else { run.stdout }),
-        })
-    }
+fn generated(
+    generator: &Generator<'_>,
+    seed: &Digest,
+    family: Option<&Name>,
+) -> Result<Workload, Error> {
+    let run = generator.run(seed, family)?;
+    let of_family = family.map(|family| format!(", family {family}")).unwrap_or_default();
+    let origin =
+        format!("seed {}{of_family} (SUCCESSOR_SEED_HEX={seed})", Generator::decimal(seed));
+    let content = if run.stop.is_some() {
+        let secrets = Vec::from_iter(generator.secrets());
+        let (mut complaint, _) =
+            redaction::without(&secrets, run.stderr.reopened()?, COMPLAINT_BYTES)?;
+        let mut bytes = Vec::new();
+        complaint.by_ref().take(COMPLAINT_BYTES).read_to_end(&mut bytes)?;
+        Content::Generated(bytes)
+    } else {
+        Content::Spooled(run.stdout)
+    };
+    Ok(Workload { family: family.cloned(), stop: run.stop, ..Workload::plain(origin, content) })
 }

@@ -21,10 +21,11 @@ pub(crate) enum Trial {
 }
 
 pub(crate) trait Bench {
-    /// The number of public cases that every system passed, or who failed one.
-    fn try_cases(&self) -> Result<u32, Vec<Failure>> {
-        Ok(0)
-    }
+    /// How many public cases there are.
+    fn case_count(&self) -> usize;
+
+    /// Who fails the public case with this number.
+    fn try_case(&self, index: usize) -> Result<Vec<Failure>, Error>;
 
     /// Draws a workload, and runs and checks every system on it.
     fn trial(&self, custodian: &mut Custodian) -> Result<Trial, Error>;

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -44,6 +45,12 @@ struct Cli {
 enum Command {
     /// Create the evaluator's and the custodian's homes if need be, and print their public keys
     Init,
+    /// Have this evaluator's own custodian approve a mission for its private corpus
+    Approve {
+        /// The mission's file
+        #[arg(value_name = "MISSION.toml")]
+        mission: PathBuf,
+    },
 }
 
 /// Runs `successor-evaluator` with this process's arguments.
@@ -58,6 +65,7 @@ pub fn main() -> ExitCode {
     };
     let outcome = match (cli.command, cli.stdio, cli.input.zip(cli.output)) {
         (Some(Command::Init), false, None) => init(&home, cli.json),
+        (Some(Command::Approve { mission }), false, None) => approve(&mission, &home, cli.json),
         (None, false, Some((input, output))) => replicate(&input, &output, &home, cli.json),
         (None, true, _) if io::stdout().is_terminal() => Err(Error::Terminal),
         (None, true, _) => {
@@ -90,9 +98,21 @@ fn init(home: &Path, as_json: bool) -> Result<(), Error> {
     Ok(writeln!(io::stdout(), "{text}")?)
 }
 
+/// Becomes the custodian, whose decision this is.
+fn approve(mission: &Path, home: &Path, as_json: bool) -> Result<(), Error> {
+    let mut custodian = std::process::Command::new(successor_ipc::sibling("successor-custodian")?);
+    custodian
+        .arg("--home")
+        .arg(home)
+        .args(as_json.then_some("--json"))
+        .args(["approve", "--"])
+        .arg(mission);
+    Err(custodian.exec().into())
+}
+
 fn replicate(input: &Path, output: &Path, home: &Path, as_json: bool) -> Result<(), Error> {
     let replication = replication::replicate(input, output, home)?;
-    let (verdict, units) = (replication.assessment.verdict, replication.measurements.units.len());
+    let (verdict, units) = (replication.assessment.verdict, replication.measurements.unit_count());
     let output = output.display().to_string();
     let text = if as_json {
         json!({"local_verdict": verdict, "units": units, "output": output}).to_string()

@@ -1,41 +1,33 @@
-//! Frozen commands, unpacked and ready to run in the sandbox.
+//! Frozen commands, run in the sandbox.
 
-use successor_protocol::fault::{Fault, Stop};
+use std::fs::File;
+use std::io::{self, Read};
+
+use successor_protocol::fault::Stop;
 use successor_protocol::freeze::Freeze;
-use successor_protocol::mission::{Check, Equality, Limits};
-use successor_protocol::program::Program;
-use successor_protocol::receipt::Unit;
-use successor_protocol::{PerSystem, System, limits};
-use successor_runner::sandbox::{Installed, Installer, Invocation, Run, Sandbox};
-use successor_runner::{Spool, equality};
+use successor_protocol::messages::custody::Exhibit;
+use successor_protocol::mission::{Case, Limits, Mission};
+use successor_protocol::receipt::{Failure, Unit};
+use successor_protocol::{PerSystem, limits};
+use successor_runner::contest::{Contest, Judgement};
+use successor_runner::sandbox::Sandbox;
+use successor_runner::{Spool, Workspace, redaction};
 use successor_store::Blobs;
 
 use crate::bench::{Bench, Trial};
-use crate::custodian::{Custodian, FOREIGN};
+use crate::custodian::Custodian;
 use crate::error::Error;
-use crate::judge::Judgement;
 
 /// The quickest of this many runs on an empty input is a system's start-up time.
 const START_UP_RUNS: usize = 3;
+/// What is kept of a complaint, or of an output that never ended.
+const EXCERPT_BYTES: u64 = 1 << 20;
 
 pub(crate) struct Commands<'a> {
-    sandbox: Sandbox<'a>,
-    installer: Installer<'a>,
-    systems: PerSystem<Installed>,
-    check: ReadyCheck<'a>,
-    limits: Limits,
-}
-
-enum ReadyCheck<'a> {
-    Equal(&'a Equality),
-    Program(Installed),
-}
-
-/// What a check made of one output.
-pub(crate) struct Opinion {
-    pub(crate) accepted: bool,
-    /// The checker's run, where there was one.
-    pub(crate) checker: Option<Run>,
+    contest: Contest<'a>,
+    mission: &'a Mission,
+    workspace: &'a Workspace,
+    blobs: Blobs,
 }
 
 impl<'a> Commands<'a> {
@@ -44,86 +36,91 @@ impl<'a> Commands<'a> {
         blobs: &Blobs,
         sandbox: Sandbox<'a>,
     ) -> Result<Self, Error> {
-        let mut installer = Installer::new(sandbox.workspace);
-        let mut install = |program: &Program| -> Result<Installed, Error> {
-            Ok(installer.install(program, blobs.open(&program.snapshot)?.0)?)
+        let archives = |snapshot: &_| File::open(blobs.path(snapshot));
+        let contest = Contest::install(&freeze.mission, &freeze.systems, &archives, sandbox)?;
+        Ok(Self {
+            contest,
+            mission: &freeze.mission,
+            workspace: sandbox.workspace,
+            blobs: blobs.clone(),
+        })
+    }
+
+    fn judge_case(&self, case: &Case) -> Result<Judgement, Error> {
+        let input = self.workspace.spool()?;
+        io::copy(&mut self.blobs.open(&case.content)?.0, &mut input.rewound()?)?;
+        Ok(self.contest.try_case(case, &input)?)
+    }
+
+    /// Gives the custodian everything that the programs wrote. The operator gets none of it.
+    fn hand_over(&self, judgement: &Judgement, custodian: &mut Custodian) -> Result<(), Error> {
+        let secrets = Vec::from_iter(self.contest.secrets());
+        let excerpt = |spool: &Spool, most: u64| -> Result<_, Error> {
+            Ok(spool.reopened()?.take(spool.size()?.min(most)))
         };
-        let systems = freeze
-            .systems
-            .try_map(|_, release| install(release.program().ok_or(Fault::InvalidFreeze)?))?;
-        let check = match &freeze.mission.check {
-            Check::Equal(equality) => ReadyCheck::Equal(equality),
-            Check::Program(checker) => ReadyCheck::Program(install(checker)?),
+        let mut exhibit = |exhibit, content: &mut dyn Read, size| -> Result<(), Error> {
+            let (content, size) = redaction::without(&secrets, content, size)?;
+            Ok(custodian.exhibit(exhibit, content, size)?)
         };
-        Ok(Self { sandbox, installer, systems, check, limits: freeze.mission.limits })
-    }
-
-    pub(crate) fn run(&self, system: System, input: &Spool) -> Result<Run, Error> {
-        self.run_within(self.systems.get(system).ok_or(FOREIGN)?, input, &self.limits)
-    }
-
-    fn run_within(&self, system: &Installed, input: &Spool, limits: &Limits) -> Result<Run, Error> {
-        let files = [("input", input)];
-        let invocation =
-            Invocation { files: &files, stdin: Some("input"), ..Invocation::default() };
-        Ok(self.sandbox.run(system, &invocation, limits)?)
-    }
-
-    /// Checks `output`, given the incumbent's.
-    pub(crate) fn check(
-        &self,
-        input: &Spool,
-        expected: &Spool,
-        output: &Spool,
-    ) -> Result<Opinion, Error> {
-        let checker = match &self.check {
-            ReadyCheck::Equal(equality) => {
-                let accepted = equality::equal(equality, expected.reopened()?, output.reopened()?)?;
-                return Ok(Opinion { accepted, checker: None });
+        for (system, run) in judgement.runs.iter() {
+            let most = if run.stop == Some(Stop::Output) { EXCERPT_BYTES } else { u64::MAX };
+            for (what, mut content) in [
+                (Exhibit::Output(system), excerpt(&run.stdout, most)?),
+                (Exhibit::Errors { system, stop: run.stop }, excerpt(&run.stderr, EXCERPT_BYTES)?),
+            ] {
+                let size = content.limit();
+                exhibit(what, &mut content, size)?;
             }
-            ReadyCheck::Program(checker) => checker,
-        };
-        let files = [("input", input), ("output", output), ("expected", expected)];
-        let invocation =
-            Invocation { files: &files, stdin: Some("output"), ..Invocation::default() };
-        let run = self.sandbox.run(checker, &invocation, &self.limits.for_tools())?;
-        Ok(Opinion { accepted: run.stop.is_none(), checker: Some(run) })
-    }
-
-    /// Whether the check could reject the incumbent's own output.
-    pub(crate) fn judges_the_incumbent(&self) -> bool {
-        matches!(self.check, ReadyCheck::Program(_) | ReadyCheck::Equal(Equality::Json))
+        }
+        for (system, run) in &judgement.objections {
+            let (stdout, stderr) =
+                (excerpt(&run.stdout, EXCERPT_BYTES)?, excerpt(&run.stderr, EXCERPT_BYTES)?);
+            let size = stdout.limit() + stderr.limit();
+            exhibit(Exhibit::Checker(*system), &mut stdout.chain(stderr), size)?;
+        }
+        Ok(())
     }
 }
 
 impl Bench for Commands<'_> {
+    fn case_count(&self) -> usize {
+        self.mission.cases.len()
+    }
+
+    fn try_case(&self, index: usize) -> Result<Vec<Failure>, Error> {
+        let judgement = self.judge_case(&self.mission.cases[index])?;
+        judgement.fault.map_or(Ok(judgement.failures), |fault| Err(fault.into()))
+    }
+
     fn trial(&self, custodian: &mut Custodian) -> Result<Trial, Error> {
-        let input = self.sandbox.workspace.spool()?;
+        let input = self.workspace.spool()?;
         let Some(workload) = custodian.draw(input.rewound()?, limits::WORKLOAD_BYTES)? else {
             return Ok(Trial::Exhausted);
         };
-        let runs = workload.in_drawn_order(&self.systems, |system| {
-            self.run_within(system, &input, &self.limits)
+        let label = custodian.label(&workload, self.workspace)?;
+        let runs = workload.in_drawn_order(&self.contest.systems(), |system| {
+            Ok(self.contest.run(*system, &input)?)
         })?;
-        let judgement = Judgement::of(self, &input, runs)?;
+        let judgement = self.contest.judge(&input, label.as_ref(), runs)?;
         if judgement.is_clean() {
-            return Ok(Trial::Passed(workload.into_unit(judgement.runs.map(|_, run| run.usage))));
+            let unit = workload.into_unit(judgement.runs.map(|_, run| run.usage));
+            return Ok(Trial::Passed(Unit { scores: judgement.scores, ..unit }));
         }
-        judgement.hand_over(custodian)?;
+        self.hand_over(&judgement, custodian)?;
         judgement.fault.map_or(Ok(Trial::Failed(judgement.failures)), |fault| Err(fault.into()))
     }
 
     /// Whatever its exit status. It only informs a report, so it runs after the units and gets
     /// little more time than they took.
     fn start_up_times(&self, units: &[Unit]) -> Result<PerSystem<Option<u64>>, Error> {
-        let empty = self.sandbox.workspace.spool()?;
-        self.systems.try_map(|system, installed| {
+        let (empty, limits) = (self.workspace.spool()?, self.mission.limits);
+        self.contest.systems().try_map(|system, _| {
             let times = units.iter().filter_map(|unit| Some(unit.runs.get(system)?.wall_ns));
             let Some(quickest_ns) = times.min() else { return Ok(None) };
-            let time_ms = self.limits.time_ms.min(2 * quickest_ns / 1_000_000 + 50);
+            let time_ms = limits.time_ms.min(2 * quickest_ns / 1_000_000 + 50);
             let mut least = u64::MAX;
             for _ in 0..START_UP_RUNS {
-                let run = self.run_within(installed, &empty, &Limits { time_ms, ..self.limits })?;
+                let run = self.contest.run_within(system, &empty, &Limits { time_ms, ..limits })?;
                 if !matches!(run.stop, None | Some(Stop::Status(_))) {
                     return Ok(None);
                 }
@@ -134,6 +131,6 @@ impl Bench for Commands<'_> {
     }
 
     fn confirm_unchanged(&self) -> Result<(), Error> {
-        Ok(self.installer.confirm_unchanged()?)
+        Ok(self.contest.confirm_unchanged()?)
     }
 }

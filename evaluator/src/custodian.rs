@@ -13,7 +13,8 @@ use successor_protocol::messages::custody::{Custody, Exhibit, Reply, Request};
 use successor_protocol::mission::Workloads;
 use successor_protocol::receipt::{Failure, Unit, Usage};
 use successor_protocol::rule::Verdict;
-use successor_protocol::{Digest, Name, PerSystem, PublicKey, Signed, System, Verified};
+use successor_protocol::{Digest, Name, PerSystem, PublicKey, Signed, System, Verified, limits};
+use successor_runner::{Spool, Workspace};
 use successor_store::Blobs;
 
 use crate::error::Error;
@@ -32,6 +33,8 @@ pub(crate) struct Workload {
     commitment: Digest,
     family: Option<Name>,
     order: Vec<System>,
+    /// The length of the label that follows it.
+    label: Option<u64>,
 }
 
 impl Workload {
@@ -54,7 +57,7 @@ impl Workload {
     }
 
     pub(crate) fn into_unit(self, runs: PerSystem<Usage>) -> Unit {
-        Unit { workload: self.commitment, family: self.family, runs }
+        Unit { workload: self.commitment, family: self.family, runs, scores: None }
     }
 }
 
@@ -112,7 +115,24 @@ impl Custodian {
         let digest = self.peer.receive_blob(sink, size, limit).map_err(fault)?;
         let Reply::Served(served) = self.reply()? else { return Err(OUT_OF_TURN.into()) };
         let commitment = commit_to_workload(&served.salt, &digest);
-        Ok(Some(Workload { commitment, family: served.family, order: served.order }))
+        Ok(Some(Workload {
+            commitment,
+            family: served.family,
+            order: served.order,
+            label: served.label,
+        }))
+    }
+
+    /// Receives the label of the workload that was just drawn, if it has one.
+    pub(crate) fn label(
+        &mut self,
+        workload: &Workload,
+        workspace: &Workspace,
+    ) -> Result<Option<Spool>, Error> {
+        let Some(size) = workload.label else { return Ok(None) };
+        let label = workspace.spool()?;
+        self.peer.receive_blob(label.rewound()?, size, limits::WORKLOAD_BYTES).map_err(fault)?;
+        Ok(Some(label))
     }
 
     /// Hands over `size` bytes for the custodian to keep until a reveal.

@@ -9,7 +9,7 @@ use successor_protocol::mission::Limits;
 use successor_protocol::receipt::{Cause, Failure, Unit, Usage};
 use successor_protocol::{PerSystem, System};
 use successor_runner::allocation;
-use successor_runner::metrics::{self, Aggregate, Event, Rejected, Row};
+use successor_runner::metrics::{self, Aggregate, Case, Event, Rejected, Row};
 
 use crate::bench::{Bench, Trial};
 use crate::custodian::{Custodian, FOREIGN};
@@ -20,6 +20,7 @@ const WORKLOAD_BYTES: u64 = 24 << 20;
 
 pub(crate) struct Engines {
     systems: PerSystem<Aggregate>,
+    cases: Vec<Case>,
     limits: Limits,
 }
 
@@ -34,7 +35,7 @@ impl Engines {
         let systems = freeze.systems.try_map(|_, release| {
             release.engine().map(metrics::aggregate).ok_or(Fault::InvalidFreeze)
         })?;
-        Ok(Self { systems, limits: freeze.mission.limits })
+        Ok(Self { systems, cases: metrics::small_cases(), limits: freeze.mission.limits })
     }
 
     fn failures(&self, passes: &PerSystem<Pass<'_>>) -> Vec<Failure> {
@@ -65,13 +66,15 @@ fn hand_over(custodian: &mut Custodian, system: System, pass: &Pass<'_>) -> Resu
 }
 
 impl Bench for Engines {
-    fn try_cases(&self) -> Result<u32, Vec<Failure>> {
-        let cases = metrics::small_cases();
+    fn case_count(&self) -> usize {
+        self.cases.len()
+    }
+
+    fn try_case(&self, index: usize) -> Result<Vec<Failure>, Error> {
         let failure = |(system, &engine): (System, &Aggregate)| {
-            Some(Failure { system, cause: cases.iter().find_map(|case| case.failure(engine))? })
+            Some(Failure { system, cause: self.cases[index].failure(engine)? })
         };
-        let failures: Vec<_> = self.systems.iter().filter_map(failure).collect();
-        if failures.is_empty() { Ok(cases.len().try_into().unwrap_or(0)) } else { Err(failures) }
+        Ok(self.systems.iter().filter_map(failure).collect())
     }
 
     fn trial(&self, custodian: &mut Custodian) -> Result<Trial, Error> {
@@ -117,7 +120,11 @@ mod tests {
     fn against(candidate: Aggregate) -> Engines {
         let current = metrics::aggregate(Engine::Current);
         let limits = mission(64, Expectation::Advantage).limits;
-        Engines { systems: PerSystem { current, beta: None, candidate }, limits }
+        Engines {
+            systems: PerSystem { current, beta: None, candidate },
+            cases: metrics::small_cases(),
+            limits,
+        }
     }
 
     fn causes(engines: &Engines) -> Vec<(System, Cause)> {
@@ -127,10 +134,16 @@ mod tests {
         engines.failures(&passes).into_iter().map(|it| (it.system, it.cause)).collect()
     }
 
+    fn first_failures(engines: &Engines) -> Option<Vec<Failure>> {
+        (0..engines.case_count())
+            .map(|index| engines.try_case(index).unwrap())
+            .find(|it| !it.is_empty())
+    }
+
     #[test]
     fn an_honest_engine_passes_every_gate() {
         assert_eq!(causes(&against(honest)), []);
-        assert!(against(honest).try_cases().is_ok_and(|cases| cases > 20));
+        assert_eq!(first_failures(&against(honest)), None);
     }
 
     #[test]
@@ -162,6 +175,6 @@ mod tests {
     fn answering_a_malformed_input_breaks_the_rejection_gate() {
         let engines = against(|events| Ok(honest(events).unwrap_or_default()));
         let failure = Failure { system: System::Candidate, cause: Cause::AcceptedMalformed };
-        assert_eq!(engines.try_cases(), Err(vec![failure]));
+        assert_eq!(first_failures(&engines), Some(vec![failure]));
     }
 }

@@ -11,7 +11,6 @@ mod commands;
 mod custodian;
 mod engines;
 mod error;
-mod judge;
 mod measure;
 mod receipts;
 mod replication;

@@ -13,6 +13,8 @@ use crate::bench::{Bench, Trial};
 use crate::custodian::Custodian;
 use crate::error::Error;
 
+const CASES_AT_ONCE: Duration = Duration::from_millis(200);
+
 /// Measuring, one workload at a time, so that the operator can halt it between two.
 pub(crate) struct Measuring<'a> {
     bench: &'a dyn Bench,
@@ -26,10 +28,9 @@ pub(crate) struct Measuring<'a> {
 
 impl<'a> Measuring<'a> {
     pub(crate) fn begin(bench: &'a dyn Bench, mission: &Mission, commitment: &Commitment) -> Self {
-        let cases = match commitment.barred_by {
-            Some(_) => Err(vec![Failure { system: System::Candidate, cause: Cause::Barred }]),
-            None => bench.try_cases(),
-        };
+        let barred = commitment
+            .barred_by
+            .map(|_| Failure { system: System::Candidate, cause: Cause::Barred });
         Self {
             bench,
             rule: mission.rule,
@@ -37,9 +38,9 @@ impl<'a> Measuring<'a> {
             deadline: Instant::now() + Duration::from_millis(mission.limits.examination_ms),
             is_warm: false,
             has_decided: false,
-            measurements: match cases {
-                Ok(cases) => Measurements { cases, ..Measurements::default() },
-                Err(failures) => Measurements { failures, ..Measurements::default() },
+            measurements: Measurements {
+                failures: Vec::from_iter(barred),
+                ..Measurements::default()
             },
         }
     }
@@ -56,7 +57,27 @@ impl<'a> Measuring<'a> {
         Progress::Measuring { done, next_look }
     }
 
+    fn cases_passed(&self) -> usize {
+        self.measurements.cases as usize
+    }
+
+    /// Tries public cases for about as long as a pause may be kept waiting.
+    fn try_cases(&mut self) -> Result<(), Error> {
+        let started = Instant::now();
+        while self.cases_passed() < self.bench.case_count()
+            && started.elapsed() < CASES_AT_ONCE
+            && !self.is_over()
+        {
+            self.measurements.failures = self.bench.try_case(self.cases_passed())?;
+            self.measurements.cases += u32::from(self.measurements.failures.is_empty());
+        }
+        Ok(())
+    }
+
     pub(crate) fn step(&mut self, custodian: &mut Custodian) -> Result<(), Error> {
+        if self.cases_passed() < self.bench.case_count() {
+            return self.try_cases();
+        }
         if Instant::now() > self.deadline {
             self.measurements.shortage = Some(Shortage::Time);
             return Ok(());

@@ -70,9 +70,9 @@ impl Sitting<'_> {
         // Unpacking would disturb another examination's clock, so the turn comes first.
         let _turn = client.working(Progress::Waiting, || self.take_turn())?;
         let (blobs, terms) = (self.home.blobs(), self.freeze.draw_terms()?);
-        for program in self.freeze.programs() {
-            if !client.working(Progress::Preparing, || Ok(blobs.holds(&program.snapshot)))? {
-                client.supply(program.snapshot, &blobs)?;
+        for blob in self.freeze.blobs() {
+            if !client.working(Progress::Preparing, || Ok(blobs.holds(&blob)))? {
+                client.supply(blob, &blobs)?;
             }
         }
         let (bench, commitment) = client.working(Progress::Preparing, || {
@@ -116,11 +116,13 @@ impl Sitting<'_> {
         bench: &dyn Bench,
         custodian: &mut Custodian,
         draw: &Draw,
-        measurements: Measurements,
+        mut measurements: Measurements,
     ) -> Result<Receipt, Error> {
         let mission = &self.freeze.mission;
         let elapsed_ns = draw.started.elapsed().as_nanos().try_into().unwrap_or(u64::MAX);
-        let has_ratio = measurements.failures.is_empty() && mission.workloads != Workloads::Empty;
+        let has_ratio = measurements.failures.is_empty()
+            && mission.workloads != Workloads::Empty
+            && mission.rule.score.is_none();
         let start_up_ns =
             bench.start_up_times(if has_ratio { &measurements.units } else { &[] })?;
         bench.confirm_unchanged()?;
@@ -128,6 +130,9 @@ impl Sitting<'_> {
         // The schedule can only be irregular if the custodian ran dry before the first look.
         let assessment = rule::assess(&mission.rule, draw.commitment.attempt, &measurements)
             .map_err(|_| custodian::FOREIGN)?;
+        if mission.is_private() {
+            measurements.withhold();
+        }
         Ok(Receipt {
             schema_version: Version,
             freeze: self.freeze.digest()?,
@@ -139,6 +144,7 @@ impl Sitting<'_> {
             start_up_ns,
             elapsed_ns,
             custody: Custody::SameOperator,
+            openings: self.freeze.openings(),
             issued_at: successor_store::now(),
             proofs: Vec::new(),
         })

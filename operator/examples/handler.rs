@@ -67,6 +67,7 @@ fn main() -> Outcome {
         mission,
         ceiling: Scope::Sandbox,
         required_claims: [Claim::Correctness].into(),
+        demands_advantage: false,
         budget: runs(10),
         unknown_costs: BTreeSet::new(),
     };
@@ -128,7 +129,8 @@ fn main() -> Outcome {
     // 4. Cutover.
     let expected_revision = authority.institution(&name("greeter"))?.revision;
     let reason = "Nothing serves yet".into();
-    controller.decide("cutover", Cutover { release, expected_revision, reason })?;
+    controller
+        .decide("cutover", Cutover { release, expected_revision, reason, rollback: false })?;
 
     let mut gateway = Gateway::new(authority, name("greeter"));
     gateway.install(name("console"), |action| {

@@ -1,10 +1,11 @@
 use std::path::PathBuf;
 
-use successor_protocol::fault::{Fault, Party, SandboxFault};
+use successor_protocol::fault::{Fault, Party, SandboxFault, Stop};
 use successor_protocol::freeze::Isolation;
 use successor_protocol::mission::InvalidTerms;
-use successor_protocol::{Id, PublicKey, canonical};
-use successor_runner::freezing;
+use successor_protocol::{Id, PublicKey, canonical, limits};
+use successor_runner::missions::{Mistake, Unfreezable};
+use successor_runner::{freezing, sandbox};
 
 use crate::authority::{self, Code, Refusal};
 use crate::lifecycle::documents::{Document, Flaw};
@@ -31,14 +32,27 @@ pub(crate) enum Error {
     NotUnderwritten(Course),
     #[error("no program that was tried gave Beta's answers")]
     NothingFormed,
-    #[error("the {part}: {cause}")]
-    Unfreezable { part: String, cause: freezing::Error },
+    #[error(transparent)]
+    Unfreezable(#[from] Unfreezable),
+    #[error("{}, line {}: {mistake}", path.display(), mistake.line)]
+    Mission { path: PathBuf, mistake: Mistake },
+    #[error("the variable `{0}`, which `pass_env` names, is not set")]
+    VariableUnset(String),
+    /// On a development workload, so its words can be shown.
+    #[error("the generator {stop} on {on}")]
+    GeneratorFailed { on: String, stop: Stop, said: String },
+    #[error("{fault}, on {on}")]
+    CheckerFailed { on: String, fault: Fault, said: String },
+    #[error("this mission's corpus is private, and it has no `samples` to stand in for it")]
+    NoDevelopmentWorkloads,
+    #[error("the input is larger than {} GiB", limits::WORKLOAD_BYTES >> 30)]
+    InputTooLarge,
+    #[error("`{0}` is in more than one institution: {1}")]
+    SeveralInstitutions(String, String),
     #[error("{} is a {found}, not a {wanted}", path.display())]
     WrongDocument { path: PathBuf, found: Document, wanted: Document },
     #[error("the corpus {} cannot be read: {cause}", path.display())]
     NoCorpus { path: PathBuf, cause: std::io::Error },
-    #[error("{} lies in a folder that confined programs can read", .0.display())]
-    Exposed(PathBuf),
     #[error("isolation `{level}` does not work on this host: {fault}")]
     IsolationUnavailable { level: Isolation, fault: SandboxFault },
     #[error("this host cannot confine programs: {0}")]
@@ -69,12 +83,16 @@ pub(crate) enum Error {
     CheckpointMismatch(&'static str),
     #[error("{} exists already, and an import never merges into a home", .0.display())]
     HomeNotNew(PathBuf),
+    #[error("this request was made in the home whose key is {0}, and that is not this one")]
+    OtherHome(PublicKey),
     #[error("{} comes from another home than the one whose key you gave", .0.display())]
     WrongSource(PathBuf),
     #[error("the checkpoint is not the package's: it {0}")]
     WrongCheckpoint(&'static str),
     #[error("`{given}` is not a public key: {cause}")]
     InvalidKey { given: String, cause: &'static str },
+    #[error("{} is not a secret key, which is 64 hex digits as `keygen` writes them", .0.display())]
+    InvalidSecret(PathBuf),
 }
 
 impl Error {
@@ -88,16 +106,25 @@ impl Error {
             Self::Refused(refusal) => refusal.code.into(),
             Self::NotUnderwritten(_) => "NOT_UNDERWRITTEN",
             Self::NothingFormed => "NOTHING_FORMED",
-            Self::Unfreezable { .. } => "INVALID_PROGRAM",
+            Self::Unfreezable(Unfreezable { cause: freezing::Error::Exposed(_), .. }) => "EXPOSED",
+            Self::Unfreezable(Unfreezable { cause: freezing::Error::Unstored(_), .. }) => {
+                "HOST_FAILED"
+            }
+            Self::Unfreezable(_) => "INVALID_PROGRAM",
+            Self::Mission { .. } | Self::NoDevelopmentWorkloads => "INVALID_MISSION",
+            Self::VariableUnset(_) => "VARIABLE_UNSET",
+            Self::GeneratorFailed { .. } => "GENERATOR_FAILED",
+            Self::CheckerFailed { fault, .. } => fault.into(),
+            Self::InputTooLarge => "TOO_LARGE",
             Self::WrongDocument { .. } => "MALFORMED",
             Self::NoCorpus { .. } => "CORPUS_UNUSABLE",
+            Self::OtherHome(_) => "WRONG_HOME",
             Self::HomeNotNew(_) => "ALREADY_EXISTS",
-            Self::Exposed(_) => "EXPOSED",
             Self::IsolationUnavailable { .. } | Self::NoIsolation(_) => "ISOLATION_UNAVAILABLE",
             Self::Unconfined => "UNCONFINED",
             Self::KeyChanged(_) => "HOME_DAMAGED",
             Self::UnknownId(_) => "UNKNOWN_ID",
-            Self::AmbiguousId(_) => "AMBIGUOUS_ID",
+            Self::AmbiguousId(_) | Self::SeveralInstitutions(..) => "AMBIGUOUS_ID",
             Self::Unfinished(_) => "UNFINISHED",
             Self::Running(_) => "RUNNING",
             Self::RequestChanged(_) => "REQUEST_CHANGED",
@@ -105,7 +132,7 @@ impl Error {
             Self::WrongSigner { .. } | Self::NoSigner(_) | Self::WrongSource(_) => "WRONG_SIGNER",
             Self::WrongRequest(_) => "WRONG_REQUEST",
             Self::CheckpointMismatch(_) | Self::WrongCheckpoint(_) => "CHECKPOINT_MISMATCH",
-            Self::InvalidKey { .. } => "INVALID_KEY",
+            Self::InvalidKey { .. } | Self::InvalidSecret(_) => "INVALID_KEY",
         }
     }
 
@@ -113,6 +140,15 @@ impl Error {
     pub(crate) fn fault(&self) -> Option<Fault> {
         match self {
             Self::Fault(fault) | Self::Stopped { fault, .. } => Some(*fault),
+            _ => None,
+        }
+    }
+
+    /// The lines that it is about: those of a mission's file, or of a program's complaint.
+    pub(crate) fn excerpt(&self) -> Option<&str> {
+        match self {
+            Self::Mission { mistake, .. } => Some(&mistake.excerpt),
+            Self::GeneratorFailed { said, .. } | Self::CheckerFailed { said, .. } => Some(said),
             _ => None,
         }
     }
@@ -156,6 +192,15 @@ impl From<authority::Error> for Error {
             authority::Error::Handler(cause) => cause
                 .downcast()
                 .map_or_else(|other| std::io::Error::other(other).into(), |own| *own),
+        }
+    }
+}
+
+impl From<sandbox::Error> for Error {
+    fn from(error: sandbox::Error) -> Self {
+        match error {
+            sandbox::Error::VariableUnset(name) => Self::VariableUnset(name),
+            other => other.fault(Party::Operator).into(),
         }
     }
 }

@@ -11,11 +11,14 @@ pub mod jobs;
 
 mod cli;
 mod continuity;
+mod development;
 mod error;
 mod formation;
 mod journal;
 mod lifecycle;
+mod promotion;
 mod reports;
+mod samples;
 mod schemas;
 
 pub use cli::main;

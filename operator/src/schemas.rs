@@ -15,7 +15,7 @@ use successor_store::journal::Checkpoint;
 
 use crate::authority::Command;
 use crate::continuity::{Package, Payload};
-use crate::lifecycle::{Request, comparison, rehearsal};
+use crate::lifecycle::{Request, rehearsal, single};
 
 #[derive(Serialize)]
 pub(crate) struct Schemas {
@@ -40,7 +40,7 @@ impl Schemas {
         let schemas = [
             ("request", schema_for!(Request)),
             ("result", schema_for!(Envelope)),
-            ("comparison-evidence", schema_for!(comparison::evidence::Evidence)),
+            ("examination-evidence", schema_for!(single::evidence::Evidence)),
             ("rehearsal-evidence", schema_for!(rehearsal::evidence::Evidence)),
             ("freeze", schema_for!(Freeze)),
             ("receipt", schema_for!(Signed<Receipt>)),

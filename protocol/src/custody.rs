@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::freeze::{Isolation, Parties};
 use crate::mission::Mission;
+use crate::program::Access;
 use crate::rule::Verdict;
 use crate::trust::Role;
 use crate::{Digest, Id, Name, PerSystem, Record, Timestamp, Version, canonical};
@@ -19,6 +20,8 @@ pub struct DrawTerms {
     pub request_id: Id,
     /// Whose attempt budget it spends.
     pub institution_id: Name,
+    /// The release that won its place at the last cutover. Attempts are counted apart for each.
+    pub tenure: Option<Digest>,
     /// The attempts that it spent under other custodians. This can only raise the count.
     pub inherited_attempts: u32,
     /// The digest of the whole freeze.
@@ -31,6 +34,8 @@ pub struct DrawTerms {
     pub mission: Mission,
     /// The digests of the systems.
     pub releases: PerSystem<Digest>,
+    /// What each is given beyond its files.
+    pub access: PerSystem<Access>,
 }
 
 impl DrawTerms {

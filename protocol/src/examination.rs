@@ -90,6 +90,11 @@ impl Examination {
         let closing = receipt.closing.clone().verify(&trust)?;
         require(closing.nonce == nonce.digest(), "the custodian's closing is for another draw")?;
 
+        require(
+            receipt.openings == freeze.openings(),
+            "the receipt names other openings than the freeze",
+        )?;
+
         let examination = Self { freeze, releases: terms.releases, receipt, commitment, closing };
         examination.check_units()?;
         examination.check_verdict()?;
@@ -102,7 +107,19 @@ impl Examination {
         let measurements = &self.receipt.measurements;
         let after_warm_up = self.closing.served.get(1..).unwrap_or_default();
         let failed_unit = usize::from(!measurements.failures.is_empty());
-        let count = measurements.units.len();
+        let (count, mission) = (measurements.unit_count(), &self.freeze.mission);
+        require(
+            measurements.withheld.is_some() == mission.is_private()
+                && (measurements.units.is_empty() || !mission.is_private()),
+            "units are withheld for a private corpus, and for nothing else",
+        )?;
+        let cases = (measurements.cases as usize).cmp(&mission.cases.len());
+        require(
+            mission.is_built_in()
+                || cases.is_eq()
+                || (cases.is_lt() && failed_unit == 1 && count == 0),
+            "the public cases were not all run",
+        )?;
         require(
             (count..=count + failed_unit).contains(&after_warm_up.len())
                 && measurements.units.iter().zip(after_warm_up).all(|(u, w)| u.workload == *w),
@@ -111,10 +128,18 @@ impl Examination {
         let families = self.freeze.mission.workloads.families();
         require(
             measurements.units.iter().all(|unit| {
-                unit.runs.beta.is_some() == self.freeze.systems.beta.is_some()
+                let has_beta = self.freeze.systems.beta.is_some();
+                let scores_fit =
+                    unit.scores.as_ref().map_or(mission.rule.score.is_none(), |scores| {
+                        mission.rule.score.is_some()
+                            && scores.beta.is_some() == has_beta
+                            && scores.iter().all(|(_, score)| score.is_printable())
+                    });
+                unit.runs.beta.is_some() == has_beta
+                    && scores_fit
                     && unit.family.as_ref().map_or(families.is_empty(), |f| families.contains(f))
             }),
-            "a unit's systems or family are not the frozen ones",
+            "a unit's systems, scores or family are not the frozen ones",
         )
     }
 
@@ -125,12 +150,12 @@ impl Examination {
             barred == self.commitment.barred_by.is_some(),
             "the receipt and the custodian disagree on whether the candidate is barred",
         )?;
-        let assessment =
-            rule::assess(&self.freeze.mission.rule, self.commitment.attempt, measurements)?;
-        require(
-            assessment == self.receipt.assessment,
-            "the verdict does not follow from the measurements",
-        )?;
+        let (rule, assessment) = (&self.freeze.mission.rule, &self.receipt.assessment);
+        let follows = match measurements.withheld {
+            Some(_) => assessment.is_coherent(rule, &measurements.failures),
+            None => *assessment == rule::assess(rule, self.commitment.attempt, measurements)?,
+        };
+        require(follows, "the verdict does not follow from the measurements")?;
         require(assessment.verdict == self.closing.verdict, "the custodian logged another verdict")
     }
 

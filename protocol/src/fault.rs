@@ -184,6 +184,23 @@ pub enum CorpusFault {
     /// It has too many.
     #[error("has more than {} files", limits::CORPUS_FILES)]
     TooManyFiles,
+    /// The custodian holds none of that name.
+    #[error("is not one that the custodian holds")]
+    Unknown,
+    /// Its custodian has not approved these terms.
+    #[error(
+        "is not approved for this mission, with this checker, these comparators and this access"
+    )]
+    Unapproved,
+    /// It has been drawn from as often as its custodian allows.
+    #[error("has used up its quota")]
+    QuotaSpent,
+    /// Reveals have left none of it.
+    #[error("has no case left that is not retired")]
+    Retired,
+    /// The mission scores by labels.
+    #[error("has no labels to score by")]
+    NoLabels,
     /// One is too large.
     #[error("has a file larger than {} GiB", limits::WORKLOAD_BYTES >> 30)]
     FileTooLarge,
@@ -238,6 +255,12 @@ pub enum Fault {
     /// The checker neither accepted nor rejected.
     #[error("the checker {0}")]
     CheckerFailed(Stop),
+    /// The checker accepted an output, and gave no score for it.
+    #[error("the checker accepted an output, but did not print one decimal number")]
+    NoScore,
+    /// A variable that `pass_env` names is not set where the program runs.
+    #[error("a variable that `pass_env` names is not set for the {0}")]
+    VariableUnset(Party),
     /// The corpus cannot be drawn from.
     #[error("the corpus {0}")]
     CorpusUnusable(CorpusFault),

@@ -1,12 +1,14 @@
 //! The freeze: everything that is fixed before any workload exists.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::custody::DrawTerms;
 use crate::metrics::{self, Engine};
-use crate::mission::{Check, InvalidTerms, Mission, Workloads};
-use crate::program::{Program, Release};
+use crate::mission::{InvalidTerms, Mission};
+use crate::program::{Access, Program, Release};
 use crate::trust::{Anchor, Role, Trust};
 use crate::{Digest, Id, Name, PerSystem, PublicKey, Timestamp, Version, canonical};
 
@@ -122,6 +124,8 @@ pub struct Freeze {
     pub request_hash: Digest,
     /// Whose attempt budget it spends.
     pub institution_id: Name,
+    /// The release that won its place at the last cutover. Attempts are counted apart for each.
+    pub tenure: Option<Digest>,
     /// The attempts that the institution spent under other custodians, before it was imported.
     pub inherited_attempts: u32,
     /// When the operator froze it.
@@ -162,15 +166,22 @@ impl Freeze {
     /// Every program in it: the systems, the checker and the generator.
     pub fn programs(&self) -> impl Iterator<Item = &Program> {
         let systems = self.systems.iter().filter_map(|(_, release)| release.program());
-        let checker = match &self.mission.check {
-            Check::Program(program) => Some(program),
-            Check::Equal(_) => None,
-        };
-        let generator = match &self.mission.workloads {
-            Workloads::Generator { program, .. } => Some(program),
-            _ => None,
-        };
-        systems.chain(checker).chain(generator)
+        systems.chain(self.mission.tools().map(|(_, program)| program))
+    }
+
+    /// The digest of every snapshot and public case in it.
+    pub fn blobs(&self) -> impl Iterator<Item = Digest> {
+        let cases = self.mission.cases.iter().map(|case| case.content);
+        self.programs().map(|program| program.snapshot).chain(cases)
+    }
+
+    /// Each program that has the network or a variable, by the part that it plays.
+    pub fn openings(&self) -> BTreeMap<String, Access> {
+        let systems =
+            self.systems.iter().map(|(system, release)| (system.to_string(), release.access()));
+        let tools =
+            self.mission.tools().map(|(part, program)| (part.to_owned(), program.access.clone()));
+        systems.chain(tools).filter(|(_, access)| access.is_open()).collect()
     }
 
     /// The custodian's share of the freeze. Systems are in it by digest only, because a command
@@ -180,6 +191,8 @@ impl Freeze {
             examination_id: self.examination_id,
             request_id: self.request_id,
             institution_id: self.institution_id.clone(),
+            tenure: self.tenure,
+            access: self.systems.map(|_, release| release.access()),
             inherited_attempts: self.inherited_attempts,
             freeze: self.digest()?,
             parties: self.parties,

@@ -25,6 +25,14 @@ pub const WORKLOAD_BYTES: u64 = 4 << 30;
 pub const CORPUS_FILES: usize = 1_000_000;
 /// Workload families in one mission.
 pub const FAMILIES: usize = 64;
+/// Edge and malformed cases in one mission.
+pub const CASES: usize = 1024;
+/// Bytes in a mission's file.
+pub const MISSION_BYTES: usize = 1 << 20;
+/// Cases in a private corpus.
+pub const PRIVATE_CASES: usize = 200_000;
+/// The longest that a proof or a grant can count, in milliseconds: ten years.
+pub const VALIDITY_MS: u64 = 3653 * RUN_MS;
 /// Units in one examination.
 pub const UNITS: u32 = 2048;
 /// The widest margin, in basis points: a hundred times faster.

@@ -131,6 +131,7 @@ pub fn mission(max_events: u32, expect: Expectation) -> Mission {
     Mission {
         workloads: Workloads::StreamingMetrics { max_events },
         check: Check::Equal(Equality::Bytes),
+        cases: Vec::new(),
         rule: Rule { expect, min_units: UNITS, max_units: UNITS, ..Rule::default() },
         limits: Limits { time_ms: 2000, memory_bytes: 64_000_000, ..Limits::default() },
         valid_for_ms: Mission::USUAL_VALIDITY_MS,

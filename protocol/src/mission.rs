@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::metrics::{self, Family};
 use crate::program::Program;
-use crate::rule::Rule;
+use crate::rule::{Expectation, Rule};
 use crate::text::{InvalidText, text_form};
 use crate::{Digest, Name, canonical, limits};
 
@@ -24,12 +24,26 @@ pub struct Mission {
     pub workloads: Workloads,
     /// What makes an output correct.
     pub check: Check,
+    /// Public inputs that every system must pass first. They are not timed.
+    pub cases: Vec<Case>,
     /// How measurements become a verdict.
     pub rule: Rule,
     /// What a run may use.
     pub limits: Limits,
     /// How long its proofs count.
     pub valid_for_ms: u64,
+}
+
+/// A public input.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Case {
+    /// Its file's path in the mission's folder.
+    pub name: String,
+    /// The SHA-256 of its content.
+    pub content: Digest,
+    /// Whether every system must refuse it, with a status other than zero.
+    pub malformed: bool,
 }
 
 /// Where the custodian gets workloads.
@@ -51,6 +65,8 @@ pub enum Workloads {
         /// Its absolute path on the custodian's host.
         path: String,
     },
+    /// A private corpus, which the custodian holds under this name.
+    Corpus(Name),
     /// The built-in mission's generator.
     StreamingMetrics {
         /// The events in its largest workloads.
@@ -211,6 +227,12 @@ pub enum InvalidTerms {
         /// What it may be.
         allowed: RangeInclusive<u64>,
     },
+    /// A score's margin is negative or huge.
+    #[error("a score's margin must be from 0 to 10^15")]
+    ScoreMargin,
+    /// There is nothing that could give a score.
+    #[error("a score needs a checker that prints it, or a corpus with labels")]
+    NoScorer,
     /// A family is listed twice.
     #[error("the family `{0}` is named twice")]
     RepeatedFamily(Name),
@@ -254,6 +276,35 @@ impl Mission {
         Digest::of("mission", self)
     }
 
+    /// The same terms, asking `expect`.
+    #[must_use]
+    pub fn asking(&self, expect: Expectation) -> Self {
+        Self { rule: Rule { expect, ..self.rule }, ..self.clone() }
+    }
+
+    /// Whether its workloads can be drawn again, so that no figure may tell them apart.
+    pub fn is_private(&self) -> bool {
+        matches!(self.workloads, Workloads::Corpus(_))
+    }
+
+    /// Whether an output scores 1 for being equal to its label, and otherwise 0.
+    pub fn is_scored_by_labels(&self) -> bool {
+        self.rule.score.is_some() && matches!(self.check, Check::Equal(_))
+    }
+
+    /// Its checker and its generator, each under that name.
+    pub fn tools(&self) -> impl Iterator<Item = (&'static str, &Program)> {
+        let checker = match &self.check {
+            Check::Program(program) => Some(("checker", program)),
+            Check::Equal(_) => None,
+        };
+        let generator = match &self.workloads {
+            Workloads::Generator { program, .. } => Some(("generator", program)),
+            _ => None,
+        };
+        checker.into_iter().chain(generator)
+    }
+
     /// Whether it is `streaming-metrics-v1`.
     pub fn is_built_in(&self) -> bool {
         matches!(self.workloads, Workloads::StreamingMetrics { .. })
@@ -266,6 +317,15 @@ impl Mission {
                 && *self == metrics::mission(max_events, self.rule.expect);
             return if is_unchanged { Ok(()) } else { Err(InvalidTerms::NotBuiltIn) };
         }
+        if self.is_scored_by_labels() && !self.is_private() {
+            return Err(InvalidTerms::NoScorer);
+        }
+        within("the number of cases", self.cases.len() as u64, 0..=limits::CASES as u64)?;
+        within(
+            "the proofs' validity, in milliseconds,",
+            self.valid_for_ms,
+            1..=limits::VALIDITY_MS,
+        )?;
         validate_terms(&self.rule, &self.limits, self.workloads.families())
     }
 }

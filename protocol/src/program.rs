@@ -19,6 +19,35 @@ pub struct Program {
     pub snapshot: Digest,
     /// The installed executables that it resolves to, in the order of the search path.
     pub interpreters: Vec<Interpreter>,
+    /// What it is given beyond its files.
+    pub access: Access,
+}
+
+/// Openings in a program's sandbox. It has none unless its mission asks.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Access {
+    /// Whether it can reach the host's network.
+    pub network: bool,
+    /// The names of the variables that it gets from the process that runs it. No value is recorded.
+    pub pass_env: BTreeSet<String>,
+}
+
+impl Access {
+    /// Whether it has any opening.
+    pub fn is_open(&self) -> bool {
+        self.network || !self.pass_env.is_empty()
+    }
+}
+
+impl std::fmt::Display for Access {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let variables = self.pass_env.iter().map(|name| format!("${name}"));
+        let parts = Vec::from_iter(
+            self.network.then(|| "the network".to_owned()).into_iter().chain(variables),
+        );
+        formatter.write_str(&parts.join(", "))
+    }
 }
 
 /// An executable that is installed on the host, not carried in a snapshot.
@@ -84,6 +113,11 @@ impl Release {
             Implementation::Command(program) => Some(program),
             Implementation::Engine(_) => None,
         }
+    }
+
+    /// What it is given beyond its files.
+    pub fn access(&self) -> Access {
+        self.program().map(|program| program.access.clone()).unwrap_or_default()
     }
 
     /// Its engine, if it is one.

@@ -26,6 +26,7 @@ use crate::{Digest, Name, Record, System, Timestamp, Version, canonical};
     Deserialize,
     JsonSchema,
     strum::Display,
+    strum::VariantArray,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
@@ -83,6 +84,31 @@ pub enum ComparatorFamily {
     Human,
     /// People with tools.
     Hybrid,
+}
+
+/// How far a grant reaches, from least to most.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    strum::Display,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Scope {
+    /// Nowhere. As a ceiling, it forbids every grant.
+    None,
+    /// Where nothing depends on the outcome.
+    Sandbox,
+    /// Real use.
+    Production,
 }
 
 /// What a verifier says about itself.

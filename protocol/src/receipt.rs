@@ -1,16 +1,19 @@
 //! The evaluator's signed account of an examination. It has no room for free text, so that no
 //! byte of a workload, an output or stderr can travel in it.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::custody::{Closing, Commitment, Nonce};
 use crate::decision::Decision;
 use crate::fault::Stop;
+use crate::program::Access;
 use crate::proof::Proof;
 use crate::rule::Assessment;
 use crate::trust::Role;
-use crate::{Digest, Name, PerSystem, Record, Signed, System, Timestamp, Version};
+use crate::{Digest, Name, PerSystem, Record, Score, Signed, System, Timestamp, Version};
 
 /// What one run used.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -34,6 +37,19 @@ pub struct Unit {
     pub family: Option<Name>,
     /// What each system used.
     pub runs: PerSystem<Usage>,
+    /// What each scored, where the metric is a score.
+    pub scores: Option<PerSystem<Score>>,
+}
+
+/// What a receipt gives in place of units that could be drawn again. A program can spell out its
+/// input in its own time or score, so no figure here belongs to one case.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Withheld {
+    /// How many there were.
+    pub units: usize,
+    /// Each system's mean use, to two digits. None after a broken gate.
+    pub means: Option<PerSystem<Usage>>,
 }
 
 /// A condition that a system must meet, however fast it is.
@@ -64,6 +80,8 @@ pub enum Gate {
 pub enum Cause {
     /// Its output differs from the incumbent's, or the checker rejected it.
     WrongOutput,
+    /// The checker gave it a score that is not finite.
+    InvalidScore,
     /// It gave an answer for a malformed input.
     AcceptedMalformed,
     /// It gave a wrong output in an earlier examination.
@@ -138,14 +156,42 @@ pub enum Shortage {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Measurements {
-    /// The public edge and malformed cases that every system passed first.
+    /// The public edge and malformed cases that every system passed first. If a gate was broken on
+    /// a case, it is the next one.
     pub cases: u32,
-    /// The units that every system passed, in order.
+    /// The units that every system passed, in order. Empty if they are withheld.
     pub units: Vec<Unit>,
+    /// Set for a private corpus.
+    pub withheld: Option<Withheld>,
     /// The gates broken on the workload that ended the examination.
     pub failures: Vec<Failure>,
     /// What cut the examination short.
     pub shortage: Option<Shortage>,
+}
+
+impl Measurements {
+    /// The number of units, withheld or not.
+    pub fn unit_count(&self) -> usize {
+        self.withheld.as_ref().map_or(self.units.len(), |withheld| withheld.units)
+    }
+
+    /// Replaces the units by their number and their means.
+    pub fn withhold(&mut self) {
+        let units = std::mem::take(&mut self.units);
+        let mean = |system, figure: fn(&Usage) -> u64| {
+            let each = units.iter().filter_map(|unit| unit.runs.get(system)).map(figure);
+            let mean = each.fold(0, u64::saturating_add) / units.len() as u64;
+            mean - mean % 10_u64.pow(mean.max(10).ilog10() - 1)
+        };
+        let means = units.first().filter(|_| self.failures.is_empty()).map(|first| {
+            first.runs.map(|system, _| Usage {
+                wall_ns: mean(system, |usage| usage.wall_ns),
+                cpu_ns: mean(system, |usage| usage.cpu_ns),
+                peak_bytes: mean(system, |usage| usage.peak_bytes),
+            })
+        });
+        self.withheld = Some(Withheld { units: units.len(), means });
+    }
 }
 
 /// Who controlled the evaluator and the custodian.
@@ -182,6 +228,8 @@ pub struct Receipt {
     pub elapsed_ns: u64,
     /// The separation that held.
     pub custody: Custody,
+    /// Each program that had the network or a variable. Only their names are here.
+    pub openings: BTreeMap<String, Access>,
     /// The evaluator's time.
     pub issued_at: Timestamp,
     /// What follows for each release, signed on its own so that an institution can record it.

@@ -1,13 +1,16 @@
 //! Freezes programs by content, runs them in a sandbox, times them and compares their outputs.
 //!
-//! This crate holds no key and knows no home. The operator uses [`freezing`]; the evaluator and
-//! the custodian use [`sandbox`]; all three use [`metrics`], the built-in mission.
+//! This crate holds no key and knows no home. It reads and freezes [`missions`], runs a
+//! [`contest`] in the [`sandbox`], and has [`metrics`], the built-in mission.
 
 pub mod allocation;
+pub mod contest;
 pub mod equality;
 pub mod freezing;
 pub mod host;
 pub mod metrics;
+pub mod missions;
+pub mod redaction;
 pub mod sandbox;
 
 mod installation;
@@ -15,4 +18,5 @@ mod snapshot;
 mod view;
 mod workspace;
 
+pub use snapshot::snapshot_files;
 pub use workspace::{Spool, Workspace};

@@ -7,7 +7,7 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::{Component, Path, PathBuf};
 
-use successor_protocol::limits;
+use successor_protocol::{Digest, limits};
 use tar::{Archive, Builder, EntryType, Header};
 
 use crate::workspace::fix_metadata;
@@ -115,6 +115,18 @@ fn stays_inside(link: &Path, target: &Path) -> bool {
     let climbs = parts().take_while(|part| *part == Component::ParentDir).count();
     climbs < link.components().count()
         && parts().skip(climbs).all(|part| matches!(part, Component::Normal(_)))
+}
+
+/// The path and the SHA-256 of each file in `archive`.
+pub fn snapshot_files(archive: impl Read) -> io::Result<Vec<(PathBuf, Digest)>> {
+    let (mut archive, mut files) = (Archive::new(archive), Vec::new());
+    for entry in archive.entries()? {
+        let entry = entry?;
+        if entry.header().entry_type() == EntryType::Regular {
+            files.push((entry.path()?.into_owned(), Digest::of_stream(entry)?));
+        }
+    }
+    Ok(files)
 }
 
 #[cfg(test)]

@@ -28,6 +28,19 @@ const SETTINGS: [&str; 13] = [
 ];
 /// The same, for entries of `/etc` that carry a version in their name.
 const VERSIONED_SETTINGS: [&str; 3] = ["java", "ld-musl", "python"];
+/// What finding a host and checking its certificate take.
+const NETWORK_SETTINGS: [&str; 10] = [
+    "ca-certificates",
+    "gai.conf",
+    "host.conf",
+    "hosts",
+    "pki/ca-trust",
+    "pki/tls/certs",
+    "resolv.conf",
+    "services",
+    "ssl/cert.pem",
+    "ssl/certs",
+];
 /// What is shown of an installation. Its folder may be a project's, or the user's `~/.local`.
 const INSTALLATION_PARTS: [&str; 7] =
     ["bin", "conf", "include", "lib", "lib64", "libexec", "pyvenv.cfg"];
@@ -80,6 +93,10 @@ impl View {
             view.show(Path::new(&interpreter.path));
         }
         view
+    }
+
+    pub(crate) fn show_network_settings(&mut self) {
+        NETWORK_SETTINGS.iter().for_each(|setting| self.show(&Path::new("/etc").join(setting)));
     }
 
     /// Whether `real_path`, which has no links in it, can be read.

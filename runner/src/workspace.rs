@@ -1,7 +1,7 @@
 //! The private temporary folder in which workloads, outputs and unpacked snapshots lie.
 
 use std::fs::{self, File, FileTimes, Permissions};
-use std::io::{self, Seek};
+use std::io::{self, Read, Seek};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -120,6 +120,13 @@ impl Spool {
     /// The file opened anew for reading, with a position of its own.
     pub fn reopened(&self) -> io::Result<File> {
         File::open(self.path())
+    }
+
+    /// Its first `most` bytes, as text.
+    pub fn excerpt(&self, most: u64) -> io::Result<String> {
+        let mut bytes = Vec::new();
+        self.reopened()?.take(most).read_to_end(&mut bytes)?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 
     /// Its length.

@@ -15,7 +15,8 @@ pub struct Blobs {
 }
 
 impl Blobs {
-    pub(crate) fn at(folder: PathBuf) -> Self {
+    /// The blobs in `folder`, which is made when the first is stored.
+    pub fn at(folder: PathBuf) -> Self {
         Self { folder }
     }
 
@@ -43,13 +44,21 @@ impl Blobs {
         blob.finish()
     }
 
+    /// Opens a blob, having checked its digest.
+    pub fn open_checked(&self, digest: &Digest) -> Result<File, Error> {
+        if !self.holds(digest) {
+            return Err(Error::damaged(
+                &self.path(digest),
+                "it is missing, or is not what the journal names",
+            ));
+        }
+        self.open(digest).map(|(file, _)| file)
+    }
+
     /// Reads a blob that is a JSON document, and checks its digest.
     pub fn read_json<T: DeserializeOwned>(&self, digest: &Digest) -> Result<T, Error> {
-        let path = self.path(digest);
-        if !self.holds(digest) {
-            return Err(Error::damaged(&path, "it is missing, or is not what the journal names"));
-        }
-        private::read_json(&path)
+        self.open_checked(digest)?;
+        private::read_json(&self.path(digest))
     }
 
     /// Starts a blob.

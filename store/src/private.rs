@@ -104,13 +104,18 @@ impl NewFolder {
     }
 
     /// Gives it its name.
-    pub fn finish(mut self) -> Result<(), Error> {
+    pub fn finish(self) -> Result<(), Error> {
+        let destination = self.destination.clone();
+        self.finish_as(&destination)
+    }
+
+    /// Gives it another name than was planned, in the same folder.
+    pub fn finish_as(mut self, destination: &Path) -> Result<(), Error> {
         // A rename can replace nothing but an empty folder, so losing this race loses no data.
-        require_new(&self.destination)?;
-        fs::rename(self.path(), &self.destination)
-            .map_err(Error::io("create", &self.destination))?;
+        require_new(destination)?;
+        fs::rename(self.path(), destination).map_err(Error::io("create", destination))?;
         self.staging.disable_cleanup(true);
-        flush_parent(&self.destination)
+        flush_parent(destination)
     }
 }
 

@@ -30,7 +30,7 @@ fn every_schema_accepts_what_we_write_and_refuses_an_unknown_field() {
         ("request", &json!({"request_id": first["freeze"]["request_id"]})),
         ("result", &result),
         ("rehearsal-evidence", &result["evidence"]),
-        ("comparison-evidence", &compared["evidence"]),
+        ("examination-evidence", &compared["evidence"]),
         ("freeze", &first["freeze"]),
         ("receipt", &first["receipt"]),
         ("replication", &lab.read_json("replication.json")),

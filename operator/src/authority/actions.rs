@@ -113,7 +113,7 @@ pub enum Progress {
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ActionRow {
-    pub(super) action: Action,
+    pub(crate) action: Action,
     pub(crate) grant_id: Name,
     approver: Option<PublicKey>,
     pub(crate) progress: Progress,

@@ -46,7 +46,7 @@ signed_as!(Admission, "admission", Admission);
 #[serde(deny_unknown_fields)]
 pub(super) struct Basis {
     pub(super) environment: Digest,
-    proofs: BTreeSet<Name>,
+    pub(super) proofs: BTreeSet<Name>,
     signer: PublicKey,
 }
 
@@ -101,6 +101,7 @@ impl Transition for Admission {
         for id in &basis.proofs {
             let proof = books.find::<ProofRow>(id)?.terms;
             Code::WrongRelease.unless(proof.release == self.release, id)?;
+            books.require_current_terms(id, &proof)?;
         }
         books.supports(&basis, &books.usable_release(&self.release)?)
     }

@@ -52,6 +52,7 @@ pub struct Institution {
     pub(crate) last_cutover: Option<Name>,
     pub(crate) history_length: u64,
     pub(crate) lineage_length: u64,
+    pub(crate) release_count: u64,
 }
 
 impl Row for Institution {
@@ -73,6 +74,7 @@ impl Institution {
             last_cutover: None,
             history_length: 0,
             lineage_length: 0,
+            release_count: 0,
         }
     }
 }
@@ -149,8 +151,15 @@ impl<'a> Books<'a> {
 
     /// Rows `1..=length` of a numbered table.
     pub(super) fn all<R: Row<Key = str>>(&self, length: u64) -> Stored<Vec<R>> {
+        self.numbered(1..=length)
+    }
+
+    pub(super) fn numbered<R: Row<Key = str>>(
+        &self,
+        numbers: impl Iterator<Item = u64>,
+    ) -> Stored<Vec<R>> {
         let row = |number| self.state.require(row_key(number, &self.institution).as_str());
-        (1..=length).map(row).collect()
+        numbers.map(row).collect()
     }
 
     pub(crate) fn still_trusted(&self, signer: &PublicKey) -> Checked {

@@ -7,14 +7,14 @@ use serde_json::Value;
 use successor_protocol::decision::Decision;
 use successor_protocol::proof::Proof;
 use successor_protocol::trust::{Anchor, Provenance, Trust};
-use successor_protocol::{Digest, Name, PublicKey, Record, Signed, canonical};
+use successor_protocol::{Digest, Name, PublicKey, Record, SecretKey, Signed, canonical};
 
 use super::actions::Recovery;
 use super::admission::Admission;
 use super::books::{Books, Pen, row};
 use super::cutover::Cutover;
 use super::evidence::{Evidence, EvidenceRevocation};
-use super::founding::{Allocation, Constitution};
+use super::founding::{Allocation, Amendment, Constitution};
 use super::grants::{Grant, Revocation};
 use super::memory::MemoryAdmission;
 use super::proofs::Impairment;
@@ -88,6 +88,7 @@ pub(super) fn authenticate<T: Record + Clone>(
 /// A signed decision of any kind.
 pub(super) trait AnyDecision {
     fn institution_id(&self) -> &Name;
+    fn decision_id(&self) -> &Name;
     fn principal(&self) -> &Name;
     /// Whether it is new.
     fn check(&self, books: &Books<'_>, operator: PublicKey) -> Checked<bool>;
@@ -97,6 +98,10 @@ pub(super) trait AnyDecision {
 impl<T: Transition> AnyDecision for Signed<Decision<T>> {
     fn institution_id(&self) -> &Name {
         &self.unverified().institution_id
+    }
+
+    fn decision_id(&self) -> &Name {
+        &self.unverified().decision_id
     }
 
     fn principal(&self) -> &Name {
@@ -142,6 +147,33 @@ macro_rules! commands {
         })+
 
         impl Command {
+            /// The domain of each kind.
+            pub const DOMAINS: &'static [&'static str] = &[$(<$terms>::DOMAIN),+];
+
+            /// Signs `payload` as a decision of this domain. None if there is no such domain.
+            pub fn sign(
+                domain: &str,
+                payload: &Value,
+                principal: Name,
+                key: &SecretKey,
+            ) -> Option<Result<Self, canonical::Error>> {
+                match domain {
+                    $(<$terms>::DOMAIN => Some(canonical::from_value(payload).and_then(|it: Decision<$terms>| {
+                        Signed::new(it, principal, key).map(Self::from)
+                    })),)+
+                    _ => None,
+                }
+            }
+
+            /// The institution that it says it is for.
+            pub fn institution_id(&self) -> &Name {
+                self.decision().institution_id()
+            }
+
+            pub(crate) fn decision_id(&self) -> &Name {
+                self.decision().decision_id()
+            }
+
             pub(super) fn decision(&self) -> &dyn AnyDecision {
                 match self {$(Self::$terms(signed) => &**signed,)+}
             }
@@ -162,6 +194,7 @@ macro_rules! commands {
 
 commands!(
     Constitution,
+    Amendment,
     Allocation,
     Designation,
     Evidence,

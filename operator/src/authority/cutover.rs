@@ -2,11 +2,14 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use successor_protocol::proof::{Claim, ComparatorFamily, Finding, Proof};
 use successor_protocol::{Digest, Timestamp};
 
 use super::books::{Books, InForce, Pen, SOLE, row};
 use super::command::{Signer, Transition, require_text, signed_as};
-use super::refusal::{Checked, Code, Stored, first_passing};
+use super::proofs::ProofRow;
+use super::refusal::{Checked, Code, Error, Stored, first_passing};
+use super::releases::ReleaseRow;
 
 /// Makes a release the one that serves. Nothing else restarts a stopped institution.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -18,6 +21,9 @@ pub struct Cutover {
     pub expected_revision: u64,
     /// Why.
     pub reason: String,
+    /// Whether it returns to the predecessor of the release that serves. That takes no win.
+    #[serde(default)]
+    pub rollback: bool,
 }
 signed_as!(Cutover, "cutover", Controller);
 row!(InForce<Cutover>, "cutover");
@@ -35,7 +41,58 @@ pub struct Succession {
 }
 row!(Succession, "lineage");
 
+/// The release whose place a release won.
+#[derive(Serialize, Deserialize)]
+struct Predecessor(Digest);
+row!(Predecessor, "predecessor");
+
+fn incumbent(proof: &Proof) -> Option<Digest> {
+    proof.comparators.get(&ComparatorFamily::Incumbent).copied()
+}
+
 impl Books<'_> {
+    pub(crate) fn predecessor(&self, release: &Digest) -> Stored<Option<Digest>> {
+        Ok(self.get(release)?.map(|Predecessor(earlier)| earlier))
+    }
+
+    /// The serving release, if it won its place. Attempts are counted anew against each such one.
+    pub(crate) fn tenure(&self) -> Stored<Option<Digest>> {
+        let serving = self.institution.serving;
+        Ok(serving.map(|it| self.predecessor(&it)).transpose()?.flatten().and(serving))
+    }
+
+    /// The incumbent that `release` was last proved to beat, which must be `rival` if that is given.
+    pub(super) fn beaten_by(&self, release: &ReleaseRow, rival: Option<Digest>) -> Checked<Digest> {
+        let mut beaten = Vec::new();
+        for id in release.proofs.iter().rev() {
+            match self.usable_proof(id, release, Claim::Advantage) {
+                Err(Error::Refused(_)) => {}
+                proof => beaten.extend(incumbent(&proof?.terms)),
+            }
+        }
+        let otherwise = if beaten.is_empty() { Code::NoAdvantage } else { Code::WrongIncumbent };
+        let (found, digest) = (
+            beaten.into_iter().find(|it| rival.is_none_or(|rival| rival == *it)),
+            release.manifest.digest()?,
+        );
+        found.ok_or_else(|| otherwise.about(digest))
+    }
+
+    /// Refuses unless `release` has earned the place of whatever serves.
+    pub(super) fn check_succession(&self, digest: &Digest) -> Checked {
+        let (release, serving) = (self.find::<ReleaseRow>(digest)?, self.institution.serving);
+        if !self.constitution()?.demands_advantage || serving == Some(*digest) {
+            return Ok(());
+        }
+        // The first incumbent had nobody to beat.
+        for id in release.proofs.iter().filter(|_| serving.is_none()) {
+            if incumbent(&self.find::<ProofRow>(id)?.terms).is_none() {
+                return Ok(());
+            }
+        }
+        self.beaten_by(&release, serving).map(drop)
+    }
+
     /// Refuses unless `release` is proved and admitted, and has a live grant.
     pub(super) fn require_granted(&self, release: &Digest) -> Checked {
         let grants = self.grants_of(&self.admitted(release)?.0)?;
@@ -55,6 +112,16 @@ impl Books<'_> {
 }
 
 impl Pen<'_, '_> {
+    fn last_beaten_by(&self, release: &Digest) -> Stored<Option<Digest>> {
+        for id in self.row::<ReleaseRow>(release)?.proofs.iter().rev() {
+            let proof = self.row::<ProofRow>(id)?.terms;
+            if proof.claims.get(&Claim::Advantage) == Some(&Finding::Passed) {
+                return Ok(incumbent(&proof).filter(|beaten| beaten != release));
+            }
+        }
+        Ok(None)
+    }
+
     pub(super) fn extend_lineage(&mut self, succession: &Succession) -> Stored {
         self.institution.lineage_length += 1;
         self.put(self.institution.lineage_length, succession)
@@ -68,11 +135,23 @@ impl Transition for Cutover {
             .unless(self.expected_revision == institution.revision, &institution.id)?;
         require_text(&self.reason, "reason")?;
         books.require_granted(&self.release)?;
+        if self.rollback {
+            let predecessor =
+                institution.serving.map(|it| books.predecessor(&it)).transpose()?.flatten();
+            Code::NoPredecessor.unless(predecessor == Some(self.release), self.release)?;
+        } else {
+            books.check_succession(&self.release)?;
+        }
         (institution.open_actions.first()).map_or(Ok(()), |id| Err(Code::ActionInFlight.about(id)))
     }
 
     fn apply(&self, pen: &mut Pen<'_, '_>, by: &Signer) -> Stored {
         let from = pen.institution.serving.replace(self.release);
+        if !self.rollback && from != Some(self.release) {
+            let beaten =
+                from.map_or_else(|| pen.last_beaten_by(&self.release), |it| Ok(Some(it)))?;
+            beaten.map(|beaten| pen.put(self.release, &Predecessor(beaten))).transpose()?;
+        }
         pen.institution.stopped = None;
         pen.institution.last_cutover = Some(by.decision_id.clone());
         pen.put(SOLE, &InForce { terms: self.clone(), signer: by.key })?;

@@ -48,7 +48,7 @@ signed_as!(Evidence, "evidence", Acceptance);
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct EvidenceRow {
+pub(crate) struct EvidenceRow {
     terms: Evidence,
     signer: PublicKey,
     is_revoked: bool,

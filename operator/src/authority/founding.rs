@@ -4,27 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use successor_protocol::proof::Claim;
+use successor_protocol::proof::{Claim, Scope};
 use successor_protocol::{Digest, Name};
 
-use super::books::{Books, InForce, Pen, SOLE};
+use super::books::{Books, InForce, Pen, SOLE, row};
 use super::budget::Amounts;
 use super::command::{Signer, Transition, require_text, signed_as};
 use super::refusal::{Checked, Code, Stored, passes};
-
-/// How far a grant reaches, from least to most.
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "lowercase")]
-pub enum Scope {
-    /// Nowhere. As a ceiling, it forbids every grant.
-    None,
-    /// Where nothing depends on the outcome.
-    Sandbox,
-    /// Real use.
-    Production,
-}
 
 /// Founds an institution. An imported one needs a new constitution too.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -38,6 +24,9 @@ pub struct Constitution {
     pub ceiling: Scope,
     /// What must be proved of a release before it is admitted. At least one.
     pub required_claims: BTreeSet<Claim>,
+    /// Whether a release must have beaten the one that serves, to take its place.
+    #[serde(default)]
+    pub demands_advantage: bool,
     /// Its first budget.
     pub budget: Amounts,
     /// Costs that nobody has measured. Each blocks a claim of alpha until it is settled.
@@ -57,6 +46,49 @@ impl Transition for Constitution {
     fn apply(&self, pen: &mut Pen<'_, '_>, by: &Signer) -> Stored {
         pen.institution.budget.allow(&self.budget);
         pen.put(SOLE, &InForce { terms: self.clone(), signer: by.key })
+    }
+}
+
+/// Changes an institution's terms. What was admitted under the earlier ones stays so, and a lower
+/// ceiling ends the grants above it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Amendment {
+    /// What the institution is for.
+    pub goal: String,
+    /// The digest of the mission that proofs must be for, to support a new admission.
+    pub mission: Digest,
+    /// The widest scope of any grant.
+    pub ceiling: Scope,
+}
+signed_as!(Amendment, "amendment", Controller);
+
+/// A mission that was in force once.
+#[derive(Serialize, Deserialize)]
+struct Superseded;
+row!(Superseded, "superseded");
+
+impl Books<'_> {
+    /// Whether `mission` is in force, or was once.
+    pub(crate) fn has_adopted(&self, mission: &Digest) -> Checked<bool> {
+        Ok(self.constitution()?.mission == *mission || self.get::<Superseded>(mission)?.is_some())
+    }
+}
+
+impl Transition for Amendment {
+    fn check(&self, books: &Books<'_>, _: &Signer) -> Checked {
+        books.constitution()?;
+        require_text(&self.goal, "goal")
+    }
+
+    fn apply(&self, pen: &mut Pen<'_, '_>, by: &Signer) -> Stored {
+        let (Self { goal, mission, ceiling }, earlier) =
+            (self.clone(), pen.row::<InForce<Constitution>>(SOLE)?.terms);
+        pen.put(earlier.mission, &Superseded)?;
+        pen.put(
+            SOLE,
+            &InForce { terms: Constitution { goal, mission, ceiling, ..earlier }, signer: by.key },
+        )
     }
 }
 

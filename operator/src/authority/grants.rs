@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use successor_protocol::freeze::Isolation;
-use successor_protocol::proof::Proof;
+use successor_protocol::proof::{Proof, Scope};
 use successor_protocol::trust::Provenance;
 use successor_protocol::{Digest, Name, PublicKey, Timestamp, limits};
 
@@ -13,7 +13,6 @@ use super::admission::Basis;
 use super::books::{Books, Pen, row};
 use super::budget::{Account, Amounts};
 use super::command::{Signer, Transition, require_text, signed_as};
-use super::founding::Scope;
 use super::refusal::{Checked, Code, Stored, passes};
 use super::releases::ReleaseRow;
 
@@ -50,12 +49,12 @@ signed_as!(Grant, "authority", Authority);
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct GrantRow {
+pub(crate) struct GrantRow {
     pub(super) id: Name,
     pub(super) terms: Grant,
     signer: PublicKey,
     /// That of the admission it was given under. A later admission does not revive it.
-    basis: Basis,
+    pub(super) basis: Basis,
     ended_by: Option<Code>,
     pub(super) account: Account,
 }
@@ -92,6 +91,15 @@ impl Books<'_> {
         let is_admitted =
             rollback.map_or(Ok(false), |rollback| passes(self.admitted(&rollback)))?;
         Code::NeedsRollback.unless(is_admitted, id)
+    }
+
+    /// The environment of the release's latest grant, live or not.
+    pub(crate) fn last_granted_in(&self, release: &Digest) -> Checked<Digest> {
+        let latest = self.find::<ReleaseRow>(release)?.grants.pop();
+        Ok(self
+            .find::<GrantRow>(latest.ok_or_else(|| Code::NoGrant.about(release))?)?
+            .terms
+            .environment)
     }
 
     /// The release's latest grants, the newest first.

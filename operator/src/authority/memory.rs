@@ -54,7 +54,7 @@ impl MemoryAdmission {
         let memory = self.memory()?;
         Code::MemoryQuarantined.unless(self.ruling != MemoryRuling::Quarantine, memory)?;
         Code::MemoryRejected.unless(self.ruling != MemoryRuling::Reject, memory)?;
-        Code::WrongMission.unless(self.mission == books.constitution()?.mission, memory)?;
+        Code::WrongMission.unless(books.has_adopted(&self.mission)?, memory)?;
         Code::UseNotPermitted.unless(self.uses.contains(&purpose), memory)?;
         Code::MemoryExpired.unless(books.now() < self.valid_until, memory)?;
         (books.evidence_for(&self.evidence, purpose)?.iter())

@@ -36,7 +36,7 @@ impl Books<'_> {
         let row: ProofRow = self.find(id)?;
         let proof = &row.terms;
         Code::WrongRelease.unless(proof.release == release.manifest.digest()?, id)?;
-        Code::WrongMission.unless(proof.mission == self.constitution()?.mission, id)?;
+        Code::WrongMission.unless(self.has_adopted(&proof.mission)?, id)?;
         Code::ClaimNotProved.unless(proof.claims.get(&claim) == Some(&Finding::Passed), claim)?;
         Code::ProofExpired.unless(self.now() < proof.valid_until, id)?;
         Code::NoDisclosure.unless(proof.disclosure.is_complete(), id)?;
@@ -51,6 +51,23 @@ impl Books<'_> {
             }
         }
         Ok(row)
+    }
+
+    /// What was admitted under earlier terms stays so, but nothing new is.
+    pub(super) fn require_current_terms(&self, id: &Name, proof: &Proof) -> Checked {
+        Code::WrongMission.unless(self.has_adopted(&proof.mission)?, id)?;
+        Code::MissionAmended.unless(proof.mission == self.constitution()?.mission, id)
+    }
+
+    /// A usable proof, under the terms that are in force.
+    pub(super) fn current_proof(
+        &self,
+        id: &Name,
+        release: &ReleaseRow,
+        claim: Claim,
+    ) -> Checked<Proof> {
+        let proof = self.usable_proof(id, release, claim)?.terms;
+        self.require_current_terms(id, &proof).map(|()| proof)
     }
 
     /// The constitution's unknown costs and `others`, less those that were settled.

@@ -100,6 +100,8 @@ pub enum Code {
     WrongRelease,
     /// It is for another mission than the constitution's.
     WrongMission,
+    /// The mission's terms have changed since this proof; examine the release again.
+    MissionAmended,
     /// It is for another environment.
     WrongEnvironment,
     /// The proof's disclosure leaves a question unanswered.
@@ -114,7 +116,7 @@ pub enum Code {
     UnknownCost,
     /// The institution once spent more than it reserved, so it can claim no alpha.
     Overrun,
-    /// The release has no proof; a descendant inherits none.
+    /// The release has no proof of its own. Only a counted attempt on hidden workloads gives one.
     NoProof,
     /// The release is not admitted.
     NotAdmitted,
@@ -138,6 +140,12 @@ pub enum Code {
     NeedsIndependentProof,
     /// Production needs another admitted release to fall back on.
     NeedsRollback,
+    /// No proof shows that the release beat the incumbent.
+    NoAdvantage,
+    /// The release beat another incumbent than the one that serves; examine it again.
+    WrongIncumbent,
+    /// The serving release replaced none that it could be rolled back to.
+    NoPredecessor,
     /// The institution has changed since the cutover was signed; look again, and sign anew.
     StaleRevision,
     /// The cutover was applied before, and cannot undo what has happened since.
@@ -156,6 +164,8 @@ pub enum Code {
     WrongContext,
     /// Each part is permitted by some grant, but one grant must cover the whole action.
     SplitGrant,
+    /// No release serves this institution yet.
+    NothingServes,
     /// The release is not the one that serves.
     NotServing,
     /// The grant needs each action to be approved.

@@ -65,6 +65,8 @@ impl Setting {
                 if let Some(Principal(known)) = state.get(name)? {
                     return Code::PrincipalExists.unless(known == *anchor, name).map(|()| false);
                 }
+                Code::Incomplete
+                    .unless(!anchor.roles.is_empty(), format_args!("the roles of {name}"))?;
                 let known = state.get::<Key>(&anchor.public_key)?;
                 let is_attested = anchor.provenance == Provenance::Local
                     || !anchor.independence_attestation.trim().is_empty();
@@ -112,6 +114,17 @@ pub(super) fn withdrawal(state: &State<'_>, key: &PublicKey) -> Stored<Option<Wi
 
 pub(crate) fn still_trusted(state: &State<'_>, key: &PublicKey) -> Checked {
     withdrawal(state, key)?.map_or(Ok(()), |it| Err(Code::TrustWithdrawn.about(it.name)))
+}
+
+/// Every principal, with whether it is still trusted.
+pub(crate) fn principals(state: &State<'_>) -> Stored<Vec<(Name, Anchor, bool)>> {
+    let names = state.keys_with_prefix::<Principal>("", usize::MAX)?;
+    let describe = |name: Name| {
+        let anchor = required_anchor(state, &name)?;
+        let is_trusted = withdrawal(state, &anchor.public_key)?.is_none();
+        Ok((name, anchor, is_trusted))
+    };
+    names.iter().filter_map(|name| name.parse().ok()).map(describe).collect()
 }
 
 pub(crate) fn is_paused(state: &State<'_>) -> Stored<bool> {

@@ -52,7 +52,19 @@ impl ReleaseRow {
     }
 }
 
+/// Releases are numbered, so that the latest can be listed without reading the others.
+#[derive(Serialize, Deserialize)]
+struct Numbered(Digest);
+row!(Numbered, "release-number");
+
 impl Books<'_> {
+    /// The newest first.
+    pub(crate) fn latest_releases(&self, most: u64) -> Stored<Vec<Digest>> {
+        let count = self.institution.release_count;
+        let rows = self.numbered((count.saturating_sub(most) + 1..=count).rev())?;
+        Ok(rows.into_iter().map(|Numbered(digest)| digest).collect())
+    }
+
     pub(crate) fn usable_release(&self, release: &Digest) -> Checked<ReleaseRow> {
         let row: ReleaseRow = self.find(release)?;
         self.still_trusted(&row.producer)?;
@@ -85,6 +97,9 @@ impl Transition for Nomination {
             admission: None,
             grants: Vec::new(),
         };
-        pen.put(self.release.digest()?, &row)
+        let digest = self.release.digest()?;
+        pen.institution.release_count += 1;
+        pen.put(pen.institution.release_count, &Numbered(digest))?;
+        pen.put(digest, &row)
     }
 }

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use successor_protocol::PublicKey;
 use successor_store::{Home, private};
 
 use crate::error::Error;
@@ -34,6 +35,12 @@ impl Folder<'_> {
         Ok(new.finish()?)
     }
 
+    /// The key of the home that wrote this folder, if it still says.
+    pub(super) fn operator(self) -> Option<PublicKey> {
+        let bytes = private::read_up_to(&self.0.join(PUBLIC_KEY), 128).ok()?;
+        str::from_utf8(&bytes).ok()?.trim().parse().ok()
+    }
+
     /// Frees the name for the corrected command. Whatever else has been put there stays.
     pub(super) fn withdraw(self) {
         let files =
@@ -44,7 +51,7 @@ impl Folder<'_> {
 
     pub(super) fn finish(self, finding: &Finding) -> Result<(), Error> {
         private::write_json(&self.result_file(), &finding.envelope)?;
-        let document = Report::of(finding).document(&finding.envelope);
+        let document = Report::of(finding).document(&finding.envelope).render(false);
         Ok(private::write(&self.0.join("REPORT.txt"), document.as_bytes())?)
     }
 

@@ -62,12 +62,12 @@ pub(super) fn set_paused(context: &Context, paused: bool) -> Result<(), Error> {
     Authority::new(&context.home()?).set_paused(paused)?;
     let step = match paused {
         true => Step::run(
-            "Paused. Work stops at its next unit, and none starts until:",
+            "Paused. Work stops at its next unit, and an attempt that is cut short stays spent. To go on:",
             context.hints.operator(&["resume"]),
         ),
-        false => {
-            Step::say("Not paused. A request that was cut short goes on with `run ID --resume`.")
-        }
+        false => Step::say(
+            "The pause is lifted. A request that was cut short goes on with `run ID --resume`.",
+        ),
     };
     context.output.print(&State { paused }, &step.page())
 }

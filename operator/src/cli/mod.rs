@@ -2,11 +2,15 @@
 
 mod compare;
 mod demo;
+mod examining;
 mod folder;
 mod home;
+mod missions;
 mod moving;
 mod output;
+mod principals;
 mod progress;
+mod promotion;
 mod reference;
 mod requests;
 mod run;
@@ -19,6 +23,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use successor_protocol::fault::Party;
+use successor_runner::sandbox::supervise_if_asked;
 use successor_store::Home;
 
 use crate::error::Error;
@@ -45,13 +50,30 @@ struct Cli {
 
 const EXAMPLE: &str = "\
 Examples:
-  successor demo --output evidence
-  successor compare 'python3 old.py' 'python3 new.py' --generate 'python3 gen.py {seed}'";
+  successor compare 'python3 old.py' 'python3 new.py' --generate 'python3 gen.py {seed}'
+  successor examples --output examples
+  successor demo --output evidence";
 
 #[derive(Subcommand)]
 enum Command {
     /// Examine a candidate against the current program, and sign the verdict
     Compare(Box<compare::Arguments>),
+    /// Write a new mission that works as it is
+    New(missions::New),
+    /// Write four example missions
+    Examples(missions::WriteExamples),
+    /// Find what is wrong with a mission, before an attempt is spent
+    Check(missions::Check),
+    /// Run a candidate on public workloads, and show diffs and stderr. This spends no attempt
+    Try(missions::Try),
+    /// Run the incumbent against itself, for this host's noise and the least gain that shows
+    Calibrate(missions::Calibrate),
+    /// Examine a candidate under a mission, and sign the verdict and its proofs
+    Examine(missions::Examine),
+    #[command(flatten)]
+    Promotion(promotion::Command),
+    #[command(flatten)]
+    Principals(principals::Command),
     /// Rehearse the whole lifecycle on the built-in mission
     #[command(alias = "successor-demo")]
     Demo(demo::Arguments),
@@ -109,6 +131,19 @@ impl Context {
         Ok(Home::open(&self.home_path()?, Party::Operator)?)
     }
 
+    /// For commands that read a home if there is one, and never create it.
+    fn home_if_any(&self) -> Result<Option<Home>, Error> {
+        match self.home() {
+            Err(Error::Store(successor_store::Error::NoHome(_)) | Error::Usage(_)) => Ok(None),
+            home => home.map(Some),
+        }
+    }
+
+    /// A home that was named and is missing is more likely a slip.
+    fn default_home_if_any(&self) -> Result<Option<Home>, Error> {
+        if self.hints.home.is_some() { self.home().map(Some) } else { self.home_if_any() }
+    }
+
     fn home_or_new(&self) -> Result<Home, Error> {
         Ok(Home::open_or_create(&self.home_path()?, Party::Operator)?.kept_open())
     }
@@ -116,7 +151,7 @@ impl Context {
 
 /// Runs `successor` with this process's arguments.
 pub fn main() -> ExitCode {
-    if let Some(status) = crate::formation::serve_if_asked() {
+    if let Some(status) = supervise_if_asked().or_else(crate::formation::serve_if_asked) {
         return status;
     }
     let arguments: Vec<_> = std::env::args_os().collect();
@@ -136,6 +171,7 @@ pub fn main() -> ExitCode {
             folder: started_as.map(Path::to_owned).unwrap_or_default(),
             home: cli.home.filter(|home| !home.is_empty()).map(PathBuf::from),
             result_file: cli.command.result_file(),
+            mission_file: cli.command.mission_file(),
         },
     };
     let outcome = cli.command.run(&context);
@@ -145,16 +181,33 @@ pub fn main() -> ExitCode {
 impl Command {
     fn result_file(&self) -> Option<PathBuf> {
         match self {
-            Self::Compare(arguments) => arguments.result_file(),
+            Self::Compare(arguments) => arguments.outputs.result_file(),
+            Self::Examine(arguments) => arguments.outputs.result_file(),
             Self::Demo(arguments) => Some(arguments.result_file()),
             Self::Run(arguments) => arguments.output.clone(),
             _ => None,
         }
     }
 
+    fn mission_file(&self) -> Option<PathBuf> {
+        if let Self::Examine(arguments) = self {
+            Some(arguments.mission_file().into())
+        } else {
+            None
+        }
+    }
+
     fn run(self, context: &Context) -> Result<Exit, Error> {
         match self {
+            Self::Examine(arguments) => return arguments.run(context),
+            Self::Try(arguments) => return arguments.run(context),
+            Self::Check(arguments) => return arguments.run(context),
+            Self::Calibrate(arguments) => return arguments.run(context),
+            Self::Promotion(command) => return command.run(context),
             Self::Compare(arguments) => return arguments.run(context),
+            Self::New(arguments) => arguments.run(context),
+            Self::Examples(arguments) => arguments.run(context),
+            Self::Principals(command) => command.run(context),
             Self::Verify(arguments) => arguments.run(context),
             Self::List(arguments) => arguments.run(context),
             Self::Show(arguments) => arguments.run(context),

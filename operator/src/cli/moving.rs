@@ -8,7 +8,6 @@ use successor_store::journal::Checkpoint;
 use successor_store::{Home, private};
 
 use super::{Context, run, values};
-use crate::authority::Amounts;
 use crate::continuity::{self, Arrival, Restored};
 use crate::error::Error;
 use crate::lifecycle::documents::{self, Document};
@@ -95,18 +94,15 @@ pub(super) struct Import {
 struct Imported {
     #[serde(flatten)]
     restored: Restored,
+    /// The principals of `--trust`.
+    trusted: Vec<Name>,
     /// Whether every signature in its history was checked.
     history_replayed: bool,
 }
 
 impl Import {
     pub(super) fn run(self, context: &Context) -> Result<(), Error> {
-        let mut budget = Amounts::new();
-        for (unit, count) in self.budget {
-            if budget.insert(unit.clone(), count).is_some() {
-                return Err(Error::Usage(format!("--budget names `{unit}` twice")));
-            }
-        }
+        let budget = values::amounts(self.budget)?;
         let destination = context.home_path()?;
         private::require_new(&destination).map_err(|_| Error::HomeNotNew(destination.clone()))?;
         let source = values::public_key(&self.source_public_key)?;
@@ -115,8 +111,10 @@ impl Import {
         let bytes = documents::read_bytes(&self.package, Document::Package)?;
         let arrival = Arrival::check(&self.package, bytes, &source, &checkpoint)?;
 
-        let restored = arrival.settle(&destination, budget, trust.unwrap_or_default())?;
-        let imported = Imported { restored, history_replayed: arrival.was_replayed };
+        let trust = trust.unwrap_or_default();
+        let trusted = trust.principals.keys().cloned().collect();
+        let restored = arrival.settle(&destination, budget, trust)?;
+        let imported = Imported { restored, trusted, history_replayed: arrival.was_replayed };
         context.output.print(&imported, &imported.page(&destination))
     }
 }
@@ -132,6 +130,7 @@ impl Imported {
             self.restored.budget.iter().map(|(unit, count)| format!("{unit}={count}")),
         );
         page.fact("Budget", if budget.is_empty() { "none".to_owned() } else { budget.join(", ") });
+        self.trusted.iter().for_each(|principal| page.fact("Trusted", principal));
         page.fact("History", match self.history_replayed {
             true => "replayed, with every signature checked",
             false => "kept as it came; another program made it, so its inner signatures were not checked",

@@ -12,19 +12,36 @@ use crate::reports::{Hints, Line, Page, Step, Tone, remedy};
 
 #[derive(Clone, Copy)]
 pub(super) enum Exit {
-    Done = 0,
-    Error = 1,
-    Usage = 2,
-    NotBetter = 3,
-    Undecided = 4,
-    Failed = 5,
-    /// As a shell reports SIGINT.
-    Interrupted = 130,
+    Done,
+    Error,
+    Usage,
+    NotBetter,
+    Undecided,
+    Failed,
+    Interrupted,
+    /// The status of the program that `act` ran.
+    Passed(u8),
+    /// That program was stopped at a limit.
+    PastLimit,
+    /// `act` refused.
+    NotRun,
 }
 
 impl From<Exit> for ExitCode {
     fn from(exit: Exit) -> Self {
-        Self::from(exit as u8)
+        Self::from(match exit {
+            Exit::Done => 0,
+            Exit::Error => 1,
+            Exit::Usage => 2,
+            Exit::NotBetter => 3,
+            Exit::Undecided => 4,
+            Exit::Failed => 5,
+            // As `timeout` has these two, and as a shell reports SIGINT.
+            Exit::PastLimit => 124,
+            Exit::NotRun => 125,
+            Exit::Interrupted => 130,
+            Exit::Passed(status) => status,
+        })
     }
 }
 
@@ -84,11 +101,15 @@ fn error_object(error: &Error, step: Option<Step>) -> String {
         message = format!("{}. {advice}", message.trim_end_matches('.'));
         message.extend(command.map(|command| format!(" {command}")));
     }
+    if let Some(excerpt) = error.excerpt().filter(|it| !it.is_empty()) {
+        message = format!("{message}\n{excerpt}");
+    }
     format!("{}\n", serde_json::json!({"error": error.code(), "message": message}))
 }
 
 fn error_page(error: &Error, step: Option<Step>) -> String {
     let mut page = Page::from(Line::new(Tone::Bad, "error: ").then(Tone::Plain, error.to_string()));
+    page.indent(error.excerpt().unwrap_or_default());
     page.append(step.map(Step::page).unwrap_or_default());
     page.render(console::colors_enabled_stderr())
 }

@@ -12,12 +12,19 @@ pub(super) struct Bar(ProgressBar);
 
 impl Bar {
     pub(super) fn new(output: Output, request: &Request) -> Self {
+        Self::saying(
+            output,
+            match request {
+                Request::Rehearsal(_) => "Rehearsing",
+                _ => "Freezing the programs",
+            },
+        )
+    }
+
+    pub(super) fn saying(output: Output, message: &'static str) -> Self {
         let bar = if output.json { ProgressBar::hidden() } else { ProgressBar::no_length() };
         let bar = Self(bar.with_finish(ProgressFinish::AndClear));
-        bar.say(match request {
-            Request::Comparison(_) => "Freezing the programs",
-            Request::Rehearsal(_) => "Rehearsing",
-        });
+        bar.say(message);
         bar
     }
 

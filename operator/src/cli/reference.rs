@@ -43,8 +43,7 @@ impl Schemas {
 
 #[derive(clap::Args)]
 pub(super) struct Help {
-    /// A command, to show all of its options
-    #[arg(conflicts_with = "language")]
+    /// A command, to show all of its options in English
     command: Option<String>,
     /// The language of the overview
     #[arg(long, value_enum, ignore_case = true, default_value_t)]

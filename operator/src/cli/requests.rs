@@ -31,20 +31,12 @@ pub(super) struct List {
 
 impl List {
     pub(super) fn run(self, context: &Context) -> Result<(), Error> {
-        let listing = match context.home() {
-            Ok(home) => {
-                let journal = home.journal::<Operations>();
-                let (runs, total) = journal.read(|state| latest_runs(state, self.limit))?;
-                Listing { requests: runs.iter().map(|run| row(&home, run)).collect(), total }
-            }
-            // A home that was named and is missing is more likely a slip.
-            Err(Error::Store(successor_store::Error::NoHome(_)))
-                if context.hints.home.is_none() =>
-            {
-                Listing { requests: Vec::new(), total: 0 }
-            }
-            Err(error) => return Err(error),
-        };
+        let mut listing = Listing { requests: Vec::new(), total: 0 };
+        if let Some(home) = context.default_home_if_any()? {
+            let (runs, total) =
+                home.journal::<Operations>().read(|state| latest_runs(state, self.limit))?;
+            listing = Listing { requests: runs.iter().map(|run| row(&home, run)).collect(), total };
+        }
         context.output.print(&listing, &listing.page(&context.hints))
     }
 }
@@ -53,6 +45,9 @@ impl List {
 pub(super) struct Show {
     /// The id of a request or an examination, or the start of one
     id: String,
+    /// Print the whole report, as `REPORT.txt` has it
+    #[arg(long)]
+    full: bool,
 }
 
 impl Show {
@@ -63,15 +58,16 @@ impl Show {
             let authority = Authority::new(&home);
             let jobs = match &run.request {
                 Request::Rehearsal(request) => Some(rehearsal::progress(authority, request)?),
-                Request::Comparison(_) => None,
+                _ => None,
             };
             let unfinished = Unfinished::new(row(&home, &run), jobs, authority.is_paused()?);
             return context.output.print(&unfinished, &unfinished.page(hints));
         };
         let finding = evidence::retained(&home, outcome)?;
         let report = Report::of(&finding);
-        let mut page = report.page(hints, None);
-        if finding.rehearsal.is_none() {
+        let mut page =
+            if self.full { report.document(&finding.envelope) } else { report.page(hints, None) };
+        if !self.full && finding.rehearsal.is_none() {
             page.append(report.identifiers(&finding.envelope));
         }
         context.output.print(&report.summary(hints), &page)

@@ -6,12 +6,13 @@ use successor_ipc::Interrupt;
 use successor_protocol::Id;
 use successor_store::{Home, private};
 
+use super::folder::Folder;
 use super::progress::Bar;
 use super::{Context, requests};
 use crate::error::Error;
 use crate::lifecycle::evidence::Finding;
 use crate::lifecycle::{Conductor, Request};
-use crate::reports::{Hints, Report, Step};
+use crate::reports::{Hints, Report, Step, say};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -35,8 +36,14 @@ impl Arguments {
             Some(id) => requests::find(&context.home()?, id)?.request,
             None => Request::read(&self.request)?,
         };
-        if let Request::Comparison(comparison) = &request {
-            comparison.require_confined_unless(self.trusted_code)?;
+        request.require_confined_unless(self.trusted_code)?;
+        // In another home it would start afresh, and look as if it had gone on.
+        if self.resume
+            && self.id().is_none()
+            && let Some(origin) = Folder(&self.request.with_file_name("")).operator()
+            && context.home_if_any()?.is_none_or(|home| home.key().public() != origin)
+        {
+            return Err(Error::OtherHome(origin));
         }
         self.output.as_deref().map(|file| prepare_file(file, None)).transpose()?;
 
@@ -46,7 +53,10 @@ impl Arguments {
             private::write_json(file, &finding.envelope)?;
         }
         let last = match &self.output {
-            Some(file) => Step::say(format!("Wrote {}.", file.display())),
+            Some(file) => {
+                let (language, file) = (request.language(), file.display());
+                Step::say(say!(language, "Wrote {file}.", "Fichier écrit : {file}."))
+            }
             None => export_step(request.id(), &context.hints),
         };
         let report = Report::of(&finding);

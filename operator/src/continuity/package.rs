@@ -8,13 +8,14 @@ use serde_json::Value;
 use successor_protocol::program::Release;
 use successor_protocol::{Digest, Name, PublicKey, Signature, Version, canonical};
 use successor_store::Home;
-use successor_store::journal::{Checkpoint, State};
+use successor_store::journal::Checkpoint;
 
 use crate::authority::books::Books;
-use crate::authority::{Chronicle, Code, Command, Fact, Institution, Succession};
+use crate::authority::{Chronicle, Command, Fact, Succession};
 use crate::error::Error;
 use crate::journal::{Attempts, Operations};
 use crate::lifecycle::documents::{Flaw, require};
+use crate::promotion::lookup;
 
 const DOMAIN: &str = "portable";
 const PREDECESSORS: &str = "predecessors";
@@ -120,25 +121,10 @@ impl Payload {
     }
 }
 
-/// The institution whose id is `prefix`, or else the only one that starts with it.
-fn find<'a>(state: &'a State<'a>, prefix: &str) -> Result<Books<'a>, Error> {
-    let prefix = prefix.trim();
-    let found = state.with_prefix::<Institution>(prefix, 2)?;
-    match found.as_slice() {
-        [first, rest @ ..]
-            if first.id.as_str() == prefix || (rest.is_empty() && !prefix.is_empty()) =>
-        {
-            Ok(Books::of(state, &first.id)?)
-        }
-        [] | [_] => Err(Code::UnknownInstitution.about(prefix).into()),
-        _ => Err(Error::AmbiguousId(prefix.to_owned())),
-    }
-}
-
 /// The package of an institution, with its payload. Its id may be shortened.
 pub(crate) fn export(home: &Home, institution: &str) -> Result<(Package, Payload), Error> {
     let (seen, checkpoint) = home.journal::<Operations>().read_checkpointed(|state| {
-        let books = find(state, institution)?;
+        let books = Books::of(state, &lookup::institution(state, institution)?)?;
         let attempts = Attempts::spent(state, &books.institution.id)?;
         Ok::<_, Error>((
             books.chronicle()?,

@@ -66,6 +66,10 @@ impl JobRow {
         matches!(self.state, JobState::Authorized | JobState::Running)
     }
 
+    pub(crate) fn latest_authorization(self) -> Option<Name> {
+        self.attempt.map(|attempt| attempt.id)
+    }
+
     pub(super) fn latest_attempt_is(&self, authorization_id: &Name) -> Option<&Attempt> {
         self.attempt.as_ref().filter(|attempt| attempt.id == *authorization_id)
     }

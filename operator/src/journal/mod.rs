@@ -70,8 +70,8 @@ impl Machine for Operations {
             }
             Event::Committed { commitment, .. } => {
                 let Commitment { examination_id, attempt, .. } = *commitment.unverified();
-                let institution = state.require::<Sitting>(&examination_id)?.freeze.institution_id;
-                attempt.map(|attempt| Attempts::count(state, &institution, attempt)).transpose()?;
+                let Sitting { freeze, .. } = state.require(&examination_id)?;
+                attempt.map(|attempt| Attempts::count(state, &freeze, attempt)).transpose()?;
                 advance(state, examination_id, Stage::Committed)
             }
             Event::Examined(receipt) => advance(state, examination_of(receipt), Stage::Examined),

@@ -70,7 +70,7 @@ pub(crate) struct Outcome {
     /// The blob that holds `result.json`.
     pub(crate) result: Digest,
     pub(crate) verdict: Verdict,
-    /// Against the best comparator.
+    /// Against Current.
     pub(crate) speedup_bps: Option<u64>,
 }
 
@@ -113,23 +113,33 @@ pub(crate) struct Attempts(u32);
 
 impl Row for Attempts {
     const TABLE: &'static str = "attempts";
-    type Key = Name;
+    type Key = str;
 }
 
 impl Attempts {
-    pub(super) fn count(state: &mut State<'_>, institution: &Name, attempt: u32) -> Stored<()> {
-        state.put(institution, &Self(attempt))
+    fn key(institution: &Name, tenure: Option<Digest>) -> String {
+        format!("{institution}/{}", tenure.map(|it| it.to_string()).unwrap_or_default())
     }
 
-    /// Those that it spent in earlier homes.
-    pub(crate) fn inherited(state: &State<'_>, institution: &Name) -> Stored<u32> {
-        Ok(Books::or_blank(state, institution)?.import()?.map_or(0, |import| import.attempts))
+    pub(super) fn count(state: &mut State<'_>, freeze: &Freeze, attempt: u32) -> Stored<()> {
+        state.put(Self::key(&freeze.institution_id, freeze.tenure).as_str(), &Self(attempt))
     }
 
+    /// Those that it spent in earlier homes. They count until a winner takes over here.
+    pub(crate) fn inherited(
+        state: &State<'_>,
+        institution: &Name,
+        tenure: Option<Digest>,
+    ) -> Stored<u32> {
+        let import = Books::or_blank(state, institution)?.import()?;
+        Ok(import.filter(|_| tenure.is_none()).map_or(0, |import| import.attempts))
+    }
+
+    /// Those spent against the present incumbent.
     pub(crate) fn spent(state: &State<'_>, institution: &Name) -> Stored<u32> {
-        state
-            .get(institution)?
-            .map_or_else(|| Self::inherited(state, institution), |Self(it)| Ok(it))
+        let tenure = Books::or_blank(state, institution)?.tenure()?;
+        let counted = state.get(Self::key(institution, tenure).as_str())?;
+        counted.map_or_else(|| Self::inherited(state, institution, tenure), |Self(it)| Ok(it))
     }
 }
 

@@ -22,6 +22,9 @@ pub(crate) enum Document {
     Package,
     #[strum(to_string = "trust file")]
     Trust,
+    #[strum(to_string = "signed decision")]
+    Decision,
+    Replication,
     Folder,
 }
 
@@ -32,6 +35,8 @@ impl Document {
             ("head", Self::Checkpoint),
             ("digest", Self::Package),
             ("principals", Self::Trust),
+            ("domain", Self::Decision),
+            ("measurement_id", Self::Replication),
             ("request_id", Self::Request),
         ];
         marks.into_iter().find_map(|(key, kind)| value.get(key).map(|_| kind))
@@ -44,7 +49,7 @@ impl Document {
             Self::Result => Some("result.json"),
             Self::Checkpoint => Some("checkpoint.json"),
             Self::Package => Some("portable.json"),
-            Self::Trust | Self::Folder => None,
+            _ => None,
         }
     }
 }

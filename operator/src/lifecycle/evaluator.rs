@@ -63,7 +63,7 @@ impl<'a> Evaluator<'a> {
         blobs: &Blobs,
     ) -> Result<Signed<Commitment>, Error> {
         // It may ask for nothing else: the other blobs belong to other examinations.
-        let is_frozen = |wanted: Digest| freeze.programs().any(|each| each.snapshot == wanted);
+        let is_frozen = |wanted: Digest| freeze.blobs().any(|each| each == wanted);
         self.send(&Request::Examine(Box::new(freeze.clone())))?;
         loop {
             match self.reply()? {

@@ -12,7 +12,7 @@ use successor_store::Home;
 
 use super::documents::{self, Document, Flaw, require};
 use super::rehearsal::evidence::Rehearsed;
-use super::{Request, comparison, rehearsal};
+use super::{Request, rehearsal, single};
 use crate::error::Error;
 use crate::journal::Outcome;
 
@@ -97,7 +97,9 @@ pub(crate) fn check_file(path: &Path) -> Result<Checked, Error> {
 fn check(envelope: Envelope) -> Result<Checked, Flaw> {
     let opened = envelope.clone().open()?;
     let finding = match opened.scope.as_str() {
-        comparison::evidence::SCOPE => Some(comparison::evidence::check(envelope, &opened)?),
+        single::evidence::COMPARISON | single::evidence::EXAMINATION => {
+            Some(single::evidence::check(envelope, &opened)?)
+        }
         scope => {
             require(scope == rehearsal::evidence::SCOPE, "its scope is unknown to this version")?;
             // Or a comparison could dodge the checks by taking this scope.

@@ -23,14 +23,15 @@ const FOREIGN: Fault = Fault::PeerFailed(Party::Evaluator, Breach::Foreign);
 /// The part of a freeze that does not depend on who examines it, or when.
 pub(super) struct Subject {
     pub(super) institution_id: Name,
+    pub(super) tenure: Option<Digest>,
     pub(super) mission: Mission,
     pub(super) systems: PerSystem<Release>,
     pub(super) costs: Costs,
 }
 
 impl From<Freeze> for Subject {
-    fn from(Freeze { institution_id, mission, systems, costs, .. }: Freeze) -> Self {
-        Self { institution_id, mission, systems, costs }
+    fn from(Freeze { institution_id, tenure, mission, systems, costs, .. }: Freeze) -> Self {
+        Self { institution_id, tenure, mission, systems, costs }
     }
 }
 
@@ -96,9 +97,11 @@ impl<'a> Examiner<'a> {
             examination_id: Id::from_random(successor_store::random()?),
             request_id,
             request_hash,
-            inherited_attempts: (self.home.journal::<Operations>())
-                .read(|state| Attempts::inherited(state, &subject.institution_id))?,
+            inherited_attempts: (self.home.journal::<Operations>()).read(|state| {
+                Attempts::inherited(state, &subject.institution_id, subject.tenure)
+            })?,
             institution_id: subject.institution_id,
+            tenure: subject.tenure,
             verifier_name: Name::fixed(VERIFIER),
             frozen_at: successor_store::now(),
             parties: Parties { operator: self.home.key().public(), verifier, custodian },
@@ -164,7 +167,10 @@ fn pin(home: &Home, seen: LocalVerifier) -> Result<(), Error> {
 }
 
 /// The demanded level, or else the strongest that works. `none` is only ever demanded.
-fn choose_isolation(levels: &[Probe], demanded: Option<Isolation>) -> Result<Isolation, Error> {
+pub(crate) fn choose_isolation(
+    levels: &[Probe],
+    demanded: Option<Isolation>,
+) -> Result<Isolation, Error> {
     if let Some(level) = demanded {
         let probe = levels.iter().find(|probe| probe.isolation == level);
         return match probe.and_then(|probe| probe.fault) {

@@ -7,11 +7,15 @@ pub(crate) mod documents;
 mod evaluator;
 pub(crate) mod evidence;
 mod examiner;
+pub(crate) mod mission;
 pub(crate) mod rehearsal;
 mod request;
 mod run;
+mod shelf;
+pub(crate) mod single;
 
 pub(crate) use claim::is_running;
-pub(crate) use examiner::{Examiner, Unwatched, Watcher};
+pub(crate) use examiner::{Examiner, Unwatched, Watcher, choose_isolation};
 pub(crate) use request::Request;
 pub(crate) use run::Conductor;
+pub(crate) use shelf::BlobShelf;

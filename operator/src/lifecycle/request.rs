@@ -1,4 +1,4 @@
-//! `request.json`, of either kind.
+//! `request.json`, of any kind.
 
 use std::path::Path;
 
@@ -6,11 +6,13 @@ use schemars::JsonSchema;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
+use successor_protocol::freeze::Isolation;
 use successor_protocol::metrics::Engine;
 use successor_protocol::{Id, PerSystem, canonical};
+use successor_runner::missions::MissionFile;
 
 use super::documents::{self, Document};
-use super::{comparison, rehearsal};
+use super::{comparison, mission, rehearsal};
 use crate::error::Error;
 
 /// What was asked.
@@ -18,6 +20,7 @@ use crate::error::Error;
 #[serde(untagged)]
 pub(crate) enum Request {
     Comparison(Box<comparison::Request>),
+    Examination(Box<mission::Request>),
     Rehearsal(rehearsal::Request),
 }
 
@@ -26,12 +29,14 @@ impl<'de> Deserialize<'de> for Request {
         let value = Value::deserialize(source)?;
         let request = match value["kind"].as_str() {
             Some("successor-comparison") => canonical::from_value(&value).map(Self::Comparison),
+            Some("successor-examination") => canonical::from_value(&value).map(Self::Examination),
             // A rehearsal may leave out everything but its id.
             Some("successor-rehearsal") | None => {
                 canonical::from_value(&value).map(Self::Rehearsal)
             }
             Some(_) => {
-                let expected = "kind: expected `successor-rehearsal` or `successor-comparison`";
+                let expected =
+                    "kind: expected `successor-rehearsal`, `-comparison` or `-examination`";
                 return Err(D::Error::custom(expected));
             }
         };
@@ -42,8 +47,21 @@ impl<'de> Deserialize<'de> for Request {
 impl Request {
     pub(crate) fn read(path: &Path) -> Result<Self, Error> {
         let request: Self = documents::read(path, Document::Request)?;
-        if let Self::Comparison(comparison) = &request {
-            comparison.validate()?;
+        match &request {
+            Self::Comparison(comparison) => comparison.validate()?,
+            // Only the mission's own file can open the network, or pass a variable.
+            Self::Examination(examination) => {
+                let source = &examination.source;
+                let is_as_read = !source.file.asks_for_access()
+                    || mission::Source::read(&source.path)? == *source;
+                if !is_as_read {
+                    return Err(Error::Usage(format!(
+                        "this request asks for access, and {} no longer says the same",
+                        source.path.display()
+                    )));
+                }
+            }
+            Self::Rehearsal(_) => {}
         }
         Ok(request)
     }
@@ -51,7 +69,37 @@ impl Request {
     pub(crate) fn id(&self) -> Id {
         match self {
             Self::Comparison(request) => request.request_id,
+            Self::Examination(request) => request.request_id,
             Self::Rehearsal(request) => request.request_id,
+        }
+    }
+
+    /// The level that it demands for its commands.
+    pub(crate) fn isolation(&self) -> Option<Isolation> {
+        match self {
+            Self::Comparison(request) => request.isolation,
+            Self::Examination(request) => request.isolation,
+            Self::Rehearsal(_) => None,
+        }
+    }
+
+    /// A request can come from anyone, so it cannot open the sandbox by itself.
+    pub(crate) fn require_confined_unless(&self, is_trusted: bool) -> Result<(), Error> {
+        if self.isolation() == Some(Isolation::None) && !is_trusted {
+            Err(Error::Unconfined)
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(crate) fn language(&self) -> rehearsal::Language {
+        if let Self::Rehearsal(request) = self { request.language } else { rehearsal::Language::En }
+    }
+
+    pub(crate) fn mission(&self) -> Option<&MissionFile> {
+        match self {
+            Self::Examination(request) => Some(&request.source.file),
+            _ => None,
         }
     }
 
@@ -59,6 +107,11 @@ impl Request {
     pub(crate) fn labels(&self) -> PerSystem<String> {
         match self {
             Self::Comparison(request) => request.labels(),
+            Self::Examination(request) => PerSystem {
+                current: format!("the incumbent of {}", request.source.file.name),
+                beta: request.source.file.beta.as_ref().map(|part| part.run.clone()),
+                candidate: request.candidate.label(),
+            },
             Self::Rehearsal(_) => PerSystem {
                 current: Engine::Current.to_string(),
                 beta: Some(Engine::Beta.to_string()),

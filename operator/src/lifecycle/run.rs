@@ -1,14 +1,14 @@
-//! Takes a request of either kind to its result, across any number of interruptions.
+//! Takes a request of any kind to its result, across any number of interruptions.
 
 use successor_ipc::Interrupt;
 use successor_protocol::envelope::request_hash;
 use successor_protocol::fault::{Fault, Party};
-use successor_protocol::{Digest, Id, canonical};
+use successor_protocol::{Digest, Id, System, canonical};
 use successor_store::Home;
 
 use super::claim::Claim;
 use super::evidence::{self, Finding};
-use super::{Examiner, Request, Watcher, comparison, rehearsal};
+use super::{BlobShelf, Examiner, Request, Watcher, comparison, mission, rehearsal, single};
 use crate::authority::Authority;
 use crate::error::Error;
 use crate::journal::{Event, Operations, Outcome, Run, Setback};
@@ -51,9 +51,17 @@ impl<'a> Conductor<'a> {
         earlier: Option<&Run>,
     ) -> Result<Finding, Error> {
         self.require_unpaused()?;
+        let shelf = BlobShelf { blobs: self.home.blobs(), interrupt: self.interrupt };
         let finding = match (request, earlier) {
-            (Request::Comparison(request), None) => comparison::begin(self, request, hash)?,
-            (Request::Comparison(request), Some(run)) => comparison::resume(self, request, run)?,
+            (Request::Comparison(asked), None) => {
+                single::begin(self, request, hash, comparison::snapshot(asked, self.home, &shelf)?)?
+            }
+            (Request::Examination(asked), None) => {
+                single::begin(self, request, hash, mission::snapshot(asked, self.home, &shelf)?)?
+            }
+            (Request::Comparison(_) | Request::Examination(_), Some(run)) => {
+                single::resume(self, run)?
+            }
             (Request::Rehearsal(rehearsal), _) => {
                 self.append([match earlier {
                     None => Event::Requested(Box::new(request.clone())),
@@ -66,7 +74,7 @@ impl<'a> Conductor<'a> {
         let outcome = Outcome {
             result: self.home.blobs().put(&canonical::to_bytes(&finding.envelope)?)?,
             verdict: assessment.verdict,
-            speedup_bps: assessment.best_comparator().map(|(_, best)| best.speedup_bps),
+            speedup_bps: assessment.comparisons.get(&System::Current).map(|it| it.speedup_bps),
         };
         self.append([Event::Completed { request_id: request.id(), outcome }]).map(|()| finding)
     }
@@ -117,6 +125,11 @@ impl<'a> Conductor<'a> {
             error.fault(),
             Some(Fault::PeerFailed(Party::Evaluator | Party::Formation, _))
         );
-        if lost_child && self.interrupt.is_raised() { Fault::Interrupted.into() } else { error }
+        let was_freezing = matches!(error, Error::Unfreezable(_));
+        if (lost_child || was_freezing) && self.interrupt.is_raised() {
+            Fault::Interrupted.into()
+        } else {
+            error
+        }
     }
 }

@@ -19,7 +19,7 @@ pub(super) struct Note {
 }
 
 /// Something to do, and the command that does it if there is one.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub(crate) struct Step {
     pub(crate) advice: String,
     pub(crate) command: Option<String>,
@@ -44,6 +44,7 @@ impl Report<'_> {
     pub(super) fn notes(&self) -> Vec<Note> {
         let notes = [
             ("unconfined", self.unconfined()),
+            ("openings", self.openings()),
             ("benchmark", self.benchmark()),
             ("generator_unsteady", self.unsteady_generator()),
             ("workloads_ran_out", self.ran_dry()),
@@ -64,10 +65,17 @@ impl Report<'_> {
         )
     }
 
+    fn openings(&self) -> Option<String> {
+        let openings = self.examination.receipt().openings.iter();
+        let each =
+            Vec::from_iter(openings.map(|(program, access)| format!("{program} had {access}")));
+        (!each.is_empty()).then(|| format!("The mission opened the sandbox: {}.", each.join("; ")))
+    }
+
     fn benchmark(&self) -> Option<String> {
         let distinct = self.examination.closing().distinct;
         let cause = match &self.examination.freeze().mission.workloads {
-            _ if self.examination.hidden_workloads() || self.units().is_empty() => return None,
+            _ if self.examination.hidden_workloads() || self.unit_count() == 0 => return None,
             Workloads::Empty => "Without --generate or --corpus, every input is empty".to_owned(),
             Workloads::Generator { families, .. } if distinct as usize <= families.len().max(1) => {
                 "The generator ignores its seed; pass it {seed}, and draw from that".to_owned()
@@ -95,7 +103,7 @@ impl Report<'_> {
 
     fn ran_dry(&self) -> Option<String> {
         (self.examination.receipt().measurements.shortage == Some(Shortage::Workloads))
-            .then(|| format!("The distinct workloads ran out after {}.", self.units().len()))
+            .then(|| format!("The distinct workloads ran out after {}.", self.unit_count()))
     }
 
     fn start_up(&self) -> Option<String> {
@@ -106,7 +114,7 @@ impl Report<'_> {
                 (start_up >= median / 2).then(|| format!("{} {}", title(system), time(start_up)))
             })
             .collect();
-        (!slow_starters.is_empty()).then(|| {
+        (!slow_starters.is_empty() && self.rule().score.is_none()).then(|| {
             format!(
                 "Start-up time dominates: an empty input takes {}. \
                  Larger workloads would show the work itself.",
@@ -116,13 +124,18 @@ impl Report<'_> {
     }
 
     fn worse_families(&self) -> Option<String> {
-        let comparisons = self.assessment().comparisons.iter();
-        let losses: Vec<_> = comparisons
-            .flat_map(|(system, each)| {
-                each.worse_families.iter().map(|name| format!("{} on `{name}`", title(*system)))
-            })
-            .collect();
-        (!losses.is_empty()).then(|| format!("The candidate is slower than {}.", losses.join(", ")))
+        let mut losses = Vec::new();
+        for (system, contrast) in self.contrasts() {
+            let families =
+                Vec::from_iter(contrast.worse_families().iter().map(|it| format!("`{it}`")));
+            losses.extend(
+                (!families.is_empty())
+                    .then(|| format!("{} on {}", title(system), families.join(", "))),
+            );
+        }
+        (!losses.is_empty()).then(|| {
+            format!("The candidate is {} than {}.", self.worse(), losses.join(", and than "))
+        })
     }
 
     fn total_disagrees(&self) -> Option<String> {
@@ -146,46 +159,70 @@ impl Report<'_> {
             return vec![reveal(advice, earlier, hints)];
         }
         let Some(failure) = self.failures().first() else {
-            return self.after_measuring().into_iter().collect();
+            return self.after_measuring(hints).into_iter().collect();
         };
-        let advice = "Write out the failing input, with each system's output and stderr:";
+        let advice =
+            match self.examination.freeze().mission.is_private() && self.failed_case().is_none() {
+                true => "The custodian can write out the failing case, which retires it:",
+                false => "Write out the failing input, with each system's output and stderr:",
+            };
         let reveal = reveal(advice, self.examination.freeze().request_id, hints);
         [reveal].into_iter().chain(self.after_failure(failure.system, failure.cause)).collect()
     }
 
-    fn after_failure(&self, system: System, cause: Cause) -> Option<Step> {
-        let has_checker = matches!(self.examination.freeze().mission.check, Check::Program(_));
-        let advice = match cause {
-            Cause::WrongOutput if has_checker && system == System::Current => {
-                "Look at the checker first: it rejects what Current gives."
-            }
-            Cause::WrongOutput | Cause::Unsteady if !has_checker => {
-                "If outputs may differ, say how with --equal lines|tokens|json or --check CMD."
-            }
-            Cause::ExitStatus if self.units().is_empty() => {
-                "A program sees only the files that its command names. \
-                 Add others with --include, or a whole folder with --current-root or --candidate-root."
-            }
-            Cause::Time => "If it needs longer, raise --timeout.",
-            Cause::Memory | Cause::Scratch => "If it needs more room, raise --memory.",
-            Cause::Output => "If it needs to write more, raise --max-output.",
-            Cause::Processes => "If it needs more, raise --max-processes.",
-            _ => return None,
-        };
-        Some(Step::say(advice))
+    /// A setting, as its `flag` or as its `key` in a mission's file.
+    fn setting(&self, flag: &str, key: &str) -> String {
+        if self.has_file { format!("`{key}`") } else { flag.to_owned() }
     }
 
-    fn after_measuring(&self) -> Option<Step> {
-        let assessment = self.assessment();
-        let advice = match (assessment.verdict, self.examination.receipt().measurements.shortage) {
-            _ if assessment.expectation_held => return None,
-            (Verdict::Tie, _) => "Keep Current, or choose on other grounds than speed.".into(),
+    fn after_failure(&self, system: System, cause: Cause) -> Option<Step> {
+        let has_checker = matches!(self.examination.freeze().mission.check, Check::Program(_));
+        let raise =
+            |need, flag, key| format!("If it needs {need}, raise {}.", self.setting(flag, key));
+        Some(Step::say(match cause {
+            Cause::WrongOutput if has_checker && system == System::Current => {
+                "Look at the checker first: it rejects what Current gives.".to_owned()
+            }
+            Cause::WrongOutput | Cause::Unsteady if !has_checker && !self.has_file => {
+                "If outputs may differ, say how with --equal lines|tokens|json or --check CMD."
+                    .to_owned()
+            }
+            Cause::ExitStatus if self.unit_count() == 0 => format!(
+                "A program sees only the files that its command names. Add others with {}, or a whole folder with {} or --candidate-root.",
+                self.setting("--include", "include"),
+                self.setting("--current-root", "root"),
+            ),
+            Cause::Time => raise("longer", "--timeout", "limits.time"),
+            Cause::Memory | Cause::Scratch => raise("more room", "--memory", "limits.memory"),
+            Cause::Output => raise("to write more", "--max-output", "limits.output"),
+            Cause::Processes => raise("more", "--max-processes", "limits.processes"),
+            _ => return None,
+        }))
+    }
+
+    fn after_measuring(&self, hints: &Hints) -> Option<Step> {
+        let (assessment, receipt) = (self.assessment(), self.examination.receipt());
+        let advice = match (assessment.verdict, receipt.measurements.shortage) {
+            _ if assessment.expectation_held => {
+                let release = self.examination.releases().candidate.short();
+                let admit = hints.operator(&["admit", &release, "--reason", "reviewed"]);
+                let advice =
+                    "It serves only after an admission, a grant and a cutover. Review it, then:";
+                return (self.has_file && !receipt.proofs.is_empty())
+                    .then(|| Step::run(advice, admit));
+            }
+            (Verdict::Tie, _) => "Keep Current, or choose on other grounds.".into(),
             (Verdict::RetainIncumbent, _) => "Keep Current.".into(),
             (Verdict::RetainAlternative, _) => "Examine Beta as the candidate.".into(),
-            (_, Some(Shortage::Time)) => "Raise --time-budget, or use smaller workloads.".into(),
+            (_, Some(Shortage::Time)) => format!(
+                "Raise {}, or use smaller workloads.",
+                self.setting("--time-budget", "limits.time_budget")
+            ),
             (_, Some(Shortage::Workloads)) => "Bring more distinct workloads.".into(),
             _ => format!(
-                "Try larger workloads, a quieter machine, another --margin or --max-units {}.{}",
+                "Try larger workloads, a quieter machine, another {} or {} {}.{}",
+                self.setting("--margin", "margin"),
+                self.setting("--max-units", "max_units"),
                 (4 * self.rule().max_units).min(limits::UNITS),
                 match self.examination.commitment().attempt {
                     Some(_) => " Each new attempt is held to a stricter error rate.",

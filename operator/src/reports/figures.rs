@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use bytesize::ByteSize;
-use successor_protocol::rule::EQUAL_BPS;
+use successor_protocol::Score;
+use successor_protocol::rule::{EQUAL_BPS, Rule};
 
 /// A time in the unit that suits it.
 pub(crate) fn time(nanoseconds: u64) -> String {
@@ -42,6 +43,23 @@ pub(crate) fn percent(bps: u32) -> String {
     format!("{}%", f64::from(bps) / 100.0)
 }
 
+/// A score, to four digits or to its last whole one.
+pub(crate) fn score(score: Score) -> String {
+    let number = score.approximately();
+    let places = (0..12).take_while(|places| number.abs() * 10_f64.powi(*places) < 1000.0).count();
+    let text = format!("{number:.places$}");
+    if places == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').to_owned() }
+}
+
+pub(crate) fn signed_score(difference: Score) -> String {
+    format!("{}{}", if difference > Score::ZERO { "+" } else { "" }, score(difference))
+}
+
+/// The margin, as the mission gave it.
+pub(crate) fn margin(rule: &Rule) -> String {
+    rule.score.and_then(|it| it.margin).map_or(percent(rule.margin_bps), |it| it.to_string())
+}
+
 pub(crate) fn count(number: impl TryInto<u64>, noun: &str) -> String {
     match number.try_into().unwrap_or(u64::MAX) {
         1 => format!("1 {noun}"),
@@ -57,6 +75,13 @@ mod tests {
     fn a_time_never_rounds_up_into_the_next_unit() {
         let shown = [999_499, 999_500, 9_995_000, 999_949_999, 999_950_000].map(time);
         assert_eq!(shown, ["999 µs", "1.00 ms", "10.0 ms", "999.9 ms", "1.000 s"]);
+    }
+
+    #[test]
+    fn a_score_keeps_four_digits_and_all_of_its_whole_ones() {
+        let shown = ["0", "100", "-0.000123456", "0.5", "7654.321", "1200000"]
+            .map(|it| signed_score(it.parse().unwrap()));
+        assert_eq!(shown, ["0", "+100", "-0.0001235", "+0.5", "+7654", "+1200000"]);
     }
 
     #[test]

@@ -7,16 +7,31 @@ use super::{Line, Page, Tone};
 use crate::lifecycle::rehearsal::Language;
 
 /// A command line, with what it does in English and in French.
-const COMMANDS: [(&str, &str, &str); 14] = [
+const COMMANDS: [(&str, &str, &str); 17] = [
     (
         "compare CURRENT CANDIDATE --generate CMD",
         "Examine your own candidate against the current program, on hidden workloads.",
         "Examiner votre candidat face au programme en place, sur des charges cachées.",
     ),
     (
+        "examples --output DIR",
+        "Write four example missions. `new DIR` starts one of your own.",
+        "Écrire quatre missions d'exemple. `new DIR` en crée une à votre nom.",
+    ),
+    (
+        "examine MISSION.toml CANDIDATE",
+        "Examine a candidate under a mission. `check` and `try` come first, and spend no attempt.",
+        "Examiner un candidat selon une mission. `check` et `try` précèdent, sans coûter de tentative.",
+    ),
+    (
+        "status [INSTITUTION]",
+        "Show what serves, and whether `admit`, `grant` or `cutover` comes next.",
+        "Afficher ce qui est en service, et l'étape suivante : `admit`, `grant` ou `cutover`.",
+    ),
+    (
         "demo --output DIR [--language fr]",
         "Rehearse the whole lifecycle on the built-in mission, and write six files.",
-        "Répéter tout le cycle de vie sur la mission intégrée, et écrire six fichiers.",
+        "Faire une répétition générale du cycle de vie sur la mission intégrée, et écrire six fichiers.",
     ),
     (
         "run REQUEST.json --output FILE [--resume]",
@@ -52,7 +67,7 @@ const COMMANDS: [(&str, &str, &str); 14] = [
     (
         "portable INSTITUTION --output FILE --checkpoint-output FILE",
         "Export an institution's public history, with the matching checkpoint.",
-        "Exporter l'histoire publique d'une institution, avec le point de contrôle correspondant.",
+        "Exporter l'historique public d'une institution, avec le point de contrôle correspondant.",
     ),
     (
         "checkpoint --output FILE",

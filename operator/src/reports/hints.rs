@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 /// How this user reaches our executables and their home. The default has no path of this host,
 /// for reports that are passed on.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Hints {
     /// The folder through which `successor` was started, if it was not found on PATH.
     pub(crate) folder: PathBuf,
@@ -12,9 +12,18 @@ pub(crate) struct Hints {
     pub(crate) home: Option<PathBuf>,
     /// Where the result was to be written.
     pub(crate) result_file: Option<PathBuf>,
+    /// The mission that was to be examined.
+    pub(crate) mission_file: Option<PathBuf>,
 }
 
 impl Hints {
+    /// For commands that are to be run in another folder.
+    pub(super) fn rooted(&self) -> Self {
+        // An empty path has no absolute form, and stays empty.
+        let whole = |path: &PathBuf| std::path::absolute(path).unwrap_or_default();
+        Self { folder: whole(&self.folder), home: self.home.as_ref().map(whole), ..self.clone() }
+    }
+
     pub(crate) fn operator(&self, arguments: &[&str]) -> String {
         self.command("successor", self.home.as_ref(), arguments)
     }

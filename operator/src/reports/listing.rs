@@ -143,7 +143,7 @@ impl Unfinished {
             _ if self.paused => after_fault(Fault::Paused, Some(*request_id), hints),
             None | Some(Setback::Fault(Fault::Paused)) => Some(resume(*request_id, hints)),
             Some(Setback::Fault(fault)) => after_fault(fault, Some(*request_id), hints),
-            Some(Setback::Refusal(code)) => after_refusal(code),
+            Some(Setback::Refusal(code)) => after_refusal(code, hints),
         }));
         page
     }

@@ -3,31 +3,49 @@
 use successor_protocol::printable;
 
 use super::Report;
-use super::figures::{factor, size, time};
+use super::figures::{score, size, time};
 use super::report::title;
-use super::verdict::bounds;
 
 impl Report<'_> {
     pub(crate) fn markdown(&self) -> String {
+        let (contrasts, is_scored) = (self.contrasts(), self.rule().score.is_some());
+        let (measures, contrast) = match is_scored {
+            true => ("Mean score | Time", "difference"),
+            false => ("Median | Min … max", "speed-up"),
+        };
         let mut rows = vec![
-            "| System | Command | Median | Min … max | Memory | Candidate's speed-up |".to_owned(),
+            format!("| System | Command | {measures} | Memory | Candidate's {contrast} |"),
             "|:---|:---|---:|---:|---:|:---|".to_owned(),
         ];
         for (system, label) in self.labels.iter() {
-            let usage = self.spread(system).map_or(" | | ".to_owned(), |spread| {
-                let [median, min, max] = [spread.median_ns, spread.min_ns, spread.max_ns].map(time);
-                format!("{median} | {min} … {max} | {}", size(spread.peak_bytes))
-            });
-            let speedup = (self.assessment().comparisons.get(&system))
-                .map(|each| format!("{} ({})", factor(each.speedup_bps), bounds(each)))
-                .unwrap_or_default();
+            let [typical, range, memory] = match (self.spread(system), self.mean_usage(system)) {
+                (Some(it), _) => [
+                    time(it.median_ns),
+                    format!("{} … {}", time(it.min_ns), time(it.max_ns)),
+                    size(it.peak_bytes),
+                ],
+                (_, Some(mean)) => [
+                    format!("mean {}", time(mean.wall_ns)),
+                    "withheld".to_owned(),
+                    size(mean.peak_bytes),
+                ],
+                _ => Default::default(),
+            };
+            let measures = match is_scored {
+                true => [self.mean_score(system).map(score).unwrap_or_default(), typical],
+                false => [typical, range],
+            };
+            let contrast =
+                contrasts.get(&system).map(|it| format!("{} ({})", it.estimate(), it.bounds()));
+            let (name, measures) = (title(system), measures.join(" | "));
             rows.push(format!(
-                "| {} | {} | {usage} | {speedup} |",
-                title(system),
-                code_cell(label)
+                "| {name} | {} | {measures} | {memory} | {} |",
+                code_cell(label),
+                contrast.unwrap_or_default()
             ));
         }
-        let verdict = format!("**{}**: {}", self.assessment().verdict, self.verdict_sentence());
+        let verdict =
+            format!("**{}**: {}", self.assessment().verdict, self.verdict_sentence_with(code_cell));
         let mut paragraphs = vec![rows.join("\n"), verdict];
         paragraphs.extend(self.regression_sentence());
         paragraphs.push(self.grounds().join(" "));

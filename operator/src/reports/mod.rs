@@ -1,6 +1,8 @@
 //! What people and scripts are told. Nothing here reads or writes a file.
 
 mod advice;
+mod contrast;
+pub(crate) mod development;
 mod figures;
 mod guide;
 mod hints;
@@ -8,9 +10,12 @@ mod language;
 pub(crate) mod listing;
 mod markdown;
 mod page;
+pub(crate) mod principals;
+pub(crate) mod promotion;
 mod rehearsal;
 mod remedy;
 mod report;
+pub(crate) mod samples;
 mod summary;
 mod text;
 mod verdict;

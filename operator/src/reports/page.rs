@@ -76,6 +76,19 @@ impl Page {
         );
     }
 
+    /// Someone else's lines, set off from ours.
+    pub(crate) fn indent(&mut self, text: &str) {
+        text.lines().for_each(|line| self.push(format!("  | {}", line.replace('\t', "    "))));
+    }
+
+    /// The same under a heading, unless there are none.
+    pub(crate) fn quote(&mut self, heading: &str, text: &str) {
+        if !text.is_empty() {
+            self.push(Line::new(Tone::Faint, heading));
+            self.indent(text);
+        }
+    }
+
     pub(crate) fn render(&self, coloured: bool) -> String {
         let mut text = String::new();
         for Line(pieces) in &self.0 {

@@ -1,8 +1,10 @@
 //! What to do about an error.
 
 use successor_protocol::Id;
-use successor_protocol::fault::{Breach, Drift, Fault, Stop};
+use successor_protocol::fault::{Breach, CorpusFault, Drift, Fault, Stop};
 use successor_protocol::freeze::Isolation;
+use successor_runner::freezing;
+use successor_runner::missions::Unfreezable;
 use successor_store::Error as Stored;
 
 use super::advice::reveal;
@@ -36,14 +38,26 @@ pub(crate) fn remedy(error: &Error, hints: &Hints) -> Option<Step> {
                 .file_name()
                 .map(|name| Step::say(format!("In an evidence folder, that is `{name}`.")));
         }
-        Error::Refused(refusal) => return after_refusal(refusal.code),
+        Error::Refused(refusal) => return after_refusal(refusal.code, hints),
+        Error::SeveralInstitutions(..) => "Name one with --institution.",
+        Error::OtherHome(_) => {
+            "Name that home with --home, or leave out --resume to run it afresh here."
+        }
+        Error::VariableUnset(_) => "Export it, or take it out of the mission.",
+        Error::GeneratorFailed { .. } => {
+            "It sees only the files that its command, `include` or `root` names."
+        }
+        Error::CheckerFailed { .. } => "A checker exits with 0 to accept and 1 to reject.",
+        Error::NoDevelopmentWorkloads => "Under [workloads], add samples = [\"samples/*\"].",
         Error::HomeNotNew(_) => "Give --home a folder that does not exist yet.",
         Error::WrongSource(_) => "Do not take the key from the package. Check which one you kept.",
         Error::WrongCheckpoint(_) => {
             "Ask for a package and a checkpoint from one `portable` command."
         }
         Error::NoCorpus { .. } => CORPUS,
-        Error::Exposed(_) => "Move it out of the system folders and the interpreter's own.",
+        Error::Unfreezable(Unfreezable { cause: freezing::Error::Exposed(_), .. }) => {
+            "Move it out of the system folders and the interpreter's own."
+        }
         Error::IsolationUnavailable { level: Isolation::Namespaces, .. } => {
             "Leave out --isolation to get the strongest level that works."
         }
@@ -60,9 +74,28 @@ pub(crate) fn remedy(error: &Error, hints: &Hints) -> Option<Step> {
     Some(Step::say(advice))
 }
 
-pub(super) fn after_refusal(code: Code) -> Option<Step> {
+pub(super) fn after_refusal(code: Code, hints: &Hints) -> Option<Step> {
     Some(Step::say(match code {
-        Code::UnknownInstitution => "`show` prints a request's institution.",
+        Code::UnknownInstitution
+        | Code::UnknownRelease
+        | Code::UnknownGrant
+        | Code::UnknownAction => {
+            let advice = "Missions have institutions, releases and grants; `compare` makes none. See them with:";
+            return Some(Step::run(advice, hints.operator(&["status"])));
+        }
+        Code::NotAdmitted
+        | Code::NoGrant
+        | Code::NothingServes
+        | Code::NotServing
+        | Code::GrantExpired
+        | Code::GrantRevoked
+        | Code::GrantExhausted
+        | Code::Stopped
+        | Code::ActionInFlight
+        | Code::NeedsRollback => {
+            return Some(Step::run("For the step that is missing:", hints.operator(&["status"])));
+        }
+        Code::AboveCeiling => "Only a mission with ceiling = \"production\" allows that scope.",
         Code::WrongEnvironment => {
             "The evaluator's executable or its host has changed since this request began. Start a new one."
         }
@@ -93,20 +126,23 @@ pub(super) fn after_fault(fault: Fault, request: Option<Id>, hints: &Hints) -> O
                 .to_owned()
         }
         Fault::GeneratorFailed(Stop::Time) | Fault::CheckerFailed(Stop::Time) => {
-            "It gets three times --timeout; raise that.".to_owned()
+            "It gets three times the time limit of a run; raise that.".to_owned()
         }
         Fault::GeneratorFailed(Stop::Memory) | Fault::CheckerFailed(Stop::Memory) => {
-            "It gets twice --memory; raise that.".to_owned()
+            "It gets twice the memory limit of a run; raise that.".to_owned()
         }
         Fault::GeneratorFailed(_) => {
-            let advice = "It sees only the files that its command or --include names. \
+            let advice = "It sees only the files that its command names or that are included. \
                           To write out its stderr:";
             return Some(reveal(advice, request?, hints));
         }
-        Fault::CheckerFailed(_) => {
-            let advice = "A checker exits with 0 to accept and 1 to reject. \
+        Fault::CheckerFailed(_) | Fault::NoScore => {
+            let advice = "A checker exits with 0 to accept, printing any score, and 1 to reject. \
                           To write out what it was given and what it said:";
             return Some(reveal(advice, request?, hints));
+        }
+        Fault::Unwinnable(units) if hints.mission_file.is_some() => {
+            format!("Set `max_units` to {units} or more. A corpus needs as many cases.")
         }
         Fault::Unwinnable(units) => format!(
             "Set --min-units and --max-units to {units} or more. A corpus needs as many files."
@@ -122,6 +158,27 @@ pub(super) fn after_fault(fault: Fault, request: Option<Id>, hints: &Hints) -> O
                 }
                 None => Step::run("To lift the pause:", lift),
             });
+        }
+        Fault::CorpusUnusable(CorpusFault::Unapproved) => {
+            let file = hints
+                .mission_file
+                .as_ref()
+                .map_or("MISSION.toml".into(), |it| it.to_string_lossy());
+            return Some(Step::run(
+                "Its custodian reviews the mission, and then runs:",
+                hints.custodian(&["approve", &file]),
+            ));
+        }
+        Fault::CorpusUnusable(
+            CorpusFault::Unknown
+            | CorpusFault::QuotaSpent
+            | CorpusFault::Retired
+            | CorpusFault::NoLabels,
+        ) => {
+            return Some(Step::run(
+                "Its custodian can add one or raise a quota. To see what is left:",
+                hints.custodian(&["corpus", "list"]),
+            ));
         }
         Fault::CorpusUnusable(_) => CORPUS.to_owned(),
         _ if is_passing(fault) => return Some(resume(request?, hints)),

@@ -1,12 +1,15 @@
 //! The facts of an examination that every form of report draws on.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use successor_protocol::examination::Examination;
-use successor_protocol::program::Implementation;
+use successor_protocol::program::{Implementation, Release};
 use successor_protocol::receipt::{Failure, Unit, Usage};
 use successor_protocol::rule::{Assessment, Rule};
-use successor_protocol::{PerSystem, System};
+use successor_protocol::{PerSystem, Score, System};
 
+use super::contrast::Contrast;
 use super::hints::shell_words;
 use crate::lifecycle::evidence::Finding;
 use crate::lifecycle::rehearsal::evidence::Rehearsed;
@@ -17,6 +20,8 @@ pub(crate) struct Report<'a> {
     pub(super) labels: PerSystem<String>,
     /// The rehearsal of which it is the first examination.
     pub(super) rehearsal: Option<&'a Rehearsed>,
+    /// Whether its terms came from a mission's file, and not from flags.
+    pub(super) has_file: bool,
 }
 
 /// What a system used over all units.
@@ -37,24 +42,71 @@ pub(super) fn title(system: System) -> &'static str {
     }
 }
 
+pub(super) fn frozen_label(release: &Release) -> String {
+    match &release.implementation {
+        Implementation::Command(program) => {
+            shell_words(program.arguments.iter().map(String::as_str))
+        }
+        Implementation::Engine(engine) => engine.to_string(),
+        _ => String::new(),
+    }
+}
+
 impl<'a> Report<'a> {
     pub(crate) fn of(finding: &'a Finding) -> Self {
+        let (frozen, asked) = (Self::as_frozen(finding), finding.request.labels());
         match finding.rehearsal {
-            Some(_) => Self::as_frozen(finding),
-            None => Self { labels: finding.request.labels(), ..Self::as_frozen(finding) },
+            Some(_) => frozen,
+            // After a cutover, the incumbent is not the one in the file.
+            None if frozen.has_file => Self {
+                labels: PerSystem { current: frozen.labels.current.clone(), ..asked },
+                ..frozen
+            },
+            None => Self { labels: asked, ..frozen },
         }
     }
 
     /// Labelled with the frozen commands. The evaluator signed those, and not the request's words.
-    pub(crate) fn as_frozen(Finding { examination, rehearsal, .. }: &'a Finding) -> Self {
-        let labels = examination.freeze().systems.map(|_, release| match &release.implementation {
-            Implementation::Command(program) => {
-                shell_words(program.arguments.iter().map(String::as_str))
-            }
-            Implementation::Engine(engine) => engine.to_string(),
-            _ => String::new(),
-        });
-        Self { examination, labels, rehearsal: rehearsal.as_deref() }
+    pub(crate) fn as_frozen(Finding { request, examination, rehearsal, .. }: &'a Finding) -> Self {
+        let labels = examination.freeze().systems.map(|_, release| frozen_label(release));
+        Self {
+            examination,
+            labels,
+            rehearsal: rehearsal.as_deref(),
+            has_file: request.mission().is_some(),
+        }
+    }
+
+    pub(super) fn contrasts(&self) -> BTreeMap<System, Contrast> {
+        Contrast::all(self.assessment())
+    }
+
+    /// Also those that are withheld.
+    pub(super) fn unit_count(&self) -> usize {
+        self.examination.receipt().measurements.unit_count()
+    }
+
+    /// All that is known of a system's use where the units are withheld.
+    pub(super) fn mean_usage(&self, system: System) -> Option<&Usage> {
+        self.examination.receipt().measurements.withheld.as_ref()?.means.as_ref()?.get(system)
+    }
+
+    pub(super) fn mean_score(&self, system: System) -> Option<Score> {
+        let scores =
+            self.units().iter().filter_map(|unit| unit.scores.as_ref()?.get(system).copied());
+        Score::mean(scores).filter(|_| self.failures().is_empty())
+    }
+
+    /// The public case on which a gate was broken.
+    pub(super) fn failed_case(&self) -> Option<&str> {
+        let is_barred = self.examination.commitment().barred_by.is_some();
+        let case = self
+            .examination
+            .freeze()
+            .mission
+            .cases
+            .get(self.examination.receipt().measurements.cases as usize);
+        case.filter(|_| !is_barred).map(|case| case.name.as_str())
     }
 
     pub(super) fn rule(&self) -> &Rule {
@@ -95,7 +147,8 @@ impl<'a> Report<'a> {
         let total = |system| self.runs(system).map(|run| u128::from(run.wall_ns)).sum::<u128>();
         let saved = total(System::Current).saturating_sub(total(System::Candidate));
         let spent = u128::from(self.known_costs_ns());
-        (saved > 0).then(|| (spent * self.units().len() as u128).div_ceil(saved))
+        (saved > 0 && self.rule().score.is_none())
+            .then(|| (spent * self.units().len() as u128).div_ceil(saved))
     }
 
     pub(super) fn known_costs_ns(&self) -> u64 {
@@ -109,11 +162,11 @@ impl<'a> Report<'a> {
 
     /// The share of inputs that the units would, one time in twenty, all have missed.
     pub(super) fn missable_share(&self) -> f64 {
-        1.0 - 0.05_f64.powf(1.0 / self.units().len() as f64)
+        1.0 - 0.05_f64.powf(1.0 / self.unit_count() as f64)
     }
 }
 
-fn median(values: impl Iterator<Item = u64>) -> Option<u64> {
+pub(super) fn median(values: impl Iterator<Item = u64>) -> Option<u64> {
     let mut values: Vec<_> = values.collect();
     values.sort_unstable();
     let upper = values.get(values.len() / 2)?;

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use successor_protocol::freeze::Isolation;
-use successor_protocol::receipt::{Cause, Custody, Gate};
-use successor_protocol::rule::{Comparison, Verdict};
-use successor_protocol::{Digest, Id, Name, PublicKey, System};
+use successor_protocol::program::Access;
+use successor_protocol::receipt::{Cause, Custody, Gate, Usage};
+use successor_protocol::rule::Verdict;
+use successor_protocol::{Digest, Id, Name, PublicKey, Score, System};
 
 use super::advice::Note;
+use super::contrast::Contrast;
 use super::listing::Status;
 use super::report::Spread;
 use super::{Hints, Report, Step, rehearsal};
@@ -34,8 +36,11 @@ pub(crate) struct Summary<'a> {
     custody: Custody,
     attempt: Option<u32>,
     units: usize,
-    failures: Vec<BrokenGate>,
-    comparisons: &'a BTreeMap<System, Comparison>,
+    /// What `revoke` takes to void this examination's proofs.
+    evidence: Digest,
+    openings: &'a BTreeMap<String, Access>,
+    failures: Vec<BrokenGate<'a>>,
+    comparisons: BTreeMap<System, Contrast>,
     systems: BTreeMap<System, Entrant<'a>>,
     notes: Vec<Note>,
     next_steps: Vec<Step>,
@@ -44,10 +49,13 @@ pub(crate) struct Summary<'a> {
 }
 
 #[derive(Serialize)]
-struct BrokenGate {
+struct BrokenGate<'a> {
     system: System,
     gate: Gate,
     cause: Cause,
+    /// The file, if it was on a public case.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    case: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -55,6 +63,10 @@ struct Entrant<'a> {
     command: &'a str,
     release: Option<&'a Digest>,
     usage: Option<Spread>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mean_usage: Option<&'a Usage>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mean_score: Option<Score>,
 }
 
 impl Report<'_> {
@@ -68,9 +80,19 @@ impl Report<'_> {
             system: failure.system,
             gate: failure.cause.gate(),
             cause: failure.cause,
+            case: self.failed_case(),
         });
         let systems = self.labels.iter().map(|(system, command)| {
-            (system, Entrant { command, release: releases.get(system), usage: self.spread(system) })
+            (
+                system,
+                Entrant {
+                    command,
+                    release: releases.get(system),
+                    usage: self.spread(system),
+                    mean_usage: self.mean_usage(system),
+                    mean_score: self.mean_score(system),
+                },
+            )
         });
         Summary {
             request_id: freeze.request_id,
@@ -90,9 +112,11 @@ impl Report<'_> {
                 .map_or(freeze.environment.isolation, |it| it.first().formation.isolation),
             custody: self.examination.receipt().custody,
             attempt: self.examination.commitment().attempt,
-            units: self.units().len(),
+            units: self.unit_count(),
+            evidence: self.examination.receipt().freeze,
+            openings: &self.examination.receipt().openings,
             failures: failures.collect(),
-            comparisons: &self.assessment().comparisons,
+            comparisons: self.contrasts(),
             systems: systems.collect(),
             notes: self.notes(),
             next_steps: self.next_steps(hints),

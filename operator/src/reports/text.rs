@@ -3,10 +3,9 @@
 use successor_protocol::envelope::Envelope;
 
 use super::advice::Step;
-use super::figures::{factor, size, time};
+use super::figures::{score, size, time};
 use super::rehearsal::Story;
 use super::report::title;
-use super::verdict::{bounds, slowdown};
 use super::{Hints, Line, Page, Report, Tone};
 
 impl Report<'_> {
@@ -14,16 +13,7 @@ impl Report<'_> {
     pub(crate) fn findings(&self) -> Page {
         let mut page = self.systems();
         page.gap();
-        for (comparator, comparison) in &self.assessment().comparisons {
-            let aside = slowdown(comparison).map(|text| format!(": {text}")).unwrap_or_default();
-            let rest =
-                format!(" as fast as {} ({}){aside}.", title(*comparator), bounds(comparison));
-            page.push(
-                Line::from("Candidate is ".to_owned())
-                    .then(Tone::Strong, factor(comparison.speedup_bps))
-                    .then(Tone::Plain, rest),
-            );
-        }
+        self.contrasts().iter().for_each(|(comparator, it)| page.push(it.line(*comparator)));
         page.gap();
         let verdict = Line::new(self.tone(), self.assessment().verdict.to_string());
         page.push(verdict.then(Tone::Plain, format!(": {}", self.verdict_sentence())));
@@ -49,6 +39,16 @@ impl Report<'_> {
             page.push(
                 Line::new(Tone::Strong, format!("{:<11}", title(system))).then(Tone::Plain, label),
             );
+            if let Some(mean) = self.mean_score(system) {
+                page.push(Line::from("  Score    ".to_owned()).then(Tone::Good, score(mean)));
+            }
+            if let Some(mean) = self.mean_usage(system) {
+                page.push(format!(
+                    "  Time     about {}, with about {}",
+                    time(mean.wall_ns),
+                    size(mean.peak_bytes)
+                ));
+            }
             let Some(spread) = self.spread(system) else { continue };
             let range = format!("({} … {})", time(spread.min_ns), time(spread.max_ns));
             let others = format!(
@@ -77,9 +77,9 @@ impl Report<'_> {
     }
 
     /// `REPORT.txt`, which stands on its own.
-    pub(crate) fn document(&self, envelope: &Envelope) -> String {
+    pub(crate) fn document(&self, envelope: &Envelope) -> Page {
         if let Some(rehearsed) = self.rehearsal {
-            return Story::new(self, rehearsed).document(envelope).render(false);
+            return Story::new(self, rehearsed).document(envelope);
         }
         let hints = Hints::default();
         let check = hints.homeless(&["verify", "result.json", "--public-key", "KEY"]);
@@ -95,7 +95,7 @@ impl Report<'_> {
             "Qualification is HOLD: a result under same-operator custody gives no production authority.",
         ));
         page.append(self.identifiers(envelope));
-        page.render(false)
+        page
     }
 
     /// A paragraph of ids, digests and keys.
@@ -111,7 +111,10 @@ impl Report<'_> {
         let host = &freeze.environment.host;
         page.fact("Host", format!("{}, {}, {}", host.processor, host.architecture, host.kernel));
         page.fact("Issued", self.examination.receipt().issued_at.to_seconds());
-        page.fact("Evidence", envelope.evidence_hash());
+        page.fact("Result", envelope.evidence_hash());
+        if self.has_file {
+            page.fact("Evidence", self.examination.receipt().freeze);
+        }
         page.fact("Operator key", freeze.parties.operator);
         page.fact("Verifier key", freeze.parties.verifier);
         page.fact("Custodian key", freeze.parties.custodian);

@@ -1,11 +1,11 @@
 //! The verdict in plain sentences, and what it rests on.
 
 use successor_protocol::System;
-use successor_protocol::mission::{Check, Equality};
+use successor_protocol::mission::{Check, Equality, Mission};
 use successor_protocol::receipt::{Cause, Failure, Shortage};
-use successor_protocol::rule::{Comparison, EQUAL_BPS, Expectation, Verdict};
+use successor_protocol::rule::{Expectation, Verdict};
 
-use super::figures::{count, factor, percent, size, span, time};
+use super::figures::{count, margin, size, span, time};
 use super::report::title;
 use super::{Report, Tone};
 
@@ -20,34 +20,49 @@ impl Report<'_> {
 
     /// What the verdict means, to follow its name.
     pub(super) fn verdict_sentence(&self) -> String {
+        self.verdict_sentence_with(str::to_owned)
+    }
+
+    /// `quote` is for the name of a user's file.
+    pub(super) fn verdict_sentence_with(&self, quote: fn(&str) -> String) -> String {
         if !self.failures().is_empty() {
-            let causes: Vec<_> = self.failures().iter().map(|each| self.failure(each)).collect();
+            let mission = &self.examination.freeze().mission;
+            let causes: Vec<_> = self.failures().iter().map(|each| deed(each, mission)).collect();
+            let place =
+                self.failed_case().map(|case| format!("on {}, ", quote(case))).unwrap_or_default();
             let has_no_ratio = self.assessment().verdict != Verdict::Fail;
             let consequence = if has_no_ratio { ", so nothing could be compared" } else { "" };
-            return format!("{}{consequence}.", causes.join("; "));
+            return format!("{place}{}{consequence}.", causes.join("; "));
         }
-        let margin = percent(self.rule().margin_bps);
+        let (margin, best) = (margin(self.rule()), self.best());
+        let [wins, quality, measures] = match self.rule().score {
+            Some(_) => ["scores better", "score", "scores"],
+            None => ["is faster", "speed", "times"],
+        };
         let finding = match self.assessment().verdict {
-            Verdict::LocalAdvantage => format!("and is faster by at least the {margin} margin"),
-            Verdict::Tie => format!("and its speed is within {margin} of {}'s", self.best()),
-            Verdict::RetainIncumbent | Verdict::RetainAlternative => {
-                format!("but {} is faster", self.best())
-            }
+            Verdict::LocalAdvantage => format!("and {wins} by at least the {margin} margin"),
+            Verdict::Tie => format!("and its {quality} is within {margin} of {best}'s"),
+            Verdict::RetainIncumbent | Verdict::RetainAlternative => format!("but {best} {wins}"),
             _ if self.examination.receipt().measurements.shortage == Some(Shortage::Time) => {
                 "but the time budget ran out before the next look".to_owned()
             }
-            _ => "but the times show neither a win, a tie nor a loss".to_owned(),
+            _ => format!("but the {measures} show neither a win, a tie nor a loss"),
         };
-        format!("the candidate passed {}, {finding}.", self.sample())
+        let verb = if self.examination.freeze().mission.is_scored_by_labels() {
+            "answered"
+        } else {
+            "passed"
+        };
+        format!("the candidate {verb} {}, {finding}.", self.sample())
     }
 
     /// The answer to `--expect no-regression`, which the verdict's name does not give.
     pub(super) fn regression_sentence(&self) -> Option<String> {
         let is_asked = self.rule().expect == Expectation::NoRegression;
-        let margin = percent(self.rule().margin_bps);
+        let (margin, worse) = (margin(self.rule()), self.worse());
         (is_asked && self.failures().is_empty()).then(|| {
             if self.assessment().expectation_held {
-                format!("No regression: the candidate is not slower than Current by {margin}.")
+                format!("No regression: the candidate is not {worse} than Current by {margin}.")
             } else {
                 format!("A regression of {margin} or more was not ruled out.")
             }
@@ -55,11 +70,15 @@ impl Report<'_> {
     }
 
     pub(super) fn best(&self) -> &'static str {
-        title(self.assessment().best_comparator().map_or(System::Current, |(best, _)| best))
+        title(self.assessment().best(self.rule()).unwrap_or(System::Current))
+    }
+
+    pub(super) fn worse(&self) -> &'static str {
+        if self.rule().score.is_some() { "worse" } else { "slower" }
     }
 
     fn sample(&self) -> String {
-        let units = self.units().len();
+        let units = self.unit_count();
         if self.examination.hidden_workloads() {
             count(units, "hidden workload")
         } else {
@@ -68,36 +87,6 @@ impl Report<'_> {
                 count(units, "run"),
                 count(self.examination.closing().distinct, "input")
             )
-        }
-    }
-
-    fn failure(&self, failure: &Failure) -> String {
-        let mission = &self.examination.freeze().mission;
-        let limits = &mission.limits;
-        let deed = match failure.cause {
-            Cause::WrongOutput => match &mission.check {
-                Check::Program(_) => "gave an output that the checker rejected".to_owned(),
-                Check::Equal(Equality::Json) if failure.system == System::Current => {
-                    "gave an output that is not JSON".to_owned()
-                }
-                Check::Equal(equality) => {
-                    format!("gave other {} than Current", compared_as(equality))
-                }
-            },
-            Cause::Barred => "gave a wrong output in an earlier examination, and is barred".into(),
-            Cause::Unsteady => "gave two different outputs for one workload".into(),
-            Cause::ExitStatus => "exited with a status other than 0".into(),
-            Cause::Signal => "was killed by a signal".into(),
-            Cause::Time => format!("ran past the time limit of {}", span(limits.time_ms)),
-            Cause::Memory => format!("went past the memory limit of {}", size(limits.memory_bytes)),
-            Cause::Output => "wrote past the output limit".into(),
-            Cause::Scratch => format!("filled its scratch folder of {}", size(limits.memory_bytes)),
-            Cause::Processes => format!("had more than {} processes and threads", limits.processes),
-            other => format!("broke the {} gate", other.gate()),
-        };
-        match failure.system {
-            System::Candidate => format!("the candidate {deed}"),
-            comparator => format!("{} {deed}", title(comparator)),
         }
     }
 
@@ -126,7 +115,7 @@ impl Report<'_> {
         };
         let custody = self.examination.receipt().custody;
         let mut grounds = vec![format!("{risk} {place}, {custody}.")];
-        let has_passed = self.failures().is_empty() && !self.units().is_empty();
+        let has_passed = self.failures().is_empty() && self.unit_count() > 0;
         if has_passed && self.examination.hidden_workloads() {
             let share = 100.0 * self.missable_share();
             grounds.push(format!("Kinds of input rarer than {share:.1}% may have been missed."));
@@ -144,6 +133,39 @@ impl Report<'_> {
     }
 }
 
+/// Who broke which gate.
+pub(super) fn deed(failure: &Failure, mission: &Mission) -> String {
+    let limits = &mission.limits;
+    let deed = match failure.cause {
+        Cause::WrongOutput => match &mission.check {
+            Check::Program(_) => "gave an output that the checker rejected".to_owned(),
+            Check::Equal(Equality::Json) if failure.system == System::Current => {
+                "gave an output that is not JSON".to_owned()
+            }
+            Check::Equal(equality) => {
+                let reference = if mission.is_private() { "expected" } else { "Current" };
+                format!("gave other {} than {reference}", compared_as(equality))
+            }
+        },
+        Cause::InvalidScore => "got a score that is not a finite number".into(),
+        Cause::AcceptedMalformed => "exited with status 0, although the input is malformed".into(),
+        Cause::Barred => "gave a wrong output in an earlier examination, and is barred".into(),
+        Cause::Unsteady => "gave two different outputs for one workload".into(),
+        Cause::ExitStatus => "exited with a status other than 0".into(),
+        Cause::Signal => "was killed by a signal".into(),
+        Cause::Time => format!("ran past the time limit of {}", span(limits.time_ms)),
+        Cause::Memory => format!("went past the memory limit of {}", size(limits.memory_bytes)),
+        Cause::Output => "wrote past the output limit".into(),
+        Cause::Scratch => format!("filled its scratch folder of {}", size(limits.memory_bytes)),
+        Cause::Processes => format!("had more than {} processes and threads", limits.processes),
+        other => format!("broke the {} gate", other.gate()),
+    };
+    match failure.system {
+        System::Candidate => format!("the candidate {deed}"),
+        comparator => format!("{} {deed}", title(comparator)),
+    }
+}
+
 fn compared_as(equality: &Equality) -> &'static str {
     match equality {
         Equality::Bytes => "bytes",
@@ -151,19 +173,4 @@ fn compared_as(equality: &Equality) -> &'static str {
         Equality::Tokens { .. } => "tokens",
         Equality::Json => "JSON",
     }
-}
-
-/// The interval and the total, to follow a speed-up.
-pub(super) fn bounds(comparison: &Comparison) -> String {
-    let interval = match comparison.interval_bps {
-        Some([lower, upper]) => format!("{} to {}", factor(lower), factor(upper)),
-        None => "no interval".to_owned(),
-    };
-    format!("{interval}; {} in total", factor(comparison.total_bps))
-}
-
-/// A clear slowdown is easier to grasp the other way round.
-pub(super) fn slowdown(comparison: &Comparison) -> Option<String> {
-    let inverse = (EQUAL_BPS * EQUAL_BPS).checked_div(comparison.speedup_bps)?;
-    (inverse >= 12_000).then(|| format!("it takes {} as long", factor(inverse)))
 }

@@ -66,7 +66,7 @@ impl<'a> ResultVerified<'a> {
             signers,
             request_id: examination.map(|each| each.freeze().request_id),
             request_matched,
-            verdict_recomputed: examination.is_some(),
+            verdict_recomputed: examination.is_some_and(|it| !it.freeze().mission.is_private()),
             local_verdict: examination.map(|each| each.receipt().assessment.verdict),
             performance_remeasured: false,
             external_independence: false,
@@ -82,6 +82,10 @@ impl<'a> ResultVerified<'a> {
         let extent = match (&self.report, self.signers) {
             (Some(Report { rehearsal: Some(_), .. }), _) => {
                 "every signature holds, every verdict follows, and the history replays."
+            }
+            (Some(_), _) if !self.verdict_recomputed => {
+                "every signature holds, and the verdict follows from the verifier's figures. \
+                 The corpus is private, so the measurements behind those are withheld."
             }
             (Some(_), _) => "every signature holds, and the verdict follows from the measurements.",
             (None, []) => "its hashes hold. It is not signed, and its verdict was not recomputed.",

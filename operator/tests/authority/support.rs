@@ -39,8 +39,13 @@ pub(crate) fn key(principal: &str) -> SecretKey {
 }
 
 pub(crate) fn manifest(command: &str) -> Release {
-    Program { arguments: vec![command.into()], snapshot: digest("files"), interpreters: vec![] }
-        .into()
+    Program {
+        arguments: vec![command.into()],
+        snapshot: digest("files"),
+        interpreters: vec![],
+        access: Default::default(),
+    }
+    .into()
 }
 
 #[track_caller]
@@ -54,6 +59,7 @@ pub(crate) fn constitution() -> Constitution {
         mission: digest("mission"),
         ceiling: Scope::Sandbox,
         required_claims: [Claim::Correctness].into(),
+        demands_advantage: false,
         budget: runs(100),
         unknown_costs: BTreeSet::new(),
     }
@@ -237,7 +243,12 @@ impl World {
     }
 
     pub(crate) fn cutover(&self, release: Digest) -> Cutover {
-        Cutover { release, expected_revision: self.institution().revision, reason: "Ready".into() }
+        Cutover {
+            release,
+            expected_revision: self.institution().revision,
+            reason: "Ready".into(),
+            rollback: false,
+        }
     }
 
     /// A release that serves, and its grant as `change` left it.

@@ -137,4 +137,6 @@ pub struct Served {
     pub salt: Digest,
     /// The order in which the systems run on it.
     pub order: Vec<System>,
+    /// The length of its label, which follows as a blob.
+    pub label: Option<u64>,
 }

@@ -31,6 +31,7 @@ impl Conversation for Evaluation {
         ("measuring", "ready", "asking"),
         ("asking", "proceed", "measuring"),
         ("asking", "halt", "halting"),
+        ("halting", "fault", END),
         ("measuring", "receipt", "greeted"),
         (ANY, "fault", END),
     ];

@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::EQUAL_BPS;
 use super::ratio::Ratio;
 use super::signed_rank::{ErrorRate, WalshAverages};
+use super::{Contrast, EQUAL_BPS, Rule};
 use crate::receipt::Unit;
 use crate::{Name, System};
 
@@ -30,14 +30,14 @@ pub struct Comparison {
 /// The margin on both sides of equal. A loss is the reciprocal of a gain, so that it does not
 /// matter which program is called the candidate.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Margin {
+struct Margin {
     loss_bps: u64,
     gain_bps: u64,
 }
 
 impl Margin {
-    pub(super) fn new(margin_bps: u32) -> Self {
-        let gain_bps = EQUAL_BPS + u64::from(margin_bps);
+    fn of(rule: &Rule) -> Self {
+        let gain_bps = EQUAL_BPS + u64::from(rule.margin_bps);
         Self { loss_bps: EQUAL_BPS * EQUAL_BPS / gain_bps, gain_bps }
     }
 
@@ -46,43 +46,47 @@ impl Margin {
     }
 }
 
-impl Comparison {
-    pub(super) fn wins(&self, margin: Margin) -> bool {
+impl Contrast for Comparison {
+    fn standing(&self, _: &Rule) -> i128 {
+        self.speedup_bps.into()
+    }
+
+    fn wins(&self, rule: &Rule) -> bool {
+        let margin = Margin::of(rule);
         self.interval_bps.is_some_and(|[lower, _]| lower > EQUAL_BPS)
             && self.speedup_bps >= margin.gain_bps
             && self.total_bps >= margin.gain_bps
             && self.worse_families.is_empty()
     }
 
-    pub(super) fn ties(&self, margin: Margin) -> bool {
+    fn ties(&self, rule: &Rule) -> bool {
+        let margin = Margin::of(rule);
         self.interval_bps.is_some_and(|bounds| bounds.iter().all(|bound| margin.contains(*bound)))
             && margin.contains(self.total_bps)
     }
 
-    pub(super) fn loses(&self) -> bool {
+    fn loses(&self, _: &Rule) -> bool {
         self.interval_bps.is_some_and(|[_, upper]| upper < EQUAL_BPS)
     }
 
-    pub(super) fn rules_out_regression(&self, margin: Margin) -> bool {
+    fn rules_out_regression(&self, rule: &Rule) -> bool {
+        let margin = Margin::of(rule);
         self.interval_bps.is_some_and(|[lower, _]| lower > margin.loss_bps)
             && self.total_bps > margin.loss_bps
     }
 
-    pub(super) fn shows_regression(&self, margin: Margin) -> bool {
-        self.interval_bps.is_some_and(|[_, upper]| upper < margin.loss_bps)
+    fn shows_regression(&self, rule: &Rule) -> bool {
+        self.interval_bps.is_some_and(|[_, upper]| upper < Margin::of(rule).loss_bps)
     }
 }
 
 pub(super) fn compare_all(
+    rule: &Rule,
     units: &[Unit],
     error_rate: Option<ErrorRate>,
-    margin: Margin,
 ) -> BTreeMap<System, Comparison> {
-    let depth = error_rate.map_or(0, |rate| rate.depth(units.len()));
-    [System::Current, System::Beta]
-        .into_iter()
-        .filter_map(|comparator| Some((comparator, compare(units, comparator, depth, margin)?)))
-        .collect()
+    let (depth, margin) = (error_rate.map_or(0, |rate| rate.depth(units.len())), Margin::of(rule));
+    super::for_each_comparator(|comparator| compare(units, comparator, depth, margin))
 }
 
 fn compare(units: &[Unit], comparator: System, depth: usize, margin: Margin) -> Option<Comparison> {

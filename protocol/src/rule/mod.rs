@@ -1,9 +1,11 @@
-//! The decision rule for time: a pure function of the measurements, in integer arithmetic.
+//! The decision rule: a pure function of the measurements, in integer arithmetic.
 //!
 //! `docs/verdicts.md` explains it and gives the reasons.
 
 mod comparison;
+mod difference;
 mod ratio;
+mod sign;
 mod signed_rank;
 
 use std::collections::BTreeMap;
@@ -12,12 +14,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use comparison::Comparison;
+pub use difference::{Difference, Shown};
 pub use signed_rank::ErrorRate;
 
 use crate::mission::{InvalidTerms, within};
-use crate::receipt::{Measurements, Shortage, Unit};
-use crate::{System, limits};
-use comparison::Margin;
+use crate::receipt::{Failure, Measurements, Shortage, Unit};
+use crate::{Score, System, limits};
 
 /// A speed-up of exactly 1, in basis points.
 pub const EQUAL_BPS: u64 = 10_000;
@@ -33,6 +35,26 @@ pub enum Expectation {
     NoRegression,
 }
 
+/// Which scores are better.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Direction {
+    /// Lower ones.
+    Min,
+    /// Higher ones.
+    Max,
+}
+
+/// How scores are compared.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Scoring {
+    /// Which are better.
+    pub direction: Direction,
+    /// The margin as a score. Without one, it is `margin_bps` of the comparator's mean.
+    pub margin: Option<Score>,
+}
+
 /// The parameters of the rule, fixed in the freeze.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -45,11 +67,19 @@ pub struct Rule {
     pub min_units: u32,
     /// Units at the last look.
     pub max_units: u32,
+    /// Set if the metric is a score, and not time.
+    pub score: Option<Scoring>,
 }
 
 impl Default for Rule {
     fn default() -> Self {
-        Self { expect: Expectation::Advantage, margin_bps: 500, min_units: 24, max_units: 192 }
+        Self {
+            expect: Expectation::Advantage,
+            margin_bps: 500,
+            min_units: 24,
+            max_units: 192,
+            score: None,
+        }
     }
 }
 
@@ -80,20 +110,86 @@ pub struct Assessment {
     pub verdict: Verdict,
     /// The answer to the rule's question.
     pub expectation_held: bool,
-    /// The candidate against each comparator. Empty if any system broke a gate.
+    /// The candidate's time against each comparator's. Empty if any system broke a gate.
     pub comparisons: BTreeMap<System, Comparison>,
+    /// The same for its score. Only one of the two is ever filled.
+    pub differences: BTreeMap<System, Difference>,
 }
 
 impl Assessment {
     fn without_ratio(verdict: Verdict) -> Self {
-        Self { verdict, expectation_held: false, comparisons: BTreeMap::new() }
+        let (comparisons, differences) = Default::default();
+        Self { verdict, expectation_held: false, comparisons, differences }
     }
 
-    /// The comparator against which the candidate does worst.
+    /// The comparator against whose time the candidate does worst.
     pub fn best_comparator(&self) -> Option<(System, &Comparison)> {
         let best = self.comparisons.iter().min_by_key(|(_, comparison)| comparison.speedup_bps);
         best.map(|(system, comparison)| (*system, comparison))
     }
+
+    /// The comparator against which the candidate does worst, by either metric.
+    pub fn best(&self, rule: &Rule) -> Option<System> {
+        self.best_contrast(rule).map(|(system, _)| system)
+    }
+
+    fn contrasts(&self) -> impl Iterator<Item = (System, &dyn Contrast)> {
+        let times = self.comparisons.iter().map(|(system, it)| (*system, it as &dyn Contrast));
+        times.chain(self.differences.iter().map(|(system, it)| (*system, it as &dyn Contrast)))
+    }
+
+    fn best_contrast(&self, rule: &Rule) -> Option<(System, &dyn Contrast)> {
+        self.contrasts().min_by_key(|(_, contrast)| contrast.standing(rule))
+    }
+
+    fn against_current(&self) -> Option<&dyn Contrast> {
+        self.contrasts().find(|(system, _)| *system == System::Current).map(|(_, it)| it)
+    }
+
+    /// With the verdict table applied to its figures.
+    fn concluded(mut self, rule: &Rule) -> Self {
+        self.verdict = match self.best_contrast(rule) {
+            Some(_) if self.contrasts().all(|(_, each)| each.wins(rule)) => Verdict::LocalAdvantage,
+            Some((_, best)) if best.ties(rule) => Verdict::Tie,
+            Some((System::Current, best)) if best.loses(rule) => Verdict::RetainIncumbent,
+            Some((_, best)) if best.loses(rule) => Verdict::RetainAlternative,
+            _ => Verdict::InsufficientEvidence,
+        };
+        self.expectation_held = match rule.expect {
+            Expectation::Advantage => self.verdict == Verdict::LocalAdvantage,
+            Expectation::NoRegression => {
+                self.against_current().is_some_and(|it| it.rules_out_regression(rule))
+            }
+        };
+        self
+    }
+
+    /// Whether its verdict follows from its own figures. This is all that can be checked where the
+    /// units are withheld.
+    pub fn is_coherent(&self, rule: &Rule, failures: &[Failure]) -> bool {
+        *self == after_failures(failures).unwrap_or_else(|| self.clone().concluded(rule))
+    }
+}
+
+/// The candidate against one comparator, by either metric.
+trait Contrast {
+    /// Higher where the candidate does better.
+    fn standing(&self, rule: &Rule) -> i128;
+    fn wins(&self, rule: &Rule) -> bool;
+    fn ties(&self, rule: &Rule) -> bool;
+    fn loses(&self, rule: &Rule) -> bool;
+    fn rules_out_regression(&self, rule: &Rule) -> bool;
+    fn shows_regression(&self, rule: &Rule) -> bool;
+}
+
+fn for_each_comparator<T>(compare: impl Fn(System) -> Option<T>) -> BTreeMap<System, T> {
+    [System::Current, System::Beta].into_iter().filter_map(|it| Some((it, compare(it)?))).collect()
+}
+
+fn after_failures(failures: &[Failure]) -> Option<Assessment> {
+    let is_candidates = failures.iter().any(|failure| failure.system == System::Candidate);
+    let verdict = if is_candidates { Verdict::Fail } else { Verdict::InsufficientEvidence };
+    (!failures.is_empty()).then(|| Assessment::without_ratio(verdict))
 }
 
 /// A way in which measurements depart from the rule's schedule of looks.
@@ -117,8 +213,19 @@ impl Rule {
             self.margin_bps.into(),
             0..=limits::MARGIN_BPS.into(),
         )?;
+        let margin = self.score.and_then(|scoring| scoring.margin);
+        if margin.is_some_and(|margin| margin < Score::ZERO || !margin.is_printable()) {
+            return Err(InvalidTerms::ScoreMargin);
+        }
         within("the least number of units", least, 1..=most)?;
         within("the greatest number of units", self.max_units.into(), least..=most)
+    }
+
+    /// With these bounds on the units. One that is not given yields to one that is.
+    #[must_use]
+    pub fn with_units(self, least: Option<u32>, most: Option<u32>) -> Self {
+        let min_units = least.unwrap_or(self.min_units.min(most.unwrap_or(u32::MAX)));
+        Self { min_units, max_units: most.unwrap_or(self.max_units.max(min_units)), ..self }
     }
 
     /// The numbers of units at which the rule looks: the least, doubling up to the greatest.
@@ -146,41 +253,29 @@ impl Rule {
         match self.expect {
             Expectation::Advantage => assessment.verdict != Verdict::InsufficientEvidence,
             Expectation::NoRegression => {
-                let current = assessment.comparisons.get(&System::Current);
                 assessment.expectation_held
-                    || current.is_some_and(|current| current.shows_regression(self.margin()))
+                    || assessment.against_current().is_some_and(|it| it.shows_regression(self))
             }
         }
     }
 
-    fn margin(&self) -> Margin {
-        Margin::new(self.margin_bps)
+    /// The estimates alone, with no bounds and so no verdict, for any number of units.
+    pub fn estimate(&self, units: &[Unit]) -> Assessment {
+        self.look(None, units)
     }
 
-    /// Applies the verdict table. Without an error rate there are no bounds, so nothing is shown.
+    /// Without an error rate there are no bounds, so nothing is shown.
     fn look(&self, error_rate: Option<ErrorRate>, units: &[Unit]) -> Assessment {
-        let margin = self.margin();
-        let mut assessment = Assessment::without_ratio(Verdict::InsufficientEvidence);
-        assessment.comparisons = comparison::compare_all(units, error_rate, margin);
-        let Some((best, against_best)) = assessment.best_comparator() else { return assessment };
-
-        assessment.verdict = if assessment.comparisons.values().all(|each| each.wins(margin)) {
-            Verdict::LocalAdvantage
-        } else if against_best.ties(margin) {
-            Verdict::Tie
-        } else if against_best.loses() && best == System::Current {
-            Verdict::RetainIncumbent
-        } else if against_best.loses() {
-            Verdict::RetainAlternative
-        } else {
-            Verdict::InsufficientEvidence
-        };
-        assessment.expectation_held = match self.expect {
-            Expectation::Advantage => assessment.verdict == Verdict::LocalAdvantage,
-            Expectation::NoRegression => (assessment.comparisons.get(&System::Current))
-                .is_some_and(|current| current.rules_out_regression(margin)),
-        };
-        assessment
+        let mut figures = Assessment::without_ratio(Verdict::InsufficientEvidence);
+        match self.score {
+            None => figures.comparisons = comparison::compare_all(self, units, error_rate),
+            Some(scoring) => {
+                figures.differences = for_each_comparator(|comparator| {
+                    difference::compare(self, scoring, units, comparator, error_rate)
+                });
+            }
+        }
+        figures.concluded(self)
     }
 }
 
@@ -197,11 +292,8 @@ pub fn assess(
     if let Some(look) = earlier_looks.find(|&look| rule.ends_at(attempt, &units[..look])) {
         return Err(Irregularity::Continued(look));
     }
-    if failures.iter().any(|failure| failure.system == System::Candidate) {
-        return Ok(Assessment::without_ratio(Verdict::Fail));
-    }
-    if !failures.is_empty() {
-        return Ok(Assessment::without_ratio(Verdict::InsufficientEvidence));
+    if let Some(assessment) = after_failures(failures) {
+        return Ok(assessment);
     }
     let error_rate = Some(rule.error_rate(attempt));
     match shortage {

@@ -4,7 +4,7 @@ use super::ratio::{Product, Ratio};
 
 /// Probabilities are in units of 2^-126, which is exact up to 126 units. Beyond that they are
 /// rounded up, which can only widen an interval.
-const CERTAIN: u128 = 1 << 126;
+pub(super) const CERTAIN: u128 = 1 << 126;
 
 /// The chance that a one-sided bound is wrong.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -44,6 +44,11 @@ impl ErrorRate {
                 chance[sum] = (chance[sum] + with_rank).div_ceil(2);
             }
         }
+        self.lower_tail(&chance)
+    }
+
+    /// How many of the first outcomes have, between them, a chance within this rate.
+    pub(super) fn lower_tail(self, chance: &[u128]) -> usize {
         let mut tail = 0;
         let within_rate = |chance: &&u128| {
             tail += **chance;

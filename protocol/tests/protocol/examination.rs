@@ -4,8 +4,8 @@ use successor_protocol::custody::{Closing, Commitment, Nonce};
 use successor_protocol::examination::{Examination, Mismatch};
 use successor_protocol::freeze::{Costs, Environment, Freeze, Host, Isolation, Parties};
 use successor_protocol::limits::{JSON_INTEGER, UNITS};
-use successor_protocol::mission::{Check, Equality, Limits, Mission, Workloads};
-use successor_protocol::program::Program;
+use successor_protocol::mission::{Case, Check, Equality, Limits, Mission, Workloads};
+use successor_protocol::program::{Access, Program};
 use successor_protocol::proof::{Claim, Finding, Proof};
 use successor_protocol::receipt::{Cause, Custody, Failure, Measurements, Receipt, Unit, Usage};
 use successor_protocol::rule::{Expectation, Irregularity, Rule, Verdict, assess};
@@ -21,7 +21,12 @@ fn key_of(role: Role) -> SecretKey {
 }
 
 fn program(name: &str) -> Program {
-    Program { arguments: vec![name.to_owned()], snapshot: digest(name), interpreters: Vec::new() }
+    Program {
+        arguments: vec![name.to_owned()],
+        snapshot: digest(name),
+        interpreters: Vec::new(),
+        access: Access::default(),
+    }
 }
 
 fn freeze() -> Freeze {
@@ -32,6 +37,7 @@ fn freeze() -> Freeze {
         request_hash: digest("request"),
         institution_id: Name::fixed("institution"),
         inherited_attempts: 0,
+        tenure: None,
         verifier_name: Parties::principal(Role::Verifier),
         frozen_at: SystemTime::UNIX_EPOCH.into(),
         parties: Parties {
@@ -50,6 +56,7 @@ fn freeze() -> Freeze {
                 families: vec![Name::fixed("small")],
             },
             check: Check::Equal(Equality::Bytes),
+            cases: Vec::new(),
             rule: Rule::default(),
             limits: Limits::default(),
             valid_for_ms: 1000,
@@ -144,6 +151,7 @@ impl Story {
             start_up_ns: freeze.systems.map(|_, _| None),
             elapsed_ns: 1,
             custody: Custody::SameOperator,
+            openings: freeze.openings(),
             issued_at: freeze.frozen_at,
             proofs: Vec::new(),
         };
@@ -347,13 +355,43 @@ fn the_custodian_learns_the_systems_by_digest_only() {
 #[test]
 fn the_largest_receipt_fits_in_one_document() {
     let most = Usage { wall_ns: JSON_INTEGER, cpu_ns: JSON_INTEGER, peak_bytes: JSON_INTEGER };
+    let score = "-999999999999999.999999999999".parse().unwrap();
     let largest = Unit {
         workload: digest("workload"),
         family: Some("x".repeat(100).parse().unwrap()),
         runs: PerSystem { current: most, beta: Some(most), candidate: most },
+        scores: Some(PerSystem { current: score, beta: Some(score), candidate: score }),
     };
     let story = Story { closing: |c| c.served = (0..=UNITS).map(digest).collect(), ..HONEST };
     let mut receipt = story.records().1.unverified().clone();
     receipt.measurements.units = vec![largest; UNITS as usize];
     assert_eq!(canonical::to_bytes(&receipt).err(), None);
+}
+
+#[test]
+fn a_receipt_cannot_hide_an_opening_or_skip_a_public_case() {
+    let freeze = |freeze: &mut Freeze| {
+        let access = Access { network: true, ..Access::default() };
+        freeze.systems.candidate = Program { access, ..program("online") }.into();
+        freeze.mission.cases =
+            vec![Case { name: "edge".into(), content: digest("edge"), malformed: false }];
+    };
+    let whole = Story { freeze, measurements: |it| it.cases = 1, ..HONEST };
+    assert!(whole.verify().unwrap().receipt().openings["candidate"].network);
+    Story { receipt: |it| it.openings.clear(), ..whole }.is_refused("other openings");
+    Story { freeze, ..HONEST }.is_refused("public cases");
+}
+
+#[test]
+fn units_are_withheld_for_a_private_corpus_and_for_nothing_else() {
+    let freeze = |it: &mut Freeze| it.mission.workloads = Workloads::Corpus(Name::fixed("held"));
+    let private = Story { freeze, receipt: |it| it.measurements.withhold(), ..HONEST };
+    assert_eq!(private.outcome(), (Verdict::LocalAdvantage, true));
+    Story { freeze, ..HONEST }.is_refused("withheld");
+    Story { freeze: |_| (), ..private }.is_refused("withheld");
+    let flattering = |it: &mut Receipt| {
+        it.measurements.withhold();
+        it.assessment.comparisons.values_mut().for_each(|figures| figures.total_bps = 10_000);
+    };
+    Story { receipt: flattering, ..private }.is_refused("does not follow");
 }

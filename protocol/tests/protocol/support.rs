@@ -1,6 +1,6 @@
 use proptest::test_runner::{Config, RngSeed};
 use successor_protocol::receipt::{Measurements, Unit, Usage};
-use successor_protocol::rule::{Assessment, Rule, assess};
+use successor_protocol::rule::{Assessment, Direction, Rule, Scoring, assess};
 use successor_protocol::{Digest, PerSystem, SecretKey};
 
 /// The same cases on every run.
@@ -22,7 +22,21 @@ pub(crate) fn usage(wall_ns: u64) -> Usage {
 
 pub(crate) fn unit(current_ns: u64, candidate_ns: u64) -> Unit {
     let runs = PerSystem { current: usage(current_ns), beta: None, candidate: usage(candidate_ns) };
-    Unit { workload: digest("workload"), family: None, runs }
+    Unit { workload: digest("workload"), family: None, runs, scores: None }
+}
+
+pub(crate) fn scored(current: impl ToString, candidate: impl ToString) -> Unit {
+    let [current, candidate] =
+        [current.to_string(), candidate.to_string()].map(|it| it.parse().unwrap());
+    Unit { scores: Some(PerSystem { current, beta: None, candidate }), ..unit(100, 100) }
+}
+
+/// `rule` for scores, with `margin` as a score if it is given.
+pub(crate) fn scoring(rule: Rule, direction: Direction, margin: Option<&str>) -> Rule {
+    Rule {
+        score: Some(Scoring { direction, margin: margin.map(|it| it.parse().unwrap()) }),
+        ..rule
+    }
 }
 
 /// Units on which the candidate is in turn faster and as much slower, by widely scattered factors.

@@ -29,7 +29,7 @@ fn after_failures(systems: &[System]) -> Assessment {
 #[test]
 fn a_candidate_that_breaks_a_gate_fails_without_a_ratio() {
     for systems in [&[System::Candidate][..], &[System::Current, System::Candidate]] {
-        let Assessment { verdict, expectation_held, comparisons } = after_failures(systems);
+        let Assessment { verdict, expectation_held, comparisons, .. } = after_failures(systems);
         assert_eq!((verdict, expectation_held, comparisons.len()), (Verdict::Fail, false, 0));
     }
 }

@@ -24,6 +24,18 @@ pub enum Error {
         /// Those that it can use.
         allowed: String,
     },
+    /// A pattern of file names is malformed.
+    #[error("`{0}` is not a pattern of file names: {1}")]
+    Pattern(String, &'static str),
+    /// A pattern of cases matches no file.
+    #[error("`{0}` matches no file; paths start in the mission's folder")]
+    NoMatch(String),
+    /// A pattern matches more than [`limits::CASES`] files.
+    #[error("there are more than {} of them", limits::CASES)]
+    TooManyCases,
+    /// A program could read a home or the corpus.
+    #[error("{} lies in a folder that confined programs can read", .0.display())]
+    Exposed(PathBuf),
     /// No executable has this name.
     #[error("`{0}` was not found on PATH")]
     NotOnPath(String),
@@ -82,6 +94,9 @@ pub enum Error {
     #[error("the snapshot would have more than {} files or {} GiB; choose a smaller folder",
             limits::SNAPSHOT_ENTRIES, limits::SNAPSHOT_BYTES >> 30)]
     TooLarge,
+    /// A snapshot could not be kept.
+    #[error("{0}")]
+    Unstored(Box<dyn std::error::Error + Send + Sync>),
     /// A file could not be read or copied.
     #[error("cannot snapshot {}: {cause}", path.display())]
     Io {

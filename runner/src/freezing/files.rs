@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use glob::Pattern;
 use successor_protocol::limits;
 use walkdir::WalkDir;
 
@@ -15,6 +16,7 @@ pub(super) struct Collection<'a> {
     pub(super) members: Members,
     bytes: u64,
     is_private: &'a dyn Fn(&Path) -> bool,
+    excluded: Vec<Pattern>,
 }
 
 /// Where `real_path` goes: in the first of `bases` that holds it, else among the outside files.
@@ -26,8 +28,8 @@ pub(super) fn place(real_path: &Path, bases: &[&Path]) -> PathBuf {
 }
 
 impl<'a> Collection<'a> {
-    pub(super) fn new(is_private: &'a dyn Fn(&Path) -> bool) -> Self {
-        Self { members: Members::new(), bytes: 0, is_private }
+    pub(super) fn new(is_private: &'a dyn Fn(&Path) -> bool, excluded: Vec<Pattern>) -> Self {
+        Self { members: Members::new(), bytes: 0, is_private, excluded }
     }
 
     pub(super) fn refuse_private(&self, real_path: &Path) -> Result<(), Error> {
@@ -51,7 +53,9 @@ impl<'a> Collection<'a> {
             })?;
             let (path, kind) = (entry.path(), entry.file_type());
             let relative = path.strip_prefix(real_path).unwrap_or(path);
-            if entry.depth() > 0 && self.leaves_out(path, kind.is_dir()) {
+            if entry.depth() > 0
+                && (self.leaves_out(path, kind.is_dir()) || self.excludes(&at.join(relative)))
+            {
                 if kind.is_dir() {
                     walk.skip_current_dir();
                 }
@@ -64,6 +68,11 @@ impl<'a> Collection<'a> {
             }
         }
         Ok(())
+    }
+
+    fn excludes(&self, at: &Path) -> bool {
+        let name = Path::new(at.file_name().unwrap_or_default());
+        self.excluded.iter().any(|pattern| pattern.matches_path(at) || pattern.matches_path(name))
     }
 
     /// History can hold answers, compiled Python could differ from its source, and an environment

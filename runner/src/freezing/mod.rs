@@ -14,8 +14,8 @@ use std::collections::HashMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use successor_protocol::program::{Interpreter, Program};
-use successor_protocol::{Digest, Hasher, limits};
+use successor_protocol::program::{Access, Interpreter, Program};
+use successor_protocol::{Digest, limits};
 
 pub use error::Error;
 
@@ -72,6 +72,10 @@ pub struct Source<'a> {
     pub root: Option<&'a Path>,
     /// More files and folders to snapshot.
     pub include: &'a [PathBuf],
+    /// Patterns for what to leave out of a folder, by name or by path within it.
+    pub exclude: &'a [String],
+    /// Where the command's own paths and its root start, if not in the freezer's folder.
+    pub start: Option<&'a Path>,
 }
 
 /// A program whose files are chosen but not yet copied.
@@ -89,15 +93,8 @@ impl Draft {
     }
 
     /// The program, given the digest of what [`Self::pack`] wrote.
-    pub fn into_program(self, snapshot: Digest) -> Program {
-        Program { arguments: self.arguments, snapshot, interpreters: self.interpreters }
-    }
-
-    /// The program, for its identity only: the snapshot is not kept.
-    pub fn identify(self) -> Result<Program, Error> {
-        let mut hasher = Hasher::default();
-        self.pack(&mut hasher)?;
-        Ok(self.into_program(hasher.finish()))
+    pub fn into_program(self, snapshot: Digest, access: Access) -> Program {
+        Program { arguments: self.arguments, snapshot, interpreters: self.interpreters, access }
     }
 }
 
@@ -135,15 +132,23 @@ impl<'f> Freezer<'f> {
         source.purpose.refuse_foreign_placeholders(command)?;
 
         let real = |path: &Path| self.folder.join(path).canonicalize().map_err(Error::io(path));
-        let folder = source.root.map_or_else(|| Ok(self.folder.clone()), real)?;
-        let mut files = Collection::new(self.is_private);
+        let start = source.start.map_or_else(|| Ok(self.folder.clone()), real)?;
+        let root = source.root.map(|root| start.join(root).canonicalize().map_err(Error::io(root)));
+        let folder = root.unwrap_or(Ok(start))?;
+        let pattern = |text: &String| {
+            let plain = text.trim_start_matches("./").trim_matches('/');
+            glob::Pattern::new(plain).map_err(|cause| Error::Pattern(text.clone(), cause.msg))
+        };
+        let excluded = source.exclude.iter().map(pattern).collect::<Result<_, _>>()?;
+        let mut files = Collection::new(self.is_private, excluded);
         if source.root.is_some() {
             folder.read_dir().map_err(Error::io(&folder))?;
             files.add(&folder, Path::new(""))?;
         }
         for included in source.include {
             let included = real(included)?;
-            files.add(&included, &files::place(&included, &[&folder, &self.folder]))?;
+            let first = if source.root.is_some() { &folder } else { &self.folder };
+            files.add(&included, &files::place(&included, &[first, &self.folder]))?;
         }
 
         let scripts: Vec<_> = (files.members.values())
@@ -173,6 +178,15 @@ impl<'f> Freezer<'f> {
             script.words.into_iter().map(|word| word.text).collect()
         };
         Ok(Draft { arguments, interpreters: binder.interpreters, members: binder.files.members })
+    }
+
+    pub(crate) fn refuse_private(&self, real_path: &Path) -> Result<(), Error> {
+        Collection::new(self.is_private, Vec::new()).refuse_private(real_path)
+    }
+
+    /// The folder in which relative paths start.
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 
     /// Whether a confined run of `program` could read `real_path` on the host.

@@ -45,7 +45,7 @@ fn confine(process: SingleThreaded, isolation: Isolation) -> Result<(), SandboxF
     }
     let account = SandboxStep::Privileges.attempt(Account::current)?;
     if isolation == Isolation::Namespaces {
-        SandboxStep::Namespaces.attempt(|| namespaces::enter(process, &account))?;
+        SandboxStep::Namespaces.attempt(|| namespaces::enter(process, &account, false))?;
         SandboxStep::Mounts.attempt(namespaces::leave_every_file)?;
     }
     SandboxStep::Privileges.attempt(|| {

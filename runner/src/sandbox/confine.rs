@@ -67,11 +67,13 @@ impl Child<'_> {
         SandboxStep::Limits.attempt(|| set_limits(plan))?;
         match plan.isolation {
             Isolation::Namespaces => {
-                SandboxStep::Seccomp.attempt(seccomp::install_within_namespaces)?;
+                SandboxStep::Seccomp
+                    .attempt(|| seccomp::install_within_namespaces(plan.network))?;
             }
             Isolation::Landlock => {
                 let signals = SandboxStep::Landlock.attempt(|| landlock::restrict(plan))?;
-                SandboxStep::Seccomp.attempt(|| seccomp::install_beside_landlock(signals))?;
+                SandboxStep::Seccomp
+                    .attempt(|| seccomp::install_beside_landlock(signals, plan.network))?;
             }
             Isolation::None => {}
         }

@@ -18,6 +18,9 @@ pub enum Error {
     /// An interpreter is not the one that was frozen.
     #[error("an interpreter is no longer the one that was frozen")]
     InterpreterChanged,
+    /// A variable that the program is to be passed is not set.
+    #[error("the variable `{0}`, which `pass_env` names, is not set")]
+    VariableUnset(String),
     /// The interrupt was raised.
     #[error("interrupted")]
     Interrupted,
@@ -31,6 +34,7 @@ impl Error {
             Self::Host(error) => Fault::HostFailed(party, error.into()),
             Self::InvalidSnapshot => Fault::InvalidSnapshot,
             Self::InterpreterChanged => Fault::FreezeOutdated(Drift::Interpreter),
+            Self::VariableUnset(_) => Fault::VariableUnset(party),
             Self::Interrupted => Fault::Interrupted,
         }
     }

@@ -13,13 +13,22 @@ use crate::view::{SYSTEM_SEARCH_PATH, View};
 use crate::{Workspace, installation, snapshot};
 
 /// A program that is ready to run.
-#[derive(Debug)]
 pub struct Installed {
     pub(super) folder: PathBuf,
     pub(super) arguments: Vec<String>,
     /// A relative entry is a folder of the snapshot.
     pub(super) search_path: Vec<PathBuf>,
     pub(super) view: View,
+    pub(super) network: bool,
+    /// The variables that it is passed, with their values.
+    pub(super) secrets: Vec<(String, String)>,
+}
+
+impl Installed {
+    /// The values of the variables that it is passed.
+    pub fn secrets(&self) -> impl Iterator<Item = &str> {
+        self.secrets.iter().map(|(_, value)| value.as_str())
+    }
 }
 
 /// Unpacks programs into a workspace, and keeps watch on their interpreters.
@@ -79,8 +88,23 @@ impl<'a> Installer<'a> {
                 search_path.push(entry);
             }
         }
-        let view = self.system.with(&program.interpreters);
-        Ok(Installed { folder, arguments: program.arguments.clone(), search_path, view })
+        let (mut view, network) = (self.system.with(&program.interpreters), program.access.network);
+        if network {
+            view.show_network_settings();
+        }
+        let value = |name: &String| match std::env::var(name) {
+            Ok(value) => Ok((name.clone(), value)),
+            Err(_) => Err(Error::VariableUnset(name.clone())),
+        };
+        let secrets = program.access.pass_env.iter().map(value).collect::<Result<_, _>>()?;
+        Ok(Installed {
+            folder,
+            arguments: program.arguments.clone(),
+            search_path,
+            view,
+            network,
+            secrets,
+        })
     }
 
     /// Refuses if any interpreter has changed since it was installed.
@@ -94,7 +118,8 @@ impl<'a> Installer<'a> {
     pub(super) fn trivial(&mut self) -> Result<Installed, Error> {
         let arguments = ["/bin/sh", "-c", ":"].map(str::to_owned).into();
         let snapshot = Digest::from_bytes([0; 32]);
-        self.install(&Program { arguments, snapshot, interpreters: Vec::new() }, std::io::empty())
+        let (interpreters, access) = Default::default();
+        self.install(&Program { arguments, snapshot, interpreters, access }, std::io::empty())
     }
 
     fn check(&mut self, frozen: &Interpreter) -> Result<(), Error> {

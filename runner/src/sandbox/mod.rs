@@ -125,6 +125,7 @@ impl Sandbox<'_> {
         let scratch = self.workspace.folder()?;
         let mut plan = Plan {
             isolation: self.isolation,
+            network: program.network,
             view: program.view.clone(),
             snapshot: program.folder.clone(),
             files: Vec::new(),
@@ -148,6 +149,16 @@ impl Sandbox<'_> {
             return Err(io::Error::from(nix::Error::ENOSPC).into());
         }
         Ok(Run { stop, usage, stdout, stderr })
+    }
+
+    /// Runs a system on `input`, which it gets on stdin and as `{input}`.
+    pub fn run_on(&self, system: &Installed, input: &Spool, limits: &Limits) -> Result<Run, Error> {
+        let files = [("input", input)];
+        self.run(
+            system,
+            &Invocation { files: &files, stdin: Some("input"), ..Invocation::default() },
+            limits,
+        )
     }
 
     fn supervise(&self, plan: Plan) -> Result<(Option<Stop>, Usage), Error> {
@@ -192,8 +203,9 @@ fn complete(plan: &mut Plan, program: &Installed, invocation: &Invocation<'_>) {
         ("LANG", "C.UTF-8".to_owned()),
     ];
     let given = invocation.environment.iter().map(|(name, value)| (*name, (*value).to_owned()));
-    plan.environment =
-        own.into_iter().chain(given).map(|(name, value)| (name.to_owned(), value)).collect();
+    let own = own.into_iter().chain(given).map(|(name, value)| (name.to_owned(), value));
+    // Ours come last, so that no passed variable replaces one.
+    plan.environment = program.secrets.iter().cloned().chain(own).collect();
 }
 
 /// Replaces each `{name}`. `${name}` is the shell's, and stays.

@@ -22,13 +22,13 @@ const NONE: Option<&str> = None;
 /// Returns as process 1 of new namespaces. The process that called waits for it, then exits.
 ///
 /// When process 1 ends, for whatever reason, the kernel kills everything else in there.
-pub(super) fn enter(process: SingleThreaded, account: &Account) -> io::Result<()> {
-    let namespaces = CloneFlags::CLONE_NEWUSER
+pub(super) fn enter(process: SingleThreaded, account: &Account, network: bool) -> io::Result<()> {
+    let mut namespaces = CloneFlags::CLONE_NEWUSER
         | CloneFlags::CLONE_NEWNS
         | CloneFlags::CLONE_NEWPID
-        | CloneFlags::CLONE_NEWNET
         | CloneFlags::CLONE_NEWIPC
         | CloneFlags::CLONE_NEWUTS;
+    namespaces.set(CloneFlags::CLONE_NEWNET, !network);
     let (mut wait_for_ids, mut ids_are_mapped) = io::pipe()?;
     if let Some(child) = process.fork(namespaces)? {
         account.map_into(child)?;

@@ -39,6 +39,7 @@ pub(super) enum Report {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Plan {
     pub(super) isolation: Isolation,
+    pub(super) network: bool,
     pub(super) view: View,
     pub(super) snapshot: PathBuf,
     /// Each readable file, with its path inside.

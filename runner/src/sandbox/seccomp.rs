@@ -95,13 +95,11 @@ impl Policy {
     fn beside_landlock(mut self, signals: Signals, own_id: c_int) -> Self {
         // Any process but the caller could be ours, and later runs inherit from ours.
         self.refuse_tuning(Ne, 0);
+        self.refuse_loose_pairs();
         let Self { refused, ignored, .. } = &mut self;
 
         // No network, and no socket that could be pointed at a path.
         refused.always(&[SYS_socket]);
-        refused.when(SYS_socketpair, &[(0, Ne, AF_UNIX)]);
-        refused.when(SYS_socketpair, &[has_bits(1, 0xf, SOCK_DGRAM)]);
-        refused.when(SYS_socketpair, &[has_bits(1, 0xf, SOCK_RAW)]);
         // Watching the user's folders would show the names in them.
         refused.always(&[SYS_inotify_add_watch, SYS_fanotify_init]);
         // The whole tree stays in one process group, which one signal ends.
@@ -138,6 +136,23 @@ impl Policy {
             refused.when(SYS_fcntl, &[(1, Eq, F_SETOWN_EX)]);
         }
         self
+    }
+
+    /// Opens the host's network, and nothing else: its abstract Unix sockets come with it.
+    fn with_network(mut self, is_wanted: bool) -> Self {
+        if is_wanted {
+            self.refused.0.remove(&SYS_socket);
+            self.refused.when(SYS_socket, &[AF_INET, AF_INET6].map(|family| (0, Ne, family)));
+            self.refuse_loose_pairs();
+        }
+        self
+    }
+
+    /// A pair of datagram sockets could be pointed somewhere else.
+    fn refuse_loose_pairs(&mut self) {
+        self.refused.when(SYS_socketpair, &[(0, Ne, AF_UNIX)]);
+        self.refused.when(SYS_socketpair, &[has_bits(1, 0xf, SOCK_DGRAM)]);
+        self.refused.when(SYS_socketpair, &[has_bits(1, 0xf, SOCK_RAW)]);
     }
 
     /// Refuses to change the priority, processors or limits of the processes whose ids match.
@@ -198,13 +213,17 @@ fn into_io(error: seccompiler::Error) -> io::Error {
     }
 }
 
-pub(super) fn install_within_namespaces() -> io::Result<()> {
-    Policy::common().within_namespaces(1).install().map_err(into_io)
+pub(super) fn install_within_namespaces(network: bool) -> io::Result<()> {
+    Policy::common().within_namespaces(1).with_network(network).install().map_err(into_io)
 }
 
-pub(super) fn install_beside_landlock(signals: Signals) -> io::Result<()> {
+pub(super) fn install_beside_landlock(signals: Signals, network: bool) -> io::Result<()> {
     let own_id = nix::unistd::getpid().as_raw();
-    Policy::common().beside_landlock(signals, own_id).install().map_err(into_io)
+    Policy::common()
+        .beside_landlock(signals, own_id)
+        .with_network(network)
+        .install()
+        .map_err(into_io)
 }
 
 /// For a process that only computes and talks on descriptors it already has.

@@ -51,7 +51,7 @@ fn run(plan: &Plan) -> Result<Report, SandboxFault> {
     let append = |path| SandboxStep::Streams.attempt(|| OpenOptions::new().append(true).open(path));
     let (stdout, stderr) = (append(&plan.stdout)?, append(&plan.stderr)?);
     if plan.has_private_root() {
-        SandboxStep::Namespaces.attempt(|| namespaces::enter(process, &account))?;
+        SandboxStep::Namespaces.attempt(|| namespaces::enter(process, &account, plan.network))?;
         SandboxStep::Mounts.attempt(|| namespaces::build_root(plan))?;
     } else {
         SandboxStep::Privileges.attempt(|| account.hand_over(&plan.scratch))?;

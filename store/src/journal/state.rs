@@ -97,6 +97,18 @@ impl<'a> State<'a> {
         keys.iter().filter_map(|key| self.decode(key).transpose()).collect()
     }
 
+    /// The keys of such rows.
+    pub fn keys_with_prefix<R: Row>(
+        &self,
+        prefix: &str,
+        most: usize,
+    ) -> Result<Vec<String>, Error> {
+        let (table, keys) =
+            (cell_key::<R>(""), self.cells.keys_with_prefix(&cell_key::<R>(prefix), most));
+        let keys = keys.map_err(|failure| failure.at(self.journal))?;
+        Ok(keys.iter().filter_map(|key| key.strip_prefix(&table).map(str::to_owned)).collect())
+    }
+
     /// Sets the row with `key`.
     pub fn put<R: Row>(&mut self, key: &R::Key, row: &R) -> Result<(), Error> {
         self.changed.insert(cell_key::<R>(key), canonical::to_bytes(row)?);

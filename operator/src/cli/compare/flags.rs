@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use successor_protocol::freeze::Isolation;
 use successor_protocol::mission::{Equality, Limits, Tolerance};
-use successor_protocol::rule::{Expectation, Rule};
+use successor_protocol::rule::Rule;
 use successor_protocol::{Id, Name, PerSystem, Version};
+use successor_runner::missions::values::{bytes, margin_bps, milliseconds};
 
-use crate::cli::values::{bytes, margin_bps, milliseconds};
+use crate::cli::examining::{Confinement, Question};
 use crate::error::Error;
 use crate::lifecycle::comparison::request::{
     CheckSource, Kind, Request, SystemSource, WorkloadSource,
@@ -76,9 +76,8 @@ struct ProgramFlags {
 
 #[derive(clap::Args)]
 struct RuleFlags {
-    /// What exit status 0 stands for; `no-regression` spends no attempt
-    #[arg(long, value_name = "CLAIM", ignore_case = true, default_value = "advantage")]
-    expect: Expect,
+    #[command(flatten)]
+    question: Question,
     /// The smallest difference that matters [default: 5%]
     #[arg(long, value_name = "PERCENT", value_parser = margin_bps)]
     margin: Option<u32>,
@@ -107,12 +106,8 @@ struct SandboxFlags {
     /// The limit on one run's processes and threads [default: 512]
     #[arg(long, value_name = "N")]
     max_processes: Option<u32>,
-    /// Demand this level [default: the strongest that works]
-    #[arg(long, value_name = "LEVEL", ignore_case = true)]
-    isolation: Option<Level>,
-    /// Run the programs unconfined, with all the rights of your account
-    #[arg(long)]
-    trusted_code: bool,
+    #[command(flatten)]
+    confinement: Confinement,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -121,19 +116,6 @@ enum Equal {
     Lines,
     Tokens,
     Json,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Expect {
-    Advantage,
-    NoRegression,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Level {
-    Namespaces,
-    Landlock,
-    None,
 }
 
 impl Flags {
@@ -151,13 +133,11 @@ impl Flags {
             include,
             rule: self.rule.rule(),
             limits: self.sandbox.limits(self.rule.time_budget),
-            isolation: self.sandbox.isolation(),
+            isolation: self.sandbox.confinement.level()?,
             workloads: self.workloads.source(),
             check: self.check.source()?,
         };
-        request.validate()?;
-        request.require_confined_unless(self.sandbox.trusted_code)?;
-        Ok(request)
+        request.validate().map(|()| request)
     }
 }
 
@@ -187,19 +167,12 @@ impl CheckFlags {
 }
 
 impl RuleFlags {
-    /// A bound on the units that is not given yields to one that is.
     fn rule(&self) -> Rule {
-        let default = Rule::default();
-        let min_units =
-            self.min_units.unwrap_or(default.min_units.min(self.max_units.unwrap_or(u32::MAX)));
+        let default = Rule::default().with_units(self.min_units, self.max_units);
         Rule {
-            expect: match self.expect {
-                Expect::Advantage => Expectation::Advantage,
-                Expect::NoRegression => Expectation::NoRegression,
-            },
+            expect: self.question.expectation(),
             margin_bps: self.margin.unwrap_or(default.margin_bps),
-            min_units,
-            max_units: self.max_units.unwrap_or(default.max_units.max(min_units)),
+            ..default
         }
     }
 }
@@ -213,15 +186,6 @@ impl SandboxFlags {
             output_bytes: self.max_output,
             processes: self.max_processes.unwrap_or(default.processes),
             examination_ms: time_budget.unwrap_or(default.examination_ms),
-        }
-    }
-
-    fn isolation(&self) -> Option<Isolation> {
-        match self.isolation {
-            Some(Level::Namespaces) => Some(Isolation::Namespaces),
-            Some(Level::Landlock) => Some(Isolation::Landlock),
-            Some(Level::None) => Some(Isolation::None),
-            None => self.trusted_code.then_some(Isolation::None),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use successor_protocol::freeze::Isolation;
-use successor_protocol::mission::{Equality, Limits, validate_terms};
+use successor_protocol::mission::{Equality, InvalidTerms, Limits, validate_terms};
 use successor_protocol::rule::Rule;
 use successor_protocol::{Id, Name, PerSystem, Version};
 
@@ -83,6 +83,9 @@ impl Request {
 
     pub(crate) fn validate(&self) -> Result<(), Error> {
         validate_terms(&self.rule, &self.limits, self.families())?;
+        if self.rule.score.is_some() && matches!(self.check, CheckSource::Equal(_)) {
+            return Err(InvalidTerms::NoScorer.into());
+        }
         match &self.workloads {
             WorkloadSource::Generate { run, families }
                 if !families.is_empty() && !run.contains("{family}") =>
@@ -93,19 +96,17 @@ impl Request {
         }
     }
 
-    /// A request can come from anyone, so it cannot waive the sandbox by itself.
-    pub(crate) fn require_confined_unless(&self, is_trusted: bool) -> Result<(), Error> {
-        match self.isolation {
-            Some(Isolation::None) if !is_trusted => Err(Error::Unconfined),
-            _ => Ok(()),
-        }
-    }
-
     /// Each system's command, as it was typed.
     pub(crate) fn labels(&self) -> PerSystem<String> {
-        self.systems.map(|_, SystemSource { run, root }| match root {
-            Some(root) => format!("{} (in {})", run.trim(), root.display()),
-            None => run.trim().to_owned(),
-        })
+        self.systems.map(|_, source| source.label())
+    }
+}
+
+impl SystemSource {
+    pub(crate) fn label(&self) -> String {
+        match &self.root {
+            Some(root) => format!("{} (in {})", self.run.trim(), root.display()),
+            None => self.run.trim().to_owned(),
+        }
     }
 }

@@ -146,7 +146,7 @@ impl Rehearsal<'_> {
         };
         self.control(desk, grant_id.clone(), grant)?;
         let expected_revision = desk.books(&self.institution)?.institution.revision;
-        let cutover = Cutover { release, expected_revision, reason: reason() };
+        let cutover = Cutover { release, expected_revision, reason: reason(), rollback: false };
         self.control(desk, grant_id.and("cutover"), cutover)
     }
 

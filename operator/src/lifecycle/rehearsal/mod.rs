@@ -32,7 +32,7 @@ use super::evidence::Finding;
 use super::{Conductor, Examiner};
 use crate::authority::books::Books;
 use crate::authority::local::LocalPrincipals;
-use crate::authority::refusal::Checked;
+use crate::authority::refusal::{Checked, passes};
 use crate::authority::{Authority, Code, Command, Desk};
 use crate::error::{Error, is_passing};
 use crate::formation::Formation;
@@ -92,6 +92,8 @@ impl<'a> Rehearsal<'a> {
             if let Some(opening) = desk.journal.state().get(&request.request_id)? {
                 return Ok(opening);
             }
+            // It may have been imported. Founding it again would give it a budget and a grant.
+            Code::InstitutionExists.unless(!passes(desk.books(&institution))?, &institution)?;
             principals.install(desk, Some(examiner.hello().verifier))?;
             let controller = &principals.controller;
             controller.decide(

@@ -149,6 +149,7 @@ impl Request {
             mission: self.terms(Slot::First).digest()?,
             ceiling: Scope::Sandbox,
             required_claims: [Claim::Correctness].into(),
+            demands_advantage: false,
             budget,
             unknown_costs: unmeasured_costs(),
         })

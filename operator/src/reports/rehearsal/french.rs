@@ -6,6 +6,7 @@ use successor_protocol::receipt::{Failure, Gate};
 use successor_protocol::rule::Verdict;
 
 use crate::lifecycle::rehearsal::Language;
+use crate::reports::contrast::slowdown;
 use crate::reports::figures::{factor, percent, size, time};
 use crate::reports::report::title;
 use crate::reports::{Line, Page, Report, Tone};
@@ -57,8 +58,11 @@ pub(super) fn findings(report: &Report<'_>) -> Page {
             comparison.interval_bps.map(|bounds| bounds.map(factor).map(figure).join(" à "));
         let interval = interval.unwrap_or_else(|| "sans intervalle".to_owned());
         let rival = title(*rival);
+        let aside = slowdown(comparison)
+            .map(|times| format!(" : il met {} plus de temps", figure(factor(times))))
+            .unwrap_or_default();
         page.push(format!(
-            "Le candidat va {speedup} aussi vite que {rival} ({interval} ; {total} au total)."
+            "La vitesse du candidat vaut {speedup} celle de {rival} ({interval} ; {total} au total){aside}."
         ));
     }
     page.gap();
@@ -66,8 +70,13 @@ pub(super) fn findings(report: &Report<'_>) -> Page {
     page.push(verdict.then(Tone::Plain, format!(" : {}.", verdict_sentence(report))));
     grounds(report).into_iter().for_each(|it| page.push(Line::new(Tone::Faint, format!("  {it}"))));
     for (rival, comparison) in &report.assessment().comparisons {
-        for family in &comparison.worse_families {
-            page.push(format!("  Le candidat est plus lent que {} sur `{family}`.", title(*rival)));
+        let families = Vec::from_iter(comparison.worse_families.iter().map(|it| format!("`{it}`")));
+        if !families.is_empty() {
+            page.push(format!(
+                "  Le candidat est plus lent que {} sur {}.",
+                title(*rival),
+                families.join(", ")
+            ));
         }
     }
     page
@@ -86,7 +95,7 @@ fn verdict_sentence(report: &Report<'_>) -> String {
         }
         _ => "mais les durées ne montrent ni victoire, ni égalité, ni défaite".to_owned(),
     };
-    format!("le candidat a réussi {} charges cachées, {finding}", report.units().len())
+    format!("le candidat a traité correctement {} charges cachées, {finding}", report.units().len())
 }
 
 fn failure(failure: &Failure) -> String {
@@ -111,7 +120,9 @@ fn grounds(report: &Report<'_>) -> Vec<String> {
     let (odds, share) = (report.odds(), figure(format!("{:.1}%", 100.0 * report.missable_share())));
     grounds
         .push(format!("Tentative {attempt} : une fausse victoire a au plus 1 chance sur {odds}."));
-    grounds.push(format!("Des types d'entrée plus rares que {share} ont pu échapper à l'examen."));
+    grounds.push(format!(
+        "Des types d'entrée représentant moins de {share} ont pu échapper à l'examen."
+    ));
     let has_won = report.assessment().verdict == Verdict::LocalAdvantage;
     grounds.extend(report.break_even_runs().filter(|_| has_won).map(|runs| {
         format!("Le temps de formation et de preuve serait amorti en {runs} exécutions.")

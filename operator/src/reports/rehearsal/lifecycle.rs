@@ -26,7 +26,7 @@ impl Story<'_> {
             say!(
                 language,
                 "{passed} of {cases} public adversarial and malformed cases passed.",
-                "{passed} cas publics réussis sur {cases}, adverses ou mal formés."
+                "{passed} cas publics réussis sur {cases}, hostiles ou mal formés."
             ),
         );
         page.fact(&say!(language, "Renewal", "Relève"), self.renewal());
@@ -55,7 +55,7 @@ impl Story<'_> {
         say!(
             self.language,
             "{with} measured with memory, {without} without. The descendant has no proof and no grant.",
-            "{with} essais avec mémoire, {without} sans. Le descendant n'a ni preuve ni permission."
+            "Essais avec mémoire : {with}, sans : {without}. Le descendant n'a ni preuve ni permission."
         )
     }
 

@@ -113,7 +113,7 @@ impl<'a> Story<'a> {
         let mut page = Page::from(say!(
             language,
             "Rehearsal of streaming-metrics-v1, with seed {seed} and up to {events} events",
-            "Répétition de streaming-metrics-v1, avec la graine {seed} et jusqu'à {events} événements"
+            "Répétition générale de streaming-metrics-v1, avec la graine {seed} et jusqu'à {events} événements"
         ));
         page.gap();
         page.append(self.page());

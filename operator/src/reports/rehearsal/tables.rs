@@ -50,7 +50,7 @@ impl Story<'_> {
         let title = say!(
             language,
             "Formation, on development workloads, against Current. The predictions were committed first.",
-            "Formation, sur les charges de développement, face à Current. Les prédictions ont été fixées avant."
+            "Formation, sur les charges de développement, face à Current. Les prédictions ont été fixées au préalable."
         );
         let figure = |bps| language.figure(factor(bps));
         let rows = formation.predictions.iter().map(|prediction| {

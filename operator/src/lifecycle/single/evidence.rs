@@ -1,4 +1,4 @@
-//! The evidence in a comparison's result.
+//! The evidence in the result of one examination.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -7,18 +7,20 @@ use successor_protocol::examination::Examination;
 use successor_protocol::freeze::Freeze;
 use successor_protocol::mission::Check;
 use successor_protocol::receipt::Receipt;
-use successor_protocol::rule::Verdict;
+use successor_protocol::rule::{Rule, Verdict};
 use successor_protocol::{Digest, SecretKey, Signed, canonical};
+use successor_runner::missions::{Checking, Draw, MissionFile};
 
-use super::Request;
-use super::request::CheckSource;
 use crate::authority::Qualification;
+use crate::lifecycle::Request;
+use crate::lifecycle::comparison::request::CheckSource;
 use crate::lifecycle::documents::{Flaw, require};
 use crate::lifecycle::evidence::{Finding, require_nothing_more, require_origin};
 
-pub(crate) const SCOPE: &str = "local-comparison";
+pub(crate) const COMPARISON: &str = "local-comparison";
+pub(crate) const EXAMINATION: &str = "local-examination";
 
-/// What a comparison found.
+/// What the examination found.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Evidence {
@@ -50,12 +52,12 @@ impl Evidence {
         Ok(Self {
             request_hash: request_hash(request)?,
             request: request.clone(),
-            scope: SCOPE.to_owned(),
+            scope: if request.mission().is_some() { EXAMINATION } else { COMPARISON }.to_owned(),
             study: Study {
                 local_verdict: receipt.assessment.verdict,
                 generation_one: Generation { freeze, receipt: receipt.signed().clone() },
             },
-            // A comparison has no institution, and so no designation policy to meet.
+            // One local examination meets no designation policy. `status` computes the rest.
             qualification: Qualification::Hold,
             production_authority: false,
         })
@@ -63,7 +65,6 @@ impl Evidence {
 }
 
 fn finding(request: Request, examination: Examination, envelope: Envelope) -> Finding {
-    let request = crate::lifecycle::Request::Comparison(Box::new(request));
     Finding { request, examination, rehearsal: None, envelope }
 }
 
@@ -89,14 +90,34 @@ pub(crate) fn check(envelope: Envelope, opened: &Opened) -> Result<Finding, Flaw
 /// Commands cannot be compared here, since freezing rewrites their paths.
 fn answers(freeze: &Freeze, request: &Request) -> bool {
     let mission = &freeze.mission;
-    let has_same_check = match (&mission.check, &request.check) {
-        (Check::Equal(frozen), CheckSource::Equal(asked)) => frozen == asked,
-        (frozen, asked) => matches!((frozen, asked), (Check::Program(_), CheckSource::Run(_))),
+    let (equality, rule, limits, families, has_beta) = match request {
+        Request::Comparison(asked) => {
+            let equality = if let CheckSource::Equal(it) = &asked.check { Some(it) } else { None };
+            (equality, asked.rule, asked.limits, asked.families(), asked.systems.beta.is_some())
+        }
+        Request::Examination(asked) if asked.source.file.name == freeze.institution_id => {
+            let MissionFile { terms, beta, .. } = &asked.source.file;
+            let equality = if let Checking::Equal(it) = &terms.check { Some(it) } else { None };
+            let families = if let Draw::Generate(_, families) = &terms.workloads {
+                &families[..]
+            } else {
+                &[]
+            };
+            (
+                equality,
+                Rule { expect: asked.expect, ..terms.rule },
+                terms.limits,
+                families,
+                beta.is_some(),
+            )
+        }
+        _ => return false,
     };
-    has_same_check
-        && freeze.request_id == request.request_id
-        && (mission.rule, mission.limits) == (request.rule, request.limits)
-        && mission.workloads.families() == request.families()
-        && freeze.systems.beta.is_some() == request.systems.beta.is_some()
-        && request.isolation.is_none_or(|level| level == freeze.environment.isolation)
+    let frozen_equality = if let Check::Equal(it) = &mission.check { Some(it) } else { None };
+    frozen_equality == equality
+        && freeze.request_id == request.id()
+        && (mission.rule, mission.limits) == (rule, limits)
+        && mission.workloads.families() == families
+        && freeze.systems.beta.is_some() == has_beta
+        && request.isolation().is_none_or(|level| level == freeze.environment.isolation)
 }

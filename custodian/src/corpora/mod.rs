@@ -1,0 +1,187 @@
+//! Private corpora: cases that can be drawn again, and so only under an approval and a quota.
+
+mod approval;
+pub(crate) mod commands;
+mod intake;
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use successor_protocol::custody::DrawTerms;
+use successor_protocol::fault::{CorpusFault, Fault};
+use successor_protocol::mission::Workloads;
+use successor_protocol::{Digest, Name, canonical};
+use successor_store::journal::{Row, State};
+use successor_store::{Error as StoreError, Home};
+
+use approval::{Approval, approve};
+use intake::add;
+
+use crate::error::Error;
+
+type Stored<T = ()> = Result<T, StoreError>;
+
+/// One case. It has a line of its own in the corpus's manifest.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Case {
+    pub(crate) number: u32,
+    /// Its path in the folder that it came from.
+    pub(crate) name: String,
+    content: Digest,
+    label: Option<Digest>,
+}
+
+/// A corpus, as the ledger has it.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Corpus {
+    pub(crate) name: Name,
+    /// The SHA-256 of its manifest, which also names its folder.
+    pub(crate) manifest: Digest,
+    pub(crate) cases: usize,
+    pub(crate) has_labels: bool,
+    /// The examinations that may draw from it.
+    pub(crate) quota: u32,
+    /// Those that have, finished or not.
+    pub(crate) draws: u32,
+    pub(crate) retired: usize,
+    /// How many times cases were retired.
+    pub(crate) retirements: u32,
+}
+
+impl Row for Corpus {
+    const TABLE: &'static str = "corpus";
+    type Key = Name;
+}
+
+/// The cases that were retired on one occasion. Its key is the corpus and the occasion's number.
+#[derive(Serialize, Deserialize)]
+struct Retirement(Vec<u32>);
+
+impl Row for Retirement {
+    const TABLE: &'static str = "retirement";
+    type Key = str;
+}
+
+/// Something that happens to a corpus.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub(crate) enum Change {
+    Added(Corpus),
+    Approved(Approval),
+    QuotaSet(u32),
+    /// None of these was retired before.
+    Retired(Vec<u32>),
+}
+
+impl Change {
+    pub(crate) fn apply(&self, state: &mut State<'_>, name: &Name) -> Stored {
+        let mut corpus = match self {
+            Self::Added(corpus) => corpus.clone(),
+            _ => state.require(name)?,
+        };
+        match self {
+            Self::Added(_) => {}
+            Self::Approved(approval) => approval.store(state)?,
+            Self::QuotaSet(quota) => corpus.quota = *quota,
+            Self::Retired(cases) => {
+                (corpus.retired, corpus.retirements) =
+                    (corpus.retired + cases.len(), corpus.retirements + 1);
+                state.put(
+                    format!("{name}/{}", corpus.retirements).as_str(),
+                    &Retirement(cases.clone()),
+                )?;
+            }
+        }
+        state.put(name, &corpus)
+    }
+}
+
+fn refusal(fault: CorpusFault) -> Error {
+    Fault::CorpusUnusable(fault).into()
+}
+
+/// The corpus that `terms` draw from, if they may.
+pub(crate) fn permitted(state: &State<'_>, terms: &DrawTerms) -> Result<Option<Corpus>, Error> {
+    let Workloads::Corpus(name) = &terms.mission.workloads else { return Ok(None) };
+    let corpus: Corpus = state.get(name)?.ok_or_else(|| refusal(CorpusFault::Unknown))?;
+    let objections = [
+        (CorpusFault::Unapproved, !Approval::of(terms)?.is_given(state)?),
+        (CorpusFault::NoLabels, terms.mission.is_scored_by_labels() && !corpus.has_labels),
+        (CorpusFault::QuotaSpent, corpus.draws >= corpus.quota),
+        (CorpusFault::Retired, corpus.left() == 0),
+    ];
+    objections
+        .into_iter()
+        .find(|(_, holds)| *holds)
+        .map_or(Ok(Some(corpus)), |(fault, _)| Err(refusal(fault)))
+}
+
+/// Counts a draw against the quota of its corpus, and gives the corpus as it then stands.
+pub(crate) fn count_draw(state: &mut State<'_>, terms: &DrawTerms) -> Stored<Option<Corpus>> {
+    let Workloads::Corpus(name) = &terms.mission.workloads else { return Ok(None) };
+    let mut corpus: Corpus = state.require(name)?;
+    corpus.draws += 1;
+    state.put(name, &corpus)?;
+    // It has run on these cases under the same terms, so it may be the next incumbent.
+    Approval { incumbent: terms.releases.candidate, ..Approval::of(terms)? }.store(state)?;
+    Ok(Some(corpus))
+}
+
+impl Corpus {
+    pub(crate) fn left(&self) -> usize {
+        self.cases - self.retired
+    }
+
+    pub(crate) fn retired_cases(&self, state: &State<'_>) -> Stored<HashSet<u32>> {
+        let occasion = |number| state.require(format!("{}/{number}", self.name).as_str());
+        let occasions =
+            (1..=self.retirements).map(occasion).collect::<Stored<Vec<Retirement>>>()?;
+        Ok(occasions.into_iter().flat_map(|Retirement(cases)| cases).collect())
+    }
+
+    /// Its cases that are not retired.
+    pub(crate) fn stock(&self, home: &Home, state: &State<'_>) -> Stored<Stock> {
+        let (folder, retired) = (folder(home, &self.manifest), self.retired_cases(state)?);
+        let path = folder.join(MANIFEST);
+        let manifest = fs::read(&path).map_err(StoreError::io("read", &path))?;
+        if Digest::of_stream(manifest.as_slice()).ok() != Some(self.manifest) {
+            return Err(StoreError::damaged(&path, "it is not the manifest that the ledger names"));
+        }
+        let lines =
+            manifest.split_inclusive(|byte| *byte == b'\n').map(canonical::from_file_bytes::<Case>);
+        let mut cases = lines.collect::<Result<Vec<_>, _>>()?;
+        cases.retain(|case| !retired.contains(&case.number));
+        Ok(Stock { folder, cases })
+    }
+}
+
+const MANIFEST: &str = "manifest.jsonl";
+
+fn folder(home: &Home, manifest: &Digest) -> PathBuf {
+    home.path().join("corpora").join(manifest.to_string())
+}
+
+/// The cases that one examination draws from.
+pub(crate) struct Stock {
+    folder: PathBuf,
+    pub(crate) cases: Vec<Case>,
+}
+
+impl Stock {
+    /// The case's file, and its label's.
+    pub(crate) fn open(&self, case: &Case) -> Stored<(File, Option<File>)> {
+        let open = |digest: &Digest| {
+            let path = self.folder.join(digest.to_string());
+            let file = File::open(&path).map_err(StoreError::io("read", &path))?;
+            let is_whole = Digest::of_stream(&file).is_ok_and(|own| own == *digest);
+            is_whole
+                .then_some(file)
+                .ok_or_else(|| StoreError::damaged(&path, "it is not the file that was added"))
+        };
+        Ok((open(&case.content)?, case.label.as_ref().map(open).transpose()?))
+    }
+}

@@ -1,0 +1,1 @@
+"""Turns room bookings into busy spans."""

@@ -1,0 +1,2 @@
+# Keeps the lines in a hash table.
+!seen[$0]++

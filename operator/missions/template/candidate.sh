@@ -1,0 +1,1 @@
+exec awk '{ total += $1 } END { printf "%d\n", total }'

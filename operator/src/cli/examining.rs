@@ -1,0 +1,113 @@
+//! What the commands that run a user's programs have in common.
+
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use successor_ipc::Interrupt;
+use successor_protocol::freeze::Isolation;
+use successor_protocol::rule::Expectation;
+use successor_store::private;
+
+use super::folder::Folder;
+use super::output::Exit;
+use super::{Context, run};
+use crate::error::Error;
+use crate::lifecycle::Request;
+use crate::lifecycle::rehearsal::Language;
+use crate::reports::Report;
+
+#[derive(clap::Args)]
+pub(super) struct Question {
+    /// What exit status 0 stands for; `no-regression` spends no attempt
+    #[arg(long, value_name = "CLAIM", ignore_case = true, default_value = "advantage")]
+    expect: Expect,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Expect {
+    Advantage,
+    NoRegression,
+}
+
+impl Question {
+    pub(super) fn expectation(&self) -> Expectation {
+        match self.expect {
+            Expect::Advantage => Expectation::Advantage,
+            Expect::NoRegression => Expectation::NoRegression,
+        }
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct Confinement {
+    /// Demand this level [default: the strongest that works]
+    #[arg(long, value_name = "LEVEL", ignore_case = true)]
+    isolation: Option<Level>,
+    /// Run the programs unconfined, with all the rights of your account
+    #[arg(long)]
+    trusted_code: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Level {
+    Namespaces,
+    Landlock,
+    None,
+}
+
+impl Confinement {
+    pub(super) fn level(&self) -> Result<Option<Isolation>, Error> {
+        match self.isolation {
+            Some(Level::Namespaces) => Ok(Some(Isolation::Namespaces)),
+            Some(Level::Landlock) => Ok(Some(Isolation::Landlock)),
+            Some(Level::None) if !self.trusted_code => Err(Error::Unconfined),
+            _ => Ok(self.trusted_code.then_some(Isolation::None)),
+        }
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct Outputs {
+    /// Write the request, the signed result, a report and the public key to this new folder
+    #[arg(long, value_name = "DIR")]
+    output: Option<PathBuf>,
+    /// Write the report to this new Markdown file
+    #[arg(long, value_name = "FILE")]
+    export_markdown: Option<PathBuf>,
+}
+
+impl Outputs {
+    pub(super) fn result_file(&self) -> Option<PathBuf> {
+        Some(Folder(self.output.as_ref()?).result_file())
+    }
+
+    /// Takes a new request to its verdict, and reports it.
+    pub(super) fn settle(&self, request: &Request, context: &Context) -> Result<Exit, Error> {
+        let (folder, markdown) = (self.output.as_deref(), self.export_markdown.as_deref());
+        folder.map(private::require_new).transpose()?;
+        markdown.map(|file| run::prepare_file(file, folder)).transpose()?;
+        let (home, folder, interrupt) =
+            (context.home_or_new()?, folder.map(Folder), Interrupt::on_signals()?);
+        folder.map(|folder| folder.start(request, &home)).transpose()?;
+
+        let finding =
+            run::settle(context, &home, &interrupt, request, false).inspect_err(|error| {
+                if let Some(folder) = folder.filter(|_| !error.is_resumable()) {
+                    folder.withdraw();
+                }
+            })?;
+        let (report, hints) = (Report::of(&finding), &context.hints);
+        let written = folder.map_or(Ok(()), |folder| folder.finish(&finding)).and_then(|()| {
+            Ok(markdown
+                .map_or(Ok(()), |file| private::write(file, report.markdown().as_bytes()))?)
+        });
+        // The verdict is worth showing even if a file could not be written.
+        let last = match folder.filter(|_| written.is_ok()) {
+            Some(folder) => folder.verify_step(Language::En, hints),
+            None => run::export_step(request.id(), hints),
+        };
+        context.output.print(&report.summary(hints), &report.page(hints, Some(last)))?;
+        written?;
+        Ok(Exit::from(&finding.examination.receipt().assessment))
+    }
+}

@@ -1,0 +1,233 @@
+//! The commands that take a mission's file, or write one.
+
+use std::path::{Path, PathBuf};
+
+use successor_ipc::Interrupt;
+use successor_protocol::freeze::Isolation;
+use successor_protocol::{Id, Version, limits};
+use successor_store::Home;
+
+use super::Context;
+use super::examining::{Confinement, Outputs, Question};
+use super::output::Exit;
+use super::progress::Bar;
+use crate::development::{Setup, Workshop};
+use crate::error::Error;
+use crate::journal::{Attempts, Operations};
+use crate::lifecycle::Request;
+use crate::lifecycle::comparison::request::SystemSource;
+use crate::lifecycle::mission::{self, Kind, Source};
+use crate::reports::development::{Calibrated, Checked, Tried};
+use crate::reports::samples::{Examples, Started};
+use crate::samples;
+
+#[derive(clap::Args)]
+struct MissionArguments {
+    /// The mission's file, or the folder that has it as `mission.toml`
+    #[arg(value_name = "MISSION.toml")]
+    mission: PathBuf,
+    #[command(flatten)]
+    confinement: Confinement,
+}
+
+#[derive(clap::Args)]
+struct CandidateArguments {
+    /// The candidate's command, as one string. Its paths start in the working folder
+    candidate: String,
+    /// Freeze this whole folder, less .git, and run the candidate in it
+    #[arg(long, value_name = "DIR")]
+    candidate_root: Option<PathBuf>,
+}
+
+impl From<CandidateArguments> for SystemSource {
+    fn from(arguments: CandidateArguments) -> Self {
+        Self { run: arguments.candidate, root: arguments.candidate_root }
+    }
+}
+
+impl MissionArguments {
+    fn read(&self) -> Result<(Source, Option<Isolation>), Error> {
+        let source = Source::read(&self.mission)?;
+        let isolation = source.isolation(self.confinement.level()?)?;
+        Ok((source, isolation))
+    }
+
+    /// Gives `work` the mission's programs, and the number that the next attempt would have.
+    fn develop<T>(
+        &self,
+        context: &Context,
+        (candidate, has_beta): (Option<&SystemSource>, bool),
+        work: impl FnOnce(&Workshop<'_>, &Source, u32) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let (source, isolation) = self.read()?;
+        let home = context.home_if_any()?;
+        let spent = |home: &Home| {
+            home.journal::<Operations>().read(|it| Attempts::spent(it, &source.file.name))
+        };
+        let attempt = home.as_ref().map(spent).transpose()?.unwrap_or(0) + 1;
+        let (interrupt, watcher) =
+            (&Interrupt::on_signals()?, &Bar::saying(context.output, "Freezing the programs"));
+        let setup = Setup {
+            source: &source,
+            home: home.as_ref(),
+            candidate,
+            has_beta,
+            isolation,
+            interrupt,
+            watcher,
+        };
+        setup.open(|workshop| work(workshop, &source, attempt))
+    }
+}
+
+const EXAMINE: &str = "\
+Example:
+  successor examine mission.toml 'python3 new.py' --output evidence
+
+Exit status: 0 the expectation held, 1 error, 2 usage, 3 a tie or a better comparator,
+4 insufficient evidence, 5 the candidate failed a gate.";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMINE)]
+pub(super) struct Examine {
+    #[command(flatten)]
+    mission: MissionArguments,
+    #[command(flatten)]
+    candidate: CandidateArguments,
+    #[command(flatten)]
+    question: Question,
+    #[command(flatten)]
+    pub(super) outputs: Outputs,
+}
+
+impl Examine {
+    pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
+        let (source, isolation) = self.mission.read()?;
+        let request = mission::Request {
+            schema_version: Version,
+            kind: Kind::Examination,
+            request_id: Id::from_random(successor_store::random()?),
+            source,
+            candidate: self.candidate.into(),
+            expect: self.question.expectation(),
+            isolation,
+        };
+        self.outputs.settle(&Request::Examination(Box::new(request)), context)
+    }
+
+    pub(super) fn mission_file(&self) -> &Path {
+        &self.mission.mission
+    }
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Exit status: 0 it passed, 1 error, 2 usage, 5 it failed a gate.")]
+pub(super) struct Try {
+    #[command(flatten)]
+    mission: MissionArguments,
+    #[command(flatten)]
+    candidate: CandidateArguments,
+    /// The generator's {seed} for the first workload; each next one gets one more
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(..1 << 63))]
+    seed: u64,
+    /// How many workloads to run
+    #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u16).range(1..=limits::UNITS as i64))]
+    units: u16,
+}
+
+impl Try {
+    pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
+        let candidate = SystemSource::from(self.candidate);
+        let tried =
+            self.mission.develop(context, (Some(&candidate), true), |workshop, source, _| {
+                Tried::new(
+                    workshop,
+                    source,
+                    &candidate,
+                    workshop.trial(self.seed, self.units.into())?,
+                    &context.hints,
+                )
+            })?;
+        context.output.print(&tried, &tried.page())?;
+        Ok(match tried.culprit() {
+            None => Exit::Done,
+            Some(successor_protocol::System::Candidate) => Exit::Failed,
+            Some(_) => Exit::Error,
+        })
+    }
+}
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Exit status: 0 the mission is sound, even with warnings, 1 it is not, 2 usage."
+)]
+pub(super) struct Check {
+    #[command(flatten)]
+    mission: MissionArguments,
+}
+
+impl Check {
+    pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
+        let checked =
+            self.mission.develop(context, (None, true), |workshop, source, attempt| {
+                Ok(Checked::new(workshop, source, workshop.checkup(attempt)?, &context.hints))
+            })?;
+        context.output.print(&checked, &checked.page())?;
+        Ok(if checked.is_sound() { Exit::Done } else { Exit::Error })
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct Calibrate {
+    #[command(flatten)]
+    mission: MissionArguments,
+    /// How many workloads to run
+    #[arg(long, value_name = "N", default_value_t = 48, value_parser = clap::value_parser!(u16).range(8..=limits::UNITS as i64))]
+    units: u16,
+}
+
+impl Calibrate {
+    pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
+        let calibrated =
+            self.mission.develop(context, (None, false), |workshop, source, attempt| {
+                Ok(Calibrated::new(
+                    workshop,
+                    source,
+                    attempt,
+                    workshop.calibrate(self.units.into(), attempt)?,
+                ))
+            })?;
+        context.output.print(&calibrated, &calibrated.page())?;
+        Ok(if calibrated.is_sound() { Exit::Done } else { Exit::Error })
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct New {
+    /// The folder to write it into, which also gives it its name
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+}
+
+impl New {
+    pub(super) fn run(self, context: &Context) -> Result<(), Error> {
+        let started =
+            Started::new(samples::write_template(&self.folder)?, &self.folder, &context.hints);
+        context.output.print(&started, &started.page())
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct WriteExamples {
+    /// The folder to write them into
+    #[arg(long, value_name = "DIR")]
+    output: PathBuf,
+}
+
+impl WriteExamples {
+    pub(super) fn run(self, context: &Context) -> Result<(), Error> {
+        samples::write_examples(&self.output)?;
+        let examples = Examples::new(&self.output);
+        context.output.print(&examples, &examples.page(&context.hints))
+    }
+}

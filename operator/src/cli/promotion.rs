@@ -1,0 +1,254 @@
+//! The commands that take a release from its proof to serving, and back.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use clap::ValueEnum;
+use successor_protocol::Name;
+use successor_protocol::fault::Stop;
+use successor_protocol::proof::{Claim, Scope};
+use successor_runner::missions::values::milliseconds;
+
+use super::output::Exit;
+use super::{Context, values};
+use crate::error::Error;
+use crate::promotion::lookup::Wanted;
+use crate::promotion::status::Status;
+use crate::promotion::steps::{self, Controller, Taken};
+use crate::promotion::{acting, gate};
+use crate::reports::promotion::{Decided, Overview, StatusReport, gate_page};
+
+#[derive(clap::Args)]
+pub(super) struct Within {
+    /// The institution, if the id is found in more than one
+    #[arg(long, value_name = "NAME")]
+    institution: Option<String>,
+}
+
+impl Within {
+    fn wanted<'a>(&'a self, prefix: &'a str) -> Wanted<'a> {
+        Wanted { prefix, within: self.institution.as_deref() }
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct Release {
+    /// The release's digest, or the start of it
+    release: String,
+    #[command(flatten)]
+    within: Within,
+}
+
+impl Release {
+    fn wanted(&self) -> Wanted<'_> {
+        self.within.wanted(&self.release)
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct Why {
+    /// Why, for the journal
+    #[arg(long, value_name = "TEXT")]
+    reason: String,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum GrantScope {
+    Sandbox,
+    Production,
+}
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// Show what serves, until when, and what is missing for the next step
+    Status {
+        /// A mission's name, or the start of it [default: all, in brief]
+        institution: Option<String>,
+    },
+    /// Accept a proved release as fit to be granted
+    Admit {
+        #[command(flatten)]
+        release: Release,
+        #[command(flatten)]
+        why: Why,
+        /// Refuse it instead, which also ends an earlier admission
+        #[arg(long)]
+        refuse: bool,
+    },
+    /// Let an admitted release act, for a time and within a budget
+    Grant {
+        #[command(flatten)]
+        release: Release,
+        /// How long, such as 24h or 30d
+        #[arg(long = "for", value_name = "TIME", value_parser = milliseconds)]
+        span: u64,
+        /// What it may spend, such as runs=1000; `act` spends `runs`
+        #[arg(long, value_name = "UNIT=COUNT", value_parser = values::amount, required = true)]
+        budget: Vec<(Name, u64)>,
+        /// `production` takes an independent proof and an admitted fallback
+        #[arg(long, ignore_case = true, default_value = "sandbox")]
+        scope: GrantScope,
+    },
+    /// Make a granted release the one that serves, and the next incumbent
+    Cutover {
+        #[command(flatten)]
+        release: Release,
+        /// Why, for the journal
+        #[arg(long, value_name = "TEXT", default_value = "It is proved, admitted and granted")]
+        reason: String,
+    },
+    /// Return to the release that the serving one replaced
+    Rollback {
+        /// A mission's name, or the start of it
+        institution: String,
+        #[command(flatten)]
+        why: Why,
+    },
+    /// Run the serving release on stdin, and spend one of its grant's `runs`
+    #[command(
+        after_help = "Exit status: the program's own, 124 if it broke a limit, 125 if it was not run."
+    )]
+    Act {
+        /// A mission's name, or the start of it
+        institution: String,
+        /// Keep the answer. Asking again with this id and input gives it, and runs nothing
+        #[arg(long, value_name = "ID")]
+        request_id: Option<Name>,
+        /// Allow a release that was proved unconfined, and so runs unconfined
+        #[arg(long)]
+        trusted_code: bool,
+    },
+    /// Exit with 0 only while a release is proved, admitted, granted and serving
+    Gate {
+        /// The release's digest, the start of it, or a copy of a file that its command names
+        #[arg(value_name = "RELEASE|FILE")]
+        release: String,
+        #[command(flatten)]
+        within: Within,
+    },
+    /// End a grant, or void evidence and all that rests on it
+    Revoke {
+        /// The grant's id or the evidence's digest, or the start of one
+        #[arg(value_name = "GRANT|EVIDENCE")]
+        id: String,
+        #[command(flatten)]
+        within: Within,
+        #[command(flatten)]
+        why: Why,
+    },
+    /// Void a release's proofs, which ends its admission and its grants
+    Impair {
+        #[command(flatten)]
+        release: Release,
+        #[command(flatten)]
+        why: Why,
+        /// Void only this claim, such as `advantage`; may be repeated [default: all]
+        #[arg(long, value_parser = values::word::<Claim>)]
+        claim: Vec<Claim>,
+    },
+    /// Close an action or a job that was cut short
+    Recover {
+        /// Its id, or the start of it
+        id: String,
+        #[command(flatten)]
+        within: Within,
+        #[command(flatten)]
+        why: Why,
+    },
+}
+
+impl Command {
+    pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
+        match self {
+            Self::Act { institution, request_id, trusted_code } => {
+                return Ok(act(context, &institution, request_id, trusted_code));
+            }
+            Self::Status { institution } => status(context, institution.as_deref()),
+            Self::Gate { release, within } => {
+                let open = gate::gate(&context.home()?, within.wanted(&release))?;
+                context.output.print(&open, &gate_page(&open))
+            }
+            Self::Admit { release, why, refuse } => {
+                take(context, |it| it.admit(release.wanted(), why.reason, refuse))
+            }
+            Self::Grant { release, span, budget, scope } => {
+                let scope = match scope {
+                    GrantScope::Sandbox => Scope::Sandbox,
+                    GrantScope::Production => Scope::Production,
+                };
+                let (span, budget) = (Duration::from_millis(span), values::amounts(budget)?);
+                take(context, |it| it.grant(release.wanted(), span, budget, scope))
+            }
+            Self::Cutover { release, reason } => {
+                take(context, |it| it.cut_over(release.wanted(), reason))
+            }
+            Self::Rollback { institution, why } => {
+                take(context, |it| it.roll_back(&institution, why.reason))
+            }
+            Self::Revoke { id, within, why } => {
+                take(context, |it| it.revoke(within.wanted(&id), why.reason))
+            }
+            Self::Impair { release, why, claim } => {
+                let claims = if claim.is_empty() {
+                    <Claim as strum::VariantArray>::VARIANTS
+                } else {
+                    &claim
+                };
+                take(context, |it| {
+                    it.impair(release.wanted(), claims.iter().copied().collect(), why.reason)
+                })
+            }
+            Self::Recover { id, within, why } => {
+                take(context, |it| it.recover(within.wanted(&id), why.reason))
+            }
+        }?;
+        Ok(Exit::Done)
+    }
+}
+
+fn take(
+    context: &Context,
+    step: impl FnOnce(&mut Controller<'_, '_, '_>) -> Result<Taken, Error>,
+) -> Result<(), Error> {
+    let home = context.home()?;
+    let taken = steps::take(&home, step)?;
+    let decided =
+        Decided::new(&Status::of(&home, taken.institution_id.as_str())?, taken, &context.hints);
+    context.output.print(&decided, &decided.page())
+}
+
+fn status(context: &Context, institution: Option<&str>) -> Result<(), Error> {
+    if let Some(prefix) = institution {
+        let report = StatusReport::new(&Status::of(&context.home()?, prefix)?, &context.hints);
+        return context.output.print(&report, &report.page());
+    }
+    let all = context
+        .default_home_if_any()?
+        .as_ref()
+        .map(Status::of_all)
+        .transpose()?
+        .unwrap_or_default();
+    let overview = Overview::new(&all, &context.hints);
+    context.output.print(&overview, &overview.page(&context.hints))
+}
+
+fn act(context: &Context, institution: &str, request_id: Option<Name>, trusted_code: bool) -> Exit {
+    let outcome = context.home().and_then(|home| {
+        let act = acting::Act { home: &home.kept_open(), institution, request_id, trusted_code };
+        act.run(io::stdin().lock(), io::stdout().lock(), io::stderr())
+    });
+    match outcome {
+        Ok(None) => Exit::Done,
+        Ok(Some(Stop::Status(status))) => Exit::Passed(status),
+        Ok(Some(Stop::Signal(signal))) => Exit::Passed(signal.saturating_add(128)),
+        Ok(Some(limit)) => {
+            // The status says it too.
+            let _ = writeln!(io::stderr(), "successor: the serving release {limit}");
+            Exit::PastLimit
+        }
+        Err(error) => match context.output.fail(&error, &context.hints) {
+            Exit::Interrupted => Exit::Interrupted,
+            _ => Exit::NotRun,
+        },
+    }
+}

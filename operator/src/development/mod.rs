@@ -1,0 +1,189 @@
+//! A mission's programs on development workloads, which anyone may see.
+//!
+//! They run in the same sandbox and under the same checks as in an examination, but in this
+//! process, with no custodian, no journal entry and no attempt.
+
+pub(crate) mod calibration;
+pub(crate) mod checkup;
+pub(crate) mod mishap;
+pub(crate) mod trial;
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io;
+
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
+use successor_ipc::Interrupt;
+use successor_protocol::fault::Fault;
+use successor_protocol::freeze::Isolation;
+use successor_protocol::messages::evaluation::Progress;
+use successor_protocol::mission::{Case, Mission, Workloads};
+use successor_protocol::program::Release;
+use successor_protocol::receipt::Unit;
+use successor_protocol::{Digest, Name, PerSystem, System};
+use successor_runner::contest::{Contest, Generator, Judgement};
+use successor_runner::sandbox::{self, Sandbox};
+use successor_runner::{Spool, Workspace};
+use successor_store::{Blobs, Home};
+
+use crate::error::Error;
+use crate::lifecycle::comparison::request::SystemSource;
+use crate::lifecycle::mission::{Incumbent, Source};
+use crate::lifecycle::{BlobShelf, Watcher, choose_isolation};
+
+/// What to set up.
+pub(crate) struct Setup<'a> {
+    pub(crate) source: &'a Source,
+    /// If there is one, its serving release is the incumbent.
+    pub(crate) home: Option<&'a Home>,
+    /// Without one, the incumbent plays against itself.
+    pub(crate) candidate: Option<&'a SystemSource>,
+    pub(crate) has_beta: bool,
+    pub(crate) isolation: Option<Isolation>,
+    pub(crate) interrupt: &'a Interrupt,
+    pub(crate) watcher: &'a dyn Watcher,
+}
+
+/// A mission that is frozen, unpacked and ready to run.
+pub(crate) struct Workshop<'a> {
+    pub(crate) mission: &'a Mission,
+    pub(crate) systems: &'a PerSystem<Release>,
+    pub(crate) isolation: Isolation,
+    contest: Contest<'a>,
+    generator: Option<Generator<'a>>,
+    samples: Vec<Case>,
+    workspace: &'a Workspace,
+    blobs: &'a Blobs,
+    watcher: &'a dyn Watcher,
+}
+
+/// A development workload or a public case.
+struct Input {
+    /// Its file, or its seed and family.
+    name: String,
+    family: Option<Name>,
+    content: Spool,
+}
+
+impl Setup<'_> {
+    pub(crate) fn open<T>(
+        &self,
+        work: impl FnOnce(&Workshop<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let outcome = self.run(work);
+        if self.interrupt.is_raised() { Err(Fault::Interrupted.into()) } else { outcome }
+    }
+
+    fn run<T>(&self, work: impl FnOnce(&Workshop<'_>) -> Result<T, Error>) -> Result<T, Error> {
+        let (workspace, interrupt, file) = (Workspace::new()?, self.interrupt, &self.source.file);
+        let isolation = choose_isolation(&sandbox::probe(&workspace, interrupt)?, self.isolation)?;
+        let shelf = BlobShelf { blobs: Blobs::at(workspace.folder()?), interrupt };
+        let serving = self.home.map(|home| Incumbent::of(home, &file.name)).transpose()?.flatten();
+        let serving = serving.map(|incumbent| incumbent.release);
+        if let Some((home, program)) = self.home.zip(serving.as_ref().and_then(Release::program)) {
+            let mut copy = shelf.blobs.incoming()?;
+            io::copy(&mut home.blobs().open_checked(&program.snapshot)?, &mut copy)?;
+            copy.finish()?;
+        }
+        let packer = self.source.packer(self.home.filter(|_| isolation != Isolation::None))?;
+        let (mission, mut systems) =
+            self.source.freeze(&packer, serving, self.candidate, &shelf)?;
+        systems.beta.take_if(|_| !self.has_beta);
+
+        let sandbox = Sandbox { isolation, workspace: &workspace, interrupt };
+        let archives = |snapshot: &Digest| File::open(shelf.blobs.path(snapshot));
+        let generator = match &mission.workloads {
+            Workloads::Generator { program, .. } => Some(Generator::install(
+                program,
+                archives(&program.snapshot)?,
+                &mission.limits,
+                sandbox,
+            )?),
+            _ => None,
+        };
+        work(&Workshop {
+            contest: Contest::install(&mission, &systems, &archives, sandbox)?,
+            samples: packer.samples(&file.samples, &shelf)?,
+            mission: &mission,
+            systems: &systems,
+            isolation,
+            generator,
+            workspace: &workspace,
+            blobs: &shelf.blobs,
+            watcher: self.watcher,
+        })
+    }
+}
+
+impl Workshop<'_> {
+    /// How many different workloads there are to be had, up to `wanted`.
+    fn available(&self, wanted: usize) -> usize {
+        if self.generator.is_some() { wanted } else { wanted.min(self.samples.len()) }
+    }
+
+    fn case(&self, case: &Case) -> Result<Input, Error> {
+        let content = self.workspace.spool()?;
+        io::copy(&mut self.blobs.open(&case.content)?.0, &mut content.rewound()?)?;
+        Ok(Input { name: case.name.clone(), family: None, content })
+    }
+
+    /// The generator is given `{seed}` as it is, and the families in turn. Samples come in turn.
+    fn workload(&self, seed: u64, index: usize) -> Result<Input, Error> {
+        let Some(generator) = &self.generator else {
+            let turn = (usize::try_from(seed).unwrap_or(0).wrapping_add(index))
+                .checked_rem(self.samples.len());
+            return self
+                .case(turn.map(|turn| &self.samples[turn]).ok_or(Error::NoDevelopmentWorkloads)?);
+        };
+        let families = self.mission.workloads.families();
+        let family = index.checked_rem(families.len()).map(|turn| families[turn].clone());
+        let seed = full_seed(seed.wrapping_add(index as u64));
+        let run = generator.run(&seed, family.as_ref())?;
+        let of_family = family.as_ref().map(|it| format!(", family {it}")).unwrap_or_default();
+        let name = format!("seed {}{of_family}", Generator::decimal(&seed));
+        match run.stop {
+            None => Ok(Input { name, family, content: run.stdout }),
+            Some(stop) => Err(Error::GeneratorFailed {
+                on: name,
+                stop,
+                said: mishap::last_words(&run.stderr)?,
+            }),
+        }
+    }
+
+    /// Runs the systems, in an order that depends on `turn`.
+    fn contest(&self, input: &Input, turn: usize) -> Result<Judgement, Error> {
+        let mut order = Vec::from_iter(self.systems.iter().map(|(system, _)| system));
+        order.shuffle(&mut ChaCha8Rng::seed_from_u64(turn as u64));
+        let mut runs = BTreeMap::<System, _>::new();
+        for system in order {
+            runs.insert(system, self.contest.run(system, &input.content)?);
+        }
+        let runs = self
+            .systems
+            .try_map(|system, _| runs.remove(&system).ok_or(sandbox::Error::InvalidSnapshot))?;
+        Ok(self.contest.judge(&input.content, None, runs)?)
+    }
+
+    fn report_progress(&self, done: usize, of: usize) {
+        let [done, next_look] = [done, of].map(|count| count.try_into().unwrap_or(u32::MAX));
+        self.watcher.progress(Progress::Measuring { done, next_look });
+    }
+}
+
+impl Input {
+    fn unit(&self, judgement: &Judgement) -> Unit {
+        let (workload, runs) =
+            (Digest::from_bytes([0; 32]), judgement.runs.map(|_, run| run.usage));
+        Unit { workload, family: self.family.clone(), runs, scores: judgement.scores.clone() }
+    }
+}
+
+/// 256 bits whose `{seed}` is `decimal`.
+fn full_seed(decimal: u64) -> Digest {
+    let mut bytes = *Digest::of_encoded("development-seed", &decimal.to_be_bytes()).as_bytes();
+    bytes[..8].copy_from_slice(&(decimal << 1).to_be_bytes());
+    Digest::from_bytes(bytes)
+}

@@ -1,0 +1,59 @@
+//! `try`: a candidate on the public cases and a few development workloads.
+
+use successor_protocol::receipt::Unit;
+
+use super::Workshop;
+use super::mishap::{Mishap, last_words};
+use crate::error::Error;
+
+/// It ends at the first input on which a gate is broken.
+#[derive(Default)]
+pub(crate) struct Trial {
+    /// Those that every system passed.
+    pub(crate) cases: usize,
+    pub(crate) units: Vec<Unit>,
+    pub(crate) mishaps: Vec<Mishap>,
+    /// The first thing that the candidate wrote to stderr while passing.
+    pub(crate) remark: Option<String>,
+}
+
+impl Workshop<'_> {
+    pub(crate) fn trial(&self, seed: u64, units: usize) -> Result<Trial, Error> {
+        let (mut trial, units) = (self.try_cases()?, self.available(units));
+        if units == 0 && self.mission.cases.is_empty() {
+            return Err(Error::NoDevelopmentWorkloads);
+        }
+        self.measure(&mut trial, seed, units).map(|()| trial)
+    }
+
+    pub(super) fn try_cases(&self) -> Result<Trial, Error> {
+        let mut trial = Trial::default();
+        for case in &self.mission.cases {
+            let judgement = self.contest.try_case(case, &self.case(case)?.content)?;
+            trial.mishaps = Mishap::all(&case.name, &judgement, self.mission)?;
+            if !trial.mishaps.is_empty() {
+                break;
+            }
+            trial.cases += 1;
+        }
+        Ok(trial)
+    }
+
+    pub(super) fn measure(&self, trial: &mut Trial, seed: u64, units: usize) -> Result<(), Error> {
+        for index in 0..units {
+            if !trial.mishaps.is_empty() {
+                break;
+            }
+            self.report_progress(index, units);
+            let input = self.workload(seed, index)?;
+            let judgement = self.contest(&input, index)?;
+            trial.mishaps = Mishap::all(&input.name, &judgement, self.mission)?;
+            if trial.mishaps.is_empty() {
+                trial.units.push(input.unit(&judgement));
+                let remark = last_words(&judgement.runs.candidate.stderr)?;
+                trial.remark = trial.remark.take().or(Some(remark).filter(|it| !it.is_empty()));
+            }
+        }
+        Ok(())
+    }
+}

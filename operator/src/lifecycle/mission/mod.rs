@@ -1,0 +1,166 @@
+//! An examination under a user's own mission.
+
+mod enrolment;
+
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use successor_protocol::freeze::{Costs, Isolation};
+use successor_protocol::mission::Mission;
+use successor_protocol::program::Release;
+use successor_protocol::rule::Expectation;
+use successor_protocol::{Digest, Id, Name, PerSystem, System, Version, limits};
+use successor_runner::missions::{MissionFile, Packer, Part};
+use successor_runner::sandbox;
+use successor_store::journal::State;
+use successor_store::{Home, private};
+
+pub(super) use enrolment::{enrol, record};
+
+use super::comparison::request::SystemSource;
+use super::examiner::Subject;
+use super::shelf::BlobShelf;
+use crate::authority::books::Books;
+use crate::authority::{self, ReleaseRow};
+use crate::error::Error;
+use crate::journal::Operations;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub(crate) enum Kind {
+    #[serde(rename = "successor-examination")]
+    Examination,
+}
+
+/// A candidate under a mission. Relative paths start at the folder in which it is first run.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "ExaminationRequest")]
+pub(crate) struct Request {
+    pub(crate) schema_version: Version<1>,
+    pub(crate) kind: Kind,
+    pub(crate) request_id: Id,
+    pub(crate) source: Source,
+    pub(crate) candidate: SystemSource,
+    pub(crate) expect: Expectation,
+    /// None means the strongest level that works.
+    pub(crate) isolation: Option<Isolation>,
+}
+
+/// A mission's file, and what it said when it was read.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Source {
+    pub(crate) path: PathBuf,
+    pub(crate) file: MissionFile,
+}
+
+/// The release that serves an institution.
+pub(crate) struct Incumbent {
+    pub(crate) release: Release,
+    /// Its digest, if it won its place.
+    pub(crate) tenure: Option<Digest>,
+}
+
+impl Incumbent {
+    pub(crate) fn of(home: &Home, institution: &Name) -> Result<Option<Self>, Error> {
+        let look = |state: &State<'_>| -> Result<_, authority::Error> {
+            let books = Books::or_blank(state, institution)?;
+            let Some(serving) = books.institution.serving else { return Ok(None) };
+            Ok(Some(Self {
+                release: books.find::<ReleaseRow>(serving)?.manifest,
+                tenure: books.tenure()?,
+            }))
+        };
+        Ok(home.journal::<Operations>().read(look)?)
+    }
+}
+
+impl Source {
+    /// `path` is the file, or the folder that has it as `mission.toml`.
+    pub(crate) fn read(path: &Path) -> Result<Self, Error> {
+        let path = if path.is_dir() { path.join("mission.toml") } else { path.to_owned() };
+        match MissionFile::parse(&private::read_up_to(&path, limits::MISSION_BYTES)?) {
+            Ok(file) => Ok(Self { path, file }),
+            Err(mistake) => Err(Error::Mission { path, mistake }),
+        }
+    }
+
+    /// The level to run at. A flag may raise what the mission demands, and never lower it.
+    pub(crate) fn isolation(&self, flag: Option<Isolation>) -> Result<Option<Isolation>, Error> {
+        match (self.file.isolation, flag) {
+            (Some(demanded), Some(given)) if given < demanded => Err(Error::Usage(format!(
+                "this mission demands isolation `{demanded}`, and `{given}` is weaker"
+            ))),
+            (demanded, given) => Ok(given.or(demanded)),
+        }
+    }
+
+    /// `home` is one that no program may be able to read.
+    pub(crate) fn packer(&self, home: Option<&Home>) -> Result<Packer<'static>, Error> {
+        let folder = Path::new(".").join(&self.path).with_file_name("");
+        Ok(Packer::new(
+            &folder,
+            &Home::exists_at,
+            Vec::from_iter(home.map(|it| it.path().to_owned())),
+        )?)
+    }
+
+    /// Freezes the mission and its systems. Without a `candidate`, the incumbent stands in for one.
+    pub(crate) fn freeze(
+        &self,
+        packer: &Packer<'_>,
+        serving: Option<Release>,
+        candidate: Option<&SystemSource>,
+        shelf: &BlobShelf<'_>,
+    ) -> Result<(Mission, PerSystem<Release>), Error> {
+        let (file, here) = (&self.file, std::env::current_dir()?);
+        let mission = packer.mission(&file.terms, shelf)?;
+        mission.validate()?;
+        let current = serving
+            .map_or_else(|| packer.system(System::Current, &file.current, None, shelf), Ok)?;
+        let beta = file
+            .beta
+            .as_ref()
+            .map(|part| packer.system(System::Beta, part, None, shelf))
+            .transpose()?;
+        let candidate = match candidate.cloned() {
+            Some(SystemSource { run, root }) => packer.system(
+                System::Candidate,
+                &Part { run, root, ..file.candidate.clone() },
+                Some(&here),
+                shelf,
+            )?,
+            None => current.clone(),
+        };
+        Ok((mission, PerSystem { current, beta, candidate }))
+    }
+}
+
+pub(super) fn snapshot(
+    request: &Request,
+    home: &Home,
+    shelf: &BlobShelf<'_>,
+) -> Result<Subject, Error> {
+    let (source, name) = (&request.source, &request.source.file.name);
+    let packer =
+        source.packer(Some(home).filter(|_| request.isolation != Some(Isolation::None)))?;
+    let (serving, tenure) = Incumbent::of(home, name)?.map(|it| (it.release, it.tenure)).unzip();
+    let (mission, systems) = source.freeze(&packer, serving, Some(&request.candidate), shelf)?;
+    // Our evaluator and custodian have our environment, and could not say which one is missing.
+    let programs =
+        systems.iter().filter_map(|(_, it)| it.program()).chain(mission.tools().map(|it| it.1));
+    if let Some(unset) =
+        programs.flat_map(|it| &it.access.pass_env).find(|it| std::env::var(it).is_err())
+    {
+        return Err(sandbox::Error::VariableUnset(unset.clone()).into());
+    }
+    let (institution_id, mission) = (name.clone(), mission.asking(request.expect));
+    Ok(Subject {
+        institution_id,
+        tenure: tenure.flatten(),
+        mission,
+        systems,
+        costs: Costs::default(),
+    })
+}

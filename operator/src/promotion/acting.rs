@@ -1,0 +1,208 @@
+//! Runs the serving release on one input, through the gateway.
+
+use std::io::{self, Read, Write};
+use std::sync::Mutex;
+
+use serde::{Deserialize, Serialize};
+use successor_ipc::Interrupt;
+use successor_protocol::fault::{Fault, Party, SandboxStep, Stop};
+use successor_protocol::freeze::Isolation;
+use successor_protocol::mission::Limits;
+use successor_protocol::program::Program;
+use successor_protocol::{Digest, Id, Name, Version, canonical, limits};
+use successor_runner::sandbox::{self, Installer, Run, Sandbox};
+use successor_runner::{Spool, Workspace, redaction};
+use successor_store::Home;
+
+use super::{ACTION, CONTEXT, RUNS, TARGET, TOOL, lookup};
+use crate::authority::books::Books;
+use crate::authority::{
+    Action, ActionRow, Amounts, Authority, Code, Effect, Gateway, LiveGrant, Progress,
+};
+use crate::error::Error;
+use crate::journal::{Operations, Sitting};
+
+/// What `act` is asked.
+pub(crate) struct Act<'a> {
+    pub(crate) home: &'a Home,
+    pub(crate) institution: &'a str,
+    /// With one, the answer is kept, and asking again gives it without running anything.
+    pub(crate) request_id: Option<Name>,
+    pub(crate) trusted_code: bool,
+}
+
+/// The serving release, and how it was proved to run.
+struct Duty {
+    institution: Name,
+    release: Digest,
+    program: Program,
+    environment: Digest,
+    isolation: Isolation,
+    limits: Limits,
+}
+
+/// An action's output, as the journal knows it by digest.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Answer {
+    schema_version: Version<1>,
+    stop: Option<Stop>,
+    stdout: Digest,
+}
+
+impl Act<'_> {
+    /// Reads `input` to its end, and passes the program's two streams on. Gives how it ended,
+    /// unless with success.
+    pub(crate) fn run(
+        &self,
+        input: impl Read,
+        mut stdout: impl Write,
+        mut stderr: impl Write,
+    ) -> Result<Option<Stop>, Error> {
+        let workspace = Workspace::new()?;
+        let spool = workspace.spool()?;
+        if io::copy(&mut input.take(limits::WORKLOAD_BYTES + 1), &mut spool.rewound()?)?
+            > limits::WORKLOAD_BYTES
+        {
+            return Err(Error::InputTooLarge);
+        }
+        let digest = Digest::of_stream(spool.reopened()?)?.to_string();
+        if let Some(Answer { stop, stdout: kept, .. }) = self.earlier_answer(&digest)? {
+            return pass_on(self.home.blobs().open_checked(&kept)?, &mut stdout).map(|()| stop);
+        }
+        let run = self.perform(&self.duty()?, &workspace, &spool, digest)?;
+        pass_on(run.stdout.reopened()?, &mut stdout)?;
+        pass_on(run.stderr.reopened()?, &mut stderr).map(|()| run.stop)
+    }
+
+    fn earlier_answer(&self, input: &str) -> Result<Option<Answer>, Error> {
+        let Some(id) = &self.request_id else { return Ok(None) };
+        let row = self.home.journal::<Operations>().read(|state| {
+            Ok::<_, Error>(
+                Books::of(state, &lookup::institution(state, self.institution)?)?
+                    .get::<ActionRow>(id)?,
+            )
+        })?;
+        let Some(ActionRow { action, progress, .. }) = row else { return Ok(None) };
+        Code::IdConflict.unless(action.arguments.values().eq([input]), id)?;
+        match progress {
+            Progress::Finished(answer) if self.home.blobs().holds(&answer) => {
+                Ok(Some(self.home.blobs().read_json(&answer)?))
+            }
+            // The gateway will say why it cannot run again.
+            _ => Ok(None),
+        }
+    }
+
+    fn duty(&self) -> Result<Duty, Error> {
+        self.home.journal::<Operations>().read(|state| {
+            let institution = lookup::institution(state, self.institution)?;
+            let books = Books::of(state, &institution)?;
+            let release =
+                books.institution.serving.ok_or_else(|| Code::NothingServes.about(&institution))?;
+            let standing = books.standing(&release)?;
+            let program =
+                standing.manifest.program().ok_or_else(|| Code::NoHandler.about(release))?.clone();
+            // Without a live grant these go unused: the gateway refuses, and records that it did.
+            let (mut environment, mut isolation, mut limits) =
+                (books.last_granted_in(&release)?, Isolation::Namespaces, Limits::default());
+            let has_runs = |it: &&LiveGrant| it.account.left(&Name::fixed(RUNS)) > 0;
+            if let Some((id, proof)) =
+                standing.grants.iter().find(has_runs).map(|grant| &grant.proof)
+            {
+                (environment, isolation) = (proof.environment, proof.isolation);
+                // An evaluator names a proof after its examination.
+                let examination =
+                    id.as_str().rsplit_once('-').and_then(|(id, _)| id.parse::<Id>().ok());
+                let sitting =
+                    examination.map(|id| state.get::<Sitting>(&id)).transpose()?.flatten();
+                limits = sitting.map_or(limits, |sitting| sitting.freeze.mission.limits);
+            }
+            Ok(Duty { institution, release, program, environment, isolation, limits })
+        })
+    }
+
+    fn perform(
+        &self,
+        duty: &Duty,
+        workspace: &Workspace,
+        input: &Spool,
+        digest: String,
+    ) -> Result<Run, Error> {
+        if duty.isolation == Isolation::None && !self.trusted_code {
+            return Err(Error::Unconfined);
+        }
+        let archive = self.home.blobs().open_checked(&duty.program.snapshot)?;
+        let program = Installer::new(workspace).install(&duty.program, archive)?;
+        let interrupt = Interrupt::on_signals()?;
+        let sandbox = Sandbox { isolation: duty.isolation, workspace, interrupt: &interrupt };
+        let one_run = || Amounts::from([(Name::fixed(RUNS), 1)]);
+
+        let outcome = Mutex::new(None);
+        let mut gateway = Gateway::new(Authority::new(self.home), duty.institution.clone());
+        gateway.install(Name::fixed(TOOL), |_| {
+            let run = sandbox.run_on(&program, input, &duty.limits);
+            let effect = match &run {
+                Ok(run) => Effect {
+                    output: self.answer(run, &Vec::from_iter(program.secrets()))?,
+                    spent: one_run(),
+                },
+                // The program never started.
+                Err(sandbox::Error::Sandbox(fault)) if fault.step != SandboxStep::Watch => {
+                    Effect { output: Vec::new(), spent: Amounts::new() }
+                }
+                // It could do nothing but print, and that is thrown away.
+                Err(_) if duty.isolation != Isolation::None && !duty.program.access.network => {
+                    Effect { output: Vec::new(), spent: one_run() }
+                }
+                Err(error) => return Err(Error::Fault(error.fault(Party::Operator)).into()),
+            };
+            outcome.lock().map(|mut slot| *slot = Some(run)).map_err(|_| Fault::Interrupted)?;
+            Ok(effect)
+        });
+        let action = Action {
+            action_id: self
+                .request_id
+                .clone()
+                .unwrap_or(Id::from_random(successor_store::random()?).into()),
+            subject: duty.release,
+            action: Name::fixed(ACTION),
+            tool: Name::fixed(TOOL),
+            target: TARGET.to_owned(),
+            context: Name::fixed(CONTEXT),
+            environment: duty.environment,
+            arguments: [(Name::fixed("input"), digest)].into(),
+            cost: one_run(),
+        };
+        gateway.dispatch(&action, None)?;
+        gateway.execute(&action.action_id)?;
+        drop(gateway);
+        Ok(outcome.into_inner().ok().flatten().ok_or(Fault::Interrupted)??)
+    }
+
+    /// An output that holds a secret is not kept, so it cannot be given again either.
+    fn answer(&self, run: &Run, secrets: &[&str]) -> Result<Vec<u8>, Error> {
+        let stdout = Digest::of_stream(run.stdout.reopened()?)?;
+        let answer =
+            canonical::to_bytes(&Answer { schema_version: Version, stop: run.stop, stdout })?;
+        if self.request_id.is_some() {
+            let blobs = self.home.blobs();
+            let (mut content, _) =
+                redaction::without(secrets, run.stdout.reopened()?, run.stdout.size()?)?;
+            let mut kept = blobs.incoming()?;
+            io::copy(&mut content, &mut kept)?;
+            if kept.finish()? == stdout {
+                blobs.put(&answer)?;
+            }
+        }
+        Ok(answer)
+    }
+}
+
+fn pass_on(mut content: impl Read, sink: &mut impl Write) -> Result<(), Error> {
+    match io::copy(&mut content, sink).and_then(|_| sink.flush()) {
+        // A reader such as `head` has seen enough.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}

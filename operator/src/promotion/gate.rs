@@ -1,0 +1,83 @@
+//! Whether a release, or a file of one, may serve at this moment.
+
+use std::fs::File;
+use std::path::Path;
+
+use serde::Serialize;
+use successor_protocol::program::Program;
+use successor_protocol::{Digest, Name, Timestamp};
+use successor_runner::snapshot_files;
+use successor_store::{Error as StoreError, Home};
+
+use super::lookup::{self, Wanted};
+use crate::authority::books::Books;
+use crate::authority::{Code, Institution, ReleaseRow};
+use crate::error::Error;
+use crate::journal::Operations;
+
+/// A release that is proved, admitted, granted and serving.
+#[derive(Serialize)]
+pub(crate) struct Open {
+    pub(crate) institution_id: Name,
+    pub(crate) release: Digest,
+    pub(crate) serving_until: Option<Timestamp>,
+}
+
+/// `wanted` is a release, or the path of a file that the serving release's command names.
+pub(crate) fn gate(home: &Home, wanted: Wanted<'_>) -> Result<Open, Error> {
+    let journal = home.journal::<Operations>();
+    let path = Path::new(wanted.prefix);
+    // Without the digits in it, a file cannot stand in for an id, nor a typo for a file.
+    let is_id = wanted.prefix.trim().bytes().all(|it| it.is_ascii_hexdigit()) && !path.is_file();
+    let (institution_id, release) = match is_id {
+        true => journal.read(|state| wanted.one::<ReleaseRow, _>(state, Code::UnknownRelease))?,
+        false => wanted.only(serving_from(home, path, wanted.within)?, Code::NotServing)?,
+    };
+    journal.read(|state| {
+        let books = Books::of(state, &institution_id)?;
+        let standing = books.standing(&release)?;
+        standing.serving.map_err(Error::Refused)?;
+        books.not_paused()?;
+        let serving_until = standing.grants.iter().map(|grant| grant.until).max();
+        Ok(Open { institution_id: institution_id.clone(), release, serving_until })
+    })
+}
+
+/// The serving releases whose command names a file with the content of the one at `path`.
+fn serving_from(
+    home: &Home,
+    path: &Path,
+    within: Option<&str>,
+) -> Result<Vec<(Name, Digest)>, Error> {
+    let content =
+        File::open(path).and_then(Digest::of_stream).map_err(StoreError::io("read", path))?;
+    let serving = home.journal::<Operations>().read(|state| {
+        let within = within.map(|prefix| lookup::institution(state, prefix)).transpose()?;
+        let mut serving = Vec::new();
+        for Institution { id, serving: release, .. } in state.with_prefix("", usize::MAX)? {
+            if let Some(release) = release.filter(|_| within.as_ref().is_none_or(|it| *it == id)) {
+                let ReleaseRow { manifest, .. } = Books::of(state, &id)?.find(release)?;
+                serving.extend(manifest.program().map(|program| (id, release, program.clone())));
+            }
+        }
+        Ok::<_, Error>(serving)
+    })?;
+    let mut found = Vec::new();
+    for (id, release, program) in serving {
+        let files = snapshot_files(home.blobs().open_checked(&program.snapshot)?)?;
+        if files.iter().any(|(name, digest)| *digest == content && names(&program, name)) {
+            found.push((id, release));
+        }
+    }
+    Ok(found)
+}
+
+/// A root can hold other programs too, such as the one that this release replaced.
+fn names(program: &Program, file: &Path) -> bool {
+    let is_separator = |each: char| each.is_whitespace() || "'\"=<>|;&()".contains(each);
+    let words = program.arguments.iter().flat_map(|it| it.split(is_separator).chain([it.as_str()]));
+    let on_the_path = file.strip_prefix(".successor/bin").ok();
+    words
+        .map(|word| Path::new(word.trim_start_matches("./")))
+        .any(|word| word == file || Some(word) == on_the_path)
+}

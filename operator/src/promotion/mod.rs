@@ -1,0 +1,15 @@
+//! From a proof to serving, one signed step at a time, and back.
+
+pub(crate) mod acting;
+pub(crate) mod gate;
+pub(crate) mod lookup;
+pub(crate) mod status;
+pub(crate) mod steps;
+
+/// The one kind of action that `act` takes, in the words of a grant.
+const ACTION: &str = "run";
+const TOOL: &str = "sandbox";
+const TARGET: &str = "stdin";
+const CONTEXT: &str = "act";
+/// What each such action spends one of.
+pub(crate) const RUNS: &str = "runs";

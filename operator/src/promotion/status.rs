@@ -1,0 +1,82 @@
+//! Where an institution and its releases stand, from one look at the journal.
+
+use successor_protocol::{Digest, Name};
+use successor_store::Home;
+use successor_store::journal::State;
+
+use super::lookup;
+use crate::authority::books::Books;
+use crate::authority::refusal::passes;
+use crate::authority::{ActionRow, Constitution, Institution, Lack, Progress, Standing, registry};
+use crate::error::Error;
+use crate::journal::{Attempts, Operations};
+
+/// The releases that are shown beside the serving one and its predecessor.
+const LATEST: u64 = 10;
+
+pub(crate) struct Status {
+    pub(crate) institution: Institution,
+    /// None for one that was imported, until it is examined again.
+    pub(crate) constitution: Option<Constitution>,
+    pub(crate) is_paused: bool,
+    /// Those spent against the present incumbent.
+    pub(crate) attempts: u32,
+    pub(crate) predecessor: Option<Digest>,
+    /// What the serving release lacks to qualify.
+    pub(crate) lacks: Vec<Lack>,
+    pub(crate) open_actions: Vec<(Name, Progress)>,
+    /// The newest first, each with whether it ever beat a comparator.
+    pub(crate) releases: Vec<(Standing, bool)>,
+}
+
+impl Status {
+    /// That of the institution whose id starts with `prefix`.
+    pub(crate) fn of(home: &Home, prefix: &str) -> Result<Self, Error> {
+        home.journal::<Operations>()
+            .read(|state| Self::read(state, &lookup::institution(state, prefix)?))
+    }
+
+    pub(crate) fn of_all(home: &Home) -> Result<Vec<Self>, Error> {
+        home.journal::<Operations>().read(|state| {
+            state
+                .with_prefix::<Institution>("", usize::MAX)?
+                .iter()
+                .map(|it| Self::read(state, &it.id))
+                .collect()
+        })
+    }
+
+    fn read(state: &State<'_>, id: &Name) -> Result<Self, Error> {
+        let books = Books::of(state, id)?;
+        let serving = books.institution.serving;
+        let predecessor = serving.map(|it| books.predecessor(&it)).transpose()?.flatten();
+        let mut digests = books.latest_releases(LATEST)?;
+        for digest in serving.into_iter().chain(predecessor) {
+            digests.extend((!digests.contains(&digest)).then_some(digest));
+        }
+        let release = |digest| Ok((books.standing(digest)?, books.has_won(digest)?));
+        let action = |id: &Name| Ok((id.clone(), books.find::<ActionRow>(id)?.progress));
+        let has_constitution = passes(books.constitution())?;
+        Ok(Self {
+            constitution: has_constitution.then(|| books.constitution()).transpose()?,
+            is_paused: registry::is_paused(state)?,
+            attempts: Attempts::spent(state, id)?,
+            predecessor,
+            lacks: serving
+                .filter(|_| has_constitution)
+                .map_or(Ok(vec![Lack::Policy]), |it| books.lacks(&it))?,
+            open_actions: books
+                .institution
+                .open_actions
+                .iter()
+                .map(action)
+                .collect::<Result<_, Error>>()?,
+            releases: digests.iter().map(release).collect::<Result<_, Error>>()?,
+            institution: books.institution,
+        })
+    }
+
+    pub(crate) fn standing(&self, release: Option<Digest>) -> Option<&Standing> {
+        self.releases.iter().map(|(standing, _)| standing).find(|it| Some(it.release) == release)
+    }
+}

@@ -1,0 +1,276 @@
+//! The decisions that the home's own controller signs. Each is one commit.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use serde::Serialize;
+use successor_protocol::decision::Decision;
+use successor_protocol::proof::Claim;
+use successor_protocol::{Digest, Id, Name, Record, Signed, Timestamp};
+use successor_store::Home;
+
+use super::lookup::{self, Wanted};
+use super::{ACTION, CONTEXT, TARGET, TOOL};
+use crate::authority::local::LocalPrincipals;
+use crate::authority::{
+    ActionRow, Admission, Allocation, Amounts, Authority, Code, Command, Cutover, Desk,
+    EvidenceRevocation, EvidenceRow, Fact, Grant, GrantRow, Impairment, Progress, Recovery,
+    ReleaseRow, Revocation, Ruling, Scope,
+};
+use crate::error::Error;
+use crate::jobs::{JobRecovery, JobRow};
+
+/// A step that was taken.
+#[derive(Serialize)]
+pub(crate) struct Taken {
+    pub(crate) institution_id: Name,
+    #[serde(flatten)]
+    pub(crate) what: What,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "status", rename_all = "snake_case")]
+pub(crate) enum What {
+    Admitted {
+        release: Digest,
+    },
+    Refused {
+        release: Digest,
+    },
+    Granted {
+        release: Digest,
+        grant_id: Name,
+        scope: Scope,
+        expires_at: Timestamp,
+        budget: Amounts,
+    },
+    Serving {
+        release: Digest,
+        serving_release: Digest,
+        previous_release: Option<Digest>,
+    },
+    Revoked {
+        grant_id: Name,
+    },
+    EvidenceRevoked {
+        evidence: Digest,
+    },
+    Impaired {
+        release: Digest,
+        claims: BTreeSet<Claim>,
+    },
+    Uncertain {
+        action_id: Name,
+    },
+    Cancelled {
+        action_id: Name,
+    },
+    Recovered {
+        job_id: Name,
+    },
+}
+
+/// One open transaction, with the controller's key.
+pub(crate) struct Controller<'d, 't, 'a> {
+    desk: &'d mut Desk<'t, 'a>,
+    principals: &'d LocalPrincipals,
+}
+
+pub(crate) fn take(
+    home: &Home,
+    step: impl FnOnce(&mut Controller<'_, '_, '_>) -> Result<Taken, Error>,
+) -> Result<Taken, Error> {
+    let principals = LocalPrincipals::of(home)?;
+    Authority::new(home).commit(|desk| step(&mut Controller { desk, principals: &principals }))
+}
+
+#[derive(PartialEq)]
+enum Either<A, B> {
+    One(A),
+    Other(B),
+}
+
+impl Controller<'_, '_, '_> {
+    /// Gives the decision's id.
+    fn decide<T: Record>(&mut self, institution: &Name, terms: T) -> Result<Name, Error>
+    where
+        Command: From<Signed<Decision<T>>>,
+    {
+        let id = Name::from(Id::from_random(successor_store::random()?));
+        self.principals.controller.decide(self.desk, institution, id.clone(), terms)?;
+        Ok(id)
+    }
+
+    fn release(&self, wanted: Wanted<'_>) -> Result<(Name, Digest), Error> {
+        wanted.one::<ReleaseRow, _>(self.desk.journal.state(), Code::UnknownRelease)
+    }
+
+    pub(crate) fn admit(
+        &mut self,
+        wanted: Wanted<'_>,
+        reason: String,
+        refuse: bool,
+    ) -> Result<Taken, Error> {
+        let (institution_id, release) = self.release(wanted)?;
+        let (ruling, what) = if refuse {
+            (Ruling::Refuse, What::Refused { release })
+        } else {
+            let (environment, proofs) =
+                self.desk.books(&institution_id)?.grounds_to_admit(&release)?;
+            (
+                Ruling::Admit { environment, proofs: proofs.into_iter().collect() },
+                What::Admitted { release },
+            )
+        };
+        self.decide(&institution_id, Admission { release, ruling, reason })?;
+        Ok(Taken { institution_id, what })
+    }
+
+    /// Also allocates the `budget` to the institution.
+    pub(crate) fn grant(
+        &mut self,
+        wanted: Wanted<'_>,
+        span: Duration,
+        budget: Amounts,
+        scope: Scope,
+    ) -> Result<Taken, Error> {
+        let (institution_id, release) = self.release(wanted)?;
+        let books = self.desk.books(&institution_id)?;
+        let expires_at = books.now().after(span);
+        let grant = Grant {
+            subject: release,
+            scope,
+            actions: [Name::fixed(ACTION)].into(),
+            tools: [Name::fixed(TOOL)].into(),
+            targets: [TARGET.to_owned()].into(),
+            context: Name::fixed(CONTEXT),
+            environment: books.admitted_in(&release)?,
+            ceilings: budget.clone(),
+            expires_at,
+            needs_approval: false,
+            rollback: books.fallback(&release)?,
+            replaces: None,
+        };
+        let grant_id = self.decide(&institution_id, grant)?;
+        self.decide(
+            &institution_id,
+            Allocation { budget: budget.clone(), ..Allocation::default() },
+        )?;
+        Ok(Taken {
+            institution_id,
+            what: What::Granted { release, grant_id, scope, expires_at, budget },
+        })
+    }
+
+    pub(crate) fn cut_over(&mut self, wanted: Wanted<'_>, reason: String) -> Result<Taken, Error> {
+        let (institution, release) = self.release(wanted)?;
+        self.switch(institution, release, reason, false)
+    }
+
+    pub(crate) fn roll_back(&mut self, institution: &str, reason: String) -> Result<Taken, Error> {
+        let id = lookup::institution(self.desk.journal.state(), institution)?;
+        let books = self.desk.books(&id)?;
+        let predecessor =
+            books.institution.serving.map(|it| books.predecessor(&it)).transpose()?.flatten();
+        let release = predecessor.ok_or_else(|| Code::NoPredecessor.about(&id))?;
+        self.switch(id, release, reason, true)
+    }
+
+    fn switch(
+        &mut self,
+        institution_id: Name,
+        release: Digest,
+        reason: String,
+        rollback: bool,
+    ) -> Result<Taken, Error> {
+        let before = self.desk.books(&institution_id)?.institution;
+        self.decide(
+            &institution_id,
+            Cutover { release, expected_revision: before.revision, reason, rollback },
+        )?;
+        Ok(Taken {
+            institution_id,
+            what: What::Serving {
+                release,
+                serving_release: release,
+                previous_release: before.serving,
+            },
+        })
+    }
+
+    /// Revokes a grant or a piece of evidence.
+    pub(crate) fn revoke(&mut self, wanted: Wanted<'_>, reason: String) -> Result<Taken, Error> {
+        let state = self.desk.journal.state();
+        let grants =
+            wanted.all::<GrantRow, _>(state)?.into_iter().map(|(at, id)| (at, Either::One(id)));
+        let evidence = wanted
+            .all::<EvidenceRow, _>(state)?
+            .into_iter()
+            .map(|(at, id)| (at, Either::Other(id)));
+        let (institution_id, found) =
+            wanted.only(grants.chain(evidence).collect(), Code::UnknownGrant)?;
+        let what = match found {
+            Either::One(grant_id) => {
+                self.decide(
+                    &institution_id,
+                    Revocation { grant_id: Name::clone(&grant_id), reason },
+                )?;
+                What::Revoked { grant_id }
+            }
+            Either::Other(evidence) => {
+                self.decide(&institution_id, EvidenceRevocation { evidence, reason })?;
+                What::EvidenceRevoked { evidence }
+            }
+        };
+        Ok(Taken { institution_id, what })
+    }
+
+    pub(crate) fn impair(
+        &mut self,
+        wanted: Wanted<'_>,
+        claims: BTreeSet<Claim>,
+        reason: String,
+    ) -> Result<Taken, Error> {
+        let (institution_id, release) = self.release(wanted)?;
+        self.decide(&institution_id, Impairment { release, claims: claims.clone(), reason })?;
+        Ok(Taken { institution_id, what: What::Impaired { release, claims } })
+    }
+
+    /// Closes an action or a job's attempt that will never finish.
+    pub(crate) fn recover(&mut self, wanted: Wanted<'_>, reason: String) -> Result<Taken, Error> {
+        let state = self.desk.journal.state();
+        let actions =
+            wanted.all::<ActionRow, Name>(state)?.into_iter().map(|(at, id)| (at, Either::One(id)));
+        let jobs =
+            wanted.all::<JobRow, Name>(state)?.into_iter().map(|(at, id)| (at, Either::Other(id)));
+        let (institution_id, found) =
+            wanted.only(actions.chain(jobs).collect(), Code::UnknownAction)?;
+        let books = self.desk.books(&institution_id)?;
+        let what = match found {
+            // It never started, so nothing is in doubt.
+            Either::One(action_id)
+                if books.find::<ActionRow>(&action_id)?.progress == Progress::Queued =>
+            {
+                let cancelled =
+                    Fact::Cancelled { action_id: action_id.clone(), reason: Code::ActionCancelled };
+                self.desk.enter(&institution_id, cancelled)?;
+                What::Cancelled { action_id }
+            }
+            Either::One(action_id) => {
+                self.decide(&institution_id, Recovery { action_id: action_id.clone(), reason })?;
+                What::Uncertain { action_id }
+            }
+            Either::Other(job_id) => {
+                let attempt = books.find::<JobRow>(&job_id)?.latest_authorization();
+                let authorization_id =
+                    attempt.ok_or_else(|| Code::NothingToRecover.about(&job_id))?;
+                self.decide(
+                    &institution_id,
+                    JobRecovery { job_id: job_id.clone(), authorization_id, reason },
+                )?;
+                What::Recovered { job_id }
+            }
+        };
+        Ok(Taken { institution_id, what })
+    }
+}

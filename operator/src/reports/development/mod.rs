@@ -1,0 +1,49 @@
+//! What `try`, `check` and `calibrate` found.
+
+mod calibration;
+mod checkup;
+mod trial;
+
+pub(crate) use calibration::Calibrated;
+pub(crate) use checkup::Checked;
+use successor_protocol::fault::Stop;
+use successor_protocol::mission::Mission;
+use successor_protocol::receipt::{Cause, Failure};
+pub(crate) use trial::Tried;
+
+use super::verdict::deed;
+use super::{Line, Page, Tone};
+use crate::development::mishap::Mishap;
+
+/// Who broke which gate, and on what.
+fn headline(mishap: &Mishap, mission: &Mission) -> String {
+    let status = match mishap.stop {
+        Some(Stop::Status(number) | Stop::Signal(number))
+            if mishap.cause != Cause::AcceptedMalformed =>
+        {
+            format!(" ({number})")
+        }
+        _ => String::new(),
+    };
+    let failure = Failure { system: mishap.system, cause: mishap.cause };
+    format!("on {}, {}{status}.", mishap.input, deed(&failure, mission))
+}
+
+/// The diff, and what the program and the checker said.
+fn details(mishap: &Mishap) -> Page {
+    let mut page = Page::default();
+    if let Some(diff) = &mishap.diff {
+        page.push(Line::new(Tone::Faint, "From Current's output (-) to its own (+):"));
+        for line in diff.split('\n') {
+            let tone = match line.chars().next() {
+                Some('-') => Tone::Bad,
+                Some('+') => Tone::Good,
+                _ => Tone::Plain,
+            };
+            page.push(Line::new(tone, format!("  {line}")));
+        }
+    }
+    page.quote("Its stderr:", &mishap.stderr);
+    page.quote("The checker said:", &mishap.checker);
+    page
+}

@@ -1,0 +1,105 @@
+//! What one step of promotion did.
+
+use serde::Serialize;
+
+use super::amounts;
+use super::status::StatusReport;
+use crate::promotion::gate::Open;
+use crate::promotion::status::Status;
+use crate::promotion::steps::{Taken, What};
+use crate::reports::text::steps;
+use crate::reports::{Hints, Line, Page, Step, Tone};
+
+#[derive(Serialize)]
+pub(crate) struct Decided {
+    #[serde(flatten)]
+    taken: Taken,
+    next_steps: Vec<Step>,
+    #[serde(skip)]
+    serving: String,
+}
+
+impl Decided {
+    /// `status` is that after the step.
+    pub(crate) fn new(status: &Status, taken: Taken, hints: &Hints) -> Self {
+        let report = StatusReport::new(status, hints);
+        let next_steps = match taken.what {
+            What::Admitted { release } | What::Granted { release, .. } => {
+                vec![report.release(Some(release)).and_then(|it| it.next_step.clone())]
+            }
+            What::Serving { .. } => {
+                let act = hints.operator(&["act", taken.institution_id.as_str()]) + " < INPUT";
+                vec![
+                    Some(Step::run("To run it:", act)),
+                    report.fallback().and_then(|it| it.next_step.clone()),
+                ]
+            }
+            What::Uncertain { .. } => vec![report.serving().and_then(|it| it.next_step.clone())],
+            _ => vec![report.way_back(hints)],
+        };
+        Self {
+            taken,
+            next_steps: next_steps.into_iter().flatten().collect(),
+            serving: report.serving_sentence(),
+        }
+    }
+
+    pub(crate) fn page(&self) -> Page {
+        let (word, rest) = match &self.taken.what {
+            What::Admitted { release } => {
+                ("Admitted", format!("{} may now be granted.", release.short()))
+            }
+            What::Refused { release } => {
+                ("Refused", format!("{} may not be granted.", release.short()))
+            }
+            What::Granted { release, grant_id, scope, expires_at, budget } => (
+                "Granted",
+                format!(
+                    "{} has {} in scope `{scope}` until {}, as grant {grant_id}.",
+                    release.short(),
+                    amounts(budget),
+                    expires_at.to_seconds()
+                ),
+            ),
+            What::Serving { release, .. } => (
+                "Cut over",
+                format!("{} is the incumbent of `{}`.", release.short(), self.taken.institution_id),
+            ),
+            What::Revoked { grant_id } => {
+                ("Revoked", format!("nothing more runs under grant {grant_id}."))
+            }
+            What::EvidenceRevoked { evidence } => {
+                ("Revoked", format!("nothing rests on evidence {} any more.", evidence.short()))
+            }
+            What::Impaired { release, .. } => (
+                "Impaired",
+                format!("{} needs a new examination for what was voided.", release.short()),
+            ),
+            What::Uncertain { action_id } => (
+                "Recovered",
+                format!(
+                    "`{action_id}` is charged as uncertain, and never runs again. The institution is stopped."
+                ),
+            ),
+            What::Cancelled { action_id } => {
+                ("Cancelled", format!("`{action_id}` had not started, and costs nothing."))
+            }
+            What::Recovered { job_id } => {
+                ("Recovered", format!("the open attempt of `{job_id}` is closed."))
+            }
+        };
+        let mut page =
+            Page::from(Line::new(Tone::Good, format!("{word}: ")).then(Tone::Plain, rest));
+        page.push(Line::new(Tone::Faint, format!("Serving: {}", self.serving)));
+        page.append(steps(self.next_steps.iter().cloned()));
+        page
+    }
+}
+
+pub(crate) fn gate_page(Open { institution_id, release, serving_until }: &Open) -> Page {
+    let until =
+        serving_until.map(|until| format!(", until {}", until.to_seconds())).unwrap_or_default();
+    Line::new(Tone::Good, "Open: ")
+        .then(Tone::Plain, format!("{} serves `{institution_id}`{until}.", release.short()))
+        .into()
+}

@@ -1,0 +1,103 @@
+//! One release in a status: the four facts, and the first that is missing.
+
+use serde::Serialize;
+use strum::EnumMessage;
+use successor_protocol::proof::Scope;
+use successor_protocol::{Digest, Name, Timestamp};
+
+use crate::authority::{Amounts, Code, LiveGrant, Standing};
+use crate::promotion::RUNS;
+use crate::promotion::status::Status;
+use crate::reports::report::frozen_label;
+use crate::reports::{Hints, Step};
+
+#[derive(Serialize)]
+pub(super) struct ReleaseReport {
+    pub(super) release: Digest,
+    pub(super) command: String,
+    pub(super) proved: bool,
+    pub(super) won: bool,
+    pub(super) admitted: bool,
+    pub(super) granted: bool,
+    pub(super) serving: bool,
+    pub(super) grants: Vec<GrantReport>,
+    pub(super) missing: Option<Missing>,
+    pub(super) next_step: Option<Step>,
+}
+
+#[derive(Serialize)]
+pub(super) struct GrantReport {
+    pub(super) grant_id: Name,
+    pub(super) scope: Scope,
+    /// When it, or a proof under it, expires.
+    pub(super) until: Timestamp,
+    pub(super) left: Amounts,
+}
+
+#[derive(Serialize)]
+pub(super) struct Missing {
+    code: Code,
+    pub(super) message: &'static str,
+}
+
+impl From<&LiveGrant> for GrantReport {
+    fn from(LiveGrant { id, terms, account, until, .. }: &LiveGrant) -> Self {
+        let left = account.allowed.keys().map(|unit| (unit.clone(), account.left(unit))).collect();
+        Self { grant_id: id.clone(), scope: terms.scope, until: *until, left }
+    }
+}
+
+impl ReleaseReport {
+    pub(super) fn new(standing: &Standing, won: bool, status: &Status, hints: &Hints) -> Self {
+        let (code, next_step) = next(standing, status, hints).unzip();
+        Self {
+            release: standing.release,
+            command: frozen_label(&standing.manifest),
+            proved: standing.proved.is_ok() || standing.admitted.is_ok(),
+            won,
+            admitted: standing.admitted.is_ok(),
+            granted: !standing.grants.is_empty(),
+            serving: standing.serving.is_ok(),
+            grants: standing.grants.iter().map(GrantReport::from).collect(),
+            missing: code.map(|code| Missing {
+                code,
+                message: code.get_documentation().unwrap_or_default(),
+            }),
+            next_step: next_step.flatten(),
+        }
+    }
+}
+
+/// What keeps a release from serving, with the command that gives it if there is one.
+fn next(standing: &Standing, status: &Status, hints: &Hints) -> Option<(Code, Option<Step>)> {
+    let release = standing.release.short();
+    let is_fallback = status.predecessor == Some(standing.release);
+    let step = |advice: &str, words: &[&str]| Some(Step::run(advice, hints.operator(words)));
+    let has_runs = standing.grants.iter().any(|grant| grant.account.left(&Name::fixed(RUNS)) > 0);
+    let grant =
+        |advice| step(advice, &["grant", &release, "--for", "24h", "--budget", "runs=1000"]);
+    Some(match (&standing.proved, &standing.admitted, &standing.may_succeed, &standing.serving) {
+        (Err(unproved), Err(_), ..) => (unproved.code, None),
+        (_, _, Err(unearned), _) if !is_fallback => (unearned.code, None),
+        (_, Err(refusal), ..) => {
+            let advice = if is_fallback {
+                "To be able to roll back, admit the fallback:"
+            } else {
+                "Review it, then admit it:"
+            };
+            (refusal.code, step(advice, &["admit", &release, "--reason", "reviewed"]))
+        }
+        (.., Err(refusal)) if standing.grants.is_empty() => (
+            refusal.code,
+            grant(if is_fallback {
+                "To be able to roll back, grant the fallback:"
+            } else {
+                "Grant it a time and a budget:"
+            }),
+        ),
+        (.., Err(refusal)) if is_fallback => (refusal.code, None),
+        (.., Err(refusal)) => (refusal.code, step("Let it serve:", &["cutover", &release])),
+        _ if !has_runs => (Code::GrantExhausted, grant("It has no runs left. Grant it more:")),
+        _ => return None,
+    })
+}

@@ -1,0 +1,272 @@
+//! The report of `status`.
+
+use serde::Serialize;
+use successor_protocol::proof::Scope;
+use successor_protocol::{Digest, Name, Timestamp};
+
+use super::amounts;
+use super::release::ReleaseReport;
+use crate::authority::{Account, Lack, Progress, Qualification, Stop};
+use crate::promotion::status::Status;
+use crate::reports::figures::count;
+use crate::reports::text::steps;
+use crate::reports::{Hints, Line, Page, Step, Tone};
+
+#[derive(Serialize)]
+pub(crate) struct StatusReport {
+    institution_id: Name,
+    goal: Option<String>,
+    ceiling: Option<Scope>,
+    revision: u64,
+    paused: bool,
+    stopped: Option<Stop>,
+    /// The release of the last cutover, which is the incumbent even while it may not act.
+    serving_release: Option<Digest>,
+    /// None while it may not act.
+    serving_until: Option<Timestamp>,
+    fallback_release: Option<Digest>,
+    production_authority: bool,
+    qualification: Qualification,
+    lacks: Vec<Lack>,
+    attempts: u32,
+    budget: Account,
+    open_actions: Vec<OpenAction>,
+    /// The newest first.
+    releases: Vec<ReleaseReport>,
+    next_steps: Vec<Step>,
+}
+
+#[derive(Serialize)]
+struct OpenAction {
+    action_id: Name,
+    started: bool,
+}
+
+impl StatusReport {
+    pub(crate) fn new(status: &Status, hints: &Hints) -> Self {
+        let Status { institution, constitution, .. } = status;
+        let serving = status.standing(institution.serving).filter(|it| it.serving.is_ok());
+        let grants = || serving.iter().flat_map(|standing| &standing.grants);
+        let action = |(id, progress): &(Name, Progress)| OpenAction {
+            action_id: id.clone(),
+            started: *progress == Progress::Started,
+        };
+        let mut report = Self {
+            institution_id: institution.id.clone(),
+            goal: constitution.as_ref().map(|it| it.goal.clone()),
+            ceiling: constitution.as_ref().map(|it| it.ceiling),
+            revision: institution.revision,
+            paused: status.is_paused,
+            stopped: institution.stopped,
+            serving_release: institution.serving,
+            serving_until: grants().map(|grant| grant.until).max(),
+            fallback_release: status.predecessor,
+            production_authority: grants().any(|grant| grant.terms.scope == Scope::Production),
+            qualification: Qualification::of(&status.lacks),
+            lacks: status.lacks.clone(),
+            attempts: status.attempts,
+            budget: institution.budget.clone(),
+            open_actions: status.open_actions.iter().map(action).collect(),
+            releases: status
+                .releases
+                .iter()
+                .map(|(it, won)| ReleaseReport::new(it, *won, status, hints))
+                .collect(),
+            next_steps: Vec::new(),
+        };
+        report.next_steps = report.plan(hints);
+        report
+    }
+
+    pub(super) fn release(&self, digest: Option<Digest>) -> Option<&ReleaseReport> {
+        self.releases.iter().find(|it| Some(it.release) == digest)
+    }
+
+    pub(super) fn serving(&self) -> Option<&ReleaseReport> {
+        self.release(self.serving_release)
+    }
+
+    pub(super) fn fallback(&self) -> Option<&ReleaseReport> {
+        self.release(self.fallback_release)
+    }
+
+    fn plan(&self, hints: &Hints) -> Vec<Step> {
+        let lift = self
+            .paused
+            .then(|| Step::run("This home is paused. To lift that:", hints.operator(&["resume"])));
+        let recover = self.open_actions.first().map(|OpenAction { action_id, .. }| {
+            let advice = "An action is open, which holds up a cutover. If its `act` has died:";
+            Step::run(
+                advice,
+                hints.operator(&["recover", action_id.as_str(), "--reason", "it was cut short"]),
+            )
+        });
+        let is_other = |it: &&ReleaseReport| {
+            ![self.serving_release, self.fallback_release].contains(&Some(it.release))
+        };
+        let winner = self
+            .releases
+            .iter()
+            .filter(is_other)
+            .find(|it| (it.won || it.admitted) && it.next_step.is_some());
+        let promote = [self.serving(), winner, self.fallback()]
+            .into_iter()
+            .flatten()
+            .filter_map(|it| it.next_step.clone());
+        let mut plan = Vec::from_iter(
+            lift.into_iter().chain(recover).chain(promote).chain(self.way_back(hints)),
+        );
+        if plan.is_empty() && self.serving_until.is_none() {
+            plan.push(Step::run(
+                "No release is ready for a next step. Examine a candidate:",
+                hints.operator(&["examine", "MISSION.toml", "CANDIDATE"]),
+            ));
+        }
+        plan
+    }
+
+    /// If the serving release may not act, and its fallback could.
+    pub(super) fn way_back(&self, hints: &Hints) -> Option<Step> {
+        self.fallback().filter(|it| it.granted && self.serving_until.is_none())?;
+        let rollback =
+            ["rollback", self.institution_id.as_str(), "--reason", "its successor may not act"];
+        Some(Step::run("The fallback is ready. To return to it:", hints.operator(&rollback)))
+    }
+
+    /// What serves and until when, or why nothing does.
+    pub(super) fn serving_sentence(&self) -> String {
+        let Some(serving) = self.serving() else { return "nothing yet".to_owned() };
+        let release = serving.release.short();
+        match (self.serving_until, &serving.missing) {
+            (Some(until), None) if self.paused => {
+                format!("{release}, until {}, once the pause is lifted", until.to_seconds())
+            }
+            (Some(until), None) => format!("{release}, until {}", until.to_seconds()),
+            (_, missing) => {
+                format!("{release} may not act. {}", missing.as_ref().map_or("", |it| it.message))
+            }
+        }
+    }
+
+    pub(crate) fn page(&self) -> Page {
+        let mut page = Page::default();
+        page.fact("Institution", &self.institution_id);
+        self.goal.iter().for_each(|goal| page.fact("Goal", goal));
+        page.fact("Serving", self.serving_sentence());
+        if let Some(fallback) = self.fallback() {
+            page.fact(
+                "Fallback",
+                format!(
+                    "{}, {}",
+                    fallback.release.short(),
+                    if fallback.granted { "ready" } else { "not ready" }
+                ),
+            );
+        }
+        page.fact(
+            "Attempts",
+            format!("{} against this incumbent", count(self.attempts, "attempt")),
+        );
+        self.ceiling.iter().for_each(|ceiling| page.fact("Ceiling", ceiling));
+        let lacks = Vec::from_iter(self.lacks.iter().map(lack)).join("; ");
+        page.fact(
+            "Qualification",
+            format!("{}{}{lacks}", self.qualification, if lacks.is_empty() { "" } else { ": " }),
+        );
+        page.gap();
+        if !self.releases.is_empty() {
+            page.push(Line::new(
+                Tone::Strong,
+                "RELEASE       PROVED  WON  ADMITTED  GRANTED  SERVING  COMMAND",
+            ));
+        }
+        self.releases.iter().for_each(|release| page.append(rows(release)));
+        page.append(steps(self.next_steps.iter().cloned()));
+        page
+    }
+}
+
+fn rows(release: &ReleaseReport) -> Page {
+    let mut line = Line::new(Tone::Command, format!("{:<14}", release.release.short()));
+    let facts = [
+        (release.proved, 8),
+        (release.won, 5),
+        (release.admitted, 10),
+        (release.granted, 9),
+        (release.serving, 9),
+    ];
+    for (holds, width) in facts {
+        let (tone, word) = if holds { (Tone::Good, "yes") } else { (Tone::Faint, "no") };
+        line = line.then(tone, format!("{word:<width$}"));
+    }
+    let mut page =
+        Page::from(line.then(Tone::Plain, console::truncate_str(&release.command, 44, "…")));
+    for grant in &release.grants {
+        let (id, until) = (&grant.grant_id, grant.until.to_seconds());
+        page.push(Line::new(
+            Tone::Faint,
+            format!("  Grant {id}: {}, until {until}, left {}", grant.scope, amounts(&grant.left)),
+        ));
+    }
+    if let Some(missing) =
+        release.missing.as_ref().filter(|_| release.next_step.is_none() && !release.granted)
+    {
+        page.push(Line::new(Tone::Faint, format!("  {}", missing.message)));
+    }
+    page
+}
+
+fn lack(lack: &Lack) -> String {
+    match lack {
+        Lack::Policy => "it takes a serving release, and a designation policy".to_owned(),
+        Lack::Proof(claim) => format!("no proof of {claim}"),
+        Lack::IndependentVerifiers { have, need } => {
+            format!("{have} of {need} independent verifiers")
+        }
+        Lack::Replication => "too few external replications".to_owned(),
+        Lack::Comparator(family) => format!("too few proofs against a `{family}` comparator"),
+        Lack::UnknownCost(cost) => format!("the cost `{cost}` is unknown"),
+        Lack::Overrun => "the institution once overran its budget".to_owned(),
+    }
+}
+
+#[derive(Serialize)]
+pub(crate) struct Overview {
+    institutions: Vec<StatusReport>,
+}
+
+impl Overview {
+    pub(crate) fn new(all: &[Status], hints: &Hints) -> Self {
+        Self { institutions: all.iter().map(|status| StatusReport::new(status, hints)).collect() }
+    }
+
+    pub(crate) fn page(&self, hints: &Hints) -> Page {
+        let several = match self.institutions.as_slice() {
+            [] => {
+                return Step::run(
+                    "No mission has been examined yet. To start one:",
+                    hints.operator(&["new", "my-mission"]),
+                )
+                .page();
+            }
+            [only] => return only.page(),
+            several => several,
+        };
+        let width = several
+            .iter()
+            .map(|it| it.institution_id.as_str().len())
+            .fold("INSTITUTION".len(), usize::max);
+        let mut page =
+            Page::from(Line::new(Tone::Strong, format!("{:<width$}  SERVING", "INSTITUTION")));
+        for report in several {
+            let name =
+                Line::new(Tone::Command, format!("{:<width$}  ", report.institution_id.as_str()));
+            page.push(name.then(Tone::Plain, report.serving_sentence()));
+        }
+        page.append(steps([Step::run(
+            "For one's releases and next steps:",
+            hints.operator(&["status", "INSTITUTION"]),
+        )]));
+        page
+    }
+}

@@ -1,0 +1,154 @@
+//! Runs the systems of a mission on one input, and judges what they make of it.
+//!
+//! An examination and a development trial both go through here, so that they cannot disagree.
+
+mod generator;
+mod judge;
+
+use std::fs::File;
+
+use successor_protocol::fault::{Fault, Stop};
+use successor_protocol::mission::{Case, Check, Equality, Limits, Mission};
+use successor_protocol::program::{Program, Release};
+use successor_protocol::{Digest, PerSystem, Score, System, Unscored};
+
+pub use generator::Generator;
+pub use judge::Judgement;
+
+use crate::sandbox::{Error, Installed, Installer, Invocation, Run, Sandbox};
+use crate::{Spool, equality};
+
+/// A checker's way to say no. Any other failure is its own.
+const REJECTED: Stop = Stop::Status(1);
+/// More than this is not one number.
+const SCORE_BYTES: u64 = 4096;
+
+/// Opens the snapshot with a digest.
+pub type Archives<'a> = &'a dyn Fn(&Digest) -> std::io::Result<File>;
+
+/// The systems and the check of a mission, unpacked and ready to run.
+pub struct Contest<'a> {
+    sandbox: Sandbox<'a>,
+    installer: Installer<'a>,
+    mission: &'a Mission,
+    systems: PerSystem<Installed>,
+    checker: Option<Installed>,
+}
+
+/// What a check made of one output.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Opinion {
+    /// It is correct, and has this score if the metric is one.
+    Accepted(Option<Score>),
+    /// It is wrong.
+    Rejected,
+    /// Its score is not finite.
+    Unscorable,
+    /// The checker said neither.
+    Fault(Fault),
+}
+
+impl<'a> Contest<'a> {
+    /// Unpacks the programs.
+    pub fn install(
+        mission: &'a Mission,
+        systems: &PerSystem<Release>,
+        archives: Archives<'_>,
+        sandbox: Sandbox<'a>,
+    ) -> Result<Self, Error> {
+        let mut installer = Installer::new(sandbox.workspace);
+        let mut install =
+            |program: &Program| installer.install(program, archives(&program.snapshot)?);
+        let systems = systems
+            .try_map(|_, release| install(release.program().ok_or(Error::InvalidSnapshot)?))?;
+        let checker = match &mission.check {
+            Check::Equal(_) => None,
+            Check::Program(checker) => Some(install(checker)?),
+        };
+        Ok(Self { sandbox, installer, mission, systems, checker })
+    }
+
+    /// The systems that take part.
+    pub fn systems(&self) -> PerSystem<System> {
+        self.systems.map(|system, _| system)
+    }
+
+    /// Runs one system on `input`.
+    pub fn run(&self, system: System, input: &Spool) -> Result<Run, Error> {
+        self.run_within(system, input, &self.mission.limits)
+    }
+
+    /// The same, under other limits.
+    pub fn run_within(&self, system: System, input: &Spool, limits: &Limits) -> Result<Run, Error> {
+        self.sandbox.run_on(self.systems.get(system).ok_or(Error::InvalidSnapshot)?, input, limits)
+    }
+
+    /// Runs every system on a public case, whose content is `input`, and judges them.
+    pub fn try_case(&self, case: &Case, input: &Spool) -> Result<Judgement, Error> {
+        let runs = self.systems.try_map(|system, _| self.run(system, input))?;
+        if case.malformed {
+            Ok(Judgement::of_refusals(runs))
+        } else {
+            self.judge(input, None, runs)
+        }
+    }
+
+    /// Checks `output`. It also gives the checker's run, where there was one.
+    pub fn check(
+        &self,
+        input: &Spool,
+        expected: &Spool,
+        output: &Spool,
+    ) -> Result<(Opinion, Option<Run>), Error> {
+        let is_scored = self.mission.rule.score.is_some();
+        let Some(checker) = &self.checker else {
+            let is_equal =
+                equality::equal(self.equality(), expected.reopened()?, output.reopened()?)?;
+            let opinion = match (is_scored, is_equal) {
+                (true, _) => {
+                    Opinion::Accepted(Some(if is_equal { Score::ONE } else { Score::ZERO }))
+                }
+                (_, true) => Opinion::Accepted(None),
+                _ => Opinion::Rejected,
+            };
+            return Ok((opinion, None));
+        };
+        let files = [("input", input), ("output", output), ("expected", expected)];
+        let invocation =
+            Invocation { files: &files, stdin: Some("output"), ..Invocation::default() };
+        let run = self.sandbox.run(checker, &invocation, &self.mission.limits.for_tools())?;
+        let opinion = match run.stop {
+            Some(REJECTED) => Opinion::Rejected,
+            Some(stop) => Opinion::Fault(Fault::CheckerFailed(stop)),
+            None if !is_scored => Opinion::Accepted(None),
+            None if run.stdout.size()? > SCORE_BYTES => Opinion::Fault(Fault::NoScore),
+            None => match Score::from_checker(&run.stdout.excerpt(SCORE_BYTES)?) {
+                Ok(score) => Opinion::Accepted(Some(score)),
+                Err(Unscored::NotFinite) => Opinion::Unscorable,
+                Err(Unscored::NotANumber) => Opinion::Fault(Fault::NoScore),
+            },
+        };
+        Ok((opinion, Some(run)))
+    }
+
+    fn equality(&self) -> &Equality {
+        match &self.mission.check {
+            Check::Equal(equality) => equality,
+            Check::Program(_) => &Equality::Bytes,
+        }
+    }
+
+    /// The values of the variables that any of its programs is passed.
+    pub fn secrets(&self) -> impl Iterator<Item = &str> {
+        self.systems
+            .iter()
+            .map(|(_, system)| system)
+            .chain(&self.checker)
+            .flat_map(Installed::secrets)
+    }
+
+    /// Refuses if any interpreter has changed since it was installed.
+    pub fn confirm_unchanged(&self) -> Result<(), Error> {
+        self.installer.confirm_unchanged()
+    }
+}

@@ -1,0 +1,188 @@
+//! Freezes a mission's programs and public cases.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use successor_protocol::mission::{Case, Check, Mission, Workloads};
+use successor_protocol::program::{Program, Release};
+use successor_protocol::{Digest, Hasher, System, limits};
+
+use super::{Checking, Draw, Part, Terms};
+use crate::freezing::{Error, Freezer, Purpose, Source};
+
+/// Writes the bytes of one snapshot or case.
+pub type Filling<'a> = &'a dyn Fn(&mut dyn Write) -> Result<(), Error>;
+
+/// Where snapshots and cases are kept.
+pub trait Shelf {
+    /// Keeps what `fill` writes, and gives its SHA-256.
+    fn keep(&self, fill: Filling<'_>) -> Result<Digest, Error>;
+}
+
+/// Keeps nothing, for when only digests are wanted.
+#[derive(Debug)]
+pub struct Discard;
+
+impl Shelf for Discard {
+    fn keep(&self, fill: Filling<'_>) -> Result<Digest, Error> {
+        let mut hasher = Hasher::default();
+        fill(&mut hasher).map(|()| hasher.finish())
+    }
+}
+
+/// A part of a mission that cannot be frozen.
+#[derive(Debug, thiserror::Error)]
+#[error("the {part}: {cause}")]
+pub struct Unfreezable {
+    /// Which.
+    pub part: String,
+    /// Why.
+    pub cause: Error,
+}
+
+fn blame(part: &str) -> impl Fn(Error) -> Unfreezable {
+    move |cause| Unfreezable { part: part.to_owned(), cause }
+}
+
+/// Freezes the parts of one mission.
+pub struct Packer<'a> {
+    freezer: Freezer<'a>,
+    secrets: Vec<PathBuf>,
+}
+
+impl<'a> Packer<'a> {
+    /// Paths start at `folder`. No snapshot takes anything from a folder that `is_private`, and no
+    /// program may be able to read any of `secrets`.
+    pub fn new(
+        folder: &Path,
+        is_private: &'a dyn Fn(&Path) -> bool,
+        secrets: Vec<PathBuf>,
+    ) -> Result<Self, Unfreezable> {
+        Ok(Self {
+            freezer: Freezer::new(folder, is_private).map_err(blame("working folder"))?,
+            secrets,
+        })
+    }
+
+    /// Freezes a system. With a `start`, its command's paths and its root start there.
+    pub fn system(
+        &self,
+        system: System,
+        part: &Part,
+        start: Option<&Path>,
+        shelf: &dyn Shelf,
+    ) -> Result<Release, Unfreezable> {
+        let program = self.program(part, Purpose::System, start, shelf);
+        program.map(Release::from).map_err(blame(&format!("{system} command")))
+    }
+
+    /// Freezes everything but the systems.
+    pub fn mission(&self, terms: &Terms, shelf: &dyn Shelf) -> Result<Mission, Unfreezable> {
+        let tool =
+            |part, purpose, name| self.program(part, purpose, None, shelf).map_err(blame(name));
+        let workloads = match &terms.workloads {
+            Draw::Empty => Workloads::Empty,
+            Draw::Folder(path) => Workloads::Folder { path: path.display().to_string() },
+            Draw::Corpus(name) => Workloads::Corpus(name.clone()),
+            Draw::Generate(part, families) => Workloads::Generator {
+                program: tool(part, Purpose::Generator, "generator")?,
+                families: families.clone(),
+            },
+        };
+        let check = match &terms.check {
+            Checking::Equal(equality) => Check::Equal(equality.clone()),
+            Checking::Run(part) => Check::Program(tool(part, Purpose::Checker, "checker")?),
+        };
+        let mut cases = self.cases(&terms.edge_cases, false, shelf).map_err(blame("edge cases"))?;
+        cases.extend(self.cases(&terms.malformed, true, shelf).map_err(blame("malformed cases"))?);
+        let Terms { rule, limits, valid_for_ms, .. } = *terms;
+        Ok(Mission { workloads, check, cases, rule, limits, valid_for_ms })
+    }
+
+    /// Freezes the public workloads that match `patterns`.
+    pub fn samples(
+        &self,
+        patterns: &[String],
+        shelf: &dyn Shelf,
+    ) -> Result<Vec<Case>, Unfreezable> {
+        self.cases(patterns, false, shelf).map_err(blame("samples"))
+    }
+
+    fn program(
+        &self,
+        part: &Part,
+        purpose: Purpose,
+        start: Option<&Path>,
+        shelf: &dyn Shelf,
+    ) -> Result<Program, Error> {
+        let Part { run, root, include, exclude, access } = part;
+        let draft = self.freezer.draft(&Source {
+            command: run,
+            purpose,
+            root: root.as_deref(),
+            include,
+            exclude,
+            start,
+        })?;
+        let snapshot = shelf.keep(&|sink| draft.pack(sink))?;
+        let program = draft.into_program(snapshot, access.clone());
+        match self.secrets.iter().find(|secret| self.freezer.exposes(&program, secret)) {
+            Some(exposed) => Err(Error::Exposed(exposed.clone())),
+            None => Ok(program),
+        }
+    }
+
+    fn cases(
+        &self,
+        patterns: &[String],
+        malformed: bool,
+        shelf: &dyn Shelf,
+    ) -> Result<Vec<Case>, Error> {
+        let mut files = std::collections::BTreeSet::new();
+        for pattern in patterns {
+            files.extend(self.matching(pattern)?);
+        }
+        let case = |path: PathBuf| {
+            let failed = |cause| Error::Io { path: path.clone(), cause };
+            self.freezer.refuse_private(&path.canonicalize().map_err(failed)?)?;
+            let content = shelf.keep(&|sink| {
+                let mut file = File::open(&path).map_err(failed)?.take(limits::WORKLOAD_BYTES + 1);
+                let size = io::copy(&mut file, sink).map_err(failed)?;
+                if size > limits::WORKLOAD_BYTES {
+                    Err(failed(io::ErrorKind::FileTooLarge.into()))
+                } else {
+                    Ok(())
+                }
+            })?;
+            let name =
+                path.strip_prefix(self.freezer.folder()).unwrap_or(&path).display().to_string();
+            Ok(Case { name, content, malformed })
+        };
+        files.into_iter().map(case).collect()
+    }
+
+    /// The files that match `pattern`, or that lie in the folder that it names. Hidden ones are left out.
+    fn matching(&self, pattern: &str) -> Result<Vec<PathBuf>, Error> {
+        let folder = self.freezer.folder();
+        let within = if folder.join(pattern).is_dir() { "/**/*" } else { "" };
+        let escaped = PathBuf::from(glob::Pattern::escape(&folder.to_string_lossy()))
+            .join(pattern.trim_end_matches('/'));
+        let options =
+            glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+        let found = glob::glob_with(&format!("{}{within}", escaped.display()), options)
+            .map_err(|cause| Error::Pattern(pattern.to_owned(), cause.msg))?;
+        let found = found
+            .filter(|path| path.as_ref().map_or(true, |path| path.is_file()))
+            .take(limits::CASES + 1);
+        let unreadable = |error: glob::GlobError| Error::Io {
+            path: error.path().to_owned(),
+            cause: error.into(),
+        };
+        match found.collect::<Result<Vec<_>, _>>().map_err(unreadable)? {
+            files if files.is_empty() => Err(Error::NoMatch(pattern.to_owned())),
+            files if files.len() > limits::CASES => Err(Error::TooManyCases),
+            files => Ok(files),
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Amounts as people write them, in a flag or in a mission's file.
+
+use bytesize::ByteSize;
+
+/// A percentage, in basis points. The sign is required, since `0.05` could mean either.
+pub fn margin_bps(text: &str) -> Result<u32, &'static str> {
+    const EXPECTED: &str = "expected a percentage with at most two decimals, such as 5% or 2.5%";
+    let number = text.trim().strip_suffix('%').ok_or(EXPECTED)?.trim_end();
+    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+    let fraction = fraction.trim_end_matches('0');
+    let has_digit = number.contains(|character: char| character.is_ascii_digit());
+    if fraction.len() > 2 || !has_digit {
+        return Err(EXPECTED);
+    }
+    format!("0{whole}{fraction:0<2}").parse().map_err(|_| EXPECTED)
+}
+
+/// A time with its unit, in either case.
+pub fn milliseconds(text: &str) -> Result<u64, &'static str> {
+    if text.split(|each: char| !each.is_alphabetic()).any(|unit| unit == "M") {
+        return Err("`M` could mean minutes or months; write `min` or `months`");
+    }
+    let duration = humantime::parse_duration(&text.trim().to_lowercase());
+    let duration =
+        duration.map_err(|_| "expected a time with its unit, such as 500ms, 10s, 2m or 30d")?;
+    Ok(duration.as_millis().try_into().unwrap_or(u64::MAX))
+}
+
+/// A size. `MB` is a million bytes, and `MiB` is 2²⁰.
+pub fn bytes(text: &str) -> Result<u64, &'static str> {
+    let size = text.trim().parse::<ByteSize>();
+    size.map(|size| size.as_u64()).map_err(|_| "expected a size such as 512MiB or 2GiB")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_margin_is_read_exactly() {
+        let read = ["5%", " 2.5 % ", "0.01%", ".5%", "100.000%", "0%"].map(margin_bps);
+        assert_eq!(read, [500, 250, 1, 50, 10_000, 0].map(Ok));
+    }
+
+    #[test]
+    fn an_ambiguous_margin_is_refused() {
+        for text in
+            ["5", "0.05", "%", ".%", "-5%", "+5%", "1.234%", "1.2.3%", "5,5%", "1e9%", "1.é%"]
+        {
+            assert!(margin_bps(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn times_and_sizes_are_read_as_people_write_them() {
+        let times =
+            ["10s", "10 s", " 10 Seconds ", "1.5s", "2 min", "30D", "1m 30s"].map(milliseconds);
+        assert_eq!(times, [10_000, 10_000, 10_000, 1500, 120_000, 2_592_000_000, 90_000].map(Ok));
+        assert!(["10", "10M", "soon", ""].map(milliseconds).iter().all(Result::is_err));
+        let sizes = ["512MB", "512 mb", "1.5 GiB", "1gib"].map(bytes);
+        assert_eq!(sizes, [512_000_000, 512_000_000, 3 << 29, 1 << 30].map(Ok));
+    }
+}

@@ -1,0 +1,28 @@
+//! Keeps the values of passed variables out of what is stored of a program's output.
+
+use std::io::{self, Cursor, Read};
+
+/// Where there are secrets, no more than this is kept.
+const MOST_BYTES: u64 = 16 << 20;
+
+/// The `size` bytes of `content`, with each of `secrets` blanked where it stands in plain, and their
+/// number. A program that encodes a secret still gets it through.
+pub fn without<'a>(
+    secrets: &[&str],
+    content: impl Read + 'a,
+    size: u64,
+) -> io::Result<(Box<dyn Read + 'a>, u64)> {
+    if secrets.is_empty() {
+        return Ok((Box::new(content), size));
+    }
+    let mut bytes = Vec::new();
+    content.take(size.min(MOST_BYTES)).read_to_end(&mut bytes)?;
+    let original = bytes.clone();
+    for secret in secrets.iter().map(|secret| secret.as_bytes()).filter(|it| !it.is_empty()) {
+        let places =
+            original.windows(secret.len()).enumerate().filter(|(_, window)| *window == secret);
+        places.for_each(|(at, _)| bytes[at..at + secret.len()].fill(b'*'));
+    }
+    let size = bytes.len() as u64;
+    Ok((Box::new(Cursor::new(bytes)), size))
+}
