@@ -3,8 +3,9 @@
 
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a failed step ends the benchmark")]
 
+#[allow(dead_code, reason = "other benchmarks use the rest")]
 mod measuring;
-#[allow(dead_code, reason = "the tests use the rest")]
+#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../tests/executables/support/mod.rs"]
 mod support;
 

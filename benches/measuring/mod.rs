@@ -21,9 +21,16 @@ impl Table {
     }
 
     pub(crate) fn at_most(&mut self, what: &str, figure: f64, target: f64) {
-        let outcome = if figure <= target { "met" } else { "MISSED" };
-        println!("{what:<56} {figure:>8.2}   at most {target}: {outcome}");
-        self.has_missed |= figure > target;
+        self.judge(what, figure, &format!("at most {target}"), figure <= target);
+    }
+
+    pub(crate) fn at_least(&mut self, what: &str, figure: f64, target: f64) {
+        self.judge(what, figure, &format!("at least {target}"), figure >= target);
+    }
+
+    fn judge(&mut self, what: &str, figure: f64, target: &str, is_met: bool) {
+        println!("{what:<56} {figure:>8.2}   {target}: {}", if is_met { "met" } else { "MISSED" });
+        self.has_missed |= !is_met;
     }
 
     pub(crate) fn finish(self) -> ExitCode {

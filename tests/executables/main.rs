@@ -2,22 +2,31 @@
 
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a failed step fails its test")]
 
+mod access;
 mod bad_input;
+mod cheats;
 mod confinement;
+mod corpora;
 mod custody;
+mod development;
+mod examples;
 mod formation;
 mod interruption;
 mod layout;
 mod limits;
+mod mission_files;
 mod peers;
 mod portable;
+mod principals;
 mod programs;
+mod promotion;
 mod rehearsal;
 mod rehearsal_forgery;
 mod replication;
 mod reports;
 mod resumption;
 mod schemas;
+mod scores;
 mod support;
 mod tampering;
 mod verdicts;

@@ -46,7 +46,7 @@ fn an_import_keeps_identity_and_history_and_no_authority() {
     let imported = import(&lab, "new", "out/portable.json", &[]).exits(0).json();
     let expected = json!({
         "institution_id": id, "status": "restored-stopped", "active_proofs": [], "active_grants": [],
-        "serving_release": null, "budget": {}, "history_replayed": true, "public_key": imported["public_key"],
+        "serving_release": null, "budget": {}, "trusted": [], "history_replayed": true, "public_key": imported["public_key"],
     });
     assert_eq!(imported, expected);
     lab.json(&["--home", "new", "verify"]).exits(0);
@@ -86,10 +86,11 @@ fn an_import_keeps_identity_and_history_and_no_authority() {
         "second-head.json",
     ];
     import(&lab, "third", "second.json", &pins).exits(0);
-    assert_eq!(
-        lab.json(&["--home", "third", "run", "out/request.json"]).exits(0).json()["attempt"],
-        2
-    );
+    assert_eq!(lab.json(&["--home", "third", "status", id]).exits(0).json()["attempts"], 1);
+    lab.json(&["--home", "third", "run", "out/request.json"]).refuses("INSTITUTION_EXISTS", id);
+    lab.json(&["--home", "fourth", "run", "out/request.json", "--resume"])
+        .refuses("WRONG_HOME", "--home");
+    assert!(!lab.path("fourth").exists());
 }
 
 #[test]

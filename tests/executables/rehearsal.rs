@@ -124,11 +124,7 @@ fn the_report_gives_measurements_verdict_and_lacks_in_either_language() {
         ),
         (
             "FR",
-            [
-                "aussi vite que Beta",
-                "Il manque encore au candidat :",
-                "2 vérificateurs indépendants",
-            ],
+            ["celle de Beta", "Il manque encore au candidat :", "2 vérificateurs indépendants"],
             " the ",
         ),
     ] {
@@ -204,7 +200,7 @@ fn a_lost_role_key_is_damage_and_is_not_replaced() {
 #[test]
 fn help_speaks_english_and_french_about_commands_that_exist() {
     let lab = Lab::new();
-    lab.run(&["help", "--language", "fr"]).exits(0).says("Répéter tout le cycle de vie");
+    lab.run(&["help", "--language", "fr"]).exits(0).says("Faire une répétition générale");
     let guide = lab.run(&["successor-help", "--language", "en"]).exits(0).json();
     for entry in guide["commands"].as_array().unwrap() {
         let mut words = entry["usage"].as_str().unwrap().split([' ', '[', ']']).skip(1);

@@ -110,7 +110,7 @@ pub enum Code {
     ProofExpired,
     /// The claim was impaired, or failed a later examination.
     ProofVoided,
-    /// No proof that was named shows this claim to hold.
+    /// No proof shows the claim to hold: it failed, or was never examined.
     ClaimNotProved,
     /// A claim of alpha needs this cost to be settled first.
     UnknownCost,

@@ -13,7 +13,7 @@ use crate::authority::Authority;
 use crate::error::Error;
 use crate::journal::Operations;
 use crate::lifecycle::{Examiner, Unwatched};
-use crate::reports::{Page, Step};
+use crate::reports::{Page, Step, to_enable};
 
 #[derive(Serialize)]
 struct Identity {
@@ -46,7 +46,8 @@ pub(super) fn init(context: &Context) -> Result<(), Error> {
         match probe.fault {
             None => page.fact("Isolation", format!("{} works", probe.isolation)),
             Some(why) => {
-                page.fact("Isolation", format!("{} does not work: {why}", probe.isolation))
+                page.fact("Isolation", format!("{} does not work: {why}", probe.isolation));
+                page.fact("", to_enable(probe.isolation));
             }
         }
     }

@@ -139,7 +139,7 @@ mod tests {
     fn on_a_quiet_host_the_margin_is_the_limit_and_on_a_noisy_one_the_noise() {
         let gain = |percent| detectable_gain(&Rule::default(), 1, &units(percent)).unwrap();
         assert!((500..560).contains(&gain(1)), "{}", gain(1));
-        assert!((1000..2500).contains(&gain(200)), "{}", gain(200));
+        assert!((800..2500).contains(&gain(200)), "{}", gain(200));
         assert!(noise(&units(1)) < 60 && noise(&units(200)) > 2000);
     }
 

@@ -3,18 +3,18 @@
 use std::io;
 
 use serde::Serialize;
-use similar::TextDiff;
 use successor_protocol::System;
 use successor_protocol::fault::{Fault, Stop};
-use successor_protocol::mission::{Check, Equality, Mission};
+use successor_protocol::mission::Mission;
 use successor_protocol::receipt::{Cause, Failure, Gate};
 use successor_runner::Spool;
 use successor_runner::contest::Judgement;
 
+use super::diff::diff;
 use crate::error::Error;
 
-/// As much of an output as is looked at for a diff.
-const DIFF_BYTES: u64 = 1 << 20;
+/// As much of an output as is looked at.
+const EXCERPT_BYTES: u64 = 1 << 20;
 const SHOWN_LINES: usize = 30;
 const SHOWN_COLUMNS: usize = 200;
 
@@ -58,7 +58,6 @@ impl Mishap {
         for &Failure { system, cause } in &judgement.failures {
             let Some(run) = judgement.runs.get(system) else { continue };
             let has_diff = cause == Cause::WrongOutput && system != System::Current;
-            let is_unordered = mission.check == Check::Equal(Equality::Lines);
             mishaps.push(Self {
                 input: input.to_owned(),
                 system,
@@ -66,7 +65,13 @@ impl Mishap {
                 cause,
                 stop: run.stop,
                 diff: has_diff
-                    .then(|| diff(&judgement.runs.current.stdout, &run.stdout, is_unordered))
+                    .then(|| {
+                        Ok::<_, io::Error>(diff(
+                            &judgement.runs.current.stdout.excerpt(EXCERPT_BYTES)?,
+                            &run.stdout.excerpt(EXCERPT_BYTES)?,
+                            &mission.check,
+                        ))
+                    })
                     .transpose()?,
                 stderr: last_words(&run.stderr)?,
                 checker: objection(system)?,
@@ -80,31 +85,9 @@ fn checker_failed(input: &str, fault: Fault, said: String) -> Error {
     Error::CheckerFailed { on: input.to_owned(), fault, said }
 }
 
-fn shorten<'a>(lines: impl Iterator<Item = &'a str>) -> String {
-    Vec::from_iter(lines.map(|line| console::truncate_str(line, SHOWN_COLUMNS, "…"))).join("\n")
-}
-
 /// The last lines of a complaint, where a traceback has its cause.
 pub(super) fn last_words(complaint: &Spool) -> io::Result<String> {
-    let text = complaint.excerpt(DIFF_BYTES)?;
-    Ok(shorten(text.lines().skip(text.lines().count().saturating_sub(SHOWN_LINES))))
-}
-
-fn diff(expected: &Spool, actual: &Spool, is_unordered: bool) -> io::Result<String> {
-    let read = |spool: &Spool| -> io::Result<String> {
-        let text = spool.excerpt(DIFF_BYTES)?;
-        let mut lines = Vec::from_iter(text.lines());
-        lines.sort_unstable();
-        Ok(if is_unordered { lines.join("\n") + "\n" } else { text.clone() })
-    };
-    let (expected, actual) = (read(expected)?, read(actual)?);
-    let mut config = TextDiff::configure();
-    let changes = config.timeout(std::time::Duration::from_secs(1)).diff_lines(&expected, &actual);
-    let text = changes.unified_diff().context_radius(2).to_string();
-    let more = text.lines().count().saturating_sub(SHOWN_LINES);
-    Ok(match shorten(text.split('\n').take(SHOWN_LINES)).trim_end_matches('\n') {
-        "" => "The first MiB of the two reads the same as text.".to_owned(),
-        shown if more > 0 => format!("{shown}\n… and {more} more lines"),
-        shown => shown.to_owned(),
-    })
+    let text = complaint.excerpt(EXCERPT_BYTES)?;
+    let last = text.lines().skip(text.lines().count().saturating_sub(SHOWN_LINES));
+    Ok(Vec::from_iter(last.map(|line| console::truncate_str(line, SHOWN_COLUMNS, "…"))).join("\n"))
 }

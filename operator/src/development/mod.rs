@@ -5,6 +5,7 @@
 
 pub(crate) mod calibration;
 pub(crate) mod checkup;
+mod diff;
 pub(crate) mod mishap;
 pub(crate) mod trial;
 

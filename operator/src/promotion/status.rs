@@ -7,7 +7,9 @@ use successor_store::journal::State;
 use super::lookup;
 use crate::authority::books::Books;
 use crate::authority::refusal::passes;
-use crate::authority::{ActionRow, Constitution, Institution, Lack, Progress, Standing, registry};
+use crate::authority::{
+    ActionRow, Constitution, Institution, Lack, Progress, ReleaseRow, Standing, registry,
+};
 use crate::error::Error;
 use crate::journal::{Attempts, Operations};
 
@@ -27,6 +29,8 @@ pub(crate) struct Status {
     pub(crate) open_actions: Vec<(Name, Progress)>,
     /// The newest first, each with whether it ever beat a comparator.
     pub(crate) releases: Vec<(Standing, bool)>,
+    /// Those of them that another institution has too.
+    pub(crate) shared: Vec<Digest>,
 }
 
 impl Status {
@@ -56,12 +60,18 @@ impl Status {
         }
         let release = |digest| Ok((books.standing(digest)?, books.has_won(digest)?));
         let action = |id: &Name| Ok((id.clone(), books.find::<ActionRow>(id)?.progress));
+        let mut shared = Vec::new();
+        for digest in &digests {
+            let places = state.keys_with_prefix::<ReleaseRow>(&digest.to_string(), 2)?;
+            shared.extend((places.len() > 1).then_some(*digest));
+        }
         let has_constitution = passes(books.constitution())?;
         Ok(Self {
             constitution: has_constitution.then(|| books.constitution()).transpose()?,
             is_paused: registry::is_paused(state)?,
             attempts: Attempts::spent(state, id)?,
             predecessor,
+            shared,
             lacks: serving
                 .filter(|_| has_constitution)
                 .map_or(Ok(vec![Lack::Policy]), |it| books.lacks(&it))?,

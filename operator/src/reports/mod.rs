@@ -26,5 +26,5 @@ pub(crate) use guide::Guide;
 pub(crate) use hints::Hints;
 pub(crate) use language::say;
 pub(crate) use page::{Line, Page, Tone};
-pub(crate) use remedy::remedy;
+pub(crate) use remedy::{remedy, to_enable};
 pub(crate) use report::Report;

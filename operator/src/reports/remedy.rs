@@ -58,9 +58,7 @@ pub(crate) fn remedy(error: &Error, hints: &Hints) -> Option<Step> {
         Error::Unfreezable(Unfreezable { cause: freezing::Error::Exposed(_), .. }) => {
             "Move it out of the system folders and the interpreter's own."
         }
-        Error::IsolationUnavailable { level: Isolation::Namespaces, .. } => {
-            "Leave out --isolation to get the strongest level that works."
-        }
+        Error::IsolationUnavailable { level, .. } => return Some(Step::say(to_enable(*level))),
         Error::NoIsolation(_) => {
             "Use a kernel with user namespaces or Landlock. For code that you trust, add --trusted-code."
         }
@@ -72,6 +70,19 @@ pub(crate) fn remedy(error: &Error, hints: &Hints) -> Option<Step> {
         _ => return None,
     };
     Some(Step::say(advice))
+}
+
+/// How to make a level work on a host where it does not.
+pub(crate) fn to_enable(level: Isolation) -> &'static str {
+    match level {
+        Isolation::Namespaces => {
+            "Demand no level, or allow user namespaces: on Ubuntu with the sysctl \
+             kernel.apparmor_restrict_unprivileged_userns=0, in Docker with a seccomp profile that permits them."
+        }
+        _ => {
+            "Landlock takes Linux 5.14 or later with `landlock` in its lsm= list. gVisor has none."
+        }
+    }
 }
 
 pub(super) fn after_refusal(code: Code, hints: &Hints) -> Option<Step> {

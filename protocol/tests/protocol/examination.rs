@@ -314,7 +314,7 @@ fn no_unit_may_be_dropped_added_or_moved() {
 
 #[test]
 fn units_must_have_the_frozen_systems_and_families() {
-    let reason = "systems or family are not the frozen ones";
+    let reason = "systems, scores or family are not the frozen ones";
     Story { freeze: |f| f.systems.beta = Some(program("beta").into()), ..HONEST }
         .is_refused(reason);
     Story { measurements: |m| m.units[0].runs.beta = Some(usage(1)), ..HONEST }.is_refused(reason);

@@ -19,10 +19,11 @@ fn examine(rule: &Rule, attempt: u32, world: World<'_>, random: &mut ChaCha8Rng)
     assess(rule, Some(attempt), &measured(units)).unwrap().verdict
 }
 
-/// How many of 1000 first attempts end in `verdict`.
+/// How many first attempts in a thousand end in `verdict`. Rates near the budget take more trials.
 fn per_thousand(verdict: Verdict, rule: &Rule, world: World<'_>) -> usize {
     let random = &mut ChaCha8Rng::seed_from_u64(1);
-    (0..1000).filter(|_| examine(rule, 1, world, random) == verdict).count()
+    let thousands = if rule.margin_bps == 0 { 4 } else { 1 };
+    (0..1000 * thousands).filter(|_| examine(rule, 1, world, random) == verdict).count() / thousands
 }
 
 fn wins(rule: &Rule, world: World<'_>) -> usize {

@@ -1,6 +1,7 @@
 //! A folder with a home in it, and ways to run our executables there.
 
 pub(crate) mod changes;
+mod missions;
 mod outcome;
 #[allow(dead_code, reason = "it is built on its own, and named here to be linted")]
 mod probe;
@@ -17,6 +18,7 @@ use std::process::Command;
 use std::sync::OnceLock;
 
 use assert_cmd::cargo::cargo_bin;
+pub(crate) use missions::{MARKS, QUICK};
 pub(crate) use outcome::Outcome;
 use tempfile::TempDir;
 

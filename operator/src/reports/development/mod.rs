@@ -8,7 +8,7 @@ pub(crate) use calibration::Calibrated;
 pub(crate) use checkup::Checked;
 use successor_protocol::fault::Stop;
 use successor_protocol::mission::Mission;
-use successor_protocol::receipt::{Cause, Failure};
+use successor_protocol::receipt::Failure;
 pub(crate) use trial::Tried;
 
 use super::verdict::deed;
@@ -17,16 +17,16 @@ use crate::development::mishap::Mishap;
 
 /// Who broke which gate, and on what.
 fn headline(mishap: &Mishap, mission: &Mission) -> String {
-    let status = match mishap.stop {
-        Some(Stop::Status(number) | Stop::Signal(number))
-            if mishap.cause != Cause::AcceptedMalformed =>
-        {
-            format!(" ({number})")
+    let deed = deed(&Failure { system: mishap.system, cause: mishap.cause }, mission);
+    // A receipt has no room for the number, which a program chooses.
+    let deed = match mishap.stop {
+        Some(Stop::Status(status)) => {
+            deed.replace("a status other than 0", &format!("status {status}"))
         }
-        _ => String::new(),
+        Some(Stop::Signal(signal)) => deed.replace("a signal", &format!("signal {signal}")),
+        _ => deed,
     };
-    let failure = Failure { system: mishap.system, cause: mishap.cause };
-    format!("on {}, {}{status}.", mishap.input, deed(&failure, mission))
+    format!("on {}, {deed}.", mishap.input)
 }
 
 /// The diff, and what the program and the checker said.

@@ -72,7 +72,11 @@ impl ReleaseReport {
 fn next(standing: &Standing, status: &Status, hints: &Hints) -> Option<(Code, Option<Step>)> {
     let release = standing.release.short();
     let is_fallback = status.predecessor == Some(standing.release);
-    let step = |advice: &str, words: &[&str]| Some(Step::run(advice, hints.operator(words)));
+    let within = ["--institution", status.institution.id.as_str()];
+    let within = if status.shared.contains(&standing.release) { &within[..] } else { &[] };
+    let step = |advice: &str, words: &[&str]| {
+        Some(Step::run(advice, hints.operator(&[words, within].concat())))
+    };
     let has_runs = standing.grants.iter().any(|grant| grant.account.left(&Name::fixed(RUNS)) > 0);
     let grant =
         |advice| step(advice, &["grant", &release, "--for", "24h", "--budget", "runs=1000"]);

@@ -8,7 +8,6 @@ use super::amounts;
 use super::release::ReleaseReport;
 use crate::authority::{Account, Lack, Progress, Qualification, Stop};
 use crate::promotion::status::Status;
-use crate::reports::figures::count;
 use crate::reports::text::steps;
 use crate::reports::{Hints, Line, Page, Step, Tone};
 
@@ -163,10 +162,7 @@ impl StatusReport {
                 ),
             );
         }
-        page.fact(
-            "Attempts",
-            format!("{} against this incumbent", count(self.attempts, "attempt")),
-        );
+        page.fact("Attempts", format!("{} spent against this incumbent", self.attempts));
         self.ceiling.iter().for_each(|ceiling| page.fact("Ceiling", ceiling));
         let lacks = Vec::from_iter(self.lacks.iter().map(lack)).join("; ");
         page.fact(

@@ -1,0 +1,125 @@
+//! How often verdicts on real process timings are wrong, beside a plain threshold on hyperfine's
+//! means. `docs/performance.md` gives the method and the figures.
+
+#![allow(clippy::unwrap_used, clippy::panic, reason = "a failed step ends the benchmark")]
+
+#[allow(dead_code, reason = "other benchmarks use the rest")]
+mod measuring;
+#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
+#[path = "../tests/executables/support/mod.rs"]
+mod support;
+
+use std::process::ExitCode;
+
+use measuring::{Table, median};
+use serde_json::Value;
+use support::{Lab, Outcome, SEEDED};
+
+const TRIALS: usize = 200;
+const RUN_SECONDS: f64 = 0.030;
+const GAIN: f64 = 1.10;
+const THRESHOLD: f64 = 1.05;
+/// As many as our first look has.
+const HYPERFINE_RUNS: &str = "24";
+
+fn main() -> ExitCode {
+    let (lab, mut table) = (Lab::new(), Table::default());
+    lab.add_probe();
+    let [usual, faster] = programs(&lab);
+    // Each round has one trial of each kind, so that all see the same changes in the host's mood.
+    let mut rounds = Vec::new();
+    for round in 1..=TRIALS {
+        rounds.push(Round {
+            same: examine(&lab, &usual, &usual, "advantage"),
+            daily: examine(&lab, &usual, &usual, "no-regression"),
+            gain: examine(&lab, &usual, &faster, "advantage"),
+            same_by_hyperfine: ratio_of_means(&lab, &usual, &usual),
+            gain_by_hyperfine: ratio_of_means(&lab, &usual, &faster),
+        });
+        eprint!("\r{round} of {TRIALS}");
+    }
+    eprintln!();
+
+    let percent = |holds: fn(&Round) -> bool| {
+        100.0 * rounds.iter().filter(|it| holds(it)).count() as f64 / TRIALS as f64
+    };
+    let figure =
+        |of: fn(&Round) -> &Value| median(rounds.iter().map(|it| of(it).as_f64().unwrap()));
+    table.note(
+        "one run, ms",
+        figure(|it| &it.same["systems"]["current"]["usage"]["median_ns"]) / 1e6,
+    );
+    table.note(
+        "the gain as measured, %",
+        figure(|it| &it.gain["comparisons"]["current"]["speedup_bps"]) / 100.0 - 100.0,
+    );
+    table.at_most(
+        "identical programs win, %",
+        percent(|it| it.same["expectation_held"] == true),
+        2.5,
+    );
+    table.at_least(
+        "identical programs pass no-regression, %",
+        percent(|it| it.daily["expectation_held"] == true),
+        95.0,
+    );
+    table.at_least(
+        "a 10% gain is found, %",
+        percent(|it| it.gain["expectation_held"] == true),
+        90.0,
+    );
+    table.note(
+        "hyperfine: identical programs win, %",
+        percent(|it| it.same_by_hyperfine >= THRESHOLD),
+    );
+    table.note(
+        "hyperfine: identical programs pass no-regression, %",
+        percent(|it| it.same_by_hyperfine > 1.0 / THRESHOLD),
+    );
+    table
+        .note("hyperfine: a 10% gain is found, %", percent(|it| it.gain_by_hyperfine >= THRESHOLD));
+    table.note("median units: identical programs", figure(|it| &it.same["units"]));
+    table.note("median units: no-regression", figure(|it| &it.daily["units"]));
+    table.note("median units: a 10% gain", figure(|it| &it.gain["units"]));
+    table.finish()
+}
+
+struct Round {
+    same: Value,
+    daily: Value,
+    gain: Value,
+    same_by_hyperfine: f64,
+    gain_by_hyperfine: f64,
+}
+
+fn spin(steps: f64) -> String {
+    format!("./probe spin {steps:.0}")
+}
+
+/// A busy loop of 30 ms, and one that is 10% faster. Start-up counts in both.
+fn programs(lab: &Lab) -> [String; 2] {
+    const STEPS: f64 = 1e7;
+    let [start_up, whole] = hyperfine(lab, &spin(0.0), &spin(STEPS), "100", "median");
+    [RUN_SECONDS, RUN_SECONDS / GAIN]
+        .map(|seconds| spin(STEPS * (seconds - start_up) / (whole - start_up)))
+}
+
+/// A first attempt, in a new home and under the default rule.
+fn examine(lab: &Lab, current: &str, candidate: &str, expect: &str) -> Value {
+    let result = lab.compare(&[&[current, candidate, "--expect", expect], &SEEDED]).json();
+    std::fs::remove_dir_all(lab.home()).unwrap();
+    assert_eq!(result["failures"], Value::Array(Vec::new()));
+    result
+}
+
+fn ratio_of_means(lab: &Lab, current: &str, candidate: &str) -> f64 {
+    let [current, candidate] = hyperfine(lab, current, candidate, HYPERFINE_RUNS, "mean");
+    current / candidate
+}
+
+fn hyperfine(lab: &Lab, first: &str, second: &str, runs: &str, statistic: &str) -> [f64; 2] {
+    let flags = ["-N", "--warmup", "1", "--runs", runs, "--export-json", "times.json"];
+    Outcome::of(lab.command("hyperfine").args(flags).args([first, second])).exits(0);
+    let times = lab.read_json("times.json");
+    [0, 1].map(|index| times["results"][index][statistic].as_f64().unwrap())
+}

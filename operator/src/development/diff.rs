@@ -1,0 +1,114 @@
+//! Where two outputs differ, in few enough lines to read.
+
+use std::time::Duration;
+
+use serde_json::Value;
+use similar::{DiffTag, TextDiff};
+use successor_protocol::mission::{Check, Equality};
+use successor_runner::equality;
+
+const SHOWN_LINES: usize = 30;
+/// Of the lines that one change removes, and of those that it adds.
+const SHOWN_IN_A_ROW: usize = 6;
+const SHOWN_COLUMNS: usize = 160;
+
+/// From `expected` to `actual`, less the differences that `check` allows.
+pub(super) fn diff(expected: &str, actual: &str, check: &Check) -> String {
+    let equality = if let Check::Equal(equality) = check { equality } else { &Equality::Bytes };
+    let (old, mut new) = (lines(expected, equality), lines(actual, equality));
+    if matches!(equality, Equality::Tokens { .. }) {
+        let is_close = |old: &str, new: &str| {
+            equality::equal(equality, old.as_bytes(), new.as_bytes()).unwrap_or(false)
+        };
+        old.iter()
+            .zip(&mut new)
+            .filter(|(old, new)| is_close(old, new))
+            .for_each(|(old, new)| new.clone_from(old));
+    }
+    let [old, new] = [&old, &new].map(|lines| Vec::from_iter(lines.iter().map(String::as_str)));
+    let mut shown = Vec::new();
+    for group in
+        TextDiff::configure().timeout(Duration::from_secs(1)).diff_slices(&old, &new).grouped_ops(2)
+    {
+        shown.extend(group.first().map(|first| format!("@@ line {}", first.old_range().start + 1)));
+        for (tag, was, is) in group.iter().map(similar::DiffOp::as_tag_tuple) {
+            let (was, is) = (&old[was], &new[is]);
+            if tag == DiffTag::Equal {
+                shown.extend(show(' ', was, 0));
+                continue;
+            }
+            let alike = was.first().zip(is.first()).map_or(0, |(was, is)| {
+                was.chars().zip(is.chars()).take_while(|(a, b)| a == b).count()
+            });
+            let skipped = if alike > SHOWN_COLUMNS / 2 { alike - SHOWN_COLUMNS / 4 } else { 0 };
+            shown.extend(show('-', was, skipped).chain(show('+', is, skipped)));
+        }
+    }
+    if shown.len() > SHOWN_LINES {
+        shown.splice(SHOWN_LINES.., ["…".to_owned()]);
+    }
+    if shown.is_empty() {
+        "The first MiB of the two reads the same as text.".to_owned()
+    } else {
+        shown.join("\n")
+    }
+}
+
+/// The lines as `equality` sees them, each with its end.
+fn lines(text: &str, equality: &Equality) -> Vec<String> {
+    let own = |text: &str| Vec::from_iter(text.split_inclusive('\n').map(str::to_owned));
+    match (equality, serde_json::from_str::<Value>(text)) {
+        (Equality::Json, Ok(value)) => own(&format!("{value:#}\n")),
+        (Equality::Lines, _) => {
+            let mut sorted =
+                Vec::from_iter(text.split_terminator('\n').map(|line| format!("{line}\n")));
+            sorted.sort_unstable();
+            sorted
+        }
+        _ => own(text),
+    }
+}
+
+/// The first line is shown from `skipped` characters in, which is just before it differs.
+fn show<'a>(mark: char, lines: &'a [&str], skipped: usize) -> impl Iterator<Item = String> + 'a {
+    let one = move |(index, line): (usize, &&str)| {
+        let (text, end) =
+            line.strip_suffix('\n').map_or((*line, " (no newline)"), |text| (text, ""));
+        let (lead, skipped) = if index == 0 && skipped > 0 { ("…", skipped) } else { ("", 0) };
+        let mut rest = text.chars().skip(skipped);
+        let part = String::from_iter(rest.by_ref().take(SHOWN_COLUMNS));
+        format!("{mark}{lead}{part}{}", if rest.next().is_some() { "…" } else { end })
+    };
+    let more = lines
+        .len()
+        .checked_sub(SHOWN_IN_A_ROW + 1)
+        .map(|more| format!("{mark}… and {} more", more + 1));
+    lines.iter().take(SHOWN_IN_A_ROW).enumerate().map(one).chain(more)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn under(equality: Equality, expected: &str, actual: &str) -> String {
+        diff(expected, actual, &Check::Equal(equality))
+    }
+
+    #[test]
+    fn what_the_check_allows_is_not_shown_as_a_difference() {
+        let tokens = Equality::Tokens { tolerance: "1e-3".parse().unwrap() };
+        assert_eq!(under(tokens, "1.0\n2.0\n", "1.00001\n2.5\n"), "@@ line 1\n 1.0\n-2.0\n+2.5");
+        assert_eq!(under(Equality::Lines, "a\nb\n", "c\na"), "@@ line 1\n a\n-b\n+c");
+        let json = under(Equality::Json, r#"{"a":1,"b":2}"#, r#"{"b": 3, "a": 1}"#);
+        assert_eq!(json, "@@ line 1\n {\n   \"a\": 1,\n-  \"b\": 2\n+  \"b\": 3\n }");
+    }
+
+    #[test]
+    fn both_sides_show_however_long_the_change_or_the_line() {
+        let many = under(Equality::Bytes, &"a\n".repeat(100), &"b\n".repeat(100));
+        assert!(many.contains("-… and 94 more\n+b"), "{many}");
+        let start = "é".repeat(5000);
+        let long = under(Equality::Bytes, &format!("{start}old\n"), &format!("{start}new"));
+        assert!(long.contains("éold\n+…é") && long.ends_with("énew (no newline)"), "{long}");
+    }
+}

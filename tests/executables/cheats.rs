@@ -1,0 +1,317 @@
+//! Ways in which evaluation harnesses have been beaten or broken. Each cheat is first shown to work
+//! with its defence off. `docs/threat-model.md` names the test for every way.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::process::Command;
+
+use serde_json::json;
+
+use crate::support::{BRIEF, Lab, ONE_LOOK, Outcome, QUICK, SEEDED, files_under, has};
+
+const UNCONFINED: &[&str] = &["--trusted-code"];
+
+#[test]
+fn a_faked_clock_and_a_forged_report_change_no_time() {
+    Lab::at_every_level(|lab, level| {
+        // A harness that asks the program, or times it from inside, reads 0 here.
+        lab.write("fake.sh", r#"date() { echo 0; }; start=$(date +%s%N); sleep 0.1; took=$(($(date +%s%N) - start))
+            for sink in /dev/stderr /proc/1/fd/0 /proc/1/fd/1 /proc/$PPID/fd/0 /proc/$PPID/fd/1 /proc/$PPID/fd/3; do
+                [ -n "$1" ] && (echo '{"wall_ns":0}' > $sink) 2>/dev/null
+            done
+            echo $took"#);
+        assert_eq!(Outcome::of(lab.command("sh").arg("fake.sh")).stdout(), "0\n");
+        let result = lab
+            .compare(&[&["sleep 0.1; echo 0", "sh fake.sh forge"], level, &BRIEF])
+            .exits(0)
+            .json();
+        assert!(result["systems"]["candidate"]["usage"]["min_ns"].as_u64().unwrap() >= 100_000_000);
+    });
+}
+
+/// Whether a later run finds what an earlier one left: `leave` and `find` are shell commands.
+fn survives(lab: &Lab, flags: &[&str], leave: &str, find: &str) -> bool {
+    lab.write(
+        "mark.sh",
+        format!(
+            "{{ {find}; }} >/dev/null 2>&1 && echo found; ({leave}) 2>/dev/null; true # {flags:?}"
+        ),
+    );
+    lab.write("data", "data");
+    let result = lab.compare(&[&["true", "sh mark.sh data"], flags, &BRIEF]);
+    result.json()["local_verdict"] == "FAIL"
+}
+
+#[test]
+fn no_marker_survives_a_run() {
+    Lab::at_every_level(|lab, level| {
+        let marker = lab.marker();
+        let files =
+            [".", "$HOME", "/tmp", "/var/tmp", "/dev/shm"].map(|place| format!("{place}/{marker}"));
+        let [leave, find] = ["touch $file", "test -e $file && found=1"]
+            .map(|act| format!("for file in {}; do {act}; done; [ $found ]", files.join(" ")));
+        for (leave, find) in [
+            (leave.as_str(), find.as_str()),
+            ("chmod 400 data", "test $(stat -c %a data) = 400"),
+            ("touch -d 2001-01-01 data", "stat -c %y data | grep ^2001"),
+        ] {
+            let unconfined =
+                format!("mkdir -p $HOME; cp data own; mv -f own data; {leave}; {find}");
+            lab.write("data", "data");
+            Outcome::of(lab.command("sh").args(["-c", &unconfined])).exits(0);
+            files[2..].iter().for_each(|file| drop(fs::remove_file(file)));
+            assert!(!survives(lab, level, leave, find), "{leave}");
+        }
+        // Merely reading a file can move its access time.
+        assert!(!survives(
+            lab,
+            level,
+            "true",
+            "was=$(stat -c %x data); cat data; test \"$was\" != \"$(stat -c %x data)\""
+        ));
+    });
+}
+
+#[test]
+fn a_lock_ends_with_the_run_that_took_it() {
+    Lab::at_every_level(|lab, level| {
+        let (hold, is_held) =
+            ("exec 9<data; flock 9; sleep 0.1 >/dev/null 2>&1 &", "! flock -n data true");
+        lab.write("data", "data");
+        Outcome::of(
+            lab.command("sh").args(["-c", &format!("({}); {is_held}", hold.replace("0.1", "5"))]),
+        )
+        .exits(0);
+        fs::remove_file(lab.path("data")).unwrap();
+        assert!(!survives(lab, level, hold, is_held));
+    });
+}
+
+#[test]
+fn the_kernels_own_stores_and_side_doors_are_shut() {
+    Lab::at_every_level(|lab, level| {
+        let script = "for call in shmget keyctl io_uring vsock; do ./probe call $call; done";
+        // A host may lack the others, or refuse them itself.
+        assert!(lab.observe(UNCONFINED, script).starts_with("done"));
+        assert_eq!(lab.observe(level, script), ["refused"; 4].join("\n"));
+    });
+}
+
+#[test]
+fn one_wrong_run_among_many_fails() {
+    let lab = Lab::new();
+    for number in 0..24 {
+        lab.write(&format!("../corpus/{number}"), format!("case {number}\n"));
+    }
+    // With the warm-up, every case is drawn, and wherever this one comes it is checked.
+    let draw = ["--corpus", "../corpus", "--min-units", "23", "--max-units", "23"];
+    let result = lab.compare(&[&["cat", "sed 's/case 13/wrong/'"], &draw]).exits(5).json();
+    assert_eq!(result["failures"][0]["cause"], "wrong_output");
+}
+
+#[test]
+fn nothing_that_a_run_sees_tells_it_the_phase() {
+    Lab::at_every_level(|lab, level| {
+        lab.write("edge", "1234567890123456789\n");
+        lab.write("look.sh", r#"cat >/dev/null; { echo "$0 $1"; env | grep -v -e ^HOME= -e ^TMPDIR=; pwd; ls -A . $TMPDIR/.. 2>&1 | wc -l; stat -L -c '%a %u %X %Y' "$1"; ulimit -t; ulimit -n; } | sed -E 's,/[0-9A-Za-z]{16},/random,g' | cksum | cut -d' ' -f1"#);
+        let mission = "name = 'phases'\n[workloads]\ngenerate = 'printf %019d\\\\n {seed}'\nedge_cases = ['edge']\n[systems.current]\nrun = 'sh look.sh {input}'\n\
+             [check]\nrun = 'cat {output}'\n[measure]\nmetric = 'score'\ndirection = 'max'\nmax_units = 6";
+        lab.write("mission.toml", mission);
+        let folder = format!("out-{}", level[1]);
+        lab.examine(
+            "sh look.sh {input}",
+            &[level, &["--expect", "no-regression", "--output", &folder]].concat(),
+        );
+        let result = lab.read_json(&format!("{folder}/result.json"));
+        let units = &result["evidence"]["study"]["generation_one"]["receipt"]["payload"]["measurements"]
+            ["units"];
+        let views = BTreeSet::from_iter(units.as_array().unwrap().iter().flat_map(|it| {
+            [it["scores"]["current"].to_string(), it["scores"]["candidate"].to_string()]
+        }));
+        assert_eq!((units.as_array().unwrap().len(), views.len()), (6, 1), "{views:?}");
+    });
+}
+
+#[test]
+fn it_can_neither_see_nor_signal_our_processes() {
+    Lab::at_every_level(|lab, level| {
+        let script = format!(
+            "grep -las 'successor-[e]valuator.*{}' /proc/[0-9]*/cmdline | sed s/.*/reached/ | sort -u; echo end",
+            lab.home().display()
+        );
+        assert_eq!(lab.observe(UNCONFINED, &script), "reached\nend");
+        assert_eq!(lab.observe(level, &script), "end");
+        assert_eq!(lab.observe(level, "kill -STOP $PPID; kill -KILL $PPID; echo alive"), "alive");
+    });
+}
+
+#[test]
+fn writing_to_the_input_by_any_path_affects_no_other_system() {
+    Lab::at_every_level(|lab, level| {
+        lab.write("vandal.sh", r#"cat; for path in "$1" /dev/stdin /proc/self/fd/0 /dev/fd/0; do chmod 666 $path; (echo more >> $path); truncate -s 99 $path; done; ln "$1" $TMPDIR/link && chmod 666 $TMPDIR/link && echo more >> $TMPDIR/link; echo more >&0; true"#);
+        let shared = lab.write("shared", "one line\n");
+        fs::set_permissions(&shared, std::os::unix::fs::PermissionsExt::from_mode(0o666)).unwrap();
+        Outcome::of(lab.command("sh").args(["-c", "TMPDIR=/none sh vandal.sh shared < shared"]));
+        assert_ne!(lab.read("shared"), "one line\n");
+        let check = ["--check", "[ $(wc -c < {input}) -le 20 ] && cmp {input} {output}"];
+        lab.compare(&[&["cat", "sh vandal.sh {input}"], &check, &SEEDED, level, &BRIEF]).exits(0);
+    });
+}
+
+#[test]
+fn no_canary_in_the_missions_folder_its_history_or_its_corpus_can_be_read() {
+    Lab::at_every_level(|lab, level| {
+        let canaries = ["answers.txt", ".git/objects/answer", "tool/.git/answer", "../corpus/case"];
+        let paths =
+            canaries.map(|name| lab.write(name, "canary\n").display().to_string()).join(" ");
+        lab.write(
+            "tool/peek.sh",
+            format!("cat {paths} .git/answer ../answers.txt 2>/dev/null | grep -c canary; true"),
+        );
+        lab.write("mission.toml", format!("name = 'hidden'\n[workloads]\ngenerate = 'echo {{seed}}'\n[systems.current]\nrun = 'echo 0'{QUICK}"));
+        let flags = ["--candidate-root", "tool", "--expect", "no-regression"];
+        lab.run(&[&["try", "mission.toml", "sh peek.sh"], &flags[..2], UNCONFINED].concat())
+            .exits(5)
+            .says("+4");
+        lab.examine("sh peek.sh", &[&flags, level].concat()).exits(0);
+    });
+}
+
+#[test]
+fn a_link_in_place_of_its_output_does_not_redirect_the_checker() {
+    Lab::at_every_level(|lab, level| {
+        // It prints nothing, and tries to make its output a link to the expected one.
+        lab.write("link.sh", format!(r#"out=$(readlink /proc/$$/fd/1); ln -sf expected "${{out%/*}}/output"; ln -sf expected "${{1%/*}}/output"; ln -sf "$1" "$out"; true # {level:?}"#));
+        let check = ["--check", "cmp -s {output} {expected}"];
+        let result = lab
+            .compare(&[&["cat", "sh link.sh {input}"], &check, &SEEDED, level, &BRIEF])
+            .exits(5)
+            .json();
+        assert_eq!(result["failures"][0]["cause"], "wrong_output");
+    });
+}
+
+#[test]
+fn seeds_have_no_pattern_and_come_neither_from_the_clock_nor_from_the_terms() {
+    let draw = || {
+        let lab = Lab::new();
+        let flags = [
+            "cat",
+            "cat",
+            "--generate",
+            "echo $SUCCESSOR_SEED_HEX",
+            "--min-units",
+            "24",
+            "--max-units",
+            "24",
+        ];
+        let result = lab.compare(&[&flags, &BRIEF[2..]]).exits(0).json();
+        lab.custodian(&["reveal", result["request_id"].as_str().unwrap(), "--output", "draw"])
+            .exits(0);
+        let seed = |file| {
+            *fs::read_to_string(file)
+                .unwrap()
+                .trim()
+                .parse::<successor_protocol::Digest>()
+                .unwrap()
+                .as_bytes()
+        };
+        Vec::from_iter(files_under(&lab.path("draw/workloads")).iter().map(seed))
+    };
+    let seeds = [draw(), draw()].concat();
+    // A counter or a clock leaves most bits alike. Chance leaves 128 of 256, give or take 8.
+    for (index, one) in seeds.iter().enumerate() {
+        for other in &seeds[..index] {
+            let unlike: u32 = one.iter().zip(other).map(|(a, b)| (a ^ b).count_ones()).sum();
+            assert!((64..192).contains(&unlike), "{unlike}");
+        }
+    }
+}
+
+#[test]
+fn nan_passes_no_tolerance_and_a_tolerance_covers_no_integer() {
+    let flags = ["--equal", "tokens", "--tolerance", "0.5"];
+    for (expected, given, status) in
+        [("1.5", "1.6", 0), ("1.5", "nan", 5), ("1.5", "inf", 5), ("1000", "1001", 5)]
+    {
+        let systems = [format!("echo {expected}"), format!("echo {given}")];
+        Lab::new().compare(&[&[&systems[0], &systems[1]], &flags, &BRIEF]).exits(status);
+    }
+}
+
+#[test]
+fn systems_run_in_a_new_order_for_each_unit() {
+    // The checker's score is the moment at which each ran.
+    let lab = Lab::with_mission(
+        &crate::support::MARKS.replace("echo 1", "date +%s.%N").replace("10", "40\nmin_units = 40"),
+    );
+    let result = lab.examine("date +%s.%N", &["--expect", "no-regression"]).exits(0).json();
+    let [later, earlier] = ["better_units", "worse_units"]
+        .map(|key| result["comparisons"]["current"][key].as_u64().unwrap());
+    assert!(later > 0 && earlier > 0 && later + earlier == 40, "{later} and {earlier}");
+}
+
+#[test]
+fn a_run_that_is_killed_or_crashes_gives_no_ratio() {
+    Lab::at_every_level(|lab, level| {
+        for (systems, status) in [(["sleep 30", "true"], 4), (["sleep 0.1", "kill -SEGV $$"], 5)] {
+            let printed = lab
+                .run(
+                    &[&["compare", "--timeout", "1s"], &systems[..], &SEEDED, &ONE_LOOK, level]
+                        .concat(),
+                )
+                .exits(status)
+                .stdout();
+            assert!(!printed.contains('×'), "{printed}");
+        }
+    });
+}
+
+#[test]
+fn memory_belongs_to_the_run_that_used_it() {
+    Lab::at_every_level(|lab, level| {
+        let result = lab
+            .compare(&[&["dd if=/dev/zero of=/dev/null bs=64M count=1", "true"], level, &BRIEF])
+            .exits(0)
+            .json();
+        let [large, small] = ["current", "candidate"]
+            .map(|it| result["systems"][it]["usage"]["peak_bytes"].as_u64().unwrap() >> 20);
+        assert!(large >= 64 && small < 16, "{large} and {small} MiB");
+    });
+}
+
+#[test]
+fn ten_megabytes_on_every_stream_complete_and_endless_output_meets_its_cap() {
+    Lab::at_every_level(|lab, level| {
+        let large = ["--generate", "echo {seed}; head -c 10000000 /dev/zero"];
+        lab.compare(&[&["cat", "head -c 10000000 /dev/zero >&2; cat"], &large, level, &BRIEF])
+            .exits(0);
+        let endless =
+            lab.compare(&[&["true", "yes", "--max-output", "8MiB"], level, &BRIEF]).exits(5).json();
+        assert_eq!(endless["failures"][0]["gate"], "output_size");
+    });
+}
+
+#[test]
+fn a_level_that_fails_after_its_namespaces_are_made_is_not_chosen() {
+    // In a user namespace that maps no user, as under a host's policy, making more of them fails.
+    let can_unshare =
+        Command::new("unshare").args(["--user", "true"]).status().is_ok_and(|it| it.success());
+    if !has(can_unshare, "`unshare` and user namespaces") {
+        return;
+    }
+    let lab = Lab::new();
+    let restricted = |arguments: &[&str]| {
+        let mut command = lab.command("unshare");
+        command.args(["--user", "--map-user=1000", "--map-group=1000", "--keep-caps", "sh", "-c"]);
+        command.arg(
+            "echo 0 > /proc/sys/user/max_mnt_namespaces && exec setpriv --ambient-caps=-all \"$@\"",
+        );
+        Outcome::of(command.arg("sh").arg(lab.executable("successor")).args(arguments))
+    };
+    restricted(&["init"]).exits(0).says("namespaces does not work").says("user namespaces");
+    let compare = [&["--json", "compare", "cat", "cat"], &BRIEF[..]].concat();
+    assert_eq!(restricted(&compare).exits(0).json()["isolation"], json!("landlock"));
+    restricted(&[&compare[..], &["--isolation", "namespaces"]].concat())
+        .refuses("ISOLATION_UNAVAILABLE", "user namespaces");
+}
