@@ -36,9 +36,12 @@ fn main() -> ExitCode {
             same_by_hyperfine: ratio_of_means(&lab, &usual, &usual),
             gain_by_hyperfine: ratio_of_means(&lab, &usual, &faster),
         });
-        eprint!("\r{round} of {TRIALS}");
+        let held = |of: fn(&Round) -> &Value| {
+            rounds.iter().filter(|it| of(it)["expectation_held"] == true).count()
+        };
+        let (same, daily, gain) = (held(|it| &it.same), held(|it| &it.daily), held(|it| &it.gain));
+        eprintln!("{round} of {TRIALS}: {same} false wins, {daily} passed, {gain} gains found");
     }
-    eprintln!();
 
     let percent = |holds: fn(&Round) -> bool| {
         100.0 * rounds.iter().filter(|it| holds(it)).count() as f64 / TRIALS as f64

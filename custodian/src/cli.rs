@@ -17,7 +17,7 @@ use crate::corpora::commands::{self, CorpusCommand};
 use crate::error::Error;
 use crate::ledger::Ledger;
 use crate::listing::Line;
-use crate::{reveal, service};
+use crate::{listen, reveal, service};
 
 /// Draws the hidden workloads of examinations, and counts attempts.
 #[derive(Parser)]
@@ -40,6 +40,14 @@ pub(crate) struct Cli {
 enum Command {
     /// Create the home if need be, and print the custodian's public key
     Init,
+    /// Serve draws to evaluators that connect to a Unix socket, until a signal ends it
+    Listen {
+        /// The new socket, in a folder that they can enter and that only you can write to
+        socket: PathBuf,
+        /// Admit this user, by name or number; may be repeated [default: your own account only]
+        #[arg(long, value_name = "USER", value_parser = listen::account)]
+        allow: Vec<u32>,
+    },
     /// Check the ledger and list every draw, verdict and reveal in it
     Ledger,
     /// Write out the input on which an examination failed, or else its whole draw
@@ -72,7 +80,7 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let outcome = match (&cli.command, cli.stdio) {
         (Some(command), false) => cli.run(command),
-        (None, true) if io::stdout().is_terminal() => Err(Error::Terminal),
+        (None, true) if io::stdin().is_terminal() => Err(Error::Terminal),
         (None, true) => {
             let served = service::serve(cli.home(Home::open_or_create).map(Home::kept_open));
             return if served.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
@@ -101,6 +109,22 @@ impl Cli {
         match command {
             Command::Corpus(command) => command.run(self),
             Command::Approve { mission } => commands::approve(self, mission),
+            Command::Listen { socket, allow } => {
+                let (home, own) =
+                    (self.home(Home::open_or_create)?, [nix::unistd::geteuid().as_raw()]);
+                let (admitted, public_key) =
+                    (if allow.is_empty() { &own[..] } else { allow }, home.key().public());
+                let line = format!(
+                    "Listening at {} for the users {admitted:?}, with the key {public_key}.",
+                    socket.display()
+                );
+                listen::listen(home.path(), socket, admitted, || {
+                    self.print(
+                        &serde_json::json!({"public_key": public_key, "accounts": admitted}),
+                        [line],
+                    )
+                })
+            }
             Command::Init => {
                 #[derive(Serialize)]
                 struct Identity {

@@ -44,8 +44,6 @@ pub(crate) enum Error {
     Mission(PathBuf, Mistake),
     #[error(transparent)]
     Unfreezable(#[from] Unfreezable),
-    #[error("this mission has a generator and no private corpus, so it needs no approval")]
-    NothingToApprove,
 }
 
 impl Error {
@@ -71,7 +69,7 @@ impl Error {
             Self::Unlisted(..) | Self::CorpusTooLarge | Self::NoLabel(..) => "CORPUS_UNUSABLE",
             Self::CorpusExists(_) => "ALREADY_EXISTS",
             Self::UnknownCorpus(_) | Self::UnknownCase(_) => "UNKNOWN_ID",
-            Self::Mission(..) | Self::NothingToApprove => "INVALID_MISSION",
+            Self::Mission(..) => "INVALID_MISSION",
             Self::Unfreezable(_) => "INVALID_PROGRAM",
         }
     }

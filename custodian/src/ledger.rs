@@ -1,53 +1,21 @@
 //! The custodian's journal: every draw, how it ended, and every reveal.
 
 use serde::{Deserialize, Serialize};
-use successor_protocol::custody::{Closing, Commitment, DrawTerms, Nonce};
+use successor_protocol::custody::DrawTerms;
 use successor_protocol::fault::Fault;
+use successor_protocol::ledger::{self, Approval, Ending};
 use successor_protocol::receipt::{Cause, Failure};
 use successor_protocol::rule::Expectation;
-use successor_protocol::{Digest, Id, Name, Signed, System};
+use successor_protocol::{Digest, Id, System};
 use successor_store::journal::{Entry, Machine, Row, State};
 
 use crate::corpora::{self, Change, Corpus};
 use crate::error::Error;
+use crate::{approval, groups};
 
 pub(crate) struct Ledger;
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub(crate) enum Event {
-    Committed { terms: Box<DrawTerms>, commitment: Box<Signed<Commitment>> },
-    Ended { examination_id: Id, ending: Ending },
-    Revealed { examination_id: Id, extent: Extent },
-    Corpus { name: Name, change: Change },
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Ending {
-    Closed(Box<Closed>),
-    Aborted(Fault),
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Closed {
-    pub(crate) nonce: Signed<Nonce>,
-    pub(crate) closing: Signed<Closing>,
-    /// The index of each draw that was served. The others were duplicates.
-    pub(crate) draws: Vec<u32>,
-    pub(crate) failures: Vec<Failure>,
-}
-
-/// How much a reveal gave away.
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Extent {
-    /// The last workload, and what the programs made of it.
-    Failure,
-    /// The entropy and every workload.
-    Draw,
-}
+pub(crate) type Event = ledger::Event<Change>;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -90,6 +58,10 @@ fn attempts_key(terms: &DrawTerms) -> String {
     )
 }
 
+fn spent(state: &State<'_>, terms: &DrawTerms) -> Result<u32, successor_store::Error> {
+    Ok(state.get(attempts_key(terms).as_str())?.map_or(0, |Attempts(spent)| spent))
+}
+
 /// The examination in which a candidate gave a wrong output.
 #[derive(Serialize, Deserialize)]
 struct Bar(Id);
@@ -112,10 +84,22 @@ impl Machine for Ledger {
         match &entry.event {
             Event::Committed { terms, commitment } => {
                 if let Some(attempt) = commitment.unverified().attempt {
-                    state.put(attempts_key(terms).as_str(), &Attempts(attempt))?;
+                    // A group's last member can come after later attempts.
+                    state.put(
+                        attempts_key(terms).as_str(),
+                        &Attempts(attempt.max(spent(state, terms)?)),
+                    )?;
+                    groups::count(state, terms, attempt)?;
                 }
                 state.put(&terms.request_id, &LastOfRequest(terms.examination_id))?;
                 let is_drawn = commitment.unverified().barred_by.is_none();
+                // It runs under approved terms, so it may be their next incumbent.
+                if is_drawn && approval::is_given(state, terms)? {
+                    approval::store(
+                        state,
+                        Approval { incumbent: terms.releases.candidate, ..terms.approval()? },
+                    )?;
+                }
                 let corpus =
                     is_drawn.then(|| corpora::count_draw(state, terms)).transpose()?.flatten();
                 state.put(
@@ -132,6 +116,7 @@ impl Machine for Ledger {
                 state.put(examination_id, &Draw { terms, corpus, ending: Some(ending.clone()) })
             }
             Event::Revealed { .. } => Ok(()),
+            Event::Approved { approval, .. } => approval::store(state, *approval),
             Event::Corpus { name, change } => change.apply(state, name),
         }
     }
@@ -157,9 +142,9 @@ pub(crate) fn standing(
         return Ok(Standing { attempt: None, barred_by: Some(examination) });
     }
     let rule = &terms.mission.rule;
-    let spent = state.get(attempts_key(terms).as_str())?.map_or(0, |Attempts(spent)| spent);
-    let spent = spent.max(terms.inherited_attempts);
-    let attempt = (rule.expect == Expectation::Advantage).then(|| spent.saturating_add(1));
+    let next = spent(state, terms)?.max(terms.inherited_attempts).saturating_add(1);
+    let attempt =
+        groups::attempt(state, terms)?.or((rule.expect == Expectation::Advantage).then_some(next));
 
     // A corpus below the first look is repeated, and so sets no ceiling.
     let ceiling = stock.filter(|stock| *stock >= rule.min_units as usize).unwrap_or(usize::MAX);

@@ -5,16 +5,18 @@
 
 #![forbid(unsafe_code)]
 
+mod approval;
 mod cli;
 mod corpora;
 mod dealer;
 mod error;
 mod exhibits;
 mod folder;
+mod groups;
 mod ledger;
+mod listen;
 mod listing;
 mod reveal;
-mod seeds;
 mod service;
 mod source;
 

@@ -1,12 +1,13 @@
 //! The ledger as people and scripts read it.
 
 use serde::Serialize;
+use successor_protocol::ledger::{Ending, Extent};
 use successor_protocol::rule::Verdict;
 use successor_protocol::{Digest, Id, Name, Timestamp};
 use successor_store::journal::Entry;
 
 use crate::corpora::Change;
-use crate::ledger::{Ending, Event, Extent};
+use crate::ledger::Event;
 
 /// One entry of the ledger, without its bulk.
 #[derive(Serialize)]
@@ -26,6 +27,7 @@ enum Summary {
     Aborted { error: &'static str, message: String },
     Revealed { extent: Extent },
     Corpus { corpus: Name, change: String },
+    Approved { mission: Name, digest: Digest },
 }
 
 impl From<Entry<Event>> for Line {
@@ -36,9 +38,6 @@ impl From<Entry<Event>> for Line {
                     Change::Added(added) => {
                         format!("added with {} cases and a quota of {}", added.cases, added.quota)
                     }
-                    Change::Approved(approval) => {
-                        format!("approved for {}", approval.terms.short())
-                    }
                     Change::QuotaSet(quota) => format!("given a quota of {quota}"),
                     Change::Retired(cases) => format!("lost cases to retirement: {}", cases.len()),
                 };
@@ -47,6 +46,14 @@ impl From<Entry<Event>> for Line {
                     time,
                     examination_id: None,
                     event: Summary::Corpus { corpus, change },
+                };
+            }
+            Event::Approved { name, approval } => {
+                return Self {
+                    sequence,
+                    time,
+                    examination_id: None,
+                    event: Summary::Approved { mission: name, digest: approval.terms },
                 };
             }
             Event::Committed { terms, commitment } => {
@@ -87,6 +94,9 @@ impl Line {
                 format!("closed     {verdict}, workloads served: {served}")
             }
             Summary::Corpus { corpus, change } => format!("corpus     `{corpus}` {change}"),
+            Summary::Approved { mission, digest } => {
+                format!("approved   `{mission}`, as {}", digest.short())
+            }
             Summary::Aborted { message, .. } => format!("aborted    {message}"),
             Summary::Revealed { extent: Extent::Failure } => "revealed   the failure".to_owned(),
             Summary::Revealed { extent: Extent::Draw } => "revealed   the whole draw".to_owned(),

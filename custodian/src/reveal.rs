@@ -7,8 +7,10 @@ use std::path::Path;
 use serde::Serialize;
 use successor_ipc::Interrupt;
 use successor_protocol::custody::commit_to_workload;
+use successor_protocol::ledger::{Closed, Ending, Extent, RevealedDraw, RevealedWorkload};
 use successor_protocol::{Digest, Id, Name, Version};
 use successor_runner::Workspace;
+use successor_runner::seeds::Seeds;
 use successor_store::journal::Transaction;
 use successor_store::private::{self, NewFolder};
 use successor_store::{Error as StoreError, Home};
@@ -17,8 +19,7 @@ use zeroize::Zeroizing;
 use crate::corpora::{Change, Corpus};
 use crate::error::Error;
 use crate::exhibits::{Exhibits, NOTES, entropy_path};
-use crate::ledger::{self, Closed, Draw, Ending, Event, Extent, Ledger};
-use crate::seeds::Seeds;
+use crate::ledger::{self, Draw, Event, Ledger};
 use crate::source::Source;
 
 /// What a reveal wrote.
@@ -29,27 +30,6 @@ pub(crate) struct Revealed {
     /// The names in the output folder.
     pub(crate) files: Vec<String>,
     pub(crate) notes: Vec<String>,
-}
-
-/// `draw.json`: with the receipt, all that is needed to check the custodian's commitments.
-#[derive(Serialize)]
-struct Disclosure {
-    schema_version: Version<1>,
-    examination_id: Id,
-    entropy: Digest,
-    freeze: Digest,
-    nonce: Digest,
-    workloads: Vec<Disclosed>,
-}
-
-#[derive(Serialize)]
-struct Disclosed {
-    index: u32,
-    family: Option<Name>,
-    salt: Digest,
-    commitment: Digest,
-    /// Its place in the output folder. None if the source no longer gives the same bytes.
-    file: Option<String>,
 }
 
 /// Writes the failure of the examination that `prefix` names into the new folder `output`. If there
@@ -178,7 +158,7 @@ impl<'a> Redrawn<'a> {
         for (position, (&index, &commitment)) in served.enumerate() {
             let (workload, salt) = (source.produce(&seeds, index)?, seeds.salt(index));
             let matches = commit_to_workload(&salt, &workload.digest()?) == commitment;
-            let file = matches.then(|| format!("workloads/{position:04}"));
+            let file = matches.then(|| RevealedWorkload::place(position));
             if let Some(file) = &file {
                 private::copy(workload.open()?.0, &output.join(file))?;
                 let label = workload
@@ -186,11 +166,17 @@ impl<'a> Redrawn<'a> {
                     .map(|(label, _)| private::copy(label, &output.join(format!("{file}.label"))));
                 label.transpose()?;
             }
-            workloads.push(Disclosed { index, family: workload.family, salt, commitment, file });
+            workloads.push(RevealedWorkload {
+                index,
+                family: workload.family,
+                salt,
+                commitment,
+                file,
+            });
         }
 
         let (all, same) = (workloads.len(), workloads.iter().flat_map(|each| &each.file).count());
-        let disclosure = Disclosure {
+        let disclosure = RevealedDraw {
             schema_version: Version,
             examination_id: terms.examination_id,
             entropy: Digest::from_bytes(*entropy),

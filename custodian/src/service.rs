@@ -1,5 +1,6 @@
 //! One draw, served to an evaluator on stdio.
 
+use std::io::Write;
 use std::time::Duration;
 
 use successor_ipc::{Interrupt, Server};
@@ -8,21 +9,23 @@ use successor_protocol::custody::{
 };
 use successor_protocol::fault::{Breach, Drift, Fault, Party};
 use successor_protocol::freeze::Parties;
+use successor_protocol::ledger::{Closed, Ending, LedgerSeal};
 use successor_protocol::messages::custody::{Custody, Reply, Request, Served};
 use successor_protocol::mission::Workloads;
 use successor_protocol::receipt::{Cause, Failure};
 use successor_protocol::rule::Verdict;
-use successor_protocol::{Digest, Record, Signed, Verified, Version, limits};
-use successor_runner::Workspace;
+use successor_protocol::{Digest, Record, Signed, Verified, Version, canonical, limits};
+use successor_runner::seeds::Seeds;
+use successor_runner::{Workspace, host};
 use successor_store::{Home, private};
 use zeroize::Zeroizing;
 
+use crate::approval;
 use crate::corpora::{self, Stock};
 use crate::dealer::{Deal, Dealer};
 use crate::error::Error;
 use crate::exhibits::{Exhibits, entropy_path};
-use crate::ledger::{self, Closed, Ending, Event, Ledger, Standing};
-use crate::seeds::Seeds;
+use crate::ledger::{self, Event, Ledger, Standing};
 use crate::source::{Source, Workload};
 
 type Channel = Server<Custody>;
@@ -62,12 +65,17 @@ fn sign<T: Record>(home: &Home, record: T) -> Result<Signed<T>, Error> {
 
 fn converse(home: &Home, channel: &mut Channel, interrupt: &Interrupt) -> Result<(), Error> {
     home.journal::<Ledger>().checkpoint()?;
-    channel.send(&Reply::Hello { protocol: Version, public_key: home.key().public() })?;
+    channel.send(&Reply::Hello {
+        protocol: Version,
+        public_key: home.key().public(),
+        seat: host::seat()?,
+    })?;
     loop {
         // The evaluator may have to wait for its operator, or for its turn.
         channel.set_patience(Duration::from_millis(limits::EXAMINATION_MS));
         match channel.receive() {
             Ok(Request::Open(terms)) => draw(home, channel, &terms, interrupt)?,
+            Ok(Request::Export) => export(home, channel)?,
             Ok(Request::Abort(fault)) => return Err(fault.into()),
             Ok(_) => return Err(OUT_OF_TURN.into()),
             Err(successor_ipc::Error::Peer(Breach::Closed)) => return Ok(()),
@@ -76,13 +84,35 @@ fn converse(home: &Home, channel: &mut Channel, interrupt: &Interrupt) -> Result
     }
 }
 
+/// Sends the whole ledger, and signs that there is no more of it now.
+fn export(home: &Home, channel: &mut Channel) -> Result<(), Error> {
+    channel.set_patience(successor_ipc::patience());
+    let workspace = Workspace::new()?;
+    let spool = workspace.spool()?;
+    working(channel, || {
+        let (issued_at, mut file) = (successor_store::now(), spool.rewound()?);
+        let position = home.journal::<Ledger>().export(file, |_| ())?;
+        let seal = LedgerSeal {
+            schema_version: Version,
+            sequence: position.sequence,
+            head: position.head,
+            issued_at,
+        };
+        file.write_all(&canonical::to_bytes(&sign(home, seal)?)?)?;
+        Ok(file.write_all(b"\n")?)
+    })?;
+    channel.send(&Reply::Ledger { size: spool.size()? })?;
+    Ok(channel.send_blob(spool.reopened()?, spool.size()?).map(drop)?)
+}
+
 fn draw(
     home: &Home,
     channel: &mut Channel,
     terms: &DrawTerms,
     interrupt: &Interrupt,
 ) -> Result<(), Error> {
-    terms.mission.validate().map_err(|_| Fault::InvalidFreeze)?;
+    terms.validate().map_err(|_| Fault::InvalidFreeze)?;
+    approval::require_harmless(home, terms)?;
     if terms.parties.custodian != home.key().public() {
         return Err(Fault::FreezeOutdated(Drift::Key).into());
     }

@@ -7,18 +7,17 @@ use std::path::{Path, PathBuf};
 use successor_ipc::Interrupt;
 use successor_protocol::custody::DrawTerms;
 use successor_protocol::fault::{Fault, Stop};
-use successor_protocol::metrics::Family;
 use successor_protocol::mission::Workloads;
 use successor_protocol::{Digest, Name};
 use successor_runner::contest::Generator;
 use successor_runner::sandbox::Sandbox;
+use successor_runner::seeds::{Seeds, in_turn};
 use successor_runner::{Spool, Workspace, metrics, redaction};
 use successor_store::Blobs;
 
 use crate::corpora::Stock;
 use crate::error::Error;
 use crate::folder;
-use crate::seeds::Seeds;
 
 /// The first words of a failing generator are the ones that help.
 const COMPLAINT_BYTES: u64 = 1 << 20;
@@ -150,17 +149,8 @@ impl<'a> Source<'a> {
     }
 }
 
-/// Draw 1 takes the first item, so the warm-up takes the last: the one least likely to be a unit.
-fn in_turn<T>(items: &[T], index: u32) -> Option<&T> {
-    items.get((index as usize + items.len()).checked_sub(1)?.checked_rem(items.len())?)
-}
-
-/// The families in turn at a quarter of `max_events`, then at a half, then at all of it. The
-/// warm-up is a small one.
 fn built_in(max_events: u32, seeds: &Seeds, index: u32) -> Workload {
-    let (position, families) = (index.saturating_sub(1) as usize, Family::ALL.len());
-    let family = Family::ALL[position % families];
-    let events = max_events as usize / [4, 2, 1][position / families % 3];
+    let (family, events) = metrics::schedule(max_events, index);
     let seed = seeds.seed(index);
     let origin = format!("{events} events of family {}, seed {seed}", family.name());
     let content = Content::Generated(metrics::generate(&seed, family, events));

@@ -1,8 +1,9 @@
 //! How the systems of an examination are run. Everything else about it is the same for all.
 
-use successor_protocol::PerSystem;
 use successor_protocol::freeze::Freeze;
 use successor_protocol::receipt::{Failure, Unit};
+use successor_protocol::{PerSystem, Score};
+use successor_runner::Spool;
 use successor_runner::sandbox::Sandbox;
 use successor_store::Blobs;
 
@@ -20,6 +21,9 @@ pub(crate) enum Trial {
     Exhausted,
 }
 
+/// The gates that were broken, and the scores.
+pub(crate) type Rechecked = (Vec<Failure>, Option<PerSystem<Score>>);
+
 pub(crate) trait Bench {
     /// How many public cases there are.
     fn case_count(&self) -> usize;
@@ -29,6 +33,9 @@ pub(crate) trait Bench {
 
     /// Draws a workload, and runs and checks every system on it.
     fn trial(&self, custodian: &mut Custodian) -> Result<Trial, Error>;
+
+    /// Runs and checks every system on a workload that is no longer hidden.
+    fn recheck(&self, input: &Spool, label: Option<&Spool>) -> Result<Rechecked, Error>;
 
     /// Each system's time on an empty input, where that means something.
     fn start_up_times(&self, units: &[Unit]) -> Result<PerSystem<Option<u64>>, Error>;

@@ -2,25 +2,32 @@
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
+use serde::Serialize;
 use serde_json::json;
 use successor_ipc::Interrupt;
 use successor_protocol::fault::{Fault, Party};
 use successor_protocol::printable;
 use successor_store::Home;
 
+use crate::bundle::Bundle;
 use crate::custodian::Custodian;
 use crate::error::Error;
-use crate::{replication, service};
+use crate::replication::Replicator;
+use crate::{replay, service, verifier};
 
 /// Runs and checks the programs of an examination in a sandbox, and signs the receipt.
 #[derive(Parser)]
-#[command(name = "successor-evaluator", version, arg_required_else_help = true)]
+#[command(
+    name = "successor-evaluator",
+    version,
+    arg_required_else_help = true,
+    max_term_width = 100
+)]
 struct Cli {
     /// The evaluator's home, or that of the operator which holds it
     #[arg(long, global = true, env = "SUCCESSOR_HOME", value_name = "DIR")]
@@ -34,9 +41,15 @@ struct Cli {
     /// Measure this freeze again on fresh workloads, with the same build on the same host
     #[arg(long, value_name = "FREEZE", requires = "output", conflicts_with = "stdio")]
     input: Option<PathBuf>,
+    /// Take its snapshots from this bundle, and not from the home
+    #[arg(long, value_name = "DIR", requires = "input")]
+    bundle: Option<PathBuf>,
     /// The new file for that measurement, which is unsigned and supports no admission
     #[arg(long, value_name = "RECEIPT", requires = "input")]
     output: Option<PathBuf>,
+    /// Give its programs the network and the variables that they ask for
+    #[arg(long, requires = "input")]
+    allow_access: bool,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -45,12 +58,55 @@ struct Cli {
 enum Command {
     /// Create the evaluator's and the custodian's homes if need be, and print their public keys
     Init,
-    /// Have this evaluator's own custodian approve a mission for its private corpus
-    Approve {
-        /// The mission's file
-        #[arg(value_name = "MISSION.toml")]
-        mission: PathBuf,
+    #[command(flatten)]
+    Verifier(verifier::commands::Command),
+    /// Draw a revealed examination again, match its commitments and recheck every output
+    Replay {
+        /// What `successor export --bundle` wrote
+        bundle: PathBuf,
+        /// What `successor-custodian reveal --all` wrote
+        #[arg(long, value_name = "DIR")]
+        reveal: PathBuf,
+        /// Give its programs the network and the variables that they ask for
+        #[arg(long)]
+        allow_access: bool,
     },
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Printer {
+    pub(crate) json: bool,
+}
+
+impl Printer {
+    /// Prints `record` for a script, or `lines` for a person.
+    pub(crate) fn print(
+        self,
+        record: &impl Serialize,
+        lines: impl IntoIterator<Item = String>,
+    ) -> Result<(), Error> {
+        let text = match self.json {
+            true => serde_json::to_string(record).map_err(io::Error::from)? + "\n",
+            false => lines.into_iter().map(|line| printable(&line) + "\n").collect(),
+        };
+        match io::stdout().write_all(text.as_bytes()) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+            _ => Ok(()),
+        }
+    }
+
+    fn fail(self, error: &Error) -> ExitCode {
+        let mut message = error.to_string();
+        if let Error::Fault(Fault::FreezeOutdated(_)) = error {
+            message += ". Keep this freeze as history, and make a new one here; never edit one.";
+        }
+        let text = match self.json {
+            true => json!({"error": error.code(), "message": message}).to_string(),
+            false => format!("error: {}", printable(&message)),
+        };
+        let _ = writeln!(io::stderr(), "{text}");
+        ExitCode::FAILURE
+    }
 }
 
 /// Runs `successor-evaluator` with this process's arguments.
@@ -60,68 +116,66 @@ pub fn main() -> ExitCode {
     }
     let cli = Cli::parse();
     let usage = |message| Cli::command().error(ErrorKind::ArgumentConflict, message);
-    let Some(home) = Home::path_for(cli.home) else {
-        usage("this account has no default home; name one with --home").exit()
+    let home = || {
+        Home::path_for(cli.home.clone()).unwrap_or_else(|| {
+            usage("this account has no default home; name one with --home").exit()
+        })
     };
+    let (printer, status) =
+        (
+            Printer { json: cli.json },
+            |is_good| if is_good { ExitCode::SUCCESS } else { ExitCode::FAILURE },
+        );
     let outcome = match (cli.command, cli.stdio, cli.input.zip(cli.output)) {
-        (Some(Command::Init), false, None) => init(&home, cli.json),
-        (Some(Command::Approve { mission }), false, None) => approve(&mission, &home, cli.json),
-        (None, false, Some((input, output))) => replicate(&input, &output, &home, cli.json),
-        (None, true, _) if io::stdout().is_terminal() => Err(Error::Terminal),
-        (None, true, _) => {
-            return service::serve(&home).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+        (Some(Command::Init), false, None) => init(&home(), printer).map(|()| true),
+        (Some(Command::Verifier(command)), false, None) => {
+            command.run(&home(), printer).map(|()| true)
         }
+        (Some(Command::Replay { bundle, reveal, allow_access }), false, None) => {
+            replay::replay(&Bundle(bundle), &reveal, allow_access)
+                .and_then(|it| printer.print(&it, it.lines()).map(|()| it.reproduced))
+        }
+        (None, false, Some((input, output))) => {
+            let replicator = Replicator {
+                home: &home(),
+                bundle: cli.bundle.map(Bundle),
+                allows_access: cli.allow_access,
+            };
+            replicate(&replicator, &input, &output, printer).map(|()| true)
+        }
+        // Not stdout, which `srun --unbuffered` makes a terminal.
+        (None, true, _) if io::stdin().is_terminal() => Err(Error::Terminal),
+        (None, true, _) => Ok(service::serve(&home()).is_ok()),
         _ => usage("give one of --stdio, --input and a command").exit(),
     };
-    let Err(error) = outcome else { return ExitCode::SUCCESS };
-    let mut message = error.to_string();
-    if let Error::Fault(Fault::FreezeOutdated(_)) = error {
-        message += ". Keep this freeze as history, and make a new one here; never edit one.";
-    }
-    let text = if cli.json {
-        json!({"error": error.code(), "message": message}).to_string()
-    } else {
-        format!("error: {}", printable(&message))
-    };
-    let _ = writeln!(io::stderr(), "{text}");
-    ExitCode::FAILURE
+    outcome.map_or_else(|error| printer.fail(&error), status)
 }
 
-fn init(home: &Path, as_json: bool) -> Result<(), Error> {
-    let verifier = Home::open_or_create(home, Party::Evaluator)?.key().public();
-    let (_, custodian) = Custodian::start(home, &Interrupt::on_signals()?)?;
-    let text = if as_json {
-        json!({"public_key": verifier, "custodian_key": custodian}).to_string()
-    } else {
-        format!("verifier   {verifier}\ncustodian  {custodian}")
-    };
-    Ok(writeln!(io::stdout(), "{text}")?)
+fn init(home: &Path, printer: Printer) -> Result<(), Error> {
+    let home = Home::open_or_create(home, Party::Evaluator)?;
+    let (verifier, (_, custodian)) =
+        (home.key().public(), Custodian::of(&home, &Interrupt::on_signals()?)?);
+    printer.print(
+        &json!({"public_key": verifier, "custodian_key": custodian}),
+        [format!("verifier   {verifier}"), format!("custodian  {custodian}")],
+    )
 }
 
-/// Becomes the custodian, whose decision this is.
-fn approve(mission: &Path, home: &Path, as_json: bool) -> Result<(), Error> {
-    let mut custodian = std::process::Command::new(successor_ipc::sibling("successor-custodian")?);
-    custodian
-        .arg("--home")
-        .arg(home)
-        .args(as_json.then_some("--json"))
-        .args(["approve", "--"])
-        .arg(mission);
-    Err(custodian.exec().into())
-}
-
-fn replicate(input: &Path, output: &Path, home: &Path, as_json: bool) -> Result<(), Error> {
-    let replication = replication::replicate(input, output, home)?;
-    let (verdict, units) = (replication.assessment.verdict, replication.measurements.unit_count());
-    let output = output.display().to_string();
-    let text = if as_json {
-        json!({"local_verdict": verdict, "units": units, "output": output}).to_string()
-    } else {
-        format!(
-            "{verdict} on {units} fresh workloads.\n\
-             Wrote {}, which is unsigned and supports no admission.",
-            printable(&output)
-        )
-    };
-    Ok(writeln!(io::stdout(), "{text}")?)
+fn replicate(
+    replicator: &Replicator<'_>,
+    input: &Path,
+    output: &Path,
+    printer: Printer,
+) -> Result<(), Error> {
+    let replication = replicator.replicate(input, output)?;
+    let (verdict, units, output) = (
+        replication.assessment.verdict,
+        replication.measurements.unit_count(),
+        output.display().to_string(),
+    );
+    let lines = [
+        format!("{verdict} on {units} fresh workloads."),
+        format!("Wrote {output}, which is unsigned and supports no admission."),
+    ];
+    printer.print(&json!({"local_verdict": verdict, "units": units, "output": output}), lines)
 }

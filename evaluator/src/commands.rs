@@ -14,7 +14,7 @@ use successor_runner::sandbox::Sandbox;
 use successor_runner::{Spool, Workspace, redaction};
 use successor_store::Blobs;
 
-use crate::bench::{Bench, Trial};
+use crate::bench::{Bench, Rechecked, Trial};
 use crate::custodian::Custodian;
 use crate::error::Error;
 
@@ -108,6 +108,14 @@ impl Bench for Commands<'_> {
         }
         self.hand_over(&judgement, custodian)?;
         judgement.fault.map_or(Ok(Trial::Failed(judgement.failures)), |fault| Err(fault.into()))
+    }
+
+    fn recheck(&self, input: &Spool, label: Option<&Spool>) -> Result<Rechecked, Error> {
+        let runs = self.contest.systems().try_map(|system, _| self.contest.run(system, input))?;
+        let judgement = self.contest.judge(input, label, runs)?;
+        judgement
+            .fault
+            .map_or(Ok((judgement.failures, judgement.scores)), |fault| Err(fault.into()))
     }
 
     /// Whatever its exit status. It only informs a report, so it runs after the units and gets

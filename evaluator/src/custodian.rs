@@ -2,30 +2,33 @@
 
 use std::collections::BTreeMap;
 use std::io::{Read, Write};
-use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use successor_ipc::{Interrupt, Peer};
+use successor_ipc::{Complaint, Interrupt, Peer};
 use successor_protocol::custody::{Closing, Commitment, DrawTerms, Nonce, commit_to_workload};
 use successor_protocol::fault::{Breach, Fault, Party};
 use successor_protocol::messages::custody::{Custody, Exhibit, Reply, Request};
 use successor_protocol::mission::Workloads;
 use successor_protocol::receipt::{Failure, Unit, Usage};
 use successor_protocol::rule::Verdict;
+use successor_protocol::separation::Seat;
 use successor_protocol::{Digest, Name, PerSystem, PublicKey, Signed, System, Verified, limits};
 use successor_runner::{Spool, Workspace};
-use successor_store::Blobs;
+use successor_store::{Blobs, Home};
 
 use crate::error::Error;
+use crate::verifier::register::{Elsewhere, Register, Route, SOLE};
 
 pub(crate) const FOREIGN: Fault = Fault::PeerFailed(Party::Custodian, Breach::Foreign);
+const MISSING: Fault = Fault::PeerFailed(Party::Custodian, Breach::Missing);
 const OUT_OF_TURN: Fault = Fault::PeerFailed(Party::Custodian, Breach::OutOfTurn);
 /// The custodian says nothing while it flushes an exhibit, which can run to gigabytes.
 const EXHIBIT_PATIENCE: Duration = Duration::from_secs(600);
 
 pub(crate) struct Custodian {
     peer: Peer<Custody>,
+    pub(crate) seat: Seat,
 }
 
 /// What the custodian says about a workload that has arrived whole, before any clock starts.
@@ -66,16 +69,49 @@ fn fault(error: successor_ipc::Error) -> Fault {
 }
 
 impl Custodian {
-    /// Starts the custodian whose home `home` holds, and learns its key.
-    pub(crate) fn start(home: &Path, interrupt: &Interrupt) -> Result<(Self, PublicKey), Error> {
-        let mut command = Command::new(successor_ipc::sibling("successor-custodian")?);
-        command.arg("--home").arg(home).arg("--stdio");
-        let missing = Fault::PeerFailed(Party::Custodian, Breach::Missing);
-        let mut custodian = Self { peer: Peer::spawn(command, interrupt).map_err(|_| missing)? };
-        match custodian.reply()? {
-            Reply::Hello { public_key, .. } => Ok((custodian, public_key)),
-            _ => Err(OUT_OF_TURN.into()),
+    /// The custodian of this evaluator, and its key: the one that was set, or else its own child.
+    pub(crate) fn of(home: &Home, interrupt: &Interrupt) -> Result<(Self, PublicKey), Error> {
+        if !home.is_nested()
+            && let Some(elsewhere) =
+                home.journal::<Register>().read(|state| state.get::<Elsewhere>(SOLE))?
+        {
+            return Ok((Self::reach(&elsewhere, interrupt)?, elsewhere.public_key));
         }
+        let mut command = Command::new(successor_ipc::sibling("successor-custodian")?);
+        // Under one account, the operator's home holds the two side by side.
+        let holder = home.path().parent().filter(|_| home.is_nested()).unwrap_or(home.path());
+        command.arg("--home").arg(holder).arg("--stdio");
+        Ok(Self::greet(Peer::spawn(command, interrupt).map_err(|_| MISSING)?)?)
+    }
+
+    pub(crate) fn reach(elsewhere: &Elsewhere, interrupt: &Interrupt) -> Result<Self, Error> {
+        let unreached = |fault, said| Error::CustodianUnreached { fault, said };
+        let (peer, complaint) = match &elsewhere.route {
+            Route::Socket(path) => Peer::connect(path, interrupt).map(|peer| (peer, None)),
+            Route::Via(via) => {
+                Peer::launch(via, interrupt).map(|(peer, complaint)| (peer, Some(complaint)))
+            }
+        }
+        .map_err(|error| unreached(MISSING, error.to_string()))?;
+        match Self::greet(peer) {
+            Ok((custodian, key)) if key == elsewhere.public_key => Ok(custodian),
+            Ok(_) => Err(Fault::PeerFailed(Party::Custodian, Breach::Stranger).into()),
+            Err(fault) => Err(unreached(fault, complaint.map(Complaint::text).unwrap_or_default())),
+        }
+    }
+
+    fn greet(mut peer: Peer<Custody>) -> Result<(Self, PublicKey), Fault> {
+        match peer.receive().map_err(fault)? {
+            Reply::Hello { public_key, seat, .. } => Ok((Self { peer, seat }, public_key)),
+            Reply::Fault(fault) => Err(fault),
+            _ => Err(OUT_OF_TURN),
+        }
+    }
+
+    pub(crate) fn ledger(&mut self, sink: impl Write) -> Result<(), Error> {
+        self.send(&Request::Export)?;
+        let Reply::Ledger { size } = self.reply()? else { return Err(OUT_OF_TURN.into()) };
+        Ok(self.peer.receive_blob(sink, size, limits::LEDGER_BYTES).map(drop).map_err(fault)?)
     }
 
     /// Asks for the commitment. `blobs` holds the generator, should the custodian lack it.

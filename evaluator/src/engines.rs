@@ -11,9 +11,10 @@ use successor_protocol::{PerSystem, System};
 use successor_runner::allocation;
 use successor_runner::metrics::{self, Aggregate, Case, Event, Rejected, Row};
 
-use crate::bench::{Bench, Trial};
+use crate::bench::{Bench, Rechecked, Trial};
 use crate::custodian::{Custodian, FOREIGN};
 use crate::error::Error;
+use successor_runner::Spool;
 
 /// Twice what the most events with the longest names take.
 const WORKLOAD_BYTES: u64 = 24 << 20;
@@ -90,6 +91,12 @@ impl Bench for Engines {
         }
         passes.iter().try_for_each(|(system, pass)| hand_over(custodian, system, pass))?;
         Ok(Trial::Failed(failures))
+    }
+
+    fn recheck(&self, input: &Spool, _: Option<&Spool>) -> Result<Rechecked, Error> {
+        let input = io::read_to_string(input.reopened()?)?;
+        let events = metrics::read(input.as_bytes()).map_err(|_| FOREIGN)?;
+        Ok((self.failures(&self.systems.try_map(|_, &engine| pass(engine, &events))?), None))
     }
 
     fn start_up_times(&self, _: &[Unit]) -> Result<PerSystem<Option<u64>>, Error> {

@@ -6,16 +6,21 @@
 #![forbid(unsafe_code)]
 
 mod bench;
+mod bundle;
 mod cli;
 mod commands;
 mod custodian;
 mod engines;
 mod error;
+mod link;
+mod locks;
 mod measure;
 mod receipts;
+mod replay;
 mod replication;
 mod service;
 mod sitting;
+mod verifier;
 
 pub use cli::main;
 pub use successor_runner::allocation::CountingAllocator;

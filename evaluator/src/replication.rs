@@ -8,50 +8,72 @@ use successor_protocol::custody::{Commitment, Nonce};
 use successor_protocol::fault::Party;
 use successor_protocol::freeze::{Freeze, Isolation, Parties};
 use successor_protocol::messages::evaluation::Progress;
+use successor_protocol::proof::Disclosure;
 use successor_protocol::replication::Replication;
 use successor_protocol::{
     Digest, Id, Record, SecretKey, Signed, Verified, Version, canonical, limits,
 };
-use successor_runner::Workspace;
 use successor_runner::sandbox::Sandbox;
+use successor_runner::{Workspace, host};
 use successor_store::{Blobs, Home, private};
 
+use crate::bundle::{self, Bundle};
 use crate::error::Error;
 use crate::service;
 use crate::sitting::{Client, Sitting};
 
-/// Snapshots come from the evaluator's home at `home`, in which nothing is changed.
-pub(crate) fn replicate(input: &Path, output: &Path, home: &Path) -> Result<Replication, Error> {
-    let given = read_freeze(input)?;
-    if given.environment.isolation == Isolation::None && given.programs().next().is_some() {
-        return Err(Error::Unconfined);
+pub(crate) struct Replicator<'a> {
+    /// The evaluator's home, in which nothing is changed.
+    pub(crate) home: &'a Path,
+    /// Where the snapshots are, if not there.
+    pub(crate) bundle: Option<Bundle>,
+    pub(crate) allows_access: bool,
+}
+
+impl Replicator<'_> {
+    pub(crate) fn replicate(&self, input: &Path, output: &Path) -> Result<Replication, Error> {
+        let given = read_freeze(input)?;
+        if given.environment.isolation == Isolation::None && given.programs().next().is_some() {
+            return Err(Error::Unconfined);
+        }
+        bundle::require_shut(&given, self.allows_access)?;
+        let blobs = match &self.bundle {
+            Some(bundle) => Some(bundle.blobs(&given)?),
+            None => Home::open(self.home, Party::Evaluator).ok().map(|home| home.blobs()),
+        };
+        private::require_new(output)?;
+        let record = private::NewFile::beside(output)?;
+
+        let (interrupt, workspace) = (Interrupt::on_signals()?, Workspace::new()?);
+        let (own, mut custodian, hello) =
+            service::get_ready(&workspace.folder()?, &workspace, &interrupt)?;
+        let mut client = StandIn { key: SecretKey::from_seed(&successor_store::random()?), blobs };
+        let freeze = Freeze {
+            examination_id: Id::from_random(successor_store::random()?),
+            parties: Parties {
+                operator: client.key.public(),
+                verifier: hello.verifier,
+                custodian: hello.custodian,
+            },
+            operator_seat: host::seat()?,
+            ..given.clone()
+        };
+        service::require_current(&freeze, &hello)?;
+
+        let isolation = freeze.environment.isolation;
+        let sandbox = Sandbox { isolation, workspace: &workspace, interrupt: &interrupt };
+        let receipt = Sitting {
+            home: &own,
+            freeze: &freeze,
+            sandbox,
+            disclosure: Disclosure::same_operator(),
+        }
+        .conduct(&mut client, &mut custodian)?;
+        let replication = Replication::new(&given, receipt.unverified().clone())?;
+        io::Write::write_all(&mut record.file(), &canonical::to_bytes(&replication)?)?;
+        record.finish(output)?;
+        Ok(replication)
     }
-    private::require_new(output)?;
-    let record = private::NewFile::beside(output)?;
-
-    let (interrupt, workspace) = (Interrupt::on_signals()?, Workspace::new()?);
-    let (own, mut custodian, hello) =
-        service::get_ready(&workspace.folder()?, &workspace, &interrupt)?;
-    let mut client = Replicator { key: SecretKey::from_seed(&successor_store::random()?), home };
-    let freeze = Freeze {
-        examination_id: Id::from_random(successor_store::random()?),
-        parties: Parties {
-            operator: client.key.public(),
-            verifier: hello.verifier,
-            custodian: hello.custodian,
-        },
-        ..given.clone()
-    };
-    service::require_current(&freeze, &hello)?;
-
-    let isolation = freeze.environment.isolation;
-    let sandbox = Sandbox { isolation, workspace: &workspace, interrupt: &interrupt };
-    let receipt =
-        Sitting { home: &own, freeze: &freeze, sandbox }.conduct(&mut client, &mut custodian)?;
-    let replication = Replication::new(&given, receipt.unverified().clone())?;
-    io::Write::write_all(&mut record.file(), &canonical::to_bytes(&replication)?)?;
-    record.finish(output)?;
-    Ok(replication)
 }
 
 fn read_freeze(path: &Path) -> Result<Freeze, Error> {
@@ -68,12 +90,12 @@ fn read_freeze(path: &Path) -> Result<Freeze, Error> {
 }
 
 /// Stands in for the operator.
-struct Replicator<'a> {
+struct StandIn {
     key: SecretKey,
-    home: &'a Path,
+    blobs: Option<Blobs>,
 }
 
-impl Client for Replicator<'_> {
+impl Client for StandIn {
     fn working<T>(
         &mut self,
         _: Progress,
@@ -83,8 +105,11 @@ impl Client for Replicator<'_> {
     }
 
     fn supply(&mut self, snapshot: Digest, blobs: &Blobs) -> Result<(), Error> {
-        let kept = Home::open(self.home, Party::Evaluator).ok().map(|home| home.blobs());
-        let kept = kept.filter(|kept| kept.holds(&snapshot)).ok_or(Error::NoSnapshot(snapshot))?;
+        let kept = self
+            .blobs
+            .as_ref()
+            .filter(|kept| kept.holds(&snapshot))
+            .ok_or(Error::NoSnapshot(snapshot))?;
         let mut incoming = blobs.incoming()?;
         io::copy(&mut kept.open(&snapshot)?.0, &mut incoming)?;
         Ok(incoming.finish().map(drop)?)

@@ -4,26 +4,25 @@ use std::path::Path;
 use std::time::Duration;
 use std::{panic, thread};
 
-use successor_ipc::{Interrupt, Server};
-use successor_protocol::custody::{Commitment, Nonce};
+use successor_ipc::Interrupt;
 use successor_protocol::fault::{Breach, Drift, Fault, Party};
 use successor_protocol::freeze::{Freeze, Isolation};
-use successor_protocol::messages::evaluation::{Evaluation, Hello, Progress, Reply, Request};
+use successor_protocol::messages::evaluation::{Hello, Progress, Reply, Request};
 use successor_protocol::mission::InvalidTerms;
+use successor_protocol::proof::Disclosure;
 use successor_protocol::receipt::Receipt;
-use successor_protocol::{Digest, Signed, Verified, Version, canonical, limits};
+use successor_protocol::{Signed, Version, canonical, limits};
 use successor_runner::sandbox::{self, Sandbox};
 use successor_runner::{Workspace, host};
-use successor_store::{Blobs, Home};
+use successor_store::Home;
 
 use crate::custodian::Custodian;
 use crate::error::Error;
+use crate::link::{Channel, Link, OUT_OF_TURN};
 use crate::receipts;
-use crate::sitting::{Client, Sitting};
-
-type Channel = Server<Evaluation>;
-
-const OUT_OF_TURN: Fault = Fault::PeerFailed(Party::Operator, Breach::OutOfTurn);
+use crate::sitting::Sitting;
+use crate::verifier::Allowance;
+use crate::verifier::register::{Register, SOLE, Stated};
 
 /// Serves one operator. Whatever goes wrong is said in a frame, as a fixed code.
 pub(crate) fn serve(home_path: &Path) -> Result<(), Fault> {
@@ -45,23 +44,70 @@ fn converse(home_path: &Path, channel: &mut Channel, interrupt: &Interrupt) -> R
     let (home, mut custodian, hello) = get_ready(home_path, &workspace, interrupt)?;
     channel.send(&Reply::Hello(Box::new(hello.clone())))?;
 
+    let waiting = || Reply::Progress(Progress::Waiting);
     while let Some(request) = next_request(channel)? {
-        let receipt = match request {
-            Request::Fetch(examination) => receipts::load(&home, examination)?,
+        match request {
+            Request::Fetch(id) => {
+                let receipt =
+                    channel.while_working(waiting, || receipts::load(&home, id, interrupt))??;
+                send(channel, receipt.as_ref())?;
+            }
             Request::Examine(freeze) => {
-                require_current(&freeze, &hello)?;
-                let isolation = freeze.environment.isolation;
-                let sandbox = Sandbox { isolation, workspace: &workspace, interrupt };
-                Some(
-                    Sitting { home: &home, freeze: &freeze, sandbox }
-                        .conduct(channel, &mut custodian)?,
-                )
+                let sandbox = Sandbox {
+                    isolation: freeze.environment.isolation,
+                    workspace: &workspace,
+                    interrupt,
+                };
+                let sitting = Sitting {
+                    home: &home,
+                    freeze: &freeze,
+                    sandbox,
+                    disclosure: disclosure(&home)?,
+                };
+                let receipt =
+                    examine(&sitting, require_current(&freeze, &hello), channel, &mut custodian)?;
+                send(channel, Some(&receipt))?;
+            }
+            Request::Export => {
+                let ledger = workspace.spool()?;
+                channel.while_working(waiting, || custodian.ledger(ledger.rewound()?))??;
+                channel.send(&Reply::Ledger { size: ledger.size()? })?;
+                channel.send_blob(ledger.reopened()?, ledger.size()?)?;
             }
             _ => return Err(OUT_OF_TURN.into()),
-        };
-        send(channel, receipt.as_ref())?;
+        }
     }
     Ok(())
+}
+
+/// The operator's own evaluator runs whatever it is asked. A verifier's runs what it has approved.
+fn examine(
+    sitting: &Sitting<'_>,
+    fitness: Result<(), Fault>,
+    channel: &mut Channel,
+    custodian: &mut Custodian,
+) -> Result<Signed<Receipt>, Error> {
+    let Sitting { home, freeze, sandbox, .. } = *sitting;
+    if home.is_nested() {
+        fitness?;
+        return sitting.conduct(&mut Link::new(channel, None), custodian);
+    }
+    let allowance = Allowance::ask(home, freeze, fitness)?;
+    let _awaited = receipts::Awaited::announce(home, freeze.examination_id, sandbox.interrupt)?;
+    let receipt = sitting.conduct(&mut Link::new(channel, Some(&allowance)), custodian);
+    allowance
+        .end(receipt.as_ref().map(|it| it.unverified().assessment.verdict).map_err(Error::fault))?;
+    receipt
+}
+
+fn disclosure(home: &Home) -> Result<Disclosure, Error> {
+    if home.is_nested() {
+        return Ok(Disclosure::same_operator());
+    }
+    Ok(home
+        .journal::<Register>()
+        .read(|state| state.get(SOLE))?
+        .map_or_else(Disclosure::withheld, |Stated(stated)| stated))
 }
 
 /// None once the operator has hung up. It may first take any time to form a candidate.
@@ -98,7 +144,7 @@ pub(crate) fn get_ready(
             ))
         })?;
         let home = Home::open_or_create(home_path, Party::Evaluator)?;
-        let (custodian, custodian_key) = Custodian::start(home_path, interrupt)?;
+        let (custodian, custodian_key) = Custodian::of(&home, interrupt)?;
         let (implementation, host, levels) =
             survey.join().unwrap_or_else(|panic| panic::resume_unwind(panic))?;
         let verifier = home.key().public();
@@ -132,38 +178,4 @@ pub(crate) fn require_current(freeze: &Freeze, hello: &Hello) -> Result<(), Faul
     ];
     let drift = parts.into_iter().find(|(_, is_same)| !is_same);
     drift.map_or(Ok(()), |(part, _)| Err(Fault::FreezeOutdated(part)))
-}
-
-impl Client for Channel {
-    fn working<T>(
-        &mut self,
-        progress: Progress,
-        work: impl FnOnce() -> Result<T, Error>,
-    ) -> Result<T, Error> {
-        self.while_working(|| Reply::Progress(progress), work)?
-    }
-
-    fn supply(&mut self, snapshot: Digest, blobs: &Blobs) -> Result<(), Error> {
-        self.send(&Reply::Want(snapshot))?;
-        let Request::Snapshot { size } = self.receive()? else { return Err(OUT_OF_TURN.into()) };
-        let mut incoming = blobs.incoming()?;
-        if self.receive_blob(&mut incoming, size, limits::SNAPSHOT_BYTES)? != snapshot {
-            return Err(Fault::PeerFailed(Party::Operator, Breach::Corrupt).into());
-        }
-        self.working(Progress::Preparing, || Ok(incoming.finish().map(drop)?))
-    }
-
-    fn answer(&mut self, commitment: &Verified<Commitment>) -> Result<Signed<Nonce>, Error> {
-        self.send(&Reply::Committed(Box::new(commitment.signed().clone())))?;
-        let Request::Nonce(nonce) = self.receive()? else { return Err(OUT_OF_TURN.into()) };
-        Ok(*nonce)
-    }
-
-    fn proceed(&mut self, progress: Progress) -> Result<(), Error> {
-        self.send(&Reply::Ready(progress))?;
-        match self.receive()? {
-            Request::Proceed => Ok(()),
-            _ => Err(Fault::Paused.into()),
-        }
-    }
 }

@@ -1,7 +1,6 @@
 //! One examination, from the freeze to the signed receipt.
 
-use std::fs::{File, TryLockError};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use successor_protocol::custody::{Commitment, Nonce};
 use successor_protocol::examination::Examination;
@@ -9,18 +8,19 @@ use successor_protocol::fault::{Breach, Fault, Party};
 use successor_protocol::freeze::{Freeze, Parties};
 use successor_protocol::messages::evaluation::Progress;
 use successor_protocol::mission::Workloads;
-use successor_protocol::receipt::{Custody, Measurements, Receipt};
+use successor_protocol::proof::Disclosure;
+use successor_protocol::receipt::{Measurements, Receipt};
+use successor_protocol::separation::Separation;
 use successor_protocol::{Digest, Record, Signed, Verified, Version, rule};
+use successor_runner::host;
 use successor_runner::sandbox::Sandbox;
-use successor_store::{Blobs, Home, private};
+use successor_store::{Blobs, Home};
 
 use crate::bench::{self, Bench};
 use crate::custodian::{self, Custodian};
 use crate::error::Error;
 use crate::measure::Measuring;
-use crate::receipts;
-
-const TURN_POLL: Duration = Duration::from_millis(100);
+use crate::{locks, receipts};
 
 /// Whoever asked for the examination.
 pub(crate) trait Client {
@@ -44,6 +44,7 @@ pub(crate) struct Sitting<'a> {
     pub(crate) home: &'a Home,
     pub(crate) freeze: &'a Freeze,
     pub(crate) sandbox: Sandbox<'a>,
+    pub(crate) disclosure: Disclosure,
 }
 
 /// The records that fix a draw.
@@ -68,7 +69,8 @@ impl Sitting<'_> {
         custodian: &mut Custodian,
     ) -> Result<Signed<Receipt>, Error> {
         // Unpacking would disturb another examination's clock, so the turn comes first.
-        let _turn = client.working(Progress::Waiting, || self.take_turn())?;
+        let _turn = client
+            .working(Progress::Waiting, || locks::take_turn(self.home, self.sandbox.interrupt))?;
         let (blobs, terms) = (self.home.blobs(), self.freeze.draw_terms()?);
         for blob in self.freeze.blobs() {
             if !client.working(Progress::Preparing, || Ok(blobs.holds(&blob)))? {
@@ -98,19 +100,6 @@ impl Sitting<'_> {
         })
     }
 
-    /// Waits until no other examination by this evaluator is running.
-    fn take_turn(&self) -> Result<File, Error> {
-        let lock = private::lock_file(&self.home.path().join("turn.lock"))?;
-        while !self.sandbox.interrupt.is_raised() {
-            match lock.try_lock() {
-                Ok(()) => return Ok(lock),
-                Err(TryLockError::WouldBlock) => std::thread::sleep(TURN_POLL),
-                Err(TryLockError::Error(error)) => return Err(error.into()),
-            }
-        }
-        Err(Fault::Interrupted.into())
-    }
-
     fn close(
         &self,
         bench: &dyn Bench,
@@ -133,6 +122,7 @@ impl Sitting<'_> {
         if mission.is_private() {
             measurements.withhold();
         }
+        let separation = Separation::of(self.freeze.operator_seat, host::seat()?, custodian.seat);
         Ok(Receipt {
             schema_version: Version,
             freeze: self.freeze.digest()?,
@@ -143,7 +133,9 @@ impl Sitting<'_> {
             assessment,
             start_up_ns,
             elapsed_ns,
-            custody: Custody::SameOperator,
+            custody: separation.custody(),
+            separation,
+            disclosure: self.disclosure.clone(),
             openings: self.freeze.openings(),
             issued_at: successor_store::now(),
             proofs: Vec::new(),

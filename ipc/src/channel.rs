@@ -146,18 +146,38 @@ impl<C: Conversation, Sent: Message, Received: Message> Channel<C, Sent, Receive
         progress: impl Fn() -> Sent + Send,
         work: impl FnOnce() -> T,
     ) -> Result<T, Error> {
+        let interrupt = self.wire.interrupt.clone();
+        let (outcome, sent) = self.tick(progress, &interrupt, work)?;
+        sent.map(|()| outcome)
+    }
+
+    /// The same for work that is to be finished even if the peer is gone.
+    pub fn while_working_regardless<T>(
+        &mut self,
+        progress: impl Fn() -> Sent + Send,
+        work: impl FnOnce() -> T,
+    ) -> Result<T, Error> {
+        Ok(self.tick(progress, &Interrupt::NEVER, work)?.0)
+    }
+
+    fn tick<T>(
+        &mut self,
+        progress: impl Fn() -> Sent + Send,
+        on_loss: &Interrupt,
+        work: impl FnOnce() -> T,
+    ) -> io::Result<(T, Result<(), Error>)> {
         let (finished, wait) = mpsc::channel::<()>();
         thread::scope(|scope| {
             let ticker = thread::Builder::new().spawn_scoped(scope, move || {
                 while wait.recv_timeout(PROGRESS_PERIOD) == Err(RecvTimeoutError::Timeout) {
-                    self.send(&progress()).inspect_err(|_| self.wire.interrupt.raise())?;
+                    self.send(&progress()).inspect_err(|_| on_loss.raise())?;
                 }
                 Ok(())
             })?;
             let outcome = work();
             drop(finished);
             let sent = ticker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-            sent.map(|()| outcome)
+            Ok((outcome, sent))
         })
     }
 

@@ -10,11 +10,15 @@ pub mod frame;
 mod channel;
 mod error;
 mod interrupt;
+mod launcher;
 mod peer;
+mod socket;
 mod wire;
 
 pub use channel::{Channel, Client, Server};
 pub use error::Error;
 pub use interrupt::Interrupt;
+pub use launcher::Complaint;
 pub use peer::{Peer, sibling};
+pub use socket::{Caller, Listener};
 pub use wire::patience;

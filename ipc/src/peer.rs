@@ -1,6 +1,6 @@
 use std::io;
 use std::ops::{Deref, DerefMut};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -17,13 +17,13 @@ pub fn sibling(name: &str) -> io::Result<PathBuf> {
     Ok(std::env::current_exe()?.with_file_name(name))
 }
 
-/// A child process that serves conversation `C` on its stdin and stdout.
+/// A process that serves conversation `C`, as our child on its stdin and stdout, or on a socket.
 ///
 /// Dropping it closes the channel and waits for the child, killing it if it lingers.
 pub struct Peer<C: Conversation> {
     // Fields drop in order, and the child ends because the channel has closed.
     channel: Client<C>,
-    child: Reaper,
+    child: Option<Reaper>,
 }
 
 impl<C: Conversation> Peer<C> {
@@ -33,15 +33,21 @@ impl<C: Conversation> Peer<C> {
         let (child_input, to_child) = io::pipe()?;
         let channel = Client::<C>::new(from_child.into(), to_child.into(), interrupt)?;
         let child = command.stdin(Stdio::from(child_input)).stdout(child_output).spawn()?;
-        Ok(Self { channel, child: Reaper(child) })
+        Ok(Self { channel, child: Some(Reaper(child)) })
+    }
+
+    /// Connects to one that listens at `socket`.
+    pub fn connect(socket: &Path, interrupt: &Interrupt) -> io::Result<Self> {
+        let socket = crate::socket::connect(socket)?;
+        Ok(Self { channel: Client::<C>::new(socket.try_clone()?, socket, interrupt)?, child: None })
     }
 }
 
 impl<C: Conversation> Drop for Peer<C> {
     fn drop(&mut self) {
         // It would not notice the channel closing.
-        if self.channel.has_hung() {
-            let _ = self.child.0.kill();
+        if let Some(child) = self.child.as_mut().filter(|_| self.channel.has_hung()) {
+            let _ = child.0.kill();
         }
     }
 }

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use successor_protocol::fault::{Fault, Party, SandboxFault, Stop};
 use successor_protocol::freeze::Isolation;
 use successor_protocol::mission::InvalidTerms;
-use successor_protocol::{Id, PublicKey, canonical, limits};
+use successor_protocol::{Id, Name, PublicKey, canonical, limits};
 use successor_runner::missions::{Mistake, Unfreezable};
 use successor_runner::{freezing, sandbox};
 
@@ -61,6 +61,17 @@ pub(crate) enum Error {
     Unconfined,
     #[error("the {0}'s key is not the one that this home's journal pinned")]
     KeyChanged(Party),
+    #[error("this home has no verifier `{0}`")]
+    UnknownVerifier(Name),
+    /// The words are its launcher's.
+    #[error("the verifier `{verifier}` did not greet us: {fault}")]
+    Unreached { verifier: Name, fault: Fault, said: String },
+    #[error("the key of the {party} behind `{verifier}` is not the pinned one, but {found}")]
+    OtherKey { verifier: Name, party: Party, found: PublicKey },
+    #[error("new attempts kept beginning while the record was being written")]
+    NeverStill,
+    #[error("{} does not hold: the first bad entry is {place}: {cause}", path.display())]
+    BadEntry { path: PathBuf, place: String, cause: String },
     #[error("nothing in this home has an id that starts with `{0}`")]
     UnknownId(String),
     #[error("more than one id starts with `{0}`")]
@@ -73,9 +84,9 @@ pub(crate) enum Error {
     RequestChanged(Id),
     #[error("{} does not verify: {cause}", path.display())]
     NotAuthentic { path: PathBuf, cause: Flaw },
-    #[error("the {party}'s key in this result is {found}, not the one you gave")]
+    #[error("the {party}'s key in this file is {found}, not the one you gave")]
     WrongSigner { party: Party, found: PublicKey },
-    #[error("this result has no signature by the {0} that your key could be checked against")]
+    #[error("this file has no signature by the {0} that your key could be checked against")]
     NoSigner(Party),
     #[error("this result answers another request than {}", .0.display())]
     WrongRequest(PathBuf),
@@ -90,7 +101,7 @@ pub(crate) enum Error {
     #[error("the checkpoint is not the package's: it {0}")]
     WrongCheckpoint(&'static str),
     #[error("`{given}` is not a public key: {cause}")]
-    InvalidKey { given: String, cause: &'static str },
+    InvalidKey { given: String, cause: String },
     #[error("{} is not a secret key, which is 64 hex digits as `keygen` writes them", .0.display())]
     InvalidSecret(PathBuf),
 }
@@ -114,7 +125,7 @@ impl Error {
             Self::Mission { .. } | Self::NoDevelopmentWorkloads => "INVALID_MISSION",
             Self::VariableUnset(_) => "VARIABLE_UNSET",
             Self::GeneratorFailed { .. } => "GENERATOR_FAILED",
-            Self::CheckerFailed { fault, .. } => fault.into(),
+            Self::CheckerFailed { fault, .. } | Self::Unreached { fault, .. } => fault.into(),
             Self::InputTooLarge => "TOO_LARGE",
             Self::WrongDocument { .. } => "MALFORMED",
             Self::NoCorpus { .. } => "CORPUS_UNUSABLE",
@@ -123,13 +134,16 @@ impl Error {
             Self::IsolationUnavailable { .. } | Self::NoIsolation(_) => "ISOLATION_UNAVAILABLE",
             Self::Unconfined => "UNCONFINED",
             Self::KeyChanged(_) => "HOME_DAMAGED",
-            Self::UnknownId(_) => "UNKNOWN_ID",
+            Self::UnknownId(_) | Self::UnknownVerifier(_) => "UNKNOWN_ID",
             Self::AmbiguousId(_) | Self::SeveralInstitutions(..) => "AMBIGUOUS_ID",
             Self::Unfinished(_) => "UNFINISHED",
-            Self::Running(_) => "RUNNING",
+            Self::Running(_) | Self::NeverStill => "RUNNING",
             Self::RequestChanged(_) => "REQUEST_CHANGED",
-            Self::NotAuthentic { .. } => "NOT_AUTHENTIC",
-            Self::WrongSigner { .. } | Self::NoSigner(_) | Self::WrongSource(_) => "WRONG_SIGNER",
+            Self::NotAuthentic { .. } | Self::BadEntry { .. } => "NOT_AUTHENTIC",
+            Self::WrongSigner { .. }
+            | Self::OtherKey { .. }
+            | Self::NoSigner(_)
+            | Self::WrongSource(_) => "WRONG_SIGNER",
             Self::WrongRequest(_) => "WRONG_REQUEST",
             Self::CheckpointMismatch(_) | Self::WrongCheckpoint(_) => "CHECKPOINT_MISMATCH",
             Self::InvalidKey { .. } | Self::InvalidSecret(_) => "INVALID_KEY",
@@ -148,7 +162,9 @@ impl Error {
     pub(crate) fn excerpt(&self) -> Option<&str> {
         match self {
             Self::Mission { mistake, .. } => Some(&mistake.excerpt),
-            Self::GeneratorFailed { said, .. } | Self::CheckerFailed { said, .. } => Some(said),
+            Self::GeneratorFailed { said, .. }
+            | Self::CheckerFailed { said, .. }
+            | Self::Unreached { said, .. } => Some(said),
             _ => None,
         }
     }

@@ -9,6 +9,7 @@
 pub mod authority;
 pub mod jobs;
 
+mod auditing;
 mod cli;
 mod continuity;
 mod development;

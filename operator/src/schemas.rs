@@ -7,12 +7,15 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use successor_protocol::envelope::Envelope;
 use successor_protocol::freeze::Freeze;
+use successor_protocol::ledger::{LedgerSeal, RevealedDraw};
+use successor_protocol::messages::{custody, evaluation};
 use successor_protocol::receipt::Receipt;
 use successor_protocol::replication::Replication;
 use successor_protocol::trust::Trust;
 use successor_protocol::{Digest, Signed, Version, canonical, limits};
 use successor_store::journal::Checkpoint;
 
+use crate::auditing::record::{Header, RecordSeal};
 use crate::authority::Command;
 use crate::continuity::{Package, Payload};
 use crate::lifecycle::{Request, rehearsal, single};
@@ -48,6 +51,14 @@ impl Schemas {
             ("decision", schema_for!(Command)),
             ("checkpoint", schema_for!(Checkpoint)),
             ("portable", schema_for!(Package<Payload>)),
+            ("record-header", schema_for!(Header)),
+            ("record-seal", schema_for!(Signed<RecordSeal>)),
+            ("ledger-seal", schema_for!(Signed<LedgerSeal>)),
+            ("draw", schema_for!(RevealedDraw)),
+            ("evaluation-request", schema_for!(evaluation::Request)),
+            ("evaluation-reply", schema_for!(evaluation::Reply)),
+            ("custody-request", schema_for!(custody::Request)),
+            ("custody-reply", schema_for!(custody::Reply)),
             ("trust", schema_for!(Trust)),
         ];
         let canonical_vectors = vectors()?;

@@ -1,12 +1,15 @@
 //! The records that prove nobody chose the workloads: commitment, nonce and closing.
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::freeze::{Isolation, Parties};
-use crate::mission::Mission;
+use crate::ledger::Approval;
+use crate::mission::{InvalidTerms, Mission};
 use crate::program::Access;
-use crate::rule::Verdict;
+use crate::rule::{Expectation, Verdict};
 use crate::trust::Role;
 use crate::{Digest, Id, Name, PerSystem, Record, Timestamp, Version, canonical};
 
@@ -24,6 +27,8 @@ pub struct DrawTerms {
     pub tenure: Option<Digest>,
     /// The attempts that it spent under other custodians. This can only raise the count.
     pub inherited_attempts: u32,
+    /// The candidates with which it shares its attempt.
+    pub group: Option<Group>,
     /// The digest of the whole freeze.
     pub freeze: Digest,
     /// Who takes part.
@@ -43,6 +48,43 @@ impl DrawTerms {
     pub fn digest(&self) -> Result<Digest, canonical::Error> {
         Digest::of("draw-terms", self)
     }
+
+    /// The approval that these terms need.
+    pub fn approval(&self) -> Result<Approval, canonical::Error> {
+        let terms = self.mission.approval(
+            &self.institution_id,
+            self.releases.beta,
+            &self.access.candidate,
+        )?;
+        Ok(Approval { terms, incumbent: self.releases.current })
+    }
+
+    /// The digest of what all members of a group must have in common.
+    pub fn common(&self) -> Result<Digest, canonical::Error> {
+        Digest::of("group", &(self.approval()?, self.tenure, &self.group, self.parties.operator))
+    }
+
+    /// Refuses a mission that is out of bounds, and a share of an attempt that is too large.
+    pub fn validate(&self) -> Result<(), InvalidTerms> {
+        self.mission.validate()?;
+        let (rule, candidate) = (&self.mission.rule, self.releases.candidate);
+        let fits = self.group.as_ref().map_or(rule.shares == 1, |Group { members, .. }| {
+            members.len() == rule.shares as usize
+                && members.contains(&candidate)
+                && rule.expect == Expectation::Advantage
+        });
+        if fits { Ok(()) } else { Err(InvalidTerms::Group) }
+    }
+}
+
+/// Candidates that are registered together. They take one attempt, and each gets one draw.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Group {
+    /// Chosen by the operator.
+    pub id: Id,
+    /// Their digests.
+    pub members: BTreeSet<Digest>,
 }
 
 /// The custodian's promise, made before it knows the operator's nonce.

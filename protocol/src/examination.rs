@@ -95,6 +95,11 @@ impl Examination {
             "the receipt names other openings than the freeze",
         )?;
 
+        require(
+            receipt.custody == receipt.separation.custody(),
+            "the receipt claims other custody than its separation shows",
+        )?;
+
         let examination = Self { freeze, releases: terms.releases, receipt, commitment, closing };
         examination.check_units()?;
         examination.check_verdict()?;

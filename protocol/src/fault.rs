@@ -5,12 +5,13 @@
 
 use std::io;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::limits;
 
 /// The process in which a fault arose.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
@@ -27,7 +28,9 @@ pub enum Party {
 }
 
 /// How a channel to a peer failed.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, thiserror::Error,
+)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Breach {
@@ -58,10 +61,15 @@ pub enum Breach {
     /// It sent a record with a wrong signature, or for another examination.
     #[error("sent a record that does not belong to this examination")]
     Foreign,
+    /// Its key is not the expected one.
+    #[error("has another key than the one that was pinned")]
+    Stranger,
 }
 
 /// How a run ended, other than with success.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, thiserror::Error,
+)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Stop {
@@ -89,7 +97,9 @@ pub enum Stop {
 }
 
 /// An error number of the operating system.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, thiserror::Error,
+)]
 #[error("{}", io::Error::from_raw_os_error(i32::from(*.0)))]
 pub struct OsError(pub u8);
 
@@ -102,7 +112,9 @@ impl From<&io::Error> for OsError {
 }
 
 /// A step in setting up a sandbox.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, thiserror::Error,
+)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum SandboxStep {
@@ -139,7 +151,9 @@ pub enum SandboxStep {
 }
 
 /// A sandbox that could not be set up. This is our fault or the host's, never the program's.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, thiserror::Error,
+)]
 #[serde(deny_unknown_fields)]
 #[error("the sandbox could not {step}: {error}")]
 pub struct SandboxFault {
@@ -150,7 +164,7 @@ pub struct SandboxFault {
 }
 
 /// A part of the freeze that the evaluator finds different from its own state.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
@@ -171,7 +185,9 @@ pub enum Drift {
 }
 
 /// What is wrong with a corpus.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, thiserror::Error,
+)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum CorpusFault {
@@ -206,6 +222,48 @@ pub enum CorpusFault {
     FileTooLarge,
 }
 
+/// Why a verifier or a custodian in a home of its own will not take part.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, thiserror::Error,
+)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Objection {
+    /// It knows no mission of this name.
+    #[error("it has approved no mission of this name")]
+    UnknownMission,
+    /// Its approval has another digest.
+    #[error("it has not approved these terms, with this generator, checker, Beta and access")]
+    Terms,
+    /// Current is neither the approved one, nor one that won there.
+    #[error("it has not approved this incumbent, nor seen it win")]
+    Incumbent,
+    /// The freeze asks for no sandbox.
+    #[error("it runs nothing unconfined")]
+    Unconfined,
+    /// Its home lies in a folder that a program may read.
+    #[error("one of the programs could read its home")]
+    Exposed,
+    /// The mission has had its number of examinations.
+    #[error("this mission has had all the examinations that it allows")]
+    Examinations,
+    /// The mission has had its time.
+    #[error("this mission has had all the time that it allows")]
+    Time,
+    /// The snapshots are too large for what the mission has left.
+    #[error("this mission's snapshots would take more disk than it allows")]
+    Disk,
+    /// A group's terms changed, or one of its members came twice.
+    #[error("this group was registered otherwise, or this member has had its draw")]
+    Group,
+    /// The caller's account is not on its list.
+    #[error("it does not admit this account")]
+    Account,
+    /// It has too many callers.
+    #[error("it is serving as many evaluators as it can")]
+    Busy,
+}
+
 /// Why an examination ended without a verdict.
 #[derive(
     Debug,
@@ -215,6 +273,7 @@ pub enum CorpusFault {
     Eq,
     Serialize,
     Deserialize,
+    JsonSchema,
     thiserror::Error,
     strum::IntoStaticStr,
 )]
@@ -234,6 +293,9 @@ pub enum Fault {
     /// A sandbox could not be set up.
     #[error(transparent)]
     SandboxFailed(#[from] SandboxFault),
+    /// A party's own rules forbid it.
+    #[error("the {0} declined: {1}")]
+    Declined(Party, Objection),
     /// The freeze's terms are out of bounds.
     #[error("the freeze's terms are out of bounds")]
     InvalidFreeze,

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::custody::DrawTerms;
+use crate::custody::{DrawTerms, Group};
 use crate::metrics::{self, Engine};
-use crate::mission::{InvalidTerms, Mission};
-use crate::program::{Access, Program, Release};
-use crate::trust::{Anchor, Role, Trust};
+use crate::mission::{Check, InvalidTerms, Mission, Workloads};
+use crate::program::{Access, Implementation, Program, Release};
+use crate::separation::Seat;
+use crate::trust::{Anchor, Provenance, Role, Trust};
 use crate::{Digest, Id, Name, PerSystem, PublicKey, Timestamp, Version, canonical};
 
 /// How strongly programs are confined, from weakest to strongest.
@@ -126,14 +127,20 @@ pub struct Freeze {
     pub institution_id: Name,
     /// The release that won its place at the last cutover. Attempts are counted apart for each.
     pub tenure: Option<Digest>,
-    /// The attempts that the institution spent under other custodians, before it was imported.
+    /// The attempts that the operator knows to be spent, under any custodian and in earlier homes.
     pub inherited_attempts: u32,
+    /// The candidates with which this one shares its attempt.
+    pub group: Option<Group>,
     /// When the operator froze it.
     pub frozen_at: Timestamp,
     /// Who takes part.
     pub parties: Parties,
     /// The name under which the operator trusts the verifier's proofs.
     pub verifier_name: Name,
+    /// Whether the operator has installed that verifier as an independent one.
+    pub verifier_provenance: Provenance,
+    /// Where the operator says that it runs.
+    pub operator_seat: Seat,
     /// Where it runs.
     pub environment: Environment,
     /// Its terms.
@@ -152,7 +159,7 @@ impl Freeze {
 
     /// Refuses terms that are out of bounds, and systems that do not belong to the mission.
     pub fn validate(&self) -> Result<(), InvalidTerms> {
-        self.mission.validate()?;
+        self.draw_terms().map_or_else(|_| self.mission.validate(), |terms| terms.validate())?;
         let candidate = &self.systems.candidate;
         let systems_fit = if self.mission.is_built_in() {
             matches!(candidate.engine(), Some(Engine::Grammar(_)))
@@ -167,6 +174,29 @@ impl Freeze {
     pub fn programs(&self) -> impl Iterator<Item = &Program> {
         let systems = self.systems.iter().filter_map(|(_, release)| release.program());
         systems.chain(self.mission.tools().map(|(_, program)| program))
+    }
+
+    /// The same, to be changed.
+    pub fn programs_mut(&mut self) -> impl Iterator<Item = &mut Program> {
+        let PerSystem { current, beta, candidate } = &mut self.systems;
+        let systems = [Some(current), beta.as_mut(), Some(candidate)]
+            .into_iter()
+            .flatten()
+            .filter_map(|release| match &mut release.implementation {
+                Implementation::Command(program) => Some(program),
+                Implementation::Engine(_) => None,
+            });
+        let checker = if let Check::Program(program) = &mut self.mission.check {
+            Some(program)
+        } else {
+            None
+        };
+        let generator = if let Workloads::Generator { program, .. } = &mut self.mission.workloads {
+            Some(program)
+        } else {
+            None
+        };
+        systems.chain(checker).chain(generator)
     }
 
     /// The digest of every snapshot and public case in it.
@@ -194,6 +224,7 @@ impl Freeze {
             tenure: self.tenure,
             access: self.systems.map(|_, release| release.access()),
             inherited_attempts: self.inherited_attempts,
+            group: self.group.clone(),
             freeze: self.digest()?,
             parties: self.parties,
             isolation: self.environment.isolation,

@@ -3,6 +3,8 @@ use std::str::FromStr;
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD as BASE64;
+use ed25519_dalek::pkcs8::EncodePublicKey as _;
+use ed25519_dalek::pkcs8::spki::der::pem::LineEnding;
 use ed25519_dalek::{Signer as _, SigningKey, VerifyingKey};
 
 use crate::Digest;
@@ -24,7 +26,11 @@ impl SecretKey {
 
     /// Signs the 32 raw bytes of `digest`.
     pub fn sign(&self, digest: &Digest) -> Signature {
-        Signature(self.0.sign(digest.as_bytes()))
+        self.sign_bytes(digest.as_bytes())
+    }
+
+    pub(crate) fn sign_bytes(&self, message: &[u8]) -> Signature {
+        Signature(self.0.sign(message))
     }
 }
 
@@ -39,6 +45,11 @@ impl PublicKey {
         VerifyingKey::from_bytes(&self.0)
             .and_then(|key| key.verify_strict(digest.as_bytes(), &signature.0))
             .is_ok()
+    }
+
+    /// As other tools read keys. None if it is no point on the curve.
+    pub fn to_pem(&self) -> Option<String> {
+        VerifyingKey::from_bytes(&self.0).ok()?.to_public_key_pem(LineEnding::LF).ok()
     }
 
     /// The identity that checkpoints give to a journal with this key.

@@ -9,10 +9,12 @@
 pub mod canonical;
 pub mod custody;
 pub mod decision;
+pub mod dsse;
 pub mod envelope;
 pub mod examination;
 pub mod fault;
 pub mod freeze;
+pub mod ledger;
 pub mod limits;
 pub mod messages;
 pub mod metrics;
@@ -22,6 +24,7 @@ pub mod proof;
 pub mod receipt;
 pub mod replication;
 pub mod rule;
+pub mod separation;
 pub mod trust;
 
 mod digest;

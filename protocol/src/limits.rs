@@ -63,3 +63,12 @@ pub const OPEN_ACTIONS: usize = 1024;
 pub const JOBS: usize = 256;
 /// Edges in one graph.
 pub const EDGES: usize = 4096;
+
+/// Candidates that are examined together.
+pub const GROUP: usize = 256;
+/// Evaluators that one listening custodian serves at a time.
+pub const CALLERS: usize = 256;
+/// Bytes in one answer of a verifier's disclosure.
+pub const ANSWER_BYTES: usize = 1000;
+/// Bytes in a ledger that is given out.
+pub const LEDGER_BYTES: u64 = 64 << 30;

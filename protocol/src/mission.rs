@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::metrics::{self, Family};
-use crate::program::Program;
+use crate::program::{Access, Program};
 use crate::rule::{Expectation, Rule};
 use crate::text::{InvalidText, text_form};
 use crate::{Digest, Name, canonical, limits};
@@ -239,6 +239,9 @@ pub enum InvalidTerms {
     /// The built-in mission's terms or comparators were changed, or its engines used elsewhere.
     #[error("the rules or the comparators are not those of the built-in mission")]
     NotBuiltIn,
+    /// A group does not have its candidate once, or its rule is not shared among its members.
+    #[error("the candidate, its group and the rule's shares do not fit together")]
+    Group,
 }
 
 pub(crate) fn within(
@@ -276,10 +279,21 @@ impl Mission {
         Digest::of("mission", self)
     }
 
-    /// The same terms, asking `expect`.
+    /// The same terms, asking `expect` of one candidate.
     #[must_use]
     pub fn asking(&self, expect: Expectation) -> Self {
-        Self { rule: Rule { expect, ..self.rule }, ..self.clone() }
+        Self { rule: Rule { expect, shares: 1, ..self.rule }, ..self.clone() }
+    }
+
+    /// What a verifier or a custodian approves: the mission under this `name`, with its `beta`, and
+    /// with what `candidates` are given. The name is in it because attempts are counted by name.
+    pub fn approval(
+        &self,
+        name: &Name,
+        beta: Option<Digest>,
+        candidates: &Access,
+    ) -> Result<Digest, canonical::Error> {
+        Digest::of("approval", &(name, self.asking(Expectation::Advantage), beta, candidates))
     }
 
     /// Whether its workloads can be drawn again, so that no figure may tell them apart.

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::decision::Decision;
 use crate::freeze::{Freeze, Isolation};
-use crate::receipt::{Gate, Receipt, Shortage};
-use crate::rule::Verdict;
+use crate::receipt::{Custody, Gate, Receipt, Shortage};
+use crate::rule::{Expectation, Verdict};
 use crate::trust::{Provenance, Role};
 use crate::{Digest, Name, Record, System, Timestamp, Version, canonical};
 
@@ -143,6 +143,20 @@ impl Disclosure {
         }
     }
 
+    /// That of a verifier which has said nothing.
+    pub fn withheld() -> Self {
+        let [organisation, control, custody, funding, protocol_control] =
+            ["not disclosed"; 5].map(str::to_owned);
+        Self {
+            organisation,
+            control,
+            custody,
+            funding,
+            protocol_control,
+            externally_replicated: false,
+        }
+    }
+
     /// Whether it leaves no question unanswered.
     pub fn is_complete(&self) -> bool {
         [&self.organisation, &self.control, &self.custody, &self.funding, &self.protocol_control]
@@ -215,14 +229,14 @@ impl Receipt {
             }
             let terms = Proof {
                 release,
-                mission: freeze.mission.digest()?,
+                mission: freeze.mission.asking(Expectation::Advantage).digest()?,
                 environment: freeze.environment.digest()?,
                 isolation: freeze.environment.isolation,
                 claims,
                 comparators,
                 evidence: [self.freeze].into(),
-                provenance: Provenance::Local,
-                disclosure: Disclosure::same_operator(),
+                provenance: self.provenance(freeze),
+                disclosure: self.disclosure.clone(),
                 unknown_costs: unmeasured_costs(),
                 issued_at: self.issued_at,
                 valid_until: (self.issued_at)
@@ -237,6 +251,13 @@ impl Receipt {
             });
         }
         Ok(proofs)
+    }
+
+    /// Independence takes the operator's attestation, separate custody and a disclosure.
+    pub fn provenance(&self, freeze: &Freeze) -> Provenance {
+        let is_apart =
+            self.custody == Custody::Separate && self.disclosure != Disclosure::withheld();
+        if is_apart { freeze.verifier_provenance } else { Provenance::Local }
     }
 
     /// A wrong output counts whatever the workloads were. Anything else takes a counted attempt on

@@ -1,5 +1,5 @@
-//! The evaluator's signed account of an examination. It has no room for free text, so that no
-//! byte of a workload, an output or stderr can travel in it.
+//! The evaluator's signed account of an examination. Its only free text is the disclosure, which
+//! is written beforehand, so no byte of a workload, an output or stderr can travel in it.
 
 use std::collections::BTreeMap;
 
@@ -10,8 +10,9 @@ use crate::custody::{Closing, Commitment, Nonce};
 use crate::decision::Decision;
 use crate::fault::Stop;
 use crate::program::Access;
-use crate::proof::Proof;
+use crate::proof::{Disclosure, Proof};
 use crate::rule::Assessment;
+use crate::separation::Separation;
 use crate::trust::Role;
 use crate::{Digest, Name, PerSystem, Record, Score, Signed, System, Timestamp, Version};
 
@@ -198,10 +199,14 @@ impl Measurements {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
 #[non_exhaustive]
 pub enum Custody {
-    /// They were separate processes under the operator's own account.
+    /// One of them, or both, ran under the operator's own account.
     #[serde(rename = "same-operator custody")]
     #[strum(to_string = "same-operator custody")]
     SameOperator,
+    /// Neither ran under the operator's account.
+    #[serde(rename = "separate custody")]
+    #[strum(to_string = "separate custody")]
+    Separate,
 }
 
 /// The result of an examination.
@@ -226,8 +231,12 @@ pub struct Receipt {
     pub start_up_ns: PerSystem<Option<u64>>,
     /// How long the measuring took.
     pub elapsed_ns: u64,
-    /// The separation that held.
+    /// What the separation comes to.
     pub custody: Custody,
+    /// How far apart the processes ran.
+    pub separation: Separation,
+    /// What the verifier says about itself.
+    pub disclosure: Disclosure,
     /// Each program that had the network or a variable. Only their names are here.
     pub openings: BTreeMap<String, Access>,
     /// The evaluator's time.

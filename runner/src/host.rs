@@ -5,6 +5,7 @@ use std::io;
 
 use successor_protocol::Digest;
 use successor_protocol::freeze::Host;
+use successor_protocol::separation::Seat;
 
 /// This machine's kernel, instruction set and processor.
 pub fn fingerprint() -> io::Result<Host> {
@@ -21,4 +22,15 @@ pub fn fingerprint() -> io::Result<Host> {
 /// The SHA-256 of the running executable.
 pub fn implementation() -> io::Result<Digest> {
     Digest::of_stream(File::open(crate::sandbox::OWN_EXECUTABLE)?)
+}
+
+/// The running kernel and this process's account.
+pub fn seat() -> io::Result<Seat> {
+    let machine = Digest::of_encoded("machine", &fs::read("/proc/sys/kernel/random/boot_id")?);
+    Ok(Seat { machine, account: nix::unistd::geteuid().as_raw() })
+}
+
+/// A hash of this host's name, which tells apart the nodes that share a folder.
+pub fn name() -> io::Result<Digest> {
+    Ok(Digest::of_encoded("host", nix::sys::utsname::uname()?.nodename().as_encoded_bytes()))
 }

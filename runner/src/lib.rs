@@ -12,6 +12,7 @@ pub mod metrics;
 pub mod missions;
 pub mod redaction;
 pub mod sandbox;
+pub mod seeds;
 
 mod installation;
 mod snapshot;

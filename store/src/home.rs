@@ -102,6 +102,11 @@ impl Home {
         &self.path
     }
 
+    /// Whether it lies in the home of the party that starts it, and so has the same owner.
+    pub fn is_nested(&self) -> bool {
+        self.path.parent().is_some_and(Self::exists_at)
+    }
+
     /// The party's key, which signs its journal.
     pub fn key(&self) -> &SecretKey {
         &self.key

@@ -11,10 +11,12 @@ pub mod private;
 mod blobs;
 mod error;
 mod home;
+mod keys;
 
 pub use blobs::{Blobs, Incoming};
 pub use error::Error;
 pub use home::Home;
+pub use keys::public_key;
 
 use successor_protocol::Timestamp;
 

@@ -3,14 +3,18 @@
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a failed step fails its test")]
 
 mod access;
+mod attestation;
+mod audit;
 mod bad_input;
 mod cheats;
 mod confinement;
 mod corpora;
 mod custody;
 mod development;
+mod dishonest;
 mod examples;
 mod formation;
+mod groups;
 mod interruption;
 mod layout;
 mod limits;
@@ -22,6 +26,7 @@ mod programs;
 mod promotion;
 mod rehearsal;
 mod rehearsal_forgery;
+mod replay;
 mod replication;
 mod reports;
 mod resumption;
@@ -30,4 +35,5 @@ mod scores;
 mod support;
 mod tampering;
 mod verdicts;
+mod verifiers;
 mod workloads;

@@ -49,6 +49,7 @@ fn kill_at(lab: &Lab, moment: usize) -> bool {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn a_kill_after_any_commit_is_followed_by_a_resume_that_verifies() {
     let every_other = |first| {
         let survives = |moment: &usize| {

@@ -24,7 +24,23 @@ fn every_schema_accepts_what_we_write_and_refuses_an_unknown_field() {
     );
     lab.write("freeze.json", first["freeze"].to_string());
     lab.evaluator(&["--input", "freeze.json", "--output", "replication.json"]).exits(0);
+    lab.json(&["record", "--output", "record"]).exits(0);
+    let record = lab.read("record");
+    let record =
+        Vec::from_iter(record.lines().map(|it| serde_json::from_str::<Value>(it).unwrap()));
+    let seal = |domain| record.iter().find(|it| it["domain"] == domain).unwrap();
+    let id = first["freeze"]["examination_id"].as_str().unwrap();
+    lab.custodian(&["reveal", id, "--all", "--output", "draw"]).exits(0);
+    let receipt = &first["receipt"]["payload"];
     let documents = [
+        ("record-header", &record[0]),
+        ("record-seal", seal("record-seal")),
+        ("ledger-seal", seal("ledger-seal")),
+        ("draw", &lab.read_json("draw/draw.json")),
+        ("evaluation-request", &json!({"examine": first["freeze"]})),
+        ("evaluation-reply", &json!({"committed": receipt["commitment"]})),
+        ("custody-request", &json!({"nonce": receipt["nonce"]})),
+        ("custody-reply", &json!({"closed": receipt["closing"]})),
         ("request", &lab.read_json("out/request.json")),
         ("request", &lab.read_json("compared/request.json")),
         ("request", &json!({"request_id": first["freeze"]["request_id"]})),

@@ -40,6 +40,7 @@ fn a_score_that_is_not_finite_fails_and_one_that_is_no_number_is_the_checkers_fa
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn a_hundred_resubmissions_share_one_budget_and_aborted_ones_count() {
     let lab = Lab::with_mission(&MARKS.replace("max_units = 10", "max_units = 24"));
     for attempt in 1..=99 {

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use clap::Subcommand;
 use serde::Serialize;
 use successor_protocol::{Digest, Name};
-use successor_runner::missions::{Checking, Part};
 use successor_store::Home;
 use successor_store::journal::Transaction;
 
@@ -188,38 +187,26 @@ pub(crate) fn approve(cli: &Cli, path: &Path) -> Result<(), Error> {
     #[derive(Serialize)]
     struct Approved {
         mission: Name,
-        corpus: Name,
         digest: Digest,
         incumbent_release: Digest,
     }
-    let (file, corpus, approval) = super::approve(&cli.home(Home::open)?, path)?;
-    let checker = match &file.terms.check {
-        Checking::Run(part) => Some(("checker", part)),
-        Checking::Equal(_) => None,
-    };
-    let candidate = Part { run: "any".to_owned(), ..file.candidate.clone() };
-    let parts = [
-        Some(("current", &file.current)),
-        file.beta.as_ref().map(|it| ("beta", it)),
-        checker,
-        Some(("candidate", &candidate)),
-    ];
-    let lines = parts.into_iter().flatten().map(|(role, part)| {
-        let access =
-            if part.access.is_open() { format!("   WITH {}", part.access) } else { String::new() };
-        format!("  {role:<10} {}{access}", part.run)
-    });
+    let (review, approval) = crate::approval::approve(&cli.home(Home::open)?, path)?;
+    let programs = review
+        .programs()
+        .map(|(part, program)| (part, program.arguments.join(" "), &program.access));
+    let lines = programs.chain([("candidate", "any".to_owned(), review.candidates())]).map(
+        |(part, command, access)| {
+            let access = if access.is_open() { format!("   WITH {access}") } else { String::new() };
+            format!("  {part:<10} {command}{access}")
+        },
+    );
+    let mission = review.file.name.clone();
     let first = format!(
-        "Approved `{}` for the corpus `{corpus}`, as {}. These will see its cases:",
-        file.name,
+        "Approved `{mission}`, as {}. These will see its workloads:",
         approval.terms.short()
     );
     let last = "Any change to them or to the terms needs a new approval.".to_owned();
-    let approved = Approved {
-        mission: file.name.clone(),
-        corpus,
-        digest: approval.terms,
-        incumbent_release: approval.incumbent,
-    };
+    let approved =
+        Approved { mission, digest: approval.terms, incumbent_release: approval.incumbent };
     cli.print(&approved, [first].into_iter().chain(lines).chain([last]))
 }

@@ -1,6 +1,5 @@
 //! Private corpora: cases that can be drawn again, and so only under an approval and a quota.
 
-mod approval;
 pub(crate) mod commands;
 mod intake;
 
@@ -16,9 +15,9 @@ use successor_protocol::{Digest, Name, canonical};
 use successor_store::journal::{Row, State};
 use successor_store::{Error as StoreError, Home};
 
-use approval::{Approval, approve};
 use intake::add;
 
+use crate::approval;
 use crate::error::Error;
 
 type Stored<T = ()> = Result<T, StoreError>;
@@ -71,7 +70,6 @@ impl Row for Retirement {
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub(crate) enum Change {
     Added(Corpus),
-    Approved(Approval),
     QuotaSet(u32),
     /// None of these was retired before.
     Retired(Vec<u32>),
@@ -85,7 +83,6 @@ impl Change {
         };
         match self {
             Self::Added(_) => {}
-            Self::Approved(approval) => approval.store(state)?,
             Self::QuotaSet(quota) => corpus.quota = *quota,
             Self::Retired(cases) => {
                 (corpus.retired, corpus.retirements) =
@@ -109,7 +106,7 @@ pub(crate) fn permitted(state: &State<'_>, terms: &DrawTerms) -> Result<Option<C
     let Workloads::Corpus(name) = &terms.mission.workloads else { return Ok(None) };
     let corpus: Corpus = state.get(name)?.ok_or_else(|| refusal(CorpusFault::Unknown))?;
     let objections = [
-        (CorpusFault::Unapproved, !Approval::of(terms)?.is_given(state)?),
+        (CorpusFault::Unapproved, !approval::is_given(state, terms)?),
         (CorpusFault::NoLabels, terms.mission.is_scored_by_labels() && !corpus.has_labels),
         (CorpusFault::QuotaSpent, corpus.draws >= corpus.quota),
         (CorpusFault::Retired, corpus.left() == 0),
@@ -126,8 +123,6 @@ pub(crate) fn count_draw(state: &mut State<'_>, terms: &DrawTerms) -> Stored<Opt
     let mut corpus: Corpus = state.require(name)?;
     corpus.draws += 1;
     state.put(name, &corpus)?;
-    // It has run on these cases under the same terms, so it may be the next incumbent.
-    Approval { incumbent: terms.releases.candidate, ..Approval::of(terms)? }.store(state)?;
     Ok(Some(corpus))
 }
 

@@ -170,6 +170,10 @@ macro_rules! commands {
                 self.decision().institution_id()
             }
 
+            pub(crate) fn principal(&self) -> &Name {
+                self.decision().principal()
+            }
+
             pub(crate) fn decision_id(&self) -> &Name {
                 self.decision().decision_id()
             }

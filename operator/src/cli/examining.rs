@@ -1,6 +1,6 @@
 //! What the commands that run a user's programs have in common.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use successor_ipc::Interrupt;
@@ -81,11 +81,17 @@ impl Outputs {
         Some(Folder(self.output.as_ref()?).result_file())
     }
 
-    /// Takes a new request to its verdict, and reports it.
-    pub(super) fn settle(&self, request: &Request, context: &Context) -> Result<Exit, Error> {
+    /// The folder and the Markdown file, once it is clear that both can be written.
+    pub(super) fn prepare(&self) -> Result<(Option<&Path>, Option<&Path>), Error> {
         let (folder, markdown) = (self.output.as_deref(), self.export_markdown.as_deref());
         folder.map(private::require_new).transpose()?;
         markdown.map(|file| run::prepare_file(file, folder)).transpose()?;
+        Ok((folder, markdown))
+    }
+
+    /// Takes a new request to its verdict, and reports it.
+    pub(super) fn settle(&self, request: &Request, context: &Context) -> Result<Exit, Error> {
+        let (folder, markdown) = self.prepare()?;
         let (home, folder, interrupt) =
             (context.home_or_new()?, folder.map(Folder), Interrupt::on_signals()?);
         folder.map(|folder| folder.start(request, &home)).transpose()?;

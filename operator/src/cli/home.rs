@@ -27,7 +27,7 @@ struct Identity {
 
 pub(super) fn init(context: &Context) -> Result<(), Error> {
     let home = context.home_or_new()?;
-    let examiner = Examiner::start(&home, &Interrupt::on_signals()?, &Unwatched)?;
+    let examiner = Examiner::start(&home, None, &Interrupt::on_signals()?, &Unwatched)?;
     let hello = examiner.hello();
     let working = hello.levels.iter().filter(|probe| probe.fault.is_none());
     let identity = Identity {

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use successor_ipc::Interrupt;
 use successor_protocol::freeze::Isolation;
-use successor_protocol::{Id, Version, limits};
+use successor_protocol::{Id, Name, Version, limits};
 use successor_store::Home;
 
-use super::Context;
 use super::examining::{Confinement, Outputs, Question};
 use super::output::Exit;
 use super::progress::Bar;
+use super::{Context, group};
 use crate::development::{Setup, Workshop};
 use crate::error::Error;
 use crate::journal::{Attempts, Operations};
@@ -85,15 +85,25 @@ Example:
   successor examine mission.toml 'python3 new.py' --output evidence
 
 Exit status: 0 the expectation held, 1 error, 2 usage, 3 a tie or a better comparator,
-4 insufficient evidence, 5 the candidate failed a gate.";
+4 insufficient evidence, 5 the candidate failed a gate. Of several, one winner is enough for 0.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMINE)]
 pub(super) struct Examine {
     #[command(flatten)]
     mission: MissionArguments,
-    #[command(flatten)]
-    candidate: CandidateArguments,
+    /// Each candidate's command, as one string. Several share one attempt
+    #[arg(value_name = "CANDIDATE", required = true)]
+    candidates: Vec<String>,
+    /// Freeze this whole folder, less .git, and run each candidate in it
+    #[arg(long, value_name = "DIR")]
+    candidate_root: Option<PathBuf>,
+    /// Have this verifier examine them, and not the home's own evaluator
+    #[arg(long, value_name = "NAME")]
+    pub(super) verifier: Option<Name>,
+    /// Examine this many at a time. Outside Slurm, those on one host still take turns
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
+    jobs: u16,
     #[command(flatten)]
     question: Question,
     #[command(flatten)]
@@ -103,16 +113,22 @@ pub(super) struct Examine {
 impl Examine {
     pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
         let (source, isolation) = self.mission.read()?;
-        let request = mission::Request {
-            schema_version: Version,
-            kind: Kind::Examination,
-            request_id: Id::from_random(successor_store::random()?),
-            source,
-            candidate: self.candidate.into(),
-            expect: self.question.expectation(),
-            isolation,
+        let request = |run| {
+            Ok::<_, Error>(mission::Request {
+                schema_version: Version,
+                kind: Kind::Examination,
+                request_id: Id::from_random(successor_store::random()?),
+                source: source.clone(),
+                candidate: SystemSource { run, root: self.candidate_root.clone() },
+                expect: self.question.expectation(),
+                isolation,
+                verifier: self.verifier.clone(),
+            })
         };
-        self.outputs.settle(&Request::Examination(Box::new(request)), context)
+        match &self.candidates.into_iter().map(request).collect::<Result<Vec<_>, _>>()?[..] {
+            [only] => self.outputs.settle(&Request::Examination(Box::new(only.clone())), context),
+            several => group::examine(several, self.jobs.into(), &self.outputs, context),
+        }
     }
 
     pub(super) fn mission_file(&self) -> &Path {

@@ -1,9 +1,11 @@
 //! The command line of `successor`.
 
+mod auditing;
 mod compare;
 mod demo;
 mod examining;
 mod folder;
+mod group;
 mod home;
 mod missions;
 mod moving;
@@ -15,6 +17,7 @@ mod reference;
 mod requests;
 mod run;
 mod values;
+mod verifiers;
 mod verify;
 
 use std::ffi::OsString;
@@ -74,6 +77,11 @@ enum Command {
     Promotion(promotion::Command),
     #[command(flatten)]
     Principals(principals::Command),
+    /// Add and list verifiers that run under their own account, or on another host
+    #[command(subcommand)]
+    Verifier(verifiers::Command),
+    #[command(flatten)]
+    Auditing(auditing::Command),
     /// Rehearse the whole lifecycle on the built-in mission
     #[command(alias = "successor-demo")]
     Demo(demo::Arguments),
@@ -85,7 +93,7 @@ enum Command {
     /// Show a request's result, or how far it came
     #[command(alias = "successor-show")]
     Show(requests::Show),
-    /// Write another copy of a signed result
+    /// Write another copy of a signed result, or a bundle for replaying it
     #[command(alias = "successor-export")]
     Export(requests::Export),
     /// Run a request from a file, or finish one that was cut short
@@ -172,6 +180,7 @@ pub fn main() -> ExitCode {
             home: cli.home.filter(|home| !home.is_empty()).map(PathBuf::from),
             result_file: cli.command.result_file(),
             mission_file: cli.command.mission_file(),
+            is_remote: matches!(&cli.command, Command::Examine(it) if it.verifier.is_some()),
         },
     };
     let outcome = cli.command.run(&context);
@@ -205,6 +214,8 @@ impl Command {
             Self::Calibrate(arguments) => return arguments.run(context),
             Self::Promotion(command) => return command.run(context),
             Self::Compare(arguments) => return arguments.run(context),
+            Self::Auditing(command) => return command.run(context),
+            Self::Verifier(command) => command.run(context),
             Self::New(arguments) => arguments.run(context),
             Self::Examples(arguments) => arguments.run(context),
             Self::Principals(command) => command.run(context),

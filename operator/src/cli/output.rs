@@ -10,7 +10,7 @@ use successor_protocol::rule::{Assessment, Verdict};
 use crate::error::Error;
 use crate::reports::{Hints, Line, Page, Step, Tone, remedy};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Exit {
     Done,
     Error,

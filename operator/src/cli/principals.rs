@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde_json::Value;
-use successor_protocol::trust::{Anchor, Provenance, Role};
+use successor_protocol::trust::Role;
 use successor_protocol::{Name, PublicKey, SecretKey};
 use successor_store::private;
 
@@ -108,15 +108,7 @@ impl Trust {
         let (home, changed) = match self {
             Self::List => (context.home()?, None),
             Self::Add { name, public_key, role, attestation } => {
-                let anchor = Anchor {
-                    provenance: if attestation.is_some() {
-                        Provenance::Independent
-                    } else {
-                        Provenance::Local
-                    },
-                    independence_attestation: attestation.unwrap_or_default(),
-                    ..Anchor::local(values::public_key(&public_key)?, role)
-                };
+                let anchor = values::anchor(&public_key, role, attestation)?;
                 let home = context.home_or_new()?;
                 Authority::new(&home).trust(name.clone(), anchor)?;
                 (home, Some(name))

@@ -28,6 +28,16 @@ impl Bar {
         bar
     }
 
+    /// From here on it counts whole examinations.
+    pub(super) fn count_to(&self, examinations: usize) {
+        self.restyle("Examining {wide_bar:.cyan} {pos}/{len} candidates ");
+        self.0.set_length(examinations as u64);
+    }
+
+    pub(super) fn count(&self) {
+        self.0.inc(1);
+    }
+
     fn say(&self, message: &'static str) {
         self.restyle("{prefix}{spinner:.cyan} {msg}");
         self.0.set_message(message);
@@ -48,7 +58,7 @@ impl Watcher for Bar {
 
     fn progress(&self, progress: Progress) {
         match progress {
-            Progress::Waiting => self.say("Waiting for another examination to finish"),
+            Progress::Waiting => self.say("Waiting for the evaluator"),
             Progress::Preparing => self.say("Preparing the examination"),
             Progress::Measuring { done, next_look } => {
                 self.restyle(

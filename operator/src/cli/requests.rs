@@ -7,12 +7,14 @@ use successor_protocol::{Digest, Id, PublicKey};
 use successor_store::{Home, private};
 
 use super::Context;
+use crate::auditing::bundle;
 use crate::authority::Authority;
 use crate::error::Error;
 use crate::journal::{Operations, Run, find_run, latest_runs};
+use crate::lifecycle::evidence::Finding;
 use crate::lifecycle::{Request, evidence, is_running, rehearsal};
-use crate::reports::Report;
 use crate::reports::listing::{Listing, Row, Unfinished};
+use crate::reports::{Page, Report, Step};
 
 pub(super) fn find(home: &Home, id: &str) -> Result<Run, Error> {
     home.journal::<Operations>().read(|state| find_run(state, id))
@@ -78,9 +80,25 @@ impl Show {
 pub(super) struct Export {
     /// The id of a request or an examination, or the start of one
     id: String,
-    /// The new file to write
-    #[arg(long, value_name = "FILE")]
-    output: PathBuf,
+    /// The new file for the result
+    #[arg(
+        long,
+        value_name = "FILE",
+        required_unless_present = "bundle",
+        conflicts_with = "bundle"
+    )]
+    output: Option<PathBuf>,
+    /// The new folder for the result, its freeze, and the files of every program in it
+    #[arg(long, value_name = "DIR")]
+    bundle: Option<PathBuf>,
+}
+
+/// The result of the request that `id` names.
+pub(super) fn finding(home: &Home, id: &str) -> Result<Finding, Error> {
+    let run = find(home, id)?;
+    let unfinished =
+        if is_running(home, run.request.id()) { Error::Running } else { Error::Unfinished };
+    evidence::retained(home, &run.outcome.ok_or(unfinished(run.request.id()))?)
 }
 
 impl Export {
@@ -88,22 +106,42 @@ impl Export {
         #[derive(Serialize)]
         struct Exported<'a> {
             request_id: Id,
+            examination_id: Id,
             evidence_hash: Digest,
             public_key: PublicKey,
             output: &'a Path,
         }
         let home = context.home()?;
-        let run = find(&home, &self.id)?;
-        let request_id = run.request.id();
-        let unfinished =
-            if is_running(&home, request_id) { Error::Running } else { Error::Unfinished };
-        let outcome = run.outcome.ok_or(unfinished(request_id))?;
-        let envelope = evidence::retained(&home, &outcome)?.envelope;
-        private::write_json(&self.output, &envelope)?;
-
-        let (public_key, evidence_hash) = (home.key().public(), envelope.evidence_hash());
-        let wrote = format!("Wrote {}, signed by {public_key}.", self.output.display());
-        let exported = Exported { request_id, evidence_hash, public_key, output: &self.output };
-        context.output.print(&exported, &wrote.into())
+        let (finding, output) = (
+            finding(&home, &self.id)?,
+            self.bundle.as_deref().or(self.output.as_deref()).unwrap_or(Path::new("")),
+        );
+        let (public_key, examination_id) =
+            (home.key().public(), finding.examination.freeze().examination_id);
+        let mut page = Page::from(format!("Wrote {}, signed by {public_key}.", output.display()));
+        if self.bundle.is_some() {
+            bundle::write(&home, &finding, output)?;
+            let reveal = format!(
+                "successor-custodian reveal {} --all --output draw",
+                examination_id.short()
+            );
+            page.append(
+                Step::run(
+                    "To replay it, an auditor also needs what its custodian writes with:",
+                    reveal,
+                )
+                .page(),
+            );
+        } else {
+            private::write_json(output, &finding.envelope)?;
+        }
+        let exported = Exported {
+            request_id: finding.request.id(),
+            examination_id,
+            evidence_hash: finding.envelope.evidence_hash(),
+            public_key,
+            output,
+        };
+        context.output.print(&exported, &page)
     }
 }

@@ -1,11 +1,8 @@
 //! Values as users type them.
 
-use std::io::ErrorKind;
-use std::path::Path;
-
 use serde::de::DeserializeOwned;
+use successor_protocol::trust::{Anchor, Provenance, Role};
 use successor_protocol::{Name, PublicKey, limits};
-use successor_store::private;
 
 use crate::authority::Amounts;
 use crate::error::Error;
@@ -36,17 +33,19 @@ pub(super) fn word<T: DeserializeOwned>(text: &str) -> Result<T, serde_json::Err
 
 /// A KEY: 64 hex digits in either case, or a file that holds them.
 pub(super) fn public_key(given: &str) -> Result<PublicKey, Error> {
-    let parse = |text: &str| text.trim_start_matches('\u{feff}').trim().to_lowercase().parse();
-    let invalid = |cause| Error::InvalidKey { given: given.to_owned(), cause };
-    if let Ok(key) = parse(given) {
-        return Ok(key);
-    }
-    match private::read_up_to(Path::new(given), 4096) {
-        Ok(bytes) => parse(&String::from_utf8_lossy(&bytes))
-            .map_err(|_| invalid("the file must hold one Ed25519 key as 64 hex digits, in UTF-8")),
-        Err(successor_store::Error::Io { cause, .. }) if cause.kind() == ErrorKind::NotFound => {
-            Err(invalid("it is neither an Ed25519 key in 64 hex digits, nor a file"))
-        }
-        Err(error) => Err(error.into()),
-    }
+    successor_store::public_key(given)
+        .map_err(|cause| Error::InvalidKey { given: given.to_owned(), cause })
+}
+
+/// It is independent only with an `attestation`.
+pub(super) fn anchor(
+    key: &str,
+    roles: impl IntoIterator<Item = Role>,
+    attestation: Option<String>,
+) -> Result<Anchor, Error> {
+    Ok(Anchor {
+        provenance: if attestation.is_some() { Provenance::Independent } else { Provenance::Local },
+        independence_attestation: attestation.unwrap_or_default(),
+        ..Anchor::local(public_key(key)?, roles)
+    })
 }

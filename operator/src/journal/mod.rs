@@ -2,6 +2,7 @@
 
 mod rehearsals;
 mod rows;
+mod verifiers;
 
 use serde::{Deserialize, Serialize};
 use successor_protocol::custody::{Commitment, Nonce};
@@ -16,6 +17,7 @@ pub(crate) use rehearsals::{FormationStep, Forming, Opening};
 pub(crate) use rows::{
     Attempts, LocalVerifier, Outcome, Run, Setback, Sitting, Stage, find_run, latest_runs,
 };
+pub(crate) use verifiers::{Launcher, Remote};
 
 use crate::authority::Fact;
 use crate::authority::registry::Setting;
@@ -27,6 +29,7 @@ pub(crate) struct Operations;
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub(crate) enum Event {
     VerifierPinned(LocalVerifier),
+    VerifierSet(Remote),
     Requested(Box<Request>),
     Frozen(Box<Freeze>),
     Committed { commitment: Box<Signed<Commitment>>, nonce: Box<Signed<Nonce>> },
@@ -49,6 +52,7 @@ impl Machine for Operations {
             Event::Set(setting) => setting.apply(state, entry.sequence),
             Event::Institution { id, fact } => fact.apply(state, id, entry.sequence),
             Event::VerifierPinned(keys) => keys.store(state),
+            Event::VerifierSet(remote) => state.put(&remote.name, remote),
             Event::Requested(request) => {
                 let run = Run {
                     request: *request.clone(),

@@ -121,25 +121,29 @@ impl Attempts {
         format!("{institution}/{}", tenure.map(|it| it.to_string()).unwrap_or_default())
     }
 
+    /// A group's last member can come after later attempts.
     pub(super) fn count(state: &mut State<'_>, freeze: &Freeze, attempt: u32) -> Stored<()> {
-        state.put(Self::key(&freeze.institution_id, freeze.tenure).as_str(), &Self(attempt))
+        let latest = attempt.max(Self::under(state, &freeze.institution_id, freeze.tenure)?);
+        state.put(Self::key(&freeze.institution_id, freeze.tenure).as_str(), &Self(latest))
     }
 
-    /// Those that it spent in earlier homes. They count until a winner takes over here.
-    pub(crate) fn inherited(
+    /// Those of one tenure, under all custodians. Those of earlier homes count until a winner takes
+    /// over here.
+    pub(crate) fn under(
         state: &State<'_>,
         institution: &Name,
         tenure: Option<Digest>,
     ) -> Stored<u32> {
+        if let Some(Self(counted)) = state.get(Self::key(institution, tenure).as_str())? {
+            return Ok(counted);
+        }
         let import = Books::or_blank(state, institution)?.import()?;
         Ok(import.filter(|_| tenure.is_none()).map_or(0, |import| import.attempts))
     }
 
     /// Those spent against the present incumbent.
     pub(crate) fn spent(state: &State<'_>, institution: &Name) -> Stored<u32> {
-        let tenure = Books::or_blank(state, institution)?.tenure()?;
-        let counted = state.get(Self::key(institution, tenure).as_str())?;
-        counted.map_or_else(|| Self::inherited(state, institution, tenure), |Self(it)| Ok(it))
+        Self::under(state, institution, Books::or_blank(state, institution)?.tenure()?)
     }
 }
 

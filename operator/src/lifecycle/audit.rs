@@ -44,7 +44,7 @@ pub(crate) fn audit(home: &Home, earlier: Option<&Checkpoint>) -> Result<Audit, 
     Ok(Audit { position, receipts: walk.receipts, results: walk.results })
 }
 
-fn require_within(
+pub(crate) fn require_within(
     earlier: &Checkpoint,
     last: &Checkpoint,
     at_earlier: Option<&Checkpoint>,

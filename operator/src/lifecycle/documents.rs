@@ -25,6 +25,8 @@ pub(crate) enum Document {
     #[strum(to_string = "signed decision")]
     Decision,
     Replication,
+    #[strum(to_string = "custody record")]
+    Record,
     Folder,
 }
 
@@ -70,6 +72,10 @@ impl From<canonical::Error> for Flaw {
 }
 
 impl Flaw {
+    pub(crate) fn binding(cause: &'static str) -> Self {
+        Mismatch::Binding(cause).into()
+    }
+
     /// For a document that was put together from `home` itself.
     pub(crate) fn in_own(self, home: &Home) -> Error {
         match self {
@@ -80,7 +86,7 @@ impl Flaw {
 }
 
 pub(crate) fn require(holds: bool, otherwise: &'static str) -> Result<(), Flaw> {
-    if holds { Ok(()) } else { Err(Mismatch::Binding(otherwise).into()) }
+    if holds { Ok(()) } else { Err(Flaw::binding(otherwise)) }
 }
 
 pub(crate) fn read<T: DeserializeOwned>(path: &Path, wanted: Document) -> Result<T, Error> {

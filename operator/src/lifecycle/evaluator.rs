@@ -1,12 +1,14 @@
 //! The operator's side of the conversation with the evaluator.
 
+use std::io::Write;
 use std::process::Command;
+use std::time::Duration;
 
 use successor_ipc::{Interrupt, Peer};
 use successor_protocol::custody::{Commitment, Nonce};
 use successor_protocol::fault::{Breach, Fault, Party};
 use successor_protocol::freeze::Freeze;
-use successor_protocol::messages::evaluation::{Evaluation, Hello, Reply, Request};
+use successor_protocol::messages::evaluation::{Evaluation, Hello, Progress, Reply, Request};
 use successor_protocol::receipt::Receipt;
 use successor_protocol::{Digest, Id, Signed, canonical, limits};
 use successor_store::{Blobs, Home};
@@ -14,7 +16,10 @@ use successor_store::{Blobs, Home};
 use super::Watcher;
 use crate::authority::Authority;
 use crate::error::Error;
+use crate::journal::{Launcher, Remote};
 
+/// For a verifier's hello, in peer timeouts.
+const USUAL_WAIT: u32 = 15;
 const DAMAGED: Fault = Fault::HomeDamaged(Party::Operator);
 const OUT_OF_TURN: Fault = Fault::PeerFailed(Party::Evaluator, Breach::OutOfTurn);
 
@@ -40,11 +45,39 @@ impl<'a> Evaluator<'a> {
         command.arg("--home").arg(home.path()).arg("--stdio");
         let missing = Fault::PeerFailed(Party::Evaluator, Breach::Missing);
         let peer = Peer::spawn(command, interrupt).map_err(|_| missing)?;
-        let mut evaluator = Self { peer, authority: Authority::new(home), watcher };
-        match evaluator.reply()? {
-            Reply::Hello(hello) => Ok((evaluator, *hello)),
-            _ => Err(OUT_OF_TURN.into()),
-        }
+        Ok(Self { peer, authority: Authority::new(home), watcher }.greet()?)
+    }
+
+    /// Reaches a verifier through its launcher.
+    pub(super) fn launch(
+        home: &'a Home,
+        remote: &Remote,
+        interrupt: &Interrupt,
+        watcher: &'a dyn Watcher,
+    ) -> Result<(Self, Hello), Error> {
+        let Launcher { via, wait_ms, .. } = home.blobs().read_json(&remote.launcher)?;
+        let (mut peer, complaint) = Peer::launch(&via, interrupt)?;
+        watcher.progress(Progress::Waiting);
+        peer.set_patience(
+            wait_ms.map_or(USUAL_WAIT * successor_ipc::patience(), Duration::from_millis),
+        );
+        Self { peer, authority: Authority::new(home), watcher }.greet().map_err(|fault| match fault
+        {
+            Fault::Interrupted => fault.into(),
+            _ => Error::Unreached { verifier: remote.name.clone(), fault, said: complaint.text() },
+        })
+    }
+
+    fn greet(mut self) -> Result<(Self, Hello), Fault> {
+        let Reply::Hello(hello) = self.reply()? else { return Err(OUT_OF_TURN) };
+        self.peer.set_patience(successor_ipc::patience());
+        Ok((self, *hello))
+    }
+
+    pub(super) fn ledger(&mut self, sink: impl Write) -> Result<(), Fault> {
+        self.send(&Request::Export)?;
+        let Reply::Ledger { size } = self.reply()? else { return Err(OUT_OF_TURN) };
+        self.peer.receive_blob(sink, size, limits::LEDGER_BYTES).map(drop).map_err(fault)
     }
 
     /// The receipt that it stored for an earlier examination, if that one came so far.

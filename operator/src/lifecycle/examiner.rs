@@ -1,7 +1,9 @@
 //! The operator's part in one examination: the freeze, the nonce, and a journal entry for each step.
 
+use std::io::Write;
+
 use successor_ipc::Interrupt;
-use successor_protocol::custody::Nonce;
+use successor_protocol::custody::{Group, Nonce};
 use successor_protocol::examination::Examination;
 use successor_protocol::fault::{Breach, Fault, Party};
 use successor_protocol::freeze::{Costs, Environment, Freeze, Isolation, Parties};
@@ -10,28 +12,35 @@ use successor_protocol::mission::Mission;
 use successor_protocol::program::Release;
 use successor_protocol::receipt::Receipt;
 use successor_protocol::{Digest, Id, Name, PerSystem, Record, Signed, Version};
+use successor_runner::host;
 use successor_store::Home;
 
 use super::evaluator::Evaluator;
-use crate::authority::local::VERIFIER;
+use super::verifiers::Verifier;
 use crate::error::Error;
 use crate::jobs::Family;
-use crate::journal::{Attempts, Event, LocalVerifier, Operations, Sitting, Stage};
+use crate::journal::{Attempts, Event, Operations, Sitting, Stage};
 
 const FOREIGN: Fault = Fault::PeerFailed(Party::Evaluator, Breach::Foreign);
 
 /// The part of a freeze that does not depend on who examines it, or when.
-pub(super) struct Subject {
+#[derive(Clone)]
+pub(crate) struct Subject {
     pub(super) institution_id: Name,
     pub(super) tenure: Option<Digest>,
     pub(super) mission: Mission,
     pub(super) systems: PerSystem<Release>,
     pub(super) costs: Costs,
+    pub(super) group: Option<Group>,
+    /// The attempts that were spent when the subject was fixed. Without it, those of now.
+    pub(super) spent: Option<u32>,
 }
 
+/// A member of a group has had its share, so it comes again alone.
 impl From<Freeze> for Subject {
     fn from(Freeze { institution_id, tenure, mission, systems, costs, .. }: Freeze) -> Self {
-        Self { institution_id, tenure, mission, systems, costs }
+        let mission = mission.asking(mission.rule.expect);
+        Self { institution_id, tenure, mission, systems, costs, group: None, spent: None }
     }
 }
 
@@ -57,17 +66,29 @@ pub(crate) struct Examiner<'a> {
     home: &'a Home,
     evaluator: Evaluator<'a>,
     hello: Hello,
+    verifier: Verifier,
 }
 
 impl<'a> Examiner<'a> {
+    /// That of the verifier with this name, or the home's own.
     pub(crate) fn start(
         home: &'a Home,
+        verifier: Option<&Name>,
         interrupt: &Interrupt,
         watcher: &'a dyn Watcher,
     ) -> Result<Self, Error> {
-        let (evaluator, hello) = Evaluator::start(home, interrupt, watcher)?;
-        pin(home, LocalVerifier { verifier: hello.verifier, custodian: hello.custodian })?;
-        Ok(Self { home, evaluator, hello })
+        let verifier = Verifier::find(home, verifier)?;
+        let (evaluator, hello) = match &verifier {
+            Verifier::Own => Evaluator::start(home, interrupt, watcher)?,
+            Verifier::Other(remote, _) => Evaluator::launch(home, remote, interrupt, watcher)?,
+        };
+        verifier.recognise(home, &hello)?;
+        Ok(Self { home, evaluator, hello, verifier })
+    }
+
+    /// Writes its custodian's ledger to `sink`.
+    pub(crate) fn ledger(&mut self, sink: impl Write) -> Result<(), Error> {
+        Ok(self.evaluator.ledger(sink)?)
     }
 
     pub(crate) fn hello(&self) -> &Hello {
@@ -92,17 +113,23 @@ impl<'a> Examiner<'a> {
     ) -> Result<Freeze, Error> {
         let Hello { verifier, custodian, .. } = self.hello;
         let isolation = choose_isolation(&self.hello.levels, demanded)?;
+        let spent = || {
+            self.home
+                .journal::<Operations>()
+                .read(|state| Attempts::under(state, &subject.institution_id, subject.tenure))
+        };
         Ok(Freeze {
             schema_version: Version,
             examination_id: Id::from_random(successor_store::random()?),
             request_id,
             request_hash,
-            inherited_attempts: (self.home.journal::<Operations>()).read(|state| {
-                Attempts::inherited(state, &subject.institution_id, subject.tenure)
-            })?,
+            inherited_attempts: subject.spent.map_or_else(spent, Ok)?,
+            group: subject.group,
             institution_id: subject.institution_id,
             tenure: subject.tenure,
-            verifier_name: Name::fixed(VERIFIER),
+            verifier_name: self.verifier.name(),
+            verifier_provenance: self.verifier.provenance(),
+            operator_seat: host::seat()?,
             frozen_at: successor_store::now(),
             parties: Parties { operator: self.home.key().public(), verifier, custodian },
             environment: self.environment(isolation),
@@ -146,24 +173,6 @@ impl<'a> Examiner<'a> {
         })?;
         Ok(examination)
     }
-}
-
-fn pin(home: &Home, seen: LocalVerifier) -> Result<(), Error> {
-    let journal = home.journal::<Operations>();
-    let pinned = match journal.read(LocalVerifier::load)? {
-        Some(pinned) => pinned,
-        None => journal.commit(|journal| match LocalVerifier::load(journal.state())? {
-            Some(pinned_meanwhile) => Ok(pinned_meanwhile),
-            None => journal.append(Event::VerifierPinned(seen)).map(|()| seen),
-        })?,
-    };
-    if pinned.verifier != seen.verifier {
-        return Err(Error::KeyChanged(Party::Evaluator));
-    }
-    if pinned.custodian != seen.custodian {
-        return Err(Error::KeyChanged(Party::Custodian));
-    }
-    Ok(())
 }
 
 /// The demanded level, or else the strongest that works. `none` is only ever demanded.

@@ -13,6 +13,7 @@ mod request;
 mod run;
 mod shelf;
 pub(crate) mod single;
+pub(crate) mod verifiers;
 
 pub(crate) use claim::is_running;
 pub(crate) use examiner::{Examiner, Unwatched, Watcher, choose_isolation};

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use successor_protocol::freeze::Isolation;
 use successor_protocol::metrics::Engine;
-use successor_protocol::{Id, PerSystem, canonical};
+use successor_protocol::{Id, Name, PerSystem, canonical};
 use successor_runner::missions::MissionFile;
 
 use super::documents::{self, Document};
@@ -94,6 +94,11 @@ impl Request {
 
     pub(crate) fn language(&self) -> rehearsal::Language {
         if let Self::Rehearsal(request) = self { request.language } else { rehearsal::Language::En }
+    }
+
+    /// Who is to examine it, if not the home's own evaluator.
+    pub(crate) fn verifier(&self) -> Option<&Name> {
+        if let Self::Examination(request) = self { request.verifier.as_ref() } else { None }
     }
 
     pub(crate) fn mission(&self) -> Option<&MissionFile> {

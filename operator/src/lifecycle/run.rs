@@ -3,11 +3,12 @@
 use successor_ipc::Interrupt;
 use successor_protocol::envelope::request_hash;
 use successor_protocol::fault::{Fault, Party};
-use successor_protocol::{Digest, Id, System, canonical};
+use successor_protocol::{Digest, Id, Name, System, canonical};
 use successor_store::Home;
 
 use super::claim::Claim;
 use super::evidence::{self, Finding};
+use super::examiner::Subject;
 use super::{BlobShelf, Examiner, Request, Watcher, comparison, mission, rehearsal, single};
 use crate::authority::Authority;
 use crate::error::Error;
@@ -25,13 +26,31 @@ impl<'a> Conductor<'a> {
     /// The request's result: the one it already has, or a new one. One that was cut short only
     /// goes on if `may_resume`, since that can spend another attempt.
     pub(crate) fn settle(&self, request: &Request, may_resume: bool) -> Result<Finding, Error> {
+        self.settle_from(request, may_resume, None)
+    }
+
+    /// The result of a new request, whose programs are frozen already.
+    pub(super) fn settle_frozen(
+        &self,
+        request: &Request,
+        subject: Subject,
+    ) -> Result<Finding, Error> {
+        self.settle_from(request, false, Some(subject))
+    }
+
+    fn settle_from(
+        &self,
+        request: &Request,
+        may_resume: bool,
+        frozen: Option<Subject>,
+    ) -> Result<Finding, Error> {
         let (id, hash) = (request.id(), request_hash(request)?);
         let claim = Claim::take(self.home, id)?;
         let finding = match self.run(id)? {
             Some(run) if run.request_hash != hash => Err(Error::RequestChanged(id)),
             Some(Run { outcome: Some(outcome), .. }) => evidence::retained(self.home, &outcome),
             Some(_) if !may_resume => Err(Error::Unfinished(id)),
-            earlier => (self.conduct(request, hash, earlier.as_ref()))
+            earlier => (self.conduct(request, hash, earlier.as_ref(), frozen))
                 .map_err(|error| self.record_setback(id, self.blame(error))),
         };
         if finding.is_ok() || self.run(id).is_ok_and(|run| run.is_none()) {
@@ -49,6 +68,7 @@ impl<'a> Conductor<'a> {
         request: &Request,
         hash: Digest,
         earlier: Option<&Run>,
+        frozen: Option<Subject>,
     ) -> Result<Finding, Error> {
         self.require_unpaused()?;
         let shelf = BlobShelf { blobs: self.home.blobs(), interrupt: self.interrupt };
@@ -56,9 +76,12 @@ impl<'a> Conductor<'a> {
             (Request::Comparison(asked), None) => {
                 single::begin(self, request, hash, comparison::snapshot(asked, self.home, &shelf)?)?
             }
-            (Request::Examination(asked), None) => {
-                single::begin(self, request, hash, mission::snapshot(asked, self.home, &shelf)?)?
-            }
+            (Request::Examination(asked), None) => single::begin(
+                self,
+                request,
+                hash,
+                frozen.map_or_else(|| mission::snapshot(asked, self.home, &shelf), Ok)?,
+            )?,
             (Request::Comparison(_) | Request::Examination(_), Some(run)) => {
                 single::resume(self, run)?
             }
@@ -83,8 +106,8 @@ impl<'a> Conductor<'a> {
         Authority::new(self.home)
     }
 
-    pub(super) fn examiner(&self) -> Result<Examiner<'a>, Error> {
-        Examiner::start(self.home, self.interrupt, self.watcher)
+    pub(super) fn examiner(&self, verifier: Option<&Name>) -> Result<Examiner<'a>, Error> {
+        Examiner::start(self.home, verifier, self.interrupt, self.watcher)
     }
 
     /// Commits `events` together.

@@ -1,7 +1,7 @@
 //! Whether a release, or a file of one, may serve at this moment.
 
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use successor_protocol::program::Program;
@@ -64,12 +64,17 @@ fn serving_from(
     })?;
     let mut found = Vec::new();
     for (id, release, program) in serving {
-        let files = snapshot_files(home.blobs().open_checked(&program.snapshot)?)?;
-        if files.iter().any(|(name, digest)| *digest == content && names(&program, name)) {
+        if named_files(home, &program)?.iter().any(|(_, digest)| *digest == content) {
             found.push((id, release));
         }
     }
     Ok(found)
+}
+
+/// The files that its command names, each with its SHA-256.
+pub(crate) fn named_files(home: &Home, program: &Program) -> Result<Vec<(PathBuf, Digest)>, Error> {
+    let files = snapshot_files(home.blobs().open_checked(&program.snapshot)?)?;
+    Ok(files.into_iter().filter(|(name, _)| names(program, name)).collect())
 }
 
 /// A root can hold other programs too, such as the one that this release replaced.

@@ -3,8 +3,10 @@
 use serde::Serialize;
 use successor_protocol::freeze::Isolation;
 use successor_protocol::mission::{Check, Workloads};
-use successor_protocol::receipt::{Cause, Shortage};
+use successor_protocol::proof::Disclosure;
+use successor_protocol::receipt::{Cause, Custody, Shortage};
 use successor_protocol::rule::{EQUAL_BPS, Verdict};
+use successor_protocol::trust::Provenance;
 use successor_protocol::{Id, System, limits};
 
 use super::figures::{count, factor, time};
@@ -36,7 +38,14 @@ impl Step {
 }
 
 pub(super) fn reveal(advice: &str, id: Id, hints: &Hints) -> Step {
-    let id = id.short();
+    let (id, advice) = (
+        id.short(),
+        if hints.is_remote {
+            "The verifier's custodian can write out what went wrong, if it agrees:"
+        } else {
+            advice
+        },
+    );
     Step::run(advice, hints.custodian(&["reveal", &id, "--output", &format!("failure-{id}")]))
 }
 
@@ -45,6 +54,7 @@ impl Report<'_> {
         let notes = [
             ("unconfined", self.unconfined()),
             ("openings", self.openings()),
+            ("not_independent", self.not_independent()),
             ("benchmark", self.benchmark()),
             ("generator_unsteady", self.unsteady_generator()),
             ("workloads_ran_out", self.ran_dry()),
@@ -63,6 +73,33 @@ impl Report<'_> {
                     .into()
             },
         )
+    }
+
+    fn not_independent(&self) -> Option<String> {
+        let (freeze, receipt) = (self.examination.freeze(), self.examination.receipt());
+        let reasons = [
+            (
+                freeze.verifier_provenance == Provenance::Local,
+                "the verifier was added with no --attestation",
+            ),
+            (
+                receipt.custody == Custody::SameOperator,
+                "it or its custodian runs under the operator's account",
+            ),
+            (
+                receipt.disclosure == Disclosure::withheld(),
+                "it has not run `successor-evaluator disclose`",
+            ),
+        ];
+        let reasons = Vec::from_iter(
+            reasons.into_iter().filter(|(holds, _)| *holds).map(|(_, reason)| reason),
+        );
+        (self.is_remote() && !reasons.is_empty()).then(|| {
+            format!(
+                "This proof is not independent, so it supports no production grant: {}.",
+                reasons.join("; ")
+            )
+        })
     }
 
     fn openings(&self) -> Option<String> {
@@ -154,6 +191,7 @@ impl Report<'_> {
         if self.rehearsal.is_some() {
             return Vec::new();
         }
+        let hints = &Hints { is_remote: self.is_remote(), ..hints.clone() };
         if let Some(earlier) = self.examination.commitment().barred_by {
             let advice = "Fix the candidate, or the check. To write out the input it failed on:";
             return vec![reveal(advice, earlier, hints)];

@@ -7,7 +7,7 @@ use super::{Line, Page, Tone};
 use crate::lifecycle::rehearsal::Language;
 
 /// A command line, with what it does in English and in French.
-const COMMANDS: [(&str, &str, &str); 17] = [
+const COMMANDS: [(&str, &str, &str); 19] = [
     (
         "compare CURRENT CANDIDATE --generate CMD",
         "Examine your own candidate against the current program, on hidden workloads.",
@@ -53,6 +53,16 @@ const COMMANDS: [(&str, &str, &str); 17] = [
         "verify [RESULT.json] [--request FILE] [--public-key KEY]",
         "Check a result, or with no file this home's journal.",
         "Vérifier un résultat ou, sans fichier, le journal de ce dossier privé.",
+    ),
+    (
+        "record --output FILE",
+        "Write the public custody record, for an auditor.",
+        "Écrire le registre public de garde, pour un auditeur.",
+    ),
+    (
+        "audit FILE --public-key KEY [--checkpoint FILE]",
+        "Check such a record, with no home, and print its timeline.",
+        "Vérifier un tel registre, sans dossier privé, et afficher sa chronologie.",
     ),
     (
         "pause",

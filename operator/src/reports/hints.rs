@@ -14,6 +14,8 @@ pub(crate) struct Hints {
     pub(crate) result_file: Option<PathBuf>,
     /// The mission that was to be examined.
     pub(crate) mission_file: Option<PathBuf>,
+    /// Whether the custodian is a verifier's, whose commands are not for this user to run.
+    pub(crate) is_remote: bool,
 }
 
 impl Hints {
@@ -34,6 +36,9 @@ impl Hints {
     }
 
     pub(crate) fn custodian(&self, arguments: &[&str]) -> String {
+        if self.is_remote {
+            return Self::default().command("successor-custodian", None, arguments);
+        }
         self.command("successor-custodian", self.home.as_ref(), arguments)
     }
 

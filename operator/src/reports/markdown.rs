@@ -49,6 +49,7 @@ impl Report<'_> {
         let mut paragraphs = vec![rows.join("\n"), verdict];
         paragraphs.extend(self.regression_sentence());
         paragraphs.push(self.grounds().join(" "));
+        paragraphs.extend(self.disclosure().map(|said| format!("Verifier: {}", code_cell(&said))));
         paragraphs.extend(self.notes().into_iter().map(|note| format!("Note: {}", note.message)));
         paragraphs.join("\n\n") + "\n"
     }
@@ -56,7 +57,7 @@ impl Report<'_> {
 
 /// Any text as code in a table's cell. A code span could not hold `\|`, so this is HTML, in which
 /// every punctuation mark can be a character reference.
-fn code_cell(text: &str) -> String {
+pub(super) fn code_cell(text: &str) -> String {
     let mut cell = String::from("<code>");
     for character in printable(text).chars() {
         if "\\`*_[]<>&|~!$@#:".contains(character) {

@@ -1,9 +1,11 @@
 //! What people and scripts are told. Nothing here reads or writes a file.
 
 mod advice;
+pub(crate) mod audit;
 mod contrast;
 pub(crate) mod development;
 mod figures;
+pub(crate) mod group;
 mod guide;
 mod hints;
 mod language;
@@ -18,6 +20,7 @@ mod report;
 pub(crate) mod samples;
 mod summary;
 mod text;
+pub(crate) mod timeline;
 mod verdict;
 pub(crate) mod verification;
 

@@ -1,7 +1,7 @@
 //! What to do about an error.
 
 use successor_protocol::Id;
-use successor_protocol::fault::{Breach, CorpusFault, Drift, Fault, Stop};
+use successor_protocol::fault::{Breach, CorpusFault, Drift, Fault, Objection, Party, Stop};
 use successor_protocol::freeze::Isolation;
 use successor_runner::freezing;
 use successor_runner::missions::Unfreezable;
@@ -39,6 +39,32 @@ pub(crate) fn remedy(error: &Error, hints: &Hints) -> Option<Step> {
                 .map(|name| Step::say(format!("In an evidence folder, that is `{name}`.")));
         }
         Error::Refused(refusal) => return after_refusal(refusal.code, hints),
+        Error::UnknownVerifier(_) => {
+            return Some(Step::run(
+                "See those that were added with:",
+                hints.operator(&["verifier", "list"]),
+            ));
+        }
+        Error::Unreached { fault: Fault::PeerFailed(Party::Evaluator, breach), .. } => match breach
+        {
+            Breach::Text => {
+                "Nothing but the evaluator may write to stdout. Silence the account's login scripts, and use `ssh -T`, or `srun` without --label."
+            }
+            Breach::Silent => {
+                "`srun` needs --unbuffered. If it was still in a queue, add the verifier again with a longer --wait."
+            }
+            _ => {
+                "Try its --via command by hand. It must run the same version of `successor-evaluator --stdio`."
+            }
+        },
+        Error::Unreached { .. } => {
+            "Tell the verifier, who can see why with `successor-evaluator init`."
+        }
+        Error::OtherKey { .. } => {
+            "Do not go on until the verifier has confirmed that key another way. Then add it under a new name."
+        }
+        Error::NeverStill => "Try again when fewer examinations are starting, or `pause` first.",
+        Error::BadEntry { .. } => "Do not rely on any of it. Ask its operator to explain.",
         Error::SeveralInstitutions(..) => "Name one with --institution.",
         Error::OtherHome(_) => {
             "Name that home with --home, or leave out --resume to run it afresh here."
@@ -106,6 +132,9 @@ pub(super) fn after_refusal(code: Code, hints: &Hints) -> Option<Step> {
         | Code::NeedsRollback => {
             return Some(Step::run("For the step that is missing:", hints.operator(&["status"])));
         }
+        Code::NeedsIndependentProof => {
+            "Have a verifier examine it that was added with --attestation, has disclosed, and runs under another account. Then admit it again."
+        }
         Code::AboveCeiling => "Only a mission with ceiling = \"production\" allows that scope.",
         Code::WrongEnvironment => {
             "The evaluator's executable or its host has changed since this request began. Start a new one."
@@ -120,7 +149,7 @@ pub(super) fn after_refusal(code: Code, hints: &Hints) -> Option<Step> {
 
 pub(super) fn resume(request: Id, hints: &Hints) -> Step {
     let advice =
-        "Finish it like this. An examination that was cut short starts again, as a new attempt:";
+        "Finish it like this. If the evaluator has no receipt for it, that takes a new attempt:";
     let (id, file) = (request.short(), hints.result_file.as_ref().map(|it| it.to_string_lossy()));
     let mut words = vec!["run", &id, "--resume"];
     words.extend(file.iter().flat_map(|file| ["--output", file]));
@@ -135,6 +164,18 @@ pub(super) fn after_fault(fault: Fault, request: Option<Id>, hints: &Hints) -> O
             "Keep successor, successor-evaluator and successor-custodian in one folder, \
              all from one build."
                 .to_owned()
+        }
+        Fault::Declined(party, objection) => {
+            let (program, approve) = (format!("successor-{party}"), "approve MISSION.toml");
+            return Some(match objection {
+                Objection::UnknownMission | Objection::Terms => Step::run("Send it your mission's folder as it is now. It reviews that, on a host with the same interpreters, with:", format!("{program} {approve}")),
+                Objection::Incumbent => Step::run("If the serving release won elsewhere, it can accept that one's whole digest:", format!("{program} {approve} --incumbent DIGEST")),
+                Objection::Examinations | Objection::Time | Objection::Disk => Step::run("It can allow more, with --max-examinations, --max-time or --max-disk on:", format!("{program} {approve}")),
+                _ => return None,
+            });
+        }
+        Fault::FreezeOutdated(Drift::Interpreter) if hints.is_remote => {
+            "The verifier's host needs the very same interpreters, at the same paths. Use one system image on both.".to_owned()
         }
         Fault::GeneratorFailed(Stop::Time) | Fault::CheckerFailed(Stop::Time) => {
             "It gets three times the time limit of a run; raise that.".to_owned()

@@ -5,12 +5,14 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use successor_protocol::examination::Examination;
 use successor_protocol::program::{Implementation, Release};
+use successor_protocol::proof::Disclosure;
 use successor_protocol::receipt::{Failure, Unit, Usage};
 use successor_protocol::rule::{Assessment, Rule};
 use successor_protocol::{PerSystem, Score, System};
 
 use super::contrast::Contrast;
 use super::hints::shell_words;
+use crate::authority::local::VERIFIER;
 use crate::lifecycle::evidence::Finding;
 use crate::lifecycle::rehearsal::evidence::Rehearsed;
 
@@ -79,6 +81,25 @@ impl<'a> Report<'a> {
 
     pub(super) fn contrasts(&self) -> BTreeMap<System, Contrast> {
         Contrast::all(self.assessment())
+    }
+
+    /// Whether a verifier examined it, and not the home's own evaluator.
+    pub(super) fn is_remote(&self) -> bool {
+        self.examination.freeze().verifier_name.as_str() != VERIFIER
+    }
+
+    /// What such a verifier says of itself.
+    pub(super) fn disclosure(&self) -> Option<String> {
+        let Disclosure {
+            organisation,
+            control,
+            custody,
+            funding,
+            protocol_control,
+            externally_replicated,
+        } = &self.examination.receipt().disclosure;
+        let replicated = if *externally_replicated { "yes" } else { "no" };
+        self.is_remote().then(|| format!("{organisation}. Control: {control}. Custody: {custody}. Funding: {funding}. Terms: {protocol_control}. Replicated: {replicated}."))
     }
 
     /// Also those that are withheld.

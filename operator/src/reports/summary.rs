@@ -5,8 +5,11 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use successor_protocol::freeze::Isolation;
 use successor_protocol::program::Access;
+use successor_protocol::proof::Disclosure;
 use successor_protocol::receipt::{Cause, Custody, Gate, Usage};
 use successor_protocol::rule::Verdict;
+use successor_protocol::separation::Separation;
+use successor_protocol::trust::Provenance;
 use successor_protocol::{Digest, Id, Name, PublicKey, Score, System};
 
 use super::advice::Note;
@@ -34,6 +37,11 @@ pub(crate) struct Summary<'a> {
     /// For a rehearsal, that of its formation: its engines run in the evaluator itself.
     isolation: Isolation,
     custody: Custody,
+    separation: Separation,
+    verifier: &'a Name,
+    /// That of its proofs.
+    provenance: Provenance,
+    disclosure: &'a Disclosure,
     attempt: Option<u32>,
     units: usize,
     /// What `revoke` takes to void this examination's proofs.
@@ -111,6 +119,10 @@ impl Report<'_> {
                 .rehearsal
                 .map_or(freeze.environment.isolation, |it| it.first().formation.isolation),
             custody: self.examination.receipt().custody,
+            separation: self.examination.receipt().separation,
+            verifier: &freeze.verifier_name,
+            provenance: self.examination.receipt().provenance(freeze),
+            disclosure: &self.examination.receipt().disclosure,
             attempt: self.examination.commitment().attempt,
             units: self.unit_count(),
             evidence: self.examination.receipt().freeze,

@@ -23,6 +23,9 @@ impl Report<'_> {
         for ground in self.grounds() {
             page.push(Line::new(Tone::Faint, format!("  {ground}")));
         }
+        self.disclosure()
+            .into_iter()
+            .for_each(|said| page.push(Line::new(Tone::Faint, format!("  Verifier: {said}"))));
         let notes = self.notes();
         if !notes.is_empty() {
             page.gap();
@@ -91,9 +94,7 @@ impl Report<'_> {
             "Times are the median, least and greatest wall time. CPU is the median time of the \
              processes that were waited for. Memory is the peak resident size of the largest one.",
         ));
-        page.push(String::from(
-            "Qualification is HOLD: a result under same-operator custody gives no production authority.",
-        ));
+        page.push(String::from("Qualification is HOLD: one result gives no production authority."));
         page.append(self.identifiers(envelope));
         page
     }

@@ -101,7 +101,11 @@ impl Report<'_> {
         let (attempt, odds) = (self.examination.commitment().attempt, self.odds());
         let risk = match attempt {
             Some(attempt) if self.failures().is_empty() => {
-                format!("Attempt {attempt}: a false win has at most 1 chance in {odds}.")
+                let shares = Some(self.rule().shares)
+                    .filter(|shares| *shares > 1)
+                    .map(|shares| format!(", shared by {shares} candidates"))
+                    .unwrap_or_default();
+                format!("Attempt {attempt}{shares}: a false win has at most 1 chance in {odds}.")
             }
             Some(attempt) => format!("Attempt {attempt}."),
             None if self.failures().is_empty() => {
@@ -115,6 +119,13 @@ impl Report<'_> {
         };
         let custody = self.examination.receipt().custody;
         let mut grounds = vec![format!("{risk} {place}, {custody}.")];
+        let apart = self.examination.receipt().separation;
+        grounds.extend(self.is_remote().then(|| {
+            format!(
+                "Seen from the operator, the evaluator had {} and the custodian {}.",
+                apart.evaluator, apart.custodian
+            )
+        }));
         let has_passed = self.failures().is_empty() && self.unit_count() > 0;
         if has_passed && self.examination.hidden_workloads() {
             let share = 100.0 * self.missable_share();

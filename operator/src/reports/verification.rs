@@ -95,13 +95,7 @@ impl<'a> ResultVerified<'a> {
             }
         };
         page.push(Line::new(Tone::Good, "Verified: ").then(Tone::Plain, extent));
-        for signer in self.signers {
-            let line = Line::from(format!("  {:<10} {}  ", signer.party, signer.public_key));
-            page.push(match signer.pinned {
-                true => line.then(Tone::Good, "pinned"),
-                false => line.then(Tone::Faint, "not pinned"),
-            });
-        }
+        self.signers.iter().for_each(|signer| page.push(signer_line(signer)));
         if self.request_matched {
             page.push("It answers the request that you gave.".to_owned());
         }
@@ -112,6 +106,15 @@ impl<'a> ResultVerified<'a> {
         }
         page.push("Nothing was measured again, and it gives no production authority.".to_owned());
         page
+    }
+}
+
+pub(super) fn signer_line(signer: &Signer) -> Line {
+    let line = Line::from(format!("  {:<10} {}  ", signer.party, signer.public_key));
+    if signer.pinned {
+        line.then(Tone::Good, "pinned")
+    } else {
+        line.then(Tone::Faint, "not pinned")
     }
 }
 

@@ -1,6 +1,7 @@
 //! The evaluator and the custodian. The state table is the custodian's whole permission list: one
 //! draw per channel, no workload before the nonce, and nothing after the close.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{ANY, Conversation, END, START, Turn};
@@ -8,6 +9,7 @@ use crate::custody::{Closing, Commitment, DrawTerms, Nonce};
 use crate::fault::{Fault, Stop};
 use crate::receipt::Failure;
 use crate::rule::Verdict;
+use crate::separation::Seat;
 use crate::{Digest, Name, PublicKey, Signed, System, Version};
 
 /// The conversation in which the evaluator is the client. It ends it by closing the channel between
@@ -20,6 +22,9 @@ impl Conversation for Custody {
 
     const TURNS: &'static [Turn] = &[
         (START, "hello", "greeted"),
+        ("greeted", "export", "exporting"),
+        ("exporting", "working", "exporting"),
+        ("exporting", "ledger", "greeted"),
         ("greeted", "open", "opening"),
         ("opening", "working", "opening"),
         ("opening", "want", "wanting"),
@@ -43,10 +48,12 @@ impl Conversation for Custody {
 }
 
 /// What the evaluator says.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[strum(serialize_all = "snake_case")]
 pub enum Request {
+    /// Asks for the ledger.
+    Export,
     /// Asks for a commitment.
     Open(Box<DrawTerms>),
     /// Announces the generator's snapshot, as a blob.
@@ -78,7 +85,7 @@ pub enum Request {
 }
 
 /// Something that a run left behind.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Exhibit {
     /// A system's stdout.
@@ -95,7 +102,7 @@ pub enum Exhibit {
 }
 
 /// What the custodian says.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[strum(serialize_all = "snake_case")]
 pub enum Reply {
@@ -105,6 +112,8 @@ pub enum Reply {
         protocol: Version<1>,
         /// Its key.
         public_key: PublicKey,
+        /// Where it runs.
+        seat: Seat,
     },
     /// Asks for the generator's snapshot, which it lacks.
     Want(Digest),
@@ -121,6 +130,11 @@ pub enum Reply {
     Served(Served),
     /// It has no further distinct workload.
     Exhausted,
+    /// Announces the custodian's ledger, as a blob with one entry on each line and then its seal.
+    Ledger {
+        /// Its length.
+        size: u64,
+    },
     /// Accounts for the draw.
     Closed(Box<Signed<Closing>>),
     /// Ends the examination without a verdict.
@@ -128,7 +142,7 @@ pub enum Reply {
 }
 
 /// What goes with a workload.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Served {
     /// Its family.

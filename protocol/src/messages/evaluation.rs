@@ -1,5 +1,6 @@
 //! The operator and the evaluator.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{ANY, Conversation, END, START, Turn};
@@ -19,8 +20,12 @@ impl Conversation for Evaluation {
     const TURNS: &'static [Turn] = &[
         (START, "hello", "greeted"),
         ("greeted", "fetch", "fetching"),
+        ("fetching", "progress", "fetching"),
         ("fetching", "receipt", "greeted"),
         ("fetching", "no_receipt", "greeted"),
+        ("greeted", "export", "exporting"),
+        ("exporting", "progress", "exporting"),
+        ("exporting", "ledger", "greeted"),
         ("greeted", "examine", "frozen"),
         ("frozen", "progress", "frozen"),
         ("frozen", "want", "wanting"),
@@ -38,12 +43,14 @@ impl Conversation for Evaluation {
 }
 
 /// What the operator says.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[strum(serialize_all = "snake_case")]
 pub enum Request {
     /// Asks for the stored receipt of an examination.
     Fetch(Id),
+    /// Asks for the custodian's ledger.
+    Export,
     /// Starts an examination.
     Examine(Box<Freeze>),
     /// Announces the wanted snapshot, as a blob.
@@ -60,7 +67,7 @@ pub enum Request {
 }
 
 /// What the evaluator says.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[strum(serialize_all = "snake_case")]
 pub enum Reply {
@@ -79,6 +86,11 @@ pub enum Reply {
         /// Its length.
         size: u64,
     },
+    /// Announces the custodian's ledger, as a blob with one entry on each line and then its seal.
+    Ledger {
+        /// Its length.
+        size: u64,
+    },
     /// It has no receipt for that examination.
     NoReceipt,
     /// Ends the examination without a verdict.
@@ -86,7 +98,7 @@ pub enum Reply {
 }
 
 /// What the operator needs to know before it freezes.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Hello {
     /// The protocol's version.
@@ -104,7 +116,7 @@ pub struct Hello {
 }
 
 /// Whether an isolation level works on a host.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Probe {
     /// The level.
@@ -114,7 +126,7 @@ pub struct Probe {
 }
 
 /// How far an examination has come.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Progress {
     /// Another examination has the evaluator.

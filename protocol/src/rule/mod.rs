@@ -69,6 +69,13 @@ pub struct Rule {
     pub max_units: u32,
     /// Set if the metric is a score, and not time.
     pub score: Option<Scoring>,
+    /// How many candidates share the attempt, and so its error rate.
+    #[serde(default = "alone")]
+    pub shares: u32,
+}
+
+fn alone() -> u32 {
+    1
 }
 
 impl Default for Rule {
@@ -79,6 +86,7 @@ impl Default for Rule {
             min_units: 24,
             max_units: 192,
             score: None,
+            shares: alone(),
         }
     }
 }
@@ -217,6 +225,7 @@ impl Rule {
         if margin.is_some_and(|margin| margin < Score::ZERO || !margin.is_printable()) {
             return Err(InvalidTerms::ScoreMargin);
         }
+        within("the number of candidates", self.shares.into(), 1..=limits::GROUP as u64)?;
         within("the least number of units", least, 1..=most)?;
         within("the greatest number of units", self.max_units.into(), least..=most)
     }
@@ -238,7 +247,7 @@ impl Rule {
     /// The error allowed to each bound at each look. Attempt `k` has 5% / (k(k+1)), so all
     /// attempts together have 5%; an examination that spends no attempt has a fixed 5%.
     pub fn error_rate(&self, attempt: Option<u32>) -> ErrorRate {
-        let share = attempt.map(u128::from).map_or(1, |k| k * (k + 1));
+        let share = attempt.map(u128::from).map_or(1, |k| k * (k + 1) * u128::from(self.shares));
         ErrorRate::FIVE_PERCENT.divided(share * self.looks().count() as u128)
     }
 

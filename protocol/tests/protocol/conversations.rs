@@ -37,14 +37,14 @@ fn assert_walk<C: Conversation>(steps: &[(&str, &str)]) {
 fn the_evaluator_measures_only_after_the_nonce() {
     assert_walk::<Evaluation>(&[
         ("", "fault hello"),
-        ("hello", "examine fault fetch"),
+        ("hello", "examine export fault fetch"),
         ("examine", "committed fault progress want"),
         ("progress want", "fault snapshot"),
         ("snapshot", "committed fault progress want"),
         ("committed", "fault nonce"),
         ("nonce", "fault progress ready receipt"),
         ("ready", "fault halt proceed"),
-        ("proceed progress receipt", "examine fault fetch"),
+        ("proceed progress receipt", "examine export fault fetch"),
         ("examine committed nonce ready halt", "fault"),
     ]);
 }
@@ -52,9 +52,9 @@ fn the_evaluator_measures_only_after_the_nonce() {
 #[test]
 fn a_fetch_gives_the_receipt_or_leaves_room_to_examine() {
     assert_walk::<Evaluation>(&[
-        ("hello fetch", "fault no_receipt receipt"),
-        ("no_receipt", "examine fault fetch"),
-        ("fetch receipt", "examine fault fetch"),
+        ("hello fetch", "fault no_receipt progress receipt"),
+        ("no_receipt", "examine export fault fetch"),
+        ("fetch receipt", "examine export fault fetch"),
     ]);
 }
 
@@ -62,7 +62,7 @@ fn a_fetch_gives_the_receipt_or_leaves_room_to_examine() {
 fn the_custodian_draws_only_between_the_nonce_and_the_close() {
     assert_walk::<Custody>(&[
         ("", "abort fault hello"),
-        ("hello", "abort fault open"),
+        ("hello", "abort export fault open"),
         ("open", "abort committed fault want working"),
         ("working want", "abort fault snapshot"),
         ("snapshot committed", "abort fault nonce"),
@@ -71,7 +71,7 @@ fn the_custodian_draws_only_between_the_nonce_and_the_close() {
         ("working workload", "abort fault served"),
         ("served", "abort close draw exhibit fault"),
         ("close", "abort closed fault working"),
-        ("working closed", "abort fault open"),
+        ("working closed", "abort export fault open"),
     ]);
 }
 
@@ -80,7 +80,7 @@ fn nothing_is_drawn_after_an_exhibit_or_the_last_workload() {
     for ending in ["draw exhausted", "exhibit", "exhibit exhibit"] {
         assert_walk::<Custody>(&[
             (&format!("hello open committed nonce {ending}"), "abort close exhibit fault"),
-            ("close closed", "abort fault open"),
+            ("close closed", "abort export fault open"),
         ]);
     }
 }
@@ -122,4 +122,21 @@ fn a_message_has_the_same_name_in_the_table_and_on_the_wire() {
         (evaluation::Reply::NoReceipt, custody::Request::Abort(Fault::Interrupted));
     assert_eq!((reply.name(), json!(reply)), ("no_receipt", json!("no_receipt")));
     assert_eq!((request.name(), json!(request)), ("abort", json!({"abort": "interrupted"})));
+}
+
+fn assert_specified<C: Conversation>(heading: &str, client: &str) {
+    let manual = include_str!("../../../docs/protocol.md");
+    let section = manual.split("\n## ").find(|it| it.starts_with(heading)).unwrap();
+    let rows = section.lines().filter(|line| line.starts_with("| `")).map(|line| {
+        let cells = Vec::from_iter(line.split('|').map(|cell| cell.trim_matches([' ', '`'])));
+        assert_eq!(cells[2] == client, has_variant::<C::Request>(cells[3]), "{line}");
+        (cells[1], cells[3], cells[5])
+    });
+    assert_eq!(Vec::from_iter(rows), C::TURNS);
+}
+
+#[test]
+fn the_manual_gives_these_very_tables() {
+    assert_specified::<Evaluation>("Operator and evaluator", "operator");
+    assert_specified::<Custody>("Evaluator and custodian", "evaluator");
 }

@@ -1,15 +1,16 @@
 use std::time::SystemTime;
 
-use successor_protocol::custody::{Closing, Commitment, Nonce};
+use successor_protocol::custody::{Closing, Commitment, Group, Nonce};
 use successor_protocol::examination::{Examination, Mismatch};
 use successor_protocol::freeze::{Costs, Environment, Freeze, Host, Isolation, Parties};
 use successor_protocol::limits::{JSON_INTEGER, UNITS};
 use successor_protocol::mission::{Case, Check, Equality, Limits, Mission, Workloads};
 use successor_protocol::program::{Access, Program};
-use successor_protocol::proof::{Claim, Finding, Proof};
+use successor_protocol::proof::{Claim, Disclosure, Finding, Proof};
 use successor_protocol::receipt::{Cause, Custody, Failure, Measurements, Receipt, Unit, Usage};
 use successor_protocol::rule::{Expectation, Irregularity, Rule, Verdict, assess};
-use successor_protocol::trust::{Role, TrustError};
+use successor_protocol::separation::{Seat, Separation};
+use successor_protocol::trust::{Provenance, Role, TrustError};
 use successor_protocol::{
     Digest, Id, Name, PerSystem, Record, SecretKey, Signed, System, Version, canonical,
 };
@@ -29,6 +30,10 @@ fn program(name: &str) -> Program {
     }
 }
 
+fn seat(account: u32) -> Seat {
+    Seat { machine: digest("machine"), account }
+}
+
 fn freeze() -> Freeze {
     Freeze {
         schema_version: Version,
@@ -38,6 +43,9 @@ fn freeze() -> Freeze {
         institution_id: Name::fixed("institution"),
         inherited_attempts: 0,
         tenure: None,
+        group: None,
+        verifier_provenance: Provenance::Local,
+        operator_seat: seat(1),
         verifier_name: Parties::principal(Role::Verifier),
         frozen_at: SystemTime::UNIX_EPOCH.into(),
         parties: Parties {
@@ -151,6 +159,8 @@ impl Story {
             start_up_ns: freeze.systems.map(|_, _| None),
             elapsed_ns: 1,
             custody: Custody::SameOperator,
+            separation: Separation::of(seat(1), seat(1), seat(1)),
+            disclosure: Disclosure::same_operator(),
             openings: freeze.openings(),
             issued_at: freeze.frozen_at,
             proofs: Vec::new(),
@@ -394,4 +404,37 @@ fn units_are_withheld_for_a_private_corpus_and_for_nothing_else() {
         it.assessment.comparisons.values_mut().for_each(|figures| figures.total_bps = 10_000);
     };
     Story { receipt: flattering, ..private }.is_refused("does not follow");
+}
+
+#[test]
+fn a_proof_is_independent_only_with_an_attestation_separate_custody_and_a_disclosure() {
+    let (mut freeze, receipt) = HONEST.records();
+    let mut receipt = receipt.unverified().clone();
+    for (anchor, [evaluator, custodian], disclosure, provenance) in [
+        (Provenance::Independent, [2, 2], Disclosure::same_operator(), Provenance::Independent),
+        (Provenance::Local, [2, 3], Disclosure::same_operator(), Provenance::Local),
+        (Provenance::Independent, [1, 3], Disclosure::same_operator(), Provenance::Local),
+        (Provenance::Independent, [2, 1], Disclosure::same_operator(), Provenance::Local),
+        (Provenance::Independent, [2, 3], Disclosure::withheld(), Provenance::Local),
+    ] {
+        (freeze.verifier_provenance, receipt.disclosure) = (anchor, disclosure);
+        receipt.custody = Separation::of(seat(1), seat(evaluator), seat(custodian)).custody();
+        assert_eq!(receipt.implied_proofs(&freeze).unwrap()[1].terms.provenance, provenance);
+    }
+    Story { receipt: |it| it.custody = Custody::Separate, ..HONEST }.is_refused("other custody");
+}
+
+#[test]
+fn a_member_of_a_group_gets_no_more_than_its_share() {
+    fn join(freeze: &mut Freeze, shares: u32) {
+        let members = [freeze.systems.candidate.digest().unwrap(), digest("another")].into();
+        (freeze.group, freeze.mission.rule.shares) =
+            (Some(Group { id: Id::from_random([3; 16]), members }), shares);
+    }
+    let shared = Story { freeze: |it| join(it, 2), ..HONEST }.verify().unwrap();
+    assert_eq!(
+        shared.freeze().mission.rule.error_rate(Some(1)).one_in(),
+        2 * Rule::default().error_rate(Some(1)).one_in()
+    );
+    Story { freeze: |it| join(it, 1), ..HONEST }.is_refused("shares");
 }

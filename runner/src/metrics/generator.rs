@@ -27,6 +27,13 @@ struct Event<'a> {
     ok: bool,
 }
 
+/// The family and the number of events of draw `index`: the families in turn at a quarter of
+/// `max_events`, then at a half, then at all of it. The warm-up is a small one.
+pub fn schedule(max_events: u32, index: u32) -> (Family, usize) {
+    let (position, families) = (index.saturating_sub(1) as usize, Family::ALL.len());
+    (Family::ALL[position % families], max_events as usize / [4, 2, 1][position / families % 3])
+}
+
 /// A JSON array of `count` events.
 pub fn generate(seed: &Digest, family: Family, count: usize) -> Vec<u8> {
     let random = &mut ChaCha8Rng::from_seed(*seed.as_bytes());

@@ -11,5 +11,5 @@ mod measuring;
 pub use cases::{Case, bound_cases, small_cases};
 pub use engines::{Aggregate, Row, aggregate};
 pub use events::{Event, Rejected, read};
-pub use generator::generate;
+pub use generator::{generate, schedule};
 pub use measuring::{Timing, time};

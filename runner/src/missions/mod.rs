@@ -5,10 +5,11 @@
 
 mod file;
 mod packer;
+mod review;
 mod section;
 pub mod values;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -20,6 +21,7 @@ use successor_protocol::proof::Scope;
 use successor_protocol::rule::Rule;
 
 pub use packer::{Discard, Filling, Packer, Shelf, Unfreezable};
+pub use review::Review;
 pub use section::Mistake;
 
 /// One program, before it is frozen.
@@ -109,6 +111,11 @@ pub struct MissionFile {
 }
 
 impl MissionFile {
+    /// `path`, or the `mission.toml` in it if it is a folder.
+    pub fn locate(path: &Path) -> PathBuf {
+        if path.is_dir() { path.join("mission.toml") } else { path.to_owned() }
+    }
+
     /// Whether any of its programs is given the network or a variable.
     pub fn asks_for_access(&self) -> bool {
         let generator =

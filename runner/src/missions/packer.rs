@@ -65,6 +65,15 @@ impl<'a> Packer<'a> {
         })
     }
 
+    /// The same, for the mission in `file`.
+    pub fn beside(
+        file: &Path,
+        is_private: &'a dyn Fn(&Path) -> bool,
+        secrets: Vec<PathBuf>,
+    ) -> Result<Self, Unfreezable> {
+        Self::new(&Path::new(".").join(file).with_file_name(""), is_private, secrets)
+    }
+
     /// Freezes a system. With a `start`, its command's paths and its root start there.
     pub fn system(
         &self,

@@ -134,3 +134,20 @@ impl<'a> Installer<'a> {
         Ok(())
     }
 }
+
+/// Whether a confined run of `program` could read `real_path` on this host.
+pub fn exposes(program: &Program, real_path: &Path) -> bool {
+    View::system().with(&program.interpreters).shows(real_path)
+}
+
+/// Gives `program` this host's executables in place of the frozen ones at the same paths, and names
+/// those that differ. The error is a path at which there is none.
+pub fn adopt_interpreters(program: &mut Program) -> Result<Vec<String>, String> {
+    let (system, mut different) = (View::system(), Vec::new());
+    for frozen in &mut program.interpreters {
+        let own = installation::describe(&frozen.path, &system).map_err(|_| frozen.path.clone())?;
+        different.extend((own != *frozen).then(|| own.path.clone()));
+        *frozen = own;
+    }
+    Ok(different)
+}

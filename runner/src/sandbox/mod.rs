@@ -33,7 +33,7 @@ use successor_protocol::receipt::Usage;
 
 pub use cell::{Cell, shut_in_if_asked};
 pub use error::Error;
-pub use installed::{Installed, Installer};
+pub use installed::{Installed, Installer, adopt_interpreters, exposes};
 
 use crate::workspace::{fix_metadata, remove_tree};
 use crate::{Spool, Workspace};

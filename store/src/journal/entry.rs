@@ -33,6 +33,22 @@ pub struct Checkpoint {
     pub head: Digest,
 }
 
+impl Checkpoint {
+    /// That of an empty journal with this key.
+    pub fn genesis(key: &PublicKey) -> Self {
+        Head::genesis(key, std::time::SystemTime::UNIX_EPOCH.into()).checkpoint(key)
+    }
+
+    /// Moves it past one more entry, given as canonical JSON.
+    pub fn advance(&mut self, encoded_entry: &[u8]) {
+        (self.sequence, self.head) = (self.sequence + 1, entry_hash(encoded_entry));
+    }
+}
+
+fn entry_hash(encoded: &[u8]) -> Digest {
+    Digest::of_encoded("journal-entry", encoded)
+}
+
 /// What each commit signs.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -65,7 +81,7 @@ impl Head {
 
     pub(super) fn advance(&mut self, encoded_entry: &[u8]) {
         self.sequence += 1;
-        self.entry = Digest::of_encoded("journal-entry", encoded_entry);
+        self.entry = entry_hash(encoded_entry);
     }
 
     pub(super) fn checkpoint(&self, key: &PublicKey) -> Checkpoint {

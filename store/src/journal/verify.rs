@@ -1,5 +1,7 @@
 //! The full check: every page, every link of the chain, and the state rebuilt from the events.
 
+use std::io::{self, BufWriter, Write};
+
 use redb::{ReadableTable, ReadableTableMetadata};
 use successor_protocol::canonical;
 
@@ -9,6 +11,27 @@ use super::{Checkpoint, Entry, Journal, Machine, State};
 use crate::Error;
 
 impl<M: Machine> Journal<'_, M> {
+    /// Checks the whole journal, and writes each entry to `sink` as a line of canonical JSON.
+    pub fn export(
+        &self,
+        sink: impl Write,
+        mut visit: impl FnMut(&Entry<M::Event>),
+    ) -> Result<Checkpoint, Error> {
+        let (mut sink, mut written) = (BufWriter::new(sink), Ok(()));
+        let position = self.verify(|entry, _| {
+            visit(&entry);
+            if written.is_ok() {
+                written = canonical::to_bytes(&entry)
+                    .map_err(io::Error::other)
+                    .and_then(|line| sink.write_all(&[&line[..], b"\n"].concat()));
+            }
+        })?;
+        written
+            .and_then(|()| sink.flush())
+            .map_err(Error::io("copy", &self.file.path))
+            .map(|()| position)
+    }
+
     /// Checks the whole journal and returns its last position.
     ///
     /// `visit` sees each entry with the position it leads to, in order. What it saw is only

@@ -7,6 +7,7 @@ mod outcome;
 mod probe;
 pub(crate) mod processes;
 pub(crate) mod turnstile;
+mod verifiers;
 
 use std::cell::Cell;
 use std::fs;
@@ -75,6 +76,15 @@ impl Lab {
         lab
     }
 
+    /// In which commands run as `user`, who owns it.
+    pub(crate) fn as_user(user: u32) -> Self {
+        let lab = Self { user: Some(user), ..Self::with_own_executables() };
+        for folder in [lab.root.path(), &lab.path("")] {
+            std::os::unix::fs::chown(folder, lab.user, lab.user).unwrap();
+        }
+        lab
+    }
+
     /// Gives this lab's own copy of the evaluator another digest. It still runs.
     pub(crate) fn change_evaluator(&self) {
         assert!(self.executables.starts_with(self.root.path()));
@@ -89,11 +99,7 @@ impl Lab {
     pub(crate) fn for_each_account() -> Vec<Self> {
         let mut labs = vec![Self::new()];
         if nix::unistd::geteuid().is_root() {
-            let lab = Self { user: Some(ORDINARY_USER), ..Self::with_own_executables() };
-            for folder in [lab.root.path(), &lab.path("")] {
-                std::os::unix::fs::chown(folder, lab.user, lab.user).unwrap();
-            }
-            labs.push(lab);
+            labs.push(Self::as_user(ORDINARY_USER));
         }
         labs
     }

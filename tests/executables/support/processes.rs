@@ -1,8 +1,10 @@
 //! Finding the processes that a test started.
 
 use std::fs;
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
 use super::Lab;
@@ -42,5 +44,26 @@ impl Lab {
     /// A word that is in no command line but those of this lab's programs.
     pub(crate) fn marker(&self) -> String {
         format!("marker{}", self.root.path().file_name().unwrap().display())
+    }
+}
+
+/// A server that a test started, and that ends with it.
+pub(crate) struct Daemon(Child);
+
+impl Daemon {
+    pub(crate) fn start(command: &mut Command) -> Self {
+        Self(command.stdin(Stdio::null()).stdout(Stdio::null()).spawn().unwrap())
+    }
+
+    pub(crate) fn id(&self) -> Pid {
+        Pid::from_raw(self.0.id().cast_signed())
+    }
+}
+
+impl Drop for Daemon {
+    fn drop(&mut self) {
+        // It may have ended by itself.
+        let _ = kill(self.id(), Signal::SIGTERM);
+        let _ = self.0.wait();
     }
 }

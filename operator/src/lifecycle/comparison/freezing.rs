@@ -64,6 +64,8 @@ pub(in crate::lifecycle) fn snapshot(
     Ok(Subject {
         institution_id: Name::of_digest("compare", &incumbent.digest()?),
         tenure: None,
+        group: None,
+        spent: None,
         mission: packer.mission(&terms, shelf)?,
         systems,
         costs: Costs::default(),

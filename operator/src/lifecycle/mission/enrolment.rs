@@ -12,7 +12,7 @@ use successor_protocol::{Name, limits};
 use successor_runner::missions::MissionFile;
 
 use crate::authority::books::Books;
-use crate::authority::local::LocalPrincipals;
+use crate::authority::local::{LocalPrincipals, VERIFIER};
 use crate::authority::refusal::{Checked, passes};
 use crate::authority::{
     Amendment, Amounts, Constitution, Desk, Evidence, Nomination, ReleaseRow, Use,
@@ -24,7 +24,10 @@ pub(in crate::lifecycle) fn enrol(
     file: &MissionFile,
     freeze: &Freeze,
 ) -> Checked {
-    principals.install(desk, Some(freeze.parties.verifier))?;
+    principals.install(
+        desk,
+        (freeze.verifier_name.as_str() == VERIFIER).then_some(freeze.parties.verifier),
+    )?;
     let (id, decision_id) = (&file.name, Name::from(freeze.examination_id).and("terms"));
     let (goal, ceiling, mission) =
         (file.goal.clone(), file.ceiling, freeze.mission.asking(Expectation::Advantage).digest()?);

@@ -1,6 +1,7 @@
 //! An examination under a user's own mission.
 
 mod enrolment;
+mod group;
 
 use std::path::{Path, PathBuf};
 
@@ -17,6 +18,7 @@ use successor_store::journal::State;
 use successor_store::{Home, private};
 
 pub(super) use enrolment::{enrol, record};
+pub(crate) use group::Roster;
 
 use super::comparison::request::SystemSource;
 use super::examiner::Subject;
@@ -24,7 +26,7 @@ use super::shelf::BlobShelf;
 use crate::authority::books::Books;
 use crate::authority::{self, ReleaseRow};
 use crate::error::Error;
-use crate::journal::Operations;
+use crate::journal::{Attempts, Operations};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub(crate) enum Kind {
@@ -45,6 +47,14 @@ pub(crate) struct Request {
     pub(crate) expect: Expectation,
     /// None means the strongest level that works.
     pub(crate) isolation: Option<Isolation>,
+    /// None means the home's own evaluator.
+    pub(crate) verifier: Option<Name>,
+}
+
+impl Request {
+    fn packer(&self, home: &Home) -> Result<Packer<'static>, Error> {
+        self.source.packer(Some(home).filter(|_| self.isolation != Some(Isolation::None)))
+    }
 }
 
 /// A mission's file, and what it said when it was read.
@@ -79,7 +89,7 @@ impl Incumbent {
 impl Source {
     /// `path` is the file, or the folder that has it as `mission.toml`.
     pub(crate) fn read(path: &Path) -> Result<Self, Error> {
-        let path = if path.is_dir() { path.join("mission.toml") } else { path.to_owned() };
+        let path = MissionFile::locate(path);
         match MissionFile::parse(&private::read_up_to(&path, limits::MISSION_BYTES)?) {
             Ok(file) => Ok(Self { path, file }),
             Err(mistake) => Err(Error::Mission { path, mistake }),
@@ -98,9 +108,8 @@ impl Source {
 
     /// `home` is one that no program may be able to read.
     pub(crate) fn packer(&self, home: Option<&Home>) -> Result<Packer<'static>, Error> {
-        let folder = Path::new(".").join(&self.path).with_file_name("");
-        Ok(Packer::new(
-            &folder,
+        Ok(Packer::beside(
+            &self.path,
             &Home::exists_at,
             Vec::from_iter(home.map(|it| it.path().to_owned())),
         )?)
@@ -114,7 +123,7 @@ impl Source {
         candidate: Option<&SystemSource>,
         shelf: &BlobShelf<'_>,
     ) -> Result<(Mission, PerSystem<Release>), Error> {
-        let (file, here) = (&self.file, std::env::current_dir()?);
+        let file = &self.file;
         let mission = packer.mission(&file.terms, shelf)?;
         mission.validate()?;
         let current = serving
@@ -124,16 +133,20 @@ impl Source {
             .as_ref()
             .map(|part| packer.system(System::Beta, part, None, shelf))
             .transpose()?;
-        let candidate = match candidate.cloned() {
-            Some(SystemSource { run, root }) => packer.system(
-                System::Candidate,
-                &Part { run, root, ..file.candidate.clone() },
-                Some(&here),
-                shelf,
-            )?,
-            None => current.clone(),
-        };
+        let candidate = candidate
+            .map_or_else(|| Ok(current.clone()), |it| self.candidate(packer, it, shelf))?;
         Ok((mission, PerSystem { current, beta, candidate }))
+    }
+
+    fn candidate(
+        &self,
+        packer: &Packer<'_>,
+        candidate: &SystemSource,
+        shelf: &BlobShelf<'_>,
+    ) -> Result<Release, Error> {
+        let SystemSource { run, root } = candidate.clone();
+        let part = Part { run, root, ..self.file.candidate.clone() };
+        Ok(packer.system(System::Candidate, &part, Some(&std::env::current_dir()?), shelf)?)
     }
 }
 
@@ -143,24 +156,29 @@ pub(super) fn snapshot(
     shelf: &BlobShelf<'_>,
 ) -> Result<Subject, Error> {
     let (source, name) = (&request.source, &request.source.file.name);
-    let packer =
-        source.packer(Some(home).filter(|_| request.isolation != Some(Isolation::None)))?;
+    let packer = request.packer(home)?;
     let (serving, tenure) = Incumbent::of(home, name)?.map(|it| (it.release, it.tenure)).unzip();
     let (mission, systems) = source.freeze(&packer, serving, Some(&request.candidate), shelf)?;
     // Our evaluator and custodian have our environment, and could not say which one is missing.
     let programs =
         systems.iter().filter_map(|(_, it)| it.program()).chain(mission.tools().map(|it| it.1));
-    if let Some(unset) =
-        programs.flat_map(|it| &it.access.pass_env).find(|it| std::env::var(it).is_err())
+    if let Some(unset) = programs
+        .flat_map(|it| &it.access.pass_env)
+        .find(|it| request.verifier.is_none() && std::env::var(it).is_err())
     {
         return Err(sandbox::Error::VariableUnset(unset.clone()).into());
     }
     let (institution_id, mission) = (name.clone(), mission.asking(request.expect));
+    let tenure = tenure.flatten();
+    let spent =
+        Some(home.journal::<Operations>().read(|state| Attempts::under(state, name, tenure))?);
     Ok(Subject {
         institution_id,
-        tenure: tenure.flatten(),
+        tenure,
         mission,
         systems,
         costs: Costs::default(),
+        group: None,
+        spent,
     })
 }

@@ -86,7 +86,7 @@ pub(crate) fn progress(
 
 impl<'a> Rehearsal<'a> {
     fn found(conductor: &'a Conductor<'a>, request: &'a Request) -> Result<Self, Error> {
-        let (examiner, institution) = (conductor.examiner()?, request.institution());
+        let (examiner, institution) = (conductor.examiner(None)?, request.institution());
         let principals = LocalPrincipals::of(conductor.home)?;
         let opening = conductor.authority().commit(|desk| -> Result<_, Error> {
             if let Some(opening) = desk.journal.state().get(&request.request_id)? {

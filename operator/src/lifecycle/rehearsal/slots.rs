@@ -129,6 +129,8 @@ impl Rehearsal<'_> {
         let subject = Subject {
             institution_id: self.institution.clone(),
             tenure: None,
+            group: None,
+            spent: None,
             mission: self.request.terms(slot),
             systems: metrics::systems(formation.candidate()?.ok_or(Error::NothingFormed)?),
             costs: Costs { formation_ns: Some(formation.elapsed_ns()), switching_ns: None },

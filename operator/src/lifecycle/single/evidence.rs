@@ -8,10 +8,11 @@ use successor_protocol::freeze::Freeze;
 use successor_protocol::mission::Check;
 use successor_protocol::receipt::Receipt;
 use successor_protocol::rule::{Rule, Verdict};
-use successor_protocol::{Digest, SecretKey, Signed, canonical};
+use successor_protocol::{Digest, Name, SecretKey, Signed, canonical};
 use successor_runner::missions::{Checking, Draw, MissionFile};
 
 use crate::authority::Qualification;
+use crate::authority::local::VERIFIER;
 use crate::lifecycle::Request;
 use crate::lifecycle::comparison::request::CheckSource;
 use crate::lifecycle::documents::{Flaw, require};
@@ -116,7 +117,8 @@ fn answers(freeze: &Freeze, request: &Request) -> bool {
     let frozen_equality = if let Check::Equal(it) = &mission.check { Some(it) } else { None };
     frozen_equality == equality
         && freeze.request_id == request.id()
-        && (mission.rule, mission.limits) == (rule, limits)
+        && (Rule { shares: rule.shares, ..mission.rule }, mission.limits) == (rule, limits)
+        && request.verifier().map_or(VERIFIER, Name::as_str) == freeze.verifier_name.as_str()
         && mission.workloads.families() == families
         && freeze.systems.beta.is_some() == has_beta
         && request.isolation().is_none_or(|level| level == freeze.environment.isolation)

@@ -19,7 +19,7 @@ pub(super) fn begin(
     hash: Digest,
     subject: Subject,
 ) -> Result<Finding, Error> {
-    let mut examiner = conductor.examiner()?;
+    let mut examiner = conductor.examiner(request.verifier())?;
     let freeze = examiner.freeze(subject, request.id(), hash, request.isolation())?;
     let principals = request.mission().map(|_| LocalPrincipals::of(conductor.home)).transpose()?;
     conductor.authority().commit(|desk| -> Result<(), Error> {
@@ -39,7 +39,7 @@ pub(super) fn resume(conductor: &Conductor<'_>, run: &Run) -> Result<Finding, Er
         Some(id) => state.require(&id),
         None => Err(state.inconsistent("it has a request that was never frozen")),
     })?;
-    let mut examiner = conductor.examiner()?;
+    let mut examiner = conductor.examiner(request.verifier())?;
     let examination = match examiner.recover(&earlier)? {
         Some(examination) => examination,
         None => {

@@ -9,30 +9,31 @@ use successor_protocol::Digest;
 
 /// HKDF-SHA256 of the custodian's entropy, salted with the freeze's digest and the operator's
 /// nonce. No value that it gives says anything about another.
-pub(crate) struct Seeds(Hkdf<Sha256>);
+pub struct Seeds(Hkdf<Sha256>);
 
 impl Seeds {
-    pub(crate) fn new(entropy: &[u8; 32], freeze: &Digest, nonce: &Digest) -> Self {
+    /// Those of one examination.
+    pub fn new(entropy: &[u8; 32], freeze: &Digest, nonce: &Digest) -> Self {
         Self(Hkdf::new(Some(&[*freeze.as_bytes(), *nonce.as_bytes()].concat()), entropy))
     }
 
     /// What the generator is given for draw `index`.
-    pub(crate) fn seed(&self, index: u32) -> Digest {
+    pub fn seed(&self, index: u32) -> Digest {
         self.derive("seed", index)
     }
 
     /// The salt of the commitment to draw `index`.
-    pub(crate) fn salt(&self, index: u32) -> Digest {
+    pub fn salt(&self, index: u32) -> Digest {
         self.derive("salt", index)
     }
 
     /// Puts the systems in the order in which they run on draw `index`.
-    pub(crate) fn order<T>(&self, index: u32, systems: &mut [T]) {
+    pub fn order<T>(&self, index: u32, systems: &mut [T]) {
         systems.shuffle(&mut self.generator("order", index));
     }
 
     /// Puts a corpus's files in the order in which they are drawn.
-    pub(crate) fn shuffle_corpus<T>(&self, files: &mut [T]) {
+    pub fn shuffle_corpus<T>(&self, files: &mut [T]) {
         files.shuffle(&mut self.generator("corpus", 0));
     }
 
@@ -48,13 +49,18 @@ impl Seeds {
     }
 }
 
+/// The family or the file of draw `index`. Draw 1 takes the first item, so the warm-up takes the
+/// last: the one least likely to be a unit.
+pub fn in_turn<T>(items: &[T], index: u32) -> Option<&T> {
+    items.get((index as usize + items.len()).checked_sub(1)?.checked_rem(items.len())?)
+}
+
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeSet;
 
-    use successor_runner::contest::Generator;
-
     use super::*;
+    use crate::contest::Generator;
 
     fn seeds([entropy, freeze, nonce]: [u8; 3]) -> Seeds {
         let digest = |byte| Digest::from_bytes([byte; 32]);

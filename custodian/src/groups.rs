@@ -1,0 +1,51 @@
+//! Candidates that were registered together, and share one attempt.
+
+use serde::{Deserialize, Serialize};
+use successor_protocol::custody::DrawTerms;
+use successor_protocol::fault::{Fault, Objection, Party};
+use successor_protocol::{Digest, Id};
+use successor_store::Error as StoreError;
+use successor_store::journal::{Row, State};
+
+use crate::error::Error;
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Registered {
+    attempt: u32,
+    /// The digest of all that its members have in common.
+    common: Digest,
+    drawn_for: Vec<Digest>,
+}
+
+impl Row for Registered {
+    const TABLE: &'static str = "group";
+    type Key = Id;
+}
+
+/// The attempt that the group of `terms` took, if it has taken one. Each member gets one draw, or
+/// its share of the error rate could be spent again and again.
+pub(crate) fn attempt(state: &State<'_>, terms: &DrawTerms) -> Result<Option<u32>, Error> {
+    let Some(group) = &terms.group else { return Ok(None) };
+    match state.get::<Registered>(&group.id)? {
+        Some(known)
+            if known.common != terms.common()?
+                || known.drawn_for.contains(&terms.releases.candidate) =>
+        {
+            Err(Fault::Declined(Party::Custodian, Objection::Group).into())
+        }
+        known => Ok(known.map(|known| known.attempt)),
+    }
+}
+
+pub(crate) fn count(
+    state: &mut State<'_>,
+    terms: &DrawTerms,
+    attempt: u32,
+) -> Result<(), StoreError> {
+    let Some(group) = &terms.group else { return Ok(()) };
+    let mut drawn_for =
+        state.get::<Registered>(&group.id)?.map(|known| known.drawn_for).unwrap_or_default();
+    drawn_for.push(terms.releases.candidate);
+    state.put(&group.id, &Registered { attempt, common: terms.common()?, drawn_for })
+}

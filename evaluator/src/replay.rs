@@ -1,0 +1,273 @@
+//! `replay`: draws a revealed examination again, and checks every output once more.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::Path;
+
+use serde::Serialize;
+use successor_ipc::Interrupt;
+use successor_protocol::custody::{commit_to_entropy, commit_to_workload};
+use successor_protocol::examination::Examination;
+use successor_protocol::freeze::{Freeze, Isolation, Parties};
+use successor_protocol::ledger::{RevealedDraw, RevealedWorkload};
+use successor_protocol::mission::Workloads;
+use successor_protocol::receipt::{Cause, Failure};
+use successor_protocol::rule::Verdict;
+use successor_protocol::{Digest, Id, Name};
+use successor_runner::contest::Generator;
+use successor_runner::sandbox::{self, Sandbox};
+use successor_runner::seeds::{Seeds, in_turn};
+use successor_runner::{Spool, Workspace, metrics};
+use successor_store::{Error as StoreError, private};
+
+use crate::bench::{self, Bench};
+use crate::bundle::Bundle;
+use crate::error::Error;
+
+/// No source skips more duplicates in a row, so a reveal cannot keep us drawing for ever.
+const MOST_SKIPPED: u32 = 128;
+
+#[derive(Serialize)]
+pub(crate) struct Replay {
+    examination_id: Id,
+    local_verdict: Verdict,
+    /// Nothing here was pinned; `successor verify` does that.
+    signers: Parties,
+    pub(crate) reproduced: bool,
+    /// False for a corpus, whose workloads are taken from the reveal.
+    regenerated: bool,
+    cases: usize,
+    workloads: usize,
+    isolation: Isolation,
+    /// Executables that are not the very ones that were frozen.
+    other_interpreters: Vec<String>,
+    discrepancies: Vec<String>,
+}
+
+pub(crate) fn replay(bundle: &Bundle, reveal: &Path, allows_access: bool) -> Result<Replay, Error> {
+    let (examination, draw) = (bundle.examination()?, read_draw(reveal)?);
+    if draw.examination_id != examination.freeze().examination_id
+        || commit_to_entropy(draw.entropy.as_bytes()) != examination.commitment().entropy
+    {
+        return Err(Error::WrongReveal);
+    }
+    crate::bundle::require_shut(examination.freeze(), allows_access)?;
+    let (mut freeze, mut other_interpreters) = (examination.freeze().clone(), Vec::new());
+    for program in freeze.programs_mut() {
+        other_interpreters
+            .extend(sandbox::adopt_interpreters(program).map_err(Error::NoInterpreter)?);
+    }
+    other_interpreters.sort_unstable();
+    other_interpreters.dedup();
+
+    let (workspace, interrupt) = (Workspace::new()?, Interrupt::on_signals()?);
+    let working =
+        sandbox::probe(&workspace, &interrupt)?.into_iter().filter(|it| it.fault.is_none());
+    let isolation = working.map(|it| it.isolation).max().ok_or(Error::NoIsolation)?;
+    let (sandbox, blobs) = (
+        Sandbox { isolation, workspace: &workspace, interrupt: &interrupt },
+        bundle.blobs(&freeze)?,
+    );
+    let generator = match &freeze.mission.workloads {
+        Workloads::Generator { program, .. } => Some(Generator::install(
+            program,
+            blobs.open(&program.snapshot)?.0,
+            &freeze.mission.limits,
+            sandbox,
+        )?),
+        _ => None,
+    };
+    let seeds = Seeds::new(
+        draw.entropy.as_bytes(),
+        &examination.receipt().freeze,
+        &examination.receipt().nonce.unverified().value,
+    );
+    let bench = bench::install(&freeze, &blobs, sandbox)?;
+    let mut table = Table {
+        examination: &examination,
+        freeze: &freeze,
+        bench: &*bench,
+        workspace: &workspace,
+        reveal,
+        generator,
+        seeds,
+        discrepancies: Vec::new(),
+    };
+    let (cases, workloads) = (table.cases()?, table.workloads(&draw)?);
+    Ok(Replay {
+        examination_id: freeze.examination_id,
+        local_verdict: examination.receipt().assessment.verdict,
+        signers: freeze.parties,
+        reproduced: table.discrepancies.is_empty(),
+        regenerated: table.generator.is_some() || freeze.mission.is_built_in(),
+        cases,
+        workloads,
+        isolation,
+        other_interpreters,
+        discrepancies: table.discrepancies,
+    })
+}
+
+fn read_draw(reveal: &Path) -> Result<RevealedDraw, Error> {
+    let path = reveal.join("draw.json");
+    if reveal.is_dir() && !path.exists() {
+        Err(Error::PartialReveal(reveal.to_owned()))
+    } else {
+        Ok(private::read_json(&path)?)
+    }
+}
+
+struct Table<'a> {
+    examination: &'a Examination,
+    /// With this host's interpreters.
+    freeze: &'a Freeze,
+    bench: &'a dyn Bench,
+    workspace: &'a Workspace,
+    reveal: &'a Path,
+    generator: Option<Generator<'a>>,
+    seeds: Seeds,
+    discrepancies: Vec<String>,
+}
+
+impl Table<'_> {
+    /// The failures of the receipt, if `is_last` is where it says that they happened.
+    fn expect(&mut self, what: String, found: &[Failure], is_last: bool) {
+        let stated =
+            if is_last { &self.examination.receipt().measurements.failures[..] } else { &[] };
+        if found != stated {
+            let list = |failures: &[Failure]| match failures {
+                [] => "no broken gate".to_owned(),
+                _ => Vec::from_iter(
+                    failures
+                        .iter()
+                        .map(|it| format!("{} breaking the {} gate", it.system, it.cause.gate())),
+                )
+                .join(" and "),
+            };
+            self.discrepancies.push(format!(
+                "On {what}, the receipt has {}, and this replay {}.",
+                list(stated),
+                list(found)
+            ));
+        }
+    }
+
+    fn cases(&mut self) -> Result<usize, Error> {
+        let measurements = &self.examination.receipt().measurements;
+        let (passed, is_barred) = (
+            measurements.cases as usize,
+            measurements.failures.iter().any(|it| it.cause == Cause::Barred),
+        );
+        let count = if is_barred { 0 } else { self.bench.case_count().min(passed + 1) };
+        for index in 0..count {
+            self.expect(
+                format!("public case {}", index + 1),
+                &self.bench.try_case(index)?,
+                index == passed,
+            );
+        }
+        Ok(count)
+    }
+
+    fn workloads(&mut self, draw: &RevealedDraw) -> Result<usize, Error> {
+        let (served, measurements) =
+            (&self.examination.closing().served, &self.examination.receipt().measurements);
+        if draw.workloads.len() != served.len() {
+            return Err(Error::WrongReveal);
+        }
+        let (mut next, mut seen) = (0, HashSet::new());
+        for (position, (&RevealedWorkload { index, .. }, commitment)) in
+            draw.workloads.iter().zip(served).enumerate()
+        {
+            if !(next..=next + MOST_SKIPPED).contains(&index) {
+                return Err(Error::WrongReveal);
+            }
+            // Or a custodian could leave out the workloads that one side is bad at.
+            for skipped in next..index {
+                if self
+                    .generate(skipped)?
+                    .map(|(it, _)| digest(&it))
+                    .transpose()?
+                    .is_some_and(|it| !seen.contains(&it))
+                {
+                    self.discrepancies
+                        .push(format!("Draw {skipped} was left out, and is no duplicate."));
+                }
+            }
+            next = index + 1;
+            let place = RevealedWorkload::place(position);
+            let (input, family) = self
+                .generate(index)?
+                .map_or_else(|| Ok::<_, Error>((self.copy(&place)?, None)), Ok)?;
+            let unit = position.checked_sub(1).and_then(|at| measurements.units.get(at));
+            if commit_to_workload(&self.seeds.salt(index), &digest(&input)?) != *commitment
+                || unit.is_some_and(|it| it.family != family)
+            {
+                self.discrepancies
+                    .push(format!("Workload {position} does not match its commitment."));
+                continue;
+            }
+            seen.extend((position > 0).then(|| digest(&input)).transpose()?);
+            let label = format!("{place}.label");
+            let label = (self.freeze.mission.is_private() && self.reveal.join(&label).exists())
+                .then(|| self.copy(&label))
+                .transpose()?;
+            let (failures, scores) = self.bench.recheck(&input, label.as_ref())?;
+            self.expect(format!("workload {position}"), &failures, position + 1 == served.len());
+            if unit.is_some_and(|unit| failures.is_empty() && unit.scores != scores) {
+                self.discrepancies.push(format!(
+                    "On workload {position}, the scores are not those of the receipt."
+                ));
+            }
+        }
+        Ok(served.len())
+    }
+
+    /// None where there is no generator.
+    fn generate(&self, index: u32) -> Result<Option<(Spool, Option<Name>)>, Error> {
+        let (seed, workloads) = (self.seeds.seed(index), &self.freeze.mission.workloads);
+        if let &Workloads::StreamingMetrics { max_events } = workloads {
+            let ((family, events), spool) =
+                (metrics::schedule(max_events, index), self.workspace.spool()?);
+            spool.rewound()?.write_all(&metrics::generate(&seed, family, events))?;
+            return Ok(Some((spool, Some(family.name()))));
+        }
+        let family = in_turn(workloads.families(), index);
+        let run =
+            self.generator.as_ref().map(|generator| generator.run(&seed, family)).transpose()?;
+        Ok(run.map(|run| (run.stdout, family.cloned())))
+    }
+
+    fn copy(&self, place: &str) -> Result<Spool, Error> {
+        let (path, spool) = (self.reveal.join(place), self.workspace.spool()?);
+        let mut file = io::Read::take(
+            File::open(&path).map_err(StoreError::io("read", &path))?,
+            successor_protocol::limits::WORKLOAD_BYTES,
+        );
+        io::copy(&mut file, &mut spool.rewound()?)?;
+        Ok(spool)
+    }
+}
+
+fn digest(spool: &Spool) -> io::Result<Digest> {
+    Digest::of_stream(spool.reopened()?)
+}
+
+impl Replay {
+    pub(crate) fn lines(&self) -> Vec<String> {
+        let (id, verdict) = (self.examination_id.short(), self.local_verdict);
+        let origin =
+            if self.regenerated { "were generated again" } else { "were taken from the reveal" };
+        let mut lines = self.discrepancies.clone();
+        lines.push(match self.reproduced {
+            true => format!("Reproduced: the {} workloads of examination {id} {origin}, and match their commitments. On them and on {} public cases, every output is as its {verdict} says.", self.workloads, self.cases),
+            false => format!("Not reproduced: examination {id} does not replay here. A program with randomness of its own, or a slower host, can cause that too."),
+        });
+        lines.extend(self.other_interpreters.iter().map(|path| {
+            format!("Note: {path} is another build here than the one that was frozen.")
+        }));
+        lines.push("Times were not compared. To pin its signers, run `successor verify` on the bundle's result.json.".to_owned());
+        lines
+    }
+}

@@ -1,0 +1,216 @@
+//! `approve`: shows a verifier what a mission runs, and fixes that by digest.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde::Serialize;
+use successor_protocol::mission::{Limits, Workloads};
+use successor_protocol::program::{Access, Interpreter};
+use successor_protocol::{Digest, Name, limits};
+use successor_runner::freezing;
+use successor_runner::missions::{Filling, MissionFile, Packer, Review, Shelf, values};
+use successor_runner::{Workspace, snapshot_files};
+use successor_store::{Blobs, Home, private};
+
+use super::listing::amounts;
+use super::register::{Amounts, Elsewhere, Event, Mission, Register, SOLE};
+use crate::cli::Printer;
+use crate::error::Error;
+
+const USUAL_CAPS: Amounts =
+    Amounts { examinations: 100, time_ms: 24 * 3_600_000, disk_bytes: 4 << 30 };
+const SHOWN_FILES: usize = 20;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "The caps are for all of the mission's examinations together. One that is left out stays as it was."
+)]
+pub(crate) struct Approve {
+    /// Your own copy of the mission's file, with the files that it names beside it
+    #[arg(value_name = "MISSION.toml")]
+    mission: PathBuf,
+    /// Only show what it would run
+    #[arg(long)]
+    dry_run: bool,
+    /// How many examinations it may have; 0 withdraws the approval [default: 100]
+    #[arg(long, value_name = "N")]
+    max_examinations: Option<u32>,
+    /// How long they may take [default: 24h]
+    #[arg(long, value_name = "TIME", value_parser = values::milliseconds)]
+    max_time: Option<u64>,
+    /// How much the snapshots that the operator sends may take up [default: 4GiB]
+    #[arg(long, value_name = "SIZE", value_parser = values::bytes)]
+    max_disk: Option<u64>,
+    /// Also accept as the incumbent this release, which won its place elsewhere
+    #[arg(long, value_name = "DIGEST")]
+    incumbent: Vec<Digest>,
+}
+
+#[derive(Serialize)]
+struct Shown<'a> {
+    mission: &'a Name,
+    approved: bool,
+    digest: Digest,
+    incumbent_release: Digest,
+    corpus: Option<&'a Name>,
+    programs: Vec<ShownProgram<'a>>,
+    candidate_access: &'a Access,
+    cases: usize,
+    limits: Limits,
+    caps: Amounts,
+}
+
+#[derive(Serialize)]
+struct ShownProgram<'a> {
+    part: &'static str,
+    arguments: &'a [String],
+    interpreters: &'a [Interpreter],
+    files: Vec<(String, Digest)>,
+    access: &'a Access,
+}
+
+struct Kept(Blobs);
+
+impl Shelf for Kept {
+    fn keep(&self, fill: Filling<'_>) -> Result<Digest, freezing::Error> {
+        let unstored = |error| freezing::Error::Unstored(Box::new(error));
+        let mut blob = self.0.incoming().map_err(unstored)?;
+        fill(&mut blob)?;
+        blob.finish().map_err(unstored)
+    }
+}
+
+impl Approve {
+    pub(super) fn mission(&self) -> &Path {
+        &self.mission
+    }
+
+    pub(crate) fn run(&self, home: &Home, printer: Printer) -> Result<(), Error> {
+        let (path, workspace, journal) =
+            (MissionFile::locate(&self.mission), Workspace::new()?, home.journal::<Register>());
+        let file = MissionFile::parse(&private::read_up_to(&path, limits::MISSION_BYTES)?)
+            .map_err(|mistake| Error::Mission(path.clone(), mistake))?;
+        let shelf = Kept(if self.dry_run { Blobs::at(workspace.folder()?) } else { home.blobs() });
+        let review = Review::new(
+            file,
+            &Packer::beside(&path, &Home::exists_at, vec![home.path().to_owned()])?,
+            &shelf,
+        )?;
+        let (name, approval) = (&review.file.name, review.approval()?);
+        let caps = self.caps(
+            journal.read(|state| state.get::<Mission>(name))?.map_or(USUAL_CAPS, |it| it.caps),
+        );
+        if !self.dry_run {
+            if review.mission.is_private()
+                && journal.read(|state| state.get::<Elsewhere>(SOLE))?.is_none()
+            {
+                tell_own_custodian(home, &path)?;
+            }
+            let approved = Event::Approved {
+                mission: name.clone(),
+                approval,
+                winners: self.incumbent.clone(),
+                caps,
+            };
+            journal.commit(|register| register.append(approved))?;
+        }
+
+        let mut programs = Vec::new();
+        for (part, program) in review.programs() {
+            let files = snapshot_files(shelf.0.open(&program.snapshot)?.0)?;
+            let files = files
+                .into_iter()
+                .map(|(path, digest)| (path.display().to_string(), digest))
+                .collect();
+            programs.push(ShownProgram {
+                part,
+                arguments: &program.arguments,
+                interpreters: &program.interpreters,
+                files,
+                access: &program.access,
+            });
+        }
+        let shown = Shown {
+            mission: name,
+            approved: !self.dry_run,
+            digest: approval.terms,
+            incumbent_release: approval.incumbent,
+            corpus: if let Workloads::Corpus(name) = &review.mission.workloads {
+                Some(name)
+            } else {
+                None
+            },
+            programs,
+            candidate_access: review.candidates(),
+            cases: review.mission.cases.len(),
+            limits: review.mission.limits,
+            caps,
+        };
+        printer.print(&shown, shown.lines())
+    }
+
+    fn caps(&self, earlier: Amounts) -> Amounts {
+        Amounts {
+            examinations: self.max_examinations.unwrap_or(earlier.examinations),
+            time_ms: self.max_time.unwrap_or(earlier.time_ms).min(limits::JSON_INTEGER),
+            disk_bytes: self.max_disk.unwrap_or(earlier.disk_bytes).min(limits::JSON_INTEGER),
+        }
+    }
+}
+
+/// It has the same owner, so one approval serves for both.
+fn tell_own_custodian(home: &Home, mission: &Path) -> Result<(), Error> {
+    let mut command = Command::new(successor_ipc::sibling("successor-custodian")?);
+    let answer = command
+        .arg("--home")
+        .arg(home.path())
+        .args(["approve", "--"])
+        .arg(mission)
+        .stdin(Stdio::null())
+        .output()?;
+    let said =
+        String::from_utf8_lossy(&answer.stderr).trim().trim_start_matches("error: ").to_owned();
+    if answer.status.success() { Ok(()) } else { Err(Error::CustodianRefused(said)) }
+}
+
+fn opening(access: &Access) -> String {
+    if access.is_open() { format!("   WITH {access}") } else { String::new() }
+}
+
+impl Shown<'_> {
+    fn lines(&self) -> Vec<String> {
+        let mut lines =
+            vec![format!("The mission `{}` runs these, each in the sandbox:", self.mission)];
+        for ShownProgram { part, arguments, interpreters, files, access } in &self.programs {
+            lines.push(format!("  {part:<10} {}{}", arguments.join(" "), opening(access)));
+            let installed = interpreters.iter().map(|it| (&it.path, it.digest));
+            let own = files.iter().take(SHOWN_FILES).map(|(path, digest)| (path, *digest));
+            lines.extend(
+                own.chain(installed)
+                    .map(|(path, digest)| format!("{:13}{}  {path}", "", digest.short())),
+            );
+            lines.extend((files.len() > SHOWN_FILES).then(|| {
+                format!("{:13}and {} more files, which --json lists", "", files.len() - SHOWN_FILES)
+            }));
+        }
+        lines.push(format!(
+            "  {:<10} any that the operator sends{}",
+            "candidate",
+            opening(self.candidate_access)
+        ));
+        let Limits { time_ms, memory_bytes, processes, .. } = self.limits;
+        lines.push(format!(
+            "One run may take {time_ms} ms, {} MiB and {processes} processes. In all: {}.",
+            memory_bytes >> 20,
+            amounts(&self.caps)
+        ));
+        lines.extend(self.corpus.map(|name| format!("It draws from the corpus `{name}`. A custodian under another account must approve it too.")));
+        lines.push(match self.approved {
+            true => {
+                format!("Approved, as {}. Any change needs a new approval.", self.digest.short())
+            }
+            false => format!("Its digest is {}. Nothing was approved.", self.digest.short()),
+        });
+        lines
+    }
+}

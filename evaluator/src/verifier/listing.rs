@@ -1,0 +1,78 @@
+//! `log`: the verifier's own journal, as people and scripts read it.
+
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use serde::Serialize;
+use successor_store::Home;
+use successor_store::journal::{Checkpoint, Entry};
+
+use super::register::{Amounts, Asked, Event, Mission, Register};
+use crate::cli::Printer;
+use crate::error::Error;
+
+#[derive(Serialize)]
+struct Log {
+    checkpoint: Checkpoint,
+    entries: Vec<Entry<Event>>,
+    missions: Vec<Mission>,
+}
+
+pub(super) fn amounts(Amounts { examinations, time_ms, disk_bytes }: &Amounts) -> String {
+    let time = humantime::format_duration(Duration::from_millis(*time_ms));
+    format!("{examinations} examinations, {time} and {}", ByteSize(*disk_bytes).display().iec())
+}
+
+pub(super) fn log(home: &Home, printer: Printer) -> Result<(), Error> {
+    let (journal, mut entries) = (home.journal::<Register>(), Vec::new());
+    let checkpoint = journal.verify(|entry, _| entries.push(entry))?;
+    let log = Log {
+        checkpoint,
+        entries,
+        missions: journal.read(|state| state.with_prefix("", usize::MAX))?,
+    };
+    let entries = log
+        .entries
+        .iter()
+        .map(|it| format!("{:>4}  {}  {}", it.sequence, it.time.to_seconds(), describe(&it.event)));
+    let missions = log.missions.iter().map(|it| {
+        format!("`{}` has used {}, of {}.", it.name, amounts(&it.used), amounts(&it.caps))
+    });
+    printer.print(
+        &log,
+        entries
+            .chain([format!("The log's {} entries are intact.", log.entries.len())])
+            .chain(missions),
+    )
+}
+
+fn describe(event: &Event) -> String {
+    let about = |Asked { examination_id, mission, approval, release, .. }: &Asked| {
+        format!(
+            "{} of `{mission}` ({}), release {}",
+            examination_id.short(),
+            approval.terms.short(),
+            release.short()
+        )
+    };
+    match event {
+        Event::Disclosed(disclosure) => format!("disclosed  as {}", disclosure.organisation),
+        Event::CustodianSet(custodian) => format!("custodian  {}", custodian.public_key),
+        Event::Approved { mission, approval, caps, .. } => {
+            format!("approved   `{mission}` ({}), for {}", approval.terms.short(), amounts(caps))
+        }
+        Event::Declined { asked, fault } => {
+            format!("declined   {}, against {}: {fault}", about(asked), asked.approval.incumbent)
+        }
+        Event::Begun(asked) => format!("begun      {}", about(asked)),
+        Event::Received { mission, bytes } => {
+            format!("received   {} for `{mission}`", ByteSize(*bytes).display().iec())
+        }
+        Event::Ended { asked, outcome: Ok(verdict), .. } => {
+            format!("ended      {}: {verdict}", asked.examination_id.short())
+        }
+        Event::Ended { asked, outcome: Err(fault), .. } => {
+            format!("failed     {}: {fault}", asked.examination_id.short())
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! The verifier's own journal: its settings, its approvals, and all that it was asked to examine.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use successor_protocol::fault::Fault;
+use successor_protocol::ledger::Approval;
+use successor_protocol::proof::Disclosure;
+use successor_protocol::rule::Verdict;
+use successor_protocol::{Digest, Id, Name, PublicKey};
+use successor_store::Error;
+use successor_store::journal::{Entry, Machine, Row, State};
+
+pub(crate) struct Register;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub(crate) enum Event {
+    Disclosed(Disclosure),
+    CustodianSet(Elsewhere),
+    /// It replaces the mission's earlier terms and caps. What was used stays so.
+    Approved {
+        mission: Name,
+        approval: Approval,
+        winners: Vec<Digest>,
+        caps: Amounts,
+    },
+    Declined {
+        asked: Asked,
+        fault: Fault,
+    },
+    Begun(Asked),
+    Received {
+        mission: Name,
+        bytes: u64,
+    },
+    Ended {
+        asked: Asked,
+        outcome: Result<Verdict, Fault>,
+        elapsed_ms: u64,
+    },
+}
+
+/// An examination, as the operator described it.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Asked {
+    pub(crate) examination_id: Id,
+    pub(crate) operator: PublicKey,
+    pub(crate) mission: Name,
+    pub(crate) approval: Approval,
+    pub(crate) release: Digest,
+}
+
+/// A custodian that is not this evaluator's child.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Elsewhere {
+    pub(crate) route: Route,
+    pub(crate) public_key: PublicKey,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Route {
+    Socket(PathBuf),
+    Via(String),
+}
+
+/// What a mission may use in all, or has used.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Amounts {
+    pub(crate) examinations: u32,
+    pub(crate) time_ms: u64,
+    pub(crate) disk_bytes: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Mission {
+    pub(crate) name: Name,
+    pub(crate) terms: Digest,
+    pub(crate) caps: Amounts,
+    pub(crate) used: Amounts,
+}
+
+/// A release may play Current, with this tenure. Its key is from [`incumbency`].
+#[derive(Serialize, Deserialize)]
+pub(super) struct Incumbency;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Stated(pub(crate) Disclosure);
+
+/// The key of a row of which there is one.
+pub(crate) const SOLE: &str = "sole";
+
+macro_rules! rows {
+    ($($row:ty: $table:literal by $key:ty),+) => {$(
+        impl Row for $row {
+            const TABLE: &'static str = $table;
+            type Key = $key;
+        }
+    )+};
+}
+rows!(Mission: "mission" by Name, Incumbency: "incumbency" by str, Stated: "disclosure" by str, Elsewhere: "custodian" by str);
+
+/// A new tenure starts a new count of attempts, so the operator cannot just name one.
+pub(super) fn incumbency(mission: &Name, release: Digest, tenure: Option<Digest>) -> String {
+    format!("{mission}/{release}/{}", tenure.map(|it| it.to_string()).unwrap_or_default())
+}
+
+fn crown(state: &mut State<'_>, mission: &Name, winner: Digest) -> Result<(), Error> {
+    state.put(incumbency(mission, winner, Some(winner)).as_str(), &Incumbency)
+}
+
+fn charge(state: &mut State<'_>, name: &Name, add: impl FnOnce(&mut Amounts)) -> Result<(), Error> {
+    let mut mission: Mission = state.require(name)?;
+    add(&mut mission.used);
+    state.put(name, &mission)
+}
+
+impl Machine for Register {
+    type Event = Event;
+
+    fn apply(state: &mut State<'_>, entry: &Entry<Event>) -> Result<(), Error> {
+        match &entry.event {
+            Event::Disclosed(disclosure) => state.put(SOLE, &Stated(disclosure.clone())),
+            Event::CustodianSet(custodian) => state.put(SOLE, custodian),
+            Event::Approved { mission, approval, winners, caps } => {
+                let used = state.get::<Mission>(mission)?.map(|it| it.used).unwrap_or_default();
+                state.put(incumbency(mission, approval.incumbent, None).as_str(), &Incumbency)?;
+                winners.iter().try_for_each(|winner| crown(state, mission, *winner))?;
+                state.put(
+                    mission,
+                    &Mission { name: mission.clone(), terms: approval.terms, caps: *caps, used },
+                )
+            }
+            Event::Declined { .. } => Ok(()),
+            Event::Begun(asked) => charge(state, &asked.mission, |used| used.examinations += 1),
+            Event::Received { mission, bytes } => {
+                charge(state, mission, |used| used.disk_bytes += bytes)
+            }
+            Event::Ended { asked, outcome, elapsed_ms } => {
+                if *outcome == Ok(Verdict::LocalAdvantage) {
+                    crown(state, &asked.mission, asked.release)?;
+                }
+                charge(state, &asked.mission, |used| used.time_ms += elapsed_ms)
+            }
+        }
+    }
+}

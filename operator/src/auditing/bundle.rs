@@ -1,0 +1,21 @@
+//! A result with every program that it is about, for a replay on another host.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use successor_store::{Home, private};
+
+use crate::error::Error;
+use crate::lifecycle::evidence::Finding;
+
+pub(crate) fn write(home: &Home, finding: &Finding, path: &Path) -> Result<(), Error> {
+    let (folder, freeze) = (private::NewFolder::at(path)?, finding.examination.freeze());
+    private::write_json(&folder.path().join("result.json"), &finding.envelope)?;
+    private::write_json(&folder.path().join("freeze.json"), freeze)?;
+    let blobs = folder.path().join("blobs");
+    private::create_folder(&blobs)?;
+    for digest in BTreeSet::from_iter(freeze.blobs()) {
+        private::copy(home.blobs().open_checked(&digest)?, &blobs.join(digest.to_string()))?;
+    }
+    Ok(folder.finish()?)
+}

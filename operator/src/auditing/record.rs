@@ -1,0 +1,129 @@
+//! The public custody record: a header, each custodian's ledger, then the journal. Each of those
+//! has one entry on each line, and a signed seal after the last.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io::Write;
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use successor_ipc::Interrupt;
+use successor_protocol::freeze::Parties;
+use successor_protocol::trust::Role;
+use successor_protocol::{Digest, Name, PublicKey, Record, Signed, Timestamp, Version, canonical};
+use successor_store::journal::Checkpoint;
+use successor_store::{Error as StoreError, Home, private};
+
+use crate::error::Error;
+use crate::journal::{Event, LocalVerifier, Operations, Remote};
+use crate::lifecycle::{Examiner, Unwatched};
+
+/// How often it starts again because an attempt began while it was being written.
+const TRIES: usize = 3;
+
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+pub(crate) enum Kind {
+    #[serde(rename = "successor-record")]
+    Record,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Header {
+    schema_version: Version<1>,
+    kind: Kind,
+    pub(super) operator: PublicKey,
+    /// Those whose ledgers follow, in this order.
+    pub(super) custodians: Vec<PublicKey>,
+}
+
+/// The last line.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct RecordSeal {
+    schema_version: Version<1>,
+    pub(super) sequence: u64,
+    pub(super) head: Digest,
+    /// Those of the header, so that no ledger can be dropped on the way.
+    pub(super) custodians: Vec<PublicKey>,
+    pub(super) issued_at: Timestamp,
+}
+
+impl Record for RecordSeal {
+    const DOMAIN: &'static str = "record-seal";
+    const ROLE: Role = Role::Operator;
+}
+
+#[derive(Serialize)]
+pub(crate) struct Recorded {
+    pub(crate) public_key: PublicKey,
+    pub(crate) checkpoint: Checkpoint,
+    pub(crate) custodians: Vec<PublicKey>,
+}
+
+/// The ledgers of the verifiers in `without` are left out, and an audit will say so.
+pub(crate) fn write(
+    home: &Home,
+    path: &Path,
+    without: &BTreeSet<Name>,
+    interrupt: &Interrupt,
+) -> Result<Recorded, Error> {
+    private::require_new(path)?;
+    for _ in 0..TRIES {
+        let new = private::NewFile::beside(path)?;
+        if let Some(recorded) = write_once(home, new.file(), without, interrupt)? {
+            return Ok(new.finish(path).map(|()| recorded)?);
+        }
+    }
+    Err(Error::NeverStill)
+}
+
+/// None if the journal has an attempt that is newer than the ledgers.
+fn write_once(
+    home: &Home,
+    file: &File,
+    without: &BTreeSet<Name>,
+    interrupt: &Interrupt,
+) -> Result<Option<Recorded>, Error> {
+    let journal = home.journal::<Operations>();
+    let (sources, before) = journal.read_checkpointed(|state| {
+        let own = LocalVerifier::load(state)?.map(|keys| (keys.custodian, None));
+        let others = Remote::all(state)?.into_iter().filter(|it| !without.contains(&it.name));
+        // One that was never reached has drawn nothing for us.
+        let others = others.filter_map(|it| Some((it.custodian?, Some(it.name))));
+        Ok::<_, StoreError>(BTreeMap::from_iter(others.chain(own)))
+    })?;
+    let (operator, custodians) = (home.key().public(), Vec::from_iter(sources.keys().copied()));
+    write_line(
+        file,
+        &Header {
+            schema_version: Version,
+            kind: Kind::Record,
+            operator,
+            custodians: custodians.clone(),
+        },
+    )?;
+    for verifier in sources.values() {
+        Examiner::start(home, verifier.as_ref(), interrupt, &Unwatched)?.ledger(file)?;
+    }
+    let mut is_stale = false;
+    let checkpoint = journal.export(file, |entry| {
+        is_stale |=
+            entry.sequence > before.sequence && matches!(entry.event, Event::Committed { .. })
+    })?;
+    let Checkpoint { sequence, head, .. } = checkpoint;
+    let seal = RecordSeal {
+        schema_version: Version,
+        sequence,
+        head,
+        custodians: custodians.clone(),
+        issued_at: successor_store::now(),
+    };
+    write_line(file, &Signed::new(seal, Parties::principal(Role::Operator), home.key())?)?;
+    Ok((!is_stale).then_some(Recorded { public_key: operator, checkpoint, custodians }))
+}
+
+fn write_line(mut file: &File, value: &impl Serialize) -> Result<(), Error> {
+    Ok(file.write_all(&[&canonical::to_bytes(value)?[..], b"\n"].concat())?)
+}

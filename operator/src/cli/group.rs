@@ -1,0 +1,94 @@
+//! `examine` with several candidates.
+
+use std::path::Path;
+
+use successor_ipc::Interrupt;
+use successor_protocol::fault::Fault;
+use successor_protocol::rule::Expectation;
+use successor_store::private;
+
+use super::Context;
+use super::examining::Outputs;
+use super::folder::Folder;
+use super::output::Exit;
+use super::progress::Bar;
+use crate::error::Error;
+use crate::lifecycle::mission::{Request, Roster};
+use crate::reports::group::{GroupReport, Member};
+use crate::reports::{Hints, Report};
+
+/// With `--output DIR`, the first candidate's evidence goes to `DIR/1`, and so on.
+pub(super) fn examine(
+    requests: &[Request],
+    jobs: usize,
+    outputs: &Outputs,
+    context: &Context,
+) -> Result<Exit, Error> {
+    let (top, markdown) = outputs.prepare()?;
+    let (home, interrupt, bar) = (
+        context.home_or_new()?,
+        Interrupt::on_signals()?,
+        Bar::saying(context.output, "Freezing the programs"),
+    );
+    let roster = Roster::freeze(requests, &home, &interrupt)
+        .map_err(|error| if interrupt.is_raised() { Fault::Interrupted.into() } else { error })?;
+    let places = Vec::from_iter(
+        (1..=requests.len()).map(|number| top.map(|top| top.join(number.to_string()))),
+    );
+    let folders = || places.iter().map(|place| place.as_deref().map(Folder));
+    for (request, folder) in roster.requests().zip(folders()) {
+        folder.map(|folder| folder.start(request, &home)).transpose()?;
+    }
+
+    bar.count_to(requests.len());
+    let outcomes = roster.examine(jobs, &home, &interrupt, &|| bar.count())?;
+    drop(bar);
+    let (mut members, mut written) = (Vec::new(), Ok(()));
+    for ((request, outcome), folder) in roster.requests().zip(&outcomes).zip(folders()) {
+        match (outcome, folder) {
+            (Ok(finding), Some(folder)) => written = written.and(folder.finish(finding)),
+            (Err(error), Some(folder)) if !error.is_resumable() => folder.withdraw(),
+            _ => {}
+        }
+        let hints = Hints { result_file: folder.map(Folder::result_file), ..context.hints.clone() };
+        members.push(Member { request, outcome: outcome.as_ref().map(Report::of), hints });
+    }
+    let report = GroupReport(members);
+    if report.assessments().next().is_none()
+        && outcomes.iter().flat_map(|it| it.as_ref().err()).all(|it| !it.is_resumable())
+    {
+        // Only an empty folder goes, and the error is the one to report.
+        let _ = top.map(std::fs::remove_dir);
+        drop(report);
+        return outcomes.into_iter().find_map(Result::err).map_or(Ok(Exit::Error), Err);
+    }
+    let write = |file: &Path| private::write(file, report.markdown().as_bytes());
+    let written = written.and(markdown.map_or(Ok(()), write).map_err(Error::from));
+    context.output.print(&report.summary(), &report.page(&context.hints))?;
+    written?;
+
+    let exits = report
+        .assessments()
+        .map(Exit::from)
+        .chain(outcomes.iter().flat_map(|it| it.as_ref().err()).map(Exit::from));
+    let needs_all = requests.iter().any(|request| request.expect == Expectation::NoRegression);
+    Ok(overall(&Vec::from_iter(exits), needs_all))
+}
+
+/// One winner is enough, but every candidate must be free of regressions. Short of that, the status
+/// is that of the candidate which is nearest to it.
+fn overall(exits: &[Exit], needs_all: bool) -> Exit {
+    let order = [
+        Exit::Interrupted,
+        Exit::Done,
+        Exit::Usage,
+        Exit::Error,
+        Exit::Undecided,
+        Exit::NotBetter,
+        Exit::Failed,
+    ];
+    order
+        .into_iter()
+        .find(|exit| exits.contains(exit) && !(needs_all && *exit == Exit::Done))
+        .unwrap_or(Exit::Done)
+}

@@ -1,0 +1,122 @@
+//! The outcomes of candidates that were examined together.
+
+use serde::Serialize;
+use successor_protocol::rule::Assessment;
+use successor_protocol::{Digest, Id, System};
+
+use super::markdown::code_cell;
+use super::summary::Summary;
+use super::text::steps;
+use super::{Hints, Line, Page, Report, Step, Tone, remedy};
+use crate::error::Error;
+use crate::lifecycle::Request;
+
+/// One candidate, with its report or what kept it from having one.
+pub(crate) struct Member<'a> {
+    pub(crate) request: &'a Request,
+    pub(crate) outcome: Result<Report<'a>, &'a Error>,
+    pub(crate) hints: Hints,
+}
+
+pub(crate) struct GroupReport<'a>(pub(crate) Vec<Member<'a>>);
+
+#[derive(Serialize)]
+pub(crate) struct GroupSummary<'a> {
+    attempt: Option<u32>,
+    /// The releases for which the expectation held.
+    winners: Vec<Digest>,
+    /// In the order of the command line.
+    results: Vec<Row<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Row<'a> {
+    Examined(Box<Summary<'a>>),
+    Stopped { request_id: Id, error: &'static str, message: String, next_steps: Vec<Step> },
+}
+
+impl GroupReport<'_> {
+    fn reports(&self) -> impl Iterator<Item = &Report<'_>> {
+        self.0.iter().filter_map(|member| member.outcome.as_ref().ok())
+    }
+
+    pub(crate) fn assessments(&self) -> impl Iterator<Item = &Assessment> {
+        self.reports().map(Report::assessment)
+    }
+
+    pub(crate) fn summary(&self) -> GroupSummary<'_> {
+        let winners = self
+            .reports()
+            .filter(|it| it.assessment().expectation_held)
+            .map(|it| it.examination.releases().candidate);
+        let rows = self.0.iter().map(|Member { request, outcome, hints }| match outcome {
+            Ok(report) => Row::Examined(Box::new(report.summary(hints))),
+            Err(error) => Row::Stopped {
+                request_id: request.id(),
+                error: error.code(),
+                message: error.to_string(),
+                next_steps: remedy(error, hints).into_iter().collect(),
+            },
+        });
+        GroupSummary {
+            attempt: self.reports().find_map(|it| it.examination.commitment().attempt),
+            winners: winners.collect(),
+            results: rows.collect(),
+        }
+    }
+
+    pub(crate) fn page(&self, hints: &Hints) -> Page {
+        let mut page = Page::default();
+        for Member { request, outcome, hints } in &self.0 {
+            page.gap();
+            page.push(
+                Line::new(Tone::Command, request.id().short())
+                    .then(Tone::Strong, format!("  {}", request.labels().candidate)),
+            );
+            let next = match outcome {
+                Ok(report) => {
+                    report
+                        .contrasts()
+                        .get(&System::Current)
+                        .into_iter()
+                        .for_each(|it| page.push(it.line(System::Current)));
+                    page.push(
+                        Line::new(report.tone(), report.assessment().verdict.to_string())
+                            .then(Tone::Plain, format!(": {}", report.verdict_sentence())),
+                    );
+                    report.regression_sentence().into_iter().for_each(|it| page.push(it));
+                    report
+                        .next_steps(hints)
+                        .into_iter()
+                        .find(|_| report.assessment().expectation_held)
+                }
+                Err(error) => {
+                    page.push(Line::new(Tone::Bad, "error: ").then(Tone::Plain, error.to_string()));
+                    page.indent(error.excerpt().unwrap_or_default());
+                    remedy(error, hints)
+                }
+            };
+            page.append(next.map(Step::page).unwrap_or_default());
+        }
+        page.gap();
+        let measured = self.reports().find(|report| report.failures().is_empty());
+        measured
+            .and_then(|report| report.grounds().into_iter().next())
+            .into_iter()
+            .for_each(|it| page.push(Line::new(Tone::Faint, it)));
+        page.append(steps([Step::run("For one's whole report:", hints.operator(&["show", "ID"]))]));
+        page
+    }
+
+    pub(crate) fn markdown(&self) -> String {
+        let section = |Member { request, outcome, .. }: &Member<'_>| {
+            let body = outcome.as_ref().map_or_else(
+                |error| format!("No verdict: {}.\n", code_cell(&error.to_string())),
+                Report::markdown,
+            );
+            format!("### {}\n\n{body}", code_cell(&request.labels().candidate))
+        };
+        Vec::from_iter(self.0.iter().map(section)).join("\n")
+    }
+}

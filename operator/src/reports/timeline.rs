@@ -1,0 +1,138 @@
+//! A journal's entries, in words.
+
+use serde::Serialize;
+use successor_protocol::Timestamp;
+use successor_store::journal::Entry;
+
+use crate::authority::registry::Setting;
+use crate::authority::{Code, Command, Fact, Ruling};
+use crate::journal::{Event, examination_of};
+
+#[derive(Serialize)]
+pub(crate) struct Moment {
+    pub(super) sequence: u64,
+    pub(super) time: Timestamp,
+    pub(super) event: String,
+}
+
+impl Moment {
+    /// None for an entry that only keeps the books.
+    pub(crate) fn of(entry: &Entry<Event>) -> Option<Self> {
+        Some(Self { sequence: entry.sequence, time: entry.time, event: event(&entry.event)? })
+    }
+}
+
+fn event(event: &Event) -> Option<String> {
+    Some(match event {
+        Event::Frozen(freeze) => {
+            let [current, candidate] = [&freeze.systems.current, &freeze.systems.candidate]
+                .map(|it| it.digest().map(|it| it.short()).unwrap_or_default());
+            format!(
+                "{} frozen: {candidate} against {current} in `{}`, for `{}`",
+                freeze.examination_id.short(),
+                freeze.institution_id,
+                freeze.verifier_name
+            )
+        }
+        Event::Committed { commitment, .. } => {
+            let commitment = commitment.unverified();
+            let attempt =
+                commitment.attempt.map_or("no attempt".to_owned(), |it| format!("attempt {it}"));
+            format!("{} drawn for, as {attempt}", commitment.examination_id.short())
+        }
+        Event::Examined(signed) => {
+            let (id, receipt) = (examination_of(signed).short(), signed.unverified());
+            format!(
+                "{id} {} on {} units, under {}",
+                receipt.assessment.verdict,
+                receipt.measurements.unit_count(),
+                receipt.custody
+            )
+        }
+        Event::Abandoned { examination_id } => format!("{} abandoned", examination_id.short()),
+        Event::Set(setting) => match &**setting {
+            Setting::Trusted { name, anchor } if anchor.independence_attestation.is_empty() => {
+                format!("`{name}` trusted")
+            }
+            Setting::Trusted { name, anchor } => {
+                format!("`{name}` trusted as independent: {}", anchor.independence_attestation)
+            }
+            Setting::Withdrawn(name) => format!("trust in `{name}` withdrawn"),
+            Setting::Paused(paused) => if *paused { "paused" } else { "resumed" }.to_owned(),
+        },
+        Event::Institution { id, fact: about } => format!("`{id}`: {}", fact(about)?),
+        _ => return None,
+    })
+}
+
+fn fact(fact: &Fact) -> Option<String> {
+    let code = |code: &Code| <&str>::from(code);
+    Some(match fact {
+        Fact::Decided(command) => format!("{}, by `{}`", decision(command)?, command.principal()),
+        Fact::Started(action) => format!("action {action} started, under a live grant"),
+        Fact::Cancelled { action_id, reason } => {
+            format!("action {action_id} cancelled, {}", code(reason))
+        }
+        Fact::Denied { action, reason } => {
+            format!("action {} denied, {}", action.action_id, code(reason))
+        }
+        Fact::Imported(import) => format!(
+            "imported from {}, with {} attempts",
+            import.checkpoint.identity, import.attempts
+        ),
+        _ => return None,
+    })
+}
+
+fn decision(command: &Command) -> Option<String> {
+    macro_rules! terms {
+        ($signed:ident) => {
+            &$signed.unverified().terms
+        };
+    }
+    Some(match command {
+        Command::Constitution(it) => format!("founded with the ceiling `{}`", terms!(it).ceiling),
+        Command::Amendment(it) => {
+            format!("terms amended, with the ceiling `{}`", terms!(it).ceiling)
+        }
+        Command::Designation(_) => "designation policy set".to_owned(),
+        Command::Admission(it) => {
+            let admission = terms!(it);
+            let ruling =
+                if matches!(admission.ruling, Ruling::Refuse) { "refused" } else { "admitted" };
+            format!("{} {ruling} ({})", admission.release.short(), admission.reason)
+        }
+        Command::Grant(it) => {
+            let grant = terms!(it);
+            format!(
+                "{} granted `{}` until {} as {}",
+                grant.subject.short(),
+                grant.scope,
+                grant.expires_at.to_seconds(),
+                command.decision_id()
+            )
+        }
+        Command::Cutover(it) => {
+            let cutover = terms!(it);
+            format!(
+                "{} to {} ({})",
+                if cutover.rollback { "rolled back" } else { "cut over" },
+                cutover.release.short(),
+                cutover.reason
+            )
+        }
+        Command::Revocation(it) => {
+            format!("grant {} revoked ({})", terms!(it).grant_id, terms!(it).reason)
+        }
+        Command::EvidenceRevocation(it) => {
+            format!("evidence {} revoked ({})", terms!(it).evidence.short(), terms!(it).reason)
+        }
+        Command::Impairment(it) => {
+            format!("{} impaired ({})", terms!(it).release.short(), terms!(it).reason)
+        }
+        Command::Recovery(it) => {
+            format!("action {} recovered ({})", terms!(it).action_id, terms!(it).reason)
+        }
+        _ => return None,
+    })
+}

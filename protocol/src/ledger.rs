@@ -1,0 +1,155 @@
+//! What a custodian logs and gives out. Auditors read it too.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::custody::{Closing, Commitment, DrawTerms, Nonce};
+use crate::fault::Fault;
+use crate::receipt::Failure;
+use crate::trust::Role;
+use crate::{Digest, Id, Name, Record, Signed, Timestamp, Version};
+
+/// One entry's event. `C` is a change to a corpus, which only its custodian needs to understand.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Event<C> {
+    /// It promised a draw, and counted the attempt.
+    Committed {
+        /// What it was told.
+        terms: Box<DrawTerms>,
+        /// Its promise.
+        commitment: Box<Signed<Commitment>>,
+    },
+    /// A draw ended.
+    Ended {
+        /// Which.
+        examination_id: Id,
+        /// How.
+        ending: Ending,
+    },
+    /// It gave workloads away.
+    Revealed {
+        /// Whose.
+        examination_id: Id,
+        /// How many.
+        extent: Extent,
+    },
+    /// It approved a mission.
+    Approved {
+        /// The mission's name.
+        name: Name,
+        /// What it approved.
+        approval: Approval,
+    },
+    /// It added or changed a corpus.
+    Corpus {
+        /// Which.
+        name: Name,
+        /// How.
+        change: C,
+    },
+}
+
+/// A mission's terms and an incumbent, by digest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Approval {
+    /// From [`Mission::approval`](crate::mission::Mission::approval).
+    pub terms: Digest,
+    /// The release that plays Current.
+    pub incumbent: Digest,
+}
+
+/// How a draw ended.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    /// With a verdict.
+    Closed(Box<Closed>),
+    /// Without one.
+    Aborted(Fault),
+}
+
+/// A draw that got its verdict.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Closed {
+    /// The operator's share of the randomness.
+    pub nonce: Signed<Nonce>,
+    /// The custodian's account.
+    pub closing: Signed<Closing>,
+    /// The index of each draw that was served. The others were duplicates.
+    pub draws: Vec<u32>,
+    /// The gates that were broken on the last one.
+    pub failures: Vec<Failure>,
+}
+
+/// How much a reveal gave away.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Extent {
+    /// The last workload, and what the programs made of it.
+    Failure,
+    /// The entropy and every workload.
+    Draw,
+}
+
+/// The last line of a ledger that is given out. It says that at this time there was no more.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LedgerSeal {
+    /// The format's version.
+    pub schema_version: Version<1>,
+    /// The number of entries.
+    pub sequence: u64,
+    /// The hash of the last one.
+    pub head: Digest,
+    /// The custodian's time.
+    pub issued_at: Timestamp,
+}
+
+impl Record for LedgerSeal {
+    const DOMAIN: &'static str = "ledger-seal";
+    const ROLE: Role = Role::Custodian;
+}
+
+/// `draw.json`: with the receipt, all that is needed to check the custodian's commitments.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RevealedDraw {
+    /// The format's version.
+    pub schema_version: Version<1>,
+    /// The examination.
+    pub examination_id: Id,
+    /// The custodian's 256 bits.
+    pub entropy: Digest,
+    /// The digest of the freeze.
+    pub freeze: Digest,
+    /// The operator's 256 bits.
+    pub nonce: Digest,
+    /// What was served, in order.
+    pub workloads: Vec<RevealedWorkload>,
+}
+
+/// One workload of a revealed draw.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RevealedWorkload {
+    /// The number of its draw, from which its seed follows.
+    pub index: u32,
+    /// Its family.
+    pub family: Option<Name>,
+    /// The salt of its commitment.
+    pub salt: Digest,
+    /// That commitment.
+    pub commitment: Digest,
+    /// Its place in the reveal's folder. None if the source no longer gives the same bytes.
+    pub file: Option<String>,
+}
+
+impl RevealedWorkload {
+    /// The place of the one that was served at `position`. Its label has `.label` added.
+    pub fn place(position: usize) -> String {
+        format!("workloads/{position:04}")
+    }
+}
