@@ -41,11 +41,10 @@ pub(crate) fn store(state: &mut State<'_>, approval: Approval) -> Result<(), Sto
     state.put(key(approval).as_str(), &Given)
 }
 
-/// A custodian in a home of its own is not at its evaluator's mercy: it gives out none of its files,
+/// A custodian is not at the mercy of another's evaluator: it gives out none of its files,
 /// and runs a generator only shut in, or else as it was approved.
 pub(crate) fn require_harmless(home: &Home, terms: &DrawTerms) -> Result<(), Error> {
     let objection = match &terms.mission.workloads {
-        _ if home.is_nested() => return Ok(()),
         Workloads::Folder { .. } => Objection::Terms,
         Workloads::Generator { .. } if terms.isolation == Isolation::None => Objection::Unconfined,
         Workloads::Generator { program, .. } if sandbox::exposes(program, home.path()) => {

@@ -32,6 +32,9 @@ pub(crate) struct Cli {
     /// Serve draws to an evaluator, in frames on stdin and stdout
     #[arg(long)]
     stdio: bool,
+    /// The peer is this home's owner
+    #[arg(long, hide = true, requires = "stdio")]
+    for_owner: bool,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -82,7 +85,8 @@ pub fn main() -> ExitCode {
         (Some(command), false) => cli.run(command),
         (None, true) if io::stdin().is_terminal() => Err(Error::Terminal),
         (None, true) => {
-            let served = service::serve(cli.home(Home::open_or_create).map(Home::kept_open));
+            let served =
+                service::serve(cli.home(Home::open_or_create).map(Home::kept_open), cli.for_owner);
             return if served.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
         }
         _ => Cli::command().error(ErrorKind::ArgumentConflict, "give --stdio or a command").exit(),

@@ -34,13 +34,13 @@ const OUT_OF_TURN: Fault = Fault::PeerFailed(Party::Evaluator, Breach::OutOfTurn
 const FOREIGN: Fault = Fault::PeerFailed(Party::Evaluator, Breach::Foreign);
 
 /// Serves one evaluator. Whatever goes wrong is said in a frame, as a fixed code.
-pub(crate) fn serve(home: Result<Home, Error>) -> Result<(), Fault> {
+pub(crate) fn serve(home: Result<Home, Error>, for_owner: bool) -> Result<(), Fault> {
     let connect = || -> Result<_, Error> {
         let interrupt = Interrupt::on_signals()?;
         Ok((Channel::on_stdio(&interrupt)?, interrupt))
     };
     let (mut channel, interrupt) = connect().map_err(|error| error.fault())?;
-    let outcome = home.and_then(|home| converse(&home, &mut channel, &interrupt));
+    let outcome = home.and_then(|home| converse(&home, for_owner, &mut channel, &interrupt));
     outcome.map_err(|error| error.fault()).inspect_err(|fault| {
         // If the channel is what failed, nobody is left to tell.
         let _ = channel.send(&Reply::Fault(*fault));
@@ -63,7 +63,12 @@ fn sign<T: Record>(home: &Home, record: T) -> Result<Signed<T>, Error> {
     Ok(Signed::new(record, Parties::principal(T::ROLE), home.key())?)
 }
 
-fn converse(home: &Home, channel: &mut Channel, interrupt: &Interrupt) -> Result<(), Error> {
+fn converse(
+    home: &Home,
+    for_owner: bool,
+    channel: &mut Channel,
+    interrupt: &Interrupt,
+) -> Result<(), Error> {
     home.journal::<Ledger>().checkpoint()?;
     channel.send(&Reply::Hello {
         protocol: Version,
@@ -74,7 +79,13 @@ fn converse(home: &Home, channel: &mut Channel, interrupt: &Interrupt) -> Result
         // The evaluator may have to wait for its operator, or for its turn.
         channel.set_patience(Duration::from_millis(limits::EXAMINATION_MS));
         match channel.receive() {
-            Ok(Request::Open(terms)) => draw(home, channel, &terms, interrupt)?,
+            Ok(Request::Open(terms)) => {
+                terms.validate().map_err(|_| Fault::InvalidFreeze)?;
+                if !for_owner {
+                    approval::require_harmless(home, &terms)?;
+                }
+                draw(home, channel, &terms, interrupt)?;
+            }
             Ok(Request::Export) => export(home, channel)?,
             Ok(Request::Abort(fault)) => return Err(fault.into()),
             Ok(_) => return Err(OUT_OF_TURN.into()),
@@ -111,8 +122,6 @@ fn draw(
     terms: &DrawTerms,
     interrupt: &Interrupt,
 ) -> Result<(), Error> {
-    terms.validate().map_err(|_| Fault::InvalidFreeze)?;
-    approval::require_harmless(home, terms)?;
     if terms.parties.custodian != home.key().public() {
         return Err(Fault::FreezeOutdated(Drift::Key).into());
     }

@@ -38,6 +38,9 @@ struct Cli {
     /// Serve an operator, in frames on stdin and stdout
     #[arg(long)]
     stdio: bool,
+    /// The peer is this home's owner
+    #[arg(long, hide = true, requires = "stdio")]
+    for_owner: bool,
     /// Measure this freeze again on fresh workloads, with the same build on the same host
     #[arg(long, value_name = "FREEZE", requires = "output", conflicts_with = "stdio")]
     input: Option<PathBuf>,
@@ -145,7 +148,7 @@ pub fn main() -> ExitCode {
         }
         // Not stdout, which `srun --unbuffered` makes a terminal.
         (None, true, _) if io::stdin().is_terminal() => Err(Error::Terminal),
-        (None, true, _) => Ok(service::serve(&home()).is_ok()),
+        (None, true, _) => Ok(service::serve(&home(), cli.for_owner).is_ok()),
         _ => usage("give one of --stdio, --input and a command").exit(),
     };
     outcome.map_or_else(|error| printer.fail(&error), status)

@@ -80,19 +80,24 @@ impl Custodian {
         let mut command = Command::new(successor_ipc::sibling("successor-custodian")?);
         // Under one account, the operator's home holds the two side by side.
         let holder = home.path().parent().filter(|_| home.is_nested()).unwrap_or(home.path());
-        command.arg("--home").arg(holder).arg("--stdio");
+        command.arg("--home").arg(holder).args(["--stdio", successor_ipc::FOR_OWNER]);
         Ok(Self::greet(Peer::spawn(command, interrupt).map_err(|_| MISSING)?)?)
     }
 
     pub(crate) fn reach(elsewhere: &Elsewhere, interrupt: &Interrupt) -> Result<Self, Error> {
         let unreached = |fault, said| Error::CustodianUnreached { fault, said };
         let (peer, complaint) = match &elsewhere.route {
-            Route::Socket(path) => Peer::connect(path, interrupt).map(|peer| (peer, None)),
-            Route::Via(via) => {
-                Peer::launch(via, interrupt).map(|(peer, complaint)| (peer, Some(complaint)))
+            Route::Socket(path) => {
+                let explain = |error| {
+                    let advice = "ask its owner to run `successor-custodian listen`";
+                    unreached(MISSING, format!("{}: {error}; {advice}", path.display()))
+                };
+                (Peer::connect(path, interrupt).map_err(explain)?, None)
             }
-        }
-        .map_err(|error| unreached(MISSING, error.to_string()))?;
+            Route::Via(via) => Peer::launch(via, interrupt)
+                .map(|(peer, complaint)| (peer, Some(complaint)))
+                .map_err(|error| unreached(MISSING, error.to_string()))?,
+        };
         match Self::greet(peer) {
             Ok((custodian, key)) if key == elsewhere.public_key => Ok(custodian),
             Ok(_) => Err(Fault::PeerFailed(Party::Custodian, Breach::Stranger).into()),

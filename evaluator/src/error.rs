@@ -40,6 +40,10 @@ pub(crate) enum Error {
         "this is an operator's own evaluator; a verifier needs a home of its own, so give another --home"
     )]
     OperatorsOwn,
+    #[error(
+        "auditors need the ledger of the custodian that this verifier has used; give the other custodian a verifier in a new --home"
+    )]
+    CustodianInUse,
     #[error("{} does not verify: {}", .0.display(), .1)]
     NotAuthentic(PathBuf, Mismatch),
     #[error("the bundle's blobs/{0} is missing, or is not the one that was frozen")]
@@ -70,7 +74,7 @@ impl Error {
         match self {
             Self::Fault(fault) | Self::CustodianUnreached { fault, .. } => fault.into(),
             Self::Store(error) => error.code(),
-            Self::Terminal | Self::OperatorsOwn => "USAGE",
+            Self::Terminal | Self::OperatorsOwn | Self::CustodianInUse => "USAGE",
             Self::Mission(..) => "INVALID_MISSION",
             Self::Unfreezable(_) | Self::NoInterpreter(_) => "INVALID_PROGRAM",
             Self::CustodianRefused(_) => "CORPUS_UNUSABLE",

@@ -5,7 +5,7 @@ use std::time::Duration;
 use std::{panic, thread};
 
 use successor_ipc::Interrupt;
-use successor_protocol::fault::{Breach, Drift, Fault, Party};
+use successor_protocol::fault::{Breach, Drift, Fault, Objection, Party};
 use successor_protocol::freeze::{Freeze, Isolation};
 use successor_protocol::messages::evaluation::{Hello, Progress, Reply, Request};
 use successor_protocol::mission::InvalidTerms;
@@ -25,23 +25,32 @@ use crate::verifier::Allowance;
 use crate::verifier::register::{Register, SOLE, Stated};
 
 /// Serves one operator. Whatever goes wrong is said in a frame, as a fixed code.
-pub(crate) fn serve(home_path: &Path) -> Result<(), Fault> {
+pub(crate) fn serve(home_path: &Path, for_owner: bool) -> Result<(), Fault> {
     let connect = || -> Result<_, Error> {
         let interrupt = Interrupt::on_signals()?;
         Ok((Channel::on_stdio(&interrupt)?, interrupt))
     };
     let (mut channel, interrupt) = connect().map_err(|error| error.fault())?;
-    converse(home_path, &mut channel, &interrupt).map_err(|error| error.fault()).inspect_err(
-        |fault| {
+    converse(home_path, for_owner, &mut channel, &interrupt)
+        .map_err(|error| error.fault())
+        .inspect_err(|fault| {
             // If the channel is what failed, nobody is left to tell.
             let _ = channel.send(&Reply::Fault(*fault));
-        },
-    )
+        })
 }
 
-fn converse(home_path: &Path, channel: &mut Channel, interrupt: &Interrupt) -> Result<(), Error> {
+fn converse(
+    home_path: &Path,
+    for_owner: bool,
+    channel: &mut Channel,
+    interrupt: &Interrupt,
+) -> Result<(), Error> {
     let workspace = Workspace::new()?;
     let (home, mut custodian, hello) = get_ready(home_path, &workspace, interrupt)?;
+    // Or a launcher into an account that also runs `successor` would be a shell there.
+    if home.is_nested() && !for_owner {
+        return Err(Fault::Declined(Party::Evaluator, Objection::Account).into());
+    }
     channel.send(&Reply::Hello(Box::new(hello.clone())))?;
 
     let waiting = || Reply::Progress(Progress::Waiting);

@@ -22,3 +22,6 @@ pub use launcher::Complaint;
 pub use peer::{Peer, sibling};
 pub use socket::{Caller, Listener};
 pub use wire::patience;
+
+/// With this flag a child does whatever its parent asks. No forced command or sudo rule has it.
+pub const FOR_OWNER: &str = "--for-owner";

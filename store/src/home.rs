@@ -73,6 +73,18 @@ impl Home {
         }
     }
 
+    /// The same, but a new home leaves `path` free for a party that may later hold it.
+    pub fn open_or_create_within(path: &Path, party: Party) -> Result<Self, Error> {
+        if let (vacant, false) = locate(path, party)?
+            && vacant == path
+        {
+            require_vacant(path)?;
+            private::ensure_folder(path)?;
+            create(&path.join(party.to_string()), party)?;
+        }
+        Self::open_or_create(path, party)
+    }
+
     fn load(path: &Path) -> Result<Self, Error> {
         let path = path.canonicalize().map_err(Error::io("open", path))?;
         if let Some(name) = [KEY, JOURNAL].into_iter().find(|name| !path.join(name).exists()) {
@@ -127,7 +139,9 @@ impl Home {
 fn locate(path: &Path, party: Party) -> Result<(PathBuf, bool), Error> {
     let marker = path.join(MARKER);
     if !marker.try_exists().map_err(Error::io("open", path))? {
-        return Ok((path.to_owned(), false));
+        let inner = path.join(party.to_string());
+        let is_early = party == Party::Custodian && Home::exists_at(&inner);
+        return Ok(if is_early { (inner, true) } else { (path.to_owned(), false) });
     }
     let Marker { party: found, .. } = private::read_json(&marker).map_err(|error| match error {
         Error::Malformed { path, cause } => Error::damaged(&path, cause),
@@ -145,7 +159,11 @@ fn locate(path: &Path, party: Party) -> Result<(PathBuf, bool), Error> {
 /// Refuses a folder that holds anything but a home, or the traces of a creation that was cut off.
 fn require_vacant(path: &Path) -> Result<(), Error> {
     let Ok(entries) = fs::read_dir(path) else { return Ok(()) };
-    let is_ours = |name: &str| name == LOCK || name.starts_with(".unfinished-");
+    let is_ours = |name: &str| {
+        name == LOCK
+            || name.starts_with(".unfinished-")
+            || (name == Party::Custodian.to_string() && Home::exists_at(&path.join(name)))
+    };
     let occupied = entries.flatten().any(|entry| !entry.file_name().to_str().is_some_and(is_ours));
     // In this order, because a concurrent creation renames the first marker to the second.
     if occupied && !path.join(UNFINISHED_MARKER).exists() && !path.join(MARKER).exists() {

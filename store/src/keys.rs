@@ -11,6 +11,9 @@ use crate::{Error, private};
 pub fn public_key(given: &str) -> Result<PublicKey, String> {
     let parse = |text: &str| text.trim_start_matches('\u{feff}').trim().to_lowercase().parse();
     parse(given).or_else(|_| match private::read_up_to(Path::new(given), 4096) {
+        Ok(bytes) if bytes.starts_with(private::SECRET_MARK) => {
+            Err("this file holds a secret key; give the public one, which was printed".to_owned())
+        }
         Ok(bytes) => parse(&String::from_utf8_lossy(&bytes)).map_err(|_| {
             "the file must hold one Ed25519 key as 64 hex digits, in UTF-8".to_owned()
         }),

@@ -154,21 +154,23 @@ pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
         .map_err(|cause| Error::Malformed { path: path.to_owned(), cause })
 }
 
+/// Keeps a secret from being taken for a public key, which has as many digits.
+pub(crate) const SECRET_MARK: &[u8] = b"SECRET:";
+
 /// Draws 256 bits from the operating system and stores them in a new file.
 pub fn create_secret(path: &Path) -> Result<Zeroizing<[u8; 32]>, Error> {
     let secret = Zeroizing::new(crate::random()?);
-    let mut text = Zeroizing::new([b'\n'; 65]);
-    hex::encode_to_slice(secret.as_slice(), &mut text[..64])
-        .map_err(|e| Error::damaged(path, e))?;
-    write(path, text.as_slice())?;
+    let digits = Zeroizing::new(hex::encode(secret.as_slice()));
+    write(path, &Zeroizing::new([SECRET_MARK, digits.as_bytes(), b"\n"].concat()))?;
     Ok(secret)
 }
 
-/// Reads what [`create_secret`] stored.
+/// Reads what [`create_secret`] stored, or 64 hex digits from elsewhere.
 pub fn read_secret(path: &Path) -> Result<Zeroizing<[u8; 32]>, Error> {
     let text = Zeroizing::new(read_up_to(path, 128)?);
     let mut secret = Zeroizing::new([0; 32]);
-    hex::decode_to_slice(text.trim_ascii(), secret.as_mut_slice())
+    let digits = text.strip_prefix(SECRET_MARK).unwrap_or(&text).trim_ascii();
+    hex::decode_to_slice(digits, secret.as_mut_slice())
         .map_err(|_| Error::damaged(path, "it does not hold 64 hex digits"))?;
     Ok(secret)
 }

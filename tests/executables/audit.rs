@@ -127,7 +127,7 @@ fn a_record_holds_no_secret_no_launcher_and_no_workload() {
         files_under(&lab.path(".."))
             .into_iter()
             .filter(is_secret)
-            .map(|it| fs::read_to_string(it).unwrap()),
+            .map(|it| fs::read_to_string(it).unwrap().replace("SECRET:", "")),
     );
     assert!(secrets.len() > 15);
     let record = lab.read("record");
@@ -256,4 +256,15 @@ fn an_abandoned_attempt_is_listed_and_is_no_flaw() {
         (&report["abandoned"][0]["attempt"], &report["abandoned"][0]["verdict"]),
         (&json!(1), &json!(null))
     );
+}
+
+#[test]
+fn another_operators_attempts_under_the_same_name_are_no_gap() {
+    let lab = Lab::with_judge();
+    lab.examine("false 1", &[]).exits(5);
+    lab.ask_judge("false 2", &[]).exits(5);
+    fs::remove_dir_all(lab.home()).unwrap();
+    lab.reach_judge(&lab.judges_launcher());
+    assert_eq!(lab.ask_judge("false 3", &[]).exits(5).json()["attempt"], 3);
+    assert_eq!(lab.record_and_audit("record").exits(0).json()["foreign"][0]["attempt"], 2);
 }

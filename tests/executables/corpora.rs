@@ -173,3 +173,13 @@ fn a_corpus_that_cannot_be_used_says_why() {
         1
     );
 }
+
+#[test]
+fn a_corpus_can_come_before_the_home_that_holds_its_custodian() {
+    let lab = Lab::new();
+    lab.write("cases/one", "1");
+    lab.custodian(&["corpus", "add", "early", "cases"]).exits(0);
+    let key = lab.custodian(&["init"]).exits(0).stdout();
+    lab.run(&["init"]).exits(0).says(key.trim());
+    lab.custodian(&["corpus", "list"]).exits(0).says("early");
+}

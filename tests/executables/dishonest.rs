@@ -89,6 +89,8 @@ fn an_operator_cannot_draw_twice_on_one_share_of_an_attempt() {
 fn an_evaluator_gets_neither_files_nor_a_shell_from_a_custodian_of_its_own() {
     let lab = Lab::with_judge();
     lab.ask_judge("false", &["--output", "out"]).exits(5);
+    // Even if its account is an operator's too.
+    lab.json(&["--home", "../keeper", "init"]).exits(0);
     let key = lab.custodian(&["--home", "../keeper", "init"]).stdout().trim().parse().unwrap();
     let ask = |change: &dyn Fn(&mut Freeze)| {
         let mut freeze = freeze_like(&lab, "out");
@@ -133,4 +135,12 @@ fn a_verifier_cannot_pass_off_an_earlier_receipt() {
     lab.json(&["run", "out/request.json", "--resume"])
         .refuses("PEER_FAILED", "does not belong to this examination");
     assert_eq!(lab.status()["releases"][0]["proved"], false);
+}
+
+#[test]
+fn a_launcher_into_an_operators_own_home_runs_nothing() {
+    let lab = Lab::with_mission(crate::support::MARKS);
+    lab.json(&["--home", "../judge", "init"]).exits(0);
+    lab.reach_judge(&lab.judges_launcher());
+    lab.ask_judge("echo 2", &[]).refuses("DECLINED", "needs one of its own");
 }

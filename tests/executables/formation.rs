@@ -97,7 +97,7 @@ fn the_formation_process_holds_no_key_and_no_descriptor_but_its_channel() {
         .into_iter()
         .filter(|it| it.extension().is_some_and(|it| it == "key"));
     let both_forms = |key: std::path::PathBuf| {
-        [private::read_secret(&key).unwrap().to_vec(), fs::read(key).unwrap()[..64].to_vec()]
+        [private::read_secret(&key).unwrap().to_vec(), fs::read(key).unwrap()[7..71].to_vec()]
     };
     let secrets: Vec<_> = keys.flat_map(both_forms).collect();
     assert_eq!(secrets.len(), 2 * 5);

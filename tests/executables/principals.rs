@@ -131,3 +131,13 @@ fn revoking_a_key_voids_what_it_signed() {
     ])
     .refuses("TRUST_WITHDRAWN", "");
 }
+
+#[test]
+fn a_secret_key_is_not_taken_for_a_public_one_nor_a_payload_for_a_signed_one() {
+    let lab = Lab::new();
+    lab.json(&["keygen", "--output", "board.key"]).exits(0);
+    lab.json(&["trust", "add", "board", "--public-key", "board.key", "--role", "authority"])
+        .refuses("INVALID_KEY", "holds a secret key");
+    lab.write("payload.json", r#"{"decision_id": "one", "terms": {}}"#);
+    lab.json(&["apply", "payload.json"]).exits(1).says("has not been through `sign`");
+}

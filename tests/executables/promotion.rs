@@ -87,6 +87,7 @@ fn a_rollback_needs_a_live_grant_and_buys_no_new_attempts() {
     lab.decide("rollback", "mar").exits(0);
     assert_eq!(lab.act("", &[]).stdout(), "1\n");
     lab.json(&["gate", &winner]).refuses("NOT_SERVING", "");
+    assert!(!lab.run(&["status"]).says("was rolled back").stdout().contains("cutover"));
     assert_eq!(lab.examine("false", &[]).exits(5).json()["attempt"], 2);
 }
 

@@ -205,6 +205,7 @@ fn after_a_dropped_connection_it_finishes_and_resume_fetches_the_receipt() {
         (&result["attempt"], &result["local_verdict"]),
         (&json!(1), &json!("LOCAL_ADVANTAGE"))
     );
+    lab.json(&["verify", "out/result.json"]).exits(0);
     lab.promote(result["release"].as_str().unwrap());
 }
 
@@ -255,4 +256,33 @@ fn its_custodian_can_listen_on_a_socket_or_come_by_a_launcher() {
     lab.ask_judge("echo 3", &[]).refuses("DECLINED", "successor-custodian approve");
     lab.custodian(&["--home", "../keeper", "approve", "."]).exits(0).says("WITH $PWD");
     lab.ask_judge("echo 3", &[]).exits(0);
+}
+
+#[test]
+fn an_attestation_can_come_later_and_then_stays() {
+    let lab = Lab::with_judge();
+    let key = lab.judge(&["--json", "init"]).json()["public_key"].take();
+    let add = |name, flags: &[&str]| {
+        let add = ["verifier", "add", name, "--via", "true", "--public-key", key.as_str().unwrap()];
+        lab.json(&[&add, flags].concat())
+    };
+    add("other", &["--attestation", "A contract"]).refuses("UNATTESTED", "no other name");
+    for flags in [&["--attestation", "A contract"][..], &[]] {
+        assert_eq!(
+            add("judge", flags).exits(0).json()["verifiers"][0]["provenance"],
+            "independent"
+        );
+    }
+    add("judge", &["--attestation", "Another story"]).refuses("PRINCIPAL_EXISTS", "");
+}
+
+#[test]
+fn once_it_has_been_asked_it_keeps_its_custodian() {
+    let lab = Lab::with_judge();
+    lab.ask_judge("false", &[]).exits(5);
+    let key = lab.custodian(&["--home", "../keeper", "init"]).stdout();
+    let via =
+        format!("{} --home ../keeper --stdio", lab.executable("successor-custodian").display());
+    lab.judge(&["custodian", "--via", &via, "--public-key", &key]).exits(1).says("new --home");
+    lab.record_and_audit("record").exits(0);
 }

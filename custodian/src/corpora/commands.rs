@@ -102,7 +102,7 @@ impl CorpusCommand {
             Self::List => return list(cli),
             Self::Add { name, cases, labels, quota } => {
                 let (corpus, copies) = super::add(
-                    &cli.home(Home::open_or_create)?,
+                    &cli.home(Home::open_or_create_within)?,
                     name,
                     cases,
                     labels.as_deref(),

@@ -206,6 +206,9 @@ impl Shown<'_> {
         ));
         lines.extend(self.corpus.map(|name| format!("It draws from the corpus `{name}`. A custodian under another account must approve it too.")));
         lines.push(match self.approved {
+            true if self.caps.examinations == 0 => {
+                "Withdrawn: it has no examinations until you raise --max-examinations.".to_owned()
+            }
             true => {
                 format!("Approved, as {}. Any change needs a new approval.", self.digest.short())
             }

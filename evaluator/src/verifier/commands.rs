@@ -11,7 +11,7 @@ use successor_store::Home;
 
 use super::approve::Approve;
 use super::listing;
-use super::register::{Elsewhere, Event, Register, Route};
+use super::register::{Elsewhere, Event, InUse, Register, Route, SOLE};
 use crate::cli::Printer;
 use crate::custodian::Custodian;
 use crate::error::Error;
@@ -109,13 +109,30 @@ impl Command {
                         .map_or_else(|| Route::Via(via.unwrap_or_default()), Route::Socket),
                     public_key,
                 };
-                Custodian::reach(&custodian, &Interrupt::on_signals()?)?;
+                let interrupt = Interrupt::on_signals()?;
+                if kept_custodian(&home, &interrupt)?.is_some_and(|key| key != public_key) {
+                    return Err(Error::CustodianInUse);
+                }
+                Custodian::reach(&custodian, &interrupt)?;
                 append(Event::CustodianSet(custodian.clone()))?;
-                let line = "That custodian answers, and draws from now on. An operator that pinned an earlier one must add you under a new name.";
+                let line =
+                    "That custodian answers, and draws from now on. Give your operators its key.";
                 printer.print(&custodian, [line.to_owned()])
             }
         }
     }
+}
+
+/// The key of the custodian whose ledger some operator's record needs.
+fn kept_custodian(home: &Home, interrupt: &Interrupt) -> Result<Option<PublicKey>, Error> {
+    let journal = home.journal::<Register>();
+    if journal.read(|state| state.get::<InUse>(SOLE))?.is_none() {
+        return Ok(None);
+    }
+    Ok(Some(match journal.read(|state| state.get::<Elsewhere>(SOLE))? {
+        Some(elsewhere) => elsewhere.public_key,
+        None => Custodian::of(home, interrupt)?.1,
+    }))
 }
 
 /// An operator's own evaluator runs whatever it is asked, so only its custodian has a say.

@@ -92,6 +92,10 @@ pub(super) struct Incumbency;
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Stated(pub(crate) Disclosure);
 
+/// An operator has frozen an examination with the present custodian.
+#[derive(Serialize, Deserialize)]
+pub(super) struct InUse;
+
 /// The key of a row of which there is one.
 pub(crate) const SOLE: &str = "sole";
 
@@ -103,7 +107,7 @@ macro_rules! rows {
         }
     )+};
 }
-rows!(Mission: "mission" by Name, Incumbency: "incumbency" by str, Stated: "disclosure" by str, Elsewhere: "custodian" by str);
+rows!(Mission: "mission" by Name, Incumbency: "incumbency" by str, Stated: "disclosure" by str, Elsewhere: "custodian" by str, InUse: "in-use" by str);
 
 /// A new tenure starts a new count of attempts, so the operator cannot just name one.
 pub(super) fn incumbency(mission: &Name, release: Digest, tenure: Option<Digest>) -> String {
@@ -136,8 +140,11 @@ impl Machine for Register {
                     &Mission { name: mission.clone(), terms: approval.terms, caps: *caps, used },
                 )
             }
-            Event::Declined { .. } => Ok(()),
-            Event::Begun(asked) => charge(state, &asked.mission, |used| used.examinations += 1),
+            Event::Declined { .. } => state.put(SOLE, &InUse),
+            Event::Begun(asked) => {
+                state.put(SOLE, &InUse)?;
+                charge(state, &asked.mission, |used| used.examinations += 1)
+            }
             Event::Received { mission, bytes } => {
                 charge(state, mission, |used| used.disk_bytes += bytes)
             }

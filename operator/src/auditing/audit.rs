@@ -189,7 +189,7 @@ pub(crate) fn audit(
             .collect::<BTreeSet<_>>()
             .into_iter()
             .collect(),
-        misnumbered: draws.misnumbered(&replay.imported, &replay.attempts),
+        misnumbered: draws.misnumbered(pins.operator, &replay.imported, &replay.attempts),
         ledgers,
     })
 }

@@ -19,6 +19,7 @@ pub(super) struct Draw {
     pub(super) count: Count,
     pub(super) release: Digest,
     pub(super) attempt: Option<u32>,
+    inherited: u32,
     /// The group's id, or else its own.
     taker: Id,
     pub(super) commitment: Digest,
@@ -78,16 +79,23 @@ impl Draws {
     /// homes, and those in `journalled` are known even if their ledger is missing.
     pub(super) fn misnumbered(
         &self,
+        operator: PublicKey,
         imported: &BTreeMap<Name, u32>,
         journalled: &BTreeMap<Count, BTreeSet<u32>>,
     ) -> Vec<String> {
         let (mut numbers, mut takers, mut problems) =
             (journalled.clone(), BTreeMap::new(), Vec::new());
+        let mut floors = BTreeMap::<&Count, u32>::new();
         for draw in self.0.values() {
             let Some((attempt, known)) = draw.attempt.zip(numbers.get_mut(&draw.count)) else {
                 continue;
             };
             known.insert(attempt);
+            // Another operator's attempts elsewhere raise the count, and are not ours to show.
+            if draw.operator != operator {
+                let floor = floors.entry(&draw.count).or_default();
+                *floor = draw.inherited.max(*floor);
+            }
             // One that got no verdict could not have won, and its number may be unknown elsewhere.
             if matches!(draw.ending, Some(Ok(_)))
                 && takers
@@ -97,10 +105,10 @@ impl Draws {
                 problems.push(format!("Attempt {attempt} of `{}` was taken twice.", draw.count.0));
             }
         }
-        for ((institution, tenure), known) in numbers {
-            let mut last =
-                imported.get(&institution).copied().filter(|_| tenure.is_none()).unwrap_or(0);
-            for attempt in known {
+        for (count @ (institution, tenure), known) in &numbers {
+            let earlier = imported.get(institution).filter(|_| tenure.is_none());
+            let mut last = earlier.max(floors.get(count)).copied().unwrap_or(0);
+            for &attempt in known {
                 problems.extend((attempt > last.saturating_add(1)).then(|| {
                     format!(
                         "Attempt {} of `{institution}` is in no ledger, but attempt {attempt} is.",
@@ -122,6 +130,7 @@ impl Draw {
             count: (terms.institution_id.clone(), terms.tenure),
             release: terms.releases.candidate,
             attempt: commitment.attempt,
+            inherited: terms.inherited_attempts,
             taker: terms.group.as_ref().map_or(terms.examination_id, |group| group.id),
             commitment: commitment.digest(),
             ending: None,

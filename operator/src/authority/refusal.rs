@@ -36,7 +36,7 @@ pub enum Code {
     TrustWithdrawn,
     /// The name stands for another key or other roles already; choose a new name.
     PrincipalExists,
-    /// An independent anchor needs an attestation, and a key that is not also a local one.
+    /// An independent anchor needs an attestation, and a key that has no other name without one.
     Unattested,
     /// The decision was signed for another home.
     WrongHome,

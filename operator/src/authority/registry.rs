@@ -8,6 +8,9 @@ use successor_store::journal::{Row, State};
 
 use super::refusal::{Checked, Code, Stored};
 
+/// The names of a home's own principals start with this.
+pub(crate) const OWN_PREFIX: &str = "local-";
+
 /// A change that the home's owner makes directly. No signed record can make one.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
@@ -31,6 +34,8 @@ impl Row for Principal {
 #[serde(deny_unknown_fields)]
 struct Key {
     provenance: Provenance,
+    /// None if it has several.
+    sole_name: Option<Name>,
     withdrawal: Option<Withdrawal>,
 }
 
@@ -62,15 +67,22 @@ impl Setting {
         match self {
             Self::Trusted { name, anchor } => {
                 still_trusted(state, &anchor.public_key)?;
-                if let Some(Principal(known)) = state.get(name)? {
-                    return Code::PrincipalExists.unless(known == *anchor, name).map(|()| false);
+                let known = state.get(name)?.map(|Principal(known)| known);
+                if known.as_ref() == Some(anchor) {
+                    return Ok(false);
                 }
+                // An attestation can come later, but not for one of the home's own keys.
+                let unattested = Anchor::local(anchor.public_key, anchor.roles.iter().copied());
+                let is_free = known
+                    .is_none_or(|it| it == unattested && !name.as_str().starts_with(OWN_PREFIX));
+                Code::PrincipalExists.unless(is_free, name)?;
                 Code::Incomplete
                     .unless(!anchor.roles.is_empty(), format_args!("the roles of {name}"))?;
-                let known = state.get::<Key>(&anchor.public_key)?;
                 let is_attested = anchor.provenance == Provenance::Local
                     || !anchor.independence_attestation.trim().is_empty();
-                let is_consistent = known.is_none_or(|key| key.provenance == anchor.provenance);
+                let is_consistent = state.get::<Key>(&anchor.public_key)?.is_none_or(|key| {
+                    key.provenance == anchor.provenance || key.sole_name.as_ref() == Some(name)
+                });
                 Code::Unattested.unless(is_attested && is_consistent, name).map(|()| true)
             }
             Self::Withdrawn(name) => {
@@ -84,13 +96,17 @@ impl Setting {
         match self {
             Self::Trusted { name, anchor } => {
                 state.put(name, &Principal(anchor.clone()))?;
-                let key = Key { provenance: anchor.provenance, withdrawal: None };
-                state.put(&anchor.public_key, &key)
+                let known = state.get::<Key>(&anchor.public_key)?;
+                let sole_name = known.map_or(Some(name.clone()), |key| key.sole_name);
+                let (provenance, sole_name) =
+                    (anchor.provenance, sole_name.filter(|it| it == name));
+                state.put(&anchor.public_key, &Key { provenance, sole_name, withdrawal: None })
             }
             Self::Withdrawn(name) => {
-                let Anchor { public_key, provenance, .. } = required_anchor(state, name)?;
+                let Anchor { public_key, .. } = required_anchor(state, name)?;
                 let withdrawal = Some(Withdrawal { sequence, name: name.clone() });
-                state.put(&public_key, &Key { provenance, withdrawal })
+                let key = Key { withdrawal, ..state.require(&public_key)? };
+                state.put(&public_key, &key)
             }
             Self::Paused(paused) => state.put("home", &Paused(*paused)),
         }

@@ -125,7 +125,6 @@ impl Audit {
         let mut timeline = Vec::new();
         let audited = audit::audit(&self.file, &pins, |entry| timeline.extend(Moment::of(entry)))?;
         self.checkpoint_output
-            .filter(|_| audited.is_clean())
             .map(|file| private::write_json(&file, &audited.checkpoint))
             .transpose()?;
         let report = AuditReport::new(audited, timeline);

@@ -55,6 +55,14 @@ impl Folder<'_> {
         Ok(private::write(&self.0.join("REPORT.txt"), document.as_bytes())?)
     }
 
+    /// Finishes it, if `home` started it for this request and it has no result yet.
+    pub(super) fn complete(self, finding: &Finding, home: &Home) -> Result<(), Error> {
+        let is_ours = self.operator() == Some(home.key().public())
+            && Request::read(&self.0.join(REQUEST))
+                .is_ok_and(|it| it.id() == finding.examination.freeze().request_id);
+        if is_ours && !self.result_file().exists() { self.finish(finding) } else { Ok(()) }
+    }
+
     pub(super) fn verify_step(self, language: Language, hints: &Hints) -> Step {
         let [result, key] =
             [RESULT, PUBLIC_KEY].map(|name| self.0.join(name).display().to_string());

@@ -52,6 +52,10 @@ impl Arguments {
         if let Some(file) = &self.output {
             private::write_json(file, &finding.envelope)?;
         }
+        let beside = self.request.with_file_name("");
+        if self.resume && self.id().is_none() && !matches!(request, Request::Rehearsal(_)) {
+            Folder(&beside).complete(&finding, &home)?;
+        }
         let last = match &self.output {
             Some(file) => {
                 let (language, file) = (request.language(), file.display());

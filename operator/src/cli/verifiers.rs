@@ -14,7 +14,7 @@ use crate::reports::{Page, Step};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
-    /// Pin a verifier's key, and say how it is reached. Run it again to change only that
+    /// Pin a verifier's key, and say how it is reached. Run it again to change that, or to attest
     Add {
         /// What `examine --verifier` will call it
         name: Name,

@@ -30,6 +30,11 @@ pub(crate) struct Calibration {
 impl Workshop<'_> {
     /// `attempt` is the number that the next one would have.
     pub(crate) fn calibrate(&self, units: usize, attempt: u32) -> Result<Calibration, Error> {
+        if self.mission.is_scored_by_labels() {
+            return Err(Error::Usage(
+                "this mission is scored by private labels, so there is no noise to measure".into(),
+            ));
+        }
         let mut trial = Trial::default();
         // The first run of a program is often its slowest.
         self.measure(&mut Trial::default(), 0, 1)?;

@@ -24,6 +24,8 @@ pub(crate) enum Document {
     Trust,
     #[strum(to_string = "signed decision")]
     Decision,
+    #[strum(to_string = "payload that has not been through `sign`")]
+    Payload,
     Replication,
     #[strum(to_string = "custody record")]
     Record,
@@ -38,6 +40,7 @@ impl Document {
             ("digest", Self::Package),
             ("principals", Self::Trust),
             ("domain", Self::Decision),
+            ("decision_id", Self::Payload),
             ("measurement_id", Self::Replication),
             ("request_id", Self::Request),
         ];

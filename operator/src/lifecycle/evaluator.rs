@@ -42,7 +42,7 @@ impl<'a> Evaluator<'a> {
         watcher: &'a dyn Watcher,
     ) -> Result<(Self, Hello), Error> {
         let mut command = Command::new(successor_ipc::sibling("successor-evaluator")?);
-        command.arg("--home").arg(home.path()).arg("--stdio");
+        command.arg("--home").arg(home.path()).args(["--stdio", successor_ipc::FOR_OWNER]);
         let missing = Fault::PeerFailed(Party::Evaluator, Breach::Missing);
         let peer = Peer::spawn(command, interrupt).map_err(|_| missing)?;
         Ok(Self { peer, authority: Authority::new(home), watcher }.greet()?)

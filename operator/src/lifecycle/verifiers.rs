@@ -18,7 +18,7 @@ pub(super) enum Verifier {
     Other(Remote, Anchor),
 }
 
-/// Adding it again with the same anchor changes only how it is reached.
+/// Adding it again with the same key changes how it is reached, and can add an attestation.
 pub(crate) fn add(
     home: &Home,
     name: Name,
@@ -26,7 +26,7 @@ pub(crate) fn add(
     custodian: Option<PublicKey>,
     (via, wait_ms): (String, Option<u64>),
 ) -> Result<(), Error> {
-    if name.as_str().starts_with("local-") {
+    if name.as_str().starts_with(registry::OWN_PREFIX) {
         return Err(Error::Usage(
             "names that start with `local-` are this home's own; choose another".into(),
         ));
@@ -40,10 +40,15 @@ pub(crate) fn add(
     })?)?;
     Authority::new(home).commit(|desk| {
         let pinned = desk.journal.state().get::<Remote>(&name)?.and_then(|known| known.custodian);
-        if let Some((found, _)) = custodian.zip(pinned).filter(|(given, pinned)| given != pinned) {
-            return Err(Error::OtherKey { verifier: name, party: Party::Custodian, found });
+        if let Some(pinned) = pinned.filter(|it| custodian.is_some_and(|given| given != *it)) {
+            return Err(Error::Usage(format!(
+                "`{name}` is pinned to the custodian {pinned}; another one needs a new name"
+            )));
         }
-        desk.set(Setting::Trusted { name: name.clone(), anchor })?;
+        let known = registry::anchor(desk.journal.state(), &name)
+            .ok()
+            .filter(|known| anchor == Anchor::local(known.public_key, known.roles.iter().copied()));
+        desk.set(Setting::Trusted { name: name.clone(), anchor: known.unwrap_or(anchor) })?;
         Ok(desk.journal.append(Event::VerifierSet(Remote {
             name,
             custodian: pinned.or(custodian),

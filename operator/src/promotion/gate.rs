@@ -21,6 +21,8 @@ pub(crate) struct Open {
     pub(crate) institution_id: Name,
     pub(crate) release: Digest,
     pub(crate) serving_until: Option<Timestamp>,
+    /// Only one of its files was compared.
+    pub(crate) by_file: bool,
 }
 
 /// `wanted` is a release, or the path of a file that the serving release's command names.
@@ -31,6 +33,9 @@ pub(crate) fn gate(home: &Home, wanted: Wanted<'_>) -> Result<Open, Error> {
     let is_id = wanted.prefix.trim().bytes().all(|it| it.is_ascii_hexdigit()) && !path.is_file();
     let (institution_id, release) = match is_id {
         true => journal.read(|state| wanted.one::<ReleaseRow, _>(state, Code::UnknownRelease))?,
+        false if path.is_dir() => {
+            return Err(Error::Usage("give a release's digest or one file, not a folder".into()));
+        }
         false => wanted.only(serving_from(home, path, wanted.within)?, Code::NotServing)?,
     };
     journal.read(|state| {
@@ -39,7 +44,7 @@ pub(crate) fn gate(home: &Home, wanted: Wanted<'_>) -> Result<Open, Error> {
         standing.serving.map_err(Error::Refused)?;
         books.not_paused()?;
         let serving_until = standing.grants.iter().map(|grant| grant.until).max();
-        Ok(Open { institution_id: institution_id.clone(), release, serving_until })
+        Ok(Open { institution_id: institution_id.clone(), release, serving_until, by_file: !is_id })
     })
 }
 

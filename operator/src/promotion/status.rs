@@ -8,7 +8,8 @@ use super::lookup;
 use crate::authority::books::Books;
 use crate::authority::refusal::passes;
 use crate::authority::{
-    ActionRow, Constitution, Institution, Lack, Progress, ReleaseRow, Standing, registry,
+    ActionRow, Constitution, Institution, Lack, Progress, ReleaseRow, Standing, Succession,
+    registry,
 };
 use crate::error::Error;
 use crate::journal::{Attempts, Operations};
@@ -24,6 +25,8 @@ pub(crate) struct Status {
     /// Those spent against the present incumbent.
     pub(crate) attempts: u32,
     pub(crate) predecessor: Option<Digest>,
+    /// Those that gave their place back to their predecessors.
+    pub(crate) rolled_back: Vec<Digest>,
     /// What the serving release lacks to qualify.
     pub(crate) lacks: Vec<Lack>,
     pub(crate) open_actions: Vec<(Name, Progress)>,
@@ -65,12 +68,22 @@ impl Status {
             let places = state.keys_with_prefix::<ReleaseRow>(&digest.to_string(), 2)?;
             shared.extend((places.len() > 1).then_some(*digest));
         }
+        let mut rolled_back = Vec::new();
+        for Succession { from, to, .. } in books.lineage()? {
+            rolled_back.retain(|it| *it != to);
+            if let Some(from) = from.filter(|_| from != predecessor)
+                && books.predecessor(&from)? == Some(to)
+            {
+                rolled_back.push(from);
+            }
+        }
         let has_constitution = passes(books.constitution())?;
         Ok(Self {
             constitution: has_constitution.then(|| books.constitution()).transpose()?,
             is_paused: registry::is_paused(state)?,
             attempts: Attempts::spent(state, id)?,
             predecessor,
+            rolled_back,
             shared,
             lacks: serving
                 .filter(|_| has_constitution)

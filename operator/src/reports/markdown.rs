@@ -1,6 +1,6 @@
 //! The report for a pull request or a job summary.
 
-use successor_protocol::printable;
+use successor_protocol::{System, printable};
 
 use super::Report;
 use super::figures::{score, size, time};
@@ -10,11 +10,11 @@ impl Report<'_> {
     pub(crate) fn markdown(&self) -> String {
         let (contrasts, is_scored) = (self.contrasts(), self.rule().score.is_some());
         let (measures, contrast) = match is_scored {
-            true => ("Mean score | Time", "difference"),
-            false => ("Median | Min … max", "speed-up"),
+            true => ("Mean score | Time", "Difference"),
+            false => ("Median | Min … max", "Speed-up"),
         };
         let mut rows = vec![
-            format!("| System | Command | {measures} | Memory | Candidate's {contrast} |"),
+            format!("| System | Command | {measures} | Memory | {contrast} |"),
             "|:---|:---|---:|---:|---:|:---|".to_owned(),
         ];
         for (system, label) in self.labels.iter() {
@@ -31,17 +31,21 @@ impl Report<'_> {
                 ],
                 _ => Default::default(),
             };
+            let unknown =
+                self.mean_usage(system).map(|_| "withheld".to_owned()).unwrap_or_default();
             let measures = match is_scored {
-                true => [self.mean_score(system).map(score).unwrap_or_default(), typical],
+                true => [self.mean_score(system).map_or(unknown, score), typical],
                 false => [typical, range],
             };
-            let contrast =
-                contrasts.get(&system).map(|it| format!("{} ({})", it.estimate(), it.bounds()));
+            let against = contrasts.iter().filter(|_| system == System::Candidate);
+            let against = against.map(|(rival, it)| {
+                format!("{} against {} ({})", it.estimate(), title(*rival), it.bounds())
+            });
             let (name, measures) = (title(system), measures.join(" | "));
             rows.push(format!(
                 "| {name} | {} | {measures} | {memory} | {} |",
                 code_cell(label),
-                contrast.unwrap_or_default()
+                Vec::from_iter(against).join("<br>")
             ));
         }
         let verdict =

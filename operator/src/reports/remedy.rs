@@ -57,11 +57,14 @@ pub(crate) fn remedy(error: &Error, hints: &Hints) -> Option<Step> {
                 "Try its --via command by hand. It must run the same version of `successor-evaluator --stdio`."
             }
         },
+        Error::Unreached {
+            fault: Fault::Declined(Party::Evaluator, Objection::Account), ..
+        } => "Its home is an operator's. A verifier needs one of its own, named with --home.",
         Error::Unreached { .. } => {
             "Tell the verifier, who can see why with `successor-evaluator init`."
         }
         Error::OtherKey { .. } => {
-            "Do not go on until the verifier has confirmed that key another way. Then add it under a new name."
+            "Do not go on until the verifier has confirmed that key another way. Then add it under a new name, and give `record` the old one as --without."
         }
         Error::NeverStill => "Try again when fewer examinations are starting, or `pause` first.",
         Error::BadEntry { .. } => "Do not rely on any of it. Ask its operator to explain.",
@@ -117,7 +120,7 @@ pub(super) fn after_refusal(code: Code, hints: &Hints) -> Option<Step> {
         | Code::UnknownRelease
         | Code::UnknownGrant
         | Code::UnknownAction => {
-            let advice = "Missions have institutions, releases and grants; `compare` makes none. See them with:";
+            let advice = "Requests and `compare` have no such id. For those of institutions, releases and grants:";
             return Some(Step::run(advice, hints.operator(&["status"])));
         }
         Code::NotAdmitted
@@ -128,12 +131,15 @@ pub(super) fn after_refusal(code: Code, hints: &Hints) -> Option<Step> {
         | Code::GrantRevoked
         | Code::GrantExhausted
         | Code::Stopped
-        | Code::ActionInFlight
-        | Code::NeedsRollback => {
+        | Code::ActionInFlight => {
             return Some(Step::run("For the step that is missing:", hints.operator(&["status"])));
         }
         Code::NeedsIndependentProof => {
             "Have a verifier examine it that was added with --attestation, has disclosed, and runs under another account. Then admit it again."
+        }
+        Code::NeedsRollback => {
+            let advice = "Admit the incumbent that it beat, which is listed by:";
+            return Some(Step::run(advice, hints.operator(&["status"])));
         }
         Code::AboveCeiling => "Only a mission with ceiling = \"production\" allows that scope.",
         Code::WrongEnvironment => {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use successor_protocol::freeze::Isolation;
+use successor_protocol::receipt::Cause;
 use successor_protocol::{Digest, Name, System};
 
 use super::{details, headline};
@@ -52,12 +53,21 @@ impl Tried {
         let examine = hints
             .operator(&Vec::from_iter(["examine", &file, &candidate.run].into_iter().chain(root)));
         let next_step = match trial.mishaps.first() {
+            None if mission.is_scored_by_labels() => Some(Step::run(
+                "It ran, but was not scored: the labels are private. To spend an attempt:",
+                examine,
+            )),
             None => Some(Step::run(
                 "These workloads are public, so this proves nothing. To spend an attempt:",
                 examine,
             )),
             Some(mishap) if mishap.system != System::Candidate => {
                 Some(Step::run("Mend the mission first:", hints.operator(&["check", &file])))
+            }
+            Some(mishap) if mishap.cause == Cause::ExitStatus && candidate.root.is_none() => {
+                Some(Step::say(
+                    "It sees only the files that its command names. If it needs more, add --candidate-root DIR.",
+                ))
             }
             Some(_) => None,
         };

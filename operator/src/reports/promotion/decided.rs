@@ -1,6 +1,9 @@
 //! What one step of promotion did.
 
 use serde::Serialize;
+use successor_protocol::Name;
+
+use crate::promotion::RUNS;
 
 use super::amounts;
 use super::status::StatusReport;
@@ -24,6 +27,9 @@ impl Decided {
     pub(crate) fn new(status: &Status, taken: Taken, hints: &Hints) -> Self {
         let report = StatusReport::new(status, hints);
         let next_steps = match taken.what {
+            What::Granted { ref budget, .. } if !budget.contains_key(&Name::fixed(RUNS)) => {
+                vec![Some(Step::say("`act` spends the unit `runs`, and this grant has none."))]
+            }
             What::Admitted { release } | What::Granted { release, .. } => {
                 vec![report.release(Some(release)).and_then(|it| it.next_step.clone())]
             }
@@ -96,10 +102,11 @@ impl Decided {
     }
 }
 
-pub(crate) fn gate_page(Open { institution_id, release, serving_until }: &Open) -> Page {
+pub(crate) fn gate_page(Open { institution_id, release, serving_until, by_file }: &Open) -> Page {
     let until =
         serving_until.map(|until| format!(", until {}", until.to_seconds())).unwrap_or_default();
+    let extent = if *by_file { " This covers that one file, and none that it needs." } else { "" };
     Line::new(Tone::Good, "Open: ")
-        .then(Tone::Plain, format!("{} serves `{institution_id}`{until}.", release.short()))
+        .then(Tone::Plain, format!("{} serves `{institution_id}`{until}.{extent}", release.short()))
         .into()
 }

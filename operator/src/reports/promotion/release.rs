@@ -20,6 +20,7 @@ pub(super) struct ReleaseReport {
     pub(super) admitted: bool,
     pub(super) granted: bool,
     pub(super) serving: bool,
+    pub(super) rolled_back: bool,
     pub(super) grants: Vec<GrantReport>,
     pub(super) missing: Option<Missing>,
     pub(super) next_step: Option<Step>,
@@ -58,6 +59,7 @@ impl ReleaseReport {
             admitted: standing.admitted.is_ok(),
             granted: !standing.grants.is_empty(),
             serving: standing.serving.is_ok(),
+            rolled_back: status.rolled_back.contains(&standing.release),
             grants: standing.grants.iter().map(GrantReport::from).collect(),
             missing: code.map(|code| Missing {
                 code,
@@ -81,7 +83,12 @@ fn next(standing: &Standing, status: &Status, hints: &Hints) -> Option<(Code, Op
     let grant =
         |advice| step(advice, &["grant", &release, "--for", "24h", "--budget", "runs=1000"]);
     Some(match (&standing.proved, &standing.admitted, &standing.may_succeed, &standing.serving) {
+        (Err(unproved), Err(_), ..) if status.institution.serving == Some(standing.release) => {
+            let examine = hints.operator(&["examine", "MISSION.toml", "CANDIDATE"]);
+            (unproved.code, Some(Step::run("Any examination against it proves it anew:", examine)))
+        }
         (Err(unproved), Err(_), ..) => (unproved.code, None),
+        _ if status.rolled_back.contains(&standing.release) => (Code::NotServing, None),
         (_, _, Err(unearned), _) if !is_fallback => (unearned.code, None),
         (_, Err(refusal), ..) => {
             let advice = if is_fallback {

@@ -204,7 +204,9 @@ fn rows(release: &ReleaseReport) -> Page {
             format!("  Grant {id}: {}, until {until}, left {}", grant.scope, amounts(&grant.left)),
         ));
     }
-    if let Some(missing) =
+    if release.rolled_back {
+        page.push(Line::new(Tone::Faint, "  It was rolled back."));
+    } else if let Some(missing) =
         release.missing.as_ref().filter(|_| release.next_step.is_none() && !release.granted)
     {
         page.push(Line::new(Tone::Faint, format!("  {}", missing.message)));
@@ -214,7 +216,7 @@ fn rows(release: &ReleaseReport) -> Page {
 
 fn lack(lack: &Lack) -> String {
     match lack {
-        Lack::Policy => "it takes a serving release, and a designation policy".to_owned(),
+        Lack::Policy => "no designation policy is met, which serving does not need".to_owned(),
         Lack::Proof(claim) => format!("no proof of {claim}"),
         Lack::IndependentVerifiers { have, need } => {
             format!("{have} of {need} independent verifiers")
