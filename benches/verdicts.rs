@@ -10,12 +10,15 @@ mod measuring;
 mod support;
 
 use std::process::ExitCode;
+use std::sync::Mutex;
 
 use measuring::{Table, median};
 use serde_json::Value;
 use support::{Lab, Outcome, SEEDED};
 
 const TRIALS: usize = 200;
+/// One for each core of a small host.
+const AT_A_TIME: usize = 2;
 const RUN_SECONDS: f64 = 0.030;
 const GAIN: f64 = 1.10;
 const THRESHOLD: f64 = 1.05;
@@ -23,25 +26,13 @@ const THRESHOLD: f64 = 1.05;
 const HYPERFINE_RUNS: &str = "24";
 
 fn main() -> ExitCode {
-    let (lab, mut table) = (Lab::new(), Table::default());
-    lab.add_probe();
-    let [usual, faster] = programs(&lab);
-    // Each round has one trial of each kind, so that all see the same changes in the host's mood.
-    let mut rounds = Vec::new();
-    for round in 1..=TRIALS {
-        rounds.push(Round {
-            same: examine(&lab, &usual, &usual, "advantage"),
-            daily: examine(&lab, &usual, &usual, "no-regression"),
-            gain: examine(&lab, &usual, &faster, "advantage"),
-            same_by_hyperfine: ratio_of_means(&lab, &usual, &usual),
-            gain_by_hyperfine: ratio_of_means(&lab, &usual, &faster),
-        });
-        let held = |of: fn(&Round) -> &Value| {
-            rounds.iter().filter(|it| of(it)["expectation_held"] == true).count()
-        };
-        let (same, daily, gain) = (held(|it| &it.same), held(|it| &it.daily), held(|it| &it.gain));
-        eprintln!("{round} of {TRIALS}: {same} false wins, {daily} passed, {gain} gains found");
-    }
+    let (programs, rounds) = (programs(&lab()), Mutex::new(Vec::new()));
+    std::thread::scope(|scope| {
+        for _ in 0..AT_A_TIME {
+            scope.spawn(|| play(&programs, &rounds));
+        }
+    });
+    let (rounds, mut table) = (rounds.into_inner().unwrap(), Table::default());
 
     let percent = |holds: fn(&Round) -> bool| {
         100.0 * rounds.iter().filter(|it| holds(it)).count() as f64 / TRIALS as f64
@@ -93,6 +84,34 @@ struct Round {
     gain: Value,
     same_by_hyperfine: f64,
     gain_by_hyperfine: f64,
+}
+
+fn lab() -> Lab {
+    let lab = Lab::new();
+    lab.add_probe();
+    lab
+}
+
+/// Each round has one trial of each kind, so that all see the same changes in the host's mood.
+fn play([usual, faster]: &[String; 2], rounds: &Mutex<Vec<Round>>) {
+    let lab = lab();
+    for _ in 0..TRIALS / AT_A_TIME {
+        let round = Round {
+            same: examine(&lab, usual, usual, "advantage"),
+            daily: examine(&lab, usual, usual, "no-regression"),
+            gain: examine(&lab, usual, faster, "advantage"),
+            same_by_hyperfine: ratio_of_means(&lab, usual, usual),
+            gain_by_hyperfine: ratio_of_means(&lab, usual, faster),
+        };
+        let mut rounds = rounds.lock().unwrap();
+        rounds.push(round);
+        let held = |of: fn(&Round) -> &Value| {
+            rounds.iter().filter(|it| of(it)["expectation_held"] == true).count()
+        };
+        let (same, daily, gain) = (held(|it| &it.same), held(|it| &it.daily), held(|it| &it.gain));
+        let done = rounds.len();
+        eprintln!("{done} of {TRIALS}: {same} false wins, {daily} passed, {gain} gains found");
+    }
 }
 
 fn spin(steps: f64) -> String {
