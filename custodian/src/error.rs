@@ -15,6 +15,8 @@ pub(crate) enum Error {
     Store(#[from] successor_store::Error),
     #[error("there is no default home for this account; name one with --home")]
     NoDefaultHome,
+    #[error("the entropy of examination {} is not here; a backup leaves out what was never revealed", .0.short())]
+    NoEntropy(Id),
     #[error("--stdio speaks frames to an evaluator, and has nothing to say to a terminal")]
     Terminal,
     #[error("no examination's id starts with `{0}`; `successor-custodian ledger` lists them")]
@@ -65,7 +67,7 @@ impl Error {
             Self::Unknown(_) => "UNKNOWN_ID",
             Self::Ambiguous(_) => "AMBIGUOUS_ID",
             Self::NotClosed(_) => "NOT_CLOSED",
-            Self::NothingKept(..) => "NOTHING_KEPT",
+            Self::NothingKept(..) | Self::NoEntropy(_) => "NOTHING_KEPT",
             Self::Unlisted(..) | Self::CorpusTooLarge | Self::NoLabel(..) => "CORPUS_UNUSABLE",
             Self::CorpusExists(_) => "ALREADY_EXISTS",
             Self::UnknownCorpus(_) | Self::UnknownCase(_) => "UNKNOWN_ID",

@@ -136,7 +136,9 @@ impl<'a> Redrawn<'a> {
         workspace: &'a Workspace,
         interrupt: &'a Interrupt,
     ) -> Result<Self, Error> {
-        let entropy = private::read_secret(&entropy_path(home, draw.terms.examination_id))?;
+        let (id, path) = (draw.terms.examination_id, entropy_path(home, draw.terms.examination_id));
+        let entropy =
+            private::read_secret(path.exists().then_some(&path).ok_or(Error::NoEntropy(id))?)?;
         let seeds = Seeds::new(&entropy, &draw.terms.freeze, &closed.nonce.unverified().value);
         let stock = draw
             .corpus

@@ -25,3 +25,6 @@ pub use wire::patience;
 
 /// With this flag a child does whatever its parent asks. No forced command or sudo rule has it.
 pub const FOR_OWNER: &str = "--for-owner";
+
+/// The variable that holds the key to continuity packs. No peer inherits it.
+pub const RECOVERY_KEY_VARIABLE: &str = "SUCCESSOR_RECOVERY_KEY_HEX";

@@ -29,6 +29,7 @@ pub struct Peer<C: Conversation> {
 impl<C: Conversation> Peer<C> {
     /// Starts `command`.
     pub fn spawn(mut command: Command, interrupt: &Interrupt) -> io::Result<Self> {
+        command.env_remove(crate::RECOVERY_KEY_VARIABLE);
         let (from_child, child_output) = io::pipe()?;
         let (child_input, to_child) = io::pipe()?;
         let channel = Client::<C>::new(from_child.into(), to_child.into(), interrupt)?;

@@ -92,7 +92,7 @@ pub(crate) enum Error {
     WrongRequest(PathBuf),
     #[error("the journal does not contain the checkpoint: {0}")]
     CheckpointMismatch(&'static str),
-    #[error("{} exists already, and an import never merges into a home", .0.display())]
+    #[error("{} exists already, and an import or a restore never merges into a home", .0.display())]
     HomeNotNew(PathBuf),
     #[error("this request was made in the home whose key is {0}, and that is not this one")]
     OtherHome(PublicKey),
@@ -100,6 +100,20 @@ pub(crate) enum Error {
     WrongSource(PathBuf),
     #[error("the checkpoint is not the package's: it {0}")]
     WrongCheckpoint(&'static str),
+    #[error("{} is not sound: {cause}", path.display())]
+    UnsoundArchive { path: PathBuf, cause: String },
+    #[error("{0}")]
+    TooLarge(String),
+    #[error("settings change only while the home is paused")]
+    NotPaused,
+    #[error("the recovery key {0}")]
+    RecoveryKey(&'static str),
+    #[error("no target took the pack: {0}")]
+    NoTarget(String),
+    #[error("no manifest {0}")]
+    NoConsent(String),
+    #[error("this manifest cannot be ruled on: {0}")]
+    ConsentRefused(String),
     #[error("`{given}` is not a public key: {cause}")]
     InvalidKey { given: String, cause: String },
     #[error("{} is not a secret key, which is 64 hex digits as `keygen` writes them", .0.display())]
@@ -126,7 +140,13 @@ impl Error {
             Self::VariableUnset(_) => "VARIABLE_UNSET",
             Self::GeneratorFailed { .. } => "GENERATOR_FAILED",
             Self::CheckerFailed { fault, .. } | Self::Unreached { fault, .. } => fault.into(),
-            Self::InputTooLarge => "TOO_LARGE",
+            Self::InputTooLarge | Self::TooLarge(_) => "TOO_LARGE",
+            Self::UnsoundArchive { .. } => "NOT_AUTHENTIC",
+            Self::NotPaused => "NOT_PAUSED",
+            Self::RecoveryKey(_) => "RECOVERY_KEY_UNAVAILABLE",
+            Self::NoTarget(_) => "HOST_FAILED",
+            Self::NoConsent(_) => "UNKNOWN_ID",
+            Self::ConsentRefused(_) => "CONSENT_REFUSED",
             Self::WrongDocument { .. } => "MALFORMED",
             Self::NoCorpus { .. } => "CORPUS_UNUSABLE",
             Self::OtherHome(_) => "WRONG_HOME",

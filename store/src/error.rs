@@ -45,6 +45,12 @@ pub enum Error {
         /// What is wrong with it.
         cause: String,
     },
+    /// A writer was killed, and this reader may not repair the journal.
+    #[error("{} needs a repair, which any command that may write makes", .0.display())]
+    NeedsRepair(PathBuf),
+    /// The home takes no more entries, for this reason.
+    #[error("this home was retired, and is read-only: {0}")]
+    Retired(String),
     /// A JSON file is not the expected document.
     #[error("{}: {cause}", path.display())]
     Malformed {
@@ -82,7 +88,8 @@ impl Error {
             Self::Exists(_) => "ALREADY_EXISTS",
             Self::NoHome(_) => "NO_HOME",
             Self::NotAHome(_) | Self::WrongHome { .. } => "NOT_A_HOME",
-            Self::Damaged { .. } => "HOME_DAMAGED",
+            Self::Damaged { .. } | Self::NeedsRepair(_) => "HOME_DAMAGED",
+            Self::Retired(_) => "RETIRED",
             Self::Malformed { .. } | Self::Encoding(_) => "MALFORMED",
         }
     }

@@ -3,6 +3,7 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use successor_protocol::fault::Party;
 use successor_protocol::{SecretKey, Timestamp, Version};
@@ -109,6 +110,46 @@ impl Home {
         self
     }
 
+    /// For a look that changes no byte, even after a crash.
+    #[must_use]
+    pub fn unaltered(mut self) -> Self {
+        self.journal.may_mend = false;
+        self
+    }
+
+    /// Whose home `path` itself is.
+    pub fn party_at(path: &Path) -> Result<Party, Error> {
+        let Marker { party, .. } =
+            private::read_json(&path.join(MARKER)).map_err(|error| match error {
+                Error::Malformed { path, cause } => Error::damaged(&path, cause),
+                other => other,
+            })?;
+        Ok(party)
+    }
+
+    /// Copies the journals of `homes` into `folder` as they all stand at one moment. From then on
+    /// each reads its copy, and holds up no writer.
+    pub fn detach_journals(homes: &mut [Self], folder: &Path) -> Result<(), Error> {
+        let _held = homes.iter().map(|home| home.journal.hold()).collect::<Result<Vec<_>, _>>()?;
+        for (number, home) in homes.iter_mut().enumerate() {
+            let copy = folder.join(format!("{number}.redb"));
+            fs::copy(&home.journal.path, &copy).map_err(Error::io("copy", &home.journal.path))?;
+            home.journal = JournalFile::at(copy.clone(), copy.with_extension("lock"));
+        }
+        Ok(())
+    }
+
+    /// The file that its journal is read from.
+    pub fn journal_path(&self) -> &Path {
+        &self.journal.path
+    }
+
+    /// Checks its journal's pages and chain without knowing its rules. What `visit` saw is only
+    /// authentic if this returns without an error.
+    pub fn verify_chain<E: DeserializeOwned>(&self, visit: impl FnMut(E)) -> Result<(), Error> {
+        journal::verify_chain(&self.journal, &self.key.public(), visit)
+    }
+
     /// Its absolute path.
     pub fn path(&self) -> &Path {
         &self.path
@@ -143,10 +184,7 @@ fn locate(path: &Path, party: Party) -> Result<(PathBuf, bool), Error> {
         let is_early = party == Party::Custodian && Home::exists_at(&inner);
         return Ok(if is_early { (inner, true) } else { (path.to_owned(), false) });
     }
-    let Marker { party: found, .. } = private::read_json(&marker).map_err(|error| match error {
-        Error::Malformed { path, cause } => Error::damaged(&path, cause),
-        other => other,
-    })?;
+    let found = Home::party_at(path)?;
     match (found, party) {
         _ if found == party => Ok((path.to_owned(), true)),
         (Party::Operator, _) | (Party::Evaluator, Party::Custodian) => {

@@ -34,10 +34,7 @@ impl Principal {
         let folder = home.path().join("principals");
         let (path, name) = (folder.join(format!("{name}.key")), Name::fixed(name));
         let anchor =
-            home.journal::<Operations>().read(|state| match registry::anchor(state, &name) {
-                Err(Error::Refused(_)) => Ok(None),
-                anchor => anchor.map(Some),
-            })?;
+            home.journal::<Operations>().read(|state| registry::anchor_if_any(state, &name))?;
         if anchor.is_none() && !path.exists() {
             private::ensure_folder(&folder)?;
             match private::create_secret(&path) {

@@ -115,8 +115,11 @@ impl Setting {
 
 /// The anchor that was installed under `name`, even if trust in it has been withdrawn since.
 pub(crate) fn anchor(state: &State<'_>, name: &Name) -> Checked<Anchor> {
-    let principal = state.get(name)?.map(|Principal(anchor)| anchor);
-    principal.ok_or_else(|| Code::UnknownPrincipal.about(name))
+    anchor_if_any(state, name)?.ok_or_else(|| Code::UnknownPrincipal.about(name))
+}
+
+pub(crate) fn anchor_if_any(state: &State<'_>, name: &Name) -> Stored<Option<Anchor>> {
+    Ok(state.get(name)?.map(|Principal(anchor)| anchor))
 }
 
 /// The anchor of a principal that a journalled fact names.

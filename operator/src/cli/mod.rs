@@ -1,11 +1,14 @@
 //! The command line of `successor`.
 
 mod auditing;
+mod backups;
 mod compare;
+mod consent;
 mod demo;
 mod examining;
 mod folder;
 mod group;
+mod health;
 mod home;
 mod missions;
 mod moving;
@@ -114,6 +117,15 @@ enum Command {
     /// Bring an exported institution into a new home, with no authority
     #[command(alias = "successor-restore")]
     Import(moving::Import),
+    #[command(flatten)]
+    Backups(backups::Command),
+    /// Ask for, give and refuse leave to send files away or to make a change
+    #[command(subcommand)]
+    Consent(consent::Command),
+    /// Check the files and keys of any kind of home, as JSON. It changes and starts nothing
+    Inspect(health::Inspect),
+    /// Try the journal, the sandbox, the executables and the verifiers, and name each fix
+    Doctor,
     /// Write the JSON Schemas of the formats, with test vectors
     #[command(alias = "successor-schemas")]
     Schemas(reference::Schemas),
@@ -215,6 +227,10 @@ impl Command {
             Self::Promotion(command) => return command.run(context),
             Self::Compare(arguments) => return arguments.run(context),
             Self::Auditing(command) => return command.run(context),
+            Self::Inspect(arguments) => return arguments.run(context),
+            Self::Doctor => return health::doctor(context),
+            Self::Backups(command) => command.run(context),
+            Self::Consent(command) => command.run(context),
             Self::Verifier(command) => command.run(context),
             Self::New(arguments) => arguments.run(context),
             Self::Examples(arguments) => arguments.run(context),

@@ -155,12 +155,7 @@ impl Sign {
         let principal = self.principal.or_else(|| principal_of(&self.key));
         let principal = principal
             .ok_or_else(|| usage("the key file's name is no principal's; give --principal"))?;
-        let key = match private::read_secret(&self.key) {
-            Err(successor_store::Error::Damaged { .. }) => {
-                return Err(Error::InvalidSecret(self.key));
-            }
-            seed => SecretKey::from_seed(&*seed?),
-        };
+        let key = values::secret_key(self.key)?;
         let payload: Value = documents::read(&self.payload, Document::Decision)?;
         let signed = authority::Command::sign(
             &self.domain.to_lowercase(),

@@ -1,8 +1,10 @@
 //! Values as users type them.
 
+use std::path::PathBuf;
+
 use serde::de::DeserializeOwned;
 use successor_protocol::trust::{Anchor, Provenance, Role};
-use successor_protocol::{Name, PublicKey, limits};
+use successor_protocol::{Name, PublicKey, SecretKey, limits};
 
 use crate::authority::Amounts;
 use crate::error::Error;
@@ -48,4 +50,18 @@ pub(super) fn anchor(
         independence_attestation: attestation.unwrap_or_default(),
         ..Anchor::local(public_key(key)?, roles)
     })
+}
+
+/// A reason or the like, for the journal.
+pub(super) fn sentence(text: &str) -> Result<String, &'static str> {
+    let is_sound = (1..=limits::ANSWER_BYTES).contains(&text.trim().len());
+    is_sound.then(|| text.trim().to_owned()).ok_or("expected a text of up to 1,000 bytes")
+}
+
+/// The key in a file that `keygen` wrote.
+pub(super) fn secret_key(file: PathBuf) -> Result<SecretKey, Error> {
+    match successor_store::private::read_secret(&file) {
+        Err(successor_store::Error::Damaged { .. }) => Err(Error::InvalidSecret(file)),
+        seed => Ok(SecretKey::from_seed(&*seed?)),
+    }
 }

@@ -1,5 +1,7 @@
 //! The operator's journal: its events, and how each changes the state.
 
+pub(crate) mod consents;
+mod continuity;
 mod rehearsals;
 mod rows;
 mod verifiers;
@@ -13,6 +15,7 @@ use successor_protocol::{Id, Name, Signed};
 use successor_store::Error;
 use successor_store::journal::{Entry, Machine, State};
 
+pub(crate) use continuity::{Configured, Continuity, Drill, LastDrill, Retirement};
 pub(crate) use rehearsals::{FormationStep, Forming, Opening};
 pub(crate) use rows::{
     Attempts, LocalVerifier, Outcome, Run, Setback, Sitting, Stage, find_run, latest_runs,
@@ -41,6 +44,7 @@ pub(crate) enum Event {
     Resumed { request_id: Id },
     Completed { request_id: Id, outcome: Outcome },
     Set(Box<Setting>),
+    Continuity(Continuity),
     Institution { id: Name, fact: Fact },
 }
 
@@ -48,7 +52,13 @@ impl Machine for Operations {
     type Event = Event;
 
     fn apply(state: &mut State<'_>, entry: &Entry<Event>) -> Result<(), Error> {
+        if let Some(reason) = Retirement::load(state)?
+            && !matches!(entry.event, Event::Continuity(Continuity::Restored { .. }))
+        {
+            return Err(Error::Retired(reason));
+        }
         match &entry.event {
+            Event::Continuity(change) => change.apply(state, entry.time),
             Event::Set(setting) => setting.apply(state, entry.sequence),
             Event::Institution { id, fact } => fact.apply(state, id, entry.sequence),
             Event::VerifierPinned(keys) => keys.store(state),

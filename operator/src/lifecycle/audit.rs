@@ -25,9 +25,19 @@ pub(crate) struct Audit {
 
 /// With an `earlier` checkpoint, also checks that the journal has only grown since.
 pub(crate) fn audit(home: &Home, earlier: Option<&Checkpoint>) -> Result<Audit, Error> {
+    audit_watching(home, earlier, |_| ())
+}
+
+/// The same, and `watch` sees each event.
+pub(crate) fn audit_watching(
+    home: &Home,
+    earlier: Option<&Checkpoint>,
+    mut watch: impl FnMut(&Event),
+) -> Result<Audit, Error> {
     let mut walk = Walk::default();
     let mut at_earlier = None;
     let position = home.journal::<Operations>().verify(|entry, position| {
+        watch(&entry.event);
         if let Err(cause) = walk.visit(entry.event, home) {
             walk.damage.get_or_insert(format!("in entry {}, {cause}", entry.sequence));
         }

@@ -29,10 +29,22 @@ pub(crate) enum Document {
     Replication,
     #[strum(to_string = "custody record")]
     Record,
+    #[strum(to_string = "private backup")]
+    Backup,
+    #[strum(to_string = "file of settings")]
+    Configuration,
     Folder,
 }
 
 impl Document {
+    /// What these bytes look like.
+    pub(crate) fn recognise(bytes: &[u8]) -> Option<Self> {
+        if bytes.starts_with(b"PK\x03\x04") {
+            return Some(Self::Backup);
+        }
+        Self::of(&canonical::from_file_bytes(bytes).ok()?)
+    }
+
     fn of(value: &Value) -> Option<Self> {
         let marks = [
             ("evidence_hash", Self::Result),
@@ -126,13 +138,13 @@ pub(crate) fn parse<T: DeserializeOwned>(
     bytes: &[u8],
     wanted: Document,
 ) -> Result<T, Error> {
-    let malformed =
-        |cause| Error::from(successor_store::Error::Malformed { path: path.to_owned(), cause });
-    let value: Value = canonical::from_file_bytes(bytes).map_err(malformed)?;
-    canonical::from_value(&value).map_err(|cause| match Document::of(&value) {
-        Some(found) if found != wanted => {
-            Error::WrongDocument { path: path.to_owned(), found, wanted }
+    let value = canonical::from_file_bytes::<Value>(bytes);
+    value.and_then(|it| canonical::from_value(&it)).map_err(|cause| {
+        match Document::recognise(bytes) {
+            Some(found) if found != wanted => {
+                Error::WrongDocument { path: path.to_owned(), found, wanted }
+            }
+            _ => successor_store::Error::Malformed { path: path.to_owned(), cause }.into(),
         }
-        _ => malformed(cause),
     })
 }

@@ -45,8 +45,7 @@ pub(crate) fn add(
                 "`{name}` is pinned to the custodian {pinned}; another one needs a new name"
             )));
         }
-        let known = registry::anchor(desk.journal.state(), &name)
-            .ok()
+        let known = registry::anchor_if_any(desk.journal.state(), &name)?
             .filter(|known| anchor == Anchor::local(known.public_key, known.roles.iter().copied()));
         desk.set(Setting::Trusted { name: name.clone(), anchor: known.unwrap_or(anchor) })?;
         Ok(desk.journal.append(Event::VerifierSet(Remote {

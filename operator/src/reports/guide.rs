@@ -7,7 +7,7 @@ use super::{Line, Page, Tone};
 use crate::lifecycle::rehearsal::Language;
 
 /// A command line, with what it does in English and in French.
-const COMMANDS: [(&str, &str, &str); 19] = [
+const COMMANDS: [(&str, &str, &str); 22] = [
     (
         "compare CURRENT CANDIDATE --generate CMD",
         "Examine your own candidate against the current program, on hidden workloads.",
@@ -88,6 +88,21 @@ const COMMANDS: [(&str, &str, &str); 19] = [
         "import FILE --source-public-key KEY --checkpoint FILE",
         "Bring a package into a new home, stopped and with no proof or grant.",
         "Importer un paquet dans un nouveau dossier privé, arrêté, sans preuve ni permission.",
+    ),
+    (
+        "backup FILE.zip",
+        "Write a private copy of the whole home, with its keys.",
+        "Écrire une copie privée de tout le dossier, clés comprises.",
+    ),
+    (
+        "restore FILE.zip --checkpoint FILE",
+        "Make a new, paused home from a backup.",
+        "Recréer un dossier privé, en pause, depuis une sauvegarde.",
+    ),
+    (
+        "doctor",
+        "Try the journal, the sandbox and the verifiers, and name each fix.",
+        "Éprouver le journal, l'isolation et les vérificateurs, et indiquer chaque remède.",
     ),
     (
         "schemas --output FILE",

@@ -53,7 +53,7 @@ impl Hints {
 }
 
 /// Words as a shell would need them.
-pub(super) fn shell_words<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+pub(crate) fn shell_words<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
     // A NUL is the only thing that it could refuse, and the page spells that out.
     shlex::Quoter::new().allow_nul(true).join(words).unwrap_or_default()
 }

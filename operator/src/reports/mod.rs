@@ -2,6 +2,7 @@
 
 mod advice;
 pub(crate) mod audit;
+pub(crate) mod continuity;
 mod contrast;
 pub(crate) mod development;
 mod figures;
@@ -26,7 +27,7 @@ pub(crate) mod verification;
 
 pub(crate) use advice::Step;
 pub(crate) use guide::Guide;
-pub(crate) use hints::Hints;
+pub(crate) use hints::{Hints, shell_words};
 pub(crate) use language::say;
 pub(crate) use page::{Line, Page, Tone};
 pub(crate) use remedy::{remedy, to_enable};

@@ -11,8 +11,9 @@ use super::advice::reveal;
 use super::{Hints, Step};
 use crate::authority::Code;
 use crate::error::{Error, is_passing};
+use crate::lifecycle::documents::Document;
 
-const RESTORE: &str = "Restore the home from a copy, or use a new one with --home. \
+const RESTORE: &str = "Restore the home from a backup, or use a new one with --home. \
                        Results that were written out still verify without it.";
 const CORPUS: &str = "--corpus takes a folder with one workload in each file.";
 
@@ -33,6 +34,19 @@ pub(crate) fn remedy(error: &Error, hints: &Hints) -> Option<Step> {
             "Give --home an operator's home, or a folder that is new or empty."
         }
         Error::Store(Stored::Damaged { .. }) | Error::KeyChanged(_) => RESTORE,
+        Error::WrongDocument { found: Document::Backup, .. } => {
+            "It holds a home's keys, and goes to `successor restore`."
+        }
+        Error::WrongDocument { found: Document::Package, wanted: Document::Backup, .. } => {
+            "It holds no keys, and goes to `successor import`."
+        }
+        Error::UnsoundArchive { .. } => "Nothing was made from it. Try another copy.",
+        Error::Store(Stored::Retired(_)) => "Use the home that took its place.",
+        Error::NotPaused => return Some(Step::run("First:", hints.operator(&["pause"]))),
+        Error::RecoveryKey(_) => {
+            "Put 64 random hex digits into SUCCESSOR_RECOVERY_KEY_HEX, or `configure` a `recovery_key_command` that prints them."
+        }
+        Error::NoTarget(_) => "Mount or make one of them, or give --output.",
         Error::WrongDocument { wanted, .. } => {
             return wanted
                 .file_name()

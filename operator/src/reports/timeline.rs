@@ -6,7 +6,7 @@ use successor_store::journal::Entry;
 
 use crate::authority::registry::Setting;
 use crate::authority::{Code, Command, Fact, Ruling};
-use crate::journal::{Event, examination_of};
+use crate::journal::{Continuity, Drill, Event, examination_of};
 
 #[derive(Serialize)]
 pub(crate) struct Moment {
@@ -60,9 +60,34 @@ fn event(event: &Event) -> Option<String> {
             Setting::Withdrawn(name) => format!("trust in `{name}` withdrawn"),
             Setting::Paused(paused) => if *paused { "paused" } else { "resumed" }.to_owned(),
         },
+        Event::Continuity(change) => continuity(change),
         Event::Institution { id, fact: about } => format!("`{id}`: {}", fact(about)?),
         _ => return None,
     })
+}
+
+fn continuity(change: &Continuity) -> String {
+    match change {
+        Continuity::Restored { from, to, source_retired, .. } => format!(
+            "restored from a backup, on {} host; the source was {}",
+            if from.name == to.name { "the same" } else { "another" },
+            if *source_retired { "retired" } else { "not known to be retired" }
+        ),
+        Continuity::Retired { reason } => format!("retired ({reason})"),
+        Continuity::Configured(_) => "configured".to_owned(),
+        Continuity::Drilled(Drill::Passed(_)) => "recovery drill passed".to_owned(),
+        Continuity::Drilled(Drill::Failed(code)) => format!("recovery drill failed, {code}"),
+        Continuity::Proposed(it) => {
+            format!("consent asked of `{}`, for {}", it.approver, it.target)
+        }
+        Continuity::Ruled { hash, ruling } => {
+            format!(
+                "consent {} {}",
+                hash.short(),
+                if ruling.approved { "given" } else { "refused" }
+            )
+        }
+    }
 }
 
 fn fact(fact: &Fact) -> Option<String> {

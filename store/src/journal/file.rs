@@ -10,22 +10,29 @@ use super::database::{Failure, builder, guarded};
 use crate::{Error, private};
 
 pub(crate) struct JournalFile {
-    pub(super) path: PathBuf,
+    pub(crate) path: PathBuf,
     lock: PathBuf,
     /// Whether a commit leaves the database open. Opening and closing it takes five flushes, and
     /// the commit itself two.
     pub(crate) stays_open: bool,
+    /// Whether a read may make the lock file, and repair the journal.
+    pub(crate) may_mend: bool,
     open: Mutex<Option<Database>>,
 }
 
 impl JournalFile {
     pub(crate) fn at(path: PathBuf, lock: PathBuf) -> Self {
-        Self { path, lock, stays_open: false, open: Mutex::new(None) }
+        Self { path, lock, stays_open: false, may_mend: true, open: Mutex::new(None) }
     }
 
     fn wait_for(&self, turn: fn(&File) -> std::io::Result<()>) -> Result<File, Error> {
         let lock = private::lock_file(&self.lock)?;
         turn(&lock).map_err(Error::io("lock", &self.lock)).map(|()| lock)
+    }
+
+    /// Keeps writers out while it is held.
+    pub(crate) fn hold(&self) -> Result<Option<File>, Error> {
+        (self.may_mend || self.lock.exists()).then(|| self.wait_for(File::lock_shared)).transpose()
     }
 
     fn open(&self) -> MutexGuard<'_, Option<Database>> {
@@ -59,7 +66,7 @@ impl JournalFile {
         work: impl FnOnce(&redb::ReadTransaction) -> Result<T, Failure>,
     ) -> Result<T, Error> {
         guarded(&self.path, || {
-            let turn = self.wait_for(File::lock_shared)?;
+            let turn = self.hold()?;
             let kept = self.open().as_ref().filter(|_| !check_pages).map(Database::begin_read);
             if let Some(reading) = kept {
                 return work(&reading?);
@@ -69,6 +76,8 @@ impl JournalFile {
             let database = match builder.open_read_only(&self.path) {
                 // A writer was killed. Only a writable open can recover, and that needs the whole lock.
                 Err(redb::DatabaseError::RepairAborted) => {
+                    let turn = turn.as_ref().filter(|_| self.may_mend);
+                    let turn = turn.ok_or_else(|| Error::NeedsRepair(self.path.clone()))?;
                     turn.lock().map_err(Error::io("lock", &self.lock))?;
                     builder.open(&self.path)?.close()?;
                     builder.open_read_only(&self.path)?

@@ -22,6 +22,7 @@ use successor_protocol::{SecretKey, Timestamp, canonical};
 pub use entry::{Checkpoint, Entry};
 pub(crate) use file::JournalFile;
 pub use state::{Row, State};
+pub(crate) use verify::verify_chain;
 
 use crate::{Error, private};
 use database::{ENTRIES, Failure, HEAD_KEY, STATE, guarded};

@@ -5,10 +5,12 @@ use std::io::{self, BufWriter, Write};
 use redb::{ReadableTable, ReadableTableMetadata};
 use successor_protocol::canonical;
 
+use super::JournalFile;
 use super::database::{Cells, ENTRIES, Failure, STATE};
 use super::entry::Head;
 use super::{Checkpoint, Entry, Journal, Machine, State};
 use crate::Error;
+use successor_protocol::PublicKey;
 
 impl<M: Machine> Journal<'_, M> {
     /// Checks the whole journal, and writes each entry to `sink` as a line of canonical JSON.
@@ -45,22 +47,11 @@ impl<M: Machine> Journal<'_, M> {
             let stored = reading.open_table(STATE)?;
             let signed = Head::load(&stored, &key)?;
 
-            let mut replayed = Head::genesis(&key, signed.time);
             let mut state = State::detached(&self.file.path);
-            for cell in reading.open_table(ENTRIES)?.iter()? {
-                let (sequence, encoded) = cell?;
-                let entry = next_link(&replayed, sequence.value(), encoded.value())?;
+            follow(reading, &key, &signed, |entry, position| {
                 state.advance_to(entry.time);
-                M::apply(&mut state, &entry)?;
-                replayed.advance(encoded.value());
-                visit(entry, replayed.checkpoint(&key));
-            }
-            if (replayed.sequence, replayed.entry) != (signed.sequence, signed.entry) {
-                return Err(Failure::damage(format_args!(
-                    "its {} entries do not lead to its signed head, entry {}",
-                    replayed.sequence, signed.sequence
-                )));
-            }
+                M::apply(&mut state, &entry).map(|()| visit(entry, position))
+            })?;
 
             let (root, cells) = state.into_writes()?;
             // The one cell beyond the rebuilt ones is the head.
@@ -74,6 +65,43 @@ impl<M: Machine> Journal<'_, M> {
             Ok(signed.checkpoint(&key))
         })
     }
+}
+
+pub(crate) fn verify_chain<E: serde::de::DeserializeOwned>(
+    file: &JournalFile,
+    key: &PublicKey,
+    mut visit: impl FnMut(E),
+) -> Result<(), Error> {
+    file.read(true, |reading| {
+        let signed = Head::load(&reading.open_table(STATE)?, key)?;
+        follow(reading, key, &signed, |entry, _| {
+            visit(entry.event);
+            Ok(())
+        })
+    })
+}
+
+/// Gives each entry to `step`, and requires that they lead to the `signed` head.
+fn follow<E: serde::de::DeserializeOwned>(
+    reading: &redb::ReadTransaction,
+    key: &PublicKey,
+    signed: &Head,
+    mut step: impl FnMut(Entry<E>, Checkpoint) -> Result<(), Error>,
+) -> Result<(), Failure> {
+    let mut replayed = Head::genesis(key, signed.time);
+    for cell in reading.open_table(ENTRIES)?.iter()? {
+        let (sequence, encoded) = cell?;
+        let entry = next_link(&replayed, sequence.value(), encoded.value())?;
+        replayed.advance(encoded.value());
+        step(entry, replayed.checkpoint(key))?;
+    }
+    if (replayed.sequence, replayed.entry) != (signed.sequence, signed.entry) {
+        return Err(Failure::damage(format_args!(
+            "its {} entries do not lead to its signed head, entry {}",
+            replayed.sequence, signed.sequence
+        )));
+    }
+    Ok(())
 }
 
 fn next_link<E>(head: &Head, sequence: u64, encoded: &[u8]) -> Result<Entry<E>, Failure>

@@ -1,0 +1,141 @@
+//! `backup`, `restore`, `retire`, `configure` and `pack`.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+use successor_ipc::Interrupt;
+use successor_runner::missions::values::bytes;
+use successor_store::private;
+
+use super::{Context, values};
+use crate::continuity::backup::{self, Restoration};
+use crate::continuity::configuration::Configuration;
+use crate::continuity::pack;
+use crate::error::Error;
+use crate::lifecycle::documents::{self, Document};
+use crate::reports::{Step, continuity as reports};
+
+const PACK: &str = "\
+The recovery key is 64 hex digits, from SUCCESSOR_RECOVERY_KEY_HEX or else from the configured
+`recovery_key_command`. It is never stored.";
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// Write a private zip of this whole home, with its keys
+    Backup {
+        /// The new file
+        #[arg(value_name = "FILE.zip")]
+        file: PathBuf,
+    },
+    /// Make a new, paused home from a backup
+    Restore {
+        /// What `backup` wrote
+        #[arg(value_name = "FILE.zip")]
+        file: PathBuf,
+        /// The latest checkpoint that you kept. An older backup is refused
+        #[arg(long, value_name = "FILE")]
+        checkpoint: Option<PathBuf>,
+        /// The most that it may unpack to
+        #[arg(long, value_name = "SIZE", value_parser = bytes, default_value = "256GiB")]
+        max_size: u64,
+    },
+    /// Make this home read-only for good, once another has taken its place
+    Retire {
+        /// Why, for the journal
+        #[arg(long, value_name = "TEXT", value_parser = values::sentence)]
+        reason: String,
+    },
+    /// Replace this home's settings. It must be paused
+    Configure {
+        /// The settings, as JSON
+        file: PathBuf,
+    },
+    /// Write, open and rehearse encrypted packs of this home's history, which hold no key
+    #[command(subcommand, after_help = PACK)]
+    Pack(Pack),
+}
+
+#[derive(clap::Subcommand)]
+pub(super) enum Pack {
+    /// Write a pack, in a folder that is named by its hash
+    #[command(after_help = PACK)]
+    Create {
+        /// The folder to put it in [default: the first configured target that works]
+        #[arg(long, value_name = "DIR")]
+        output: Option<PathBuf>,
+    },
+    /// Open a pack as a read-only workspace, and say what was in progress. This needs no home
+    #[command(after_help = PACK)]
+    Open {
+        /// The pack, or a folder with one pack in it
+        #[arg(value_name = "DIR")]
+        pack: PathBuf,
+        /// The new folder for the workspace
+        #[arg(long, value_name = "DIR")]
+        output: PathBuf,
+    },
+    /// Write a pack and open it again, and journal whether that worked
+    #[command(after_help = PACK)]
+    Drill,
+}
+
+impl Command {
+    pub(super) fn run(self, context: &Context) -> Result<(), Error> {
+        let (Context { output, hints }, interrupt) = (context, &Interrupt::on_signals()?);
+        match self {
+            Self::Backup { file } => {
+                let backed_up = backup::back_up(&context.home_path()?, &file, interrupt)?;
+                output.print(&backed_up, &reports::backed_up(&backed_up, hints))
+            }
+            Self::Restore { file, checkpoint, max_size: most_bytes } => {
+                let destination = &context.home_path()?;
+                private::require_new(destination)
+                    .map_err(|_| Error::HomeNotNew(destination.clone()))?;
+                let retained = checkpoint
+                    .map(|path| documents::read(&path, Document::Checkpoint))
+                    .transpose()?;
+                let (archive, retained) = (&file, retained.as_ref());
+                let revived =
+                    Restoration { archive, destination, retained, most_bytes, interrupt }.run()?;
+                output.print(&revived, &reports::revived(&revived, hints))
+            }
+            Self::Retire { reason } => {
+                backup::retire(&context.home()?, reason)?;
+                let said =
+                    "Retired: this home can be read, verified and backed up, and does no more.";
+                output.print(&json!({"status": "retired"}), &Step::say(said).page())
+            }
+            Self::Configure { file } => {
+                documents::read::<Configuration>(&file, Document::Configuration)?
+                    .install(&context.home()?)?;
+                let step = Step::run("Configured. To go on:", hints.operator(&["resume"]));
+                output.print(&json!({"status": "configured"}), &step.page())
+            }
+            Self::Pack(command) => command.run(context, interrupt),
+        }
+    }
+}
+
+impl Pack {
+    fn run(self, context: &Context, interrupt: &Interrupt) -> Result<(), Error> {
+        match self {
+            Self::Create { output } => {
+                let packed = pack::create(&context.home_path()?, output.as_deref(), interrupt)?;
+                context.output.print(&packed, &reports::packed(&packed, &context.hints))
+            }
+            Self::Open { pack, output } => {
+                // The home may be the very thing that was lost or damaged.
+                let configuration = context.home().ok().and_then(|it| Configuration::of(&it).ok());
+                let command = configuration.and_then(|it| it.recovery_key_command);
+                let opened = pack::open(&pack, &output, command.as_deref(), interrupt)?;
+                context.output.print(&opened, &reports::opened(&opened))
+            }
+            Self::Drill => {
+                let pack = pack::drill(&context.home()?, interrupt)?;
+                let said =
+                    format!("Passed: pack {} was written, opened and checked.", pack.short());
+                context.output.print(&json!({"status": "passed", "pack": pack}), &said.into())
+            }
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! The private backup: a zip of a whole home, keys and all, and its way back.
+
+use std::fs::File;
+use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use successor_ipc::Interrupt;
+use successor_protocol::fault::Party;
+use successor_protocol::{Digest, Id, PublicKey, Timestamp};
+use successor_store::journal::Checkpoint;
+use successor_store::{Error as StoreError, Home, private};
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipArchive, ZipWriter};
+
+use super::keyset;
+use super::layout::Part;
+use super::manifest::{self, Manifest, Operation, Place, Tally};
+use super::snapshot::{self, Sink, Snapshot};
+use super::unpacking::{Unpacking, unsound};
+use crate::authority::Authority;
+use crate::authority::registry::Setting;
+use crate::error::Error;
+use crate::journal::{Continuity, Event, Retirement};
+use crate::lifecycle::audit::audit;
+use crate::lifecycle::documents::{self, Document};
+
+#[derive(Serialize)]
+pub(crate) struct BackedUp {
+    pub(crate) output: PathBuf,
+    pub(crate) sha256: Digest,
+    manifest_id: Id,
+    pub(crate) checkpoint: Checkpoint,
+    #[serde(flatten)]
+    pub(crate) tally: Tally,
+}
+
+impl<W: Write + Seek> Sink for ZipWriter<W> {
+    fn add(&mut self, name: &str, size: u64, content: &mut dyn Read) -> io::Result<()> {
+        let options = SimpleFileOptions::default()
+            .compression_method(CompressionMethod::Deflated)
+            .compression_level(Some(1))
+            .unix_permissions(0o600)
+            // What does not compress grows a little.
+            .large_file(size > u64::from(u32::MAX) / 2);
+        self.start_file(name, options)?;
+        io::copy(&mut BufReader::with_capacity(1 << 18, content), self).map(drop)
+    }
+}
+
+/// A zip writer that is dropped tries to finish, and prints what goes wrong. So after one failure,
+/// this only pretends to write.
+struct FailingOnce<'a> {
+    file: &'a File,
+    has_failed: bool,
+}
+
+impl Write for FailingOnce<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.has_failed {
+            let length = bytes.len().try_into().map_err(io::Error::other)?;
+            return self.file.seek_relative(length).map(|()| bytes.len());
+        }
+        self.file.write_all(bytes).map(|()| bytes.len()).inspect_err(|_| self.has_failed = true)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Seek for FailingOnce<'_> {
+    fn seek(&mut self, position: io::SeekFrom) -> io::Result<u64> {
+        self.file.seek(position)
+    }
+}
+
+pub(crate) fn back_up(
+    home: &Path,
+    output: &Path,
+    interrupt: &Interrupt,
+) -> Result<BackedUp, Error> {
+    private::require_new(output)?;
+    let (snapshot, new) = (Snapshot::take(home)?, private::NewFile::beside(output)?);
+    let sink = FailingOnce { file: new.file(), has_failed: false };
+    let mut zip = ZipWriter::new(BufWriter::with_capacity(1 << 18, sink));
+    let (manifest_id, tally) = snapshot.write(Operation::Backup, &[], &mut zip, interrupt)?;
+    let finish = || {
+        let FailingOnce { mut file, has_failed } = zip.finish()?.into_inner()?;
+        if has_failed {
+            return Err(io::Error::other("a write failed"));
+        }
+        file.rewind()?;
+        Digest::of_stream(file)
+    };
+    let sha256 = finish().map_err(StoreError::io("write", output))?;
+    new.finish(output)?;
+    let (output, checkpoint) = (output.to_owned(), snapshot.checkpoint);
+    Ok(BackedUp { output, sha256, manifest_id, checkpoint, tally })
+}
+
+#[derive(Serialize)]
+pub(crate) struct Revived {
+    status: &'static str,
+    pub(crate) public_key: PublicKey,
+    pub(crate) checkpoint: Checkpoint,
+    pub(crate) checkpoint_matched: bool,
+    pub(crate) backed_up_at: Timestamp,
+    pub(crate) same_host: bool,
+    /// Whether the old home was retired before the backup, so that it cannot act beside this one.
+    pub(crate) source_retired: bool,
+    #[serde(flatten)]
+    pub(crate) tally: Tally,
+}
+
+pub(crate) struct Restoration<'a> {
+    pub(crate) archive: &'a Path,
+    pub(crate) destination: &'a Path,
+    pub(crate) retained: Option<&'a Checkpoint>,
+    pub(crate) most_bytes: u64,
+    pub(crate) interrupt: &'a Interrupt,
+}
+
+impl Restoration<'_> {
+    pub(crate) fn run(&self) -> Result<Revived, Error> {
+        let mut zip = self.open()?;
+        self.survey(&mut zip)?;
+        let mut unpacking = Unpacking::new(self.archive, self.destination, self.interrupt)?;
+        for index in 0..zip.len() {
+            let member = zip.by_index(index).map_err(|it| unsound(self.archive, it))?;
+            let name = member.name().map_err(|it| unsound(self.archive, it))?.into_owned();
+            unpacking.add(&name, member.size(), member)?;
+        }
+        let manifest = unpacking.check(Operation::Backup)?;
+        let staged = unpacking.folder.path();
+        std::fs::remove_file(staged.join(manifest::NAME))?;
+        let revived = self.revive(staged, manifest).map_err(|error| match error {
+            Error::Store(StoreError::Damaged { cause, .. }) => unsound(self.archive, cause),
+            Error::Store(StoreError::NoHome(_) | StoreError::NotAHome(_)) => {
+                unsound(self.archive, "one of its homes is not whole")
+            }
+            other => other,
+        })?;
+        unpacking.folder.finish()?;
+        Ok(revived)
+    }
+
+    fn open(&self) -> Result<ZipArchive<BufReader<File>>, Error> {
+        let start = documents::read_bytes(self.archive, Document::Backup)?;
+        if let Some(found) = Document::recognise(&start).filter(|it| *it != Document::Backup) {
+            let path = self.archive.to_owned();
+            return Err(Error::WrongDocument { path, found, wanted: Document::Backup });
+        }
+        let file = File::open(self.archive).map_err(StoreError::io("read", self.archive))?;
+        ZipArchive::new(BufReader::new(file)).map_err(|it| unsound(self.archive, it))
+    }
+
+    /// Refuses what the list of members already shows, before a byte is written.
+    fn survey(&self, zip: &mut ZipArchive<BufReader<File>>) -> Result<(), Error> {
+        let mut total = 0_u64;
+        for index in 0..zip.len() {
+            let member = zip.by_index_raw(index).map_err(|it| unsound(self.archive, it))?;
+            let name = member.name().map_err(|it| unsound(self.archive, it))?;
+            let part = Part::at(Party::Operator, &name).map(|(_, part)| part);
+            let is_kept = part
+                .is_some_and(|it| !it.is_folder() && !matches!(it, Part::Lock | Part::Unfinished));
+            if member.is_symlink() {
+                return Err(unsound(self.archive, format_args!("`{name}` is a link")));
+            }
+            if !is_kept && name != manifest::NAME {
+                return Err(unsound(self.archive, format_args!("`{name}` is no part of a home")));
+            }
+            total = total.saturating_add(member.size());
+        }
+        if total > self.most_bytes || zip.len() > manifest::MOST_ITEMS {
+            return Err(Error::TooLarge(format!(
+                "it unpacks to {total} bytes in {} files; the limits are --max-size and {} files",
+                zip.len(),
+                manifest::MOST_ITEMS
+            )));
+        }
+        Ok(())
+    }
+
+    /// Checks the home in `staged`, and makes it the paused successor of its source.
+    fn revive(
+        &self,
+        staged: &Path,
+        Manifest { header, tally, .. }: Manifest,
+    ) -> Result<Revived, Error> {
+        let home = Home::open(staged, Party::Operator)?;
+        if audit(&home, self.retained)?.position != header.checkpoint {
+            return Err(unsound(
+                self.archive,
+                "its journal is not the one that its manifest names",
+            ));
+        }
+        keyset::require_whole(&home)?;
+        snapshot::revealed(&snapshot::nested(staged)?)?;
+        let (from, to) = (header.origin, Place::here()?);
+        let same_host = from.name == to.name;
+        let source_retired = Authority::new(&home).commit(|desk| {
+            let source_retired = Retirement::load(desk.journal.state())?.is_some();
+            let manifest_id = header.manifest_id;
+            let restored = Continuity::Restored { manifest_id, from, to, source_retired };
+            desk.journal.append(Event::Continuity(restored))?;
+            desk.set(Setting::Paused(true))?;
+            Ok::<_, Error>(source_retired)
+        })?;
+        Ok(Revived {
+            status: "restored-paused",
+            public_key: header.public_key,
+            checkpoint: header.checkpoint,
+            checkpoint_matched: self.retained.is_some(),
+            backed_up_at: header.created_at,
+            same_host,
+            source_retired,
+            tally,
+        })
+    }
+}
+
+/// Pauses the home for good. Nothing more is ever written to its journal.
+pub(crate) fn retire(home: &Home, reason: String) -> Result<(), Error> {
+    Authority::new(home).commit(|desk| {
+        desk.set(Setting::Paused(true))?;
+        Ok(desk.journal.append(Event::Continuity(Continuity::Retired { reason }))?)
+    })
+}

@@ -1,0 +1,63 @@
+//! What was in progress when a pack was made.
+
+use serde::{Deserialize, Serialize};
+use successor_protocol::{Digest, Id, Name, Version};
+use successor_store::Error;
+
+use super::super::consent::{self, Standing};
+use super::super::snapshot::Snapshot;
+use crate::authority::{Institution, registry};
+use crate::jobs::{JobRow, JobState};
+use crate::journal::Operations;
+
+/// Each list is cut here. The journal beside it has everything.
+const MOST: usize = 1000;
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Briefing {
+    schema_version: Version<1>,
+    pub(crate) paused: bool,
+    pub(crate) unfinished_requests: Vec<Id>,
+    pub(crate) serving: Vec<(Name, Digest)>,
+    /// Each as its id and its institution, with a slash between. So are the jobs.
+    pub(crate) open_actions: Vec<String>,
+    pub(crate) open_jobs: Vec<String>,
+    pub(crate) pending_consents: Vec<Digest>,
+}
+
+impl Briefing {
+    pub(super) fn of(snapshot: &Snapshot) -> Result<Self, Error> {
+        snapshot.home().journal::<Operations>().read(|state| {
+            let institutions = state.with_prefix::<Institution>("", usize::MAX)?;
+            let actions = institutions.iter().flat_map(|it| {
+                it.open_actions.iter().map(move |action| format!("{action}/{}", it.id))
+            });
+            let mut open_jobs = Vec::new();
+            for key in state.keys_with_prefix::<JobRow>("", usize::MAX)? {
+                let JobRow { state: job, .. } = state.require(key.as_str())?;
+                let is_open =
+                    matches!(job, JobState::Authorized | JobState::Running | JobState::Done);
+                open_jobs.extend((is_open && open_jobs.len() < MOST).then_some(key));
+            }
+            let consents = consent::all(state)?.into_iter();
+            let pending = consents.filter(|it| it.status == Standing::Pending);
+            let serving = institutions.iter().filter_map(|it| Some((it.id.clone(), it.serving?)));
+            Ok(Self {
+                schema_version: Version,
+                paused: registry::is_paused(state)?,
+                unfinished_requests: snapshot
+                    .references
+                    .unfinished
+                    .iter()
+                    .copied()
+                    .take(MOST)
+                    .collect(),
+                serving: serving.take(MOST).collect(),
+                open_actions: actions.take(MOST).collect(),
+                open_jobs,
+                pending_consents: pending.map(|it| it.hash).take(MOST).collect(),
+            })
+        })
+    }
+}

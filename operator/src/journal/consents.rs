@@ -1,0 +1,112 @@
+//! Manifests that await a named person's yes or no.
+
+use serde::{Deserialize, Serialize};
+use successor_protocol::{Digest, Id, Name, PublicKey, Signature, Timestamp, Version, canonical};
+use successor_store::Error;
+use successor_store::journal::{Row, State};
+
+use crate::authority::registry;
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Proposal {
+    pub(crate) schema_version: Version<1>,
+    pub(crate) proposal_id: Id,
+    pub(crate) operator: PublicKey,
+    pub(crate) target: String,
+    pub(crate) files: Vec<Enclosure>,
+    pub(crate) improvements: Vec<Friction>,
+    pub(crate) reason: String,
+    pub(crate) redactions: Vec<String>,
+    pub(crate) approver: Name,
+    pub(crate) proposed_at: Timestamp,
+    pub(crate) expires_at: Timestamp,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Enclosure {
+    pub(crate) name: String,
+    pub(crate) size: u64,
+    pub(crate) sha256: Digest,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Source {
+    Job,
+    Denial,
+    Drill,
+}
+
+/// One kind of thing that went wrong, and the change that is proposed for it.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Friction {
+    pub(crate) source: Source,
+    pub(crate) code: String,
+    pub(crate) count: u64,
+    /// The latest journal entries that show it.
+    pub(crate) entries: Vec<u64>,
+    pub(crate) change: String,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Ruling {
+    pub(crate) approved: bool,
+    pub(crate) reason: Option<String>,
+    /// That of an approver who is a principal. Without one, the name is the operator's word.
+    pub(crate) signature: Option<Signature>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Consent {
+    pub(crate) hash: Digest,
+    pub(crate) proposal: Proposal,
+    pub(crate) ruling: Option<Ruling>,
+}
+
+impl Row for Consent {
+    const TABLE: &'static str = "consent";
+    type Key = Digest;
+}
+
+impl Proposal {
+    pub(crate) fn digest(&self) -> Result<Digest, canonical::Error> {
+        Digest::of("consent", self)
+    }
+}
+
+impl Ruling {
+    /// What an approver signs.
+    pub(crate) fn statement(hash: Digest, approved: bool) -> Result<Digest, canonical::Error> {
+        Digest::of("consent-ruling", &(hash, approved))
+    }
+}
+
+impl Consent {
+    pub(super) fn open(state: &mut State<'_>, proposal: &Proposal) -> Result<(), Error> {
+        let hash = proposal.digest()?;
+        if state.get::<Self>(&hash)?.is_some() {
+            return Err(state.inconsistent("a manifest was proposed twice"));
+        }
+        state.put(&hash, &Self { hash, proposal: proposal.clone(), ruling: None })
+    }
+
+    /// The checks are here too, so that an audit makes them.
+    pub(super) fn close(state: &mut State<'_>, hash: Digest, ruling: &Ruling) -> Result<(), Error> {
+        let (consent, statement) =
+            (state.require::<Self>(&hash)?, Ruling::statement(hash, ruling.approved)?);
+        let is_signed =
+            registry::anchor_if_any(state, &consent.proposal.approver)?.is_none_or(|anchor| {
+                ruling.signature.as_ref().is_some_and(|it| anchor.public_key.signed(&statement, it))
+            });
+        if consent.ruling.is_some() || state.now() >= consent.proposal.expires_at || !is_signed {
+            return Err(state.inconsistent("a consent was ruled on twice, late or without its key"));
+        }
+        state.put(&hash, &Self { ruling: Some(ruling.clone()), ..consent })
+    }
+}

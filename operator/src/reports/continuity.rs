@@ -1,0 +1,149 @@
+//! The reports of backups, packs, consents and `doctor`.
+
+use super::figures::{count, size};
+use super::{Hints, Line, Page, Step, Tone};
+use crate::continuity::backup::{BackedUp, Revived};
+use crate::continuity::consent::{Listed, Standing};
+use crate::continuity::doctor::{Check, Health};
+use crate::continuity::manifest::Tally;
+use crate::continuity::pack::{Briefing, Opened, Packed};
+
+fn headline(word: &str, rest: String, tally: &Tally) -> Page {
+    let mut page = Page::from(Line::new(Tone::Good, format!("{word}: ")).then(Tone::Plain, rest));
+    page.fact("Holds", format!("{}, {}", count(tally.included, "file"), size(tally.bytes)));
+    for (exclusion, number) in &tally.excluded {
+        page.fact("Left out", format!("{}. {}", count(*number, "item"), exclusion.degrades()));
+    }
+    page
+}
+
+pub(crate) fn backed_up(backup: &BackedUp, hints: &Hints) -> Page {
+    let (file, entry) = (backup.output.display(), backup.checkpoint.sequence);
+    let mut page = headline("Backed up", format!("{file}, at entry {entry}."), &backup.tally);
+    page.fact("SHA-256", backup.sha256);
+    page.gap();
+    let advice =
+        "It holds your keys unencrypted, so store it privately. Keep a checkpoint elsewhere:";
+    page.append(Step::run(advice, hints.operator(&["checkpoint", "--output", "FILE"])).page());
+    page
+}
+
+pub(crate) fn revived(home: &Revived, hints: &Hints) -> Page {
+    let (entry, time) = (home.checkpoint.sequence, home.backed_up_at.to_seconds());
+    let mut page =
+        headline("Restored", format!("entry {entry}, of {time}. It is paused."), &home.tally);
+    page.fact("Public key", home.public_key);
+    page.fact("Host", if home.same_host { "that of the backup" } else { "another" });
+    page.gap();
+    if !home.checkpoint_matched {
+        let doubt = "With no --checkpoint, a later revocation or attempt may be missing from it.";
+        page.push(Line::new(Tone::Doubtful, doubt));
+    }
+    if !home.source_retired {
+        let doubt = "The old home has the same keys. If it still exists, `retire` it first.";
+        page.push(Line::new(Tone::Doubtful, doubt));
+    }
+    let advice = "Look over its grants with `status`, and try this host with `doctor`. Then:";
+    page.append(Step::run(advice, hints.operator(&["resume"])).page());
+    page
+}
+
+pub(crate) fn packed(pack: &Packed, hints: &Hints) -> Page {
+    let (path, entry) = (pack.path.display().to_string(), pack.checkpoint.sequence);
+    let mut page = headline("Packed", format!("{path}, at entry {entry}."), &pack.tally);
+    pack.skipped.iter().for_each(|why| page.fact("Passed over", why));
+    page.gap();
+    let open = hints.operator(&["pack", "open", &path, "--output", "workspace"]);
+    page.append(Step::run("With the recovery key, it opens like this:", open).page());
+    page
+}
+
+pub(crate) fn opened(pack: &Opened) -> Page {
+    let (folder, time) = (pack.workspace.display(), pack.created_at.to_seconds());
+    let rest = format!("{folder} is read-only, and nothing was started.");
+    let mut page = headline("Opened", rest, &pack.tally);
+    page.fact("Public key", pack.public_key);
+    page.gap();
+    page.push(Line::new(
+        Tone::Strong,
+        format!("At entry {}, of {time}:", pack.checkpoint.sequence),
+    ));
+    let Briefing {
+        paused,
+        unfinished_requests,
+        serving,
+        open_actions,
+        open_jobs,
+        pending_consents,
+        ..
+    } = &pack.briefing;
+    page.fact("Home", if *paused { "paused" } else { "not paused" });
+    serving.iter().for_each(|(id, it)| page.fact("Incumbent", format!("{} in `{id}`", it.short())));
+    unfinished_requests.iter().for_each(|id| page.fact("Unfinished", format!("request {id}")));
+    open_actions.iter().for_each(|id| page.fact("Open action", id));
+    open_jobs.iter().for_each(|id| page.fact("Open job", id));
+    pending_consents.iter().for_each(|hash| page.fact("Undecided", format!("consent {hash}")));
+    if unfinished_requests.len() + open_actions.len() + open_jobs.len() + pending_consents.len()
+        == 0
+    {
+        page.push("Nothing was in progress.".to_owned());
+    }
+    page
+}
+
+pub(crate) fn consents(all: &[Listed], hints: &Hints) -> Page {
+    let mut page = if all.is_empty() {
+        Page::from("Nothing has been proposed.".to_owned())
+    } else {
+        Page::default()
+    };
+    for Listed { hash, status, manifest, ruling } in all {
+        page.gap();
+        page.fact("Manifest", hash);
+        let unsigned =
+            ruling.as_ref().filter(|it| it.signature.is_none()).map_or("", |_| ", unsigned");
+        page.fact("Status", format!("{status}; for `{}` to decide{unsigned}", manifest.approver));
+        page.fact("Target", &manifest.target);
+        page.fact("Reason", &manifest.reason);
+        page.fact("Expires", manifest.expires_at.to_seconds());
+        for file in &manifest.files {
+            page.fact(
+                "File",
+                format!("{}  {}, {}", file.sha256.short(), file.name, size(file.size)),
+            );
+        }
+        manifest.redactions.iter().for_each(|it| page.fact("Redacted", it));
+        for it in &manifest.improvements {
+            page.fact(
+                "Improvement",
+                format!("{} × {} {}. {}", it.count, it.source, it.code, it.change),
+            );
+        }
+        if *status == Standing::Pending {
+            let approve =
+                ["consent", "approve", &hash.to_string(), "--approver", manifest.approver.as_str()];
+            page.append(Step::run("To accept exactly this:", hints.operator(&approve)).page());
+        }
+    }
+    page
+}
+
+pub(crate) fn checks(checks: &[Check]) -> Page {
+    let mut page = Page::default();
+    for Check { component, health, message, fix } in checks {
+        let (tone, word) = match health {
+            Health::Ok => (Tone::Good, "ok"),
+            Health::Note => (Tone::Doubtful, "note"),
+            Health::Problem => (Tone::Bad, "PROBLEM"),
+        };
+        let line = Line::new(tone, format!("{word:<9}"));
+        page.push(line.then(Tone::Plain, format!("{component}: {message}")));
+        if let Some(Step { advice, command }) = fix {
+            let command = command.as_ref().map(|it| format!(" {it}")).unwrap_or_default();
+            page.push(
+                Line::new(Tone::Faint, format!("{:9}{advice}", "")).then(Tone::Command, command),
+            );
+        }
+    }
+    page
+}
