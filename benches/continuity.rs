@@ -25,7 +25,7 @@ fn main() -> ExitCode {
         for step in steps.clone() {
             // A pack takes only what the journal names, so each is a candidate's snapshot.
             lab.paste(STEP).exits(0);
-            lab.examine(&format!("false a b {step}"), &[]).exits(5);
+            lab.examine(&format!("false a b {step}"), &["--expect", "no-regression"]).exits(5);
         }
         let is_large = steps.len() > 1;
         let started = Instant::now();

@@ -281,6 +281,7 @@ fn memory_belongs_to_the_run_that_used_it() {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn ten_megabytes_on_every_stream_complete_and_endless_output_meets_its_cap() {
     Lab::at_every_level(|lab, level| {
         let large = ["--generate", "echo {seed}; head -c 10000000 /dev/zero"];

@@ -115,6 +115,7 @@ fn a_pyenv_shim_is_resolved_when_freezing() {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn node_runs_from_the_system_and_from_nvm() {
     let Some(node) =
         ["/usr/bin/node", "/usr/local/bin/node"].into_iter().find(|it| Path::new(it).exists())

@@ -15,6 +15,7 @@ fn verify_resealed(lab: &Lab, evidence: &Value) -> Outcome {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn a_change_to_the_study_or_its_conclusions_is_refused() {
     let lab = Lab::with_demo();
     let evidence = lab.read_json("out/result.json")["evidence"].take();

@@ -86,6 +86,7 @@ fn a_closed_pipe_is_no_error() {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn the_shipped_example_is_won() {
     let lab = Lab::new();
     let example = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/gzip");
