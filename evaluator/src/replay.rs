@@ -201,14 +201,15 @@ impl Table<'_> {
                 .generate(index)?
                 .map_or_else(|| Ok::<_, Error>((self.copy(&place)?, None)), Ok)?;
             let unit = position.checked_sub(1).and_then(|at| measurements.units.get(at));
-            if commit_to_workload(&self.seeds.salt(index), &digest(&input)?) != *commitment
+            let content = digest(&input)?;
+            if commit_to_workload(&self.seeds.salt(index), &content) != *commitment
                 || unit.is_some_and(|it| it.family != family)
             {
                 self.discrepancies
                     .push(format!("Workload {position} does not match its commitment."));
                 continue;
             }
-            seen.extend((position > 0).then(|| digest(&input)).transpose()?);
+            seen.extend((position > 0).then_some(content));
             let label = format!("{place}.label");
             let label = (self.freeze.mission.is_private() && self.reveal.join(&label).exists())
                 .then(|| self.copy(&label))

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use serde_json::json;
 use successor_ipc::Interrupt;
 use successor_runner::missions::values::bytes;
-use successor_store::private;
 
 use super::{Context, values};
 use crate::continuity::backup::{self, Restoration};
@@ -88,9 +87,7 @@ impl Command {
                 output.print(&backed_up, &reports::backed_up(&backed_up, hints))
             }
             Self::Restore { file, checkpoint, max_size: most_bytes } => {
-                let destination = &context.home_path()?;
-                private::require_new(destination)
-                    .map_err(|_| Error::HomeNotNew(destination.clone()))?;
+                let destination = &context.vacant_home_path()?;
                 let retained = checkpoint
                     .map(|path| documents::read(&path, Document::Checkpoint))
                     .transpose()?;

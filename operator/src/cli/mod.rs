@@ -30,7 +30,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use successor_protocol::fault::Party;
 use successor_runner::sandbox::supervise_if_asked;
-use successor_store::Home;
+use successor_store::{Home, private};
 
 use crate::error::Error;
 use crate::reports::Hints;
@@ -145,6 +145,13 @@ impl Context {
         let none =
             || Error::Usage("there is no default home, since HOME is not set; give --home".into());
         Home::path_for(self.hints.home.clone().map(Into::into)).ok_or_else(none)
+    }
+
+    /// For commands that make a whole home, and never merge into one.
+    fn vacant_home_path(&self) -> Result<PathBuf, Error> {
+        let path = self.home_path()?;
+        private::require_new(&path).map_err(|_| Error::HomeNotNew(path.clone()))?;
+        Ok(path)
     }
 
     fn home(&self) -> Result<Home, Error> {

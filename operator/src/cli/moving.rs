@@ -103,8 +103,7 @@ struct Imported {
 impl Import {
     pub(super) fn run(self, context: &Context) -> Result<(), Error> {
         let budget = values::amounts(self.budget)?;
-        let destination = context.home_path()?;
-        private::require_new(&destination).map_err(|_| Error::HomeNotNew(destination.clone()))?;
+        let destination = context.vacant_home_path()?;
         let source = values::public_key(&self.source_public_key)?;
         let checkpoint = documents::read(&self.checkpoint, Document::Checkpoint)?;
         let trust = self.trust.as_deref().map(documents::read_trust).transpose()?;

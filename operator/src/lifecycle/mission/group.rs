@@ -38,7 +38,12 @@ impl Roster {
         let (mut common, packer) = (super::snapshot(first, home, &shelf)?, first.packer(home)?);
         let (mut releases, mut labels) = (Vec::new(), BTreeMap::new());
         for Request { source, candidate, .. } in requests {
-            let release = source.candidate(&packer, candidate, &shelf)?;
+            // The first was frozen with the terms.
+            let release = if releases.is_empty() {
+                common.systems.candidate.clone()
+            } else {
+                source.candidate(&packer, candidate, &shelf)?
+            };
             if let Some(twin) = labels.insert(release.digest()?, candidate.label()) {
                 return Err(Error::Usage(format!(
                     "`{twin}` and `{}` are one and the same candidate",
