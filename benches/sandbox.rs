@@ -18,7 +18,7 @@ use support::{Lab, Outcome};
 const ROUNDS: usize = 5;
 const UNITS: &str = "400";
 /// No attempt is spent, and no verdict cuts the units short or fails the command.
-const JUST_MEASURE: [&str; 4] = ["--expect", "no-regression", "--margin", "9900%"];
+const JUST_MEASURE: [&str; 4] = ["--expect", "no-regression", "--margin", "999900%"];
 
 fn main() -> ExitCode {
     let mut table = Table::default();

@@ -35,8 +35,8 @@ pub const PRIVATE_CASES: usize = 200_000;
 pub const VALIDITY_MS: u64 = 3653 * RUN_MS;
 /// Units in one examination.
 pub const UNITS: u32 = 2048;
-/// The widest margin, in basis points: a hundred times faster.
-pub const MARGIN_BPS: u32 = 990_000;
+/// The widest margin, in basis points: ten thousand times faster.
+pub const MARGIN_BPS: u32 = 99_990_000;
 
 /// The longest time limit of one run, in milliseconds: a day.
 pub const RUN_MS: u64 = 24 * 3_600_000;

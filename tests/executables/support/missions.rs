@@ -22,7 +22,7 @@ max_units = 10
 "#;
 
 /// The end of a timed mission that `--expect no-regression` passes after five units.
-pub(crate) const QUICK: &str = "\n[measure]\nmargin = \"9900%\"\nmax_units = 5\n";
+pub(crate) const QUICK: &str = "\n[measure]\nmargin = \"999900%\"\nmax_units = 5\n";
 
 impl Lab {
     pub(crate) fn with_mission(text: &str) -> Self {

@@ -31,9 +31,9 @@ const ORDINARY_USER: u32 = 60_123;
 pub(crate) const SEEDED: [&str; 2] = ["--generate", "echo {seed}"];
 /// One look, with enough units for a verdict even if noise spoils two of them.
 pub(crate) const ONE_LOOK: [&str; 4] = ["--min-units", "12", "--max-units", "12"];
-/// For tests that do not care about the times.
+/// For tests that do not care about the times. With this margin no stall can change the exit status.
 pub(crate) const BRIEF: [&str; 6] =
-    ["--max-units", "5", "--expect", "no-regression", "--margin", "9900%"];
+    ["--max-units", "5", "--expect", "no-regression", "--margin", "999900%"];
 /// The smallest rehearsal, into the folder `out`.
 pub(crate) const SMALL_DEMO: [&str; 9] = [
     "demo",
