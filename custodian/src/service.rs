@@ -109,8 +109,7 @@ fn export(home: &Home, channel: &mut Channel) -> Result<(), Error> {
             head: position.head,
             issued_at,
         };
-        file.write_all(&canonical::to_bytes(&sign(home, seal)?)?)?;
-        Ok(file.write_all(b"\n")?)
+        Ok(file.write_all(&canonical::to_line(&sign(home, seal)?)?)?)
     })?;
     channel.send(&Reply::Ledger { size: spool.size()? })?;
     Ok(channel.send_blob(spool.reopened()?, spool.size()?).map(drop)?)

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use successor_protocol::fault::{Fault, Party, SandboxFault, Stop};
 use successor_protocol::freeze::Isolation;
 use successor_protocol::mission::InvalidTerms;
-use successor_protocol::{Id, Name, PublicKey, canonical, limits};
+use successor_protocol::{Digest, Id, Name, PublicKey, canonical, limits};
 use successor_runner::missions::{Mistake, Unfreezable};
 use successor_runner::{freezing, sandbox};
 
@@ -104,6 +104,16 @@ pub(crate) enum Error {
     UnsoundArchive { path: PathBuf, cause: String },
     #[error("{0}")]
     TooLarge(String),
+    #[error("the blob {} was erased: {reason}", digest.short())]
+    Erased { digest: Digest, reason: String },
+    #[error("the blob {} holds {by}, so it cannot be erased", digest.short())]
+    InUse { digest: Digest, by: String },
+    #[error("this home has no mission file's terms for `{0}`")]
+    NoMission(Name),
+    #[error("this host has no interpreter at {0}")]
+    NoInterpreter(String),
+    #[error("its programs ask for {0}")]
+    AccessNotAllowed(String),
     #[error("settings change only while the home is paused")]
     NotPaused,
     #[error("the recovery key {0}")]
@@ -142,6 +152,11 @@ impl Error {
             Self::CheckerFailed { fault, .. } | Self::Unreached { fault, .. } => fault.into(),
             Self::InputTooLarge | Self::TooLarge(_) => "TOO_LARGE",
             Self::UnsoundArchive { .. } => "NOT_AUTHENTIC",
+            Self::Erased { .. } => "ERASED",
+            Self::InUse { .. } => "IN_USE",
+            Self::NoMission(_) => "INVALID_MISSION",
+            Self::NoInterpreter(_) => "INVALID_PROGRAM",
+            Self::AccessNotAllowed(_) => "ACCESS_NOT_ALLOWED",
             Self::NotPaused => "NOT_PAUSED",
             Self::RecoveryKey(_) => "RECOVERY_KEY_UNAVAILABLE",
             Self::NoTarget(_) => "HOST_FAILED",

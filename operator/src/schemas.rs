@@ -17,7 +17,11 @@ use successor_store::journal::Checkpoint;
 
 use crate::auditing::record::{Header, RecordSeal};
 use crate::authority::Command;
-use crate::continuity::{Package, Payload};
+use crate::continuity::configuration::Configuration;
+use crate::continuity::portable::{DossierLine, PackageFile};
+use crate::continuity::{manifest, pack};
+use crate::journal::consents::Proposal;
+use crate::lifecycle::mission::Charter;
 use crate::lifecycle::{Request, rehearsal, single};
 
 #[derive(Serialize)]
@@ -50,7 +54,16 @@ impl Schemas {
             ("replication", schema_for!(Replication)),
             ("decision", schema_for!(Command)),
             ("checkpoint", schema_for!(Checkpoint)),
-            ("portable", schema_for!(Package<Payload>)),
+            ("portable", schema_for!(PackageFile)),
+            ("portable-institution", schema_for!(DossierLine)),
+            ("portable-mission", schema_for!(Charter)),
+            ("manifest-header", schema_for!(manifest::Header)),
+            ("manifest-item", schema_for!(manifest::Item)),
+            ("manifest-seal", schema_for!(Signed<manifest::Seal>)),
+            ("pack", schema_for!(pack::Tagged)),
+            ("briefing", schema_for!(pack::Briefing)),
+            ("consent", schema_for!(Proposal)),
+            ("configuration", schema_for!(Configuration)),
             ("record-header", schema_for!(Header)),
             ("record-seal", schema_for!(Signed<RecordSeal>)),
             ("ledger-seal", schema_for!(Signed<LedgerSeal>)),

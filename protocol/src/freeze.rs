@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::custody::{DrawTerms, Group};
 use crate::metrics::{self, Engine};
-use crate::mission::{Check, InvalidTerms, Mission, Workloads};
-use crate::program::{Access, Implementation, Program, Release};
+use crate::mission::{InvalidTerms, Mission};
+use crate::program::{Access, Program, Release};
 use crate::separation::Seat;
 use crate::trust::{Anchor, Provenance, Role, Trust};
 use crate::{Digest, Id, Name, PerSystem, PublicKey, Timestamp, Version, canonical};
@@ -178,25 +178,7 @@ impl Freeze {
 
     /// The same, to be changed.
     pub fn programs_mut(&mut self) -> impl Iterator<Item = &mut Program> {
-        let PerSystem { current, beta, candidate } = &mut self.systems;
-        let systems = [Some(current), beta.as_mut(), Some(candidate)]
-            .into_iter()
-            .flatten()
-            .filter_map(|release| match &mut release.implementation {
-                Implementation::Command(program) => Some(program),
-                Implementation::Engine(_) => None,
-            });
-        let checker = if let Check::Program(program) = &mut self.mission.check {
-            Some(program)
-        } else {
-            None
-        };
-        let generator = if let Workloads::Generator { program, .. } = &mut self.mission.workloads {
-            Some(program)
-        } else {
-            None
-        };
-        systems.chain(checker).chain(generator)
+        Program::all_mut(&mut self.systems, &mut self.mission)
     }
 
     /// The digest of every snapshot and public case in it.

@@ -6,7 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::metrics::Engine;
-use crate::{Digest, Name, Version, canonical};
+use crate::mission::{Check, Mission, Workloads};
+use crate::{Digest, Name, PerSystem, Version, canonical};
 
 /// A command and everything it runs on.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -21,6 +22,29 @@ pub struct Program {
     pub interpreters: Vec<Interpreter>,
     /// What it is given beyond its files.
     pub access: Access,
+}
+
+impl Program {
+    /// Every program of an examination, to be changed: the systems, the checker and the generator.
+    pub fn all_mut<'a>(
+        PerSystem { current, beta, candidate }: &'a mut PerSystem<Release>,
+        mission: &'a mut Mission,
+    ) -> impl Iterator<Item = &'a mut Self> {
+        let releases = [Some(current), beta.as_mut(), Some(candidate)].into_iter().flatten();
+        let systems = releases.filter_map(|release| match &mut release.implementation {
+            Implementation::Command(program) => Some(program),
+            Implementation::Engine(_) => None,
+        });
+        let checker = match &mut mission.check {
+            Check::Program(program) => Some(program),
+            _ => None,
+        };
+        let generator = match &mut mission.workloads {
+            Workloads::Generator { program, .. } => Some(program),
+            _ => None,
+        };
+        systems.chain(checker).chain(generator)
+    }
 }
 
 /// Openings in a program's sandbox. It has none unless its mission asks.

@@ -61,6 +61,28 @@ impl Blobs {
         private::read_json(&self.path(digest))
     }
 
+    /// Moves in files of the same file system, whose digests the caller has checked.
+    pub fn adopt(&self, files: impl IntoIterator<Item = (PathBuf, Digest)>) -> Result<(), Error> {
+        private::ensure_folder(&self.folder)?;
+        for (file, digest) in files {
+            let flushed = File::open(&file).and_then(|it| it.sync_all());
+            let moved = flushed.and_then(|()| fs::rename(&file, self.path(&digest)));
+            moved.map_err(Error::io("write in", &self.folder))?;
+        }
+        private::flush_parent(&self.folder.join("blob"))
+    }
+
+    /// Removes a blob durably, if it is there.
+    pub fn remove(&self, digest: &Digest) -> Result<(), Error> {
+        let path = self.path(digest);
+        match fs::remove_file(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            removed => removed
+                .map_err(Error::io("remove", &path))
+                .and_then(|()| private::flush_parent(&path)),
+        }
+    }
+
     /// Starts a blob.
     pub fn incoming(&self) -> Result<Incoming<'_>, Error> {
         private::ensure_folder(&self.folder)?;

@@ -33,10 +33,7 @@ fn it_opens_without_a_home_as_a_read_only_workspace_with_a_briefing_and_no_secre
     lab.promote(&winner);
     lab.json(&["pause"]).exits(0);
     lab.examine("echo 3", &[]).exits(1);
-    let is_secret = |it: &PathBuf| it.extension().is_some_and(|it| it == "key" || it == "entropy");
-    let secrets = files_under(&lab.home()).into_iter().filter(is_secret);
-    let mut secrets =
-        Vec::from_iter(secrets.map(|it| fs::read_to_string(it).unwrap()[7..71].to_owned()));
+    let mut secrets = lab.secrets();
     secrets.extend([KEY, "hunter-two"].map(str::to_owned));
     let text = |folder: &str| {
         let files = files_under(&lab.path(folder)).into_iter();

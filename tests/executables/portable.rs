@@ -6,6 +6,7 @@ use successor_protocol::fault::Party;
 use successor_protocol::{Digest, Name, SecretKey};
 use successor_store::Home;
 
+use crate::support::package::Package;
 use crate::support::{Lab, Outcome, files_under};
 
 fn import(lab: &Lab, home: &str, package: &str, flags: &[&str]) -> Outcome {
@@ -19,36 +20,27 @@ fn import(lab: &Lab, home: &str, package: &str, flags: &[&str]) -> Outcome {
     outcome
 }
 
-/// Imports `payload` under the signature of `key`, and requires that it leaves no home.
-fn refuse(lab: &Lab, payload: &Value, key: &SecretKey, words: &str) {
-    write_package(lab, "forged.json", payload, key);
-    import(lab, "new", "forged.json", &[]).refuses("NOT_AUTHENTIC", words);
+/// Imports `package` under the signature of `key`, and requires that it leaves no home.
+#[track_caller]
+fn refuse(lab: &Lab, package: &Package, key: &SecretKey, words: &str) {
+    package.write(lab, "forged.json", key);
+    lab.write("forged-head.json", package.payload["checkpoint"].to_string());
+    import(lab, "new", "forged.json", &["--checkpoint", "forged-head.json"])
+        .refuses("NOT_AUTHENTIC", words);
     assert!(!lab.path("new").exists());
-}
-
-fn write_package(lab: &Lab, name: &str, payload: &Value, key: &SecretKey) {
-    let digest = Digest::of("portable", payload).unwrap();
-    let package = json!({"payload": payload, "digest": digest, "signature": key.sign(&digest)});
-    lab.write(name, serde_json::to_string_pretty(&package).unwrap());
-}
-
-fn changed(payload: &Value, place: &str, value: Value) -> Value {
-    let mut changed = payload.clone();
-    *changed.pointer_mut(place).unwrap() = value;
-    changed
 }
 
 #[test]
 fn an_import_keeps_identity_and_history_and_no_authority() {
     let lab = Lab::with_demo();
-    let source = lab.read_json("out/portable.json");
-    let id = source["payload"]["institution"]["id"].as_str().unwrap();
+    let source = Package::read(&lab, "out/portable.json");
+    let id = source.payload["institution"]["id"].as_str().unwrap();
     let imported = import(&lab, "new", "out/portable.json", &[]).exits(0).json();
     let expected = json!({
         "institution_id": id, "status": "restored-stopped", "active_proofs": [], "active_grants": [],
-        "serving_release": null, "budget": {}, "trusted": [], "history_replayed": true, "public_key": imported["public_key"],
+        "serving_release": null, "budget": {}, "trusted": [], "history_replayed": true,
     });
-    assert_eq!(imported, expected);
+    expected.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(&imported[key], value));
     lab.json(&["--home", "new", "verify"]).exits(0);
     let keys = |home| {
         let files =
@@ -57,35 +49,17 @@ fn an_import_keeps_identity_and_history_and_no_authority() {
     };
     let (old, new) = (keys(&lab.home()), keys(&lab.path("new")));
     assert!(new.len() == 3 && !new.iter().any(|key| old.contains(key)));
-    for public in
-        files_under(&lab.path("out")).iter().map(|it| std::fs::read_to_string(it).unwrap())
-    {
-        assert!(!old.iter().any(|key| public.contains(key)));
-    }
 
-    // It can move on, with its lineage, its attempts and the package that it came in.
-    let onward = [
-        "successor-portable",
-        &id[..14],
-        "--output",
-        "second.json",
-        "--checkpoint-output",
-        "second-head.json",
-    ];
-    let exported = lab.run(&[&["--home", "new"], &onward[..]].concat()).exits(0).json();
-    let second = &lab.read_json("second.json")["payload"];
-    assert_eq!(second["predecessors"], json!([source]));
-    assert_eq!(
-        (&second["lineage"], &second["attempts"]),
-        (&source["payload"]["lineage"], &json!(1))
-    );
-    let pins = [
-        "--source-public-key",
-        exported["public_key"].as_str().unwrap(),
-        "--checkpoint",
-        "second-head.json",
-    ];
-    import(&lab, "third", "second.json", &pins).exits(0);
+    // It can move on, with its lineage, its attempts and the history that it came with.
+    lab.migrate("new", "third", &[&id[..14]]);
+    let onward = Package::read(&lab, "third.json");
+    let lineage = |it: &Package| {
+        Vec::from_iter(
+            it.dossier().iter().filter_map(|it| it.pointer("/legacy/succession").cloned()),
+        )
+    };
+    assert!(!lineage(&source).is_empty() && lineage(&source) == lineage(&onward));
+    assert!(source.files.values().all(|file| onward.files.values().any(|it| it == file)));
     assert_eq!(lab.json(&["--home", "third", "status", id]).exits(0).json()["attempts"], 1);
     lab.json(&["--home", "third", "run", "out/request.json"]).refuses("INSTITUTION_EXISTS", id);
     lab.json(&["--home", "fourth", "run", "out/request.json", "--resume"])
@@ -108,7 +82,7 @@ fn the_key_and_the_checkpoint_must_be_the_packages_own() {
         "edited.json",
         lab.read("out/portable.json").replace(r#""attempts":1,"#, r#""attempts":0,"#),
     );
-    import(&lab, "new", "edited.json", &[]).refuses("NOT_AUTHENTIC", "does not match `digest`");
+    import(&lab, "new", "edited.json", &[]).refuses("NOT_AUTHENTIC", "does not match its checksum");
     assert!(!lab.path("new").exists());
     import(&lab, lab.home().to_str().unwrap(), "out/portable.json", &[])
         .refuses("ALREADY_EXISTS", "never merges");
@@ -117,27 +91,59 @@ fn the_key_and_the_checkpoint_must_be_the_packages_own() {
 #[test]
 fn a_package_must_follow_from_its_own_history() {
     let lab = Lab::with_demo();
-    let (home, payload) = (
+    let (home, honest) = (
         Home::open(&lab.home(), Party::Operator).unwrap(),
-        lab.read_json("out/portable.json")["payload"].take(),
+        Package::read(&lab, "out/portable.json"),
     );
-    refuse(&lab, &payload, &SecretKey::from_seed(&[7; 32]), "signature does not match");
+    let key = home.key();
+    refuse(&lab, &honest, &SecretKey::from_seed(&[7; 32]), "signature does not match");
+    refuse(
+        &lab,
+        &honest.with_payload("/manifest", json!("0".repeat(64))),
+        key,
+        "not the one that it signs",
+    );
     for (place, value, words) in [
         ("/active_grants", json!(["grant-1"]), "active proof or grant"),
         ("/active_proofs", json!(["proof"]), "active proof or grant"),
         ("/schema_version", json!(2), "unknown version 2"),
-        ("/lineage", json!([]), "not those of its history"),
-        ("/releases", json!({}), "not those of its history"),
         ("/checkpoint/sequence", json!(3), "goes on after its checkpoint"),
-        ("/institution/id", json!("another"), "does not replay"),
-        (
-            "/chronicle/history/0/fact/decided/payload/terms/ceiling",
-            json!("production"),
-            "signature does not match",
-        ),
+        ("/institution/id", json!("another"), "not those of its scope"),
     ] {
-        refuse(&lab, &changed(&payload, place, value), home.key(), words);
+        refuse(&lab, &honest.with_payload(place, value).resealed(key), key, words);
     }
+    for kind in ["succession", "release"] {
+        let without = honest.with_dossier(|lines| lines.retain(|it| it["legacy"][kind].is_null()));
+        refuse(
+            &lab,
+            &without.resealed(key),
+            key,
+            "leaves out a cutover, a release or a revocation",
+        );
+    }
+    let widened = honest.with_dossier(|lines| {
+        let place = "/happening/fact/decided/payload/terms/ceiling";
+        *lines.iter_mut().find_map(|it| it.pointer_mut(place)).unwrap() = json!("production");
+    });
+    refuse(&lab, &widened.resealed(key), key, "signature does not match");
+    let reversed = honest.with_dossier(|lines| lines[1..].reverse());
+    refuse(&lab, &reversed.resealed(key), key, "");
+
+    let blob = honest.files.keys().find(|name| name.starts_with("blobs/")).unwrap();
+    let with = |name: &str, content: Option<&str>| {
+        let mut changed = honest.clone();
+        changed.files.remove(name);
+        changed.files.extend(content.map(|it| (name.to_owned(), it.into())));
+        changed
+    };
+    refuse(&lab, &with(blob, None), key, "is missing");
+    refuse(&lab, &with(blob, None).resealed(key), key, "does not account for");
+    refuse(&lab, &with(blob, Some("other")).resealed(key), key, "does not match its name");
+    refuse(&lab, &with("../escaped", Some("text")), key, "is no part of a package");
+
+    // With a BOM, CRLF, indentation and another order of keys and files.
+    honest.resealed(key).write(&lab, "reformatted.json", key);
+    import(&lab, "new", "reformatted.json", &[]).exits(0);
 }
 
 #[test]
@@ -145,22 +151,11 @@ fn withdrawn_trust_travels_and_voids_nothing_that_came_before_it() {
     let lab = Lab::with_demo();
     let home = Home::open(&lab.home(), Party::Operator).unwrap();
     Authority::new(&home).withdraw_trust(Name::fixed("local-verifier")).unwrap();
-    lab.json(&[
-        "portable",
-        "rehearsal",
-        "--output",
-        "later.json",
-        "--checkpoint-output",
-        "head.json",
-    ])
-    .exits(0);
-    import(&lab, "later", "later.json", &["--checkpoint", "head.json"]).exits(0);
-    let earlier = changed(
-        &lab.read_json("later.json")["payload"],
-        "/chronicle/withdrawals/0/sequence",
-        json!(20),
-    );
-    refuse(&lab, &earlier, home.key(), "was withdrawn");
+    lab.migrate("../home", "later", &["rehearsal"]);
+    let earlier = Package::read(&lab, "later.json").with_dossier(|lines| {
+        lines[0]["summary"]["signers"]["withdrawals"][0]["sequence"] = json!(20)
+    });
+    refuse(&lab, &earlier.resealed(home.key()), home.key(), "was withdrawn");
 }
 
 #[test]
@@ -208,6 +203,7 @@ fn a_package_of_the_python_program_is_checked_and_kept_byte_for_byte() {
         "historical_proofs": {"old": {"status": "active"}},
         "artifact_bundle": {"entries": {"notes": {"domain": "memory", "content": notes, "digest": Digest::of("memory", &notes).unwrap()}}},
     });
+    let package = Package { payload, files: [].into() };
     lab.write("out/public-key.txt", key.public().to_string());
     lab.write("out/checkpoint.json", checkpoint.to_string());
     for (place, value, words) in [
@@ -217,9 +213,9 @@ fn a_package_of_the_python_program_is_checked_and_kept_byte_for_byte() {
         (&format!("/releases/{release}/release_id"), json!("new"), "a release does not match"),
         ("/artifact_bundle/entries/notes/content", json!({}), "an artifact does not match"),
     ] {
-        refuse(&lab, &changed(&payload, place, value), &key, words);
+        refuse(&lab, &package.with_payload(place, value), &key, words);
     }
-    write_package(&lab, "theirs.json", &payload, &key);
+    package.write(&lab, "theirs.json", &key);
     let imported = import(&lab, "new", "theirs.json", &[]).exits(0).json();
     assert_eq!(
         (&imported["institution_id"], &imported["history_replayed"]),

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 use successor_protocol::Digest;
 
-use crate::support::{BRIEF, Lab, SEEDED};
+use crate::support::package::Package;
+use crate::support::{BRIEF, Lab, MARKS, Outcome, SEEDED};
 
 fn fits(schema: &Value, document: &Value) -> Result<(), String> {
     let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
@@ -32,7 +33,37 @@ fn every_schema_accepts_what_we_write_and_refuses_an_unknown_field() {
     let id = first["freeze"]["examination_id"].as_str().unwrap();
     lab.custodian(&["reveal", id, "--all", "--output", "draw"]).exits(0);
     let receipt = &first["receipt"]["payload"];
+    lab.write("mission.toml", MARKS);
+    lab.win("echo 2");
+    lab.migrate("../home", "moved", &["marks"]);
+    let package = Package::read(&lab, "moved.json");
+    let (manifest, dossier) = (package.manifest(), package.dossier());
+    let mission = manifest.iter().find(|it| it["about"]["kind"] == "mission").unwrap();
+    let mission =
+        serde_json::from_slice(&package.files[mission["name"].as_str().unwrap()]).unwrap();
+    for command in [
+        &["pack", "create", "--output", "packs"][..],
+        &["pack", "open", "packs", "--output", "opened"],
+    ] {
+        Outcome::of(lab.successor(command).env("SUCCESSOR_RECOVERY_KEY_HEX", "ab".repeat(32)))
+            .exits(0);
+    }
+    lab.paste("chmod -R u+w opened; cp packs/*/manifest.json cover.json").exits(0);
+    let consent =
+        ["consent", "propose", "record", "--target", "t", "--reason", "r", "--approver", "a"];
+    let consent = lab.json(&consent).exits(0).json();
     let documents = [
+        ("portable-institution", &dossier[0]),
+        ("portable-institution", &dossier[1]),
+        ("portable-institution", dossier.last().unwrap()),
+        ("portable-mission", &mission),
+        ("manifest-header", &manifest[0]),
+        ("manifest-item", &manifest[2]),
+        ("manifest-seal", manifest.last().unwrap()),
+        ("pack", &lab.read_json("cover.json")),
+        ("briefing", &lab.read_json("opened/briefing.json")),
+        ("consent", &consent["manifest"]),
+        ("configuration", &json!({"pack_targets": [{"path": "/packs"}]})),
         ("record-header", &record[0]),
         ("record-seal", seal("record-seal")),
         ("ledger-seal", seal("ledger-seal")),

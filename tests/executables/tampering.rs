@@ -145,7 +145,7 @@ fn a_changed_result_in_the_home_is_neither_verified_nor_exported() {
     let mut blobs = files_under(&lab.home().join("blobs")).into_iter();
     let blob = blobs.find(|blob| fs::read(blob).unwrap() == original.as_bytes()).unwrap();
     fs::write(blob, original + " ").unwrap();
-    lab.json(&["verify"]).refuses("HOME_DAMAGED", "missing or changed");
+    lab.json(&["verify"]).refuses("HOME_DAMAGED", "a result is missing");
     let id = result["evidence"]["request"]["request_id"].as_str().unwrap();
     lab.json(&["export", id, "--output", "copy.json"]).refuses("HOME_DAMAGED", "damaged");
     assert!(!lab.path("copy.json").exists());

@@ -42,13 +42,12 @@ pub(crate) fn add(
         let content = take(file, staging.path())?;
         if seen.insert(content) {
             let label = label.map(|label| take(label, staging.path())).transpose()?;
-            manifest.extend(canonical::to_bytes(&Case {
+            manifest.extend(canonical::to_line(&Case {
                 number,
                 name: relative.display().to_string(),
                 content,
                 label,
             })?);
-            manifest.push(b'\n');
         }
     }
     private::write(&staging.path().join(MANIFEST), &manifest)?;

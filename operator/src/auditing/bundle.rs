@@ -5,6 +5,7 @@ use std::path::Path;
 
 use successor_store::{Home, private};
 
+use crate::continuity::erasure;
 use crate::error::Error;
 use crate::lifecycle::evidence::Finding;
 
@@ -15,7 +16,7 @@ pub(crate) fn write(home: &Home, finding: &Finding, path: &Path) -> Result<(), E
     let blobs = folder.path().join("blobs");
     private::create_folder(&blobs)?;
     for digest in BTreeSet::from_iter(freeze.blobs()) {
-        private::copy(home.blobs().open_checked(&digest)?, &blobs.join(digest.to_string()))?;
+        private::copy(erasure::open(home, &digest)?, &blobs.join(digest.to_string()))?;
     }
     Ok(folder.finish()?)
 }

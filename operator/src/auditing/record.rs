@@ -125,5 +125,5 @@ fn write_once(
 }
 
 fn write_line(mut file: &File, value: &impl Serialize) -> Result<(), Error> {
-    Ok(file.write_all(&[&canonical::to_bytes(value)?[..], b"\n"].concat())?)
+    Ok(file.write_all(&canonical::to_line(value)?)?)
 }

@@ -51,6 +51,7 @@ pub struct Institution {
     /// The decision that made `serving` serve.
     pub(crate) last_cutover: Option<Name>,
     pub(crate) history_length: u64,
+    pub(crate) legacy_length: u64,
     pub(crate) lineage_length: u64,
     pub(crate) release_count: u64,
 }
@@ -73,6 +74,7 @@ impl Institution {
             settled_costs: BTreeSet::new(),
             last_cutover: None,
             history_length: 0,
+            legacy_length: 0,
             lineage_length: 0,
             release_count: 0,
         }

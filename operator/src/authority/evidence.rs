@@ -100,6 +100,7 @@ impl Transition for Evidence {
     fn check(&self, books: &Books<'_>, _: &Signer) -> Checked {
         Code::EvidenceExists
             .unless(books.get::<EvidenceRow>(self.digest)?.is_none(), self.digest)?;
+        books.not_revoked_earlier(&self.digest)?;
         Code::EvidenceExpired.unless(books.now() < self.valid_until, self.digest)?;
         require_text(&self.description, "description")?;
         (books.usable_evidence(&self.parents)?.iter()).try_for_each(|parent| {

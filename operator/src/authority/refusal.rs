@@ -90,6 +90,10 @@ pub enum Code {
     UnknownRelease,
     /// The release is registered already.
     ReleaseExists,
+    /// The release gave a wrong output under this check in an earlier home, and is barred for good.
+    ReleaseBarred,
+    /// The release's files were erased; only examining them again brings them back.
+    ReleaseErased,
     /// The key that produced a release may not verify, admit or grant it.
     OwnRelease,
     /// No proof has this id.

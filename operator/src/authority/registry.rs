@@ -103,14 +103,23 @@ impl Setting {
                 state.put(&anchor.public_key, &Key { provenance, sole_name, withdrawal: None })
             }
             Self::Withdrawn(name) => {
-                let Anchor { public_key, .. } = required_anchor(state, name)?;
-                let withdrawal = Some(Withdrawal { sequence, name: name.clone() });
-                let key = Key { withdrawal, ..state.require(&public_key)? };
-                state.put(&public_key, &key)
+                withdraw(state, name, &required_anchor(state, name)?.public_key, sequence)
             }
             Self::Paused(paused) => state.put("home", &Paused(*paused)),
         }
     }
+}
+
+/// The key need not be known here: trust in it may have been withdrawn in an earlier home.
+pub(super) fn withdraw(
+    state: &mut State<'_>,
+    name: &Name,
+    key: &PublicKey,
+    sequence: u64,
+) -> Stored {
+    let unknown = Key { provenance: Provenance::Local, sole_name: None, withdrawal: None };
+    let withdrawal = Some(Withdrawal { sequence, name: name.clone() });
+    state.put(key, &Key { withdrawal, ..state.get(key)?.unwrap_or(unknown) })
 }
 
 /// The anchor that was installed under `name`, even if trust in it has been withdrawn since.

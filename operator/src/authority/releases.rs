@@ -13,6 +13,7 @@ use super::books::{Books, Pen, row};
 use super::command::{Signer, Transition, signed_as};
 use super::evidence::Use;
 use super::refusal::{Checked, Code, Stored};
+use crate::journal::Erasure;
 
 /// Registers a release, with no proof, admission or grant. A descendant names its parent in the
 /// manifest's `origin`, and inherits none of the three.
@@ -68,6 +69,10 @@ impl Books<'_> {
     pub(crate) fn usable_release(&self, release: &Digest) -> Checked<ReleaseRow> {
         let row: ReleaseRow = self.find(release)?;
         self.still_trusted(&row.producer)?;
+        if let Some(program) = row.manifest.program() {
+            Code::ReleaseErased
+                .unless(Erasure::of(self.state, &program.snapshot)?.is_none(), release)?;
+        }
         self.has_usable_memory(&row.manifest).map(|()| row)
     }
 

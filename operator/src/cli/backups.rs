@@ -1,4 +1,4 @@
-//! `backup`, `restore`, `retire`, `configure` and `pack`.
+//! `backup`, `restore`, `retire`, `erase`, `configure` and `pack`.
 
 use std::path::PathBuf;
 
@@ -9,7 +9,7 @@ use successor_runner::missions::values::bytes;
 use super::{Context, values};
 use crate::continuity::backup::{self, Restoration};
 use crate::continuity::configuration::Configuration;
-use crate::continuity::pack;
+use crate::continuity::{erasure, pack};
 use crate::error::Error;
 use crate::lifecycle::documents::{self, Document};
 use crate::reports::{Step, continuity as reports};
@@ -40,6 +40,14 @@ pub(super) enum Command {
     },
     /// Make this home read-only for good, once another has taken its place
     Retire {
+        /// Why, for the journal
+        #[arg(long, value_name = "TEXT", value_parser = values::sentence)]
+        reason: String,
+    },
+    /// Remove a release's files, a result or a kept answer. Its digest stays in the journal
+    Erase {
+        /// A release, a request, an action, or a blob's digest; eight digits at least
+        id: String,
         /// Why, for the journal
         #[arg(long, value_name = "TEXT", value_parser = values::sentence)]
         reason: String,
@@ -101,6 +109,10 @@ impl Command {
                 let said =
                     "Retired: this home can be read, verified and backed up, and does no more.";
                 output.print(&json!({"status": "retired"}), &Step::say(said).page())
+            }
+            Self::Erase { id, reason } => {
+                let blobs = erasure::erase(&context.home()?, &id, &reason)?;
+                output.print(&json!({"status": "erased", "blobs": blobs}), &reports::erased(&blobs))
             }
             Self::Configure { file } => {
                 documents::read::<Configuration>(&file, Document::Configuration)?

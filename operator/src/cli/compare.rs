@@ -34,6 +34,6 @@ pub(super) struct Arguments {
 impl Arguments {
     pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
         let request = self.flags.into_request(Id::from_random(successor_store::random()?))?;
-        self.outputs.settle(&Request::Comparison(Box::new(request)), context)
+        self.outputs.settle(&Request::Comparison(Box::new(request)), None, context)
     }
 }

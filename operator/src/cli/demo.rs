@@ -8,6 +8,7 @@ use successor_store::private;
 
 use super::folder::Folder;
 use super::{Context, moving, run};
+use crate::continuity::portable::Selection;
 use crate::error::Error;
 use crate::lifecycle::Request;
 use crate::lifecycle::rehearsal::request::{
@@ -76,7 +77,8 @@ impl Arguments {
         folder.finish(&finding)?;
         let [package, checkpoint] =
             ["portable.json", "checkpoint.json"].map(|it| self.output.join(it));
-        moving::write_package(&home, institution.as_str(), &package, &checkpoint)?;
+        let selection = Selection::Institution(institution.as_str());
+        moving::write_package(&home, selection, [&package, &checkpoint], &interrupt)?;
         let (report, hints) = (Report::of(&finding), &context.hints);
         let page = report.page(hints, Some(folder.verify_step(self.language, hints)));
         context.output.print(&report.summary(hints), &page)

@@ -10,10 +10,11 @@ use successor_store::private;
 
 use super::folder::Folder;
 use super::output::Exit;
+use super::progress::Bar;
 use super::{Context, run};
 use crate::error::Error;
-use crate::lifecycle::Request;
 use crate::lifecycle::rehearsal::Language;
+use crate::lifecycle::{Conductor, Request, Subject};
 use crate::reports::Report;
 
 #[derive(clap::Args)]
@@ -89,19 +90,31 @@ impl Outputs {
         Ok((folder, markdown))
     }
 
-    /// Takes a new request to its verdict, and reports it.
-    pub(super) fn settle(&self, request: &Request, context: &Context) -> Result<Exit, Error> {
+    /// Takes a new request to its verdict, and reports it. Its programs may be `frozen` already.
+    pub(super) fn settle(
+        &self,
+        request: &Request,
+        frozen: Option<Subject>,
+        context: &Context,
+    ) -> Result<Exit, Error> {
         let (folder, markdown) = self.prepare()?;
         let (home, folder, interrupt) =
             (context.home_or_new()?, folder.map(Folder), Interrupt::on_signals()?);
         folder.map(|folder| folder.start(request, &home)).transpose()?;
 
-        let finding =
-            run::settle(context, &home, &interrupt, request, false).inspect_err(|error| {
-                if let Some(folder) = folder.filter(|_| !error.is_resumable()) {
-                    folder.withdraw();
-                }
-            })?;
+        let settled = match frozen {
+            Some(subject) => {
+                let watcher = &Bar::new(context.output, request);
+                Conductor { home: &home, interrupt: &interrupt, watcher }
+                    .settle_frozen(request, subject)
+            }
+            None => run::settle(context, &home, &interrupt, request, false),
+        };
+        let finding = settled.inspect_err(|error| {
+            if let Some(folder) = folder.filter(|_| !error.is_resumable()) {
+                folder.withdraw();
+            }
+        })?;
         let (report, hints) = (Report::of(&finding), &context.hints);
         let written = folder.map_or(Ok(()), |folder| folder.finish(&finding)).and_then(|()| {
             Ok(markdown

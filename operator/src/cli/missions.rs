@@ -120,13 +120,16 @@ impl Examine {
                 request_id: Id::from_random(successor_store::random()?),
                 source: source.clone(),
                 candidate: SystemSource { run, root: self.candidate_root.clone() },
+                derived_from: None,
                 expect: self.question.expectation(),
                 isolation,
                 verifier: self.verifier.clone(),
             })
         };
         match &self.candidates.into_iter().map(request).collect::<Result<Vec<_>, _>>()?[..] {
-            [only] => self.outputs.settle(&Request::Examination(Box::new(only.clone())), context),
+            [only] => {
+                self.outputs.settle(&Request::Examination(Box::new(only.clone())), None, context)
+            }
             several => group::examine(several, self.jobs.into(), &self.outputs, context),
         }
     }

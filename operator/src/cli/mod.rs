@@ -76,6 +76,8 @@ enum Command {
     Calibrate(missions::Calibrate),
     /// Examine a candidate under a mission, and sign the verdict and its proofs
     Examine(missions::Examine),
+    /// Examine a release again from its snapshots, as after an import or when its proof expires
+    Reexamine(moving::Reexamine),
     #[command(flatten)]
     Promotion(promotion::Command),
     #[command(flatten)]
@@ -111,7 +113,7 @@ enum Command {
     /// Write the journal's present head, to be kept elsewhere
     #[command(alias = "successor-checkpoint")]
     Checkpoint(home::Checkpoint),
-    /// Export an institution's public history, with the matching checkpoint
+    /// Export an institution's history and programs, with the matching checkpoint
     #[command(alias = "successor-portable")]
     Portable(moving::Portable),
     /// Bring an exported institution into a new home, with no authority
@@ -199,7 +201,8 @@ pub fn main() -> ExitCode {
             home: cli.home.filter(|home| !home.is_empty()).map(PathBuf::from),
             result_file: cli.command.result_file(),
             mission_file: cli.command.mission_file(),
-            is_remote: matches!(&cli.command, Command::Examine(it) if it.verifier.is_some()),
+            is_remote: matches!(&cli.command, Command::Examine(it) if it.verifier.is_some())
+                || matches!(&cli.command, Command::Reexamine(it) if it.verifier.is_some()),
         },
     };
     let outcome = cli.command.run(&context);
@@ -211,6 +214,7 @@ impl Command {
         match self {
             Self::Compare(arguments) => arguments.outputs.result_file(),
             Self::Examine(arguments) => arguments.outputs.result_file(),
+            Self::Reexamine(arguments) => arguments.outputs.result_file(),
             Self::Demo(arguments) => Some(arguments.result_file()),
             Self::Run(arguments) => arguments.output.clone(),
             _ => None,
@@ -228,6 +232,7 @@ impl Command {
     fn run(self, context: &Context) -> Result<Exit, Error> {
         match self {
             Self::Examine(arguments) => return arguments.run(context),
+            Self::Reexamine(arguments) => return arguments.run(context),
             Self::Try(arguments) => return arguments.run(context),
             Self::Check(arguments) => return arguments.run(context),
             Self::Calibrate(arguments) => return arguments.run(context),

@@ -1,72 +1,96 @@
-//! `portable` and `import`: an institution's way from one home to another.
+//! `portable`, `import` and `reexamine`: an institution's way from one home to another.
 
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
-use successor_protocol::{Digest, Name, PublicKey};
-use successor_store::journal::Checkpoint;
+use successor_ipc::Interrupt;
+use successor_protocol::Name;
 use successor_store::{Home, private};
 
+use super::examining::{Confinement, Outputs, Question};
+use super::output::Exit;
 use super::{Context, run, values};
-use crate::continuity::{self, Arrival, Restored};
+use crate::continuity::portable::{self, Exported, Selection, Shipment};
 use crate::error::Error;
 use crate::lifecycle::documents::{self, Document};
-use crate::reports::{Line, Page, Tone};
+use crate::lifecycle::mission::Reexamination;
+use crate::promotion::lookup::Wanted;
+use crate::reports::moving as reports;
+
+const PORTABLE: &str = "\
+Examples:
+  successor portable sorting --output portable.json --checkpoint-output checkpoint.json
+  successor portable --scope home --output portable.json --checkpoint-output checkpoint.json
+  successor portable sorting --artifact mission --artifact 3f9a01c2d4e5 --output …";
 
 #[derive(clap::Args)]
+#[command(after_help = PORTABLE)]
 pub(super) struct Portable {
-    /// The institution's id, or the start of it
-    institution: String,
+    /// The institution's id, or the start of it. The whole home needs none
+    institution: Option<String>,
     /// The new file for the package
     #[arg(long, value_name = "FILE")]
     output: PathBuf,
     /// The new file for the matching checkpoint
     #[arg(long, value_name = "FILE")]
     checkpoint_output: PathBuf,
+    /// What goes into it [default: institution, or artifacts if any are listed]
+    #[arg(long, ignore_case = true)]
+    scope: Option<Scope>,
+    /// A release, a request, a blob's digest, or the word `mission`; may be repeated
+    #[arg(long = "artifact", value_name = "ID", value_delimiter = ',')]
+    artifacts: Vec<String>,
 }
 
-#[derive(Serialize)]
-pub(super) struct Written {
-    institution_id: Name,
-    digest: Digest,
-    public_key: PublicKey,
-    checkpoint: Checkpoint,
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Scope {
+    /// Every institution
+    #[value(alias = "full-binding")]
+    Home,
+    /// One, with its history, its mission, its releases and its results
+    #[value(alias = "protocol-scoped")]
+    Institution,
+    /// Only what --artifact lists, and no history
+    #[value(alias = "artifact-scoped")]
+    Artifacts,
 }
 
 pub(super) fn write_package(
     home: &Home,
-    institution: &str,
-    package_file: &Path,
-    checkpoint_file: &Path,
-) -> Result<Written, Error> {
-    let (package, payload) = continuity::export(home, institution)?;
-    private::write_json(package_file, &package)?;
-    private::write_json(checkpoint_file, &payload.checkpoint)?;
-    Ok(Written {
-        institution_id: payload.institution.id,
-        digest: package.digest,
-        public_key: home.key().public(),
-        checkpoint: payload.checkpoint,
-    })
+    selection: Selection<'_>,
+    [package, checkpoint]: [&Path; 2],
+    interrupt: &Interrupt,
+) -> Result<Exported, Error> {
+    let exported = portable::export(home, selection, package, interrupt)?;
+    // A package is no use without its checkpoint, and would stand in the way of another try.
+    private::write_json(checkpoint, &exported.checkpoint)
+        .inspect_err(|_| drop(std::fs::remove_file(package)))?;
+    Ok(exported)
 }
 
 impl Portable {
+    fn selection(&self) -> Result<Selection<'_>, Error> {
+        let usage = |text: &str| Err(Error::Usage(text.to_owned()));
+        match (self.scope, self.institution.as_deref(), &self.artifacts[..]) {
+            (Some(Scope::Home), named, []) => Ok(Selection::Home(named)),
+            (Some(Scope::Home | Scope::Institution), _, [_, ..]) => {
+                usage("--artifact goes with --scope artifacts")
+            }
+            (_, None, _) => usage("name an institution, or give --scope home"),
+            (Some(Scope::Artifacts), _, []) => usage("list the artifacts with --artifact"),
+            (_, Some(id), []) => Ok(Selection::Institution(id)),
+            (_, Some(id), listed) => Ok(Selection::Artifacts(id, listed)),
+        }
+    }
+
     pub(super) fn run(self, context: &Context) -> Result<(), Error> {
-        let (package, checkpoint) = (&self.output, &self.checkpoint_output);
-        if std::path::absolute(package)? == std::path::absolute(checkpoint)? {
+        let (selection, files) = (self.selection()?, [&*self.output, &*self.checkpoint_output]);
+        if std::path::absolute(files[0])? == std::path::absolute(files[1])? {
             return Err(Error::Usage("--output and --checkpoint-output must be two files".into()));
         }
-        [package, checkpoint].into_iter().try_for_each(|file| run::prepare_file(file, None))?;
-        let written = write_package(&context.home()?, &self.institution, package, checkpoint)?;
-        let mut page =
-            Page::from(format!("Wrote {} and {}.", package.display(), checkpoint.display()));
-        page.fact("Institution", &written.institution_id);
-        page.fact("Public key", written.public_key);
-        page.push(
-            "`import` needs that key and the checkpoint. Send them another way than the package."
-                .to_owned(),
-        );
-        context.output.print(&written, &page)
+        files.into_iter().try_for_each(|file| run::prepare_file(file, None))?;
+        let exported =
+            write_package(&context.home()?, selection, files, &Interrupt::on_signals()?)?;
+        context.output.print(&exported, &reports::exported(&exported, files))
     }
 }
 
@@ -82,7 +106,7 @@ pub(super) struct Import {
     /// The matching checkpoint, which you got another way too
     #[arg(long, value_name = "FILE")]
     checkpoint: PathBuf,
-    /// Allocate this to the institution; may be repeated
+    /// Allocate this to each institution; may be repeated
     #[arg(long, value_name = "UNIT=COUNT", value_parser = values::amount)]
     budget: Vec<(Name, u64)>,
     /// Trust the principals in this file. Never build it from the package
@@ -90,50 +114,63 @@ pub(super) struct Import {
     trust: Option<PathBuf>,
 }
 
-#[derive(Serialize)]
-struct Imported {
-    #[serde(flatten)]
-    restored: Restored,
-    /// The principals of `--trust`.
-    trusted: Vec<Name>,
-    /// Whether every signature in its history was checked.
-    history_replayed: bool,
-}
-
 impl Import {
     pub(super) fn run(self, context: &Context) -> Result<(), Error> {
         let budget = values::amounts(self.budget)?;
-        let destination = context.vacant_home_path()?;
+        let destination = &context.vacant_home_path()?;
         let source = values::public_key(&self.source_public_key)?;
-        let checkpoint = documents::read(&self.checkpoint, Document::Checkpoint)?;
+        let checkpoint = &documents::read(&self.checkpoint, Document::Checkpoint)?;
         let trust = self.trust.as_deref().map(documents::read_trust).transpose()?;
-        let bytes = documents::read_bytes(&self.package, Document::Package)?;
-        let arrival = Arrival::check(&self.package, bytes, &source, &checkpoint)?;
-
-        let trust = trust.unwrap_or_default();
-        let trusted = trust.principals.keys().cloned().collect();
-        let restored = arrival.settle(&destination, budget, trust)?;
-        let imported = Imported { restored, trusted, history_replayed: arrival.was_replayed };
-        context.output.print(&imported, &imported.page(&destination))
+        let (path, interrupt) = (&self.package, &Interrupt::on_signals()?);
+        let shipment = Shipment { path, source, checkpoint, destination, interrupt };
+        let imported = shipment.check()?.settle(&budget, trust.unwrap_or_default())?;
+        context.output.print(&imported, &reports::imported(&imported, destination, &context.hints))
     }
 }
 
-impl Imported {
-    fn page(&self, home: &Path) -> Page {
-        let state = "it is stopped, with new keys and no proof, admission or grant.";
-        let mut page = Page::from(Line::new(Tone::Good, "Imported: ").then(Tone::Plain, state));
-        page.fact("Institution", &self.restored.institution_id);
-        page.fact("Home", home.display());
-        page.fact("Public key", self.restored.public_key);
-        let budget = Vec::from_iter(
-            self.restored.budget.iter().map(|(unit, count)| format!("{unit}={count}")),
-        );
-        page.fact("Budget", if budget.is_empty() { "none".to_owned() } else { budget.join(", ") });
-        self.trusted.iter().for_each(|principal| page.fact("Trusted", principal));
-        page.fact("History", match self.history_replayed {
-            true => "replayed, with every signature checked",
-            false => "kept as it came; another program made it, so its inner signatures were not checked",
-        });
-        page
+const REEXAMINE: &str = "\
+It runs under the mission's terms as they were last frozen, with this host's interpreters, and needs
+none of their files. Its exit status is that of `examine`.
+
+Example:
+  successor reexamine 3f9a01c2d4e5 --output evidence";
+
+#[derive(clap::Args)]
+#[command(after_help = REEXAMINE)]
+pub(super) struct Reexamine {
+    /// The release's digest, or the start of it
+    release: String,
+    /// Where to look, if several institutions have it
+    #[arg(long, value_name = "ID")]
+    institution: Option<String>,
+    /// The incumbent, while nothing serves [default: the one whose place it won]
+    #[arg(long, value_name = "RELEASE")]
+    against: Option<String>,
+    /// Have this verifier examine it, and not the home's own evaluator
+    #[arg(long, value_name = "NAME")]
+    pub(super) verifier: Option<Name>,
+    /// Give the programs the network and the variables that they were frozen with
+    #[arg(long)]
+    allow_access: bool,
+    #[command(flatten)]
+    confinement: Confinement,
+    #[command(flatten)]
+    question: Question,
+    #[command(flatten)]
+    pub(super) outputs: Outputs,
+}
+
+impl Reexamine {
+    pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
+        let reexamination = Reexamination {
+            release: Wanted { prefix: &self.release, within: self.institution.as_deref() },
+            against: self.against.as_deref(),
+            expect: self.question.expectation(),
+            isolation: self.confinement.level()?,
+            verifier: self.verifier,
+            allows_access: self.allow_access,
+        };
+        let (request, subject) = reexamination.freeze(&context.home()?)?;
+        self.outputs.settle(&request, Some(subject), context)
     }
 }

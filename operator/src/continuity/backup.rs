@@ -16,7 +16,8 @@ use zip::{CompressionMethod, ZipArchive, ZipWriter};
 use super::keyset;
 use super::layout::Part;
 use super::manifest::{self, Manifest, Operation, Place, Tally};
-use super::snapshot::{self, Sink, Snapshot};
+use super::packing::Sink;
+use super::snapshot::{self, Snapshot};
 use super::unpacking::{Unpacking, unsound};
 use crate::authority::Authority;
 use crate::authority::registry::Setting;
@@ -132,6 +133,7 @@ impl Restoration<'_> {
             unpacking.add(&name, member.size(), member)?;
         }
         let manifest = unpacking.check(Operation::Backup)?;
+        unpacking.flush()?;
         let staged = unpacking.folder.path();
         std::fs::remove_file(staged.join(manifest::NAME))?;
         let revived = self.revive(staged, manifest).map_err(|error| match error {
@@ -146,11 +148,7 @@ impl Restoration<'_> {
     }
 
     fn open(&self) -> Result<ZipArchive<BufReader<File>>, Error> {
-        let start = documents::read_bytes(self.archive, Document::Backup)?;
-        if let Some(found) = Document::recognise(&start).filter(|it| *it != Document::Backup) {
-            let path = self.archive.to_owned();
-            return Err(Error::WrongDocument { path, found, wanted: Document::Backup });
-        }
+        documents::require_kind(self.archive, Document::Backup)?;
         let file = File::open(self.archive).map_err(StoreError::io("read", self.archive))?;
         ZipArchive::new(BufReader::new(file)).map_err(|it| unsound(self.archive, it))
     }

@@ -1,37 +1,79 @@
-//! The account of what a backup or a pack holds, and of all that it refers to and lacks.
+//! The account of what a backup, a pack or a package holds, and of all that it refers to and lacks.
 //!
 //! It has a header, one item on each line, and a seal by the home's key over all those bytes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufRead, Read, Write};
 
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use strum::EnumMessage;
 use successor_protocol::freeze::{Host, Parties};
 use successor_protocol::trust::{Anchor, Role, Trust};
 use successor_protocol::{
-    Digest, Hasher, Id, PublicKey, Record, SecretKey, Signed, Timestamp, Version, canonical,
+    Digest, Hasher, Id, Name, PublicKey, Record, SecretKey, Signed, Timestamp, Version, canonical,
 };
 use successor_runner::host;
 use successor_store::journal::Checkpoint;
 
+use super::packing::blob_named;
+use crate::authority::ArtifactKind;
 use crate::error::Error;
 use crate::lifecycle::documents::{Flaw, require};
 
 pub(super) const NAME: &str = "manifest.jsonl";
 pub(super) const MOST_ITEMS: usize = 2_000_000;
-const LINE_BYTES: u64 = 16 << 10;
+const LINE_BYTES: u64 = 128 << 10;
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Operation {
     Backup,
     Pack,
+    Portable,
+}
+
+/// What must be done where an archive arrives, before anything acts there.
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Requirement {
+    Resume,
+    Examination,
+    Admission,
+    Grant,
+    Cutover,
+}
+
+impl Operation {
+    /// Nothing ever acts from a pack.
+    pub(super) fn requirements(self) -> &'static [Requirement] {
+        use Requirement::{Admission, Cutover, Examination, Grant, Resume};
+        match self {
+            Self::Backup => &[Resume],
+            Self::Pack => &[],
+            Self::Portable => &[Examination, Admission, Grant, Cutover],
+        }
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Scope {
+    Home,
+    Institution(Name),
+    /// These releases and blobs of an institution, without its history.
+    Artifacts(Name, BTreeSet<Digest>),
+}
+
+impl Scope {
+    pub(super) fn has_history(&self) -> bool {
+        !matches!(self, Self::Artifacts(..))
+    }
 }
 
 /// A machine, as far as it can be told from another.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Place {
     /// A hash of its name.
@@ -45,32 +87,62 @@ impl Place {
     }
 }
 
-/// Its scope is always the whole home.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Header {
+pub(crate) struct Header {
     pub(super) schema_version: Version<1>,
     pub(super) manifest_id: Id,
     pub(super) operation: Operation,
+    pub(super) scope: Scope,
     pub(super) public_key: PublicKey,
     pub(super) checkpoint: Checkpoint,
     pub(super) origin: Place,
     pub(super) created_at: Timestamp,
+    /// Whether the home had been made read-only.
+    pub(super) source_retired: bool,
+    requires: Vec<Requirement>,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+impl Header {
+    pub(super) fn new(
+        operation: Operation,
+        scope: Scope,
+        key: &SecretKey,
+        checkpoint: &Checkpoint,
+        source_retired: bool,
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            schema_version: Version,
+            manifest_id: Id::from_random(successor_store::random()?),
+            operation,
+            scope,
+            public_key: key.public(),
+            checkpoint: checkpoint.clone(),
+            origin: Place::here()?,
+            created_at: successor_store::now(),
+            source_retired,
+            requires: operation.requirements().to_vec(),
+        })
+    }
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Plane {
     /// History, programs and evidence, which mean the same anywhere.
     Artifact,
     /// What ties a home to its host.
     Binding,
+    /// What a run leaves behind.
     Runtime,
+    /// Keys, entropy and authority.
     Secret,
 }
 
 /// Why something is left out. Each says what is lost by that.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, EnumMessage)]
+#[derive(
+    Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, EnumMessage,
+)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Exclusion {
     /// Draws that were never revealed cannot be revealed from this copy.
@@ -79,6 +151,12 @@ pub(crate) enum Exclusion {
     Cache,
     /// These were missing from the home already, so their programs cannot run or be replayed.
     SourceUnavailable,
+    /// These were erased on purpose. Only their digests remain.
+    Erased,
+    /// These were not asked for, so what rests on them cannot be checked or run from this copy.
+    OutOfScope,
+    /// Proofs, admissions, grants, budgets and trust count only as history, and must be given anew.
+    Authority,
     /// These files are not successor's, and stay only where they were.
     Unknown,
     /// Without the keys, nothing can be signed or served from this copy.
@@ -97,7 +175,7 @@ impl Exclusion {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub(super) enum Closure {
     Included(Content),
@@ -115,24 +193,37 @@ impl From<Exclusion> for Closure {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Content {
     pub(super) size: u64,
     pub(super) sha256: Digest,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Item {
+pub(crate) struct Item {
     pub(super) name: String,
     pub(super) plane: Plane,
+    /// For a blob that the journal names.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) about: Option<About>,
     pub(super) closure: Closure,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Seal {
+pub(super) struct About {
+    pub(super) kind: ArtifactKind,
+    /// That of its format.
+    pub(super) schema_version: Version<1>,
+    /// The key of the home that first stored it.
+    pub(super) producer: PublicKey,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Seal {
     lines: Digest,
 }
 
@@ -150,6 +241,10 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
+    fn items(&self) -> usize {
+        self.included + self.external + self.excluded.values().sum::<usize>()
+    }
+
     fn count(&mut self, closure: &Closure) {
         match closure {
             Closure::Included(content) => {
@@ -175,17 +270,17 @@ impl<W: Write> Writer<W> {
     }
 
     fn line(&mut self, value: &impl Serialize) -> Result<(), Error> {
-        let line = [&canonical::to_bytes(value)?[..], b"\n"].concat();
+        let line = canonical::to_line(value)?;
         self.hasher.update(&line);
         Ok(self.sink.write_all(&line)?)
     }
 
-    pub(super) fn add(&mut self, name: &str, plane: Plane, closure: Closure) -> Result<(), Error> {
-        self.tally.count(&closure);
-        if self.tally.included >= MOST_ITEMS {
+    pub(super) fn add(&mut self, item: &Item) -> Result<(), Error> {
+        self.tally.count(&item.closure);
+        if self.tally.items() >= MOST_ITEMS {
             return Err(Error::TooLarge(format!("this home has over {MOST_ITEMS} files")));
         }
-        self.line(&Item { name: name.to_owned(), plane, closure })
+        self.line(item)
     }
 
     pub(super) fn seal(mut self, key: &SecretKey) -> Result<Tally, Error> {
@@ -199,12 +294,17 @@ impl<W: Write> Writer<W> {
 /// One whose seal is by the key that it names.
 pub(super) struct Manifest {
     pub(super) header: Header,
+    /// That of the whole file.
+    pub(super) sha256: Digest,
     pub(super) included: BTreeMap<String, Content>,
+    /// The blobs that are excluded.
+    pub(super) absent: BTreeMap<Digest, Exclusion>,
+    pub(super) external: Vec<(String, String)>,
     pub(super) tally: Tally,
 }
 
 impl Manifest {
-    pub(super) fn read(mut source: impl BufRead) -> Result<Self, Flaw> {
+    pub(super) fn read(mut source: impl BufRead, sha256: Digest) -> Result<Self, Flaw> {
         fn parse<T: Serialize + DeserializeOwned>(line: &[u8]) -> Result<T, canonical::Error> {
             canonical::from_canonical_bytes(line.trim_ascii_end())
         }
@@ -215,16 +315,21 @@ impl Manifest {
         };
         let (mut hasher, first) = (Hasher::default(), next()?);
         hasher.update(&first);
+        let (included, absent, external, tally) = Default::default();
         let mut manifest =
-            Self { header: parse(&first)?, included: BTreeMap::new(), tally: Tally::default() };
+            Self { header: parse(&first)?, sha256, included, absent, external, tally };
         let (mut line, mut following) = (next()?, next()?);
         while !following.is_empty() {
             hasher.update(&line);
             let Item { name, closure, .. } = parse(&line)?;
             manifest.tally.count(&closure);
-            require(manifest.tally.included < MOST_ITEMS, "its manifest has too many items")?;
-            if let Closure::Included(content) = closure {
-                manifest.included.insert(name, content);
+            require(manifest.tally.items() < MOST_ITEMS, "its manifest has too many items")?;
+            match closure {
+                Closure::Included(content) => drop(manifest.included.insert(name, content)),
+                Closure::External(identity) => manifest.external.push((name, identity)),
+                Closure::Excluded { reason, .. } => {
+                    manifest.absent.extend(blob_named(&name).map(|blob| (blob, reason)));
+                }
             }
             (line, following) = (following, next()?);
         }

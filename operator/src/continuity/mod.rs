@@ -1,21 +1,21 @@
 //! Keeping a home, or moving it, with nothing lost and no authority copied.
 //!
-//! One [`snapshot`] walks a home and its references, and one [`manifest`] accounts for each.
+//! One walk finds all [`references`], and one [`manifest`] accounts for each, in a backup, a pack
+//! and a package alike.
 
-mod arrival;
+mod artifacts;
 pub(crate) mod backup;
 pub(crate) mod configuration;
 pub(crate) mod consent;
 pub(crate) mod doctor;
+pub(crate) mod erasure;
 pub(crate) mod inspection;
 mod keyset;
 mod layout;
 pub(crate) mod manifest;
-mod original;
 pub(crate) mod pack;
-mod package;
+mod packing;
+pub(crate) mod portable;
+mod references;
 mod snapshot;
 mod unpacking;
-
-pub(crate) use arrival::{Arrival, Restored};
-pub(crate) use package::{Package, Payload, export};

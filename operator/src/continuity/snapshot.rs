@@ -1,15 +1,15 @@
-//! One consistent look at an operator's home, and the walk over all that it holds or refers to.
+//! One consistent look at a whole home, and the walk over its files.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fs::File;
-use std::io::{self, BufWriter, Read};
+use std::io;
 use std::path::Path;
 
 use serde::de::IgnoredAny;
 use successor_ipc::Interrupt;
-use successor_protocol::fault::{Fault, Party};
+use successor_protocol::fault::Party;
 use successor_protocol::ledger::{self, Extent};
-use successor_protocol::{Digest, Hasher, Id, Version};
+use successor_protocol::{Digest, Id, Name};
 use successor_runner::Workspace;
 use successor_store::journal::Checkpoint;
 use successor_store::{Error as StoreError, Home};
@@ -17,63 +17,24 @@ use walkdir::WalkDir;
 
 use super::keyset;
 use super::layout::Part;
-use super::manifest::{self, Closure, Content, Exclusion, Header, Operation, Place, Plane, Tally};
-use crate::authority::Fact;
+use super::manifest::{Exclusion, Header, Operation, Plane, Scope, Tally};
+use super::packing::{Packing, Sink, blob_name};
+use super::references::{self, References};
+use crate::authority::local::VERIFIER;
 use crate::error::Error;
-use crate::journal::{Continuity, Event};
+use crate::journal::{Continuity, Event, Operations, Retirement};
 use crate::lifecycle::audit::audit_watching;
-
-/// An archive that is being written.
-pub(super) trait Sink {
-    fn add(&mut self, name: &str, size: u64, content: &mut dyn Read) -> io::Result<()>;
-}
-
-/// What the journal refers to.
-#[derive(Default)]
-pub(super) struct References {
-    blobs: BTreeMap<Digest, Plane>,
-    /// By what each is, with its digest or key.
-    external: BTreeSet<(String, String)>,
-    pub(super) unfinished: BTreeSet<Id>,
-}
-
-impl References {
-    fn note(&mut self, event: &Event) {
-        match event {
-            Event::Requested(request) => drop(self.unfinished.insert(request.id())),
-            Event::Frozen(freeze) => {
-                self.blobs.extend(freeze.blobs().map(|digest| (digest, Plane::Artifact)));
-                let installed = freeze.programs().flat_map(|program| &program.interpreters);
-                self.external.extend(
-                    installed.map(|it| (format!("file:{}", it.path), it.digest.to_string())),
-                );
-            }
-            Event::Completed { request_id, outcome } => {
-                self.unfinished.remove(request_id);
-                self.blobs.insert(outcome.result, Plane::Artifact);
-            }
-            Event::Institution { fact: Fact::Imported(import), .. } => {
-                self.blobs.insert(import.package, Plane::Artifact);
-            }
-            Event::VerifierSet(remote) => {
-                self.blobs.insert(remote.launcher, Plane::Binding);
-                let ledger = |key| (format!("ledger:{}", remote.name), ToString::to_string(key));
-                self.external.extend(remote.custodian.as_ref().map(ledger));
-            }
-            Event::Continuity(Continuity::Configured(blob)) => {
-                self.blobs.insert(*blob, Plane::Binding);
-            }
-            _ => {}
-        }
-    }
-}
 
 /// A home whose journals were all checked, as they stood at one moment.
 pub(super) struct Snapshot {
     /// The operator's, then those within it. Their journals are copies.
     homes: Vec<Home>,
     pub(super) checkpoint: Checkpoint,
-    pub(super) references: References,
+    references: References,
+    /// The blobs with launchers and settings.
+    wiring: BTreeSet<Digest>,
+    pub(super) unfinished: BTreeSet<Id>,
+    is_retired: bool,
     revealed: BTreeSet<Id>,
     pub(super) workspace: Workspace,
 }
@@ -107,11 +68,40 @@ impl Snapshot {
         let (mut homes, workspace) = (vec![Home::open(path, Party::Operator)?], Workspace::new()?);
         homes.extend(nested(path)?);
         Home::detach_journals(&mut homes, &workspace.folder()?)?;
-        let mut references = References::default();
-        let audit = audit_watching(&homes[0], None, |event| references.note(event))?;
+        let (mut references, mut wiring, mut unfinished) =
+            (References::default(), BTreeSet::new(), BTreeSet::new());
+        let audit = audit_watching(&homes[0], None, |event| match event {
+            Event::Requested(request) => drop(unfinished.insert(request.id())),
+            Event::Completed { request_id, .. } => drop(unfinished.remove(request_id)),
+            Event::VerifierSet(remote) => {
+                wiring.insert(remote.launcher);
+                let ledger = |key| (references::ledger(&remote.name), ToString::to_string(key));
+                references.external.extend(remote.custodian.as_ref().map(ledger));
+            }
+            Event::Continuity(Continuity::Configured(blob)) => drop(wiring.insert(*blob)),
+            _ => {}
+        })?;
         keyset::require_whole(&homes[0])?;
-        let revealed = revealed(&homes[1..])?;
-        Ok(Self { homes, checkpoint: audit.position, references, revealed, workspace })
+        let is_retired = homes[0].journal::<Operations>().read(|state| {
+            for id in references::institutions(state)? {
+                references.merge(References::of(state, &id, homes[0].key().public())?);
+            }
+            Ok::<_, StoreError>(Retirement::load(state)?.is_some())
+        })?;
+        // That one is among the home's own files.
+        let own_ledger = references::ledger(&Name::fixed(VERIFIER));
+        references.external.retain(|(name, _)| *name != own_ledger);
+        let (revealed, checkpoint) = (revealed(&homes[1..])?, audit.position);
+        Ok(Self {
+            homes,
+            checkpoint,
+            references,
+            wiring,
+            unfinished,
+            is_retired,
+            revealed,
+            workspace,
+        })
     }
 
     pub(super) fn home(&self) -> &Home {
@@ -127,11 +117,10 @@ impl Snapshot {
             (Operation::Backup, ..) => None,
             (_, Party::Evaluator | Party::Custodian, _) => Some(Exclusion::Custody),
             (_, _, Part::Key) => Some(Exclusion::Key),
-            (_, _, Part::Blob(digest)) => match self.references.blobs.get(&digest) {
-                Some(Plane::Artifact) => None,
-                Some(_) => Some(Exclusion::Wiring),
-                None => Some(Exclusion::RawOutput),
-            },
+            (_, _, Part::Blob(digest)) if self.wiring.contains(&digest) => Some(Exclusion::Wiring),
+            (_, _, Part::Blob(digest)) if !self.references.blobs.contains_key(&digest) => {
+                Some(Exclusion::RawOutput)
+            }
             _ => None,
         }
     }
@@ -144,53 +133,32 @@ impl Snapshot {
         sink: &mut dyn Sink,
         interrupt: &Interrupt,
     ) -> Result<(Id, Tally), Error> {
-        let header = Header {
-            schema_version: Version,
-            manifest_id: Id::from_random(successor_store::random()?),
-            operation,
-            public_key: self.home().key().public(),
-            checkpoint: self.checkpoint.clone(),
-            origin: Place::here()?,
-            created_at: successor_store::now(),
-        };
-        let spool = self.workspace.spool()?;
-        let mut manifest = manifest::Writer::new(BufWriter::new(spool.rewound()?), &header)?;
-        let mut include = |name: &str, file: &File| -> Result<Content, Error> {
-            let size = file.metadata()?.len();
-            let mut reader =
-                Hashing { file: file.take(size), hasher: Hasher::default(), interrupt };
-            let added = sink.add(name, size, &mut reader);
-            if interrupt.is_raised() {
-                return Err(Fault::Interrupted.into());
-            }
-            added.map_err(StoreError::io("archive", Path::new(name)))?;
-            Ok(Content { size, sha256: reader.hasher.finish() })
-        };
+        let key = self.home().key();
+        let header = Header::new(operation, Scope::Home, key, &self.checkpoint, self.is_retired)?;
+        let mut packing =
+            Packing::new(&header, &self.references, sink, &self.workspace, interrupt)?;
         for (name, file) in extras {
-            manifest.add(name, Plane::Artifact, Closure::Included(include(name, file)?))?;
+            packing.include(name, Plane::Artifact, file)?;
         }
-        self.walk(operation, &mut manifest, &mut include)?;
-        for (digest, plane) in &self.references.blobs {
-            if !self.home().blobs().path(digest).exists() {
-                let name = format!("blobs/{digest}");
-                manifest.add(&name, *plane, Exclusion::SourceUnavailable.into())?;
-            }
+        self.walk(operation, &mut packing)?;
+        let is_absent = |digest: &&Digest| !self.home().blobs().path(digest).exists();
+        self.references
+            .blobs
+            .keys()
+            .filter(is_absent)
+            .try_for_each(|it| packing.list_absent(it))?;
+        for digest in self.wiring.iter().filter(is_absent) {
+            packing.list(
+                &blob_name(digest),
+                Plane::Binding,
+                Exclusion::SourceUnavailable.into(),
+            )?;
         }
-        for (name, identity) in &self.references.external {
-            manifest.add(name, Plane::Binding, Closure::External(identity.clone()))?;
-        }
-        let tally = manifest.seal(self.home().key())?;
-        include(manifest::NAME, &spool.reopened()?)?;
-        Ok((header.manifest_id, tally))
+        Ok((header.manifest_id, packing.finish(key)?.1))
     }
 
     /// Files are whole before a journal names them and never change, so later ones do no harm.
-    fn walk(
-        &self,
-        operation: Operation,
-        manifest: &mut manifest::Writer<impl io::Write>,
-        include: &mut impl FnMut(&str, &File) -> Result<Content, Error>,
-    ) -> Result<(), Error> {
+    fn walk(&self, operation: Operation, packing: &mut Packing<'_>) -> Result<(), Error> {
         let root = self.home().path();
         let mut entries = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
         while let Some(entry) = entries.next() {
@@ -216,7 +184,7 @@ impl Snapshot {
             }
             match (plane, exclusion, known.map(|(_, part)| part)) {
                 (Some(plane), Some(exclusion), _) => {
-                    manifest.add(&name, plane, exclusion.into())?
+                    packing.list(&name, plane, exclusion.into())?
                 }
                 // A pack has the journal's entries among its extras, and is no home.
                 (.., Some(Part::Journal | Part::Marker)) if operation == Operation::Pack => {}
@@ -224,34 +192,15 @@ impl Snapshot {
                     let copied = self.homes.iter().find(|it| Some(it.path()) == path.parent());
                     let source =
                         copied.filter(|_| part == Part::Journal).map_or(path, Home::journal_path);
-                    let content =
-                        include(&name, &File::open(source).map_err(StoreError::io("read", path))?)?;
+                    let file = File::open(source).map_err(StoreError::io("read", path))?;
+                    let content = packing.include(&name, plane, &file)?;
                     if matches!(part, Part::Blob(digest) if digest != content.sha256) {
                         return Err(StoreError::damaged(path, "it does not match its name").into());
                     }
-                    manifest.add(&name, plane, Closure::Included(content))?;
                 }
                 _ => {}
             }
         }
         Ok(())
-    }
-}
-
-/// Hashes what is read through it, and gives up at a signal.
-pub(super) struct Hashing<'a, R> {
-    pub(super) file: R,
-    pub(super) hasher: Hasher,
-    pub(super) interrupt: &'a Interrupt,
-}
-
-impl<R: Read> Read for Hashing<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.interrupt.is_raised() {
-            return Err(io::Error::other(Fault::Interrupted));
-        }
-        let count = self.file.read(buffer)?;
-        self.hasher.update(&buffer[..count]);
-        Ok(count)
     }
 }

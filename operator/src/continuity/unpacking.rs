@@ -13,7 +13,7 @@ use successor_store::Error as StoreError;
 use successor_store::private::NewFolder;
 
 use super::manifest::{self, Content, Manifest, Operation};
-use super::snapshot::Hashing;
+use super::packing::Hashing;
 use crate::error::Error;
 
 pub(super) struct Unpacking<'a> {
@@ -48,6 +48,9 @@ impl<'a> Unpacking<'a> {
 
     /// `name` must have been found in the layout.
     pub(super) fn add(&mut self, name: &str, size: u64, content: impl Read) -> Result<(), Error> {
+        if self.found.contains_key(name) || self.found.len() >= manifest::MOST_ITEMS {
+            return Err(unsound(self.archive, format_args!("`{name}` is one member too many")));
+        }
         let (path, interrupt) = (self.folder.path().join(name), self.interrupt);
         // One more byte, so that a member which is longer than it says does not pass.
         let mut reader = Hashing {
@@ -70,14 +73,15 @@ impl<'a> Unpacking<'a> {
         Ok(())
     }
 
-    /// Requires exactly the members that the manifest lists, and flushes them.
+    /// Requires exactly the members that the manifest lists.
     pub(super) fn check(&mut self, operation: Operation) -> Result<Manifest, Error> {
-        self.found
+        let Content { sha256, .. } = self
+            .found
             .remove(manifest::NAME)
             .ok_or_else(|| unsound(self.archive, "it has no manifest"))?;
         let file = File::open(self.folder.path().join(manifest::NAME))?;
-        let manifest =
-            Manifest::read(BufReader::new(&file)).map_err(|flaw| unsound(self.archive, flaw))?;
+        let manifest = Manifest::read(BufReader::new(file), sha256)
+            .map_err(|flaw| unsound(self.archive, flaw))?;
         let mut names = manifest.included.keys().chain(self.found.keys());
         if let Some(name) = names.find(|it| manifest.included.get(*it) != self.found.get(*it)) {
             let cause = match (manifest.included.contains_key(name), self.found.contains_key(name))
@@ -91,9 +95,12 @@ impl<'a> Unpacking<'a> {
         if manifest.header.operation != operation {
             return Err(unsound(self.archive, "its manifest is for another kind of archive"));
         }
-        // One flush for all, since a corpus can have very many files.
-        nix::unistd::syncfs(&file)
-            .map_err(|it| blame(self.archive, self.destination)(it.into()))?;
         Ok(manifest)
+    }
+
+    /// One flush for all, since a corpus can have very many files.
+    pub(super) fn flush(&self) -> Result<(), Error> {
+        nix::unistd::syncfs(File::open(self.folder.path())?)
+            .map_err(|it| blame(self.archive, self.destination)(it.into()))
     }
 }

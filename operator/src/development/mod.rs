@@ -29,6 +29,7 @@ use successor_runner::sandbox::{self, Sandbox};
 use successor_runner::{Spool, Workspace};
 use successor_store::{Blobs, Home};
 
+use crate::continuity::erasure;
 use crate::error::Error;
 use crate::lifecycle::comparison::request::SystemSource;
 use crate::lifecycle::mission::{Incumbent, Source};
@@ -85,7 +86,7 @@ impl Setup<'_> {
         let serving = serving.map(|incumbent| incumbent.release);
         if let Some((home, program)) = self.home.zip(serving.as_ref().and_then(Release::program)) {
             let mut copy = shelf.blobs.incoming()?;
-            io::copy(&mut home.blobs().open_checked(&program.snapshot)?, &mut copy)?;
+            io::copy(&mut erasure::open(home, &program.snapshot)?, &mut copy)?;
             copy.finish()?;
         }
         let packer = self.source.packer(self.home.filter(|_| isolation != Isolation::None))?;

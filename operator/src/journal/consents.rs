@@ -1,5 +1,6 @@
 //! Manifests that await a named person's yes or no.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use successor_protocol::{Digest, Id, Name, PublicKey, Signature, Timestamp, Version, canonical};
 use successor_store::Error;
@@ -7,7 +8,7 @@ use successor_store::journal::{Row, State};
 
 use crate::authority::registry;
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Proposal {
     pub(crate) schema_version: Version<1>,
@@ -23,7 +24,7 @@ pub(crate) struct Proposal {
     pub(crate) expires_at: Timestamp,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Enclosure {
     pub(crate) name: String,
@@ -31,7 +32,9 @@ pub(crate) struct Enclosure {
     pub(crate) sha256: Digest,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
+#[derive(
+    Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, strum::Display,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub(crate) enum Source {
@@ -41,7 +44,7 @@ pub(crate) enum Source {
 }
 
 /// One kind of thing that went wrong, and the change that is proposed for it.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Friction {
     pub(crate) source: Source,

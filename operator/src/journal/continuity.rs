@@ -26,6 +26,11 @@ pub(crate) enum Continuity {
     /// The blob with its settings.
     Configured(Digest),
     Drilled(Drill),
+    /// This blob is removed.
+    Erased {
+        digest: Digest,
+        reason: String,
+    },
     Proposed(Box<Proposal>),
     Ruled {
         hash: Digest,
@@ -54,6 +59,25 @@ pub(crate) struct Configured(Digest);
 pub(crate) struct LastDrill {
     pub(crate) drill: Drill,
     pub(crate) time: Timestamp,
+}
+
+/// Why a blob was erased, until the same bytes are frozen again.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Erasure(Option<String>);
+
+impl Row for Erasure {
+    const TABLE: &'static str = "erasure";
+    type Key = Digest;
+}
+
+impl Erasure {
+    pub(crate) fn of(state: &State<'_>, blob: &Digest) -> Result<Option<String>, Error> {
+        Ok(state.get(blob)?.and_then(|Self(reason)| reason))
+    }
+
+    pub(super) fn lift(state: &mut State<'_>, blob: &Digest) -> Result<(), Error> {
+        Self::of(state, blob)?.map_or(Ok(()), |_| state.put(blob, &Self(None)))
+    }
 }
 
 impl Row for Retirement {
@@ -96,6 +120,7 @@ impl Continuity {
             Self::Retired { reason } => state.put(SOLE, &Retirement(Some(reason.clone()))),
             Self::Configured(blob) => state.put(SOLE, &Configured(*blob)),
             Self::Drilled(drill) => state.put(SOLE, &LastDrill { drill: drill.clone(), time }),
+            Self::Erased { digest, reason } => state.put(digest, &Erasure(Some(reason.clone()))),
             Self::Proposed(proposal) => Consent::open(state, proposal),
             Self::Ruled { hash, ruling } => Consent::close(state, *hash, ruling),
         }

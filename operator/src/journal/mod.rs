@@ -2,6 +2,7 @@
 
 pub(crate) mod consents;
 mod continuity;
+mod docket;
 mod rehearsals;
 mod rows;
 mod verifiers;
@@ -10,12 +11,13 @@ use serde::{Deserialize, Serialize};
 use successor_protocol::custody::{Commitment, Nonce};
 use successor_protocol::envelope::request_hash;
 use successor_protocol::freeze::Freeze;
-use successor_protocol::receipt::Receipt;
-use successor_protocol::{Id, Name, Signed};
+use successor_protocol::receipt::{Cause, Failure, Receipt};
+use successor_protocol::{Id, Name, Signed, System};
 use successor_store::Error;
 use successor_store::journal::{Entry, Machine, State};
 
-pub(crate) use continuity::{Configured, Continuity, Drill, LastDrill, Retirement};
+pub(crate) use continuity::{Configured, Continuity, Drill, Erasure, LastDrill, Retirement};
+pub(crate) use docket::Docket;
 pub(crate) use rehearsals::{FormationStep, Forming, Opening};
 pub(crate) use rows::{
     Attempts, LocalVerifier, Outcome, Run, Setback, Sitting, Stage, find_run, latest_runs,
@@ -79,6 +81,8 @@ impl Machine for Operations {
                     run.last_examination = Some(freeze.examination_id);
                     run.stopped_by = None;
                 })?;
+                Docket::enter(state, freeze)?;
+                freeze.blobs().try_for_each(|blob| Erasure::lift(state, &blob))?;
                 let sitting = Sitting { freeze: *freeze.clone(), stage: Stage::Frozen };
                 state.put(&freeze.examination_id, &sitting)
             }
@@ -88,7 +92,14 @@ impl Machine for Operations {
                 attempt.map(|attempt| Attempts::count(state, &freeze, attempt)).transpose()?;
                 advance(state, examination_id, Stage::Committed)
             }
-            Event::Examined(receipt) => advance(state, examination_of(receipt), Stage::Examined),
+            Event::Examined(receipt) => {
+                let id = examination_of(receipt);
+                let wrong = Failure { system: System::Candidate, cause: Cause::WrongOutput };
+                if receipt.unverified().measurements.failures.contains(&wrong) {
+                    Docket::bar(state, &state.require::<Sitting>(&id)?.freeze)?;
+                }
+                advance(state, id, Stage::Examined)
+            }
             Event::Abandoned { examination_id } => {
                 advance(state, *examination_id, Stage::Abandoned)
             }

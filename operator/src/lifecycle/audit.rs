@@ -1,17 +1,17 @@
 //! Checks a whole home: the journal's chain and state, every receipt, and every result.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
-use successor_protocol::Id;
 use successor_protocol::examination::{Examination, Mismatch};
 use successor_protocol::freeze::Freeze;
+use successor_protocol::{Digest, Id};
 use successor_store::Home;
 use successor_store::journal::Checkpoint;
 
-use crate::authority::Fact;
+use crate::authority::{Fact, Legacy};
 use crate::error::Error;
-use crate::journal::{Event, Operations, examination_of};
+use crate::journal::{Continuity, Event, Operations, examination_of};
 
 /// What a sound home was found to hold.
 #[derive(Serialize)]
@@ -38,14 +38,14 @@ pub(crate) fn audit_watching(
     let mut at_earlier = None;
     let position = home.journal::<Operations>().verify(|entry, position| {
         watch(&entry.event);
-        if let Err(cause) = walk.visit(entry.event, home) {
+        if let Err(cause) = walk.visit(entry.event, entry.sequence, home) {
             walk.damage.get_or_insert(format!("in entry {}, {cause}", entry.sequence));
         }
         if earlier.is_some_and(|earlier| earlier.sequence == position.sequence) {
             at_earlier = Some(position);
         }
     })?;
-    if let Some(damage) = walk.damage {
+    if let Some(damage) = walk.damage.or_else(|| walk.lost.into_values().next()) {
         return Err(successor_store::Error::damaged(home.path(), damage).into());
     }
     if let Some(earlier) = earlier {
@@ -78,10 +78,20 @@ struct Walk {
     receipts: u64,
     results: u64,
     damage: Option<String>,
+    /// The blobs that are not there, and that no entry so far has erased.
+    lost: BTreeMap<Digest, String>,
 }
 
 impl Walk {
-    fn visit(&mut self, event: Event, home: &Home) -> Result<(), Mismatch> {
+    fn expect(&mut self, blob: Digest, what: &str, sequence: u64, home: &Home) {
+        if !home.blobs().holds(&blob) {
+            let cause =
+                format!("in entry {sequence}, {what} is missing from `blobs`, or changed: {blob}");
+            self.lost.entry(blob).or_insert(cause);
+        }
+    }
+
+    fn visit(&mut self, event: Event, sequence: u64, home: &Home) -> Result<(), Mismatch> {
         match event {
             Event::Frozen(freeze) => drop(self.open_freezes.insert(freeze.examination_id, *freeze)),
             Event::Abandoned { examination_id } => drop(self.open_freezes.remove(&examination_id)),
@@ -91,19 +101,16 @@ impl Walk {
                 Examination::verify(freeze, *receipt)?;
                 self.receipts += 1;
             }
-            Event::Completed { outcome, .. } if !home.blobs().holds(&outcome.result) => {
-                return Err(Mismatch::Binding(
-                    "the result's file in `blobs` is missing or changed",
-                ));
+            Event::Completed { outcome, .. } => {
+                self.expect(outcome.result, "a result", sequence, home);
+                self.results += 1;
             }
-            Event::Institution { fact: Fact::Imported(import), .. }
-                if !home.blobs().holds(&import.package) =>
-            {
-                return Err(Mismatch::Binding(
-                    "the imported package in `blobs` is missing or changed",
-                ));
+            Event::Institution {
+                fact: Fact::Inherited(Legacy::Artifact { digest, .. }), ..
+            } => {
+                self.expect(digest, "a file of the imported package", sequence, home);
             }
-            Event::Completed { .. } => self.results += 1,
+            Event::Continuity(Continuity::Erased { digest, .. }) => drop(self.lost.remove(&digest)),
             _ => {}
         }
         Ok(())

@@ -42,6 +42,10 @@ impl Document {
         if bytes.starts_with(b"PK\x03\x04") {
             return Some(Self::Backup);
         }
+        // It can be far longer than what was read.
+        if bytes.starts_with(br#"{"digest":"#) {
+            return Some(Self::Package);
+        }
         Self::of(&canonical::from_file_bytes(bytes).ok()?)
     }
 
@@ -140,11 +144,17 @@ pub(crate) fn parse<T: DeserializeOwned>(
 ) -> Result<T, Error> {
     let value = canonical::from_file_bytes::<Value>(bytes);
     value.and_then(|it| canonical::from_value(&it)).map_err(|cause| {
-        match Document::recognise(bytes) {
-            Some(found) if found != wanted => {
-                Error::WrongDocument { path: path.to_owned(), found, wanted }
-            }
-            _ => successor_store::Error::Malformed { path: path.to_owned(), cause }.into(),
-        }
+        let malformed = successor_store::Error::Malformed { path: path.to_owned(), cause };
+        mistaken(path, bytes, wanted).unwrap_or_else(|| malformed.into())
     })
+}
+
+fn mistaken(path: &Path, bytes: &[u8], wanted: Document) -> Option<Error> {
+    let found = Document::recognise(bytes).filter(|found| *found != wanted)?;
+    Some(Error::WrongDocument { path: path.to_owned(), found, wanted })
+}
+
+/// Refuses a folder or another kind of document, for a reader that will stream the file.
+pub(crate) fn require_kind(path: &Path, wanted: Document) -> Result<(), Error> {
+    mistaken(path, &read_bytes(path, wanted)?, wanted).map_or(Ok(()), Err)
 }

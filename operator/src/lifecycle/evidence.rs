@@ -13,6 +13,7 @@ use successor_store::Home;
 use super::documents::{self, Document, Flaw, require};
 use super::rehearsal::evidence::Rehearsed;
 use super::{Request, rehearsal, single};
+use crate::continuity::erasure;
 use crate::error::Error;
 use crate::journal::Outcome;
 
@@ -114,11 +115,8 @@ fn check(envelope: Envelope) -> Result<Checked, Flaw> {
 
 /// The result that the journal names in `outcome`.
 pub(crate) fn retained(home: &Home, outcome: &Outcome) -> Result<Finding, Error> {
-    let blobs = home.blobs();
-    let path = blobs.path(&outcome.result);
+    erasure::open(home, &outcome.result)?;
+    let path = home.blobs().path(&outcome.result);
     let damaged = |cause| Error::from(successor_store::Error::damaged(&path, cause));
-    if !blobs.holds(&outcome.result) {
-        return Err(damaged("it is missing, or is not the result that the journal names"));
-    }
     check_file(&path)?.finding.ok_or_else(|| damaged("it is not a result of ours"))
 }

@@ -17,6 +17,8 @@ use successor_store::Home;
 
 use super::evaluator::Evaluator;
 use super::verifiers::Verifier;
+use crate::authority::books::Books;
+use crate::continuity::erasure;
 use crate::error::Error;
 use crate::jobs::Family;
 use crate::journal::{Attempts, Event, Operations, Sitting, Stage};
@@ -34,6 +36,20 @@ pub(crate) struct Subject {
     pub(super) group: Option<Group>,
     /// The attempts that were spent when the subject was fixed. Without it, those of now.
     pub(super) spent: Option<u32>,
+}
+
+impl Subject {
+    /// Against the present tenure of an institution.
+    pub(super) fn under(
+        books: &Books<'_>,
+        mission: Mission,
+        systems: PerSystem<Release>,
+    ) -> Result<Self, successor_store::Error> {
+        let (institution_id, tenure) = (books.institution.id.clone(), books.tenure()?);
+        let spent = Some(Attempts::under(books.state, &institution_id, tenure)?);
+        let (costs, group) = Default::default();
+        Ok(Self { institution_id, tenure, mission, systems, costs, group, spent })
+    }
 }
 
 /// A member of a group has had its share, so it comes again alone.
@@ -113,17 +129,18 @@ impl<'a> Examiner<'a> {
     ) -> Result<Freeze, Error> {
         let Hello { verifier, custodian, .. } = self.hello;
         let isolation = choose_isolation(&self.hello.levels, demanded)?;
-        let spent = || {
-            self.home
-                .journal::<Operations>()
-                .read(|state| Attempts::under(state, &subject.institution_id, subject.tenure))
-        };
-        Ok(Freeze {
+        let spent = self.home.journal::<Operations>().read(|state| {
+            let id = &subject.institution_id;
+            Books::or_blank(state, id)?
+                .not_barred(&subject.systems.candidate, &subject.mission.check)?;
+            Ok::<_, Error>(Attempts::under(state, id, subject.tenure)?)
+        })?;
+        let freeze = Freeze {
             schema_version: Version,
             examination_id: Id::from_random(successor_store::random()?),
             request_id,
             request_hash,
-            inherited_attempts: subject.spent.map_or_else(spent, Ok)?,
+            inherited_attempts: subject.spent.unwrap_or(spent),
             group: subject.group,
             institution_id: subject.institution_id,
             tenure: subject.tenure,
@@ -136,7 +153,12 @@ impl<'a> Examiner<'a> {
             mission: subject.mission,
             systems: subject.systems,
             costs: subject.costs,
-        })
+        };
+        // Those of an incumbent, or of a request that is resumed, may have been erased or lost.
+        for blob in freeze.blobs().filter(|it| !self.home.blobs().path(it).exists()) {
+            erasure::open(self.home, &blob)?;
+        }
+        Ok(freeze)
     }
 
     /// Has a journalled freeze examined.

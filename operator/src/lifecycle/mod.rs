@@ -16,7 +16,7 @@ pub(crate) mod single;
 pub(crate) mod verifiers;
 
 pub(crate) use claim::is_running;
-pub(crate) use examiner::{Examiner, Unwatched, Watcher, choose_isolation};
+pub(crate) use examiner::{Examiner, Subject, Unwatched, Watcher, choose_isolation};
 pub(crate) use request::Request;
 pub(crate) use run::Conductor;
 pub(crate) use shelf::BlobShelf;

@@ -30,7 +30,7 @@ impl<'a> Conductor<'a> {
     }
 
     /// The result of a new request, whose programs are frozen already.
-    pub(super) fn settle_frozen(
+    pub(crate) fn settle_frozen(
         &self,
         request: &Request,
         subject: Subject,

@@ -19,6 +19,7 @@ use crate::authority::books::Books;
 use crate::authority::{
     Action, ActionRow, Amounts, Authority, Code, Effect, Gateway, LiveGrant, Progress,
 };
+use crate::continuity::erasure;
 use crate::error::Error;
 use crate::journal::{Operations, Sitting};
 
@@ -50,6 +51,11 @@ struct Answer {
     stdout: Digest,
 }
 
+/// The blob with the output of an action, if its `answer` was kept.
+pub(crate) fn kept_output(home: &Home, answer: &Digest) -> Option<Digest> {
+    home.blobs().read_json::<Answer>(answer).ok().map(|it| it.stdout)
+}
+
 impl Act<'_> {
     /// Reads `input` to its end, and passes the program's two streams on. Gives how it ended,
     /// unless with success.
@@ -68,7 +74,7 @@ impl Act<'_> {
         }
         let digest = Digest::of_stream(spool.reopened()?)?.to_string();
         if let Some(Answer { stop, stdout: kept, .. }) = self.earlier_answer(&digest)? {
-            return pass_on(self.home.blobs().open_checked(&kept)?, &mut stdout).map(|()| stop);
+            return pass_on(erasure::open(self.home, &kept)?, &mut stdout).map(|()| stop);
         }
         let run = self.perform(&self.duty()?, &workspace, &spool, digest)?;
         pass_on(run.stdout.reopened()?, &mut stdout)?;

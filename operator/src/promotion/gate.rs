@@ -12,6 +12,7 @@ use successor_store::{Error as StoreError, Home};
 use super::lookup::{self, Wanted};
 use crate::authority::books::Books;
 use crate::authority::{Code, Institution, ReleaseRow};
+use crate::continuity::erasure;
 use crate::error::Error;
 use crate::journal::Operations;
 
@@ -78,7 +79,7 @@ fn serving_from(
 
 /// The files that its command names, each with its SHA-256.
 pub(crate) fn named_files(home: &Home, program: &Program) -> Result<Vec<(PathBuf, Digest)>, Error> {
-    let files = snapshot_files(home.blobs().open_checked(&program.snapshot)?)?;
+    let files = snapshot_files(erasure::open(home, &program.snapshot)?)?;
     Ok(files.into_iter().filter(|(name, _)| names(program, name)).collect())
 }
 

@@ -8,8 +8,8 @@ use super::lookup;
 use crate::authority::books::Books;
 use crate::authority::refusal::passes;
 use crate::authority::{
-    ActionRow, Constitution, Institution, Lack, Progress, ReleaseRow, Standing, Succession,
-    registry,
+    ActionRow, Constitution, Heirloom, Import, Institution, Lack, Progress, ReleaseRow, Standing,
+    Succession, registry,
 };
 use crate::error::Error;
 use crate::journal::{Attempts, Operations};
@@ -34,6 +34,9 @@ pub(crate) struct Status {
     pub(crate) releases: Vec<(Standing, bool)>,
     /// Those of them that another institution has too.
     pub(crate) shared: Vec<Digest>,
+    pub(crate) import: Option<Import>,
+    /// The release that served in its last home, until one serves here.
+    pub(crate) heir: Option<Digest>,
 }
 
 impl Status {
@@ -48,6 +51,8 @@ impl Status {
             state
                 .with_prefix::<Institution>("", usize::MAX)?
                 .iter()
+                // An incumbent of `compare` that was imported has nothing but its attempts.
+                .filter(|it| it.revision > 0 || !it.id.as_str().starts_with("compare-"))
                 .map(|it| Self::read(state, &it.id))
                 .collect()
         })
@@ -69,7 +74,11 @@ impl Status {
             shared.extend((places.len() > 1).then_some(*digest));
         }
         let mut rolled_back = Vec::new();
-        for Succession { from, to, .. } in books.lineage()? {
+        let lineage = books.lineage()?;
+        let last = lineage.last().map(|it| it.to).filter(|_| serving.is_none());
+        let can_run = books.inherited_mission()?.is_some()
+            && last.map(|it| books.get::<Heirloom>(it)).transpose()?.flatten().is_some();
+        for Succession { from, to, .. } in lineage {
             rolled_back.retain(|it| *it != to);
             if let Some(from) = from.filter(|_| from != predecessor)
                 && books.predecessor(&from)? == Some(to)
@@ -85,6 +94,8 @@ impl Status {
             predecessor,
             rolled_back,
             shared,
+            import: books.import()?,
+            heir: last.filter(|_| can_run),
             lacks: serving
                 .filter(|_| has_constitution)
                 .map_or(Ok(vec![Lack::Policy]), |it| books.lacks(&it))?,

@@ -1,5 +1,7 @@
 //! The reports of backups, packs, consents and `doctor`.
 
+use successor_protocol::Digest;
+
 use super::figures::{count, size};
 use super::{Hints, Line, Page, Step, Tone};
 use crate::continuity::backup::{BackedUp, Revived};
@@ -8,13 +10,17 @@ use crate::continuity::doctor::{Check, Health};
 use crate::continuity::manifest::Tally;
 use crate::continuity::pack::{Briefing, Opened, Packed};
 
-fn headline(word: &str, rest: String, tally: &Tally) -> Page {
+pub(super) fn headline(word: &str, rest: String, tally: &Tally) -> Page {
     let mut page = Page::from(Line::new(Tone::Good, format!("{word}: ")).then(Tone::Plain, rest));
+    list_contents(&mut page, tally);
+    page
+}
+
+pub(super) fn list_contents(page: &mut Page, tally: &Tally) {
     page.fact("Holds", format!("{}, {}", count(tally.included, "file"), size(tally.bytes)));
     for (exclusion, number) in &tally.excluded {
         page.fact("Left out", format!("{}. {}", count(*number, "item"), exclusion.degrades()));
     }
-    page
 }
 
 pub(crate) fn backed_up(backup: &BackedUp, hints: &Hints) -> Page {
@@ -45,6 +51,15 @@ pub(crate) fn revived(home: &Revived, hints: &Hints) -> Page {
     }
     let advice = "Look over its grants with `status`, and try this host with `doctor`. Then:";
     page.append(Step::run(advice, hints.operator(&["resume"])).page());
+    page
+}
+
+pub(crate) fn erased(blobs: &[Digest]) -> Page {
+    let rest = "the journal keeps the digest, and still verifies.";
+    let mut page = Page::from(Line::new(Tone::Good, "Erased: ").then(Tone::Plain, rest));
+    blobs.iter().for_each(|blob| page.fact("Blob", blob));
+    let copies = "Earlier backups, packs, packages and bundles still have it, as may a verifier.";
+    page.push(Line::new(Tone::Doubtful, copies));
     page
 }
 

@@ -42,6 +42,11 @@ pub(crate) fn remedy(error: &Error, hints: &Hints) -> Option<Step> {
         }
         Error::UnsoundArchive { .. } => "Nothing was made from it. Try another copy.",
         Error::Store(Stored::Retired(_)) => "Use the home that took its place.",
+        Error::Erased { .. } => "Its digest is all that is left of it here.",
+        Error::InUse { .. } => "Put something else in its place first.",
+        Error::NoMission(_) => "Use `examine`, with the mission's file.",
+        Error::NoInterpreter(_) => "Install it there, or use `examine` with the mission's file.",
+        Error::AccessNotAllowed(_) => "If you trust them with that, add --allow-access.",
         Error::NotPaused => return Some(Step::run("First:", hints.operator(&["pause"]))),
         Error::RecoveryKey(_) => {
             "Put 64 random hex digits into SUCCESSOR_RECOVERY_KEY_HEX, or `configure` a `recovery_key_command` that prints them."

@@ -44,7 +44,7 @@ pub(super) fn title(system: System) -> &'static str {
     }
 }
 
-pub(super) fn frozen_label(release: &Release) -> String {
+pub(crate) fn frozen_label(release: &Release) -> String {
     match &release.implementation {
         Implementation::Command(program) => {
             shell_words(program.arguments.iter().map(String::as_str))

@@ -74,6 +74,9 @@ fn continuity(change: &Continuity) -> String {
             if *source_retired { "retired" } else { "not known to be retired" }
         ),
         Continuity::Retired { reason } => format!("retired ({reason})"),
+        Continuity::Erased { digest, reason } => {
+            format!("blob {} erased ({reason})", digest.short())
+        }
         Continuity::Configured(_) => "configured".to_owned(),
         Continuity::Drilled(Drill::Passed(_)) => "recovery drill passed".to_owned(),
         Continuity::Drilled(Drill::Failed(code)) => format!("recovery drill failed, {code}"),

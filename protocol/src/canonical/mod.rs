@@ -35,6 +35,13 @@ pub fn to_bytes<T: Serialize + ?Sized>(value: &T) -> Result<Vec<u8>, Error> {
     write::encode(&to_value(value)?)
 }
 
+/// Encodes `value` as one line of a file that has a document on each.
+pub fn to_line<T: Serialize + ?Sized>(value: &T) -> Result<Vec<u8>, Error> {
+    let mut line = to_bytes(value)?;
+    line.push(b'\n');
+    Ok(line)
+}
+
 /// The JSON tree of `value`.
 pub fn to_value<T: Serialize + ?Sized>(value: &T) -> Result<Value, Error> {
     serde_json::to_value(value).map_err(|error| Error::Shape(error.to_string()))

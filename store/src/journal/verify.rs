@@ -23,9 +23,9 @@ impl<M: Machine> Journal<'_, M> {
         let position = self.verify(|entry, _| {
             visit(&entry);
             if written.is_ok() {
-                written = canonical::to_bytes(&entry)
+                written = canonical::to_line(&entry)
                     .map_err(io::Error::other)
-                    .and_then(|line| sink.write_all(&[&line[..], b"\n"].concat()));
+                    .and_then(|line| sink.write_all(&line));
             }
         })?;
         written

@@ -3,6 +3,7 @@
 pub(crate) mod changes;
 mod missions;
 mod outcome;
+pub(crate) mod package;
 #[allow(dead_code, reason = "it is built on its own, and named here to be linted")]
 mod probe;
 pub(crate) mod processes;

@@ -1,5 +1,6 @@
 //! What was in progress when a pack was made.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use successor_protocol::{Digest, Id, Name, Version};
 use successor_store::Error;
@@ -13,7 +14,7 @@ use crate::journal::Operations;
 /// Each list is cut here. The journal beside it has everything.
 const MOST: usize = 1000;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Briefing {
     schema_version: Version<1>,
@@ -46,13 +47,7 @@ impl Briefing {
             Ok(Self {
                 schema_version: Version,
                 paused: registry::is_paused(state)?,
-                unfinished_requests: snapshot
-                    .references
-                    .unfinished
-                    .iter()
-                    .copied()
-                    .take(MOST)
-                    .collect(),
+                unfinished_requests: snapshot.unfinished.iter().copied().take(MOST).collect(),
                 serving: serving.take(MOST).collect(),
                 open_actions: actions.take(MOST).collect(),
                 open_jobs,

@@ -27,7 +27,7 @@ pub(super) struct RecoveryKey {
 }
 
 /// A data key under the recovery key.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Wrapped {
     nonce: String,

@@ -12,6 +12,7 @@ use cipher::{RecoveryKey, Sealing, Wrapped};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 pub(crate) use opening::{Opened, open};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use successor_ipc::Interrupt;
 use successor_protocol::fault::Party;
@@ -23,7 +24,8 @@ use successor_store::{Error as StoreError, Home};
 
 use super::configuration::Configuration;
 use super::manifest::{Operation, Tally};
-use super::snapshot::{Sink, Snapshot};
+use super::packing::Sink;
+use super::snapshot::Snapshot;
 use crate::error::Error;
 use crate::journal::{Continuity, Drill, Event, Operations};
 
@@ -32,14 +34,14 @@ const BUNDLE: &str = "bundle.pack";
 const JOURNAL: &str = "journal.jsonl";
 const BRIEFING: &str = "briefing.json";
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 enum Kind {
     #[serde(rename = "successor-pack")]
     Pack,
 }
 
 /// All that can be read without the recovery key.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Cover {
     schema_version: Version<1>,
@@ -51,9 +53,9 @@ struct Cover {
     bundle_sha256: Digest,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Tagged {
+pub(crate) struct Tagged {
     pack: Cover,
     hmac: Digest,
 }

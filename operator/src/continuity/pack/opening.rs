@@ -16,7 +16,7 @@ use walkdir::WalkDir;
 use super::cipher::{Opening, RecoveryKey};
 use super::{BRIEFING, BUNDLE, Briefing, COVER, Cover, JOURNAL, Tagged};
 use crate::continuity::manifest::{self, Manifest, Operation, Tally};
-use crate::continuity::snapshot::Hashing;
+use crate::continuity::packing::{Hashing, blob_named};
 use crate::continuity::unpacking::{Unpacking, blame, unsound};
 use crate::error::Error;
 
@@ -102,8 +102,9 @@ pub(super) fn unpack(
     for member in archive.entries().map_err(&blame)? {
         let member = member.map_err(&blame)?;
         let name = String::from_utf8_lossy(&member.path_bytes()).into_owned();
-        let is_blob = name.strip_prefix("blobs/").is_some_and(|it| it.parse::<Digest>().is_ok());
-        if !is_blob && ![JOURNAL, BRIEFING, manifest::NAME].contains(&name.as_str()) {
+        if blob_named(&name).is_none()
+            && ![JOURNAL, BRIEFING, manifest::NAME].contains(&name.as_str())
+        {
             return Err(unsound(pack, format_args!("`{name}` is no part of a pack")));
         }
         unpacking.add(&name, member.size(), member)?;
@@ -122,6 +123,7 @@ pub(super) fn unpack(
         return Err(unsound(pack, "its contents are not those that its `manifest.json` names"));
     }
     let briefing = private::read_json(&staged.join(BRIEFING))?;
+    unpacking.flush()?;
     unpacking.folder.finish()?;
     let (workspace, public_key, created_at) =
         (output.to_owned(), header.public_key, cover.created_at);

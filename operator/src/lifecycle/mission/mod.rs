@@ -1,5 +1,6 @@
 //! An examination under a user's own mission.
 
+mod charter;
 mod enrolment;
 mod group;
 
@@ -7,16 +8,16 @@ use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use successor_protocol::freeze::{Costs, Isolation};
+use successor_protocol::freeze::Isolation;
 use successor_protocol::mission::Mission;
 use successor_protocol::program::Release;
 use successor_protocol::rule::Expectation;
 use successor_protocol::{Digest, Id, Name, PerSystem, System, Version, limits};
 use successor_runner::missions::{MissionFile, Packer, Part};
-use successor_runner::sandbox;
 use successor_store::journal::State;
 use successor_store::{Home, private};
 
+pub(crate) use charter::{Charter, Reexamination};
 pub(super) use enrolment::{enrol, record};
 pub(crate) use group::Roster;
 
@@ -44,6 +45,10 @@ pub(crate) struct Request {
     pub(crate) request_id: Id,
     pub(crate) source: Source,
     pub(crate) candidate: SystemSource,
+    /// The release that is examined again. The candidate is that with this host's interpreters, so
+    /// it has another digest if they are others.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) derived_from: Option<Digest>,
     pub(crate) expect: Expectation,
     /// None means the strongest level that works.
     pub(crate) isolation: Option<Isolation>,
@@ -54,6 +59,17 @@ pub(crate) struct Request {
 impl Request {
     fn packer(&self, home: &Home) -> Result<Packer<'static>, Error> {
         self.source.packer(Some(home).filter(|_| self.isolation != Some(Isolation::None)))
+    }
+
+    /// Our evaluator and custodian have our environment, and could not say which one is missing.
+    fn require_variables(&self, Subject { systems, mission, .. }: &Subject) -> Result<(), Error> {
+        let systems = systems.iter().filter_map(|(_, it)| it.program());
+        let programs = systems.chain(mission.tools().map(|(_, program)| program));
+        let mut names = programs.flat_map(|it| &it.access.pass_env);
+        match names.find(|it| self.verifier.is_none() && std::env::var(it).is_err()) {
+            Some(unset) => Err(Error::VariableUnset(unset.clone())),
+            None => Ok(()),
+        }
     }
 }
 
@@ -156,29 +172,18 @@ pub(super) fn snapshot(
     shelf: &BlobShelf<'_>,
 ) -> Result<Subject, Error> {
     let (source, name) = (&request.source, &request.source.file.name);
+    if let Some(release) = request.derived_from {
+        let advice = format!("this request names no files; use `reexamine {}`", release.short());
+        return Err(Error::Usage(advice));
+    }
     let packer = request.packer(home)?;
     let (serving, tenure) = Incumbent::of(home, name)?.map(|it| (it.release, it.tenure)).unzip();
     let (mission, systems) = source.freeze(&packer, serving, Some(&request.candidate), shelf)?;
-    // Our evaluator and custodian have our environment, and could not say which one is missing.
-    let programs =
-        systems.iter().filter_map(|(_, it)| it.program()).chain(mission.tools().map(|it| it.1));
-    if let Some(unset) = programs
-        .flat_map(|it| &it.access.pass_env)
-        .find(|it| request.verifier.is_none() && std::env::var(it).is_err())
-    {
-        return Err(sandbox::Error::VariableUnset(unset.clone()).into());
-    }
     let (institution_id, mission) = (name.clone(), mission.asking(request.expect));
     let tenure = tenure.flatten();
     let spent =
         Some(home.journal::<Operations>().read(|state| Attempts::under(state, name, tenure))?);
-    Ok(Subject {
-        institution_id,
-        tenure,
-        mission,
-        systems,
-        costs: Costs::default(),
-        group: None,
-        spent,
-    })
+    let (costs, group) = Default::default();
+    let subject = Subject { institution_id, tenure, mission, systems, costs, group, spent };
+    request.require_variables(&subject).map(|()| subject)
 }

@@ -1,18 +1,16 @@
 //! The clean restore: the institution is exported, and imported into a home that is thrown away.
 
-use std::path::Path;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use successor_protocol::Digest;
 use successor_protocol::metrics::Engine;
 use successor_protocol::trust::Trust;
-use successor_protocol::{Digest, canonical};
 use successor_runner::Workspace;
 
 use super::Rehearsal;
 use super::plan::Slot;
 use crate::authority::{Amounts, Chronicle};
-use crate::continuity::{self, Arrival, Restored};
+use crate::continuity::portable::{Restored, Selection, Shipment, export};
 use crate::error::Error;
 use crate::formation::Development;
 
@@ -32,21 +30,25 @@ impl Rehearsal<'_> {
     pub(super) fn restore_cleanly(&self) -> Result<(Chronicle, Restoration), Error> {
         self.conductor.require_unpaused()?;
         let home = self.conductor.home;
-        let (package, payload) = continuity::export(home, self.institution.as_str())?;
-        let (bytes, source) = (canonical::to_bytes(&package)?, home.key().public());
-        let arrival =
-            Arrival::check(Path::new("the package"), bytes, &source, &payload.checkpoint)?;
-        let workspace = Workspace::new()?;
-        let destination = workspace.folder()?.join("home");
-        let restored = arrival.settle(&destination, Amounts::new(), Trust::default())?;
+        let (workspace, interrupt) = (Workspace::new()?, self.conductor.interrupt);
+        let folder = workspace.folder()?;
+        let (path, destination) = (&folder.join("portable.json"), &folder.join("home"));
+        let exported =
+            export(home, Selection::Institution(self.institution.as_str()), path, interrupt)?;
+        let chronicle =
+            self.conductor.authority().read(&self.institution, |books| Ok(books.chronicle()?))?;
+        let (source, checkpoint) = (exported.public_key, &exported.checkpoint);
+        let shipment = Shipment { path, source, checkpoint, destination, interrupt };
+        let arrival = shipment.check()?;
 
         let candidate = self.first()?.examination.releases().candidate;
         let seed = self.request.commission(Slot::First, None)?.seed;
         let development = Development::new(&seed, self.request.max_events.get())?;
-        let agrees_with_beta = match arrival.releases.get(&candidate).and_then(|it| it.engine()) {
+        let agrees_with_beta = match arrival.release(candidate).and_then(|it| it.engine()) {
             Some(Engine::Grammar(program)) => development.read()?.agrees_with_beta(program),
             _ => false,
         };
-        Ok((payload.chronicle, Restoration { package: package.digest, restored, agrees_with_beta }))
+        let restored = arrival.settle(&Amounts::new(), Trust::default())?.restored;
+        Ok((chronicle, Restoration { package: exported.digest, restored, agrees_with_beta }))
     }
 }

@@ -6,7 +6,7 @@ use successor_protocol::{Digest, Name, Timestamp};
 
 use super::amounts;
 use super::release::ReleaseReport;
-use crate::authority::{Account, Lack, Progress, Qualification, Stop};
+use crate::authority::{Account, Import, Lack, Progress, Qualification, Stop};
 use crate::promotion::status::Status;
 use crate::reports::text::steps;
 use crate::reports::{Hints, Line, Page, Step, Tone};
@@ -32,6 +32,10 @@ pub(crate) struct StatusReport {
     open_actions: Vec<OpenAction>,
     /// The newest first.
     releases: Vec<ReleaseReport>,
+    /// How it came from another home.
+    import: Option<Import>,
+    /// What served there, while nothing does here.
+    source_release: Option<Digest>,
     next_steps: Vec<Step>,
 }
 
@@ -71,6 +75,8 @@ impl StatusReport {
                 .iter()
                 .map(|(it, won)| ReleaseReport::new(it, *won, status, hints))
                 .collect(),
+            import: status.import.clone(),
+            source_release: status.heir,
             next_steps: Vec::new(),
         };
         report.next_steps = report.plan(hints);
@@ -115,6 +121,13 @@ impl StatusReport {
         let mut plan = Vec::from_iter(
             lift.into_iter().chain(recover).chain(promote).chain(self.way_back(hints)),
         );
+        if let Some(release) = self.source_release.filter(|_| plan.is_empty()) {
+            let id = self.institution_id.as_str();
+            plan.push(Step::run(
+                "Nothing is proved here yet. Examine what served in its last home:",
+                hints.operator(&["reexamine", &release.short(), "--institution", id]),
+            ));
+        }
         if plan.is_empty() && self.serving_until.is_none() {
             plan.push(Step::run(
                 "No release is ready for a next step. Examine a candidate:",
@@ -160,6 +173,16 @@ impl StatusReport {
                     fallback.release.short(),
                     if fallback.granted { "ready" } else { "not ready" }
                 ),
+            );
+        }
+        if let Some(import) = &self.import {
+            let source = match import.source_retired {
+                true => "which was retired",
+                false => "which could still act then; `retire` it once this one serves",
+            };
+            page.fact(
+                "Imported",
+                format!("at entry {} of its last home, {source}", import.checkpoint.sequence),
             );
         }
         page.fact("Attempts", format!("{} spent against this incumbent", self.attempts));

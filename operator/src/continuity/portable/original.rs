@@ -18,16 +18,19 @@ pub(super) const KIND: &str = "successor-portable";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-#[expect(dead_code, reason = "the records that are only kept are named so that others are refused")]
+#[expect(
+    dead_code,
+    reason = "what is only kept, or checked elsewhere, is named so that others are refused"
+)]
 pub(super) struct Payload {
     schema_version: Version<1>,
     kind: IgnoredAny,
     pub(super) institution: Institution,
-    pub(super) source_identity: String,
-    pub(super) checkpoint: Checkpoint,
+    source_identity: String,
+    checkpoint: Checkpoint,
     source_revision: u64,
-    pub(super) active_proofs: Vec<IgnoredAny>,
-    pub(super) active_grants: Vec<IgnoredAny>,
+    active_proofs: IgnoredAny,
+    active_grants: IgnoredAny,
     releases: BTreeMap<Digest, Value>,
     lineage: Vec<Step>,
     artifact_bundle: Option<Bundle>,

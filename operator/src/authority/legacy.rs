@@ -1,0 +1,188 @@
+//! What an institution brings from another home. None of it is authority: it is knowledge, or a
+//! restriction that must not be lost on the way.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use successor_protocol::mission::Check;
+use successor_protocol::program::Release;
+use successor_protocol::{Digest, Name, PublicKey, canonical};
+use successor_store::journal::Checkpoint;
+
+use super::books::{Books, Pen, SOLE, Stop, row};
+use super::cutover::Succession;
+use super::refusal::{Checked, Code, Stored};
+use super::registry;
+
+/// An institution's arrival.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Import {
+    /// The digest of the package that it came in.
+    pub package: Digest,
+    /// The source's identity, and how far its journal had come.
+    pub checkpoint: Checkpoint,
+    /// The attempts that it had spent.
+    pub attempts: u32,
+    /// Whether its history came along and passed the rules again, with every signature.
+    pub history_replayed: bool,
+    /// Whether the source was read-only by then.
+    pub source_retired: bool,
+}
+row!(Import, "import");
+
+/// One thing that came with it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[non_exhaustive]
+pub enum Legacy {
+    /// One of its cutovers.
+    Succession(Succession),
+    /// A release, which is neither registered nor proved here.
+    Release(Box<Heirloom>),
+    /// A release that gave a wrong output, and may not be examined under that check again.
+    Barred(Bar),
+    /// Evidence that was revoked, or derives from some that was.
+    RevokedEvidence(Digest),
+    /// A key in which trust was withdrawn.
+    WithdrawnKey {
+        /// One of its names there.
+        name: Name,
+        /// The key.
+        public_key: PublicKey,
+    },
+    /// A file, which is kept as a blob.
+    Artifact {
+        /// Its SHA-256.
+        digest: Digest,
+        /// What it is.
+        kind: ArtifactKind,
+        /// The key of the home that first stored it.
+        producer: PublicKey,
+    },
+}
+row!(Legacy, "legacy");
+
+/// A release of an earlier home.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Heirloom {
+    /// Its manifest.
+    pub release: Release,
+    /// The release whose place it won there.
+    pub predecessor: Option<Digest>,
+}
+row!(Heirloom, "heirloom");
+
+/// A release, and the check that it failed.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Bar {
+    /// The release.
+    pub release: Digest,
+    /// H(`check`, the mission's check).
+    pub check: Digest,
+}
+row!(Bar, "inherited-bar");
+
+/// What a blob holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ArtifactKind {
+    /// A program's files.
+    Snapshot,
+    /// A public input.
+    Case,
+    /// A signed result.
+    Result,
+    /// A mission's frozen terms, with its comparators.
+    Mission,
+    /// The signed head of a package, or the whole of another program's.
+    Package,
+    /// A package's manifest.
+    Manifest,
+    /// An institution's history in an earlier home.
+    History,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Revoked;
+row!(Revoked, "inherited-revocation");
+
+#[derive(Serialize, Deserialize)]
+struct InheritedMission(Digest);
+row!(InheritedMission, "inherited-mission");
+
+impl Bar {
+    pub(crate) fn new(release: &Release, check: &Check) -> Result<Self, canonical::Error> {
+        Ok(Self { release: release.digest()?, check: Digest::of("check", check)? })
+    }
+
+    fn key(&self) -> String {
+        format!("{}-{}", self.release, self.check)
+    }
+}
+
+impl Import {
+    pub(super) fn apply(&self, pen: &mut Pen<'_, '_>) -> Stored {
+        pen.institution.stopped = Some(Stop::Imported);
+        pen.put(SOLE, self)
+    }
+}
+
+impl Legacy {
+    /// It comes with the import, before anything is decided.
+    pub(super) fn check(&self, books: &Books<'_>) -> Checked {
+        let institution = &books.institution;
+        let is_arriving = institution.stopped == Some(Stop::Imported) && institution.revision == 0;
+        Code::InstitutionExists.unless(is_arriving, &institution.id)
+    }
+
+    pub(super) fn apply(&self, pen: &mut Pen<'_, '_>, sequence: u64) -> Stored {
+        pen.institution.legacy_length += 1;
+        pen.put(pen.institution.legacy_length, self)?;
+        match self {
+            Self::Succession(succession) => pen.extend_lineage(succession),
+            Self::Release(heirloom) => pen.put(heirloom.release.digest()?, &**heirloom),
+            Self::Barred(bar) => pen.put(bar.key(), bar),
+            Self::RevokedEvidence(evidence) => pen.put(evidence, &Revoked),
+            Self::WithdrawnKey { name, public_key } => {
+                registry::withdraw(pen.state, name, public_key, sequence)
+            }
+            Self::Artifact { digest, kind: ArtifactKind::Mission, .. } => {
+                pen.put(SOLE, &InheritedMission(*digest))
+            }
+            Self::Artifact { .. } => Ok(()),
+        }
+    }
+}
+
+impl Books<'_> {
+    pub(crate) fn import(&self) -> Stored<Option<Import>> {
+        self.get(SOLE)
+    }
+
+    pub(crate) fn legacy(&self) -> Stored<Vec<Legacy>> {
+        self.all(self.institution.legacy_length)
+    }
+
+    /// The blob with the terms that were in force in its last home.
+    pub(crate) fn inherited_mission(&self) -> Stored<Option<Digest>> {
+        Ok(self.get(SOLE)?.map(|InheritedMission(blob)| blob))
+    }
+
+    /// A bar of this home is its custodian's to enforce, which has never heard of these.
+    pub(crate) fn not_barred(&self, release: &Release, check: &Check) -> Checked {
+        let bar = Bar::new(release, check)?;
+        Code::ReleaseBarred.unless(self.get::<Bar>(bar.key())?.is_none(), bar.release)
+    }
+
+    pub(super) fn not_revoked_earlier(&self, evidence: &Digest) -> Checked {
+        Code::EvidenceRevoked.unless(self.get::<Revoked>(evidence)?.is_none(), evidence)
+    }
+}

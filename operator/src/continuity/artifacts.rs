@@ -1,0 +1,69 @@
+//! What a user means by an id, when exporting or erasing it.
+
+use std::collections::BTreeMap;
+
+use successor_protocol::{Digest, Name};
+use successor_store::journal::State;
+
+use crate::authority::{Heirloom, ReleaseRow};
+use crate::error::Error;
+use crate::journal::{Run, find_run};
+
+/// A shorter start of an id could too easily be another's.
+const LEAST_DIGITS: usize = 8;
+
+pub(super) struct Artifact {
+    /// The digest of a release, or else of a blob.
+    pub(super) identity: Digest,
+    pub(super) blobs: Vec<Digest>,
+}
+
+impl Artifact {
+    /// A release with its snapshot, the result of a request, or one of `blobs`.
+    pub(super) fn find(
+        state: &State<'_>,
+        word: &str,
+        within: Option<&Name>,
+        blobs: impl Iterator<Item = Digest>,
+    ) -> Result<Self, Error> {
+        let prefix = word.trim().to_ascii_lowercase();
+        if prefix.len() < LEAST_DIGITS {
+            return Err(Error::Usage(format!(
+                "`{word}` is too short; give {LEAST_DIGITS} digits of the id or more"
+            )));
+        }
+        let blobs = blobs.filter(|it| it.to_string().starts_with(&prefix));
+        let mut found = BTreeMap::from_iter(blobs.map(|it| (it, vec![it])));
+        let is_within = |key: &String| within.is_none_or(|id| key.ends_with(&format!("/{id}")));
+        let mut releases = Vec::new();
+        for key in state
+            .keys_with_prefix::<ReleaseRow>(&prefix, usize::MAX)?
+            .iter()
+            .filter(|it| is_within(it))
+        {
+            releases.push(state.require::<ReleaseRow>(key.as_str())?.manifest);
+        }
+        for key in state
+            .keys_with_prefix::<Heirloom>(&prefix, usize::MAX)?
+            .iter()
+            .filter(|it| is_within(it))
+        {
+            releases.push(state.require::<Heirloom>(key.as_str())?.release);
+        }
+        for release in releases {
+            found
+                .insert(release.digest()?, Vec::from_iter(release.program().map(|it| it.snapshot)));
+        }
+        match find_run(state, &prefix) {
+            Ok(Run { outcome: Some(it), .. }) => drop(found.insert(it.result, vec![it.result])),
+            Ok(run) => return Err(Error::Unfinished(run.request.id())),
+            Err(Error::UnknownId(_)) => {}
+            Err(error) => return Err(error),
+        }
+        match (found.pop_first(), found.is_empty()) {
+            (Some((identity, blobs)), true) => Ok(Self { identity, blobs }),
+            (Some(_), false) => Err(Error::AmbiguousId(word.to_owned())),
+            (None, _) => Err(Error::UnknownId(word.to_owned())),
+        }
+    }
+}

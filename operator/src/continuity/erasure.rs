@@ -1,0 +1,89 @@
+//! Erasing a blob. Its digest stays in the journal, with the reason.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+
+use successor_protocol::fault::Party;
+use successor_protocol::{Digest, Name};
+use successor_store::journal::State;
+use successor_store::{Blobs, Error as StoreError, Home};
+
+use super::artifacts::Artifact;
+use crate::authority::books::Books;
+use crate::authority::{ActionRow, Institution, Progress, ReleaseRow};
+use crate::error::Error;
+use crate::journal::{Configured, Continuity, Erasure, Event, Operations, Remote};
+use crate::promotion::acting::kept_output;
+
+/// Opens a blob and checks its digest. One that was erased is told from one that was lost.
+pub(crate) fn open(home: &Home, digest: &Digest) -> Result<File, Error> {
+    home.blobs().open_checked(digest).map_err(|damage| {
+        match home.journal::<Operations>().read(|state| Erasure::of(state, digest)) {
+            Ok(Some(reason)) => Error::Erased { digest: *digest, reason },
+            _ => damage.into(),
+        }
+    })
+}
+
+/// Erases what `word` names, and gives the digests. Doing it again finishes one that was cut short.
+pub(crate) fn erase(home: &Home, word: &str, reason: &str) -> Result<Vec<Digest>, Error> {
+    let doomed = home.journal::<Operations>().commit(|journal| {
+        let doomed = find(home, journal.state(), word)?;
+        for &digest in &doomed {
+            require_unused(journal.state(), digest)?;
+            if Erasure::of(journal.state(), &digest)?.is_none() {
+                let reason = reason.to_owned();
+                journal.append(Event::Continuity(Continuity::Erased { digest, reason }))?;
+            }
+        }
+        Ok::<_, Error>(doomed)
+    })?;
+    // The home's own evaluator and custodian keep copies of snapshots.
+    let nested = [Party::Evaluator, Party::Custodian].map(|it| home.path().join(it.to_string()));
+    for blobs in nested.iter().map(|it| Blobs::at(it.join("blobs"))).chain([home.blobs()]) {
+        doomed.iter().try_for_each(|digest| blobs.remove(digest))?;
+    }
+    Ok(doomed)
+}
+
+fn find(home: &Home, state: &State<'_>, word: &str) -> Result<Vec<Digest>, Error> {
+    let actions = word.trim().parse::<Name>().map(|id| state.with_prefix(&format!("{id}/"), 2));
+    match actions.unwrap_or(Ok(Vec::new()))?[..] {
+        [ActionRow { progress: Progress::Finished(answer), .. }] => {
+            return Ok(kept_output(home, &answer).into_iter().chain([answer]).collect());
+        }
+        [_, _, ..] => return Err(Error::AmbiguousId(word.to_owned())),
+        _ => {}
+    }
+    let stored = fs::read_dir(home.path().join("blobs")).into_iter().flatten().flatten();
+    let mut known: BTreeSet<Digest> =
+        stored.filter_map(|it| it.file_name().to_str()?.parse().ok()).collect();
+    let erased = state.keys_with_prefix::<Erasure>("", usize::MAX)?;
+    known.extend(erased.iter().filter_map(|key| key.parse::<Digest>().ok()));
+    let Artifact { blobs, .. } = Artifact::find(state, word, None, known.into_iter())?;
+    if blobs.is_empty() {
+        return Err(Error::Usage(format!("`{word}` is built in, and has no files")));
+    }
+    Ok(blobs)
+}
+
+fn require_unused(state: &State<'_>, digest: Digest) -> Result<(), Error> {
+    let in_use = |by: String| Err(Error::InUse { digest, by });
+    if Configured::load(state)? == Some(digest) {
+        return in_use("this home's settings".to_owned());
+    }
+    if let Some(remote) =
+        state.with_prefix::<Remote>("", usize::MAX)?.iter().find(|it| it.launcher == digest)
+    {
+        return in_use(format!("the launcher of the verifier `{}`", remote.name));
+    }
+    for Institution { id, serving, .. } in state.with_prefix("", usize::MAX)? {
+        let release =
+            |it| -> Result<_, StoreError> { Books::or_blank(state, &id)?.get::<ReleaseRow>(it) };
+        let row = serving.map(release).transpose()?.flatten();
+        if row.is_some_and(|row| row.manifest.program().is_some_and(|it| it.snapshot == digest)) {
+            return in_use(format!("the files of the incumbent of `{id}`"));
+        }
+    }
+    Ok(())
+}
