@@ -8,6 +8,7 @@ use successor_runner::missions::{Mistake, Unfreezable};
 use successor_runner::{freezing, sandbox};
 
 use crate::authority::{self, Code, Refusal};
+use crate::formation::Unformed;
 use crate::lifecycle::documents::{Document, Flaw};
 use crate::lifecycle::rehearsal::Course;
 
@@ -32,6 +33,15 @@ pub(crate) enum Error {
     NotUnderwritten(Course),
     #[error("no program that was tried gave Beta's answers")]
     NothingFormed,
+    /// The words are those of its rounds, or of a model's server.
+    #[error("{cause}")]
+    Unformed { request_id: Option<Id>, cause: Unformed, said: String },
+    #[error("this home has no model")]
+    NoModel,
+    #[error(
+        "a model is shown the incumbent's text files, and it has none, or more than 128 KiB of them"
+    )]
+    NoSources,
     #[error(transparent)]
     Unfreezable(#[from] Unfreezable),
     #[error("{}, line {}: {mistake}", path.display(), mistake.line)]
@@ -141,6 +151,9 @@ impl Error {
             Self::Refused(refusal) => refusal.code.into(),
             Self::NotUnderwritten(_) => "NOT_UNDERWRITTEN",
             Self::NothingFormed => "NOTHING_FORMED",
+            Self::Unformed { cause, .. } => cause.code(),
+            Self::NoModel => "NO_MODEL",
+            Self::NoSources => "INVALID_PROGRAM",
             Self::Unfreezable(Unfreezable { cause: freezing::Error::Exposed(_), .. }) => "EXPOSED",
             Self::Unfreezable(Unfreezable { cause: freezing::Error::Unstored(_), .. }) => {
                 "HOST_FAILED"
@@ -199,6 +212,7 @@ impl Error {
             Self::Mission { mistake, .. } => Some(&mistake.excerpt),
             Self::GeneratorFailed { said, .. }
             | Self::CheckerFailed { said, .. }
+            | Self::Unformed { said, .. }
             | Self::Unreached { said, .. } => Some(said),
             _ => None,
         }
@@ -206,7 +220,13 @@ impl Error {
 
     /// Whether it left a request that resuming could finish.
     pub(crate) fn is_resumable(&self) -> bool {
-        matches!(self, Self::Stopped { fault, .. } if is_passing(*fault))
+        matches!(self, Self::Stopped { .. } | Self::Unformed { .. }) && self.may_pass()
+    }
+
+    /// Whether the same work might succeed on another try.
+    pub(crate) fn may_pass(&self) -> bool {
+        matches!(self, Self::Store(_) | Self::Unformed { cause: Unformed::Provider(_), .. })
+            || self.fault().is_some_and(is_passing)
     }
 }
 

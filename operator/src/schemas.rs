@@ -20,6 +20,7 @@ use crate::authority::Command;
 use crate::continuity::configuration::Configuration;
 use crate::continuity::portable::{DossierLine, PackageFile};
 use crate::continuity::{manifest, pack};
+use crate::formation::rework::Brief;
 use crate::journal::consents::Proposal;
 use crate::lifecycle::mission::Charter;
 use crate::lifecycle::{Request, rehearsal, single};
@@ -64,6 +65,7 @@ impl Schemas {
             ("briefing", schema_for!(pack::Briefing)),
             ("consent", schema_for!(Proposal)),
             ("configuration", schema_for!(Configuration)),
+            ("brief", schema_for!(Brief)),
             ("record-header", schema_for!(Header)),
             ("record-seal", schema_for!(Signed<RecordSeal>)),
             ("ledger-seal", schema_for!(Signed<LedgerSeal>)),

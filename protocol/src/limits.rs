@@ -64,6 +64,15 @@ pub const JOBS: usize = 256;
 /// Edges in one graph.
 pub const EDGES: usize = 4096;
 
+/// Rounds in one request to form a candidate, those of its trials included.
+pub const ROUNDS: u32 = 1000;
+/// Pairs of trials with and without memory.
+pub const TRIALS: u32 = 6;
+/// Bytes of source text that a model is shown.
+pub const MODEL_SOURCE_BYTES: usize = 128 << 10;
+/// Bytes in a model's reply.
+pub const MODEL_REPLY_BYTES: u64 = 512 << 10;
+
 /// Candidates that are examined together.
 pub const GROUP: usize = 256;
 /// Evaluators that one listening custodian serves at a time.

@@ -111,6 +111,29 @@ pub struct Origin {
     pub parent: Option<Digest>,
     /// The admitted memory that its formation drew on.
     pub memory: BTreeSet<Digest>,
+    /// The language model that was asked, if one was.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<ModelUse>,
+}
+
+/// What is known of the language model behind a formation. All but `requested` is its server's word.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ModelUse {
+    /// The name that it was asked for by.
+    pub requested: String,
+    /// The names that its replies gave.
+    pub reported: BTreeSet<String>,
+    /// The `system_fingerprint`s that they gave.
+    pub fingerprints: BTreeSet<String>,
+    /// How often it was asked.
+    pub requests: usize,
+    /// Tokens sent. None if any reply left its count out.
+    pub prompt_tokens: Option<u64>,
+    /// Tokens received. None if any reply left its count out.
+    pub completion_tokens: Option<u64>,
+    /// How far these names fix the model.
+    pub pinning: String,
 }
 
 /// The complete manifest of a system. Its digest is the system's identity.

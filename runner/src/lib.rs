@@ -17,7 +17,9 @@ pub mod seeds;
 mod installation;
 mod snapshot;
 mod view;
+mod working_copy;
 mod workspace;
 
 pub use snapshot::snapshot_files;
+pub use working_copy::WorkingCopy;
 pub use workspace::{Spool, Workspace};

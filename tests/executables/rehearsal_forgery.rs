@@ -8,7 +8,7 @@ use successor_store::Home;
 use crate::support::changes::changes;
 use crate::support::{Lab, Outcome};
 
-fn verify_resealed(lab: &Lab, evidence: &Value) -> Outcome {
+pub(crate) fn verify_resealed(lab: &Lab, evidence: &Value) -> Outcome {
     let home = Home::open(&lab.home(), Party::Operator).unwrap();
     lab.write("forged.json", json!(Envelope::seal(evidence, home.key()).unwrap()).to_string());
     lab.json(&["verify", "forged.json"])

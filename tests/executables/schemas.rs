@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use successor_protocol::Digest;
 
+use crate::forming::ECHOES;
 use crate::support::package::Package;
 use crate::support::{BRIEF, Lab, MARKS, Outcome, SEEDED};
 
@@ -52,7 +53,13 @@ fn every_schema_accepts_what_we_write_and_refuses_an_unknown_field() {
     let consent =
         ["consent", "propose", "record", "--target", "t", "--reason", "r", "--approver", "a"];
     let consent = lab.json(&consent).exits(0).json();
+    lab.write("mission.toml", ECHOES.replace("marks", "formed"));
+    lab.write("mark.sh", "cat; echo 1");
+    let supplier = ["--supplier", "cat > brief.json; sed -i s/1/2/ mark.sh", "--rounds", "1"];
+    lab.json(&[&["form", "mission.toml", "--output", "formed"], &supplier[..]].concat()).exits(0);
     let documents = [
+        ("brief", &lab.read_json("formed/winner/brief.json")),
+        ("examination-evidence", &lab.read_json("formed/result.json")["evidence"]),
         ("portable-institution", &dossier[0]),
         ("portable-institution", &dossier[1]),
         ("portable-institution", dossier.last().unwrap()),

@@ -3,15 +3,17 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use successor_protocol::mission::Check;
+use successor_protocol::mission::{Check, Mission};
 use successor_protocol::program::Release;
+use successor_protocol::rule::Expectation;
 use successor_protocol::{Digest, Name, PublicKey, canonical};
 use successor_store::journal::Checkpoint;
 
 use super::books::{Books, Pen, SOLE, Stop, row};
 use super::cutover::Succession;
 use super::refusal::{Checked, Code, Stored};
-use super::registry;
+use super::{ReleaseRow, registry};
+use crate::journal::Docket;
 
 /// An institution's arrival.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -123,7 +125,13 @@ impl Bar {
         Ok(Self { release: release.digest()?, check: Digest::of("check", check)? })
     }
 
-    fn key(&self) -> String {
+    /// That of `release` and, if it was formed, that of the same program with no origin.
+    pub(crate) fn both(release: &Release, check: &Check) -> Result<Vec<Self>, canonical::Error> {
+        let bare = release.origin.as_ref().map(|_| Release { origin: None, ..release.clone() });
+        [release].into_iter().chain(&bare).map(|it| Self::new(it, check)).collect()
+    }
+
+    pub(crate) fn key(&self) -> String {
         format!("{}-{}", self.release, self.check)
     }
 }
@@ -176,10 +184,32 @@ impl Books<'_> {
         Ok(self.get(SOLE)?.map(|InheritedMission(blob)| blob))
     }
 
-    /// A bar of this home is its custodian's to enforce, which has never heard of these.
-    pub(crate) fn not_barred(&self, release: &Release, check: &Check) -> Checked {
-        let bar = Bar::new(release, check)?;
-        Code::ReleaseBarred.unless(self.get::<Bar>(bar.key())?.is_none(), bar.release)
+    /// Refuses where a custodian could not: under a bar of an earlier home, or under that of the
+    /// same program with another origin.
+    pub(crate) fn not_barred(&self, release: &Release, mission: &Mission) -> Checked {
+        let (docket, own) = (Docket::of(self.state, &self.institution.id)?, release.digest()?);
+        let is_for_proof = mission.rule.expect == Expectation::Advantage;
+        Bar::both(release, &mission.check)?.iter().try_for_each(|bar| {
+            let twin = docket.culprit(self.state, bar)?.filter(|it| *it != own && is_for_proof);
+            let inherited = self.get::<Bar>(bar.key())?.map(|it| it.release);
+            twin.or(inherited).map_or(Ok(()), |barred| Err(Code::ReleaseBarred.about(barred)))
+        })
+    }
+
+    /// `release` as it can be registered here. An origin that names what stayed behind in another
+    /// home loses those names, unless they were revoked there.
+    pub(crate) fn naturalized(&self, mut release: Release) -> Checked<Release> {
+        if let Some(origin) = &mut release.origin {
+            for memory in origin.memory.clone() {
+                self.not_revoked_earlier(&memory)?;
+                if !self.knows_memory(&memory)? {
+                    origin.memory.remove(&memory);
+                }
+            }
+            let parent = origin.parent.map(|it| self.get::<ReleaseRow>(it)).transpose()?.flatten();
+            origin.parent.take_if(|_| parent.is_none());
+        }
+        Ok(release)
     }
 
     pub(super) fn not_revoked_earlier(&self, evidence: &Digest) -> Checked {

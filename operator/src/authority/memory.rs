@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use successor_protocol::{Digest, Timestamp, canonical};
 
-use super::books::{Books, InForce, Pen, row};
+use super::books::{Books, InForce, Pen, SOLE, row};
 use super::command::{Signer, Transition, signed_as};
-use super::evidence::Use;
-use super::refusal::{Checked, Code, Stored};
+use super::evidence::{Evidence, Use};
+use super::refusal::{Checked, Code, Stored, passes};
 
 /// What is decided about a memory.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -44,6 +44,11 @@ pub struct MemoryAdmission {
 signed_as!(MemoryAdmission, "memory-admission", Admission);
 row!(InForce<MemoryAdmission>, "memory", UnknownMemory);
 
+/// The memory that was admitted last.
+#[derive(Serialize, Deserialize)]
+struct Latest(Digest);
+row!(Latest, "latest-memory");
+
 impl MemoryAdmission {
     /// H(`memory`, knowledge): the name by which a release refers to it.
     pub fn memory(&self) -> Result<Digest, canonical::Error> {
@@ -69,6 +74,26 @@ impl Books<'_> {
         self.still_trusted(&signer)?;
         terms.permits(self, purpose).map(|()| terms.knowledge)
     }
+
+    /// The memory that was admitted last, if it may still serve `purpose`.
+    pub(crate) fn latest_memory_for(&self, purpose: Use) -> Checked<Option<Digest>> {
+        let Some(Latest(memory)) = self.get(SOLE)? else { return Ok(None) };
+        Ok(passes(self.memory_for(&memory, purpose))?.then_some(memory))
+    }
+
+    pub(super) fn knows_memory(&self, memory: &Digest) -> Stored<bool> {
+        Ok(self.get::<InForce<MemoryAdmission>>(memory)?.is_some())
+    }
+
+    /// Makes `derived` rest on all that `memory` rests on, and repeat its restrictions.
+    pub(crate) fn derive_from_memory(&self, memory: &Digest, derived: &mut Evidence) -> Checked {
+        let InForce::<MemoryAdmission> { terms, .. } = self.find(memory)?;
+        for parent in self.evidence_for(&terms.evidence, Use::Formation)? {
+            derived.parents.insert(parent.digest);
+            derived.restrictions.extend(parent.restrictions);
+        }
+        Ok(())
+    }
 }
 
 impl Transition for MemoryAdmission {
@@ -81,6 +106,9 @@ impl Transition for MemoryAdmission {
     }
 
     fn apply(&self, pen: &mut Pen<'_, '_>, by: &Signer) -> Stored {
+        if self.ruling == MemoryRuling::Admit {
+            pen.put(SOLE, &Latest(self.memory()?))?;
+        }
         pen.put(self.memory()?, &InForce { terms: self.clone(), signer: by.key })
     }
 }

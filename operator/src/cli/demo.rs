@@ -12,7 +12,7 @@ use crate::continuity::portable::Selection;
 use crate::error::Error;
 use crate::lifecycle::Request;
 use crate::lifecycle::rehearsal::request::{
-    BuiltIn, FormationTrials, Kind, MaxCandidates, MaxEvents, Seed,
+    BuiltIn, FormationTrials, Kind, MaxCandidates, MaxEvents, OtherSupplier, Seed,
 };
 use crate::lifecycle::rehearsal::{self, Language};
 use crate::reports::Report;
@@ -20,7 +20,7 @@ use crate::reports::Report;
 const ABOUT: &str = "\
 It forms a candidate for the built-in mission, examines it on hidden workloads, tries a second
 generation with and without memory, exercises a grant and its revocation, and restores the
-institution into a clean home. It needs no network. A measured loss is a valid run, and exits with 0.";
+institution into a clean home. Without a model it needs no network. A measured loss is a valid run, and exits with 0.";
 
 #[derive(clap::Args)]
 #[command(after_help = ABOUT, allow_negative_numbers = true)]
@@ -43,6 +43,9 @@ pub(super) struct Arguments {
     /// The language of the report
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     language: Language,
+    /// Have this propose the programs, and not the built-in searches
+    #[arg(long, value_enum, ignore_case = true)]
+    supplier: Option<OtherSupplier>,
 }
 
 impl Arguments {
@@ -61,6 +64,7 @@ impl Arguments {
             formation_trials: self.formation_trials.unwrap_or_default(),
             max_events: self.max_events.unwrap_or_default(),
             language: self.language,
+            supplier: self.supplier,
         };
         let (institution, request) = (rehearsal.institution(), Request::Rehearsal(rehearsal));
         let (folder, interrupt) = (Folder(&self.output), Interrupt::on_signals()?);
@@ -74,7 +78,7 @@ impl Arguments {
                     folder.withdraw();
                 }
             })?;
-        folder.finish(&finding)?;
+        folder.finish(&finding, &home)?;
         let [package, checkpoint] =
             ["portable.json", "checkpoint.json"].map(|it| self.output.join(it));
         let selection = Selection::Institution(institution.as_str());

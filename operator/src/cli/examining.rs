@@ -11,6 +11,7 @@ use successor_store::private;
 use super::folder::Folder;
 use super::output::Exit;
 use super::progress::Bar;
+use super::winner::{PATCH, WINNER};
 use super::{Context, run};
 use crate::error::Error;
 use crate::lifecycle::rehearsal::Language;
@@ -116,16 +117,25 @@ impl Outputs {
             }
         })?;
         let (report, hints) = (Report::of(&finding), &context.hints);
-        let written = folder.map_or(Ok(()), |folder| folder.finish(&finding)).and_then(|()| {
-            Ok(markdown
-                .map_or(Ok(()), |file| private::write(file, report.markdown().as_bytes()))?)
-        });
+        let written =
+            folder.map_or(Ok(()), |folder| folder.finish(&finding, &home)).and_then(|()| {
+                Ok(markdown
+                    .map_or(Ok(()), |file| private::write(file, report.markdown().as_bytes()))?)
+            });
         // The verdict is worth showing even if a file could not be written.
         let last = match folder.filter(|_| written.is_ok()) {
             Some(folder) => folder.verify_step(Language::En, hints),
-            None => run::export_step(request.id(), hints),
+            None => run::export_step(&finding, hints),
         };
-        context.output.print(&report.summary(hints), &report.page(hints, Some(last)))?;
+        let mut page = report.page(hints, Some(last));
+        if let Some(Folder(folder)) = folder.filter(|_| written.is_ok() && finding.study.is_some())
+        {
+            let [files, patch] = [WINNER, PATCH].map(|it| folder.join(it).display().to_string());
+            page.push(format!(
+                "The best round's files are in {files}, and its changes in {patch}."
+            ));
+        }
+        context.output.print(&report.summary(hints), &page)?;
         written?;
         Ok(Exit::from(&finding.examination.receipt().assessment))
     }

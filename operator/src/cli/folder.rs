@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use successor_protocol::PublicKey;
 use successor_store::{Home, private};
 
+use super::winner;
 use crate::error::Error;
 use crate::lifecycle::Request;
 use crate::lifecycle::evidence::Finding;
@@ -14,6 +15,7 @@ use crate::reports::{Hints, Report, Step, say};
 
 const REQUEST: &str = "request.json";
 const PUBLIC_KEY: &str = "public-key.txt";
+const REPORT: &str = "REPORT.txt";
 const RESULT: &str = "result.json";
 
 #[derive(Clone, Copy)]
@@ -49,18 +51,21 @@ impl Folder<'_> {
         let _ = files.and_then(|()| fs::remove_dir(self.0));
     }
 
-    pub(super) fn finish(self, finding: &Finding) -> Result<(), Error> {
-        private::write_json(&self.result_file(), &finding.envelope)?;
+    pub(super) fn finish(self, finding: &Finding, home: &Home) -> Result<(), Error> {
+        if !self.result_file().exists() {
+            private::write_json(&self.result_file(), &finding.envelope)?;
+        }
+        winner::write(self.0, finding, home)?;
         let document = Report::of(finding).document(&finding.envelope).render(false);
-        Ok(private::write(&self.0.join("REPORT.txt"), document.as_bytes())?)
+        Ok(private::write(&self.0.join(REPORT), document.as_bytes())?)
     }
 
-    /// Finishes it, if `home` started it for this request and it has no result yet.
+    /// Finishes it, if `home` started it for this request and it has no report yet.
     pub(super) fn complete(self, finding: &Finding, home: &Home) -> Result<(), Error> {
         let is_ours = self.operator() == Some(home.key().public())
             && Request::read(&self.0.join(REQUEST))
                 .is_ok_and(|it| it.id() == finding.examination.freeze().request_id);
-        if is_ours && !self.result_file().exists() { self.finish(finding) } else { Ok(()) }
+        if is_ours && !self.0.join(REPORT).exists() { self.finish(finding, home) } else { Ok(()) }
     }
 
     pub(super) fn verify_step(self, language: Language, hints: &Hints) -> Step {

@@ -46,7 +46,7 @@ pub(super) fn examine(
     let (mut members, mut written) = (Vec::new(), Ok(()));
     for ((request, outcome), folder) in roster.requests().zip(&outcomes).zip(folders()) {
         match (outcome, folder) {
-            (Ok(finding), Some(folder)) => written = written.and(folder.finish(finding)),
+            (Ok(finding), Some(folder)) => written = written.and(folder.finish(finding, &home)),
             (Err(error), Some(folder)) if !error.is_resumable() => folder.withdraw(),
             _ => {}
         }

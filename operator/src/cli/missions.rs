@@ -22,10 +22,10 @@ use crate::reports::samples::{Examples, Started};
 use crate::samples;
 
 #[derive(clap::Args)]
-struct MissionArguments {
+pub(super) struct MissionArguments {
     /// The mission's file, or the folder that has it as `mission.toml`
     #[arg(value_name = "MISSION.toml")]
-    mission: PathBuf,
+    pub(super) mission: PathBuf,
     #[command(flatten)]
     confinement: Confinement,
 }
@@ -46,7 +46,7 @@ impl From<CandidateArguments> for SystemSource {
 }
 
 impl MissionArguments {
-    fn read(&self) -> Result<(Source, Option<Isolation>), Error> {
+    pub(super) fn read(&self) -> Result<(Source, Option<Isolation>), Error> {
         let source = Source::read(&self.mission)?;
         let isolation = source.isolation(self.confinement.level()?)?;
         Ok((source, isolation))
@@ -121,6 +121,7 @@ impl Examine {
                 source: source.clone(),
                 candidate: SystemSource { run, root: self.candidate_root.clone() },
                 derived_from: None,
+                formation: None,
                 expect: self.question.expectation(),
                 isolation,
                 verifier: self.verifier.clone(),

@@ -7,6 +7,7 @@ mod consent;
 mod demo;
 mod examining;
 mod folder;
+mod form;
 mod group;
 mod health;
 mod home;
@@ -22,6 +23,7 @@ mod run;
 mod values;
 mod verifiers;
 mod verify;
+mod winner;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -76,6 +78,8 @@ enum Command {
     Calibrate(missions::Calibrate),
     /// Examine a candidate under a mission, and sign the verdict and its proofs
     Examine(missions::Examine),
+    /// Have a command or a model improve the incumbent, and examine its best work once
+    Form(Box<form::Form>),
     /// Examine a release again from its snapshots, as after an import or when its proof expires
     Reexamine(moving::Reexamine),
     #[command(flatten)]
@@ -202,6 +206,7 @@ pub fn main() -> ExitCode {
             result_file: cli.command.result_file(),
             mission_file: cli.command.mission_file(),
             is_remote: matches!(&cli.command, Command::Examine(it) if it.verifier.is_some())
+                || matches!(&cli.command, Command::Form(it) if it.verifier.is_some())
                 || matches!(&cli.command, Command::Reexamine(it) if it.verifier.is_some()),
         },
     };
@@ -214,6 +219,7 @@ impl Command {
         match self {
             Self::Compare(arguments) => arguments.outputs.result_file(),
             Self::Examine(arguments) => arguments.outputs.result_file(),
+            Self::Form(arguments) => arguments.outputs.result_file(),
             Self::Reexamine(arguments) => arguments.outputs.result_file(),
             Self::Demo(arguments) => Some(arguments.result_file()),
             Self::Run(arguments) => arguments.output.clone(),
@@ -222,10 +228,10 @@ impl Command {
     }
 
     fn mission_file(&self) -> Option<PathBuf> {
-        if let Self::Examine(arguments) = self {
-            Some(arguments.mission_file().into())
-        } else {
-            None
+        match self {
+            Self::Examine(arguments) => Some(arguments.mission_file().into()),
+            Self::Form(arguments) => Some(arguments.mission_file().into()),
+            _ => None,
         }
     }
 
@@ -233,6 +239,7 @@ impl Command {
         match self {
             Self::Examine(arguments) => return arguments.run(context),
             Self::Reexamine(arguments) => return arguments.run(context),
+            Self::Form(arguments) => return arguments.run(context),
             Self::Try(arguments) => return arguments.run(context),
             Self::Check(arguments) => return arguments.run(context),
             Self::Calibrate(arguments) => return arguments.run(context),

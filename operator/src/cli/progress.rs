@@ -2,10 +2,13 @@
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use successor_protocol::messages::evaluation::Progress;
+use successor_protocol::printable;
 
 use super::output::Output;
+use crate::formation::rework::Told;
 use crate::jobs::Family;
 use crate::lifecycle::{Request, Watcher};
+use crate::reports::formation::round_line;
 
 /// Shows on stderr if that is a terminal, and is cleared when dropped.
 pub(super) struct Bar(ProgressBar);
@@ -53,7 +56,16 @@ impl Bar {
 impl Watcher for Bar {
     fn phase(&self, family: Family) {
         self.0.set_prefix(format!("{family:<13}"));
-        self.say("Rehearsing");
+        self.say("Working");
+    }
+
+    fn round_begins(&self, number: usize, of: u32) {
+        self.0.set_prefix(format!("{:<13}", format!("round {number}/{of}")));
+        self.say("The supplier is at work");
+    }
+
+    fn round_ends(&self, told: &Told) {
+        self.0.println(printable(&round_line(told)));
     }
 
     fn progress(&self, progress: Progress) {

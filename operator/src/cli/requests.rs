@@ -7,12 +7,13 @@ use successor_protocol::{Digest, Id, PublicKey};
 use successor_store::{Home, private};
 
 use super::Context;
+use super::folder::Folder;
 use crate::auditing::bundle;
 use crate::authority::Authority;
 use crate::error::Error;
 use crate::journal::{Operations, Run, find_run, latest_runs};
 use crate::lifecycle::evidence::Finding;
-use crate::lifecycle::{Request, evidence, is_running, rehearsal};
+use crate::lifecycle::{evidence, forming, is_running, workflow};
 use crate::reports::listing::{Listing, Row, Unfinished};
 use crate::reports::{Page, Report, Step};
 
@@ -47,7 +48,7 @@ impl List {
 pub(super) struct Show {
     /// The id of a request or an examination, or the start of one
     id: String,
-    /// Print the whole report, as `REPORT.txt` has it
+    /// Print the whole report, as `REPORT.txt` has it, or the text of an unfinished formation's rounds
     #[arg(long)]
     full: bool,
 }
@@ -58,12 +59,11 @@ impl Show {
         let run = find(&home, &self.id)?;
         let Some(outcome) = &run.outcome else {
             let authority = Authority::new(&home);
-            let jobs = match &run.request {
-                Request::Rehearsal(request) => Some(rehearsal::progress(authority, request)?),
-                _ => None,
-            };
-            let unfinished = Unfinished::new(row(&home, &run), jobs, authority.is_paused()?);
-            return context.output.print(&unfinished, &unfinished.page(hints));
+            let jobs = workflow::progress(authority, &run.request)?;
+            let rounds = forming::rounds_so_far(&home, run.request.id())?;
+            let unfinished =
+                Unfinished::new(row(&home, &run), jobs, rounds, authority.is_paused()?);
+            return context.output.print(&unfinished, &unfinished.page(hints, self.full));
         };
         let finding = evidence::retained(&home, outcome)?;
         let report = Report::of(&finding);
@@ -80,17 +80,22 @@ impl Show {
 pub(super) struct Export {
     /// The id of a request or an examination, or the start of one
     id: String,
+    #[command(flatten)]
+    target: Target,
+}
+
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+struct Target {
     /// The new file for the result
-    #[arg(
-        long,
-        value_name = "FILE",
-        required_unless_present = "bundle",
-        conflicts_with = "bundle"
-    )]
+    #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// The new folder for the result, its freeze, and the files of every program in it
     #[arg(long, value_name = "DIR")]
     bundle: Option<PathBuf>,
+    /// The new folder for all that `--output DIR` would have held: reports, key and any winner
+    #[arg(long, value_name = "DIR")]
+    folder: Option<PathBuf>,
 }
 
 /// The result of the request that `id` names.
@@ -112,14 +117,14 @@ impl Export {
             output: &'a Path,
         }
         let home = context.home()?;
-        let (finding, output) = (
-            finding(&home, &self.id)?,
-            self.bundle.as_deref().or(self.output.as_deref()).unwrap_or(Path::new("")),
-        );
+        let (finding, Target { output, bundle, folder }) =
+            (finding(&home, &self.id)?, &self.target);
+        let output =
+            output.iter().chain(bundle).chain(folder).next().map_or(Path::new(""), |it| it);
         let (public_key, examination_id) =
             (home.key().public(), finding.examination.freeze().examination_id);
         let mut page = Page::from(format!("Wrote {}, signed by {public_key}.", output.display()));
-        if self.bundle.is_some() {
+        if bundle.is_some() {
             bundle::write(&home, &finding, output)?;
             let reveal = format!(
                 "successor-custodian reveal {} --all --output draw",
@@ -132,6 +137,9 @@ impl Export {
                 )
                 .page(),
             );
+        } else if folder.is_some() {
+            Folder(output).start(&finding.request, &home)?;
+            Folder(output).finish(&finding, &home)?;
         } else {
             private::write_json(output, &finding.envelope)?;
         }

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use successor_ipc::Interrupt;
-use successor_protocol::Id;
 use successor_store::{Home, private};
 
 use super::folder::Folder;
@@ -28,6 +27,9 @@ pub(super) struct Arguments {
     /// Allow a request that runs its programs unconfined
     #[arg(long)]
     trusted_code: bool,
+    /// Allow a new request whose supplier asks for the network or for variables
+    #[arg(long)]
+    allow_access: bool,
 }
 
 impl Arguments {
@@ -48,20 +50,28 @@ impl Arguments {
         self.output.as_deref().map(|file| prepare_file(file, None)).transpose()?;
 
         let (home, interrupt) = (context.home_or_new()?, Interrupt::on_signals()?);
+        // A request can come from anyone. One that this home has journalled was allowed then.
+        let access = request.supplier_access();
+        let is_known = || requests::find(&home, &request.id().to_string()).is_ok();
+        if access.is_open() && !self.allow_access && !is_known() {
+            return Err(Error::AccessNotAllowed(access.to_string()));
+        }
         let finding = settle(context, &home, &interrupt, &request, self.resume)?;
         if let Some(file) = &self.output {
             private::write_json(file, &finding.envelope)?;
         }
-        let beside = self.request.with_file_name("");
-        if self.resume && self.id().is_none() && !matches!(request, Request::Rehearsal(_)) {
-            Folder(&beside).complete(&finding, &home)?;
+        // The folder that it was started with holds either its request, or the place for its result.
+        let started_in =
+            if self.id().is_none() { Some(&self.request) } else { self.output.as_ref() };
+        if let Some(file) = started_in.filter(|_| self.resume && finding.rehearsal.is_none()) {
+            Folder(&file.with_file_name("")).complete(&finding, &home)?;
         }
         let last = match &self.output {
             Some(file) => {
                 let (language, file) = (request.language(), file.display());
                 Step::say(say!(language, "Wrote {file}.", "Fichier écrit : {file}."))
             }
-            None => export_step(request.id(), &context.hints),
+            None => export_step(&finding, &context.hints),
         };
         let report = Report::of(&finding);
         let page = report.page(&context.hints, Some(last));
@@ -96,7 +106,16 @@ pub(super) fn prepare_file(file: &Path, coming: Option<&Path>) -> Result<(), Err
     Ok(())
 }
 
-pub(super) fn export_step(request: Id, hints: &Hints) -> Step {
-    let export = hints.operator(&["export", &request.short(), "--output", "result.json"]);
-    Step::run("The signed result is in the journal. To pass it on:", export)
+pub(super) fn export_step(finding: &Finding, hints: &Hints) -> Step {
+    let id = finding.request.id().short();
+    let (advice, words) = match finding.study {
+        Some(_) => (
+            "To write out the best round's files, its patch and the signed result:",
+            ["--folder", "formed"],
+        ),
+        None => {
+            ("The signed result is in the journal. To pass it on:", ["--output", "result.json"])
+        }
+    };
+    Step::run(advice, hints.operator(&[["export", &id], words].concat()))
 }

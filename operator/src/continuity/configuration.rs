@@ -9,6 +9,7 @@ use successor_store::Home;
 
 use crate::authority::registry;
 use crate::error::Error;
+use crate::formation::model::{Endpoint, ResponseFormat, TokenField};
 use crate::journal::{Configured, Continuity, Event, Operations};
 
 const MOST_TARGETS: usize = 16;
@@ -21,6 +22,20 @@ pub(crate) struct Configuration {
     pub(crate) recovery_key_command: Option<String>,
     /// Where packs go.
     pub(crate) pack_targets: Vec<Target>,
+    /// Where a model's Chat Completions API starts, such as `http://127.0.0.1:8080/v1`.
+    pub(crate) llm_url: Option<String>,
+    /// The model's name there.
+    pub(crate) llm_model: Option<String>,
+    /// Seconds for a whole request, from 1 to 300. The default is 120.
+    pub(crate) llm_timeout: Option<u32>,
+    /// The longest reply, from 1 to 131072 tokens. The default is 4096.
+    pub(crate) max_output_tokens: Option<u32>,
+    pub(crate) llm_token_field: TokenField,
+    pub(crate) llm_response_format: ResponseFormat,
+    /// The variable that holds the API key. The default is `SUCCESSOR_LLM_KEY`.
+    pub(crate) llm_key_env: Option<String>,
+    /// Whether source files may be sent to another host.
+    pub(crate) allow_remote_llm: bool,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -60,6 +75,7 @@ impl Configuration {
         if length.is_some_and(|it| !(1..=limits::COMMAND_BYTES).contains(&it)) {
             return usage("`recovery_key_command` takes a command of up to 16 KiB");
         }
+        Endpoint::of(&self).map_err(|why| Error::Usage(why.to_owned()))?;
         let salt = Digest::from_bytes(successor_store::random()?);
         let bytes = canonical::to_bytes(&Salted { configuration: self, salt })?;
         home.journal::<Operations>().commit(|journal| {

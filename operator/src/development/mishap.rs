@@ -86,7 +86,7 @@ fn checker_failed(input: &str, fault: Fault, said: String) -> Error {
 }
 
 /// The last lines of a complaint, where a traceback has its cause.
-pub(super) fn last_words(complaint: &Spool) -> io::Result<String> {
+pub(crate) fn last_words(complaint: &Spool) -> io::Result<String> {
     let text = complaint.excerpt(EXCERPT_BYTES)?;
     let last = text.lines().skip(text.lines().count().saturating_sub(SHOWN_LINES));
     Ok(Vec::from_iter(last.map(|line| console::truncate_str(line, SHOWN_COLUMNS, "…"))).join("\n"))

@@ -24,7 +24,7 @@ use successor_protocol::mission::{Case, Mission, Workloads};
 use successor_protocol::program::Release;
 use successor_protocol::receipt::Unit;
 use successor_protocol::{Digest, Name, PerSystem, System};
-use successor_runner::contest::{Contest, Generator, Judgement};
+use successor_runner::contest::{Archives, Contest, Generator, Judgement};
 use successor_runner::sandbox::{self, Sandbox};
 use successor_runner::{Spool, Workspace};
 use successor_store::{Blobs, Home};
@@ -48,6 +48,15 @@ pub(crate) struct Setup<'a> {
     pub(crate) watcher: &'a dyn Watcher,
 }
 
+/// A mission that is frozen.
+pub(crate) struct Stock<'a> {
+    pub(crate) mission: &'a Mission,
+    pub(crate) systems: &'a PerSystem<Release>,
+    pub(crate) samples: &'a [Case],
+    /// Opens its snapshots, cases and samples.
+    pub(crate) archives: Archives<'a>,
+}
+
 /// A mission that is frozen, unpacked and ready to run.
 pub(crate) struct Workshop<'a> {
     pub(crate) mission: &'a Mission,
@@ -55,9 +64,9 @@ pub(crate) struct Workshop<'a> {
     pub(crate) isolation: Isolation,
     contest: Contest<'a>,
     generator: Option<Generator<'a>>,
-    samples: Vec<Case>,
+    samples: &'a [Case],
     workspace: &'a Workspace,
-    blobs: &'a Blobs,
+    archives: Archives<'a>,
     watcher: &'a dyn Watcher,
 }
 
@@ -94,32 +103,50 @@ impl Setup<'_> {
             self.source.freeze(&packer, serving, self.candidate, &shelf)?;
         systems.beta.take_if(|_| !self.has_beta);
 
-        let sandbox = Sandbox { isolation, workspace: &workspace, interrupt };
-        let archives = |snapshot: &Digest| File::open(shelf.blobs.path(snapshot));
-        let generator = match &mission.workloads {
-            Workloads::Generator { program, .. } => Some(Generator::install(
-                program,
-                archives(&program.snapshot)?,
-                &mission.limits,
-                sandbox,
-            )?),
-            _ => None,
-        };
-        work(&Workshop {
-            contest: Contest::install(&mission, &systems, &archives, sandbox)?,
-            samples: packer.samples(&file.samples, &shelf)?,
+        let stock = Stock {
             mission: &mission,
             systems: &systems,
-            isolation,
-            generator,
-            workspace: &workspace,
-            blobs: &shelf.blobs,
-            watcher: self.watcher,
-        })
+            samples: &packer.samples(&file.samples, &shelf)?,
+            archives: &|snapshot| File::open(shelf.blobs.path(snapshot)),
+        };
+        let sandbox = Sandbox { isolation, workspace: &workspace, interrupt };
+        work(&Workshop::open(stock, sandbox, self.watcher)?)
     }
 }
 
-impl Workshop<'_> {
+impl<'a> Workshop<'a> {
+    pub(crate) fn open(
+        Stock { mission, systems, samples, archives }: Stock<'a>,
+        sandbox: Sandbox<'a>,
+        watcher: &'a dyn Watcher,
+    ) -> Result<Self, Error> {
+        let generator = match &mission.workloads {
+            Workloads::Generator { program, .. } => {
+                let archive = archives(&program.snapshot)?;
+                Some(Generator::install(program, archive, &mission.limits, sandbox)?)
+            }
+            _ => None,
+        };
+        let contest = Contest::install(mission, systems, archives, sandbox)?;
+        let Sandbox { isolation, workspace, .. } = sandbox;
+        Ok(Self {
+            mission,
+            systems,
+            isolation,
+            contest,
+            generator,
+            samples,
+            workspace,
+            archives,
+            watcher,
+        })
+    }
+
+    /// Those that a trial with the same arguments runs.
+    pub(crate) fn workloads(&self, seed: u64, units: usize) -> Result<Vec<Spool>, Error> {
+        (0..self.available(units)).map(|index| Ok(self.workload(seed, index)?.content)).collect()
+    }
+
     /// How many different workloads there are to be had, up to `wanted`.
     fn available(&self, wanted: usize) -> usize {
         if self.generator.is_some() { wanted } else { wanted.min(self.samples.len()) }
@@ -127,7 +154,7 @@ impl Workshop<'_> {
 
     fn case(&self, case: &Case) -> Result<Input, Error> {
         let content = self.workspace.spool()?;
-        io::copy(&mut self.blobs.open(&case.content)?.0, &mut content.rewound()?)?;
+        io::copy(&mut (self.archives)(&case.content)?, &mut content.rewound()?)?;
         Ok(Input { name: case.name.clone(), family: None, content })
     }
 

@@ -26,7 +26,7 @@ impl Workshop<'_> {
         self.measure(&mut trial, seed, units).map(|()| trial)
     }
 
-    pub(super) fn try_cases(&self) -> Result<Trial, Error> {
+    pub(crate) fn try_cases(&self) -> Result<Trial, Error> {
         let mut trial = Trial::default();
         for case in &self.mission.cases {
             let judgement = self.contest.try_case(case, &self.case(case)?.content)?;

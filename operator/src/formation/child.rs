@@ -9,8 +9,8 @@ use successor_protocol::limits;
 use successor_runner::sandbox::{self, Cell};
 
 use super::conversation::{Feedback, Forming, Proposal};
-use super::suppliers::Outlook;
-use super::world;
+use super::grammar::{self, Brief, Outlook};
+use super::strategy::{Lapse, Model, Strategy};
 
 pub(super) const NAME: &str = "successor-formation";
 
@@ -25,22 +25,52 @@ fn serve(Cell { input, output, fault }: Cell) -> Result<(), Error> {
     let mut channel = Server::<Forming>::new(input, output, &Interrupt::NEVER)?;
     // The operator may wait any time for its journal. If it dies, the channel closes.
     channel.set_patience(Duration::from_millis(limits::EXAMINATION_MS));
-    let Feedback::Brief(brief) = channel.receive()? else { return Err(Breach::OutOfTurn.into()) };
-    if let Some(fault) = fault {
-        return channel.send(&Proposal::Unconfined(fault));
+    channel.receive()?;
+    channel.send(&fault.map_or(Proposal::Confined, Proposal::Unconfined))?;
+    if channel.is_over() {
+        return Ok(());
     }
-    let predictions = world::predict(&brief.workloads);
+    match channel.receive()? {
+        Feedback::Brief(brief) => search(&mut channel, &brief),
+        Feedback::Task(task) => propose(&mut channel, &Model, &*task, Proposal::Edits),
+        _ => Err(Breach::OutOfTurn.into()),
+    }
+}
+
+fn search(channel: &mut Server<Forming>, brief: &Brief) -> Result<(), Error> {
+    let predictions = grammar::predict(&brief.workloads);
     channel.send(&Proposal::Predictions(predictions.clone()))?;
     while !channel.is_over() {
         let attempts = match channel.receive() {
             Ok(Feedback::Attempts(attempts)) => attempts,
-            Ok(Feedback::Brief(_)) => return Err(Breach::OutOfTurn.into()),
+            Ok(_) => return Err(Breach::OutOfTurn.into()),
             Err(Error::Peer(Breach::Closed)) => break,
             Err(error) => return Err(error),
         };
         let outlook = Outlook::new(&predictions, brief.memory.as_ref(), &attempts);
-        let next = brief.supplier.strategy().propose(&outlook);
-        channel.send(&next.map_or(Proposal::Finished, Proposal::Measure))?;
+        let word = |next: Option<_>| next.map_or(Proposal::Finished, Proposal::Measure);
+        propose(channel, brief.supplier.strategy(), &outlook, word)?;
     }
     Ok(())
+}
+
+fn propose<O, P>(
+    channel: &mut Server<Forming>,
+    strategy: &dyn Strategy<O, Proposal = P>,
+    outlook: &O,
+    word: impl FnOnce(P) -> Proposal,
+) -> Result<(), Error> {
+    let mut model = |question| {
+        channel.send(&Proposal::Question(question))?;
+        let Feedback::Answer(text) = channel.receive()? else {
+            return Err(Breach::OutOfTurn.into());
+        };
+        Ok(text)
+    };
+    let proposal = match strategy.propose(outlook, &mut model) {
+        Ok(proposal) => word(proposal),
+        Err(Lapse::Garbled(why)) => Proposal::Garbled(why.chars().take(4096).collect()),
+        Err(Lapse::Channel(error)) => return Err(error),
+    };
+    channel.send(&proposal)
 }

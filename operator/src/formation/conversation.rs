@@ -5,8 +5,9 @@ use successor_protocol::fault::SandboxFault;
 use successor_protocol::messages::{Conversation, END, START, Turn};
 use successor_protocol::metrics::Grammar;
 
-use super::record::{Attempt, Memory, Prediction, Supplier};
-use super::world::Profile;
+use super::grammar::{self, Attempt, Prediction};
+use super::rework::{Edits, Task};
+use super::strategy::Question;
 
 /// The operator is the client. It closes the channel when the budget is spent.
 pub(super) struct Forming;
@@ -16,32 +17,40 @@ impl Conversation for Forming {
     type Reply = Proposal;
 
     const TURNS: &'static [Turn] = &[
-        (START, "brief", "briefed"),
-        ("briefed", "unconfined", END),
+        (START, "begin", "begun"),
+        ("begun", "unconfined", END),
+        ("begun", "confined", "ready"),
+        // The built-in grammar.
+        ("ready", "brief", "briefed"),
         ("briefed", "predictions", "waiting"),
         ("waiting", "attempts", "searching"),
+        ("searching", "question", "consulting"),
+        ("consulting", "answer", "advised"),
         ("searching", "measure", "waiting"),
+        ("advised", "measure", "waiting"),
+        ("advised", "garbled", END),
         ("searching", "finished", END),
+        // One round of edits to a user's files.
+        ("ready", "task", "tasked"),
+        ("tasked", "question", "asking"),
+        ("asking", "answer", "answered"),
+        ("answered", "edits", END),
+        ("answered", "garbled", END),
     ];
 }
 
-/// What the operator says.
+/// What the operator says. This is all that the formation process is ever told.
 #[derive(Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[strum(serialize_all = "snake_case")]
 pub(super) enum Feedback {
-    Brief(Brief),
+    Begin,
+    Brief(grammar::Brief),
     /// Every development measurement so far.
     Attempts(Vec<Attempt>),
-}
-
-/// All that the formation process is ever told, beside its own attempts.
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Brief {
-    pub(super) supplier: Supplier,
-    pub(super) workloads: Vec<Profile>,
-    pub(super) memory: Option<Memory>,
+    Task(Box<Task>),
+    /// The text of the model's reply.
+    Answer(String),
 }
 
 /// What the formation process says.
@@ -51,7 +60,12 @@ pub(super) struct Brief {
 pub(super) enum Proposal {
     /// The level that it was asked for does not work on this host.
     Unconfined(SandboxFault),
+    Confined,
     Predictions(Vec<Prediction>),
     Measure(Grammar),
     Finished,
+    Edits(Edits),
+    Question(Question),
+    /// What was wrong with the model's reply.
+    Garbled(String),
 }

@@ -1,112 +1,49 @@
-//! Forms a candidate for the built-in mission.
+//! Forms candidates: from the built-in mission's [`grammar`], or by a [`rework`] of a user's files.
 //!
-//! The search runs in a confined child with no key and no file. It only proposes: this side holds
-//! the budget and the clock, records every attempt, and picks the best.
+//! Whatever proposes runs confined, with no key and no home. This side holds the budget, the clock
+//! and a model's credential, records every attempt, and picks the best.
 
 mod child;
 mod conversation;
-mod development;
-mod record;
-mod suppliers;
-mod world;
+pub(crate) mod grammar;
+pub(crate) mod model;
+mod process;
+pub(crate) mod rework;
+mod secrets;
+mod strategy;
 
-use std::os::unix::process::CommandExt;
-use std::process::Command;
-
-use successor_ipc::{Interrupt, Peer};
-use successor_protocol::fault::{Breach, Fault, Party};
-use successor_protocol::freeze::Isolation;
-use successor_runner::sandbox::OWN_EXECUTABLE;
+use serde::{Deserialize, Serialize};
 
 pub(crate) use child::serve_if_asked;
-pub(crate) use development::{Development, Workloads};
-pub(crate) use record::{Attempt, Commission, Formation, Memory, Supplier};
 
-use crate::error::Error;
-use conversation::{Brief, Feedback, Forming, Proposal};
+use model::ProviderFault;
 
-const OUT_OF_TURN: Fault = Fault::PeerFailed(Party::Formation, Breach::OutOfTurn);
-
-/// Where a formation is kept, so that one which is cut short repeats nothing.
-pub(crate) trait Keeper {
-    /// Refuses if the next measurement may not start.
-    fn proceed(&self) -> Result<(), Error>;
-
-    /// Commits the predictions. Nothing has been timed yet.
-    fn open(&self, formation: &Formation) -> Result<(), Error>;
-
-    fn record(&self, attempt: &Attempt) -> Result<(), Error>;
+/// Why a formation gave no candidate.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Unformed {
+    #[error("no round gave a correct program that beat the incumbent, so no attempt was spent")]
+    NothingBetter,
+    #[error("the mission fails on its own development workloads")]
+    Unsound,
+    #[error("the home was configured anew since this formation began, which voids it")]
+    Reconfigured,
+    #[error(transparent)]
+    Provider(ProviderFault),
 }
 
-/// One search.
-pub(crate) struct Search<'a> {
-    pub(crate) commission: Commission,
-    /// The knowledge that the commission names.
-    pub(crate) memory: Option<Memory>,
-    pub(crate) workloads: &'a Workloads<'a>,
-    pub(crate) interrupt: &'a Interrupt,
-}
-
-fn fault(error: successor_ipc::Error) -> Fault {
-    error.fault(Party::Operator, Party::Formation)
-}
-
-impl Search<'_> {
-    /// Runs it to its end, going on from `earlier` if it was begun before.
-    pub(crate) fn run(
-        &self,
-        earlier: Option<Formation>,
-        keeper: &impl Keeper,
-    ) -> Result<Formation, Error> {
-        let (mut child, begun) = self.start(earlier.as_ref().map(|it| it.isolation))?;
-        let mut formation = match earlier {
-            Some(earlier) => earlier,
-            None => keeper.open(&begun).map(|()| begun)?,
-        };
-        while formation.has_budget() {
-            child.send(&Feedback::Attempts(formation.attempts.clone())).map_err(fault)?;
-            let Proposal::Measure(program) = child.receive().map_err(fault)? else { break };
-            let prediction = formation.prediction_to_test(program).ok_or(OUT_OF_TURN)?;
-            keeper.proceed()?;
-            let attempt = self.workloads.attempt(prediction);
-            keeper.record(&attempt)?;
-            formation.attempts.push(attempt);
+impl Unformed {
+    pub(crate) fn code(self) -> &'static str {
+        match self {
+            Self::NothingBetter => "NOTHING_FORMED",
+            Self::Unsound => "INVALID_MISSION",
+            Self::Reconfigured => "CONFIGURATION_CHANGED",
+            Self::Provider(fault) => fault.into(),
         }
-        Ok(formation)
     }
 
-    /// Starts the child at the strongest level that works, unless one is `demanded`. The grammar is
-    /// closed, so it is safe to go on with none.
-    fn start(&self, demanded: Option<Isolation>) -> Result<(Peer<Forming>, Formation), Fault> {
-        let levels = [Isolation::Namespaces, Isolation::Landlock, Isolation::None];
-        let mut failure = OUT_OF_TURN;
-        for isolation in levels.into_iter().filter(|it| demanded.is_none_or(|level| level == *it)) {
-            let mut child = self.spawn(isolation)?;
-            let predictions = match child.receive().map_err(fault)? {
-                Proposal::Predictions(predictions) => predictions,
-                Proposal::Unconfined(cause) => {
-                    failure = cause.into();
-                    continue;
-                }
-                _ => return Err(OUT_OF_TURN),
-            };
-            let commission = self.commission.clone();
-            return Ok((child, Formation { commission, isolation, predictions, attempts: vec![] }));
-        }
-        Err(failure)
-    }
-
-    fn spawn(&self, isolation: Isolation) -> Result<Peer<Forming>, Fault> {
-        let mut command = Command::new(OWN_EXECUTABLE);
-        command.arg0(child::NAME).arg(isolation.to_string()).env_clear().current_dir("/");
-        let missing = Fault::PeerFailed(Party::Formation, Breach::Missing);
-        let mut child = Peer::<Forming>::spawn(command, self.interrupt).map_err(|_| missing)?;
-        let brief = Brief {
-            supplier: self.commission.supplier,
-            workloads: self.workloads.profiles(),
-            memory: self.memory.clone(),
-        };
-        child.send(&Feedback::Brief(brief)).map_err(fault)?;
-        Ok(child)
+    /// `said` is the lines that it is about.
+    pub(crate) fn with(self, said: impl Into<String>) -> crate::error::Error {
+        crate::error::Error::Unformed { request_id: None, cause: self, said: said.into() }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use successor_protocol::freeze::Freeze;
-use successor_protocol::{Id, Name};
+use successor_protocol::{Digest, Id, Name};
 use successor_store::Error;
 use successor_store::journal::{Row, State};
 
@@ -38,6 +38,14 @@ impl Row for Barred {
     type Key = str;
 }
 
+#[derive(Serialize, Deserialize)]
+struct Culprit(Digest);
+
+impl Row for Culprit {
+    const TABLE: &'static str = "docket-culprit";
+    type Key = str;
+}
+
 impl Docket {
     pub(crate) fn of(state: &State<'_>, institution: &Name) -> Result<Self, Error> {
         let blank = || Self { institution: institution.clone(), examinations: 0, bars: 0 };
@@ -57,11 +65,24 @@ impl Docket {
 
     /// The candidate of `freeze` gave a wrong output.
     pub(super) fn bar(state: &mut State<'_>, freeze: &Freeze) -> Result<(), Error> {
-        let mut docket = Self::of(state, &freeze.institution_id)?;
-        docket.bars += 1;
-        let bar = Bar::new(&freeze.systems.candidate, &freeze.mission.check)?;
-        state.put(docket.key(docket.bars).as_str(), &Barred(bar))?;
+        let (mut docket, candidate) =
+            (Self::of(state, &freeze.institution_id)?, &freeze.systems.candidate);
+        let bars = Bar::both(candidate, &freeze.mission.check)?;
+        for bar in &bars {
+            docket.bars += 1;
+            state.put(docket.key(docket.bars).as_str(), &Barred(*bar))?;
+            let key = format!("{}/{}", docket.institution, bar.key());
+            if state.get::<Culprit>(key.as_str())?.is_none() {
+                state.put(key.as_str(), &Culprit(candidate.digest()?))?;
+            }
+        }
         state.put(&freeze.institution_id, &docket)
+    }
+
+    /// The release whose wrong output led to `bar`.
+    pub(crate) fn culprit(&self, state: &State<'_>, bar: &Bar) -> Result<Option<Digest>, Error> {
+        let key = format!("{}/{}", self.institution, bar.key());
+        Ok(state.get(key.as_str())?.map(|Culprit(release)| release))
     }
 
     /// The newest first.

@@ -3,7 +3,7 @@
 pub(crate) mod consents;
 mod continuity;
 mod docket;
-mod rehearsals;
+mod formations;
 mod rows;
 mod verifiers;
 
@@ -18,7 +18,7 @@ use successor_store::journal::{Entry, Machine, State};
 
 pub(crate) use continuity::{Configured, Continuity, Drill, Erasure, LastDrill, Retirement};
 pub(crate) use docket::Docket;
-pub(crate) use rehearsals::{FormationStep, Forming, Opening};
+pub(crate) use formations::{FormationStep, Forming, Opening, ReworkStep, Reworking};
 pub(crate) use rows::{
     Attempts, LocalVerifier, Outcome, Run, Setback, Sitting, Stage, find_run, latest_runs,
 };
@@ -26,6 +26,7 @@ pub(crate) use verifiers::{Launcher, Remote};
 
 use crate::authority::Fact;
 use crate::authority::registry::Setting;
+use crate::formation::rework::Groundwork;
 use crate::lifecycle::Request;
 
 pub(crate) struct Operations;
@@ -42,6 +43,8 @@ pub(crate) enum Event {
     Abandoned { examination_id: Id },
     Opened { request_id: Id, opening: Opening },
     Formation { slot: String, step: FormationStep },
+    Grounded { request_id: Id, groundwork: Box<Groundwork> },
+    Rework { slot: String, step: ReworkStep },
     Stopped { request_id: Id, setback: Setback },
     Resumed { request_id: Id },
     Completed { request_id: Id, outcome: Outcome },
@@ -105,6 +108,8 @@ impl Machine for Operations {
             }
             Event::Opened { request_id, opening } => state.put(request_id, opening),
             Event::Formation { slot, step } => step.apply(state, slot),
+            Event::Grounded { request_id, groundwork } => state.put(request_id, &**groundwork),
+            Event::Rework { slot, step } => step.apply(state, slot),
             Event::Stopped { request_id, setback } => {
                 change_run(state, *request_id, |run| run.stopped_by = Some(*setback))
             }

@@ -10,6 +10,7 @@ use successor_store::journal::{Row, State};
 use crate::authority::Code;
 use crate::authority::books::Books;
 use crate::error::Error;
+use crate::formation::Unformed;
 use crate::lifecycle::Request;
 
 type Stored<T> = Result<T, successor_store::Error>;
@@ -61,6 +62,7 @@ impl Row for Run {
 pub(crate) enum Setback {
     Fault(Fault),
     Refusal(Code),
+    Unformed(Unformed),
 }
 
 /// Where a run's result is, with enough of it for a listing.

@@ -15,7 +15,9 @@ use successor_store::{Blobs, Home};
 
 use super::Watcher;
 use crate::authority::Authority;
+use crate::continuity::configuration::Configuration;
 use crate::error::Error;
+use crate::formation::model::Endpoint;
 use crate::journal::{Launcher, Remote};
 
 /// For a verifier's hello, in peer timeouts.
@@ -56,7 +58,10 @@ impl<'a> Evaluator<'a> {
         watcher: &'a dyn Watcher,
     ) -> Result<(Self, Hello), Error> {
         let Launcher { via, wait_ms, .. } = home.blobs().read_json(&remote.launcher)?;
-        let (mut peer, complaint) = Peer::launch(&via, interrupt)?;
+        // `srun` would carry a model's credential to the verifier's node.
+        let model = Endpoint::of(&Configuration::of(home)?).ok().flatten();
+        let unset = model.map(|it| format!("unset {}; ", it.key_variable)).unwrap_or_default();
+        let (mut peer, complaint) = Peer::launch(&(unset + &via), interrupt)?;
         watcher.progress(Progress::Waiting);
         peer.set_patience(
             wait_ms.map_or(USUAL_WAIT * successor_ipc::patience(), Duration::from_millis),

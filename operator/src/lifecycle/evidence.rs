@@ -11,6 +11,7 @@ use successor_protocol::{PublicKey, canonical};
 use successor_store::Home;
 
 use super::documents::{self, Document, Flaw, require};
+use super::forming::study::Study;
 use super::rehearsal::evidence::Rehearsed;
 use super::{Request, rehearsal, single};
 use crate::continuity::erasure;
@@ -23,6 +24,8 @@ pub(crate) struct Finding {
     /// The one that gave its verdict.
     pub(crate) examination: Examination,
     pub(crate) rehearsal: Option<Box<Rehearsed>>,
+    /// Set if its candidate was formed for a user's mission.
+    pub(crate) study: Option<Box<Study>>,
     pub(crate) envelope: Envelope,
 }
 

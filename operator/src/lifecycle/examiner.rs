@@ -20,6 +20,7 @@ use super::verifiers::Verifier;
 use crate::authority::books::Books;
 use crate::continuity::erasure;
 use crate::error::Error;
+use crate::formation::rework::Told;
 use crate::jobs::Family;
 use crate::journal::{Attempts, Event, Operations, Sitting, Stage};
 
@@ -62,20 +63,21 @@ impl From<Freeze> for Subject {
 
 /// Is told how a request is getting on.
 pub(crate) trait Watcher {
-    /// A rehearsal has come to this job.
-    fn phase(&self, family: Family);
+    /// It has come to this job.
+    fn phase(&self, _: Family) {}
 
-    fn progress(&self, progress: Progress);
+    fn progress(&self, _: Progress) {}
+
+    /// A supplier is called for this round, of so many.
+    fn round_begins(&self, _number: usize, _of: u32) {}
+
+    fn round_ends(&self, _: &Told) {}
 }
 
 /// For work that is over before a bar could show.
 pub(crate) struct Unwatched;
 
-impl Watcher for Unwatched {
-    fn phase(&self, _: Family) {}
-
-    fn progress(&self, _: Progress) {}
-}
+impl Watcher for Unwatched {}
 
 /// An evaluator whose keys are the ones that the journal pinned.
 pub(crate) struct Examiner<'a> {
@@ -131,8 +133,7 @@ impl<'a> Examiner<'a> {
         let isolation = choose_isolation(&self.hello.levels, demanded)?;
         let spent = self.home.journal::<Operations>().read(|state| {
             let id = &subject.institution_id;
-            Books::or_blank(state, id)?
-                .not_barred(&subject.systems.candidate, &subject.mission.check)?;
+            Books::or_blank(state, id)?.not_barred(&subject.systems.candidate, &subject.mission)?;
             Ok::<_, Error>(Attempts::under(state, id, subject.tenure)?)
         })?;
         let freeze = Freeze {

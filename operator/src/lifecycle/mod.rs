@@ -7,6 +7,7 @@ pub(crate) mod documents;
 mod evaluator;
 pub(crate) mod evidence;
 mod examiner;
+pub(crate) mod forming;
 pub(crate) mod mission;
 pub(crate) mod rehearsal;
 mod request;
@@ -14,6 +15,7 @@ mod run;
 mod shelf;
 pub(crate) mod single;
 pub(crate) mod verifiers;
+pub(crate) mod workflow;
 
 pub(crate) use claim::is_running;
 pub(crate) use examiner::{Examiner, Subject, Unwatched, Watcher, choose_isolation};

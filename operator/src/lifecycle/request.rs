@@ -8,12 +8,15 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use successor_protocol::freeze::Isolation;
 use successor_protocol::metrics::Engine;
+use successor_protocol::program::Access;
+use successor_protocol::rule::Expectation;
 use successor_protocol::{Id, Name, PerSystem, canonical};
 use successor_runner::missions::MissionFile;
 
 use super::documents::{self, Document};
 use super::{comparison, mission, rehearsal};
 use crate::error::Error;
+use crate::formation::rework::Terms;
 
 /// What was asked.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
@@ -51,6 +54,9 @@ impl Request {
             Self::Comparison(comparison) => comparison.validate()?,
             // Only the mission's own file can open the network, or pass a variable.
             Self::Examination(examination) => {
+                if examination.formation.is_some() && examination.expect != Expectation::Advantage {
+                    return Err(Error::Usage("a formation is examined for an advantage".into()));
+                }
                 let source = &examination.source;
                 let is_as_read = !source.file.asks_for_access()
                     || mission::Source::read(&source.path)? == *source;
@@ -90,6 +96,12 @@ impl Request {
         } else {
             Ok(())
         }
+    }
+
+    /// What its supplier is to be given beyond its files.
+    pub(crate) fn supplier_access(&self) -> Access {
+        let Self::Examination(request) = self else { return Access::default() };
+        request.formation.as_ref().map(Terms::access).unwrap_or_default()
     }
 
     pub(crate) fn language(&self) -> rehearsal::Language {

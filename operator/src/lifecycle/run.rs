@@ -9,9 +9,12 @@ use successor_store::Home;
 use super::claim::Claim;
 use super::evidence::{self, Finding};
 use super::examiner::Subject;
-use super::{BlobShelf, Examiner, Request, Watcher, comparison, mission, rehearsal, single};
+use super::{
+    BlobShelf, Examiner, Request, Watcher, comparison, forming, mission, rehearsal, single,
+};
 use crate::authority::Authority;
 use crate::error::Error;
+use crate::formation::Unformed;
 use crate::journal::{Event, Operations, Outcome, Run, Setback};
 
 /// Runs requests in a home.
@@ -73,6 +76,9 @@ impl<'a> Conductor<'a> {
         self.require_unpaused()?;
         let shelf = BlobShelf { blobs: self.home.blobs(), interrupt: self.interrupt };
         let finding = match (request, earlier) {
+            (Request::Examination(asked), _) if let Some(terms) = &asked.formation => {
+                forming::form(self, asked, terms, hash)?
+            }
             (Request::Comparison(asked), None) => {
                 single::begin(self, request, hash, comparison::snapshot(asked, self.home, &shelf)?)?
             }
@@ -86,11 +92,11 @@ impl<'a> Conductor<'a> {
                 single::resume(self, run)?
             }
             (Request::Rehearsal(rehearsal), _) => {
-                self.append([match earlier {
+                let enters = match earlier {
                     None => Event::Requested(Box::new(request.clone())),
                     Some(_) => Event::Resumed { request_id: request.id() },
-                }])?;
-                rehearsal::rehearse(self, rehearsal)?
+                };
+                rehearsal::rehearse(self, rehearsal, enters)?
             }
         };
         let assessment = &finding.examination.receipt().assessment;
@@ -129,6 +135,10 @@ impl<'a> Conductor<'a> {
         let setback = match &error {
             Error::Fault(fault) => Setback::Fault(*fault),
             Error::Refused(refusal) => Setback::Refusal(refusal.code),
+            Error::Unformed { cause, .. } => Setback::Unformed(*cause),
+            Error::GeneratorFailed { .. }
+            | Error::CheckerFailed { .. }
+            | Error::NoDevelopmentWorkloads => Setback::Unformed(Unformed::Unsound),
             _ => return error,
         };
         if !self.run(request_id).is_ok_and(|run| run.is_some()) {
@@ -136,9 +146,12 @@ impl<'a> Conductor<'a> {
         }
         // If this fails too, the first error is still the one to report.
         let _ = self.append([Event::Stopped { request_id, setback }]);
-        match setback {
-            Setback::Fault(fault) => Error::Stopped { request_id, fault },
-            Setback::Refusal(_) => error,
+        match error {
+            Error::Fault(fault) => Error::Stopped { request_id, fault },
+            Error::Unformed { cause, said, .. } => {
+                Error::Unformed { request_id: Some(request_id), cause, said }
+            }
+            error => error,
         }
     }
 

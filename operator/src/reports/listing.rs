@@ -7,10 +7,13 @@ use successor_protocol::rule::Verdict;
 use successor_protocol::{Id, PerSystem, Timestamp};
 
 use super::figures::factor;
-use super::remedy::{after_fault, after_refusal, resume};
+use super::formation::{round_line, round_notes};
+use super::remedy::{after_fault, after_formation, after_refusal, resume};
 use super::report::title;
 use super::text::steps;
 use super::{Hints, Line, Page, Tone};
+use crate::formation::Unformed;
+use crate::formation::rework::Told;
 use crate::jobs::{Family, JobState};
 use crate::journal::{Run, Setback};
 
@@ -53,6 +56,7 @@ impl From<Setback> for Stop {
             Setback::Refusal(code) => {
                 (code.into(), code.get_documentation().unwrap_or_default().into())
             }
+            Setback::Unformed(cause) => (cause.code(), cause.to_string()),
         };
         Self { error, message, setback }
     }
@@ -99,9 +103,11 @@ impl Row {
 pub(crate) struct Unfinished {
     #[serde(flatten)]
     row: Row,
-    /// Those of a rehearsal, in order.
+    /// Those of a rehearsal or a formation, in order.
     #[serde(skip_serializing_if = "Option::is_none")]
     jobs: Option<Vec<JobProgress>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rounds: Option<Vec<Told>>,
     paused: bool,
 }
 
@@ -112,14 +118,20 @@ struct JobProgress {
 }
 
 impl Unfinished {
-    pub(crate) fn new(row: Row, jobs: Option<Vec<(Family, JobState)>>, paused: bool) -> Self {
+    pub(crate) fn new(
+        row: Row,
+        jobs: Option<Vec<(Family, JobState)>>,
+        rounds: Option<Vec<Told>>,
+        paused: bool,
+    ) -> Self {
         let jobs = jobs.map(|jobs| {
             jobs.into_iter().map(|(job_id, state)| JobProgress { job_id, state }).collect()
         });
-        Self { row, jobs, paused }
+        Self { row, jobs, rounds, paused }
     }
 
-    pub(crate) fn page(&self, hints: &Hints) -> Page {
+    /// With `is_full`, each round has its text.
+    pub(crate) fn page(&self, hints: &Hints, is_full: bool) -> Page {
         let Row { request_id, requested_at, status, commands, stopped_by, .. } = &self.row;
         let mut page = Page::default();
         page.fact("Request", request_id);
@@ -138,12 +150,23 @@ impl Unfinished {
             let state = if is_cut_short { "cut short".into() } else { state.to_string() };
             page.push(format!("  {job_id:<14}{state}"));
         }
+        for (place, told) in self.rounds.iter().flatten().enumerate() {
+            let is_last = self.rounds.as_ref().is_some_and(|all| all.len() == place + 1);
+            if is_last && *status == Status::Running && told.notes.is_none() {
+                page.push(format!("Round {:<4} running", told.round));
+            } else {
+                page.push(round_line(told));
+            }
+            page.append(if is_full { round_notes(told) } else { Page::default() });
+        }
         page.append(steps(match stopped_by.as_ref().map(|stop| stop.setback) {
             _ if *status == Status::Running => None,
             _ if self.paused => after_fault(Fault::Paused, Some(*request_id), hints),
             None | Some(Setback::Fault(Fault::Paused)) => Some(resume(*request_id, hints)),
             Some(Setback::Fault(fault)) => after_fault(fault, Some(*request_id), hints),
             Some(Setback::Refusal(code)) => after_refusal(code, hints),
+            Some(Setback::Unformed(Unformed::NothingBetter)) if is_full => None,
+            Some(Setback::Unformed(cause)) => after_formation(cause, *request_id, hints),
         }));
         page
     }

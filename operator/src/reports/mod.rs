@@ -6,6 +6,7 @@ pub(crate) mod continuity;
 mod contrast;
 pub(crate) mod development;
 mod figures;
+pub(crate) mod formation;
 pub(crate) mod group;
 mod guide;
 mod hints;

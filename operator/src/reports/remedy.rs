@@ -11,6 +11,8 @@ use super::advice::reveal;
 use super::{Hints, Step};
 use crate::authority::Code;
 use crate::error::{Error, is_passing};
+use crate::formation::Unformed;
+use crate::formation::model::ProviderFault;
 use crate::lifecycle::documents::Document;
 
 const RESTORE: &str = "Restore the home from a backup, or use a new one with --home. \
@@ -24,6 +26,11 @@ pub(crate) fn remedy(error: &Error, hints: &Hints) -> Option<Step> {
             return after_fault(*fault, Some(*request_id), hints);
         }
         Error::Fault(fault) => return after_fault(*fault, None, hints),
+        Error::Unformed { request_id, cause, .. } => {
+            return after_formation(*cause, (*request_id)?, hints);
+        }
+        Error::NoModel => "Pause it, and `configure` it with `llm_url` and `llm_model`.",
+        Error::NoSources => "Under [systems.current], choose them with `include` and `exclude`.",
         Error::Unfinished(id) => return Some(resume(*id, hints)),
         Error::UnknownId(_) | Error::AmbiguousId(_) => {
             return Some(Step::run("See the ids with:", hints.operator(&["list"])));
@@ -170,6 +177,28 @@ pub(super) fn after_refusal(code: Code, hints: &Hints) -> Option<Step> {
         | Code::AttemptsExhausted => "Resuming cannot override that. Start a new request.",
         _ => return None,
     }))
+}
+
+pub(super) fn after_formation(cause: Unformed, request: Id, hints: &Hints) -> Option<Step> {
+    let setting = match cause {
+        Unformed::NothingBetter => {
+            let show = hints.operator(&["show", &request.short(), "--full"]);
+            return Some(Step::run("For each round's patch, diff and stderr:", show));
+        }
+        Unformed::Unsound => {
+            let file = hints.mission_file.as_ref()?.to_string_lossy();
+            return Some(Step::run("Mend the mission first:", hints.operator(&["check", &file])));
+        }
+        Unformed::Reconfigured => return Some(Step::say("Start a new one.")),
+        Unformed::Provider(ProviderFault::Truncated) => "a higher `max_output_tokens`",
+        Unformed::Provider(ProviderFault::Timeout) => "a longer `llm_timeout`",
+        Unformed::Provider(ProviderFault::Malformed) => "`llm_response_format` json_schema",
+        Unformed::Provider(_) => "other settings",
+    };
+    let advice = format!(
+        "Nothing is retried by itself. Either `configure` {setting} and start anew, or go on with:"
+    );
+    Some(Step::run(advice, resume(request, hints).command?))
 }
 
 pub(super) fn resume(request: Id, hints: &Hints) -> Step {

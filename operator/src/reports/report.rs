@@ -14,6 +14,7 @@ use super::contrast::Contrast;
 use super::hints::shell_words;
 use crate::authority::local::VERIFIER;
 use crate::lifecycle::evidence::Finding;
+use crate::lifecycle::forming::study::Study;
 use crate::lifecycle::rehearsal::evidence::Rehearsed;
 
 /// An examination, with the words by which the reader knows its systems.
@@ -22,6 +23,8 @@ pub(crate) struct Report<'a> {
     pub(super) labels: PerSystem<String>,
     /// The rehearsal of which it is the first examination.
     pub(super) rehearsal: Option<&'a Rehearsed>,
+    /// How its candidate was formed, under a user's mission.
+    pub(super) study: Option<&'a Study>,
     /// Whether its terms came from a mission's file, and not from flags.
     pub(super) has_file: bool,
 }
@@ -69,12 +72,15 @@ impl<'a> Report<'a> {
     }
 
     /// Labelled with the frozen commands. The evaluator signed those, and not the request's words.
-    pub(crate) fn as_frozen(Finding { request, examination, rehearsal, .. }: &'a Finding) -> Self {
+    pub(crate) fn as_frozen(
+        Finding { request, examination, rehearsal, study, .. }: &'a Finding,
+    ) -> Self {
         let labels = examination.freeze().systems.map(|_, release| frozen_label(release));
         Self {
             examination,
             labels,
             rehearsal: rehearsal.as_deref(),
+            study: study.as_deref(),
             has_file: request.mission().is_some(),
         }
     }

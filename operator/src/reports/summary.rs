@@ -16,7 +16,7 @@ use super::advice::Note;
 use super::contrast::Contrast;
 use super::listing::Status;
 use super::report::Spread;
-use super::{Hints, Report, Step, rehearsal};
+use super::{Hints, Report, Step, formation, rehearsal};
 use crate::authority::Qualification;
 use crate::lifecycle::rehearsal::evidence::Rehearsed;
 
@@ -54,6 +54,8 @@ pub(crate) struct Summary<'a> {
     next_steps: Vec<Step>,
     #[serde(skip_serializing_if = "Option::is_none")]
     rehearsal: Option<rehearsal::Summary<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    formation: Option<formation::Summary<'a>>,
 }
 
 #[derive(Serialize)]
@@ -133,6 +135,7 @@ impl Report<'_> {
             notes: self.notes(),
             next_steps: self.next_steps(hints),
             rehearsal: self.rehearsal.map(rehearsal::Summary::of),
+            formation: self.study.map(|study| self.formation_summary(study)),
         }
     }
 }

@@ -71,9 +71,16 @@ impl Report<'_> {
 
     /// The findings and what to do about them, ending with `last`.
     pub(crate) fn page(&self, hints: &Hints, last: Option<Step>) -> Page {
-        let mut page = match self.rehearsal {
-            Some(rehearsed) => Story::new(self, rehearsed).page(),
-            None => self.findings(),
+        let mut page = match (self.rehearsal, self.study) {
+            (Some(rehearsed), _) => Story::new(self, rehearsed).page(),
+            (_, Some(study)) => {
+                let mut page = self.rounds(study);
+                page.gap();
+                page.append(self.findings());
+                page.append(self.trials(study));
+                page
+            }
+            _ => self.findings(),
         };
         page.append(steps(self.next_steps(hints).into_iter().chain(last)));
         page

@@ -6,7 +6,7 @@ use successor_store::journal::Entry;
 
 use crate::authority::registry::Setting;
 use crate::authority::{Code, Command, Fact, Ruling};
-use crate::journal::{Continuity, Drill, Event, examination_of};
+use crate::journal::{Continuity, Drill, Event, ReworkStep, examination_of};
 
 #[derive(Serialize)]
 pub(crate) struct Moment {
@@ -50,6 +50,9 @@ fn event(event: &Event) -> Option<String> {
             )
         }
         Event::Abandoned { examination_id } => format!("{} abandoned", examination_id.short()),
+        Event::Rework { slot, step: ReworkStep::Ended(round) } => {
+            format!("a round of formation {slot} ended: {}", round.outcome.words())
+        }
         Event::Set(setting) => match &**setting {
             Setting::Trusted { name, anchor } if anchor.independence_attestation.is_empty() => {
                 format!("`{name}` trusted")

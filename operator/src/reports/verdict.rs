@@ -135,7 +135,11 @@ impl Report<'_> {
         grounds.extend(self.break_even_runs().filter(|_| has_won).map(|runs| {
             format!(
                 "{} took {}, which {} would repay. Costs in money or people's time are unknown.",
-                if self.rehearsal.is_some() { "Formation and proof" } else { "The proof" },
+                if self.examination.freeze().costs.formation_ns.is_some() {
+                    "Formation and proof"
+                } else {
+                    "The proof"
+                },
                 time(self.known_costs_ns()),
                 count(runs, "run"),
             )

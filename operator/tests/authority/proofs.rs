@@ -29,6 +29,7 @@ fn a_proof_cannot_be_reused_after_any_part_of_the_release_changed() {
         packages: None,
     };
     let origin = Origin {
+        model: None,
         supplier: name("hand"),
         formation: digest("notes"),
         parent: None,

@@ -24,6 +24,7 @@ fn memory(world: &World, ruling: MemoryRuling, evidence: &str) -> MemoryAdmissio
 
 fn formed_with(memory: Digest, command: &str) -> Release {
     let origin = Origin {
+        model: None,
         supplier: name("hand"),
         formation: digest("notes"),
         parent: None,

@@ -83,6 +83,7 @@ fn a_descendant_inherits_no_proof_and_no_grant() {
     let world = World::new();
     let child = |parent| {
         let origin = Origin {
+            model: None,
             supplier: name("hand"),
             formation: digest("notes"),
             parent: Some(parent),

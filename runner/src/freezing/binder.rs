@@ -7,7 +7,7 @@ use successor_protocol::program::Interpreter;
 
 use super::files::{Collection, place};
 use super::shell::{self, Position, Word};
-use super::{Error, Freezer, choice, lookup};
+use super::{Error, Freezer, Purpose, SUPPLIER_FILES, Source, choice, lookup};
 use crate::installation::{self, is_environment, is_executable};
 use crate::snapshot::{Member, TOOLS};
 
@@ -19,6 +19,7 @@ const SCRIPT_ENDINGS: [&str; 9] =
 
 pub(super) struct Binder<'a, 'f> {
     pub(super) freezer: &'a Freezer<'f>,
+    pub(super) source: &'a Source<'a>,
     /// The real folder in which the command would run.
     pub(super) folder: &'a Path,
     pub(super) files: Collection<'f>,
@@ -35,7 +36,11 @@ impl Binder<'_, '_> {
         }
         let (mut bound, mut copied) = (String::new(), 0);
         for (index, word) in script.words.iter().enumerate().filter(|(_, word)| word.literal) {
+            let named = Path::new(word.text.trim_start_matches("./"));
+            let is_editable = self.source.editable.iter().any(|file| file == named)
+                && (word.position != Position::Command || word.text.contains('/'));
             let replacement = match self.word(word, &script.words[..index], depth) {
+                _ if is_editable => None,
                 Err(Error::NotOnPath(_) | Error::OnlyInFolder(_) | Error::Missing(_))
                     if script.uncertain =>
                 {
@@ -132,7 +137,11 @@ impl Binder<'_, '_> {
             self.files.add(&real, &at)?;
         }
         self.interpreter_of_script(&real, is_run)?;
-        Ok(if is_inside { named.to_owned() } else { format!("./{}", at.display()) })
+        Ok(match self.source.purpose {
+            Purpose::Supplier => format!("{{{SUPPLIER_FILES}}}/{}", at.display()),
+            _ if is_inside => named.to_owned(),
+            _ => format!("./{}", at.display()),
+        })
     }
 
     /// Whether an executable is the host's. Within the program's own folder only an environment

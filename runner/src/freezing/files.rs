@@ -12,8 +12,8 @@ use crate::snapshot::{Member, Members, OUTSIDE};
 
 /// A snapshot in the making.
 #[derive(Clone)]
-pub(super) struct Collection<'a> {
-    pub(super) members: Members,
+pub(crate) struct Collection<'a> {
+    pub(crate) members: Members,
     bytes: u64,
     is_private: &'a dyn Fn(&Path) -> bool,
     excluded: Vec<Pattern>,
@@ -28,7 +28,7 @@ pub(super) fn place(real_path: &Path, bases: &[&Path]) -> PathBuf {
 }
 
 impl<'a> Collection<'a> {
-    pub(super) fn new(is_private: &'a dyn Fn(&Path) -> bool, excluded: Vec<Pattern>) -> Self {
+    pub(crate) fn new(is_private: &'a dyn Fn(&Path) -> bool, excluded: Vec<Pattern>) -> Self {
         Self { members: Members::new(), bytes: 0, is_private, excluded }
     }
 
@@ -40,7 +40,7 @@ impl<'a> Collection<'a> {
     }
 
     /// Adds the file or the whole folder at `real_path` as `at`.
-    pub(super) fn add(&mut self, real_path: &Path, at: &Path) -> Result<(), Error> {
+    pub(crate) fn add(&mut self, real_path: &Path, at: &Path) -> Result<(), Error> {
         self.refuse_private(real_path)?;
         if !real_path.is_dir() {
             return self.insert(at, Member::File(real_path.to_owned()));

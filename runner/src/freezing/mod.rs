@@ -23,7 +23,10 @@ use crate::installation;
 use crate::snapshot::{self, Member, Members};
 use crate::view::View;
 use binder::Binder;
-use files::Collection;
+pub(crate) use files::Collection;
+
+/// The placeholder for the folder of a supplier's own files, since it runs in another.
+pub(crate) const SUPPLIER_FILES: &str = "supplier-files";
 
 /// What a program is for, which decides its placeholders.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -34,6 +37,8 @@ pub enum Purpose {
     Generator,
     /// It judges an output.
     Checker,
+    /// It edits a candidate, and runs in a copy of that.
+    Supplier,
 }
 
 impl Purpose {
@@ -42,10 +47,15 @@ impl Purpose {
             Self::System => &["input"],
             Self::Generator => &["seed", "family"],
             Self::Checker => &["input", "output", "expected"],
+            Self::Supplier => &[],
         }
     }
 
     fn refuse_foreign_placeholders(self, command: &str) -> Result<(), Error> {
+        // A supplier's command may hold a prompt, which may speak of them.
+        if self == Self::Supplier {
+            return Ok(());
+        }
         let own = self.placeholders();
         let all = [Self::Generator, Self::Checker].into_iter().flat_map(Self::placeholders);
         // Only a whole word: inside one, the braces are likelier those of awk or of an f-string.
@@ -76,6 +86,8 @@ pub struct Source<'a> {
     pub exclude: &'a [String],
     /// Where the command's own paths and its root start, if not in the freezer's folder.
     pub start: Option<&'a Path>,
+    /// For a supplier, the candidate's files. A word that names one means the copy that is edited.
+    pub editable: &'a [PathBuf],
 }
 
 /// A program whose files are chosen but not yet copied.
@@ -159,7 +171,8 @@ impl<'f> Freezer<'f> {
             .cloned()
             .collect();
         let (interpreters, seen_tools) = Default::default();
-        let mut binder = Binder { freezer: self, folder: &folder, files, interpreters, seen_tools };
+        let mut binder =
+            Binder { freezer: self, source, folder: &folder, files, interpreters, seen_tools };
         let command = binder.command(command, 0).map_err(|error| match (error, source.root) {
             (Error::Missing(path), Some(root)) if path.is_relative() => {
                 Error::MissingInRoot { path, root: root.to_owned() }

@@ -82,14 +82,25 @@ impl<'a> Packer<'a> {
         start: Option<&Path>,
         shelf: &dyn Shelf,
     ) -> Result<Release, Unfreezable> {
-        let program = self.program(part, Purpose::System, start, shelf);
+        let program = self.program(part, Purpose::System, start, &[], shelf);
         program.map(Release::from).map_err(blame(&format!("{system} command")))
+    }
+
+    /// Freezes the command that is to edit a candidate whose files are `editable`.
+    pub fn supplier(
+        &self,
+        part: &Part,
+        editable: &[PathBuf],
+        shelf: &dyn Shelf,
+    ) -> Result<Program, Unfreezable> {
+        self.program(part, Purpose::Supplier, None, editable, shelf).map_err(blame("supplier"))
     }
 
     /// Freezes everything but the systems.
     pub fn mission(&self, terms: &Terms, shelf: &dyn Shelf) -> Result<Mission, Unfreezable> {
-        let tool =
-            |part, purpose, name| self.program(part, purpose, None, shelf).map_err(blame(name));
+        let tool = |part, purpose, name| {
+            self.program(part, purpose, None, &[], shelf).map_err(blame(name))
+        };
         let workloads = match &terms.workloads {
             Draw::Empty => Workloads::Empty,
             Draw::Folder(path) => Workloads::Folder { path: path.display().to_string() },
@@ -123,6 +134,7 @@ impl<'a> Packer<'a> {
         part: &Part,
         purpose: Purpose,
         start: Option<&Path>,
+        editable: &[PathBuf],
         shelf: &dyn Shelf,
     ) -> Result<Program, Error> {
         let Part { run, root, include, exclude, access } = part;
@@ -133,6 +145,7 @@ impl<'a> Packer<'a> {
             include,
             exclude,
             start,
+            editable,
         })?;
         let snapshot = shelf.keep(&|sink| draft.pack(sink))?;
         let program = draft.into_program(snapshot, access.clone());

@@ -52,7 +52,7 @@ impl Child<'_> {
             dup2_stdout(self.stdout)?;
             dup2_stderr(self.stderr)?;
             sys::close_others_on_exec()?;
-            Ok(chdir(plan.snapshot_inside())?)
+            Ok(chdir(plan.working_copy_inside().unwrap_or(plan.snapshot_inside()))?)
         })?;
         SandboxStep::Privileges.attempt(|| {
             // A session of its own has no terminal to type into.

@@ -60,6 +60,6 @@ fn apply(plan: &Plan) -> Result<landlock::RestrictionStatus, RulesetError> {
     without_rules()?
         .add_rules(path_beneath_rules(readable, AccessFs::from_read(NEWEST)))?
         .add_rules(path_beneath_rules(streams, stream_rights))?
-        .add_rules(path_beneath_rules([&plan.scratch], everything))?
+        .add_rules(path_beneath_rules(plan.working_copy.iter().chain([&plan.scratch]), everything))?
         .restrict_self()
 }

@@ -35,8 +35,9 @@ pub use cell::{Cell, shut_in_if_asked};
 pub use error::Error;
 pub use installed::{Installed, Installer, adopt_interpreters, exposes};
 
+use crate::freezing::SUPPLIER_FILES;
 use crate::workspace::{fix_metadata, remove_tree};
-use crate::{Spool, Workspace};
+use crate::{Spool, WorkingCopy, Workspace};
 use error::Step;
 use plan::{Order, Plan, Report, Supervision};
 
@@ -60,8 +61,10 @@ pub struct Invocation<'a> {
     pub stdin: Option<&'a str>,
     /// Other placeholders and their values, which must need no quoting in a shell.
     pub values: &'a [(&'a str, &'a str)],
-    /// Variables beyond `PATH`, `HOME`, `TMPDIR` and `LANG`.
+    /// Variables beyond `PATH`, `HOME`, `TMPDIR` and `LANG`. Placeholders are filled in here too.
     pub environment: &'a [(&'a str, &'a str)],
+    /// A folder that it starts in and may change. It is held to the size of a scratch folder.
+    pub working_copy: Option<&'a WorkingCopy>,
 }
 
 /// A finished run. None of its processes is left.
@@ -128,6 +131,7 @@ impl Sandbox<'_> {
             network: program.network,
             view: program.view.clone(),
             snapshot: program.folder.clone(),
+            working_copy: invocation.working_copy.map(|copy| copy.path().to_owned()),
             files: Vec::new(),
             scratch: scratch.clone(),
             stdin: "/dev/null".into(),
@@ -148,6 +152,9 @@ impl Sandbox<'_> {
         {
             return Err(io::Error::from(nix::Error::ENOSPC).into());
         }
+        let is_chmod_ignored = self.isolation == Isolation::Landlock;
+        (invocation.working_copy.filter(|_| is_chmod_ignored))
+            .map_or(Ok(()), WorkingCopy::restore_executables)?;
         Ok(Run { stop, usage, stdout, stderr })
     }
 
@@ -184,6 +191,7 @@ fn complete(plan: &mut Plan, program: &Installed, invocation: &Invocation<'_>) {
     let text = |path: &Path| path.display().to_string();
     let mut values: Vec<_> =
         invocation.values.iter().map(|(name, value)| (*name, (*value).to_owned())).collect();
+    values.extend(invocation.working_copy.map(|_| (SUPPLIER_FILES, text(plan.snapshot_inside()))));
     for (name, file) in invocation.files {
         let seen_as = plan.file_inside(name, file.path());
         if invocation.stdin == Some(name) {
@@ -202,7 +210,7 @@ fn complete(plan: &mut Plan, program: &Installed, invocation: &Invocation<'_>) {
         ("TMPDIR", text(plan.scratch_inside())),
         ("LANG", "C.UTF-8".to_owned()),
     ];
-    let given = invocation.environment.iter().map(|(name, value)| (*name, (*value).to_owned()));
+    let given = invocation.environment.iter().map(|(name, value)| (*name, fill(value, &values)));
     let own = own.into_iter().chain(given).map(|(name, value)| (name.to_owned(), value));
     // Ours come last, so that no passed variable replaces one.
     plan.environment = program.secrets.iter().cloned().chain(own).collect();

@@ -64,6 +64,8 @@ pub(super) fn build_root(plan: &Plan) -> io::Result<()> {
         root.bind(path, path)?;
     }
     root.bind(&plan.snapshot, plan.snapshot_inside())?;
+    let working_copy = plan.working_copy.as_deref().zip(plan.working_copy_inside());
+    working_copy.map(|(source, inside)| root.bind(source, inside)).transpose()?;
     plan.files.iter().try_for_each(|(source, inside)| root.bind(source, inside))?;
     plan.view.links().try_for_each(|(link, target)| root.link(link, target))?;
     for (link, target) in [
@@ -80,6 +82,7 @@ pub(super) fn build_root(plan: &Plan) -> io::Result<()> {
 
     sys::seal_mounts(root.0)?;
     sys::unseal_mount(&root.at(scratch))?;
+    working_copy.map(|(_, inside)| sys::unseal_mount(&root.at(inside))).transpose()?;
     move_into(root.0)
 }
 

@@ -42,6 +42,8 @@ pub(super) struct Plan {
     pub(super) network: bool,
     pub(super) view: View,
     pub(super) snapshot: PathBuf,
+    /// A folder that it may write to, and starts in.
+    pub(super) working_copy: Option<PathBuf>,
     /// Each readable file, with its path inside.
     pub(super) files: Vec<(PathBuf, PathBuf)>,
     /// An empty folder: the scratch folder itself, or where the private root is built.
@@ -63,6 +65,11 @@ impl Plan {
 
     pub(super) fn snapshot_inside(&self) -> &Path {
         if self.has_private_root() { Path::new("/successor/program") } else { &self.snapshot }
+    }
+
+    pub(super) fn working_copy_inside(&self) -> Option<&Path> {
+        let folder = self.working_copy.as_deref()?;
+        Some(if self.has_private_root() { Path::new("/successor/candidate") } else { folder })
     }
 
     pub(super) fn scratch_inside(&self) -> &Path {

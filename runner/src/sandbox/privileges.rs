@@ -76,10 +76,10 @@ impl Account {
         }
     }
 
-    /// Lets the program write in `folder`.
+    /// Lets the program write to `folder` and to all that is in it.
     pub(super) fn hand_over(&self, folder: &std::path::Path) -> io::Result<()> {
-        let owner = self.is_root.then_some(NOBODY);
-        std::os::unix::fs::chown(folder, owner, owner)
+        let mut entries = walkdir::WalkDir::new(folder).into_iter().take_while(|_| self.is_root);
+        entries.try_for_each(|it| std::os::unix::fs::lchown(it?.path(), Some(NOBODY), Some(NOBODY)))
     }
 }
 

@@ -5,6 +5,7 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, BufRead};
 use std::os::fd::AsFd;
 use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
 use std::process::{ExitCode, ExitStatus};
 use std::time::{Duration, Instant};
 
@@ -50,6 +51,9 @@ fn run(plan: &Plan) -> Result<Report, SandboxFault> {
     let account = SandboxStep::Privileges.attempt(Account::current)?;
     let append = |path| SandboxStep::Streams.attempt(|| OpenOptions::new().append(true).open(path));
     let (stdout, stderr) = (append(&plan.stdout)?, append(&plan.stderr)?);
+    if let Some(folder) = &plan.working_copy {
+        SandboxStep::Privileges.attempt(|| account.hand_over(folder))?;
+    }
     if plan.has_private_root() {
         SandboxStep::Namespaces.attempt(|| namespaces::enter(process, &account, plan.network))?;
         SandboxStep::Mounts.attempt(|| namespaces::build_root(plan))?;
@@ -167,6 +171,7 @@ impl Watch<'_> {
         let Plan { limits, output_bytes, scratch, .. } = self.plan;
         let too_long =
             |stream: &&File| stream.metadata().is_ok_and(|file| file.len() > *output_bytes);
+        let overflows = |folder: &Path| tree::scratch_overflows(folder, limits.memory_bytes);
         if self.streams.iter().any(too_long) {
             Some(Stop::Output)
         } else if self.usage.peak_bytes > limits.memory_bytes
@@ -175,12 +180,14 @@ impl Watch<'_> {
             Some(Stop::Memory)
         } else if tree.threads > limits.processes.into() {
             Some(Stop::Processes)
+        } else if self.plan.working_copy_inside().is_some_and(overflows) {
+            Some(Stop::Scratch)
         } else if self.plan.has_private_root() {
             let room = nix::sys::statvfs::statvfs(self.plan.scratch_inside());
             room.is_ok_and(|room| room.blocks_available() == 0 || room.files_available() == 0)
                 .then_some(Stop::Scratch)
         } else {
-            tree::scratch_overflows(scratch, limits.memory_bytes).then_some(Stop::Scratch)
+            overflows(scratch).then_some(Stop::Scratch)
         }
     }
 

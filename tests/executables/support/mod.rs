@@ -7,6 +7,7 @@ pub(crate) mod package;
 #[allow(dead_code, reason = "it is built on its own, and named here to be linted")]
 mod probe;
 pub(crate) mod processes;
+pub(crate) mod provider;
 pub(crate) mod turnstile;
 mod verifiers;
 

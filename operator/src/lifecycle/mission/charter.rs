@@ -107,10 +107,9 @@ fn find(state: &State<'_>, wanted: Wanted<'_>) -> Result<(Name, Heirloom), Error
 impl Reexamination<'_> {
     /// The request, and its programs with this host's interpreters.
     pub(crate) fn freeze(self, home: &Home) -> Result<(lifecycle::Request, Subject), Error> {
-        let (source, mut subject) =
+        let (source, original, mut subject) =
             home.journal::<Operations>().read(|state| self.read(home, state))?;
-        let (isolation, original) =
-            (source.isolation(self.isolation)?, subject.systems.candidate.clone());
+        let isolation = source.isolation(self.isolation)?;
         let mut openings = Vec::new();
         for program in Program::all_mut(&mut subject.systems, &mut subject.mission) {
             sandbox::adopt_interpreters(program).map_err(Error::NoInterpreter)?;
@@ -133,6 +132,7 @@ impl Reexamination<'_> {
             source,
             candidate: SystemSource { run: frozen_label(&original), root: None },
             derived_from: Some(original.digest()?),
+            formation: None,
             expect: self.expect,
             isolation,
             verifier: self.verifier,
@@ -141,7 +141,7 @@ impl Reexamination<'_> {
         Ok((lifecycle::Request::Examination(Box::new(request)), subject))
     }
 
-    fn read(&self, home: &Home, state: &State<'_>) -> Result<(Source, Subject), Error> {
+    fn read(&self, home: &Home, state: &State<'_>) -> Result<(Source, Release, Subject), Error> {
         let (id, Heirloom { release: candidate, predecessor }) = find(state, self.release)?;
         let books = Books::of(state, &id)?;
         let inherited =
@@ -151,7 +151,7 @@ impl Reexamination<'_> {
             .filter(|it| it.source.file.name == id)
             .ok_or_else(|| Error::NoMission(id.clone()))?;
         // Here too, since another interpreter would give it another digest.
-        books.not_barred(&candidate, &mission.check)?;
+        books.not_barred(&candidate, &mission.asking(self.expect))?;
         let release = |prefix: &str| {
             find(state, Wanted { prefix, within: Some(id.as_str()) }).map(|(_, it)| it.release)
         };
@@ -169,7 +169,8 @@ impl Reexamination<'_> {
             }
             _ => current,
         };
-        let systems = PerSystem { current, beta, candidate };
-        Ok((source, Subject::under(&books, mission.asking(self.expect), systems)?))
+        let systems = PerSystem { current, beta, candidate: candidate.clone() };
+        let systems = systems.try_map(|_, release| books.naturalized(release.clone()))?;
+        Ok((source, candidate, Subject::under(&books, mission.asking(self.expect), systems)?))
     }
 }

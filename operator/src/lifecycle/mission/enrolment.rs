@@ -6,9 +6,11 @@ use std::time::Duration;
 
 use successor_protocol::examination::Examination;
 use successor_protocol::freeze::Freeze;
+use successor_protocol::mission::Mission;
+use successor_protocol::program::Release;
 use successor_protocol::proof::{Claim, unmeasured_costs};
 use successor_protocol::rule::Expectation;
-use successor_protocol::{Name, limits};
+use successor_protocol::{Digest, Name, limits};
 use successor_runner::missions::MissionFile;
 
 use crate::authority::books::Books;
@@ -28,9 +30,22 @@ pub(in crate::lifecycle) fn enrol(
         desk,
         (freeze.verifier_name.as_str() == VERIFIER).then_some(freeze.parties.verifier),
     )?;
-    let (id, decision_id) = (&file.name, Name::from(freeze.examination_id).and("terms"));
-    let (goal, ceiling, mission) =
-        (file.goal.clone(), file.ceiling, freeze.mission.asking(Expectation::Advantage).digest()?);
+    adopt(desk, principals, file, &freeze.mission, Name::from(freeze.examination_id).and("terms"))?;
+    [&freeze.systems.current, &freeze.systems.candidate]
+        .into_iter()
+        .try_for_each(|release| nominate(desk, principals, &file.name, release).map(drop))
+}
+
+/// Founds the institution on these terms, or amends those in force.
+pub(in crate::lifecycle) fn adopt(
+    desk: &mut Desk<'_, '_>,
+    principals: &LocalPrincipals,
+    file: &MissionFile,
+    terms: &Mission,
+    decision_id: Name,
+) -> Checked {
+    let (id, goal, ceiling) = (&file.name, file.goal.clone(), file.ceiling);
+    let mission = terms.asking(Expectation::Advantage).digest()?;
     let books = Books::or_blank(desk.journal.state(), id)?;
     if !passes(books.constitution())? {
         let constitution = Constitution {
@@ -42,31 +57,31 @@ pub(in crate::lifecycle) fn enrol(
             budget: Amounts::new(),
             unknown_costs: unmeasured_costs(),
         };
-        principals.controller.decide(desk, id, decision_id, constitution)?;
-    } else if freeze.mission.rule.expect == Expectation::Advantage {
-        // A daily check may try out other terms, and leaves those in force alone.
-        let in_force = books.constitution()?;
-        if (&in_force.goal, in_force.mission, in_force.ceiling) != (&goal, mission, ceiling) {
-            principals.controller.decide(
-                desk,
-                id,
-                decision_id,
-                Amendment { goal, mission, ceiling },
-            )?;
-        }
+        return principals.controller.decide(desk, id, decision_id, constitution);
     }
-    for release in [&freeze.systems.current, &freeze.systems.candidate] {
-        let digest = release.digest()?;
-        if desk.books(id)?.get::<ReleaseRow>(digest)?.is_none() {
-            principals.producer.decide(
-                desk,
-                id,
-                Name::fixed("release").and(digest),
-                Nomination { release: release.clone() },
-            )?;
-        }
+    let in_force = books.constitution()?;
+    let is_in_force =
+        (&in_force.goal, in_force.mission, in_force.ceiling) == (&goal, mission, ceiling);
+    // A daily check may try out other terms, and leaves those in force alone.
+    if is_in_force || terms.rule.expect != Expectation::Advantage {
+        return Ok(());
     }
-    Ok(())
+    principals.controller.decide(desk, id, decision_id, Amendment { goal, mission, ceiling })
+}
+
+/// Registers `release`, unless it is known, and gives its digest.
+pub(in crate::lifecycle) fn nominate(
+    desk: &mut Desk<'_, '_>,
+    principals: &LocalPrincipals,
+    institution: &Name,
+    release: &Release,
+) -> Checked<Digest> {
+    let digest = release.digest()?;
+    if desk.books(institution)?.get::<ReleaseRow>(digest)?.is_none() {
+        let (id, release) = (Name::fixed("release").and(digest), release.clone());
+        principals.producer.decide(desk, institution, id, Nomination { release })?;
+    }
+    Ok(digest)
 }
 
 /// Records the proofs, whatever they found, unless the terms were never in force.

@@ -18,7 +18,7 @@ use successor_store::journal::State;
 use successor_store::{Home, private};
 
 pub(crate) use charter::{Charter, Reexamination};
-pub(super) use enrolment::{enrol, record};
+pub(super) use enrolment::{adopt, enrol, nominate, record};
 pub(crate) use group::Roster;
 
 use super::comparison::request::SystemSource;
@@ -27,6 +27,7 @@ use super::shelf::BlobShelf;
 use crate::authority::books::Books;
 use crate::authority::{self, ReleaseRow};
 use crate::error::Error;
+use crate::formation::rework::Terms;
 use crate::journal::{Attempts, Operations};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -49,6 +50,9 @@ pub(crate) struct Request {
     /// it has another digest if they are others.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) derived_from: Option<Digest>,
+    /// Set if the candidate is yet to be formed. `candidate` then only says by what.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) formation: Option<Terms>,
     pub(crate) expect: Expectation,
     /// None means the strongest level that works.
     pub(crate) isolation: Option<Isolation>,

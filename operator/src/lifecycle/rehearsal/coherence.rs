@@ -9,13 +9,14 @@ use super::Request;
 use super::evidence::Lifecycle;
 use super::exercise::incumbents_proof;
 use super::outputs::{Challenged, Examined, Gathered, Output, Recorded, Renewed};
-use super::plan::{Arm, Heritage, Slot, designation};
+use super::plan::{Heritage, designation};
 use super::slots::Formed;
 use super::underwriting::{Course, Underwriting};
 use crate::authority::books::Books;
 use crate::authority::{Command, Fact, Lack, ReleaseRow};
-use crate::formation::Formation;
+use crate::formation::grammar::Formation;
 use crate::lifecycle::documents::{Flaw, require};
+use crate::lifecycle::workflow::{Arm, Slot};
 
 pub(super) struct Parts<'a> {
     pub(super) request: &'a Request,

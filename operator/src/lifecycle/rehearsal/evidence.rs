@@ -15,13 +15,13 @@ use successor_protocol::{Digest, SecretKey, Signed, Version, canonical};
 use super::Request;
 use super::coherence::{Outcome, Parts};
 use super::exercise::Exercise;
-use super::plan::{Arm, Slot, arms};
 use super::restoration::Restoration;
 use super::slots::Formed;
 use crate::authority::{Chronicle, Lack, Qualification};
-use crate::formation::Formation;
+use crate::formation::grammar::Formation;
 use crate::lifecycle::documents::Flaw;
 use crate::lifecycle::evidence::{Finding, require_nothing_more, require_origin};
+use crate::lifecycle::workflow::{Arm, Slot, arms};
 
 pub(crate) const SCOPE: &str = "local-native-rehearsal";
 
@@ -163,6 +163,7 @@ impl Rehearsed {
             request: crate::lifecycle::Request::Rehearsal(self.request.clone()),
             examination: self.first().examination.clone(),
             rehearsal: Some(Box::new(self)),
+            study: None,
             envelope,
         }
     }

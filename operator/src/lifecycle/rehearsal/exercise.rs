@@ -11,7 +11,6 @@ use successor_protocol::proof::{Claim, Finding};
 use successor_protocol::{Digest, Name};
 
 use super::Rehearsal;
-use super::plan::Slot;
 use crate::authority::books::Books;
 use crate::authority::refusal::Checked;
 use crate::authority::{
@@ -19,7 +18,8 @@ use crate::authority::{
     Progress, Recovery, Revocation, Ruling, Scope,
 };
 use crate::error::Error;
-use crate::formation::Development;
+use crate::formation::grammar::Development;
+use crate::lifecycle::workflow::Slot;
 
 const ACTION: &str = "aggregate";
 const TOOL: &str = "engine";
@@ -72,14 +72,15 @@ impl Rehearsal<'_> {
         let examination = self.first()?.examination;
         let Some(proof) = incumbents_proof(&examination) else { return Ok(None) };
         let subject = examination.releases().current;
-        let (exercise, has_acted) = self.commit(|desk| {
+        let (exercise, has_acted) = self.flow.commit(|desk| {
             let (exercise, has_acted) = self.open_round(desk)?;
             self.empower(desk, &exercise, subject, proof).map(|()| (exercise, has_acted))
         })?;
 
         let seed = self.request.commission(Slot::First, None)?.seed;
         let development = Development::new(&seed, self.request.max_events.get())?;
-        let mut gateway = Gateway::new(self.conductor.authority(), self.institution.clone());
+        let mut gateway =
+            Gateway::new(self.flow.conductor.authority(), self.flow.institution.clone());
         gateway.install(Name::fixed(TOOL), |_| {
             Ok(Effect { output: development.read()?.answers(Engine::Current)?, spent: runs(1) })
         });
@@ -88,7 +89,7 @@ impl Rehearsal<'_> {
             gateway.execute(&exercise.action_id)?;
         }
         gateway.dispatch(&self.action(&exercise.refused_action_id, subject), None)?;
-        self.commit(|desk| self.revoke(desk, &exercise, "The exercise revokes its grant"))?;
+        self.flow.commit(|desk| self.revoke(desk, &exercise, "The exercise revokes its grant"))?;
         match gateway.execute(&exercise.refused_action_id) {
             Err(error) if error.code() != Some(Code::GrantRevoked) => Err(error.into()),
             // Had it run, the history would not show the exercise, and no result would be signed.
@@ -101,13 +102,14 @@ impl Rehearsal<'_> {
         let mut number = 1;
         loop {
             let exercise = Exercise::round(number);
-            let action = desk.books(&self.institution)?.get::<ActionRow>(&exercise.action_id)?;
+            let action =
+                desk.books(&self.flow.institution)?.get::<ActionRow>(&exercise.action_id)?;
             match action.map(|action| action.progress) {
                 Some(Progress::Started) => {
                     let reason = "The rehearsal's handler only computes, so it left no effect";
                     let action_id = exercise.action_id.clone();
                     let recovery = Recovery { action_id, reason: reason.to_owned() };
-                    self.control(desk, exercise.action_id.and("recovery"), recovery)?;
+                    self.flow.control(desk, exercise.action_id.and("recovery"), recovery)?;
                     self.revoke(desk, &exercise, "Its action was cut short")?;
                 }
                 Some(Progress::Uncertain) => {}
@@ -124,12 +126,13 @@ impl Rehearsal<'_> {
         release: Digest,
         proof: Name,
     ) -> Checked {
-        let (environment, reason) = (self.opening.environment, || "The permission exercise".into());
+        let (environment, reason) =
+            (self.flow.opening.environment, || "The permission exercise".into());
         let ruling = Ruling::Admit { environment, proofs: [proof].into() };
         let admission = Admission { release, ruling, reason: reason() };
-        self.control(desk, Name::fixed("current-admission"), admission)?;
+        self.flow.control(desk, Name::fixed("current-admission"), admission)?;
         let allocation = Allocation { budget: runs(2), settles: BTreeMap::new() };
-        self.control(desk, grant_id.and("budget"), allocation)?;
+        self.flow.control(desk, grant_id.and("budget"), allocation)?;
         let grant = Grant {
             subject: release,
             scope: Scope::Sandbox,
@@ -139,20 +142,20 @@ impl Rehearsal<'_> {
             context: Name::fixed(CONTEXT),
             environment,
             ceilings: runs(2),
-            expires_at: self.opening.valid_until,
+            expires_at: self.flow.opening.valid_until,
             needs_approval: false,
             rollback: None,
             replaces: None,
         };
-        self.control(desk, grant_id.clone(), grant)?;
-        let expected_revision = desk.books(&self.institution)?.institution.revision;
+        self.flow.control(desk, grant_id.clone(), grant)?;
+        let expected_revision = desk.books(&self.flow.institution)?.institution.revision;
         let cutover = Cutover { release, expected_revision, reason: reason(), rollback: false };
-        self.control(desk, grant_id.and("cutover"), cutover)
+        self.flow.control(desk, grant_id.and("cutover"), cutover)
     }
 
     fn revoke(&self, desk: &mut Desk<'_, '_>, exercise: &Exercise, reason: &str) -> Checked {
         let revocation = Revocation { grant_id: exercise.grant_id.clone(), reason: reason.into() };
-        self.control(desk, exercise.grant_id.and("revocation"), revocation)
+        self.flow.control(desk, exercise.grant_id.and("revocation"), revocation)
     }
 
     fn action(&self, id: &Name, subject: Digest) -> Action {
@@ -163,7 +166,7 @@ impl Rehearsal<'_> {
             tool: Name::fixed(TOOL),
             target: TARGET.to_owned(),
             context: Name::fixed(CONTEXT),
-            environment: self.opening.environment,
+            environment: self.flow.opening.environment,
             arguments: BTreeMap::new(),
             cost: runs(1),
         }

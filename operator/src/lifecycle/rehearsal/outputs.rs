@@ -9,13 +9,13 @@ use successor_protocol::proof::ComparatorFamily;
 use successor_protocol::rule::Verdict;
 use successor_protocol::{Digest, Id, Name, canonical};
 
-use super::plan::job_id;
 use super::underwriting::Underwriting;
 use crate::authority::books::Books;
 use crate::authority::refusal::Checked;
 use crate::authority::{Code, Lack, Qualification};
-use crate::formation::Formation;
+use crate::formation::grammar::Formation;
 use crate::jobs::{Family, JobRow, JobState};
+use crate::lifecycle::workflow::Names;
 
 /// The output of the job of one family.
 pub(super) trait Output: Serialize + DeserializeOwned {
@@ -23,7 +23,7 @@ pub(super) trait Output: Serialize + DeserializeOwned {
 
     /// The one that was accepted.
     fn accepted(books: &Books<'_>) -> Checked<Self> {
-        let job: JobRow = books.find(job_id(Self::OF))?;
+        let job: JobRow = books.find(Names::Plain.job(Self::OF))?;
         Code::JobRevoked.unless(job.state != JobState::Revoked, Self::OF)?;
         let output = job.output.filter(|_| job.state == JobState::Accepted);
         Ok(canonical::from_value(&output.ok_or_else(|| Code::DependencyOpen.about(Self::OF))?)?)

@@ -11,21 +11,22 @@ use successor_runner::metrics::{aggregate, bound_cases, small_cases};
 
 use super::Rehearsal;
 use super::outputs::{Challenged, Examined, Gathered, Output, Recorded, Renewed};
-use super::plan::{Arm, CANDIDATES, EXAMINATIONS, Slot};
 use super::slots::Formed;
 use super::underwriting::{Situation, Underwriting};
+use crate::authority::books::Books;
 use crate::authority::refusal::Checked;
 use crate::authority::{
-    Desk, Evidence, Impairment, MemoryAdmission, MemoryRuling, Nomination, Qualification, Use,
+    Desk, Evidence, Impairment, MemoryAdmission, MemoryRuling, Qualification, Use,
 };
 use crate::error::Error;
-use crate::formation::Formation;
+use crate::formation::grammar::Formation;
 use crate::jobs::Family;
+use crate::lifecycle::workflow::{Arm, CANDIDATES, EXAMINATIONS, Slot, Tools};
 
 const RIGHTS: &str = "Synthetic events only, with no personal data";
 
-impl Rehearsal<'_> {
-    pub(super) fn work(&self, family: Family) -> Result<Value, Error> {
+impl Tools for Rehearsal<'_> {
+    fn work(&self, family: Family) -> Result<Value, Error> {
         Ok(match family {
             Family::Constitution => canonical::to_value(&self.underwrite()?),
             Family::Evidence => canonical::to_value(&self.gather()?),
@@ -39,8 +40,14 @@ impl Rehearsal<'_> {
         }?)
     }
 
+    fn candidate(&self, books: &Books<'_>) -> Checked<Option<Release>> {
+        Ok(Formation::accepted(books)?.candidate()?)
+    }
+}
+
+impl Rehearsal<'_> {
     fn underwrite(&self) -> Result<Underwriting, Error> {
-        let budget = self.read(|books| Ok(books.institution.budget.clone()))?;
+        let budget = self.flow.read(|books| Ok(books.institution.budget.clone()))?;
         let incumbent = aggregate(Engine::Current);
         let situation = Situation {
             incumbent_passes_its_cases: small_cases()
@@ -53,23 +60,24 @@ impl Rehearsal<'_> {
     }
 
     fn gather(&self) -> Result<Gathered, Error> {
-        let Underwriting { decision, .. } = self.read(Underwriting::accepted)?;
+        let Underwriting { decision, .. } = self.flow.read(Underwriting::accepted)?;
         if !decision.takes_a_search() {
             return Err(Error::NotUnderwritten(decision));
         }
         let development = self.request.preregistration([Slot::First])?;
         let renewal = self.request.preregistration(self.request.renewal())?;
-        self.commit(|desk| {
+        self.flow.commit(|desk| {
             let workloads = "Development workloads, made from the request's seed";
-            self.control(desk, Name::fixed("development"), self.evidence(development, workloads))?;
+            self.flow.control(
+                desk,
+                Name::fixed("development"),
+                self.evidence(development, workloads),
+            )?;
             let trials = "The renewal trials: their order, seeds, allowances and terms";
-            self.control(desk, Name::fixed("renewal-plan"), self.evidence(renewal, trials))?;
+            self.flow.control(desk, Name::fixed("renewal-plan"), self.evidence(renewal, trials))?;
             let comparators = [
-                (
-                    ComparatorFamily::Incumbent,
-                    self.nominate(desk, "current", Engine::Current.into())?,
-                ),
-                (ComparatorFamily::Simple, self.nominate(desk, "beta", Engine::Beta.into())?),
+                (ComparatorFamily::Incumbent, self.flow.nominate(desk, &Engine::Current.into())?),
+                (ComparatorFamily::Simple, self.flow.nominate(desk, &Engine::Beta.into())?),
             ];
             let unavailable_comparators = [Name::fixed("frontier")].into();
             Ok(Gathered {
@@ -84,11 +92,11 @@ impl Rehearsal<'_> {
     fn form_first(&self) -> Result<Formation, Error> {
         let formation = self.form(Slot::First, None)?;
         let candidate = formation.candidate()?.ok_or(Error::NothingFormed)?;
-        self.commit(|desk| self.nominate(desk, "candidate", candidate)).map(|_| formation)
+        self.flow.commit(|desk| self.flow.nominate(desk, &candidate)).map(|_| formation)
     }
 
     fn challenge(&self) -> Result<Challenged, Error> {
-        let program = self.read(Formation::accepted)?.best().ok_or(Error::NothingFormed)?;
+        let program = self.flow.read(Formation::accepted)?.best().ok_or(Error::NothingFormed)?;
         let candidate = aggregate(Engine::Grammar(program));
         let cases: Vec<_> = small_cases().into_iter().chain(bound_cases()).collect();
         let failed = cases.iter().filter(|case| case.failure(candidate).is_some());
@@ -99,26 +107,27 @@ impl Rehearsal<'_> {
     fn record(&self) -> Result<Recorded, Error> {
         let Formed { formation, examination } = self.first()?;
         let (receipt, release) = (examination.receipt(), examination.releases().candidate);
-        self.commit(|desk| {
+        self.flow.commit(|desk| {
             let final_workloads = Evidence {
                 uses: [Use::Proof].into(),
                 protected: true,
                 ..self.evidence(receipt.freeze, "The final examination")
             };
-            self.control(desk, Name::fixed("examination"), final_workloads)?;
+            self.flow.control(desk, Name::fixed("examination"), final_workloads)?;
             receipt.proofs.iter().try_for_each(|proof| desk.decide(proof.clone().into()))?;
-            let Challenged { failed, .. } = Challenged::accepted(&desk.books(&self.institution)?)?;
+            let Challenged { failed, .. } =
+                Challenged::accepted(&desk.books(&self.flow.institution)?)?;
             if !failed.is_empty() {
                 let claims = [Claim::Correctness, Claim::Advantage].into();
                 let reason = format!("It failed public cases: {}", failed.join(", "));
-                self.control(
+                self.flow.control(
                     desk,
                     Name::fixed("impairment"),
                     Impairment { release, claims, reason },
                 )?;
             }
             let memory = self.admit_memory(desk, &formation)?;
-            let lacks = desk.books(&self.institution)?.lacks(&release)?;
+            let lacks = desk.books(&self.flow.institution)?.lacks(&release)?;
             Ok(Recorded { qualification: Qualification::of(&lacks), lacks, memory })
         })
     }
@@ -134,11 +143,11 @@ impl Rehearsal<'_> {
             mission: self.request.terms(Slot::First).digest()?,
             uses: [Use::Formation].into(),
             evidence: [measurements.digest].into(),
-            valid_until: self.opening.valid_until,
+            valid_until: self.flow.opening.valid_until,
         };
         let memory = admission.memory()?;
-        self.control(desk, Name::fixed("measurements"), measurements)?;
-        self.control(desk, Name::fixed("memory"), admission).map(|()| memory)
+        self.flow.control(desk, Name::fixed("measurements"), measurements)?;
+        self.flow.control(desk, Name::fixed("memory"), admission).map(|()| memory)
     }
 
     /// The descendant is named beforehand, as the last trial's with memory, so no result chooses it.
@@ -147,7 +156,7 @@ impl Rehearsal<'_> {
         let examinations = self.request.renewal().map(|it| Examined::from(&slots[&it].examination));
         let last = &slots[&Slot::Renewal(*self.request.trials().end(), Arm::Memory)];
         let manifest = last.examination.freeze().systems.candidate.clone();
-        let descendant = self.commit(|desk| self.nominate(desk, "descendant", manifest))?;
+        let descendant = self.flow.commit(|desk| self.flow.nominate(desk, &manifest))?;
         Ok(Renewed { examinations: examinations.collect(), descendant })
     }
 
@@ -161,18 +170,7 @@ impl Rehearsal<'_> {
             restrictions: [RIGHTS.to_owned()].into(),
             protected: false,
             parents: BTreeSet::new(),
-            valid_until: self.opening.valid_until,
+            valid_until: self.flow.opening.valid_until,
         }
-    }
-
-    fn nominate(
-        &self,
-        desk: &mut Desk<'_, '_>,
-        id: &'static str,
-        release: Release,
-    ) -> Checked<Digest> {
-        let (digest, producer) = (release.digest()?, &self.principals.producer);
-        producer.decide(desk, &self.institution, Name::fixed(id), Nomination { release })?;
-        Ok(digest)
     }
 }

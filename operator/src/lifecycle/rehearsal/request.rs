@@ -38,6 +38,18 @@ pub(crate) struct Request {
     pub(crate) max_events: MaxEvents,
     #[serde(default)]
     pub(crate) language: Language,
+    /// What proposes programs, if not the built-in searches. It is hashed only where it is given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) supplier: Option<OtherSupplier>,
+}
+
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
+)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum OtherSupplier {
+    /// The model that the home is configured with
+    Model,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

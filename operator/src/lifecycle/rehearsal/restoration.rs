@@ -8,11 +8,11 @@ use successor_protocol::trust::Trust;
 use successor_runner::Workspace;
 
 use super::Rehearsal;
-use super::plan::Slot;
 use crate::authority::{Amounts, Chronicle};
 use crate::continuity::portable::{Restored, Selection, Shipment, export};
 use crate::error::Error;
-use crate::formation::Development;
+use crate::formation::grammar::Development;
+use crate::lifecycle::workflow::Slot;
 
 /// What the operator found in the temporary home.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -28,15 +28,18 @@ pub(crate) struct Restoration {
 impl Rehearsal<'_> {
     /// Gives the history that was exported, and what became of it.
     pub(super) fn restore_cleanly(&self) -> Result<(Chronicle, Restoration), Error> {
-        self.conductor.require_unpaused()?;
-        let home = self.conductor.home;
-        let (workspace, interrupt) = (Workspace::new()?, self.conductor.interrupt);
+        self.flow.conductor.require_unpaused()?;
+        let home = self.flow.conductor.home;
+        let (workspace, interrupt) = (Workspace::new()?, self.flow.conductor.interrupt);
         let folder = workspace.folder()?;
         let (path, destination) = (&folder.join("portable.json"), &folder.join("home"));
         let exported =
-            export(home, Selection::Institution(self.institution.as_str()), path, interrupt)?;
-        let chronicle =
-            self.conductor.authority().read(&self.institution, |books| Ok(books.chronicle()?))?;
+            export(home, Selection::Institution(self.flow.institution.as_str()), path, interrupt)?;
+        let chronicle = self
+            .flow
+            .conductor
+            .authority()
+            .read(&self.flow.institution, |books| Ok(books.chronicle()?))?;
         let (source, checkpoint) = (exported.public_key, &exported.checkpoint);
         let shipment = Shipment { path, source, checkpoint, destination, interrupt };
         let arrival = shipment.check()?;

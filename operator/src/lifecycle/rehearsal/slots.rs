@@ -9,13 +9,14 @@ use successor_protocol::{canonical, metrics};
 
 use super::Rehearsal;
 use super::outputs::{Output, Recorded};
-use super::plan::{Heritage, Slot};
+use super::plan::Heritage;
 use crate::authority::Use;
 use crate::error::Error;
-use crate::formation::{Attempt, Development, Formation, Keeper, Search};
+use crate::formation::grammar::{Attempt, Development, Formation, Keeper, Search};
+use crate::formation::model::Consultation;
 use crate::journal::{Event, FormationStep, Forming, Sitting};
-use crate::lifecycle::Conductor;
-use crate::lifecycle::examiner::Subject;
+use crate::lifecycle::workflow::{Slot, Workflow};
+use crate::lifecycle::{Examiner, Subject};
 
 /// A formation, and the examination of its best program.
 #[derive(Clone)]
@@ -25,7 +26,9 @@ pub(crate) struct Formed {
 }
 
 struct JournalKeeper<'a> {
-    conductor: &'a Conductor<'a>,
+    flow: &'a Workflow<'a>,
+    /// Only a model has settings that could change.
+    has_model: bool,
     slot: String,
 }
 
@@ -37,15 +40,26 @@ impl JournalKeeper<'_> {
 
 impl Keeper for JournalKeeper<'_> {
     fn proceed(&self) -> Result<(), Error> {
-        self.conductor.require_unpaused()
+        if self.has_model {
+            self.flow.require_same_settings()
+        } else {
+            self.flow.conductor.require_unpaused()
+        }
     }
 
     fn open(&self, formation: &Formation) -> Result<(), Error> {
-        self.conductor.append([self.event(FormationStep::Predicted(Box::new(formation.clone())))])
+        self.flow
+            .conductor
+            .append([self.event(FormationStep::Predicted(Box::new(formation.clone())))])
+    }
+
+    fn consulted(&self, consultation: &Consultation) -> Result<(), Error> {
+        self.flow.conductor.append([self.event(FormationStep::Consulted(consultation.clone()))])?;
+        self.flow.require_same_settings()
     }
 
     fn record(&self, attempt: &Attempt) -> Result<(), Error> {
-        self.conductor.append([self.event(FormationStep::Tried(*attempt))])
+        self.flow.conductor.append([self.event(FormationStep::Tried(*attempt))])
     }
 }
 
@@ -56,7 +70,7 @@ impl Rehearsal<'_> {
 
     pub(super) fn every_slot(&self) -> Result<BTreeMap<Slot, Formed>, Error> {
         let parent = self.first()?.examination.releases().candidate;
-        let heritage = Heritage { parent, memory: self.read(Recorded::accepted)?.memory };
+        let heritage = Heritage { parent, memory: self.flow.read(Recorded::accepted)?.memory };
         self.request.renewal().try_for_each(|slot| self.slot(slot, Some(heritage)).map(drop))?;
         Ok(self.formed.borrow().clone())
     }
@@ -67,7 +81,7 @@ impl Rehearsal<'_> {
         }
         let (formation, earlier) = match self.frozen(slot)? {
             Some((formation, freeze)) => (formation, Some(freeze)),
-            None if slot == Slot::First => (self.read(Formation::accepted)?, None),
+            None if slot == Slot::First => (self.flow.read(Formation::accepted)?, None),
             None => (self.form(slot, heritage)?, None),
         };
         let formed = Formed { examination: self.examine(slot, &formation, earlier)?, formation };
@@ -76,15 +90,13 @@ impl Rehearsal<'_> {
     }
 
     fn keeper(&self, slot: Slot) -> JournalKeeper<'_> {
-        JournalKeeper {
-            conductor: self.conductor,
-            slot: format!("{}/{slot}", self.request.request_id),
-        }
+        let (flow, has_model) = (&self.flow, self.provider.is_some());
+        JournalKeeper { flow, has_model, slot: slot.key(self.request.request_id) }
     }
 
     /// The slot's formation and its latest freeze, if it has come so far.
     fn frozen(&self, slot: Slot) -> Result<Option<(Formation, Freeze)>, Error> {
-        self.read(|books| match books.state.get(self.keeper(slot).slot.as_str())? {
+        self.flow.read(|books| match books.state.get(self.keeper(slot).slot.as_str())? {
             Some(Forming { formation, examination: Some(id) }) => {
                 Ok(Some((formation, books.state.require::<Sitting>(&id)?.freeze)))
             }
@@ -98,7 +110,7 @@ impl Rehearsal<'_> {
             Slot::First => self.request.preregistration([slot])?,
             Slot::Renewal(..) => self.request.preregistration(self.request.renewal())?,
         };
-        let (earlier, memory) = self.read(|books| {
+        let (earlier, memory) = self.flow.read(|books| {
             books.evidence_for(&[registered].into(), Use::Formation)?;
             let memory = commission.memory.map(|it| books.memory_for(&it, Use::Formation));
             let earlier = books.state.get::<Forming>(keeper.slot.as_str())?;
@@ -109,7 +121,8 @@ impl Rehearsal<'_> {
             commission,
             memory: memory.as_ref().map(canonical::from_value).transpose()?,
             workloads: &development.read()?,
-            interrupt: self.conductor.interrupt,
+            provider: self.provider.as_ref(),
+            interrupt: self.flow.conductor.interrupt,
         };
         search.run(earlier, &keeper)
     }
@@ -120,14 +133,8 @@ impl Rehearsal<'_> {
         formation: &Formation,
         earlier: Option<Freeze>,
     ) -> Result<Examination, Error> {
-        let mut examiner = self.examiner.borrow_mut();
-        if let Some(examination) =
-            earlier.as_ref().map(|it| examiner.recover(it)).transpose()?.flatten()
-        {
-            return Ok(examination);
-        }
         let subject = Subject {
-            institution_id: self.institution.clone(),
+            institution_id: self.flow.institution.clone(),
             tenure: None,
             group: None,
             spent: None,
@@ -137,12 +144,8 @@ impl Rehearsal<'_> {
         };
         // Engines are compiled in and run in the evaluator itself, so there is nothing to confine.
         let (id, hash) = (self.request.request_id, request_hash(self.request)?);
-        let freeze = examiner.freeze(subject, id, hash, Some(Isolation::None))?;
-        let abandoned = earlier.map(|it| Event::Abandoned { examination_id: it.examination_id });
-        self.conductor.append(abandoned.into_iter().chain([
-            Event::Frozen(Box::new(freeze.clone())),
-            self.keeper(slot).event(FormationStep::Frozen(freeze.examination_id)),
-        ]))?;
-        examiner.examine(freeze)
+        let freeze = |it: &Examiner<'_>| it.freeze(subject, id, hash, Some(Isolation::None));
+        let filed = |id| self.keeper(slot).event(FormationStep::Frozen(id));
+        self.flow.examine(&mut self.examiner.borrow_mut(), earlier, freeze, filed)
     }
 }

@@ -13,10 +13,12 @@ use successor_runner::missions::{Checking, Draw, MissionFile};
 
 use crate::authority::Qualification;
 use crate::authority::local::VERIFIER;
+use crate::formation::rework::Rework;
 use crate::lifecycle::Request;
 use crate::lifecycle::comparison::request::CheckSource;
 use crate::lifecycle::documents::{Flaw, require};
 use crate::lifecycle::evidence::{Finding, require_nothing_more, require_origin};
+use crate::lifecycle::forming::study::{Formed, Study};
 
 pub(crate) const COMPARISON: &str = "local-comparison";
 pub(crate) const EXAMINATION: &str = "local-examination";
@@ -28,35 +30,69 @@ pub(crate) struct Evidence {
     request: Request,
     request_hash: Digest,
     scope: String,
-    study: Study,
+    study: Generations,
     qualification: Qualification,
     production_authority: bool,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Study {
+#[schemars(rename = "Study")]
+struct Generations {
     local_verdict: Verdict,
     generation_one: Generation,
+    /// The arms of a formation's trials, in the order in which they ran.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    generation_two: Vec<TrialArm>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Generation {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    formation: Option<Rework>,
     freeze: Freeze,
     receipt: Signed<Receipt>,
 }
 
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct TrialArm {
+    formation: Rework,
+    /// None if no round improved.
+    examination: Option<Generation>,
+}
+
+impl Generation {
+    fn of(formation: Option<Rework>, examination: &Examination) -> Self {
+        let (freeze, receipt) = (examination.freeze(), examination.receipt().signed());
+        Self { formation, freeze: freeze.clone(), receipt: receipt.clone() }
+    }
+
+    fn verify(self, opened: &Opened) -> Result<Examination, Flaw> {
+        let examination = Examination::verify(self.freeze, self.receipt)?;
+        require_origin(examination.freeze(), opened).map(|()| examination)
+    }
+}
+
 impl Evidence {
-    fn of(request: &Request, examination: &Examination) -> Result<Self, canonical::Error> {
-        let (freeze, receipt) = (examination.freeze().clone(), examination.receipt());
+    fn of(
+        request: &Request,
+        examination: &Examination,
+        study: Option<&Study>,
+    ) -> Result<Self, canonical::Error> {
+        let arm = |Formed { rework, examination }: &Formed| TrialArm {
+            formation: rework.clone(),
+            examination: examination.as_ref().map(|it| Generation::of(None, it)),
+        };
         Ok(Self {
             request_hash: request_hash(request)?,
             request: request.clone(),
             scope: if request.mission().is_some() { EXAMINATION } else { COMPARISON }.to_owned(),
-            study: Study {
-                local_verdict: receipt.assessment.verdict,
-                generation_one: Generation { freeze, receipt: receipt.signed().clone() },
+            study: Generations {
+                local_verdict: examination.receipt().assessment.verdict,
+                generation_one: Generation::of(study.map(|it| it.first.clone()), examination),
+                generation_two: study.iter().flat_map(|it| &it.trials).map(arm).collect(),
             },
             // One local examination meets no designation policy. `status` computes the rest.
             qualification: Qualification::Hold,
@@ -65,27 +101,39 @@ impl Evidence {
     }
 }
 
-fn finding(request: Request, examination: Examination, envelope: Envelope) -> Finding {
-    Finding { request, examination, rehearsal: None, envelope }
-}
-
-pub(super) fn seal(
+pub(in crate::lifecycle) fn seal(
     request: &Request,
     examination: Examination,
+    study: Option<Study>,
     key: &SecretKey,
 ) -> Result<Finding, canonical::Error> {
-    let envelope = Envelope::seal(&Evidence::of(request, &examination)?, key)?;
-    Ok(finding(request.clone(), examination, envelope))
+    let envelope = Envelope::seal(&Evidence::of(request, &examination, study.as_ref())?, key)?;
+    let (request, study) = (request.clone(), study.map(Box::new));
+    Ok(Finding { request, examination, rehearsal: None, study, envelope })
 }
 
 pub(crate) fn check(envelope: Envelope, opened: &Opened) -> Result<Finding, Flaw> {
-    let Evidence { request, study, .. } = canonical::from_value(&opened.evidence)?;
-    let Generation { freeze, receipt } = study.generation_one;
-    let examination = Examination::verify(freeze, receipt)?;
-    require_origin(examination.freeze(), opened)?;
+    let Evidence { request, study: mut all, .. } = canonical::from_value(&opened.evidence)?;
+    let first = all.generation_one.formation.take();
+    let examination = all.generation_one.verify(opened)?;
     require(answers(examination.freeze(), &request), "the freeze is for another request")?;
-    require_nothing_more(opened, &Evidence::of(&request, &examination)?)?;
-    Ok(finding(request, examination, envelope))
+    let study = match &request {
+        Request::Examination(asked) if let Some(terms) = &asked.formation => {
+            let arm = |TrialArm { formation, examination }| {
+                let examination =
+                    examination.map(|it: Generation| it.verify(opened)).transpose()?;
+                Ok::<_, Flaw>(Formed { rework: formation, examination })
+            };
+            require(first.is_some(), "it leaves out its formation")?;
+            let trials = all.generation_two.into_iter().map(arm).collect::<Result<_, _>>()?;
+            let study = first.map(|first| Box::new(Study { first, trials }));
+            study.as_ref().map(|it| it.check(asked, terms, &examination)).transpose()?;
+            study
+        }
+        _ => None,
+    };
+    require_nothing_more(opened, &Evidence::of(&request, &examination, study.as_deref())?)?;
+    Ok(Finding { request, examination, rehearsal: None, study, envelope })
 }
 
 /// Commands cannot be compared here, since freezing rewrites their paths.

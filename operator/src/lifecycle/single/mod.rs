@@ -66,5 +66,5 @@ fn conclude(
         let principals = LocalPrincipals::of(conductor.home)?;
         conductor.authority().commit(|desk| mission::record(desk, &principals, &examination))?;
     }
-    Ok(evidence::seal(request, examination, conductor.home.key())?)
+    Ok(evidence::seal(request, examination, None, conductor.home.key())?)
 }

@@ -16,7 +16,7 @@ use super::{Line, Page, Tone};
 use crate::development::mishap::Mishap;
 
 /// Who broke which gate, and on what.
-fn headline(mishap: &Mishap, mission: &Mission) -> String {
+pub(crate) fn headline(mishap: &Mishap, mission: &Mission) -> String {
     let deed = deed(&Failure { system: mishap.system, cause: mishap.cause }, mission);
     // A receipt has no room for the number, which a program chooses.
     let deed = match mishap.stop {

@@ -1,7 +1,7 @@
 //! One line for each phase beside the examination.
 
 use super::{Story, renewal};
-use crate::lifecycle::rehearsal::Arm;
+use crate::lifecycle::workflow::Arm;
 use crate::reports::Page;
 use crate::reports::language::say;
 

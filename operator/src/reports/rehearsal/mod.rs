@@ -15,7 +15,8 @@ use super::language::say;
 use super::{Hints, Page, Report, Step};
 use crate::authority::Lack;
 use crate::lifecycle::rehearsal::evidence::Rehearsed;
-use crate::lifecycle::rehearsal::{Arm, Course, Formed, Language};
+use crate::lifecycle::rehearsal::{Course, Formed, Language};
+use crate::lifecycle::workflow::Arm;
 
 /// A rehearsal, with the report on its first examination.
 pub(super) struct Story<'a> {

@@ -3,7 +3,7 @@
 use successor_protocol::System;
 
 use super::{Story, renewal};
-use crate::lifecycle::rehearsal::Arm;
+use crate::lifecycle::workflow::Arm;
 use crate::reports::Page;
 use crate::reports::figures::{factor, time};
 use crate::reports::language::say;

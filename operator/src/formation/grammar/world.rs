@@ -72,7 +72,7 @@ pub(super) fn mean_speedup_bps(pairs: impl ExactSizeIterator<Item = (u64, u64)>)
 }
 
 /// Every program with its speed-up over Current, within a tenth, the most promising first.
-pub(super) fn predict(workloads: &[Profile]) -> Vec<Prediction> {
+pub(in crate::formation) fn predict(workloads: &[Profile]) -> Vec<Prediction> {
     let predict = |program @ Grammar { layout, cache_last, update, .. }| {
         let speedup_bps = mean_speedup_bps(workloads.iter().map(|shape| {
             (

@@ -1,20 +1,28 @@
 //! How each supplier chooses the next program to measure.
 
+use serde::Deserialize;
+use serde_json::json;
 use successor_protocol::metrics::Grammar;
 
 use super::record::{Attempt, Memory, Prediction, Supplier, best};
+use crate::formation::strategy::{Counsel, Lapse, Model, Question, Strategy};
+
+const INSTRUCTIONS: &str = r#"You choose which program to measure next, in a search for the fastest one that totals events by day and service. 10000 basis points is the incumbent's speed, and more is faster.
+Reply with one JSON object and nothing else: {"program": NAME}, where NAME is one of `open`."#;
 
 /// What a supplier knows when it is asked.
-pub(super) struct Outlook {
+pub(in crate::formation) struct Outlook {
     /// The programs still worth trying, the most promising first.
     open: Vec<Grammar>,
     /// The best so far in this search.
     leader: Option<Grammar>,
+    /// In this search, or in the one that is remembered.
+    measured: Vec<Attempt>,
 }
 
 impl Outlook {
     /// Memory puts its best program first, and rules out those that it found slower.
-    pub(super) fn new(
+    pub(in crate::formation) fn new(
         predictions: &[Prediction],
         memory: Option<&Memory>,
         attempts: &[Attempt],
@@ -24,27 +32,33 @@ impl Outlook {
         let unknown =
             predictions.iter().map(|it| it.program).filter(|it| !is_among(remembered, *it));
         let open = best(remembered).into_iter().chain(unknown);
-        Self { open: open.filter(|it| !is_among(attempts, *it)).collect(), leader: best(attempts) }
+        Self {
+            open: open.filter(|it| !is_among(attempts, *it)).collect(),
+            leader: best(attempts),
+            measured: [remembered, attempts].concat(),
+        }
     }
 }
 
-pub(super) trait Strategy {
-    /// The next program, or None if it sees nothing more to try.
-    fn propose(&self, outlook: &Outlook) -> Option<Grammar>;
-}
+/// The next program, or None if there is nothing more to try.
+type Next = Option<Grammar>;
 
 struct Sweep;
 
-impl Strategy for Sweep {
-    fn propose(&self, outlook: &Outlook) -> Option<Grammar> {
-        outlook.open.first().copied()
+impl Strategy<Outlook> for Sweep {
+    type Proposal = Next;
+
+    fn propose(&self, outlook: &Outlook, _: Counsel<'_>) -> Result<Next, Lapse> {
+        Ok(outlook.open.first().copied())
     }
 }
 
 struct Climber;
 
-impl Strategy for Climber {
-    fn propose(&self, outlook: &Outlook) -> Option<Grammar> {
+impl Strategy<Outlook> for Climber {
+    type Proposal = Next;
+
+    fn propose(&self, outlook: &Outlook, _: Counsel<'_>) -> Result<Next, Lapse> {
         let is_one_step_away = |program: &Grammar| {
             outlook.leader.is_none_or(|leader| {
                 let changes = [
@@ -55,23 +69,48 @@ impl Strategy for Climber {
                 changes.into_iter().filter(|has_changed| *has_changed).count() == 1
             })
         };
-        outlook.open.iter().copied().find(is_one_step_away)
+        Ok(outlook.open.iter().copied().find(is_one_step_away))
+    }
+}
+
+impl Strategy<Outlook> for Model {
+    type Proposal = Next;
+
+    fn propose(&self, outlook: &Outlook, model: Counsel<'_>) -> Result<Next, Lapse> {
+        #[derive(Deserialize)]
+        struct Choice {
+            program: String,
+        }
+        if outlook.open.is_empty() {
+            return Ok(None);
+        }
+        let open = Vec::from_iter(outlook.open.iter().map(Grammar::to_string));
+        let measured = Vec::from_iter(outlook.measured.iter().map(|it| {
+            json!({"program": it.program.to_string(), "correct": it.correct, "speedup_bps": it.speedup_bps})
+        }));
+        let question = Question {
+            instructions: INSTRUCTIONS.to_owned(),
+            matter: json!({"measured": measured, "open": open}).to_string(),
+            schema: Self::object(json!({"program": {"type": "string", "enum": open}})),
+        };
+        let Choice { program } = Self::ask(question, model)?;
+        let chosen = outlook.open.iter().find(|it| it.to_string() == program);
+        chosen.map(|it| Some(*it)).ok_or_else(|| Lapse::Garbled(format!("`{program}` is not open")))
     }
 }
 
 impl Supplier {
-    pub(super) fn strategy(self) -> &'static dyn Strategy {
+    pub(in crate::formation) fn strategy(self) -> &'static dyn Strategy<Outlook, Proposal = Next> {
         match self {
             Self::Sweep => &Sweep,
             Self::Climber => &Climber,
+            Self::Model => &Model,
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     /// Programs go by their place in [`Grammar::all`], whose bits are the three choices. They are
@@ -94,7 +133,8 @@ mod tests {
         loop {
             let attempts = Vec::from_iter(tried.iter().copied().map(attempt));
             let outlook = Outlook::new(&predictions, Some(&memory), &attempts);
-            let Some(next) = supplier.strategy().propose(&outlook) else { return tried };
+            let next = supplier.strategy().propose(&outlook, &mut |_| unreachable!());
+            let Some(next) = next.unwrap() else { return tried };
             tried.push(all.iter().position(|program| *program == next).unwrap());
         }
     }

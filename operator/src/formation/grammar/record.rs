@@ -10,7 +10,9 @@ use successor_protocol::metrics::{Engine, Grammar};
 use successor_protocol::program::{Origin, Release};
 use successor_protocol::{Digest, Name, Version, canonical};
 
-/// What proposes programs. Both are deterministic.
+use crate::formation::model::{self, Consultation};
+
+/// What proposes programs.
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr,
 )]
@@ -21,6 +23,8 @@ pub(crate) enum Supplier {
     Sweep,
     /// Changes one choice at a time in the best program so far.
     Climber,
+    /// Leaves the choice to the configured model.
+    Model,
 }
 
 /// What a formation is asked to do, and with what.
@@ -73,6 +77,9 @@ pub(crate) struct Formation {
     pub(crate) predictions: Vec<Prediction>,
     /// In the order in which they were made.
     pub(crate) attempts: Vec<Attempt>,
+    /// Every request to a model, failed ones too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) consultations: Vec<Consultation>,
 }
 
 /// What one formation learnt on its development workloads.
@@ -139,6 +146,7 @@ impl Formation {
             formation: self.digest()?,
             parent: self.commission.parent,
             memory: self.commission.memory.into_iter().collect(),
+            model: model::usage(self.consultations.iter()),
         });
         Ok(self.best().map(|program| Release { origin, ..Engine::Grammar(program).into() }))
     }

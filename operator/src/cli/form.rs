@@ -1,0 +1,142 @@
+//! `successor form`.
+
+use std::path::{Path, PathBuf};
+
+use successor_protocol::program::Access;
+use successor_protocol::rule::Expectation;
+use successor_protocol::{Id, Name, Version};
+use successor_runner::missions::{Part, values};
+
+use super::Context;
+use super::examining::Outputs;
+use super::missions::MissionArguments;
+use super::output::Exit;
+use crate::error::Error;
+use crate::formation::rework::{Supplier, Terms};
+use crate::lifecycle::Request;
+use crate::lifecycle::comparison::request::SystemSource;
+use crate::lifecycle::mission::{self, Kind};
+
+const ABOUT: &str = "\
+Each round, the supplier edits a copy of the best files so far, with a JSON brief on stdin. It never
+sees a final workload. The best round is examined once.
+
+Examples:
+  successor form mission.toml --supplier 'python3 agent.py' --rounds 20 --output night
+  successor form mission.toml --supplier model --output night
+
+Exit status: as for `examine`. If no round beats the incumbent it is 1, and no attempt is spent.";
+
+#[derive(clap::Args)]
+#[command(after_help = ABOUT)]
+pub(super) struct Form {
+    #[command(flatten)]
+    mission: MissionArguments,
+    /// The command that edits the files, as one string, or `model` for the configured one
+    #[arg(long, value_name = "CMD|model")]
+    supplier: String,
+    /// Call the supplier at most this often
+    #[arg(long, value_name = "N", default_value_t = 5)]
+    rounds: u32,
+    /// Start no round after this much time in rounds
+    #[arg(long, value_name = "TIME", default_value = "8h", value_parser = values::milliseconds)]
+    time_budget: u64,
+    /// The generator's {seed} for the first development workload
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u32,
+    /// How many development workloads each round is tried on
+    #[arg(long, value_name = "N", default_value_t = 8)]
+    units: u16,
+    /// Do not offer what the last formation learnt
+    #[arg(long)]
+    no_memory: bool,
+    /// Afterwards, form this many pairs with and without what was learnt. They spend no attempt
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    trials: u32,
+    /// Have this verifier examine the winner, and not the home's own evaluator
+    #[arg(long, value_name = "NAME")]
+    pub(super) verifier: Option<Name>,
+    #[command(flatten)]
+    pub(super) outputs: Outputs,
+    #[command(flatten)]
+    command: CommandArguments,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "A command as supplier")]
+struct CommandArguments {
+    /// Freeze this file or folder with it too
+    #[arg(long, value_name = "PATH")]
+    include: Vec<PathBuf>,
+    /// Let it reach the network
+    #[arg(long)]
+    network: bool,
+    /// Give it this variable, such as its API key. The value is never recorded
+    #[arg(long, value_name = "NAME")]
+    pass_env: Vec<String>,
+    /// End it after this long in one round
+    #[arg(long, value_name = "TIME", default_value = "30m", value_parser = values::milliseconds)]
+    round_time: u64,
+    /// End it if it uses more memory than this
+    #[arg(long, value_name = "SIZE", default_value = "4GiB", value_parser = values::bytes)]
+    supplier_memory: u64,
+}
+
+impl CommandArguments {
+    fn supplier(&self, word: &str) -> Result<Supplier, Error> {
+        let pass_env = self.pass_env.iter().map(|it| it.trim().to_owned()).collect();
+        let access = Access { network: self.network, pass_env };
+        // Neither message repeats the word, which may be the secret itself.
+        if self.pass_env.iter().any(|name| name.contains('=') || name.trim().is_empty()) {
+            return Err(Error::Usage("--pass-env takes a variable's name, and no value".into()));
+        }
+        match word.trim().eq_ignore_ascii_case("model") {
+            true if access.is_open() || !self.include.is_empty() => Err(Error::Usage(
+                "--include, --network and --pass-env are for a command; a model is set up with `configure`".into(),
+            )),
+            true => Ok(Supplier::Model),
+            false => {
+                let (run, include) = (word.to_owned(), self.include.clone());
+                Ok(Supplier::Command(Part { run, include, access, ..Part::default() }))
+            }
+        }
+    }
+}
+
+impl Form {
+    pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
+        let terms = Terms {
+            supplier: self.command.supplier(&self.supplier)?,
+            rounds: self.rounds,
+            time_budget_ms: self.time_budget,
+            round_ms: self.command.round_time,
+            memory_bytes: self.command.supplier_memory,
+            seed: self.seed,
+            units: self.units,
+            uses_memory: !self.no_memory,
+            trials: self.trials,
+        };
+        terms.validate()?;
+        let (source, isolation) = self.mission.read()?;
+        let request = mission::Request {
+            schema_version: Version,
+            kind: Kind::Examination,
+            request_id: Id::from_random(successor_store::random()?),
+            source,
+            candidate: SystemSource {
+                run: format!("formed by {}", self.supplier.trim()),
+                root: None,
+            },
+            derived_from: None,
+            formation: Some(terms),
+            expect: Expectation::Advantage,
+            isolation,
+            verifier: self.verifier,
+        };
+        self.outputs.settle(&Request::Examination(Box::new(request)), None, context)
+    }
+
+    pub(super) fn mission_file(&self) -> &Path {
+        &self.mission.mission
+    }
+}

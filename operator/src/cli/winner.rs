@@ -1,0 +1,47 @@
+//! What the folder of a formation holds beside the evidence.
+
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use serde::Serialize;
+use successor_protocol::Version;
+use successor_protocol::program::Release;
+use successor_runner::WorkingCopy;
+use successor_store::{Home, private};
+
+use crate::continuity::erasure;
+use crate::error::Error;
+use crate::formation::rework::{Contents, Told, patch};
+use crate::lifecycle::evidence::Finding;
+
+pub(super) const WINNER: &str = "winner";
+pub(super) const PATCH: &str = "winner.patch";
+
+#[derive(Serialize)]
+struct Rounds {
+    schema_version: Version<1>,
+    rounds: Vec<Told>,
+}
+
+/// Writes the winner's files, its patch against the incumbent, and the text of every round.
+pub(super) fn write(folder: &Path, finding: &Finding, home: &Home) -> Result<(), Error> {
+    let Some(study) = &finding.study else { return Ok(()) };
+    let systems = &finding.examination.freeze().systems;
+    let archive = |release: &Release| {
+        erasure::open(home, &release.program().ok_or(Error::NothingFormed)?.snapshot)
+    };
+    let winner = private::NewFolder::at(&folder.join(WINNER))?;
+    WorkingCopy::unpack(archive(&systems.candidate)?, winner.path())?;
+    winner.finish()?;
+
+    let [old, new] = [archive(&systems.current)?, archive(&systems.candidate)?].map(Contents::of);
+    let file = private::NewFile::beside(&folder.join(PATCH))?;
+    let mut sink = BufWriter::new(file.file());
+    patch::write(&old?, &new?, &mut sink).and_then(|()| sink.flush())?;
+    drop(sink);
+    file.finish(&folder.join(PATCH))?;
+
+    let rounds = Told::all(&study.first.rounds, usize::MAX, &home.blobs());
+    let text = serde_json::to_vec_pretty(&Rounds { schema_version: Version, rounds });
+    Ok(private::write(&folder.join("rounds.json"), &text.map_err(std::io::Error::from)?)?)
+}

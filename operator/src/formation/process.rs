@@ -1,0 +1,84 @@
+//! The operator's end of the formation process.
+
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
+use successor_ipc::{Interrupt, Peer};
+use successor_protocol::fault::{Breach, Fault, Party};
+use successor_protocol::freeze::Isolation;
+use successor_runner::sandbox::OWN_EXECUTABLE;
+
+use super::child;
+use super::conversation::{Feedback, Forming, Proposal};
+use super::model::{Consultation, Provider, ProviderFault};
+use crate::error::Error;
+
+pub(super) const OUT_OF_TURN: Fault = Fault::PeerFailed(Party::Formation, Breach::OutOfTurn);
+
+pub(super) struct Process<'a> {
+    child: Peer<Forming>,
+    pub(super) isolation: Isolation,
+    interrupt: &'a Interrupt,
+}
+
+/// What came of asking for a proposal.
+pub(super) struct Exchange {
+    /// The request to the model, if it took one.
+    pub(super) consultation: Option<Consultation>,
+    /// Or the model's fault, with what its server said.
+    pub(super) proposal: Result<Proposal, (ProviderFault, String)>,
+}
+
+fn fault(error: successor_ipc::Error) -> Fault {
+    error.fault(Party::Operator, Party::Formation)
+}
+
+impl<'a> Process<'a> {
+    /// At the strongest level that works, unless one is `demanded`. It runs only our own code, so it
+    /// is safe to go on with none.
+    pub(super) fn start(
+        demanded: Option<Isolation>,
+        interrupt: &'a Interrupt,
+    ) -> Result<Self, Fault> {
+        let levels = [Isolation::Namespaces, Isolation::Landlock, Isolation::None];
+        let mut failure = OUT_OF_TURN;
+        for isolation in levels.into_iter().filter(|it| demanded.is_none_or(|level| level == *it)) {
+            let mut command = Command::new(OWN_EXECUTABLE);
+            command.arg0(child::NAME).arg(isolation.to_string()).env_clear().current_dir("/");
+            let missing = Fault::PeerFailed(Party::Formation, Breach::Missing);
+            let child = Peer::<Forming>::spawn(command, interrupt).map_err(|_| missing)?;
+            let mut process = Self { child, isolation, interrupt };
+            match process.tell(&Feedback::Begin)? {
+                Proposal::Unconfined(cause) => failure = cause.into(),
+                _ => return Ok(process),
+            }
+        }
+        Err(failure)
+    }
+
+    pub(super) fn tell(&mut self, feedback: &Feedback) -> Result<Proposal, Fault> {
+        self.child.send(feedback).and_then(|()| self.child.receive()).map_err(fault)
+    }
+
+    /// The same, but a question is passed on to `provider`, so the child never has its credential.
+    pub(super) fn exchange(
+        &mut self,
+        feedback: &Feedback,
+        provider: Option<&Provider>,
+    ) -> Result<Exchange, Error> {
+        let question = match self.tell(feedback)? {
+            Proposal::Question(question) => question,
+            proposal => return Ok(Exchange { consultation: None, proposal: Ok(proposal) }),
+        };
+        let reply = provider.ok_or(OUT_OF_TURN)?.ask(&question, self.interrupt)?;
+        let proposal = match reply.text {
+            Ok(text) => match self.tell(&Feedback::Answer(text))? {
+                Proposal::Garbled(why) => Err((ProviderFault::Malformed, why)),
+                proposal => Ok(proposal),
+            },
+            Err(failure) => Err(failure),
+        };
+        let fault = proposal.as_ref().err().map(|(fault, _)| *fault);
+        Ok(Exchange { consultation: Some(Consultation { fault, ..reply.consultation }), proposal })
+    }
+}

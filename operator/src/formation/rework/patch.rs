@@ -1,0 +1,69 @@
+//! The difference between two snapshots, as `git apply` and `patch -p1` take it.
+
+use std::io::{self, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::time::Duration;
+
+use similar::TextDiff;
+
+use super::contents::{Contents, Kind};
+
+/// A binary file is only named.
+pub(crate) fn write(old: &Contents, new: &Contents, sink: &mut dyn Write) -> io::Result<()> {
+    for path in old.changes(new) {
+        let [was, is] = [old, new].map(|it| it.files.get(path).map(|it| it.kind));
+        let [before, after] = [old.text(path)?, new.text(path)?];
+        let (before, after) = (was.map(|it| (it, before)), is.map(|it| (it, after)));
+        if was.zip(is).is_some_and(|(was, is)| (was == Kind::Link) != (is == Kind::Link)) {
+            section(path, before, None, sink)?;
+            section(path, None, after, sink)?;
+        } else {
+            section(path, before, after, sink)?;
+        }
+    }
+    Ok(())
+}
+
+/// A file's kind and text, if it is there.
+type Side = Option<(Kind, Option<String>)>;
+
+fn section(path: &Path, old: Side, new: Side, sink: &mut dyn Write) -> io::Result<()> {
+    let [from, to] = ["a", "b"].map(|side| quoted(&Path::new(side).join(path)));
+    writeln!(sink, "diff --git {from} {to}")?;
+    match [&old, &new].map(|side| side.as_ref().map(|(kind, _)| mode(*kind))) {
+        [None, Some(is)] => writeln!(sink, "new file mode {is}")?,
+        [Some(was), None] => writeln!(sink, "deleted file mode {was}")?,
+        [Some(was), Some(is)] if was != is => writeln!(sink, "old mode {was}\nnew mode {is}")?,
+        _ => {}
+    }
+    let [(from, before), (to, after)] = [(from, old), (to, new)].map(|(name, side)| {
+        side.map_or(("/dev/null".to_owned(), Some(String::new())), |(_, text)| (name, text))
+    });
+    let (Some(before), Some(after)) = (before, after) else {
+        return writeln!(sink, "Binary files {from} and {to} differ");
+    };
+    // The library also ends a line at a lone carriage return, and no tool that applies patches does.
+    let [before, after] = [&before, &after].map(|it| Vec::from_iter(it.split_inclusive('\n')));
+    let diff = (TextDiff::configure().timeout(Duration::from_secs(2)).newline_terminated(true))
+        .diff_slices(&before, &after);
+    diff.unified_diff().header(&from, &to).to_writer(sink)
+}
+
+fn mode(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Plain => "100644",
+        Kind::Executable => "100755",
+        Kind::Link => "120000",
+    }
+}
+
+/// As a C string, unless every byte is plain.
+fn quoted(path: &Path) -> String {
+    let bytes = path.as_os_str().as_bytes();
+    let is_plain = |byte: &u8| byte.is_ascii_graphic() && !b"\"\\".contains(byte);
+    let spell =
+        |byte: &u8| if is_plain(byte) { char::from(*byte).into() } else { format!("\\{byte:03o}") };
+    let text = String::from_iter(bytes.iter().map(spell));
+    if bytes.iter().all(is_plain) { text } else { format!("\"{text}\"") }
+}

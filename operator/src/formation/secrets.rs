@@ -1,0 +1,57 @@
+//! Keeps credentials out of everything that a formation records or passes on.
+
+use zeroize::Zeroizing;
+
+/// A shorter value, such as `1`, is a setting, and would be found everywhere.
+const SHORTEST: usize = 8;
+
+#[derive(Default)]
+pub(super) struct Secrets(Vec<Zeroizing<String>>);
+
+impl<'a> Extend<&'a str> for Secrets {
+    fn extend<I: IntoIterator<Item = &'a str>>(&mut self, values: I) {
+        let long = values.into_iter().map(str::trim).filter(|it| it.len() >= SHORTEST);
+        self.0.extend(long.map(|it| Zeroizing::new(it.to_owned())));
+    }
+}
+
+impl Secrets {
+    pub(super) fn blank(&self, text: &str) -> String {
+        self.0.iter().fold(text.to_owned(), |text, secret| text.replace(&**secret, "[secret]"))
+    }
+
+    /// The first `most` bytes of `text`, fit to be stored and sent on.
+    pub(super) fn excerpt(&self, text: &str, most: usize) -> String {
+        let text = self.blank(text).replace(is_unwritable, "\u{fffd}");
+        match text.split_at(text.floor_char_boundary(most)) {
+            (whole, "") => whole.to_owned(),
+            (start, _) => format!("{start}…"),
+        }
+    }
+
+    /// Whether `new` has one that `old` had not.
+    pub(super) fn entered(&self, old: &[u8], new: &[u8]) -> bool {
+        let [old, new] = [old, new].map(String::from_utf8_lossy);
+        self.0.iter().any(|secret| new.contains(&**secret) && !old.contains(&**secret))
+    }
+}
+
+/// Whether no text file would have it.
+pub(super) fn is_unwritable(character: char) -> bool {
+    character.is_control() && !"\n\r\t\x0c".contains(character)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_secret_is_blanked_before_the_text_is_cut() {
+        let mut secrets = Secrets::default();
+        secrets.extend(["canary-123456\n", "1"]);
+        assert_eq!(secrets.excerpt("1 canary-123456", 9), "1 [secret…");
+        assert_eq!(secrets.excerpt("é\x1b", 1), "…");
+        assert!(secrets.entered(b"", b"\xffcanary-123456"));
+        assert!(!secrets.entered(b"canary-123456", b"canary-123456 1"));
+    }
+}

@@ -1,0 +1,53 @@
+//! What a supplier is, inside the formation process.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+/// Proposes the next thing to try, given all that it may know.
+pub(super) trait Strategy<Outlook> {
+    type Proposal;
+
+    fn propose(&self, outlook: &Outlook, model: Counsel<'_>) -> Result<Self::Proposal, Lapse>;
+}
+
+/// Has the operator put a question to the model, and gives the text of the reply.
+pub(super) type Counsel<'a> = &'a mut dyn FnMut(Question) -> Result<String, successor_ipc::Error>;
+
+/// Why a strategy proposed nothing.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Lapse {
+    #[error(transparent)]
+    Channel(#[from] successor_ipc::Error),
+    /// The model's reply was not what was asked for.
+    #[error("{0}")]
+    Garbled(String),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Question {
+    pub(super) instructions: String,
+    pub(super) matter: String,
+    /// The JSON Schema of the reply.
+    pub(super) schema: Value,
+}
+
+/// The strategy that leaves the choice to a language model.
+pub(super) struct Model;
+
+impl Model {
+    pub(super) fn ask<T: DeserializeOwned>(
+        question: Question,
+        model: Counsel<'_>,
+    ) -> Result<T, Lapse> {
+        let reply = model(question)?;
+        serde_json::from_str(&reply).map_err(|cause| Lapse::Garbled(format!("{cause}\n{reply}")))
+    }
+
+    /// Strict decoding wants every key of an object required, and no other allowed.
+    pub(super) fn object(properties: Value) -> Value {
+        let keys = Vec::from_iter(properties.as_object().into_iter().flat_map(|it| it.keys()));
+        json!({"type": "object", "required": keys, "additionalProperties": false, "properties": properties})
+    }
+}

@@ -1,0 +1,63 @@
+//! A snapshot's files where they can be edited, and the way back to a snapshot.
+
+use std::fs::{self, Permissions};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use crate::freezing::{self, Collection};
+use crate::snapshot;
+
+/// A writable copy of a snapshot.
+#[derive(Debug)]
+pub struct WorkingCopy {
+    folder: PathBuf,
+    executables: Vec<PathBuf>,
+}
+
+impl WorkingCopy {
+    /// Unpacks `archive` into `folder`, which must be empty.
+    pub fn unpack(archive: impl Read, folder: &Path) -> io::Result<Self> {
+        snapshot::unpack(archive, folder)?;
+        let mut copy = Self { folder: folder.canonicalize()?, executables: Vec::new() };
+        for (path, mode) in copy.files() {
+            fs::set_permissions(&path, Permissions::from_mode(mode | 0o200))?;
+            copy.executables.extend((mode & 0o100 != 0).then_some(path));
+        }
+        copy.executables.sort_unstable();
+        Ok(copy)
+    }
+
+    /// Its folder.
+    pub fn path(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Writes a snapshot of what the folder holds now, less what no snapshot takes.
+    pub fn pack(&self, sink: impl Write) -> Result<(), freezing::Error> {
+        let mut files = Collection::new(&|_| false, Vec::new());
+        files.add(&self.folder, Path::new(""))?;
+        snapshot::pack(&files.members, sink)
+            .map_err(|(path, cause)| freezing::Error::Io { path, cause })
+    }
+
+    /// Where `chmod` has no effect, an editor that replaces a file cannot keep it executable.
+    pub(crate) fn restore_executables(&self) -> io::Result<()> {
+        let files = self.files().into_iter();
+        (files.filter(|(path, _)| self.executables.binary_search(path).is_ok()))
+            .try_for_each(|(path, _)| fs::set_permissions(path, Permissions::from_mode(0o755)))
+    }
+
+    /// Each file with its mode. No link is followed, so none lies outside.
+    fn files(&self) -> Vec<(PathBuf, u32)> {
+        let entries = WalkDir::new(&self.folder).into_iter().flatten();
+        let files = entries.filter(|entry| entry.file_type().is_file());
+        files
+            .filter_map(|it| {
+                Some((it.path().to_owned(), fs::symlink_metadata(it.path()).ok()?.mode()))
+            })
+            .collect()
+    }
+}
