@@ -21,10 +21,18 @@ use crate::{listen, reveal, service};
 
 /// Draws the hidden workloads of examinations, and counts attempts.
 #[derive(Parser)]
-#[command(name = "successor-custodian", version, arg_required_else_help = true)]
+#[command(
+    name = "successor-custodian",
+    version,
+    max_term_width = 100,
+    arg_required_else_help = true
+)]
+#[command(
+    after_help = "Examples:\n  successor-custodian ledger\n  successor-custodian reveal 5f0c2a9e --output failure"
+)]
 pub(crate) struct Cli {
     /// The custodian's home, or that of the operator or evaluator which holds it
-    #[arg(long, global = true, env = "SUCCESSOR_HOME", value_name = "DIR")]
+    #[arg(long, global = true, env = "SUCCESSOR_HOME", hide_env_values = true, value_name = "DIR")]
     home: Option<OsString>,
     /// Print one JSON object
     #[arg(long, global = true)]
@@ -42,8 +50,10 @@ pub(crate) struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Create the home if need be, and print the custodian's public key
+    #[command(after_help = "Examples:\n  successor-custodian init")]
     Init,
     /// Serve draws to evaluators that connect to a Unix socket, until a signal ends it
+    #[command(after_help = "Examples:\n  successor-custodian listen draws/socket --allow verifier")]
     Listen {
         /// The new socket, in a folder that they can enter and that only you can write to
         socket: PathBuf,
@@ -52,8 +62,10 @@ enum Command {
         allow: Vec<u32>,
     },
     /// Check the ledger and list every draw, verdict and reveal in it
+    #[command(after_help = "Examples:\n  successor-custodian ledger")]
     Ledger,
     /// Write out the input on which an examination failed, or else its whole draw
+    #[command(after_help = "Examples:\n  successor-custodian reveal 5f0c2a9e --output failure")]
     Reveal {
         /// The id of the examination or of its request, or the start of one
         id: String,
@@ -66,13 +78,20 @@ enum Command {
     },
     /// Keep private corpora
     #[command(subcommand)]
+    #[command(after_help = "Examples:\n  successor-custodian corpus list")]
     Corpus(CorpusCommand),
     /// Let a mission draw from its corpus, with its checker, comparators and access as they are now
+    #[command(after_help = "Examples:\n  successor-custodian approve mission.toml")]
     Approve {
         /// The mission's file
         #[arg(value_name = "MISSION.toml")]
         mission: PathBuf,
     },
+}
+
+/// The command line of `successor-custodian`, for its manual.
+pub fn command() -> clap::Command {
+    Cli::command()
 }
 
 /// Runs `successor-custodian` with this process's arguments.

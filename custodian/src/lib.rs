@@ -20,4 +20,4 @@ mod reveal;
 mod service;
 mod source;
 
-pub use cli::main;
+pub use cli::{command, main};

@@ -28,9 +28,12 @@ use crate::{replay, service, verifier};
     arg_required_else_help = true,
     max_term_width = 100
 )]
+#[command(
+    after_help = "Examples:\n  successor-evaluator init\n  successor-evaluator approve mission.toml\n  successor-evaluator --input freeze.json --bundle bundle --output measured.json"
+)]
 struct Cli {
     /// The evaluator's home, or that of the operator which holds it
-    #[arg(long, global = true, env = "SUCCESSOR_HOME", value_name = "DIR")]
+    #[arg(long, global = true, env = "SUCCESSOR_HOME", hide_env_values = true, value_name = "DIR")]
     home: Option<OsString>,
     /// Print one JSON object
     #[arg(long, global = true)]
@@ -60,10 +63,12 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Create the evaluator's and the custodian's homes if need be, and print their public keys
+    #[command(after_help = "Examples:\n  successor-evaluator init")]
     Init,
     #[command(flatten)]
     Verifier(verifier::commands::Command),
     /// Draw a revealed examination again, match its commitments and recheck every output
+    #[command(after_help = "Examples:\n  successor-evaluator replay bundle --reveal draw")]
     Replay {
         /// What `successor export --bundle` wrote
         bundle: PathBuf,
@@ -110,6 +115,11 @@ impl Printer {
         let _ = writeln!(io::stderr(), "{text}");
         ExitCode::FAILURE
     }
+}
+
+/// The command line of `successor-evaluator`, for its manual.
+pub fn command() -> clap::Command {
+    Cli::command()
 }
 
 /// Runs `successor-evaluator` with this process's arguments.

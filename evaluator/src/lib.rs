@@ -22,5 +22,5 @@ mod service;
 mod sitting;
 mod verifier;
 
-pub use cli::main;
+pub use cli::{command, main};
 pub use successor_runner::allocation::CountingAllocator;

@@ -36,6 +36,8 @@ pub(crate) enum Error {
     /// The words are those of its rounds, or of a model's server.
     #[error("{cause}")]
     Unformed { request_id: Option<Id>, cause: Unformed, said: String },
+    #[error("port {port} cannot be used: {cause}")]
+    PortUnavailable { port: u16, cause: std::io::Error },
     #[error("this home has no model")]
     NoModel,
     #[error(
@@ -46,7 +48,7 @@ pub(crate) enum Error {
     Unfreezable(#[from] Unfreezable),
     #[error("{}, line {}: {mistake}", path.display(), mistake.line)]
     Mission { path: PathBuf, mistake: Mistake },
-    #[error("the variable `{0}`, which `pass_env` names, is not set")]
+    #[error("the variable `{0}`, which is to be passed on, is not set")]
     VariableUnset(String),
     /// On a development workload, so its words can be shown.
     #[error("the generator {stop} on {on}")]
@@ -152,6 +154,7 @@ impl Error {
             Self::NotUnderwritten(_) => "NOT_UNDERWRITTEN",
             Self::NothingFormed => "NOTHING_FORMED",
             Self::Unformed { cause, .. } => cause.code(),
+            Self::PortUnavailable { .. } => "PORT_UNAVAILABLE",
             Self::NoModel => "NO_MODEL",
             Self::NoSources => "INVALID_PROGRAM",
             Self::Unfreezable(Unfreezable { cause: freezing::Error::Exposed(_), .. }) => "EXPOSED",

@@ -11,6 +11,7 @@ pub mod jobs;
 
 mod auditing;
 mod cli;
+mod console;
 mod continuity;
 mod development;
 mod error;

@@ -72,7 +72,7 @@ fn the_best_round_is_examined_once_and_every_round_is_kept() {
         "true",
         "echo tired >&2; exit 3",
         "ln -s /etc/passwd out",
-        "rm gone.txt; mkdir 'a b'; printf 'x\\ry' > 'a b/é'; printf %s \"$brief\" > brief.json; sed -i s/3/7/ mark.sh",
+        "rm gone.txt; head -c 9 /dev/zero > binary; mkdir 'a b'; printf 'x\\ry' > 'a b/é'; printf %s \"$brief\" > brief.json; sed -i s/3/7/ mark.sh",
     ];
     let result = form(&lab, &steps, &["--output", "out"]).exits(0).json();
     assert_eq!(
@@ -98,7 +98,12 @@ fn the_best_round_is_examined_once_and_every_round_is_kept() {
     assert_eq!(lab.read_json("out/rounds.json")["rounds"][1], earlier[1]);
 
     lab.write("patched/mark.sh", lab.read("mark.sh"));
-    lab.paste("cd patched && git apply ../out/winner.patch && diff -r . ../out/winner").exits(0);
+    lab.paste("cd patched && patch -p1 < ../out/winner.patch && diff -rx binary . ../out/winner")
+        .exits(0);
+    assert!(
+        lab.read("out/winner.patch")
+            .starts_with("Changed, but binary and so not in this patch: binary\n")
+    );
     lab.json(&["verify", "out/result.json", "--request", "out/request.json"]).exits(0);
     lab.record_and_audit("record.jsonl").exits(0);
     lab.promote(result["release"].as_str().unwrap());
@@ -234,18 +239,21 @@ fn the_next_generation_is_offered_the_rounds_and_nothing_of_the_examination() {
 #[test]
 fn trials_run_in_alternating_pairs_and_spend_no_attempt() {
     let lab = echoing(Lab::new());
-    // Without memory it improves on the first formation's workloads only.
-    let step = r#"echo "$brief" | grep -q '"memory": {' || grep -qx 1 $SUCCESSOR_WORKLOADS && sed -i s/1/5/ mark.sh"#;
+    // Without memory it improves on the first formation's workloads only. With it, it overfits.
+    let step = r#"grep -qx 1 $SUCCESSOR_WORKLOADS && sed -i s/1/5/ mark.sh
+        echo "$brief" | grep -q '"memory": {' && echo 'grep -x .; echo 9' > mark.sh; true"#;
     let result = form(&lab, &[step], &["--trials", "2", "--output", "out"]).exits(0).json();
     let arms = result["formation"]["trials"].as_array().unwrap().iter();
     assert_eq!(
-        Value::from_iter(arms.map(|it| json!([
-            it["trial"],
-            it["arm"],
-            it["comparison"]["difference"]
-        ]))),
-        json!([[1, "memory", "4"], [1, "control", null], [2, "control", null], [2, "memory", "4"]])
+        Value::from_iter(arms.map(|it| json!([it["trial"], it["arm"], it["local_verdict"]]))),
+        json!([
+            [1, "memory", "FAIL"],
+            [1, "control", null],
+            [2, "control", null],
+            [2, "memory", "FAIL"]
+        ])
     );
+    lab.record_and_audit("record").exits(0);
     let evidence = lab.read_json("out/result.json")["evidence"].take();
     verify_resealed(&lab, &evidence).exits(0);
     for (place, value, words) in [
@@ -292,9 +300,25 @@ fn a_word_that_names_one_of_the_candidates_files_means_the_copy() {
     let lab = echoing(Lab::new());
     lab.write("better.sh", "cat; echo 2");
     let flags = ["--supplier", "cp better.sh mark.sh", "--rounds", "1", "--units", "1"];
-    let page = lab.run(&[&["form", "mission.toml"], &flags[..]].concat()).exits(0).says("Round 1");
+    let page = lab.run(&[&["form", "mission.toml"], &flags[..]].concat()).exits(0).says("the best");
     lab.paste(page.stdout().lines().last().unwrap()).exits(0);
     assert_eq!(lab.read("formed/winner/mark.sh"), "cat; echo 2");
+}
+
+#[test]
+fn erasing_a_winner_or_a_request_takes_its_rounds_along() {
+    let lab = echoing(Lab::new());
+    // The supplier's own file must not spell the word out.
+    let hide = |score| format!("echo echo {score} \\# hunter-$((1 + 1)) >> mark.sh");
+    let result = form(&lab, &[&hide(2), &hide(3)], &[]).exits(0).json();
+    form(&lab, &[&hide(0)], &["--no-memory"]).refuses("NOTHING_FORMED", "");
+    for id in [&result["release"], &latest(&lab)["request_id"]] {
+        lab.json(&["erase", id.as_str().unwrap(), "--reason", "a password"]).exits(0);
+    }
+    require_absent(&lab, "hunter-2");
+    lab.json(&["export", result["request_id"].as_str().unwrap(), "--folder", "gone"])
+        .refuses("ERASED", "");
+    assert!(!lab.path("gone").exists());
 }
 
 #[test]
@@ -313,9 +337,13 @@ fn a_mission_that_cannot_be_met_is_refused_before_any_round() {
 #[ignore = "it is slow, so only CI runs it"]
 fn a_formed_release_can_be_examined_again_in_another_home() {
     let lab = echoing(Lab::new());
-    form(&lab, &[SCORE_5], &[]).exits(0);
+    let first = form(&lab, &[SCORE_5], &[]).exits(0).json()["release"].take();
     let second = form(&lab, &[KEEP_BRIEF], &[]).exits(0).json();
     lab.migrate(lab.home().to_str().unwrap(), "moved", &["marks"]);
     let again = lab.json_in("moved", &["reexamine", second["release"].as_str().unwrap()]);
     assert_eq!(again.exits(0).json()["comparisons"]["current"]["difference"], "6");
+    assert_eq!(
+        lab.json_in("moved", &["reexamine", first.as_str().unwrap()]).exits(0).json()["release"],
+        first
+    );
 }

@@ -12,7 +12,7 @@ fn decisions<'a>(result: &'a Value, domain: &str) -> Vec<&'a Value> {
 }
 
 #[test]
-fn a_demo_writes_six_files_that_verify_for_any_user() {
+fn a_demo_writes_seven_files_that_verify_for_any_user() {
     for lab in Lab::for_each_account() {
         let summary = lab.run(&["successor-demo", "--output", "out"]).exits(0).json();
         let mut names: Vec<_> = files_under(&lab.path("out"))
@@ -25,6 +25,7 @@ fn a_demo_writes_six_files_that_verify_for_any_user() {
             "checkpoint.json",
             "portable.json",
             "public-key.txt",
+            "report.html",
             "request.json",
             "result.json",
         ];

@@ -19,6 +19,9 @@ const RETIRED_AT_ONCE: usize = 20_000;
 #[derive(Subcommand)]
 pub(crate) enum CorpusCommand {
     /// Copy a folder with one case in each file into this home
+    #[command(
+        after_help = "Examples:\n  successor-custodian corpus add tickets cases --labels answers"
+    )]
     Add {
         /// What missions will call it
         name: Name,
@@ -33,8 +36,10 @@ pub(crate) enum CorpusCommand {
         quota: u32,
     },
     /// Show how many cases and examinations each corpus has left
+    #[command(after_help = "Examples:\n  successor-custodian corpus list")]
     List,
     /// Set how many examinations, in all, may draw from a corpus
+    #[command(after_help = "Examples:\n  successor-custodian corpus quota tickets 100")]
     Quota {
         /// The corpus
         name: Name,
@@ -43,6 +48,7 @@ pub(crate) enum CorpusCommand {
         quota: u32,
     },
     /// Never draw these cases again
+    #[command(after_help = "Examples:\n  successor-custodian corpus retire tickets 0017.txt")]
     Retire {
         /// The corpus
         name: Name,

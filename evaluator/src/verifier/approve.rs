@@ -23,7 +23,8 @@ const SHOWN_FILES: usize = 20;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "The caps are for all of the mission's examinations together. One that is left out stays as it was."
+    after_help = "Examples:\n  successor-evaluator approve mission.toml --max-examinations 20\n\n\
+        The caps are for all of the mission's examinations together. One that is left out stays as it was."
 )]
 pub(crate) struct Approve {
     /// Your own copy of the mission's file, with the files that it names beside it

@@ -25,10 +25,14 @@ pub(crate) enum Command {
     /// Use a custodian under another account or on another host
     Custodian(Connect),
     /// Check and list your own record of approvals, examinations and failures
+    #[command(after_help = "Examples:\n  successor-evaluator log")]
     Log,
 }
 
 #[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  successor-evaluator disclose --organisation 'Test lab' --control none --custody 'our own' \\\n      --funding 'a flat fee' --protocol-control operator"
+)]
 pub(crate) struct Disclose {
     /// Who you are
     #[arg(long, value_name = "TEXT", value_parser = answer)]
@@ -58,6 +62,9 @@ fn answer(text: &str) -> Result<String, String> {
 }
 
 #[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  successor-evaluator custodian --socket draws/socket --public-key custodian.txt"
+)]
 pub(crate) struct Connect {
     /// The socket at which it listens
     #[arg(long, value_name = "SOCKET", required_unless_present = "via", conflicts_with = "via")]

@@ -18,6 +18,7 @@ use crate::authority::local::VERIFIER;
 use crate::authority::{self, Code, Fact, registry};
 use crate::journal::{Event, LocalVerifier, Operations, Remote, Run, Sitting, examination_of};
 use crate::lifecycle::documents::{Flaw, require};
+use crate::lifecycle::forming;
 
 /// One examination in the journal.
 pub(super) struct Journalled {
@@ -89,7 +90,11 @@ impl<'a> Replay<'a> {
             }
             Event::Completed { request_id, outcome } => {
                 let Run { request, last_examination, .. } = stored(self.state.require(request_id))?;
-                let verdict = last_examination.and_then(|id| self.verdicts.get(&id));
+                // Any trials come after the examination that gives a formation its verdict.
+                let formed = stored(forming::first(&self.state, *request_id))?;
+                let verdict = formed
+                    .map_or(last_examination, |it| it.examination)
+                    .and_then(|id| self.verdicts.get(&id));
                 let is_rehearsal = matches!(request, crate::lifecycle::Request::Rehearsal(_));
                 require(
                     is_rehearsal || verdict == Some(&outcome.verdict),

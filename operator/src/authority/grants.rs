@@ -15,6 +15,7 @@ use super::budget::{Account, Amounts};
 use super::command::{Signer, Transition, require_text, signed_as};
 use super::refusal::{Checked, Code, Stored, passes};
 use super::releases::ReleaseRow;
+use crate::journal::listings::{self, Granted};
 
 /// One indivisible permission. Its id is that of its decision.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -66,6 +67,18 @@ impl GrantRow {
     }
 }
 
+/// A grant, live or not, as it is listed.
+pub(crate) struct GrantSummary {
+    pub(crate) institution: Name,
+    pub(crate) id: Name,
+    pub(crate) terms: Grant,
+    pub(crate) account: Account,
+    /// Why it is not live.
+    pub(crate) lapse: Option<Code>,
+    /// Whether that is for good.
+    pub(crate) has_ended: bool,
+}
+
 fn is_fit_for_production(proof: &Proof) -> bool {
     proof.provenance == Provenance::Independent && proof.isolation != Isolation::None
 }
@@ -91,6 +104,17 @@ impl Books<'_> {
         let is_admitted =
             rollback.map_or(Ok(false), |rollback| passes(self.admitted(&rollback)))?;
         Code::NeedsRollback.unless(is_admitted, id)
+    }
+
+    pub(crate) fn grant_summary(&self, id: &Name) -> Checked<GrantSummary> {
+        let grant: GrantRow = self.find(id)?;
+        let lapse = match self.require_live(&grant) {
+            Err(super::Error::Refused(refusal)) => Some(refusal.code),
+            live => live.map(|()| None)?,
+        };
+        let (institution, has_ended) = (self.institution.id.clone(), grant.is_over(self.now()));
+        let GrantRow { id, terms, account, .. } = grant;
+        Ok(GrantSummary { institution, id, terms, account, lapse, has_ended })
     }
 
     /// The environment of the release's latest grant, live or not.
@@ -147,6 +171,8 @@ impl Transition for Grant {
         let (id, terms) = (by.decision_id.clone(), self.clone());
         let account = Account { allowed: self.ceilings.clone(), ..Account::default() };
         let row = GrantRow { id, terms, signer: by.key, basis, ended_by: None, account };
+        let listed = Granted { institution: pen.institution.id.clone(), grant: row.id.clone() };
+        listings::push(pen.state, &listed)?;
         pen.put(&by.decision_id, &row)
     }
 }

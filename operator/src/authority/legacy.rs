@@ -197,8 +197,12 @@ impl Books<'_> {
     }
 
     /// `release` as it can be registered here. An origin that names what stayed behind in another
-    /// home loses those names, unless they were revoked there.
-    pub(crate) fn naturalized(&self, mut release: Release) -> Checked<Release> {
+    /// home loses those names, unless they were revoked there. `coming` is registered before it.
+    pub(crate) fn naturalized(
+        &self,
+        mut release: Release,
+        coming: Option<Digest>,
+    ) -> Checked<Release> {
         if let Some(origin) = &mut release.origin {
             for memory in origin.memory.clone() {
                 self.not_revoked_earlier(&memory)?;
@@ -207,7 +211,7 @@ impl Books<'_> {
                 }
             }
             let parent = origin.parent.map(|it| self.get::<ReleaseRow>(it)).transpose()?.flatten();
-            origin.parent.take_if(|_| parent.is_none());
+            origin.parent.take_if(|it| parent.is_none() && Some(*it) != coming);
         }
         Ok(release)
     }

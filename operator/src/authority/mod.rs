@@ -59,6 +59,6 @@ pub(crate) use active::Active;
 pub(crate) use chronicle::{Chronicle, Replay, Signers};
 pub(crate) use desk::Desk;
 pub(crate) use evidence::EvidenceRow;
-pub(crate) use grants::GrantRow;
+pub(crate) use grants::{GrantRow, GrantSummary};
 pub(crate) use releases::ReleaseRow;
 pub(crate) use standing::{LiveGrant, Standing};

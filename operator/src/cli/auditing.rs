@@ -1,5 +1,6 @@
 //! `record`, `audit` and `attest`.
 
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -9,12 +10,13 @@ use successor_protocol::{Name, PublicKey};
 use successor_store::private;
 
 use super::output::Exit;
-use super::{Context, requests, run, values};
+use super::{Context, run, values};
 use crate::auditing::attestation::{self, PREDICATE_TYPE, Subject};
 use crate::auditing::audit::{self, Pins};
 use crate::auditing::record;
 use crate::error::Error;
 use crate::lifecycle::documents::{self, Document};
+use crate::lifecycle::lookup;
 use crate::reports::audit::AuditReport;
 use crate::reports::timeline::Moment;
 use crate::reports::{Page, Step};
@@ -69,6 +71,12 @@ pub(super) struct Audit {
     /// If it is clean, write its last position to this new file, for your next audit
     #[arg(long, value_name = "FILE")]
     checkpoint_output: Option<PathBuf>,
+    /// Write the audit as a page, to this new file
+    #[arg(long, value_name = "FILE.html")]
+    output: Option<PathBuf>,
+    /// List at most this many of the latest moments. All are checked
+    #[arg(long, value_name = "N", default_value_t = 10_000)]
+    limit: usize,
 }
 
 impl Command {
@@ -121,13 +129,20 @@ impl Audit {
                 .map(|path| documents::read(&path, Document::Checkpoint))
                 .transpose()?,
         };
-        self.checkpoint_output.as_deref().map(|file| run::prepare_file(file, None)).transpose()?;
-        let mut timeline = Vec::new();
-        let audited = audit::audit(&self.file, &pins, |entry| timeline.extend(Moment::of(entry)))?;
+        (self.checkpoint_output.iter().chain(&self.output))
+            .try_for_each(|file| run::prepare_file(file, None))?;
+        let (mut timeline, mut omitted) = (VecDeque::new(), 0);
+        let audited = audit::audit(&self.file, &pins, |entry| {
+            timeline.extend(Moment::of(entry));
+            omitted += timeline.drain(..timeline.len().saturating_sub(self.limit)).len() as u64;
+        })?;
         self.checkpoint_output
             .map(|file| private::write_json(&file, &audited.checkpoint))
             .transpose()?;
-        let report = AuditReport::new(audited, timeline);
+        let report = AuditReport::new(audited, timeline.into(), omitted);
+        if let Some(file) = &self.output {
+            private::write(file, report.sheet().document()?.as_bytes())?;
+        }
         context.output.print(&report, &report.page())?;
         Ok(if report.clean { Exit::Done } else { Exit::Error })
     }
@@ -151,7 +166,7 @@ fn attest(context: &Context, id: &str, output: &Path, key_output: &Path) -> Resu
     [output, key_output].into_iter().try_for_each(|file| run::prepare_file(file, None))?;
     let home = context.home()?;
     let ((envelope, subjects), public_key) =
-        (attestation::attest(&home, &requests::finding(&home, id)?)?, home.key().public());
+        (attestation::attest(&home, &lookup::finding(&home, id)?)?, home.key().public());
     let public_key_pem = public_key.to_pem().ok_or(Fault::HomeDamaged(Party::Operator))?;
     private::write_json(output, &envelope)?;
     private::write(key_output, public_key_pem.as_bytes())?;

@@ -88,7 +88,7 @@ pub(super) enum Pack {
 
 impl Command {
     pub(super) fn run(self, context: &Context) -> Result<(), Error> {
-        let (Context { output, hints }, interrupt) = (context, &Interrupt::on_signals()?);
+        let (Context { output, hints, .. }, interrupt) = (context, &Interrupt::on_signals()?);
         match self {
             Self::Backup { file } => {
                 let backed_up = backup::back_up(&context.home_path()?, &file, interrupt)?;
@@ -117,7 +117,10 @@ impl Command {
             Self::Configure { file } => {
                 documents::read::<Configuration>(&file, Document::Configuration)?
                     .install(&context.home()?)?;
-                let step = Step::run("Configured. To go on:", hints.operator(&["resume"]));
+                let step = Step::run(
+                    "Configured, which voids any unfinished formation. To go on:",
+                    hints.operator(&["resume"]),
+                );
                 output.print(&json!({"status": "configured"}), &step.page())
             }
             Self::Pack(command) => command.run(context, interrupt),

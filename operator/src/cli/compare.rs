@@ -10,20 +10,16 @@ use super::output::Exit;
 use crate::error::Error;
 use crate::lifecycle::Request;
 
-const EXAMPLE: &str = "\
+const NOTES: &str = "\
 Each command is one string. It runs directly, or through sh if it has shell operators. The workload
 arrives on stdin and as the file {input}; the answer is stdout. Files that a command names are
 frozen with it, and it sees no others.
-
-Example:
-  successor compare 'gzip -9' 'gzip -1' --generate 'sh gen.sh {seed}' \\
-      --check 'sh same.sh {input} {output}' --output evidence
 
 Exit status: 0 the expectation held, 1 error, 2 usage, 3 a tie or a better comparator,
 4 insufficient evidence, 5 the candidate failed a gate.";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLE)]
+#[command(after_help = NOTES)]
 pub(super) struct Arguments {
     #[command(flatten)]
     flags: flags::Flags,

@@ -10,11 +10,12 @@ use super::folder::Folder;
 use super::{Context, moving, run};
 use crate::continuity::portable::Selection;
 use crate::error::Error;
-use crate::lifecycle::Request;
+use crate::lifecycle::rehearsal;
 use crate::lifecycle::rehearsal::request::{
     BuiltIn, FormationTrials, Kind, MaxCandidates, MaxEvents, OtherSupplier, Seed,
 };
-use crate::lifecycle::rehearsal::{self, Language};
+use crate::lifecycle::{Request, lookup};
+use crate::reports::Language;
 use crate::reports::Report;
 
 const ABOUT: &str = "\
@@ -74,7 +75,7 @@ impl Arguments {
 
         let finding =
             run::settle(context, &home, &interrupt, &request, false).inspect_err(|_| {
-                if super::requests::find(&home, &request.id().to_string()).is_err() {
+                if lookup::run(&home, &request.id().to_string()).is_err() {
                     folder.withdraw();
                 }
             })?;

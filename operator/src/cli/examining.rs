@@ -11,11 +11,10 @@ use successor_store::private;
 use super::folder::Folder;
 use super::output::Exit;
 use super::progress::Bar;
-use super::winner::{PATCH, WINNER};
-use super::{Context, run};
+use super::{Context, run, winner};
 use crate::error::Error;
-use crate::lifecycle::rehearsal::Language;
 use crate::lifecycle::{Conductor, Request, Subject};
+use crate::reports::Language;
 use crate::reports::Report;
 
 #[derive(clap::Args)]
@@ -128,12 +127,13 @@ impl Outputs {
             None => run::export_step(&finding, hints),
         };
         let mut page = report.page(hints, Some(last));
-        if let Some(Folder(folder)) = folder.filter(|_| written.is_ok() && finding.study.is_some())
+        page.append(folder.map(|Folder(it)| winner::advice(it, &finding)).unwrap_or_default());
+        let candidate = finding.examination.releases().candidate;
+        if let Request::Examination(asked) = request
+            && let Some(earlier) = asked.derived_from.filter(|it| *it != candidate)
         {
-            let [files, patch] = [WINNER, PATCH].map(|it| folder.join(it).display().to_string());
-            page.push(format!(
-                "The best round's files are in {files}, and its changes in {patch}."
-            ));
+            let (was, is) = (earlier.short(), candidate.short());
+            page.push(format!("Here {was} is {is}, since its interpreters or its origin differ."));
         }
         context.output.print(&report.summary(hints), &page)?;
         written?;

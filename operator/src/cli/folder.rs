@@ -10,7 +10,7 @@ use super::winner;
 use crate::error::Error;
 use crate::lifecycle::Request;
 use crate::lifecycle::evidence::Finding;
-use crate::lifecycle::rehearsal::Language;
+use crate::reports::Language;
 use crate::reports::{Hints, Report, Step, say};
 
 const REQUEST: &str = "request.json";
@@ -56,7 +56,9 @@ impl Folder<'_> {
             private::write_json(&self.result_file(), &finding.envelope)?;
         }
         winner::write(self.0, finding, home)?;
-        let document = Report::of(finding).document(&finding.envelope).render(false);
+        let report = Report::of(finding);
+        private::write(&self.0.join("report.html"), report.sheet(&[]).document()?.as_bytes())?;
+        let document = report.document(&finding.envelope).render(false);
         Ok(private::write(&self.0.join(REPORT), document.as_bytes())?)
     }
 

@@ -21,10 +21,6 @@ const ABOUT: &str = "\
 Each round, the supplier edits a copy of the best files so far, with a JSON brief on stdin. It never
 sees a final workload. The best round is examined once.
 
-Examples:
-  successor form mission.toml --supplier 'python3 agent.py' --rounds 20 --output night
-  successor form mission.toml --supplier model --output night
-
 Exit status: as for `examine`. If no round beats the incumbent it is 1, and no attempt is spent.";
 
 #[derive(clap::Args)]

@@ -81,9 +81,6 @@ impl MissionArguments {
 }
 
 const EXAMINE: &str = "\
-Example:
-  successor examine mission.toml 'python3 new.py' --output evidence
-
 Exit status: 0 the expectation held, 1 error, 2 usage, 3 a tie or a better comparator,
 4 insufficient evidence, 5 the candidate failed a gate. Of several, one winner is enough for 0.";
 

@@ -2,6 +2,7 @@
 
 mod auditing;
 mod backups;
+mod catalogue;
 mod compare;
 mod consent;
 mod demo;
@@ -11,6 +12,7 @@ mod form;
 mod group;
 mod health;
 mod home;
+mod manual;
 mod missions;
 mod moving;
 mod output;
@@ -18,9 +20,10 @@ mod principals;
 mod progress;
 mod promotion;
 mod reference;
+mod report;
 mod requests;
 mod run;
-mod values;
+pub(crate) mod values;
 mod verifiers;
 mod verify;
 mod winner;
@@ -29,7 +32,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{FromArgMatches, Parser, Subcommand};
 use successor_protocol::fault::Party;
 use successor_runner::sandbox::supervise_if_asked;
 use successor_store::{Home, private};
@@ -59,8 +62,8 @@ struct Cli {
 const EXAMPLE: &str = "\
 Examples:
   successor compare 'python3 old.py' 'python3 new.py' --generate 'python3 gen.py {seed}'
-  successor examples --output examples
-  successor demo --output evidence";
+  successor demo --output evidence
+  successor COMMAND --help";
 
 #[derive(Subcommand)]
 enum Command {
@@ -102,6 +105,10 @@ enum Command {
     /// Show a request's result, or how far it came
     #[command(alias = "successor-show")]
     Show(requests::Show),
+    /// Write a result as a page that stands on its own
+    Report(report::WriteReport),
+    /// Open the operator's console, on this machine only
+    Serve(report::Serve),
     /// Write another copy of a signed result, or a bundle for replaying it
     #[command(alias = "successor-export")]
     Export(requests::Export),
@@ -135,6 +142,10 @@ enum Command {
     /// Write the JSON Schemas of the formats, with test vectors
     #[command(alias = "successor-schemas")]
     Schemas(reference::Schemas),
+    /// Print completions for a shell
+    Completions(manual::Completions),
+    /// Write man pages, completions and the command reference
+    Manual(manual::Manual),
     /// Give an overview in English or French, or a command's options
     #[command(alias = "successor-help")]
     Help(reference::Help),
@@ -144,9 +155,18 @@ enum Command {
 struct Context {
     output: Output,
     hints: Hints,
+    siblings: Siblings,
 }
 
+/// The command lines of the evaluator and the custodian.
+type Siblings = [fn() -> clap::Command; 2];
+
 impl Context {
+    /// The command lines of all three executables.
+    fn programs(&self) -> Vec<clap::Command> {
+        [catalogue::command()].into_iter().chain(self.siblings.map(|it| it())).collect()
+    }
+
     fn home_path(&self) -> Result<PathBuf, Error> {
         let none =
             || Error::Usage("there is no default home, since HOME is not set; give --home".into());
@@ -182,14 +202,16 @@ impl Context {
     }
 }
 
-/// Runs `successor` with this process's arguments.
-pub fn main() -> ExitCode {
+/// Runs `successor` with this process's arguments. `siblings` give the command lines of the other two
+/// executables, for the manual.
+pub fn main(siblings: Siblings) -> ExitCode {
     if let Some(status) = supervise_if_asked().or_else(crate::formation::serve_if_asked) {
         return status;
     }
     let arguments: Vec<_> = std::env::args_os().collect();
     let wants_json = asks_for_json(&arguments);
-    let cli = match Cli::try_parse_from(&arguments) {
+    let matches = catalogue::command().try_get_matches_from(&arguments);
+    let cli = match matches.and_then(|mut it| Cli::from_arg_matches_mut(&mut it)) {
         Ok(cli) => cli,
         Err(error) if wants_json && error.use_stderr() => {
             let usage = Error::Usage(usage_message(&error));
@@ -199,6 +221,7 @@ pub fn main() -> ExitCode {
     };
     let started_as = arguments.first().map(Path::new).and_then(Path::parent);
     let context = Context {
+        siblings,
         output: Output { json: cli.json || wants_json },
         hints: Hints {
             folder: started_as.map(Path::to_owned).unwrap_or_default(),
@@ -263,6 +286,10 @@ impl Command {
             Self::Portable(arguments) => arguments.run(context),
             Self::Import(arguments) => arguments.run(context),
             Self::Schemas(arguments) => arguments.run(context),
+            Self::Report(arguments) => arguments.run(context),
+            Self::Serve(arguments) => arguments.run(context),
+            Self::Completions(arguments) => arguments.run(context),
+            Self::Manual(arguments) => arguments.run(context),
             Self::Help(arguments) => arguments.run(context),
             Self::Pause => home::set_paused(context, true),
             Self::Resume => home::set_paused(context, false),

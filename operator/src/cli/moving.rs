@@ -16,14 +16,7 @@ use crate::lifecycle::mission::Reexamination;
 use crate::promotion::lookup::Wanted;
 use crate::reports::moving as reports;
 
-const PORTABLE: &str = "\
-Examples:
-  successor portable sorting --output portable.json --checkpoint-output checkpoint.json
-  successor portable --scope home --output portable.json --checkpoint-output checkpoint.json
-  successor portable sorting --artifact mission --artifact 3f9a01c2d4e5 --output …";
-
 #[derive(clap::Args)]
-#[command(after_help = PORTABLE)]
 pub(super) struct Portable {
     /// The institution's id, or the start of it. The whole home needs none
     institution: Option<String>,
@@ -130,10 +123,7 @@ impl Import {
 
 const REEXAMINE: &str = "\
 It runs under the mission's terms as they were last frozen, with this host's interpreters, and needs
-none of their files. Its exit status is that of `examine`.
-
-Example:
-  successor reexamine 3f9a01c2d4e5 --output evidence";
+none of their files. Its exit status is that of `examine`.";
 
 #[derive(clap::Args)]
 #[command(after_help = REEXAMINE)]

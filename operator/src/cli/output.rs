@@ -4,11 +4,12 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use serde::Serialize;
+use serde_json::json;
 use successor_protocol::fault::Fault;
 use successor_protocol::rule::{Assessment, Verdict};
 
 use crate::error::Error;
-use crate::reports::{Hints, Line, Page, Step, Tone, remedy};
+use crate::reports::{Hints, Line, Page, Step, Tone, explanation, remedy};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Exit {
@@ -79,7 +80,11 @@ impl Output {
         } else {
             page.render(console::colors_enabled())
         };
-        match io::stdout().write_all(text.as_bytes()) {
+        self.write(text.as_bytes())
+    }
+
+    pub(super) fn write(self, bytes: &[u8]) -> Result<(), Error> {
+        match io::stdout().write_all(bytes) {
             // A reader such as `head` has seen enough.
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
             _ => Ok(()),
@@ -87,24 +92,17 @@ impl Output {
     }
 
     pub(super) fn fail(self, error: &Error, hints: &Hints) -> Exit {
-        let step = remedy(error, hints);
-        let text = if self.json { error_object(error, step) } else { error_page(error, step) };
+        let text = match self.json {
+            true => format!(
+                "{}\n",
+                json!({"error": error.code(), "message": explanation(error, hints)})
+            ),
+            false => error_page(error, remedy(error, hints)),
+        };
         // There is nowhere left to report a failure to report.
         let _ = io::stderr().write_all(text.as_bytes());
         error.into()
     }
-}
-
-fn error_object(error: &Error, step: Option<Step>) -> String {
-    let mut message = error.to_string();
-    if let Some(Step { advice, command }) = step {
-        message = format!("{}. {advice}", message.trim_end_matches('.'));
-        message.extend(command.map(|command| format!(" {command}")));
-    }
-    if let Some(excerpt) = error.excerpt().filter(|it| !it.is_empty()) {
-        message = format!("{message}\n{excerpt}");
-    }
-    format!("{}\n", serde_json::json!({"error": error.code(), "message": message}))
 }
 
 fn error_page(error: &Error, step: Option<Step>) -> String {

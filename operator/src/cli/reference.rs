@@ -2,14 +2,13 @@
 
 use std::path::PathBuf;
 
-use clap::CommandFactory;
 use serde::Serialize;
 use successor_store::private;
 
-use super::{Cli, Context};
+use super::{Context, catalogue};
 use crate::error::Error;
-use crate::lifecycle::rehearsal::Language;
 use crate::reports::Guide;
+use crate::reports::Language;
 use crate::schemas;
 
 #[derive(clap::Args)]
@@ -56,7 +55,7 @@ impl Help {
             let guide = Guide::new(self.language);
             return context.output.print(&guide, &guide.page());
         };
-        let mut all = Cli::command();
+        let mut all = catalogue::command();
         all.build();
         let unknown = || Error::Usage(format!("there is no command `{name}`; `help` lists them"));
         Ok(all.find_subcommand_mut(&name).ok_or_else(unknown)?.print_help()?)

@@ -11,15 +11,10 @@ use super::folder::Folder;
 use crate::auditing::bundle;
 use crate::authority::Authority;
 use crate::error::Error;
-use crate::journal::{Operations, Run, find_run, latest_runs};
-use crate::lifecycle::evidence::Finding;
-use crate::lifecycle::{evidence, forming, is_running, workflow};
+use crate::journal::{Operations, Run, latest_runs, run_count};
+use crate::lifecycle::{evidence, forming, is_running, lookup, workflow};
 use crate::reports::listing::{Listing, Row, Unfinished};
 use crate::reports::{Page, Report, Step};
-
-pub(super) fn find(home: &Home, id: &str) -> Result<Run, Error> {
-    home.journal::<Operations>().read(|state| find_run(state, id))
-}
 
 fn row(home: &Home, run: &Run) -> Row {
     Row::new(run, run.outcome.is_none() && is_running(home, run.request.id()))
@@ -36,8 +31,9 @@ impl List {
     pub(super) fn run(self, context: &Context) -> Result<(), Error> {
         let mut listing = Listing { requests: Vec::new(), total: 0 };
         if let Some(home) = context.default_home_if_any()? {
-            let (runs, total) =
-                home.journal::<Operations>().read(|state| latest_runs(state, self.limit))?;
+            let (runs, total) = home.journal::<Operations>().read(|state| {
+                Ok::<_, Error>((latest_runs(state, 0, self.limit)?, run_count(state)?))
+            })?;
             listing = Listing { requests: runs.iter().map(|run| row(&home, run)).collect(), total };
         }
         context.output.print(&listing, &listing.page(&context.hints))
@@ -56,7 +52,7 @@ pub(super) struct Show {
 impl Show {
     pub(super) fn run(self, context: &Context) -> Result<(), Error> {
         let (home, hints) = (context.home()?, &context.hints);
-        let run = find(&home, &self.id)?;
+        let run = lookup::run(&home, &self.id)?;
         let Some(outcome) = &run.outcome else {
             let authority = Authority::new(&home);
             let jobs = workflow::progress(authority, &run.request)?;
@@ -98,14 +94,6 @@ struct Target {
     folder: Option<PathBuf>,
 }
 
-/// The result of the request that `id` names.
-pub(super) fn finding(home: &Home, id: &str) -> Result<Finding, Error> {
-    let run = find(home, id)?;
-    let unfinished =
-        if is_running(home, run.request.id()) { Error::Running } else { Error::Unfinished };
-    evidence::retained(home, &run.outcome.ok_or(unfinished(run.request.id()))?)
-}
-
 impl Export {
     pub(super) fn run(self, context: &Context) -> Result<(), Error> {
         #[derive(Serialize)]
@@ -118,7 +106,7 @@ impl Export {
         }
         let home = context.home()?;
         let (finding, Target { output, bundle, folder }) =
-            (finding(&home, &self.id)?, &self.target);
+            (lookup::finding(&home, &self.id)?, &self.target);
         let output =
             output.iter().chain(bundle).chain(folder).next().map_or(Path::new(""), |it| it);
         let (public_key, examination_id) =
@@ -139,7 +127,9 @@ impl Export {
             );
         } else if folder.is_some() {
             Folder(output).start(&finding.request, &home)?;
-            Folder(output).finish(&finding, &home)?;
+            // The folder was new a moment ago, so all that is in it is ours.
+            let withdraw = |_: &Error| drop(std::fs::remove_dir_all(output));
+            Folder(output).finish(&finding, &home).inspect_err(withdraw)?;
         } else {
             private::write_json(output, &finding.envelope)?;
         }

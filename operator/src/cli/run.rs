@@ -7,10 +7,10 @@ use successor_store::{Home, private};
 
 use super::folder::Folder;
 use super::progress::Bar;
-use super::{Context, requests};
+use super::{Context, winner};
 use crate::error::Error;
 use crate::lifecycle::evidence::Finding;
-use crate::lifecycle::{Conductor, Request};
+use crate::lifecycle::{Conductor, Request, lookup};
 use crate::reports::{Hints, Report, Step, say};
 
 #[derive(clap::Args)]
@@ -35,7 +35,7 @@ pub(super) struct Arguments {
 impl Arguments {
     pub(super) fn run(self, context: &Context) -> Result<(), Error> {
         let request = match self.id() {
-            Some(id) => requests::find(&context.home()?, id)?.request,
+            Some(id) => lookup::run(&context.home()?, id)?.request,
             None => Request::read(&self.request)?,
         };
         request.require_confined_unless(self.trusted_code)?;
@@ -52,7 +52,7 @@ impl Arguments {
         let (home, interrupt) = (context.home_or_new()?, Interrupt::on_signals()?);
         // A request can come from anyone. One that this home has journalled was allowed then.
         let access = request.supplier_access();
-        let is_known = || requests::find(&home, &request.id().to_string()).is_ok();
+        let is_known = || lookup::run(&home, &request.id().to_string()).is_ok();
         if access.is_open() && !self.allow_access && !is_known() {
             return Err(Error::AccessNotAllowed(access.to_string()));
         }
@@ -74,14 +74,21 @@ impl Arguments {
             None => export_step(&finding, &context.hints),
         };
         let report = Report::of(&finding);
-        let page = report.page(&context.hints, Some(last));
+        let mut page = report.page(&context.hints, Some(last));
+        let folder = started_in.filter(|_| self.resume).map(|file| file.with_file_name(""));
+        page.append(folder.map(|it| winner::advice(&it, &finding)).unwrap_or_default());
         context.output.print(&report.summary(&context.hints), &page)
     }
 
     fn id(&self) -> Option<&str> {
-        let is_id = |text: &&str| text.chars().all(|each| each.is_ascii_hexdigit() || each == '-');
-        self.request.to_str().filter(is_id).filter(|_| !self.request.exists())
+        as_id(&self.request)
     }
+}
+
+/// `word`, unless it is to be taken for a file.
+pub(super) fn as_id(word: &Path) -> Option<&str> {
+    let is_id = |text: &&str| text.chars().all(|each| each.is_ascii_hexdigit() || each == '-');
+    word.to_str().filter(is_id).filter(|_| !word.exists())
 }
 
 /// Brings `request` to its result, with a progress bar, until a signal says to stop.

@@ -53,7 +53,7 @@ pub(super) fn anchor(
 }
 
 /// A reason or the like, for the journal.
-pub(super) fn sentence(text: &str) -> Result<String, &'static str> {
+pub(crate) fn sentence(text: &str) -> Result<String, &'static str> {
     let is_sound = (1..=limits::ANSWER_BYTES).contains(&text.trim().len());
     is_sound.then(|| text.trim().to_owned()).ok_or("expected a text of up to 1,000 bytes")
 }

@@ -12,10 +12,12 @@ use successor_store::{Home, private};
 use crate::continuity::erasure;
 use crate::error::Error;
 use crate::formation::rework::{Contents, Told, patch};
+use crate::lifecycle::Request;
 use crate::lifecycle::evidence::Finding;
+use crate::reports::{Page, Step, shell_words};
 
-pub(super) const WINNER: &str = "winner";
-pub(super) const PATCH: &str = "winner.patch";
+const WINNER: &str = "winner";
+const PATCH: &str = "winner.patch";
 
 #[derive(Serialize)]
 struct Rounds {
@@ -44,4 +46,21 @@ pub(super) fn write(folder: &Path, finding: &Finding, home: &Home) -> Result<(),
     let rounds = Told::all(&study.first.rounds, usize::MAX, &home.blobs());
     let text = serde_json::to_vec_pretty(&Rounds { schema_version: Version, rounds });
     Ok(private::write(&folder.join("rounds.json"), &text.map_err(std::io::Error::from)?)?)
+}
+
+/// Where in `folder` the winner is, and how to take it over. Nothing if none was written.
+pub(super) fn advice(folder: &Path, finding: &Finding) -> Page {
+    let (Request::Examination(request), true) = (&finding.request, folder.join(PATCH).exists())
+    else {
+        return Page::default();
+    };
+    let root = request.source.file.current.root.as_deref().unwrap_or(Path::new(""));
+    let start = Path::new(".").join(request.source.path.with_file_name(root));
+    let [files, patch, start] =
+        [folder.join(WINNER), folder.join(PATCH), start].map(|it| it.display().to_string());
+    let apply =
+        format!("{} < {}", shell_words(["patch", "-p1", "-d", &start]), shell_words([&*patch]));
+    let advice =
+        format!("The best round's files are in {files}. To make its changes to the incumbent's:");
+    Step::run(advice, apply).page()
 }

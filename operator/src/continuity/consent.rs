@@ -121,6 +121,7 @@ pub(crate) fn friction(home: &Home) -> Result<Vec<Friction>, Error> {
             }
             Event::Stopped { setback: Setback::Fault(fault), .. } => (Source::Job, fault.into()),
             Event::Stopped { setback: Setback::Refusal(code), .. } => (Source::Job, code.into()),
+            Event::Stopped { setback: Setback::Unformed(cause), .. } => (Source::Job, cause.code()),
             Event::Continuity(Continuity::Drilled(Drill::Failed(code))) => (Source::Drill, &**code),
             _ => return,
         };
@@ -150,6 +151,9 @@ fn change(source: Source, code: &str) -> &'static str {
         }
         (Source::Job, "GENERATOR_FAILED" | "CHECKER_FAILED" | "NO_SCORE") => {
             "Mend the mission, and run `check` before each examination. A changed mission needs new proofs."
+        }
+        (Source::Job, _) if code == "NOTHING_FORMED" || code.starts_with("PROVIDER_") => {
+            "Give `form` more rounds, a clearer goal or another supplier. Each costs time, and a model costs money."
         }
         (Source::Job, _) => {
             "Run `doctor`, and examine where nothing cuts a run short. Another host gives other times."

@@ -12,7 +12,8 @@ use super::artifacts::Artifact;
 use crate::authority::books::Books;
 use crate::authority::{ActionRow, Institution, Progress, ReleaseRow};
 use crate::error::Error;
-use crate::journal::{Configured, Continuity, Erasure, Event, Operations, Remote};
+use crate::formation::rework::Outcome;
+use crate::journal::{Configured, Continuity, Erasure, Event, Operations, Remote, Reworking};
 use crate::promotion::acting::kept_output;
 
 /// Opens a blob and checks its digest. One that was erased is told from one that was lost.
@@ -60,11 +61,40 @@ fn find(home: &Home, state: &State<'_>, word: &str) -> Result<Vec<Digest>, Error
         stored.filter_map(|it| it.file_name().to_str()?.parse().ok()).collect();
     let erased = state.keys_with_prefix::<Erasure>("", usize::MAX)?;
     known.extend(erased.iter().filter_map(|key| key.parse::<Digest>().ok()));
-    let Artifact { blobs, .. } = Artifact::find(state, word, None, known.into_iter())?;
+    let named = Artifact::find(state, word, None, known.into_iter());
+    let rounds = rounds(state, word, named.as_ref().ok().map(|it| &it.blobs))?;
+    let mut blobs = match named {
+        // A formation without a result has nothing but its rounds.
+        Err(_) if !rounds.is_empty() => Vec::new(),
+        named => named?.blobs,
+    };
+    blobs.extend(Vec::from_iter(rounds.into_iter().filter(|it| !blobs.contains(it))));
     if blobs.is_empty() {
         return Err(Error::Usage(format!("`{word}` is built in, and has no files")));
     }
     Ok(blobs)
+}
+
+/// What a formation keeps beside its result: the text of its rounds if `word` is its request, and
+/// their files too if its winner is among the `doomed`.
+fn rounds(
+    state: &State<'_>,
+    word: &str,
+    doomed: Option<&Vec<Digest>>,
+) -> Result<BTreeSet<Digest>, Error> {
+    let (word, mut found) = (word.trim().to_ascii_lowercase(), BTreeSet::new());
+    for slot in state.keys_with_prefix::<Reworking>("", usize::MAX)? {
+        let Reworking { rework, .. } = state.require(slot.as_str())?;
+        let winner = rework.leader().and_then(|(_, round)| round.snapshot);
+        let has_lost_winner = winner.zip(doomed).is_some_and(|(it, doomed)| doomed.contains(&it));
+        if has_lost_winner || (word.len() >= 8 && slot.starts_with(&word)) {
+            found.extend(rework.rounds.iter().filter_map(|round| round.notes));
+        }
+        let kept =
+            rework.rounds.iter().filter(|it| has_lost_winner && it.outcome == Outcome::Improved);
+        found.extend(kept.filter_map(|round| round.snapshot));
+    }
+    Ok(found)
 }
 
 fn require_unused(state: &State<'_>, digest: Digest) -> Result<(), Error> {

@@ -44,6 +44,7 @@ impl Part {
             (_, [.., name]) if name.starts_with(".unfinished-") => Self::Unfinished,
             (_, ["home.json"]) => Self::Marker,
             (_, ["identity.key"])
+            | (Operator, [crate::console::TOKEN_FILE])
             | (Operator, ["principals", "local-controller.key" | "local-producer.key"]) => {
                 Self::Key
             }

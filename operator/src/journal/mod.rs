@@ -4,6 +4,7 @@ pub(crate) mod consents;
 mod continuity;
 mod docket;
 mod formations;
+pub(crate) mod listings;
 mod rows;
 mod verifiers;
 
@@ -21,6 +22,7 @@ pub(crate) use docket::Docket;
 pub(crate) use formations::{FormationStep, Forming, Opening, ReworkStep, Reworking};
 pub(crate) use rows::{
     Attempts, LocalVerifier, Outcome, Run, Setback, Sitting, Stage, find_run, latest_runs,
+    run_count,
 };
 pub(crate) use verifiers::{Launcher, Remote};
 
@@ -31,8 +33,9 @@ use crate::lifecycle::Request;
 
 pub(crate) struct Operations;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[strum(serialize_all = "snake_case")]
 pub(crate) enum Event {
     VerifierPinned(LocalVerifier),
     VerifierSet(Remote),

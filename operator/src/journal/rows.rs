@@ -7,6 +7,7 @@ use successor_protocol::rule::Verdict;
 use successor_protocol::{Digest, Id, Name, PublicKey, Timestamp};
 use successor_store::journal::{Row, State};
 
+use super::listings::{self, Requested};
 use crate::authority::Code;
 use crate::authority::books::Books;
 use crate::error::Error;
@@ -149,44 +150,21 @@ impl Attempts {
     }
 }
 
-/// Runs are numbered, so that the latest can be listed without reading the others.
-#[derive(Serialize, Deserialize)]
-struct Numbered(Id);
-
-impl Row for Numbered {
-    const TABLE: &'static str = "run-number";
-    type Key = u64;
-}
-
-#[derive(Serialize, Deserialize)]
-struct Count(u64);
-
-impl Row for Count {
-    const TABLE: &'static str = "count";
-    type Key = &'static str;
-}
-
-fn run_count(state: &State<'_>) -> Stored<u64> {
-    Ok(state.get(&Run::TABLE)?.map_or(0, |Count(count)| count))
+pub(crate) fn run_count(state: &State<'_>) -> Stored<u64> {
+    listings::count::<Requested>(state)
 }
 
 impl Run {
     pub(super) fn enlist(&self, state: &mut State<'_>) -> Stored<()> {
-        let (id, number) = (self.request.id(), run_count(state)? + 1);
-        state.put(&Self::TABLE, &Count(number))?;
-        state.put(&number, &Numbered(id))?;
-        state.put(&id, self)
+        listings::push(state, &Requested(self.request.id()))?;
+        state.put(&self.request.id(), self)
     }
 }
 
-/// Up to `most` runs, the newest first, and the number of all runs.
-pub(crate) fn latest_runs(state: &State<'_>, most: usize) -> Stored<(Vec<Run>, u64)> {
-    let total = run_count(state)?;
-    let runs = (1..=total).rev().take(most).map(|number| {
-        let Numbered(id) = state.require(&number)?;
-        state.require(&id)
-    });
-    Ok((runs.collect::<Stored<_>>()?, total))
+/// Up to `most` runs, the newest first, after the `skipped` newest.
+pub(crate) fn latest_runs(state: &State<'_>, skipped: usize, most: usize) -> Stored<Vec<Run>> {
+    let ids = listings::latest(state, skipped, most)?.into_iter();
+    ids.map(|Requested(id)| state.require(&id)).collect()
 }
 
 /// The run whose own id, or that of one of its examinations, starts with `prefix`.

@@ -1,13 +1,19 @@
 //! A lock for each unfinished request. It tells a running request from one whose process was
-//! killed, and keeps two processes from resuming the same one.
+//! killed, and keeps two processes from resuming the same one. Its file says how far the
+//! measuring has come, for the console.
 
 use std::fs::{self, File, TryLockError};
+use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
 use successor_protocol::Id;
+use successor_protocol::messages::evaluation::Progress;
 use successor_store::{Home, private};
 
+use super::Watcher;
 use crate::error::Error;
+use crate::formation::rework::Told;
+use crate::jobs::Family;
 
 const FOLDER: &str = "running";
 
@@ -16,7 +22,7 @@ fn lock_path(home: &Home, request: Id) -> PathBuf {
 }
 
 pub(super) struct Claim {
-    _lock: File,
+    lock: File,
     path: PathBuf,
 }
 
@@ -26,7 +32,7 @@ impl Claim {
         let path = lock_path(home, request);
         let lock = private::lock_file(&path)?;
         match lock.try_lock() {
-            Ok(()) => Ok(Self { _lock: lock, path }),
+            Ok(()) => Ok(Self { lock, path }),
             Err(TryLockError::WouldBlock) => Err(Error::Running(request)),
             Err(TryLockError::Error(error)) => Err(error.into()),
         }
@@ -35,7 +41,7 @@ impl Claim {
     /// For a request that is finished, or was never journalled. While one can be resumed, two
     /// processes could each lock a file of this name.
     pub(super) fn retire(self) {
-        // A leftover lock file is empty and harmless.
+        // A leftover lock file is harmless.
         let _ = fs::remove_file(&self.path);
     }
 }
@@ -43,4 +49,44 @@ impl Claim {
 pub(crate) fn is_running(home: &Home, request: Id) -> bool {
     File::open(lock_path(home, request))
         .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}
+
+/// What its holder last said. None while it is being written.
+pub(crate) fn progress_of(home: &Home, request: Id) -> Option<Progress> {
+    private::read_json(&lock_path(home, request)).ok()
+}
+
+/// Tells `watcher`, and whoever reads the claim's file.
+pub(super) struct Announcer<'a> {
+    pub(super) claim: &'a Claim,
+    pub(super) watcher: &'a dyn Watcher,
+}
+
+impl Announcer<'_> {
+    fn announce(&self, progress: Progress) {
+        // Always as long, so that it covers the last. Nothing rests on it, so it may fail.
+        let text = format!("{:<80}", serde_json::json!(progress).to_string());
+        let _ = self.claim.lock.write_all_at(text.as_bytes(), 0);
+    }
+}
+
+impl Watcher for Announcer<'_> {
+    fn phase(&self, family: Family) {
+        self.announce(Progress::Preparing);
+        self.watcher.phase(family);
+    }
+
+    fn progress(&self, progress: Progress) {
+        self.announce(progress);
+        self.watcher.progress(progress);
+    }
+
+    fn round_begins(&self, number: usize, of: u32) {
+        self.announce(Progress::Preparing);
+        self.watcher.round_begins(number, of);
+    }
+
+    fn round_ends(&self, told: &Told) {
+        self.watcher.round_ends(told);
+    }
 }

@@ -61,6 +61,13 @@ pub(crate) struct Signer {
 }
 
 impl Checked {
+    pub(crate) fn of(finding: Finding) -> Result<Self, Error> {
+        let opened = finding.envelope.clone().open();
+        let flawed =
+            |cause| Error::NotAuthentic { path: "the result".into(), cause: Flaw::from(cause) };
+        Ok(Self { opened: opened.map_err(flawed)?, finding: Some(finding) })
+    }
+
     /// Who signed. Refuses if a party in `pins` did not sign with the key given for it.
     pub(crate) fn signers(&self, pins: &[(Party, PublicKey)]) -> Result<Vec<Signer>, Error> {
         let mut keys = Vec::from_iter(self.opened.signer.map(|key| (Party::Operator, key)));
@@ -94,7 +101,12 @@ impl Checked {
 
 /// Reads and checks a result. Who signed it is for the caller to judge.
 pub(crate) fn check_file(path: &Path) -> Result<Checked, Error> {
-    let envelope: Envelope = documents::read(path, Document::Result)?;
+    check_bytes(path, &documents::read_bytes(path, Document::Result)?)
+}
+
+/// The same, for `bytes` that came from `path`.
+pub(crate) fn check_bytes(path: &Path, bytes: &[u8]) -> Result<Checked, Error> {
+    let envelope: Envelope = documents::parse(path, bytes, Document::Result)?;
     check(envelope).map_err(|cause| Error::NotAuthentic { path: path.to_owned(), cause })
 }
 

@@ -8,6 +8,7 @@ mod evaluator;
 pub(crate) mod evidence;
 mod examiner;
 pub(crate) mod forming;
+pub(crate) mod lookup;
 pub(crate) mod mission;
 pub(crate) mod rehearsal;
 mod request;
@@ -17,7 +18,7 @@ pub(crate) mod single;
 pub(crate) mod verifiers;
 pub(crate) mod workflow;
 
-pub(crate) use claim::is_running;
+pub(crate) use claim::{is_running, progress_of};
 pub(crate) use examiner::{Examiner, Subject, Unwatched, Watcher, choose_isolation};
 pub(crate) use request::Request;
 pub(crate) use run::Conductor;

@@ -17,6 +17,7 @@ use super::documents::{self, Document};
 use super::{comparison, mission, rehearsal};
 use crate::error::Error;
 use crate::formation::rework::Terms;
+use crate::reports::Language;
 
 /// What was asked.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
@@ -104,8 +105,8 @@ impl Request {
         request.formation.as_ref().map(Terms::access).unwrap_or_default()
     }
 
-    pub(crate) fn language(&self) -> rehearsal::Language {
-        if let Self::Rehearsal(request) = self { request.language } else { rehearsal::Language::En }
+    pub(crate) fn language(&self) -> Language {
+        if let Self::Rehearsal(request) = self { request.language } else { Language::En }
     }
 
     /// Who is to examine it, if not the home's own evaluator.

@@ -6,7 +6,7 @@ use successor_protocol::fault::{Fault, Party};
 use successor_protocol::{Digest, Id, Name, System, canonical};
 use successor_store::Home;
 
-use super::claim::Claim;
+use super::claim::{Announcer, Claim};
 use super::evidence::{self, Finding};
 use super::examiner::Subject;
 use super::{
@@ -49,11 +49,13 @@ impl<'a> Conductor<'a> {
     ) -> Result<Finding, Error> {
         let (id, hash) = (request.id(), request_hash(request)?);
         let claim = Claim::take(self.home, id)?;
+        let announced =
+            Conductor { watcher: &Announcer { claim: &claim, watcher: self.watcher }, ..*self };
         let finding = match self.run(id)? {
             Some(run) if run.request_hash != hash => Err(Error::RequestChanged(id)),
             Some(Run { outcome: Some(outcome), .. }) => evidence::retained(self.home, &outcome),
             Some(_) if !may_resume => Err(Error::Unfinished(id)),
-            earlier => (self.conduct(request, hash, earlier.as_ref(), frozen))
+            earlier => (announced.conduct(request, hash, earlier.as_ref(), frozen))
                 .map_err(|error| self.record_setback(id, self.blame(error))),
         };
         if finding.is_ok() || self.run(id).is_ok_and(|run| run.is_none()) {

@@ -90,3 +90,17 @@ impl Wanted<'_> {
         self.only(self.all::<R, I>(state)?, unknown)
     }
 }
+
+/// Every institution's id, in order.
+pub(crate) fn institutions(state: &State<'_>) -> Result<Vec<Name>, Error> {
+    let mut ids = Vec::new();
+    for id in
+        state.keys_with_prefix::<Institution>("", usize::MAX)?.iter().flat_map(|it| it.parse())
+    {
+        // An incumbent of `compare` that was imported has nothing but its attempts.
+        let is_bare = Name::as_str(&id).starts_with("compare-")
+            && state.require::<Institution>(&id)?.revision == 0;
+        ids.extend((!is_bare).then_some(id));
+    }
+    Ok(ids)
+}

@@ -48,17 +48,11 @@ impl Status {
 
     pub(crate) fn of_all(home: &Home) -> Result<Vec<Self>, Error> {
         home.journal::<Operations>().read(|state| {
-            state
-                .with_prefix::<Institution>("", usize::MAX)?
-                .iter()
-                // An incumbent of `compare` that was imported has nothing but its attempts.
-                .filter(|it| it.revision > 0 || !it.id.as_str().starts_with("compare-"))
-                .map(|it| Self::read(state, &it.id))
-                .collect()
+            lookup::institutions(state)?.iter().map(|id| Self::read(state, id)).collect()
         })
     }
 
-    fn read(state: &State<'_>, id: &Name) -> Result<Self, Error> {
+    pub(crate) fn read(state: &State<'_>, id: &Name) -> Result<Self, Error> {
         let books = Books::of(state, id)?;
         let serving = books.institution.serving;
         let predecessor = serving.map(|it| books.predecessor(&it)).transpose()?.flatten();

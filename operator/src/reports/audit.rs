@@ -9,17 +9,22 @@ use super::verification::signer_line;
 use super::{Line, Page, Tone};
 use crate::auditing::audit::{Attempt, Audited};
 
+pub(super) const CHECKED: &str = "Each freeze came before its draw, each verdict follows from its receipt, and each action had a live grant.";
+
 #[derive(Serialize)]
 pub(crate) struct AuditReport {
     pub(crate) clean: bool,
     #[serde(flatten)]
-    audited: Audited,
-    timeline: Vec<Moment>,
-    not_established: Vec<String>,
+    pub(super) audited: Audited,
+    /// The latest moments.
+    pub(super) timeline: Vec<Moment>,
+    /// How many came before those.
+    timeline_omitted: u64,
+    pub(super) not_established: Vec<String>,
 }
 
 impl AuditReport {
-    pub(crate) fn new(audited: Audited, timeline: Vec<Moment>) -> Self {
+    pub(crate) fn new(audited: Audited, timeline: Vec<Moment>, timeline_omitted: u64) -> Self {
         let is_unpinned =
             audited.signers.iter().any(|it| it.party != Party::Operator && !it.pinned);
         let doubts = [
@@ -36,75 +41,81 @@ impl AuditReport {
             clean: audited.is_clean(),
             audited,
             timeline,
+            timeline_omitted,
             not_established: doubts.into_iter().flatten().collect(),
         }
     }
 
-    pub(crate) fn page(&self) -> Page {
-        let (audited, mut page) = (&self.audited, Page::default());
-        for Moment { sequence, time, event } in &self.timeline {
-            page.push(
-                Line::new(Tone::Faint, format!("{sequence:>5}  {}  ", time.to_seconds()))
-                    .then(Tone::Plain, event),
-            );
-        }
+    /// What to follow "clean" or "not clean" with.
+    pub(super) fn finding(&self) -> String {
+        let audited = &self.audited;
+        let (verdicts, actions) =
+            (count(audited.verdicts, "verdict"), count(audited.actions, "action"));
+        let (last, time) = (audited.checkpoint.sequence, audited.issued_at.to_seconds());
+        let holds = match self.clean {
+            true => "the record holds",
+            false => "the record is not the whole story. Its signatures hold",
+        };
+        format!("{holds} up to entry {last}, of {time}, with {verdicts} and {actions}.")
+    }
+
+    /// The attempts that have no verdict in the journal, by kind.
+    pub(super) fn lists(&self) -> impl Iterator<Item = (Tone, &'static str, &Vec<Attempt>)> {
+        let Audited { abandoned, foreign, hidden, .. } = &self.audited;
         let lists = [
-            (Tone::Doubtful, "Abandoned or still running, and counted:", &audited.abandoned),
+            (Tone::Doubtful, "Abandoned or still running, and counted:", abandoned),
             (
                 Tone::Doubtful,
                 "Drawn for another operator's key, under the same mission's name:",
-                &audited.foreign,
+                foreign,
             ),
-            (
-                Tone::Bad,
-                "Hidden: in a custodian's ledger, and not in the journal:",
-                &audited.hidden,
-            ),
+            (Tone::Bad, "Hidden: in a custodian's ledger, and not in the journal:", hidden),
         ];
-        for (tone, heading, attempts) in
-            lists.into_iter().filter(|(.., attempts)| !attempts.is_empty())
-        {
-            page.gap();
-            page.push(Line::new(tone, heading));
-            attempts.iter().for_each(|it| page.push(attempt(it)));
-        }
-        page.gap();
-        let missing = audited.missing_ledgers.iter().map(|key| {
+        lists.into_iter().filter(|(.., attempts)| !attempts.is_empty())
+    }
+
+    pub(super) fn problems(&self) -> impl Iterator<Item = String> {
+        let missing = self.audited.missing_ledgers.iter().map(|key| {
             format!(
                 "The ledger of the custodian {key} is missing, so attempts there could be hidden."
             )
         });
-        missing
-            .chain(audited.misnumbered.iter().cloned())
-            .for_each(|problem| page.push(Line::new(Tone::Bad, problem)));
-        let extent = format!(
-            "up to entry {}, of {}, with {} and {}.",
-            audited.checkpoint.sequence,
-            audited.issued_at.to_seconds(),
-            count(audited.verdicts, "verdict"),
-            count(audited.actions, "action")
-        );
-        page.push(match self.clean {
-            true => Line::new(Tone::Good, "Clean: ")
-                .then(Tone::Plain, format!("the record holds {extent}")),
-            false => Line::new(Tone::Bad, "Not clean: ").then(
-                Tone::Plain,
-                format!("the record is not the whole story. Its signatures hold {extent}"),
-            ),
-        });
-        page.push("Each freeze came before its draw, each verdict follows from its receipt, and each action had a live grant.".to_owned());
-        audited.signers.iter().for_each(|signer| page.push(signer_line(signer)));
-        for ledger in &audited.ledgers {
-            page.push(Line::new(
-                Tone::Faint,
-                format!(
-                    "  The ledger of {:.12}… had {} entries at {}.",
-                    ledger.public_key.to_string(),
-                    ledger.entries,
-                    ledger.issued_at.to_seconds()
-                ),
-            ));
+        missing.chain(self.audited.misnumbered.iter().cloned())
+    }
+
+    pub(super) fn ledgers(&self) -> impl Iterator<Item = String> {
+        self.audited.ledgers.iter().map(|ledger| {
+            let (key, time) = (ledger.public_key.to_string(), ledger.issued_at.to_seconds());
+            format!("The ledger of {key:.12}… had {} entries at {time}.", ledger.entries)
+        })
+    }
+
+    pub(super) fn omission(&self) -> Option<String> {
+        let omitted = self.timeline_omitted;
+        (omitted > 0).then(|| {
+            format!("{omitted} earlier moments were checked, and are not listed; see --limit.")
+        })
+    }
+
+    pub(crate) fn page(&self) -> Page {
+        let mut page = self.omission().map(Page::from).unwrap_or_default();
+        for Moment { sequence, time, event } in &self.timeline {
+            let place = format!("{sequence:>5}  {}  ", time.to_seconds());
+            page.push(Line::new(Tone::Faint, place).then(Tone::Plain, event));
         }
+        for (tone, heading, attempts) in self.lists() {
+            page.gap();
+            page.push(Line::new(tone, heading));
+            attempts.iter().for_each(|it| page.push(format!("  {}", attempt(it))));
+        }
+        page.gap();
+        self.problems().for_each(|problem| page.push(Line::new(Tone::Bad, problem)));
+        let (tone, word) =
+            if self.clean { (Tone::Good, "Clean: ") } else { (Tone::Bad, "Not clean: ") };
+        page.push(Line::new(tone, word).then(Tone::Plain, self.finding()));
+        page.push(CHECKED.to_owned());
+        self.audited.signers.iter().for_each(|signer| page.push(signer_line(signer)));
+        self.ledgers().for_each(|ledger| page.push(Line::new(Tone::Faint, format!("  {ledger}"))));
         page.gap();
         page.push(Line::new(Tone::Strong, "This does not establish:"));
         self.not_established.iter().for_each(|doubt| page.push(format!("  - {doubt}")));
@@ -112,13 +123,13 @@ impl AuditReport {
     }
 }
 
-fn attempt(attempt: &Attempt) -> String {
+pub(super) fn attempt(attempt: &Attempt) -> String {
     let Attempt { examination_id, time, institution_id, release, .. } = attempt;
     let number = attempt.attempt.map_or("no attempt".to_owned(), |it| format!("attempt {it}"));
     let verdict = attempt.verdict.map_or("no verdict".to_owned(), |it| it.to_string());
     let revealed = if attempt.revealed { ", revealed" } else { "" };
     format!(
-        "  {}  {}  {number} of `{institution_id}`, release {}: {verdict}{revealed}",
+        "{}  {}  {number} of `{institution_id}`, release {}: {verdict}{revealed}",
         examination_id.short(),
         time.to_seconds(),
         release.short()

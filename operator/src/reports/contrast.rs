@@ -8,7 +8,7 @@ use successor_protocol::{Name, System};
 
 use super::figures::{factor, signed_score};
 use super::report::title;
-use super::{Line, Tone};
+use super::{Language, Line, Tone, say};
 
 #[derive(Serialize)]
 #[serde(untagged)]
@@ -39,18 +39,27 @@ impl Contrast {
     }
 
     /// The interval and what else was looked at, to follow the estimate.
-    pub(super) fn bounds(&self) -> String {
+    pub(super) fn bounds(&self, language: Language) -> String {
         let (interval, rest) = match self {
-            Self::Time(it) => (
-                it.interval_bps.map(|both| both.map(factor)),
-                format!("{} in total", factor(it.total_bps)),
-            ),
-            Self::Score(it) => (
-                it.interval.map(|both| both.map(signed_score)),
-                format!("better on {}, worse on {}", it.better_units, it.worse_units),
+            Self::Time(it) => {
+                let total = language.figure(factor(it.total_bps));
+                (
+                    it.interval_bps.map(|both| both.map(factor)),
+                    say!(language, "; {total} in total", " ; {total} au total"),
+                )
+            }
+            Self::Score(Difference { interval, better_units, worse_units, .. }) => (
+                interval.map(|both| both.map(signed_score)),
+                say!(
+                    language,
+                    "; better on {better_units}, worse on {worse_units}",
+                    " ; meilleur sur {better_units}, moins bon sur {worse_units}"
+                ),
             ),
         };
-        format!("{}; {rest}", interval.map_or("no interval".to_owned(), |both| both.join(" to ")))
+        let interval =
+            interval.map(|both| language.figure(both.join(language.pick(" to ", " à "))));
+        interval.unwrap_or_else(|| say!(language, "no interval", "sans intervalle")) + &rest
     }
 
     pub(super) fn worse_families(&self) -> &[Name] {
@@ -60,32 +69,49 @@ impl Contrast {
         }
     }
 
-    pub(super) fn line(&self, comparator: System) -> Line {
-        self.sentence("", comparator, &format!(" ({})", self.bounds()))
+    pub(super) fn line(&self, comparator: System, language: Language) -> Line {
+        self.sentence("", comparator, &format!(" ({})", self.bounds(language)), language)
     }
 
     /// Where there are no bounds to give.
     pub(super) fn rough_line(&self, comparator: System) -> Line {
-        self.sentence("about ", comparator, "")
+        self.sentence("about ", comparator, "", Language::En)
     }
 
-    fn sentence(&self, hedge: &str, comparator: System, bounds: &str) -> Line {
-        let comparator = title(comparator);
-        let (verb, rest) = match self {
+    fn sentence(&self, hedge: &str, comparator: System, bounds: &str, language: Language) -> Line {
+        let rival = title(comparator);
+        let (start, rest) = match self {
             Self::Time(it) => {
-                let aside =
-                    slowdown(it).map(|times| format!(": it takes {} as long", factor(times)));
-                ("is", format!(" as fast as {comparator}{bounds}{}.", aside.unwrap_or_default()))
+                let aside = slowdown(it).map(|times| language.figure(factor(times)));
+                let aside = aside.map(|it| {
+                    say!(language, ": it takes {it} as long", " : il met {it} plus de temps")
+                });
+                let aside = aside.unwrap_or_default();
+                (
+                    language.pick("Candidate is", "La vitesse du candidat vaut"),
+                    say!(
+                        language,
+                        " as fast as {rival}{bounds}{aside}.",
+                        " celle de {rival}{bounds}{aside}."
+                    ),
+                )
             }
-            Self::Score(_) => ("scores", format!(" against {comparator}, on average{bounds}.")),
+            Self::Score(_) => (
+                language.pick("Candidate scores", "Le candidat obtient"),
+                say!(
+                    language,
+                    " against {rival}, on average{bounds}.",
+                    " face à {rival}, en moyenne{bounds}."
+                ),
+            ),
         };
-        Line::from(format!("Candidate {verb} {hedge}"))
-            .then(Tone::Strong, self.estimate())
+        Line::from(format!("{start} {hedge}"))
+            .then(Tone::Strong, language.figure(self.estimate()))
             .then(Tone::Plain, rest)
     }
 }
 
 /// A clear slowdown is easier to grasp the other way round.
-pub(super) fn slowdown(comparison: &Comparison) -> Option<u64> {
+fn slowdown(comparison: &Comparison) -> Option<u64> {
     (EQUAL_BPS * EQUAL_BPS).checked_div(comparison.speedup_bps).filter(|inverse| *inverse >= 12_000)
 }

@@ -45,7 +45,10 @@ pub(crate) fn percent(bps: u32) -> String {
 
 /// A score, to four digits or to its last whole one.
 pub(crate) fn score(score: Score) -> String {
-    let number = score.approximately();
+    decimal(score.approximately())
+}
+
+pub(crate) fn decimal(number: f64) -> String {
     let places = (0..12).take_while(|places| number.abs() * 10_f64.powi(*places) < 1000.0).count();
     let text = format!("{number:.places$}");
     if places == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').to_owned() }

@@ -6,8 +6,9 @@ use successor_protocol::rule::Verdict;
 use successor_protocol::{Digest, System};
 
 use super::contrast::Contrast;
-use super::figures::{count, factor, signed_score, time};
-use super::{Line, Page, Report, Tone};
+use super::figures::{factor, signed_score, time};
+use super::table::Table;
+use super::{Language, Page, Report, say};
 use crate::formation::rework::{Fitness, Outcome, Round, Told};
 use crate::lifecycle::forming::study::{self, Formed, Study};
 use crate::lifecycle::workflow::Arm;
@@ -49,16 +50,16 @@ impl Fitness {
 }
 
 impl Outcome {
-    pub(super) fn words(self) -> &'static str {
+    pub(super) fn words(self, language: Language) -> &'static str {
         match self {
-            Self::Improved => "improved",
-            Self::NoBetter => "no better",
-            Self::Broken => "broken",
-            Self::Unchanged => "unchanged",
-            Self::Unusable => "unusable",
-            Self::TimedOut => "timed out",
-            Self::SupplierFailed => "failed",
-            Self::CutShort => "cut short",
+            Self::Improved => language.pick("improved", "amélioré"),
+            Self::NoBetter => language.pick("no better", "pas mieux"),
+            Self::Broken => language.pick("broken", "cassé"),
+            Self::Unchanged => language.pick("unchanged", "inchangé"),
+            Self::Unusable => language.pick("unusable", "inutilisable"),
+            Self::TimedOut => language.pick("timed out", "hors délai"),
+            Self::SupplierFailed => language.pick("failed", "en échec"),
+            Self::CutShort => language.pick("cut short", "interrompu"),
         }
     }
 }
@@ -74,7 +75,7 @@ pub(crate) fn round_line(told: &Told) -> String {
         complaint.map(|it| format!("It said: {}", console::truncate_str(it, 160, "…"))),
     ];
     let details = Vec::from_iter(details.into_iter().flatten().filter(|it| !it.is_empty()));
-    let (number, outcome) = (told.round, told.outcome.words());
+    let (number, outcome) = (told.round, told.outcome.words(Language::En));
     format!("Round {number:<4} {outcome:<10} {}", details.join(" ")).trim_end().to_owned()
 }
 
@@ -116,63 +117,100 @@ impl<'a> Report<'a> {
         }
     }
 
-    /// The rounds, to go before the findings.
-    pub(super) fn rounds(&self, study: &'a Study) -> Page {
-        let (rework, summary) = (&study.first, self.formation_summary(study));
-        let memory = rework.memory.map(|it| format!(", with memory {}", it.short()));
-        let mut page = Page::from(Line::new(Tone::Strong, "Formation  ").then(
-            Tone::Plain,
-            format!(
-                "{} in {}{}. These figures are from development workloads:",
-                count(rework.rounds.len(), "round"),
-                time(rework.elapsed_ns()),
-                memory.unwrap_or_default(),
-            ),
-        ));
-        let is_long = rework.rounds.len() > LISTED;
+    /// Of a long formation, only those that improved.
+    pub(super) fn rounds(&self, study: &Study) -> Table {
+        let (language, rework) = (self.language, &study.first);
+        let memory = rework.memory.map(|it| it.short());
+        let memory =
+            memory.map(|it| say!(language, ", with memory {it}", ", avec la mémoire {it}"));
+        let (rounds, memory) =
+            (language.count(rework.rounds.len(), "round", "tour"), memory.unwrap_or_default());
+        let spent = language.figure(time(rework.elapsed_ns()));
+        let learnt = study::memory(self.examination.freeze().request_id, rework);
+        let learnt = learnt.map(|it| it.short()).unwrap_or_default();
+        let caption = say!(
+            language,
+            "Formed in {rounds} and {spent}{memory}, on development workloads. These rounds are memory {learnt}.",
+            "Formé en {rounds} et {spent}{memory}, sur les charges de développement. Ces tours forment la mémoire {learnt}."
+        );
+        let (is_long, best) =
+            (rework.rounds.len() > LISTED, rework.leader().map(|(number, _)| number));
         let rounds = (1..).zip(&rework.rounds);
         let listed =
             Vec::from_iter(rounds.filter(|it| !is_long || it.1.outcome == Outcome::Improved));
-        for &(number, round) in &listed[listed.len().saturating_sub(LISTED)..] {
-            let is_best = summary.best_round == Some(number);
-            let line = format!("  {}", round_line(&Told::new(number, round, None)));
-            page.push(Line::new(if is_best { Tone::Good } else { Tone::Plain }, line));
-        }
-        if let Some(model) = summary.model {
-            page.push(format!("  Model `{}`, {}.", model.requested, usage(model)));
-        }
-        page
+        let row = |&(number, round): &(usize, &Round)| {
+            let outcome = match best == Some(number) {
+                true => language.pick("the best", "le meilleur"),
+                false => round.outcome.words(language),
+            };
+            let figures =
+                [round.fitness.map(Fitness::figure).unwrap_or_default(), time(round.elapsed_ns)];
+            [number.to_string(), outcome.to_owned()]
+                .into_iter()
+                .chain(figures.map(|it| language.figure(it)))
+                .collect()
+        };
+        let header =
+            language.pick("Round|Outcome|Against Current|Took", "Tour|Issue|Face à Current|Durée");
+        Table::new(caption, header, listed[listed.len().saturating_sub(LISTED)..].iter().map(row))
     }
 
-    /// The trials, to follow the findings.
-    pub(super) fn trials(&self, study: &'a Study) -> Page {
-        let mut page = Page::default();
-        for (place, row) in self.formation_summary(study).trials.into_iter().enumerate() {
-            if place == 0 {
-                page.push(Line::default());
-                page.push(String::from(
-                    "Trials, each on fresh final workloads. They describe, and prove nothing about memory:",
-                ));
+    pub(super) fn model_sentence(&self) -> Option<String> {
+        let origin = self.examination.freeze().systems.candidate.origin.as_ref()?;
+        let (language, model) = (self.language, origin.model.as_ref()?);
+        let (name, requests) =
+            (&model.requested, language.count(model.requests, "request", "requête"));
+        let tokens = match model.prompt_tokens.zip(model.completion_tokens) {
+            Some((sent, got)) => {
+                say!(
+                    language,
+                    "{sent} tokens sent and {got} received",
+                    "{sent} jetons envoyés et {got} reçus"
+                )
             }
-            let memory = if row.arm == Arm::Memory { "with memory" } else { "without" };
-            let found = match (row.best_round, row.local_verdict) {
-                (Some(best), Some(verdict)) => format!(
-                    "best in round {best} of {}  {:>8}  {verdict}",
-                    row.rounds,
-                    row.comparison.map(|it| it.estimate()).unwrap_or_default()
-                ),
-                _ => format!("nothing better in {}", count(row.rounds, "round")),
-            };
-            page.push(format!("  Trial {}  {memory:<12} {found}", row.trial));
-        }
-        page
+            None => say!(language, "tokens unknown", "jetons inconnus"),
+        };
+        Some(say!(
+            language,
+            "Model `{name}`: {requests}, {tokens}. Its name does not fix its weights.",
+            "Modèle `{name}` : {requests}, {tokens}. Son nom ne fixe pas ses poids."
+        ))
+    }
+
+    pub(super) fn trials(&self, study: &'a Study) -> Option<Table> {
+        let language = self.language;
+        let row = |it: TrialArm| {
+            vec![
+                it.trial.to_string(),
+                it.arm.words(language).to_owned(),
+                it.rounds.to_string(),
+                it.best_round.map_or(say!(language, "none", "aucun"), |it| it.to_string()),
+                it.comparison.map(|it| language.figure(it.estimate())).unwrap_or_default(),
+                it.local_verdict.map(|it| it.to_string()).unwrap_or_default(),
+            ]
+        };
+        let header = language.pick(
+            "Trial|Memory|Rounds|Best|Against Current|Verdict",
+            "Paire|Mémoire|Tours|Meilleur|Face à Current|Verdict",
+        );
+        let rows = self.formation_summary(study).trials.into_iter().map(row);
+        (!study.trials.is_empty()).then(|| Table::new(about_trials(language), header, rows))
     }
 }
 
-fn usage(model: &ModelUse) -> String {
-    let requests = count(model.requests, "request");
-    match model.prompt_tokens.zip(model.completion_tokens) {
-        Some((sent, received)) => format!("{requests}, {sent} tokens sent and {received} received"),
-        None => format!("{requests}, tokens unknown"),
+pub(super) fn about_trials(language: Language) -> &'static str {
+    language.pick(
+        "Renewal, each arm on fresh final workloads. This is descriptive, and proves nothing about memory.",
+        "Relève, chaque bras sur de nouvelles charges finales. C'est descriptif, et ne prouve rien sur la mémoire.",
+    )
+}
+
+impl Arm {
+    pub(super) fn words(self, language: Language) -> &'static str {
+        if self == Self::Memory {
+            language.pick("with", "avec")
+        } else {
+            language.pick("without", "sans")
+        }
     }
 }

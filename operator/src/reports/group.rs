@@ -80,7 +80,7 @@ impl GroupReport<'_> {
                         .contrasts()
                         .get(&System::Current)
                         .into_iter()
-                        .for_each(|it| page.push(it.line(System::Current)));
+                        .for_each(|it| page.push(it.line(System::Current, super::Language::En)));
                     page.push(
                         Line::new(report.tone(), report.assessment().verdict.to_string())
                             .then(Tone::Plain, format!(": {}", report.verdict_sentence())),

@@ -4,10 +4,10 @@ use serde::Serialize;
 
 use super::language::say;
 use super::{Line, Page, Tone};
-use crate::lifecycle::rehearsal::Language;
+use crate::reports::Language;
 
 /// A command line, with what it does in English and in French.
-const COMMANDS: [(&str, &str, &str); 22] = [
+const COMMANDS: [(&str, &str, &str); 25] = [
     (
         "compare CURRENT CANDIDATE --generate CMD",
         "Examine your own candidate against the current program, on hidden workloads.",
@@ -24,14 +24,29 @@ const COMMANDS: [(&str, &str, &str); 22] = [
         "Examiner un candidat selon une mission. `check` et `try` précèdent, sans coûter de tentative.",
     ),
     (
+        "form MISSION.toml --supplier CMD|model",
+        "Have an agent or a model improve the incumbent, and examine its best work once.",
+        "Faire améliorer le programme en place par un agent ou un modèle, puis examiner une fois le meilleur essai.",
+    ),
+    (
+        "report ID|RESULT.json --output FILE.html [--language fr]",
+        "Write a result as a page that stands on its own.",
+        "Écrire un résultat sous forme de page autonome.",
+    ),
+    (
+        "serve",
+        "Open the operator's console on this machine.",
+        "Ouvrir la console de l'opérateur sur cette machine.",
+    ),
+    (
         "status [INSTITUTION]",
         "Show what serves, and whether `admit`, `grant` or `cutover` comes next.",
         "Afficher ce qui est en service, et l'étape suivante : `admit`, `grant` ou `cutover`.",
     ),
     (
         "demo --output DIR [--language fr]",
-        "Rehearse the whole lifecycle on the built-in mission, and write six files.",
-        "Faire une répétition générale du cycle de vie sur la mission intégrée, et écrire six fichiers.",
+        "Rehearse the whole lifecycle on the built-in mission, and write seven files.",
+        "Faire une répétition générale du cycle de vie sur la mission intégrée, et écrire sept fichiers.",
     ),
     (
         "run REQUEST.json --output FILE [--resume]",

@@ -20,7 +20,7 @@ use crate::journal::{Run, Setback};
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-pub(super) enum Status {
+pub(crate) enum Status {
     Completed,
     Running,
     /// By a signal, even one that left no time to record it.
@@ -33,18 +33,18 @@ pub(super) enum Status {
 pub(crate) struct Row {
     request_id: Id,
     examination_id: Option<Id>,
-    requested_at: Timestamp,
-    status: Status,
-    commands: PerSystem<String>,
-    local_verdict: Option<Verdict>,
-    speedup_bps: Option<u64>,
-    stopped_by: Option<Stop>,
+    pub(crate) requested_at: Timestamp,
+    pub(crate) status: Status,
+    pub(crate) commands: PerSystem<String>,
+    pub(crate) local_verdict: Option<Verdict>,
+    pub(crate) speedup_bps: Option<u64>,
+    pub(crate) stopped_by: Option<Stop>,
 }
 
 #[derive(Serialize)]
-struct Stop {
+pub(crate) struct Stop {
     error: &'static str,
-    message: String,
+    pub(crate) message: String,
     #[serde(skip)]
     setback: Setback,
 }

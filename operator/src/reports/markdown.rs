@@ -39,7 +39,12 @@ impl Report<'_> {
             };
             let against = contrasts.iter().filter(|_| system == System::Candidate);
             let against = against.map(|(rival, it)| {
-                format!("{} against {} ({})", it.estimate(), title(*rival), it.bounds())
+                format!(
+                    "{} against {} ({})",
+                    it.estimate(),
+                    title(*rival),
+                    it.bounds(self.language)
+                )
             });
             let (name, measures) = (title(system), measures.join(" | "));
             rows.push(format!(
@@ -53,6 +58,7 @@ impl Report<'_> {
         let mut paragraphs = vec![rows.join("\n"), verdict];
         paragraphs.extend(self.regression_sentence());
         paragraphs.push(self.grounds().join(" "));
+        paragraphs.extend(self.study.map(|study| self.rounds(study).caption));
         paragraphs.extend(self.disclosure().map(|said| format!("Verifier: {}", code_cell(&said))));
         paragraphs.extend(self.notes().into_iter().map(|note| format!("Note: {}", note.message)));
         paragraphs.join("\n\n") + "\n"

@@ -19,6 +19,17 @@ const RESTORE: &str = "Restore the home from a backup, or use a new one with --h
                        Results that were written out still verify without it.";
 const CORPUS: &str = "--corpus takes a folder with one workload in each file.";
 
+/// The error, its next step and the lines that it is about, as one text.
+pub(crate) fn explanation(error: &Error, hints: &Hints) -> String {
+    let mut message = error.to_string();
+    if let Some(Step { advice, command }) = remedy(error, hints) {
+        message = format!("{}. {advice}", message.trim_end_matches('.'));
+        message.extend(command.map(|command| format!(" {command}")));
+    }
+    message.extend(error.excerpt().filter(|it| !it.is_empty()).map(|it| format!("\n{it}")));
+    message
+}
+
 /// The next step, unless the message itself gives it.
 pub(crate) fn remedy(error: &Error, hints: &Hints) -> Option<Step> {
     let advice = match error {
@@ -29,6 +40,7 @@ pub(crate) fn remedy(error: &Error, hints: &Hints) -> Option<Step> {
         Error::Unformed { request_id, cause, .. } => {
             return after_formation(*cause, (*request_id)?, hints);
         }
+        Error::PortUnavailable { .. } => "Give another with --port.",
         Error::NoModel => "Pause it, and `configure` it with `llm_url` and `llm_model`.",
         Error::NoSources => "Under [systems.current], choose them with `include` and `exclude`.",
         Error::Unfinished(id) => return Some(resume(*id, hints)),
@@ -98,7 +110,7 @@ pub(crate) fn remedy(error: &Error, hints: &Hints) -> Option<Step> {
         Error::OtherHome(_) => {
             "Name that home with --home, or leave out --resume to run it afresh here."
         }
-        Error::VariableUnset(_) => "Export it, or take it out of the mission.",
+        Error::VariableUnset(_) => "Export it, or do not ask for it.",
         Error::GeneratorFailed { .. } => {
             "It sees only the files that its command, `include` or `root` names."
         }
@@ -183,7 +195,10 @@ pub(super) fn after_formation(cause: Unformed, request: Id, hints: &Hints) -> Op
     let setting = match cause {
         Unformed::NothingBetter => {
             let show = hints.operator(&["show", &request.short(), "--full"]);
-            return Some(Step::run("For each round's patch, diff and stderr:", show));
+            return Some(Step::run(
+                "A supplier has only the files that it names or that --include adds. For each round's text:",
+                show,
+            ));
         }
         Unformed::Unsound => {
             let file = hints.mission_file.as_ref()?.to_string_lossy();
@@ -193,6 +208,10 @@ pub(super) fn after_formation(cause: Unformed, request: Id, hints: &Hints) -> Op
         Unformed::Provider(ProviderFault::Truncated) => "a higher `max_output_tokens`",
         Unformed::Provider(ProviderFault::Timeout) => "a longer `llm_timeout`",
         Unformed::Provider(ProviderFault::Malformed) => "`llm_response_format` json_schema",
+        Unformed::Provider(ProviderFault::Status(401 | 403)) => {
+            let advice = "Put the API key into SUCCESSOR_LLM_KEY, or where `llm_key_env` says, and go on with:";
+            return Some(Step::run(advice, resume(request, hints).command?));
+        }
         Unformed::Provider(_) => "other settings",
     };
     let advice = format!(
@@ -202,8 +221,7 @@ pub(super) fn after_formation(cause: Unformed, request: Id, hints: &Hints) -> Op
 }
 
 pub(super) fn resume(request: Id, hints: &Hints) -> Step {
-    let advice =
-        "Finish it like this. If the evaluator has no receipt for it, that takes a new attempt:";
+    let advice = "Finish it like this. An examination that was cut off before its receipt takes a new attempt:";
     let (id, file) = (request.short(), hints.result_file.as_ref().map(|it| it.to_string_lossy()));
     let mut words = vec!["run", &id, "--resume"];
     words.extend(file.iter().flat_map(|file| ["--output", file]));

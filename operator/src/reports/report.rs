@@ -10,6 +10,7 @@ use successor_protocol::receipt::{Failure, Unit, Usage};
 use successor_protocol::rule::{Assessment, Rule};
 use successor_protocol::{PerSystem, Score, System};
 
+use super::Language;
 use super::contrast::Contrast;
 use super::hints::shell_words;
 use crate::authority::local::VERIFIER;
@@ -18,7 +19,9 @@ use crate::lifecycle::forming::study::Study;
 use crate::lifecycle::rehearsal::evidence::Rehearsed;
 
 /// An examination, with the words by which the reader knows its systems.
+#[derive(Clone)]
 pub(crate) struct Report<'a> {
+    pub(super) language: Language,
     pub(super) examination: &'a Examination,
     pub(super) labels: PerSystem<String>,
     /// The rehearsal of which it is the first examination.
@@ -77,12 +80,23 @@ impl<'a> Report<'a> {
     ) -> Self {
         let labels = examination.freeze().systems.map(|_, release| frozen_label(release));
         Self {
+            language: request.language(),
             examination,
             labels,
             rehearsal: rehearsal.as_deref(),
             study: study.as_deref(),
             has_file: request.mission().is_some(),
         }
+    }
+
+    /// Without one, it keeps that of its request.
+    pub(crate) fn in_language(self, language: Option<Language>) -> Self {
+        Self { language: language.unwrap_or(self.language), ..self }
+    }
+
+    pub(super) fn host(&self) -> String {
+        let host = &self.examination.freeze().environment.host;
+        format!("{}, {}, {}", host.processor, host.architecture, host.kernel)
     }
 
     pub(super) fn contrasts(&self) -> BTreeMap<System, Contrast> {

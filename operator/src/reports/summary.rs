@@ -12,11 +12,11 @@ use successor_protocol::separation::Separation;
 use successor_protocol::trust::Provenance;
 use successor_protocol::{Digest, Id, Name, PublicKey, Score, System};
 
-use super::advice::Note;
 use super::contrast::Contrast;
 use super::listing::Status;
+use super::notes::Note;
 use super::report::Spread;
-use super::{Hints, Report, Step, formation, rehearsal};
+use super::{Hints, Language, Report, Step, formation, rehearsal};
 use crate::authority::Qualification;
 use crate::lifecycle::rehearsal::evidence::Rehearsed;
 
@@ -132,7 +132,7 @@ impl Report<'_> {
             failures: failures.collect(),
             comparisons: self.contrasts(),
             systems: systems.collect(),
-            notes: self.notes(),
+            notes: self.clone().in_language(Some(Language::En)).notes(),
             next_steps: self.next_steps(hints),
             rehearsal: self.rehearsal.map(rehearsal::Summary::of),
             formation: self.study.map(|study| self.formation_summary(study)),

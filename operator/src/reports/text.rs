@@ -6,17 +6,22 @@ use super::advice::Step;
 use super::figures::{score, size, time};
 use super::rehearsal::Story;
 use super::report::title;
-use super::{Hints, Line, Page, Report, Tone};
+use super::{Hints, Line, Page, Report, Tone, say};
 
 impl Report<'_> {
     /// The measurements, the verdict and the notes.
     pub(crate) fn findings(&self) -> Page {
         let mut page = self.systems();
         page.gap();
-        self.contrasts().iter().for_each(|(comparator, it)| page.push(it.line(*comparator)));
+        self.contrasts()
+            .iter()
+            .for_each(|(comparator, it)| page.push(it.line(*comparator, self.language)));
         page.gap();
         let verdict = Line::new(self.tone(), self.assessment().verdict.to_string());
-        page.push(verdict.then(Tone::Plain, format!(": {}", self.verdict_sentence())));
+        page.push(verdict.then(
+            Tone::Plain,
+            self.language.pick(": ", " : ").to_owned() + &self.verdict_sentence(),
+        ));
         if let Some(sentence) = self.regression_sentence() {
             page.push(Line::new(self.tone(), sentence));
         }
@@ -31,36 +36,37 @@ impl Report<'_> {
             page.gap();
         }
         for note in notes {
-            page.push(Line::new(Tone::Doubtful, "Note: ").then(Tone::Plain, note.message));
+            page.push(
+                Line::new(Tone::Doubtful, self.language.pick("Note: ", "Note : "))
+                    .then(Tone::Plain, note.message),
+            );
         }
         page
     }
 
     fn systems(&self) -> Page {
-        let mut page = Page::default();
+        let (language, mut page) = (self.language, Page::default());
+        let (time, size) = (|it| language.figure(time(it)), |it| language.figure(size(it)));
         for (system, label) in self.labels.iter() {
-            page.push(
-                Line::new(Tone::Strong, format!("{:<11}", title(system))).then(Tone::Plain, label),
-            );
+            let name = format!("{:<11}", language.title(system));
+            page.push(Line::new(Tone::Strong, name).then(Tone::Plain, label));
             if let Some(mean) = self.mean_score(system) {
                 page.push(Line::from("  Score    ".to_owned()).then(Tone::Good, score(mean)));
             }
             if let Some(mean) = self.mean_usage(system) {
-                page.push(format!(
-                    "  Time     about {}, with about {}",
-                    time(mean.wall_ns),
-                    size(mean.peak_bytes)
-                ));
+                let (wall, peak) = (time(mean.wall_ns), size(mean.peak_bytes));
+                page.push(format!("  Time     about {wall}, with about {peak}"));
             }
             let Some(spread) = self.spread(system) else { continue };
             let range = format!("({} … {})", time(spread.min_ns), time(spread.max_ns));
-            let others = format!(
-                "CPU {:>8}   Memory {:>9}",
-                time(spread.median_cpu_ns),
-                size(spread.peak_bytes)
+            let (cpu, peak) = (time(spread.median_cpu_ns), size(spread.peak_bytes));
+            let others = say!(
+                language,
+                "CPU {cpu:>8}   Memory {peak:>9}",
+                "CPU {cpu:>8}   Mémoire {peak:>9}"
             );
             page.push(
-                Line::from("  Time     ".to_owned())
+                Line::from(say!(language, "  Time     ", "  Durée    "))
                     .then(Tone::Good, format!("{:<9}", time(spread.median_ns)))
                     .then(Tone::Faint, format!("{range:<24}"))
                     .then(Tone::Plain, others),
@@ -74,10 +80,14 @@ impl Report<'_> {
         let mut page = match (self.rehearsal, self.study) {
             (Some(rehearsed), _) => Story::new(self, rehearsed).page(),
             (_, Some(study)) => {
-                let mut page = self.rounds(study);
+                let mut page = self.rounds(study).page();
+                self.model_sentence().into_iter().for_each(|it| page.push(it));
                 page.gap();
                 page.append(self.findings());
-                page.append(self.trials(study));
+                if let Some(trials) = self.trials(study) {
+                    page.gap();
+                    page.append(trials.page());
+                }
                 page
             }
             _ => self.findings(),
@@ -116,8 +126,7 @@ impl Report<'_> {
         for (system, release) in self.examination.releases().iter() {
             page.fact(title(system), release);
         }
-        let host = &freeze.environment.host;
-        page.fact("Host", format!("{}, {}, {}", host.processor, host.architecture, host.kernel));
+        page.fact("Host", self.host());
         page.fact("Issued", self.examination.receipt().issued_at.to_seconds());
         page.fact("Result", envelope.evidence_hash());
         if self.has_file {

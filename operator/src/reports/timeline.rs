@@ -10,15 +10,27 @@ use crate::journal::{Continuity, Drill, Event, ReworkStep, examination_of};
 
 #[derive(Serialize)]
 pub(crate) struct Moment {
-    pub(super) sequence: u64,
-    pub(super) time: Timestamp,
-    pub(super) event: String,
+    pub(crate) sequence: u64,
+    pub(crate) time: Timestamp,
+    pub(crate) event: String,
 }
 
 impl Moment {
     /// None for an entry that only keeps the books.
     pub(crate) fn of(entry: &Entry<Event>) -> Option<Self> {
         Some(Self { sequence: entry.sequence, time: entry.time, event: event(&entry.event)? })
+    }
+
+    /// Any entry, by its kind alone.
+    pub(crate) fn in_brief(entry: &Entry<Event>) -> Self {
+        let event = match &entry.event {
+            Event::Institution { id, fact: Fact::Decided(it) } => {
+                format!("`{id}`: decision {}", it.decision_id())
+            }
+            Event::Institution { id, .. } => format!("`{id}`: a step of a job or an action"),
+            other => <&str>::from(other).replace('_', " "),
+        };
+        Self { sequence: entry.sequence, time: entry.time, event }
     }
 }
 
@@ -51,7 +63,10 @@ fn event(event: &Event) -> Option<String> {
         }
         Event::Abandoned { examination_id } => format!("{} abandoned", examination_id.short()),
         Event::Rework { slot, step: ReworkStep::Ended(round) } => {
-            format!("a round of formation {slot} ended: {}", round.outcome.words())
+            format!(
+                "a round of formation {slot} ended: {}",
+                round.outcome.words(super::Language::En)
+            )
         }
         Event::Set(setting) => match &**setting {
             Setting::Trusted { name, anchor } if anchor.independence_attestation.is_empty() => {

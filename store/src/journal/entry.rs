@@ -45,7 +45,7 @@ impl Checkpoint {
     }
 }
 
-fn entry_hash(encoded: &[u8]) -> Digest {
+pub(super) fn entry_hash(encoded: &[u8]) -> Digest {
     Digest::of_encoded("journal-entry", encoded)
 }
 

@@ -8,6 +8,7 @@
 mod database;
 mod entry;
 mod file;
+mod paging;
 mod state;
 mod tree;
 mod verify;

@@ -1,6 +1,7 @@
 //! A folder with a home in it, and ways to run our executables there.
 
 pub(crate) mod changes;
+pub(crate) mod console;
 mod missions;
 mod outcome;
 pub(crate) mod package;

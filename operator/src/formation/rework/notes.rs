@@ -63,6 +63,10 @@ impl Told {
         Self { round: number, outcome, fitness, elapsed_ns, notes }
     }
 
+    pub(crate) fn has_ended(&self) -> bool {
+        self.outcome != Outcome::CutShort
+    }
+
     /// Every round. The `latest` have their text, and so has the best.
     pub(crate) fn all(rounds: &[Round], latest: usize, blobs: &Blobs) -> Vec<Self> {
         let best = rounds.iter().rposition(|round| round.outcome == Outcome::Improved);

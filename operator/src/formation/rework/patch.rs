@@ -9,12 +9,19 @@ use similar::TextDiff;
 
 use super::contents::{Contents, Kind};
 
-/// A binary file is only named.
+/// Binary files are named in a preamble, which those tools pass over.
 pub(crate) fn write(old: &Contents, new: &Contents, sink: &mut dyn Write) -> io::Result<()> {
-    for path in old.changes(new) {
+    let texts = |path| Ok::<_, io::Error>(old.text(path)?.zip(new.text(path)?));
+    let changes = old.changes(new);
+    for path in &changes {
+        if texts(path)?.is_none() {
+            writeln!(sink, "Changed, but binary and so not in this patch: {}", quoted(path))?;
+        }
+    }
+    for path in changes {
+        let Some((before, after)) = texts(path)? else { continue };
         let [was, is] = [old, new].map(|it| it.files.get(path).map(|it| it.kind));
-        let [before, after] = [old.text(path)?, new.text(path)?];
-        let (before, after) = (was.map(|it| (it, before)), is.map(|it| (it, after)));
+        let (before, after) = (was.zip(Some(&*before)), is.zip(Some(&*after)));
         if was.zip(is).is_some_and(|(was, is)| (was == Kind::Link) != (is == Kind::Link)) {
             section(path, before, None, sink)?;
             section(path, None, after, sink)?;
@@ -26,28 +33,24 @@ pub(crate) fn write(old: &Contents, new: &Contents, sink: &mut dyn Write) -> io:
 }
 
 /// A file's kind and text, if it is there.
-type Side = Option<(Kind, Option<String>)>;
+type Side<'a> = Option<(Kind, &'a str)>;
 
-fn section(path: &Path, old: Side, new: Side, sink: &mut dyn Write) -> io::Result<()> {
+fn section(path: &Path, old: Side<'_>, new: Side<'_>, sink: &mut dyn Write) -> io::Result<()> {
     let [from, to] = ["a", "b"].map(|side| quoted(&Path::new(side).join(path)));
     writeln!(sink, "diff --git {from} {to}")?;
-    match [&old, &new].map(|side| side.as_ref().map(|(kind, _)| mode(*kind))) {
+    match [old, new].map(|side| side.map(|(kind, _)| mode(kind))) {
         [None, Some(is)] => writeln!(sink, "new file mode {is}")?,
         [Some(was), None] => writeln!(sink, "deleted file mode {was}")?,
         [Some(was), Some(is)] if was != is => writeln!(sink, "old mode {was}\nnew mode {is}")?,
         _ => {}
     }
-    let [(from, before), (to, after)] = [(from, old), (to, new)].map(|(name, side)| {
-        side.map_or(("/dev/null".to_owned(), Some(String::new())), |(_, text)| (name, text))
-    });
-    let (Some(before), Some(after)) = (before, after) else {
-        return writeln!(sink, "Binary files {from} and {to} differ");
-    };
+    let [(from, before), (to, after)] = [(&*from, old), (&*to, new)]
+        .map(|(name, side)| side.map_or(("/dev/null", ""), |it| (name, it.1)));
     // The library also ends a line at a lone carriage return, and no tool that applies patches does.
-    let [before, after] = [&before, &after].map(|it| Vec::from_iter(it.split_inclusive('\n')));
+    let [before, after] = [before, after].map(|it| Vec::from_iter(it.split_inclusive('\n')));
     let diff = (TextDiff::configure().timeout(Duration::from_secs(2)).newline_terminated(true))
         .diff_slices(&before, &after);
-    diff.unified_diff().header(&from, &to).to_writer(sink)
+    diff.unified_diff().header(from, to).to_writer(sink)
 }
 
 fn mode(kind: Kind) -> &'static str {

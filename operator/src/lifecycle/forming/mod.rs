@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use successor_protocol::program::Release;
 use successor_protocol::{Digest, Timestamp, canonical, limits};
 
-pub(crate) use slots::rounds_so_far;
+pub(crate) use slots::{first, rounds_so_far};
 
 use super::evidence::Finding;
 use super::workflow::{Slot, Tools, Workflow};

@@ -6,6 +6,7 @@ use successor_protocol::freeze::{Costs, Freeze};
 use successor_protocol::program::Release;
 use successor_protocol::{Digest, Id, PerSystem};
 use successor_store::Home;
+use successor_store::journal::State;
 
 use super::Forming;
 use super::study::{self, Formed};
@@ -42,10 +43,17 @@ impl Keeper for JournalKeeper<'_> {
     }
 }
 
-/// The rounds of a request's first formation, with their text. None if it forms nothing.
+/// A request's first formation. None if it forms nothing.
+pub(crate) fn first(
+    state: &State<'_>,
+    request: Id,
+) -> Result<Option<Reworking>, successor_store::Error> {
+    state.get(Slot::First.key(request).as_str())
+}
+
+/// The rounds of that, with their text.
 pub(crate) fn rounds_so_far(home: &Home, request: Id) -> Result<Option<Vec<Told>>, Error> {
-    let key = Slot::First.key(request);
-    let row = home.journal::<Operations>().read(|state| state.get::<Reworking>(key.as_str()))?;
+    let row = home.journal::<Operations>().read(|state| first(state, request))?;
     Ok(row.map(|row| Told::all(&row.rework.rounds, usize::MAX, &home.blobs())))
 }
 

@@ -110,7 +110,7 @@ impl Reexamination<'_> {
         let (source, original, mut subject) =
             home.journal::<Operations>().read(|state| self.read(home, state))?;
         let isolation = source.isolation(self.isolation)?;
-        let mut openings = Vec::new();
+        let (incumbent, mut openings) = (subject.systems.current.clone(), Vec::new());
         for program in Program::all_mut(&mut subject.systems, &mut subject.mission) {
             sandbox::adopt_interpreters(program).map_err(Error::NoInterpreter)?;
             if isolation != Some(Isolation::None) && sandbox::exposes(program, home.path()) {
@@ -118,6 +118,10 @@ impl Reexamination<'_> {
                 return Err(Unfreezable { part: "mission".to_owned(), cause }.into());
             }
             openings.extend(program.access.is_open().then(|| program.access.to_string()));
+        }
+        // A parent with other interpreters is another release.
+        if subject.systems.current != incumbent {
+            subject.systems.candidate.origin.iter_mut().for_each(|origin| origin.parent = None);
         }
         // It may come from a package, so the operator has seen no file that asks for these.
         if !openings.is_empty() && !self.allows_access {
@@ -169,8 +173,9 @@ impl Reexamination<'_> {
             }
             _ => current,
         };
-        let systems = PerSystem { current, beta, candidate: candidate.clone() };
-        let systems = systems.try_map(|_, release| books.naturalized(release.clone()))?;
+        let current = books.naturalized(current, None)?;
+        let derived = books.naturalized(candidate.clone(), Some(current.digest()?))?;
+        let systems = PerSystem { current, beta, candidate: derived };
         Ok((source, candidate, Subject::under(&books, mission.asking(self.expect), systems)?))
     }
 }

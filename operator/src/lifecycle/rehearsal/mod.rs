@@ -19,7 +19,7 @@ use successor_protocol::Name;
 use successor_protocol::freeze::Isolation;
 use successor_protocol::mission::Mission;
 
-pub(crate) use request::{Language, Request};
+pub(crate) use request::Request;
 pub(crate) use slots::Formed;
 pub(crate) use underwriting::Course;
 

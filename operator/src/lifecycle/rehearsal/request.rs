@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use successor_protocol::metrics::MAX_EVENTS;
 use successor_protocol::{Id, Version};
 
+use crate::reports::Language;
+
 pub(crate) type Seed = Bounded<0, { u32::MAX }, 42>;
 pub(crate) type MaxCandidates = Bounded<2, 12, 4>;
 pub(crate) type FormationTrials = Bounded<1, 6, 2>;
@@ -64,17 +66,6 @@ pub(crate) enum BuiltIn {
     #[default]
     #[serde(rename = "streaming-metrics-v1")]
     StreamingMetrics,
-}
-
-/// The language of a report.
-#[derive(
-    Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
-)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Language {
-    #[default]
-    En,
-    Fr,
 }
 
 /// A number from `LEAST` to `MOST`, which is `USUAL` unless given.

@@ -12,12 +12,12 @@ use successor_protocol::receipt::Failure;
 pub(crate) use trial::Tried;
 
 use super::verdict::deed;
-use super::{Line, Page, Tone};
+use super::{Language, Line, Page, Tone};
 use crate::development::mishap::Mishap;
 
 /// Who broke which gate, and on what.
 pub(crate) fn headline(mishap: &Mishap, mission: &Mission) -> String {
-    let deed = deed(&Failure { system: mishap.system, cause: mishap.cause }, mission);
+    let deed = deed(&Failure { system: mishap.system, cause: mishap.cause }, mission, Language::En);
     // A receipt has no room for the number, which a program chooses.
     let deed = match mishap.stop {
         Some(Stop::Status(status)) => {

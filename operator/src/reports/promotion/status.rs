@@ -36,7 +36,7 @@ pub(crate) struct StatusReport {
     import: Option<Import>,
     /// What served there, while nothing does here.
     source_release: Option<Digest>,
-    next_steps: Vec<Step>,
+    pub(crate) next_steps: Vec<Step>,
 }
 
 #[derive(Serialize)]

@@ -2,37 +2,32 @@
 
 use super::{Story, renewal};
 use crate::lifecycle::workflow::Arm;
-use crate::reports::Page;
 use crate::reports::language::say;
 
 impl Story<'_> {
-    pub(super) fn phases(&self) -> Page {
-        let (language, mut page) = (self.language, Page::default());
-        let course = self.rehearsed.outcome.underwriting;
-        page.fact(
-            &say!(language, "Underwriting", "Engagement"),
-            say!(
-                language,
-                "`{course}`. No frontier comparator was available.",
-                "`{course}`. Aucun comparateur de pointe n'était disponible."
-            ),
+    /// Each with its name.
+    pub(in crate::reports) fn phases(&self) -> [(&'static str, String); 6] {
+        let (language, outcome) = (self.language, &self.rehearsed.outcome);
+        let (course, cases) = (outcome.underwriting, outcome.challenge.cases);
+        let underwriting = say!(
+            language,
+            "`{course}`. No frontier comparator was available.",
+            "`{course}`. Aucun comparateur de pointe n'était disponible."
         );
-        page.fact("Formation", self.formation());
-        let challenge = &self.rehearsed.outcome.challenge;
-        let (cases, passed) =
-            (challenge.cases, challenge.cases.saturating_sub(challenge.failed.len()));
-        page.fact(
-            &say!(language, "Challenge", "Épreuve"),
-            say!(
-                language,
-                "{passed} of {cases} public adversarial and malformed cases passed.",
-                "{passed} cas publics réussis sur {cases}, hostiles ou mal formés."
-            ),
+        let passed = cases.saturating_sub(outcome.challenge.failed.len());
+        let challenge = say!(
+            language,
+            "{passed} of {cases} public adversarial and malformed cases passed.",
+            "{passed} cas publics réussis sur {cases}, hostiles ou mal formés."
         );
-        page.fact(&say!(language, "Renewal", "Relève"), self.renewal());
-        page.fact("Permissions", self.permissions());
-        page.fact(&say!(language, "Restore", "Restauration"), self.restore());
-        page
+        [
+            (language.pick("Underwriting", "Engagement"), underwriting),
+            ("Formation", self.formation()),
+            (language.pick("Challenge", "Épreuve"), challenge),
+            (language.pick("Renewal", "Relève"), self.renewal()),
+            ("Permissions", self.permissions()),
+            (language.pick("Restore", "Restauration"), self.restore()),
+        ]
     }
 
     fn formation(&self) -> String {

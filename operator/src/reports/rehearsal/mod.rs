@@ -1,6 +1,5 @@
 //! What a rehearsal found, in the language of its request.
 
-mod french;
 mod lifecycle;
 mod qualification;
 mod tables;
@@ -12,10 +11,10 @@ use successor_protocol::rule::Verdict;
 use successor_protocol::{Digest, System};
 
 use super::language::say;
-use super::{Hints, Page, Report, Step};
+use super::{Hints, Language, Page, Report, Step};
 use crate::authority::Lack;
 use crate::lifecycle::rehearsal::evidence::Rehearsed;
-use crate::lifecycle::rehearsal::{Course, Formed, Language};
+use crate::lifecycle::rehearsal::{Course, Formed};
 use crate::lifecycle::workflow::Arm;
 
 /// A rehearsal, with the report on its first examination.
@@ -85,20 +84,17 @@ impl<'a> Summary<'a> {
 
 impl<'a> Story<'a> {
     pub(super) fn new(report: &'a Report<'a>, rehearsed: &'a Rehearsed) -> Self {
-        Self { report, rehearsed, language: rehearsed.request.language }
+        Self { report, rehearsed, language: report.language }
     }
 
     /// The verdict, the qualification, and a line for each other phase.
     pub(super) fn page(&self) -> Page {
         let (request, language) = (&self.rehearsed.request, self.language);
-        let mut page = match language {
-            Language::En => self.report.findings(),
-            Language::Fr => french::findings(self.report),
-        };
-        for part in [self.qualification(), self.phases()] {
-            page.gap();
-            page.append(part);
-        }
+        let mut page = self.report.findings();
+        page.gap();
+        page.append(self.qualification());
+        page.gap();
+        self.phases().into_iter().for_each(|(name, sentence)| page.fact(name, sentence));
         page.gap();
         page.fact(&say!(language, "Request", "Requête"), request.request_id);
         page.fact("Institution", request.institution());
@@ -118,13 +114,11 @@ impl<'a> Story<'a> {
         ));
         page.gap();
         page.append(self.page());
-        let host = &self.report.examination.freeze().environment.host;
-        let host = format!("{}, {}, {}", host.processor, host.architecture, host.kernel);
-        page.fact(&say!(language, "Host", "Machine"), host);
+        page.fact(&say!(language, "Host", "Machine"), self.report.host());
         page.fact(&say!(language, "Evidence", "Preuves"), envelope.evidence_hash());
         for table in [self.units(), self.attempts(), self.trials()] {
             page.gap();
-            page.append(table);
+            page.append(table.page());
         }
         page.gap();
         let advice = say!(

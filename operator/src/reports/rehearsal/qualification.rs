@@ -1,8 +1,10 @@
 //! What stands between the candidate and qualification.
 
-use super::{Story, french};
+use successor_protocol::proof::ComparatorFamily;
+
+use super::Story;
 use crate::authority::Lack;
-use crate::lifecycle::rehearsal::Language;
+use crate::reports::Language;
 use crate::reports::language::say;
 use crate::reports::{Line, Page, Tone};
 
@@ -18,15 +20,29 @@ impl Story<'_> {
                     ", et aucune autorité de production."
                 ),
             ));
+        let lacks = self.lacks();
+        if !lacks.is_empty() {
+            page.push(say!(
+                language,
+                "The candidate still lacks:",
+                "Il manque encore au candidat :"
+            ));
+        }
+        lacks.into_iter().for_each(|lack| page.push(format!("  - {lack}")));
+        page
+    }
+
+    pub(in crate::reports) fn lacks(&self) -> Vec<String> {
+        let language = self.language;
         let (mut comparators, mut costs, mut others) = (Vec::new(), Vec::new(), Vec::new());
         for lack in &self.rehearsed.outcome.lacks {
             match lack {
                 Lack::Comparator(family) if language == Language::Fr => {
-                    comparators.push(french::comparator(*family).to_owned())
+                    comparators.push(french_comparator(*family).to_owned())
                 }
                 Lack::Comparator(family) => comparators.push(family.to_string()),
                 Lack::UnknownCost(cost) if language == Language::Fr => {
-                    costs.push(french::cost(cost.as_str()))
+                    costs.push(french_cost(cost.as_str()))
                 }
                 Lack::UnknownCost(cost) => costs.push(cost.as_str()),
                 Lack::Policy => others.push(say!(
@@ -71,14 +87,25 @@ impl Story<'_> {
                 "un chiffre pour ces coûts inconnus : {costs}"
             )
         }));
-        if !others.is_empty() {
-            page.push(say!(
-                language,
-                "The candidate still lacks:",
-                "Il manque encore au candidat :"
-            ));
-        }
-        others.into_iter().for_each(|lack| page.push(format!("  - {lack}")));
-        page
+        others
+    }
+}
+
+fn french_comparator(family: ComparatorFamily) -> &'static str {
+    match family {
+        ComparatorFamily::Incumbent => "en place",
+        ComparatorFamily::Simple => "simple",
+        ComparatorFamily::Specialist => "spécialiste",
+        ComparatorFamily::General => "généraliste",
+        ComparatorFamily::Human => "humain",
+        ComparatorFamily::Hybrid => "hybride",
+    }
+}
+
+fn french_cost(name: &str) -> &str {
+    match name {
+        "money" => "argent",
+        "review-time" => "temps de relecture",
+        other => other,
     }
 }

@@ -1,31 +1,15 @@
-//! Every measurement of a rehearsal, for `REPORT.txt`.
+//! Every measurement of a rehearsal, as tables.
 
 use successor_protocol::System;
 
 use super::{Story, renewal};
-use crate::lifecycle::workflow::Arm;
-use crate::reports::Page;
 use crate::reports::figures::{factor, time};
+use crate::reports::formation::about_trials;
 use crate::reports::language::say;
-
-/// `header` has its columns between bars.
-fn table(title: String, header: &str, rows: impl Iterator<Item = Vec<String>>) -> Page {
-    let rows: Vec<Vec<_>> =
-        [header.split('|').map(str::to_owned).collect()].into_iter().chain(rows).collect();
-    let width = |column: usize| {
-        rows.iter().filter_map(|row| Some(row.get(column)?.chars().count())).max().unwrap_or(0)
-    };
-    let mut page = Page::from(title);
-    for row in &rows {
-        let cells =
-            row.iter().enumerate().map(|(column, cell)| format!("  {cell:<0$}", width(column)));
-        page.push(cells.collect::<String>().trim_end().to_owned());
-    }
-    page
-}
+use crate::reports::table::Table;
 
 impl Story<'_> {
-    pub(super) fn units(&self) -> Page {
+    pub(in crate::reports) fn units(&self) -> Table {
         let language = self.language;
         let title = say!(
             language,
@@ -38,14 +22,14 @@ impl Story<'_> {
                 times.filter_map(|it| Some(language.figure(time(unit.runs.get(it)?.wall_ns))));
             unit.family.iter().map(ToString::to_string).chain(times).collect()
         });
-        table(
+        Table::new(
             title,
             &say!(language, "Family|Current|Beta|Candidate", "Famille|Current|Beta|Candidat"),
             rows,
         )
     }
 
-    pub(super) fn attempts(&self) -> Page {
+    pub(in crate::reports) fn attempts(&self) -> Table {
         let (language, formation) = (self.language, &self.rehearsed.first().formation);
         let title = say!(
             language,
@@ -67,23 +51,24 @@ impl Story<'_> {
             let measured = attempt.map(|it| figure(it.speedup_bps)).unwrap_or_default();
             vec![prediction.program.to_string(), format!("{least} … {most}"), measured, finding]
         });
-        table(title, &say!(language, "Program|Predicted|Measured", "Programme|Prédit|Mesuré"), rows)
+        Table::new(
+            title,
+            &say!(
+                language,
+                "Program|Predicted|Measured|Prediction",
+                "Programme|Prédit|Mesuré|Prédiction"
+            ),
+            rows,
+        )
     }
 
-    pub(super) fn trials(&self) -> Page {
+    pub(in crate::reports) fn trials(&self) -> Table {
         let language = self.language;
-        let title = say!(
-            language,
-            "Renewal, each arm on fresh final workloads. This is descriptive, and proves nothing about memory.",
-            "Relève, chaque bras sur de nouvelles charges finales. C'est descriptif, et ne prouve rien sur la mémoire."
-        );
+        let title = about_trials(language);
         let rows = renewal(self.rehearsed).into_iter().map(|row| {
             vec![
                 row.trial.to_string(),
-                match row.arm {
-                    Arm::Memory => say!(language, "with", "avec"),
-                    Arm::Control => say!(language, "without", "sans"),
-                },
+                row.arm.words(language).to_owned(),
                 row.programs_tried.to_string(),
                 row.program.map(|it| it.to_string()).unwrap_or_default(),
                 row.speedup_bps.map(|bps| language.figure(factor(bps))).unwrap_or_default(),
@@ -95,6 +80,6 @@ impl Story<'_> {
             "Trial|Memory|Tried|Program|Against Current|Verdict",
             "Paire|Mémoire|Essais|Programme|Face à Current|Verdict"
         );
-        table(title, &header, rows)
+        Table::new(title, &header, rows)
     }
 }

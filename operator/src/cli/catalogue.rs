@@ -1,0 +1,156 @@
+//! The order in which `--help` lists the commands, and the examples that each one's help ends with.
+
+use std::fmt::Write;
+
+use clap::builder::StyledStr;
+use clap::{Command, CommandFactory};
+
+use super::Cli;
+
+const GROUPS: [(&str, &[&str]); 8] = [
+    ("Start here", &["compare", "demo", "examples"]),
+    ("Missions", &["new", "check", "calibrate", "try", "examine", "form", "reexamine"]),
+    ("Results", &["list", "show", "report", "serve", "export", "run"]),
+    (
+        "Serving",
+        &[
+            "status", "admit", "grant", "cutover", "act", "gate", "rollback", "revoke", "impair",
+            "recover",
+        ],
+    ),
+    (
+        "Verifying and auditing",
+        &["verify", "verifier", "record", "audit", "attest", "trust", "keygen", "sign", "apply"],
+    ),
+    (
+        "The home",
+        &["init", "doctor", "inspect", "pause", "resume", "configure", "consent", "erase"],
+    ),
+    (
+        "Backing up and moving",
+        &["backup", "restore", "checkpoint", "pack", "portable", "import", "retire"],
+    ),
+    ("Reference", &["help", "completions", "manual", "schemas"]),
+];
+
+/// Each belongs to the command that it starts with.
+const EXAMPLES: &[&str] = &[
+    "compare 'python3 old.py' 'python3 new.py' --generate 'python3 gen.py {seed}'",
+    "compare 'gzip -9' 'gzip -1' --corpus samples --check 'sh same.sh {input} {output}'",
+    "demo --output evidence",
+    "examples --output missions",
+    "new sorting",
+    "check mission.toml",
+    "calibrate mission.toml",
+    "try mission.toml 'python3 new.py' --seed 7",
+    "examine mission.toml 'python3 new.py' --output evidence",
+    "form mission.toml --supplier 'python3 agent.py' --rounds 20 --output night",
+    "form mission.toml --supplier model --output night",
+    "reexamine 3f9a01c2",
+    "list --limit 10",
+    "show 5f0c2a9e --full",
+    "report 5f0c2a9e --output report.html",
+    "report result.json --public-key operator.txt --language fr --output rapport.html",
+    "serve",
+    "export 5f0c2a9e --output result.json",
+    "run request.json --output result.json",
+    "run 5f0c2a9e --resume",
+    "status sorting",
+    "admit 3f9a01c2 --reason 'read the patch'",
+    "grant 3f9a01c2 --for 24h --budget runs=1000",
+    "cutover 3f9a01c2",
+    "act sorting",
+    "gate 3f9a01c2",
+    "rollback sorting --reason 'slow on real traffic'",
+    "revoke 81d4c6b0 --reason 'no longer needed'",
+    "impair 3f9a01c2 --reason 'wrong on empty input'",
+    "recover 0b7e55a1 --reason 'the host went down'",
+    "verify result.json --public-key operator.txt",
+    "verify --checkpoint checkpoint.json",
+    "verifier add judge --via 'ssh -T judge successor-evaluator --stdio' --public-key judge.txt",
+    "verifier list",
+    "record --output record.jsonl",
+    "audit record.jsonl --public-key operator.txt --output audit.html",
+    "attest 5f0c2a9e --output verdict.json",
+    "trust list",
+    "trust add board --public-key board.txt --role admission,authority",
+    "trust revoke board",
+    "keygen --output board.key",
+    "sign admission payload.json --key board.key --output signed.json",
+    "apply signed.json",
+    "init",
+    "doctor",
+    "inspect --expected-authority operator.txt",
+    "pause",
+    "resume",
+    "configure settings.json",
+    "consent propose record.jsonl --target 'our auditor' --reason 'yearly audit' --approver owner",
+    "consent list",
+    "consent approve 9c41e07d --approver owner",
+    "consent reject 9c41e07d --approver owner --reason 'not this year'",
+    "erase 3f9a01c2 --reason 'it held a password'",
+    "backup home.zip",
+    "restore home.zip --checkpoint checkpoint.json --home restored",
+    "checkpoint --output checkpoint.json",
+    "pack create --output packs",
+    "pack open packs --output workspace",
+    "pack drill",
+    "portable sorting --output portable.json --checkpoint-output checkpoint.json",
+    "portable --scope home --output portable.json --checkpoint-output checkpoint.json",
+    "import portable.json --source-public-key operator.txt --checkpoint checkpoint.json --home new",
+    "retire --reason 'moved to the new host'",
+    "help --language fr",
+    "completions bash",
+    "manual --output share",
+    "schemas --output schemas.json",
+];
+
+/// The command line, with its examples.
+pub(super) fn command() -> Command {
+    let all = Cli::command().mut_subcommands(|command| with_examples(command, ""));
+    let (header, literal) = (*all.get_styles().get_header(), *all.get_styles().get_literal());
+    let mut template = String::from("{about}\n\n{usage-heading} {usage}\n");
+    for (title, names) in GROUPS {
+        let _ = writeln!(template, "\n{header}{title}:{header:#}");
+        for command in names.iter().filter_map(|name| all.find_subcommand(name)) {
+            let (name, about) =
+                (command.get_name(), command.get_about().cloned().unwrap_or_default());
+            let _ = writeln!(template, "  {literal}{name:<12}{literal:#} {about}");
+        }
+    }
+    let _ = write!(template, "\n{header}Options:{header:#}\n{{options}}{{after-help}}");
+    all.help_template(StyledStr::from(template))
+}
+
+/// `parent` is the words before its name, each followed by a space.
+fn with_examples(command: Command, parent: &str) -> Command {
+    let path = format!("{parent}{} ", command.get_name());
+    let own = EXAMPLES.iter().filter(|it| format!("{it} ").starts_with(&path));
+    let examples = String::from_iter(own.map(|it| format!("\n  successor {it}")));
+    let notes = command.get_after_help().map(|it| format!("\n\n{it}")).unwrap_or_default();
+    command
+        .after_help(format!("Examples:{examples}{notes}"))
+        .mut_subcommands(|it| with_examples(it, &path))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn every_command_is_in_a_group_and_every_example_parses() {
+        let all = command();
+        let listed =
+            BTreeSet::from_iter(GROUPS.iter().flat_map(|(_, names)| names.iter().copied()));
+        assert_eq!(listed, all.get_subcommands().map(Command::get_name).collect());
+        for example in EXAMPLES {
+            let words = shlex::split(&format!("successor {example}")).unwrap();
+            assert_eq!(
+                all.clone().try_get_matches_from(words).err().map(|it| it.to_string()),
+                None
+            );
+        }
+    }
+}

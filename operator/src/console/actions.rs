@@ -1,0 +1,168 @@
+//! What the operator can do from the console.
+
+use std::path::Path;
+use std::sync::{MutexGuard, PoisonError};
+use std::thread::{self, JoinHandle};
+
+use axum::Json;
+use axum::http::StatusCode;
+use axum::response::Html;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use successor_protocol::envelope::Envelope;
+use successor_protocol::fault::Party;
+use successor_protocol::{Id, Name, canonical};
+use successor_store::Home;
+
+use super::routes::Call;
+use super::{Console, pages};
+use crate::authority::Authority;
+use crate::cli::values::sentence;
+use crate::continuity::consent::{Answer, Listed};
+use crate::continuity::pack;
+use crate::error::Error;
+use crate::journal::Operations;
+use crate::lifecycle::{Conductor, Request, Unwatched, evidence, is_running, lookup, rehearsal};
+use crate::promotion::lookup::Wanted;
+use crate::promotion::steps::{self, Taken};
+use crate::reports::Report;
+use crate::reports::verification::ResultVerified;
+
+/// The latest rehearsal that was started here.
+pub(super) struct Rehearsing {
+    id: Id,
+    thread: JoinHandle<Result<(), Error>>,
+}
+
+impl Call {
+    /// An empty body stands for an empty object.
+    fn json<T: DeserializeOwned>(&self) -> Result<T, Error> {
+        let body: &[u8] = if self.body.is_empty() { b"{}" } else { &self.body };
+        canonical::from_file_bytes(body).map_err(|cause| Error::Usage(cause.to_string()))
+    }
+}
+
+fn reason(text: &str) -> Result<String, Error> {
+    sentence(text).map_err(|why| Error::Usage(format!("reason: {why}")))
+}
+
+impl Console {
+    pub(super) fn status(&self, _: &Call) -> Result<Json<Value>, Error> {
+        let (paused, checkpoint) = (self.home.journal::<Operations>())
+            .read_checkpointed(crate::authority::registry::is_paused)?;
+        Ok(Json(
+            json!({"public_key": self.home.key().public(), "paused": paused, "checkpoint": checkpoint}),
+        ))
+    }
+
+    pub(super) fn request(&self, call: &Call) -> Result<Json<Request>, Error> {
+        Ok(Json(lookup::run(&self.home, &call.id)?.request))
+    }
+
+    pub(super) fn result(&self, call: &Call) -> Result<Json<Envelope>, Error> {
+        Ok(Json(lookup::finding(&self.home, &call.id)?.envelope))
+    }
+
+    pub(super) fn report(&self, call: &Call) -> Result<Html<String>, Error> {
+        let finding = lookup::finding(&self.home, &call.id)?;
+        Ok(Html(Report::of(&finding).in_language(call.options.language).sheet(&[]).document()?))
+    }
+
+    /// It answers once the request is journalled, so that its page exists. One runs at a time.
+    pub(super) fn rehearse(&self, call: &Call) -> Result<(StatusCode, Json<Value>), Error> {
+        let mut settings: serde_json::Map<String, Value> = call.json()?;
+        let fresh = Id::from_random(successor_store::random()?);
+        settings.entry("request_id").or_insert(json!(fresh));
+        let request: rehearsal::Request = canonical::from_value(&settings.into())
+            .map_err(|cause| Error::Usage(cause.to_string()))?;
+        let (id, mut latest) = (request.request_id, self.rehearsing());
+        if let Some(earlier) = latest.as_ref().filter(|it| !it.thread.is_finished()) {
+            return Err(Error::Running(earlier.id));
+        }
+        let (home, interrupt) =
+            (Home::open(self.home.path(), Party::Operator)?, self.interrupt.clone());
+        let thread = thread::Builder::new().spawn(move || {
+            let conductor =
+                Conductor { home: &home.kept_open(), interrupt: &interrupt, watcher: &Unwatched };
+            conductor.settle(&Request::Rehearsal(request), true).map(drop)
+        })?;
+        // In this order, since asking whether it runs could keep it from starting.
+        let has_begun = || {
+            lookup::run(&self.home, &id.to_string()).is_ok_and(|run| {
+                run.outcome.is_none() && run.stopped_by.is_none() && is_running(&self.home, id)
+            })
+        };
+        while !thread.is_finished() && !has_begun() {
+            thread::sleep(std::time::Duration::from_millis(10));
+        }
+        if thread.is_finished() {
+            thread.join().unwrap_or(Err(Error::Unfinished(id)))?;
+        } else {
+            *latest = Some(Rehearsing { id, thread });
+        }
+        Ok((StatusCode::ACCEPTED, Json(json!({"request_id": id}))))
+    }
+
+    fn rehearsing(&self) -> MutexGuard<'_, Option<Rehearsing>> {
+        self.rehearsing.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// How it ended is in the journal.
+    pub(super) fn finish_rehearsal(&self) {
+        drop(self.rehearsing().take().map(|it| it.thread.join()));
+    }
+
+    /// The body is the result, as it was returned.
+    pub(super) fn verify(&self, call: &Call) -> Result<Json<Value>, Error> {
+        // Never a file's name, as it may be on the command line.
+        let given = call.options.public_key.as_deref().unwrap_or_default().trim();
+        let key = given.to_ascii_lowercase().parse().map_err(|_| Error::InvalidKey {
+            given: given.to_owned(),
+            cause: "expected 64 hex digits".to_owned(),
+        })?;
+        let checked = evidence::check_bytes(Path::new("the file"), &call.body)?;
+        let signers = checked.signers(&[(Party::Operator, key)])?;
+        let sheet = checked.finding.as_ref().map(|it| Report::as_frozen(it).sheet(&signers));
+        let mut verified = json!(ResultVerified::new(&checked, &signers, false));
+        verified["html"] = pages::render(&pages::Verified { sheet })?.into();
+        Ok(Json(verified))
+    }
+
+    pub(super) fn set_paused(&self, paused: bool) -> Result<Json<Value>, Error> {
+        Authority::new(&self.home).set_paused(paused)?;
+        Ok(Json(json!({"paused": paused})))
+    }
+
+    pub(super) fn revoke(&self, call: &Call) -> Result<Json<Taken>, Error> {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Revocation {
+            reason: String,
+            institution: Option<String>,
+        }
+        let given: Revocation = call.json()?;
+        let wanted = Wanted { prefix: &call.id, within: given.institution.as_deref() };
+        let why = reason(&given.reason)?;
+        steps::take(&self.home, |controller| controller.revoke(wanted, why)).map(Json)
+    }
+
+    /// An approver who is a principal signs with their own key, which the console never takes.
+    pub(super) fn rule(&self, call: &Call, approved: bool) -> Result<Json<Listed>, Error> {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Ruling {
+            approver: Name,
+            reason: Option<String>,
+        }
+        let Ruling { approver, reason: why } = call.json()?;
+        let reason = why.as_deref().map(reason).transpose()?;
+        Answer { prefix: &call.id, approver, approved, reason, key: None }
+            .give(&self.home)
+            .map(Json)
+    }
+
+    pub(super) fn drill(&self, _: &Call) -> Result<Json<Value>, Error> {
+        Ok(Json(json!({"status": "passed", "pack": pack::drill(&self.home, &self.interrupt)?})))
+    }
+}

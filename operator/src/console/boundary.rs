@@ -1,0 +1,100 @@
+//! Who may ask, and what every reply carries.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::{Request, State};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use serde_json::json;
+use subtle::ConstantTimeEq;
+use zeroize::Zeroizing;
+
+use super::Console;
+
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
+                      connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+const HEADERS: [(HeaderName, &str); 4] = [
+    (header::CACHE_CONTROL, "no-store"),
+    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    (header::CONTENT_SECURITY_POLICY, POLICY),
+    (header::REFERRER_POLICY, "no-referrer"),
+];
+
+/// A status, with the code and the message of its JSON.
+#[derive(Clone, Copy)]
+pub(super) struct Refusal(pub(super) StatusCode, pub(super) &'static str, pub(super) &'static str);
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        (self.0, Json(json!({"error": self.1, "message": self.2}))).into_response()
+    }
+}
+
+pub(super) struct Token(pub(super) Zeroizing<[u8; 32]>);
+
+/// The header's value, if there is exactly one.
+fn sole(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
+    let mut values = headers.get_all(name).into_iter();
+    values.next().filter(|_| values.next().is_none())?.to_str().ok()
+}
+
+/// Another site's page can send requests here, or have its own name resolve to loopback.
+fn check_source(headers: &HeaderMap, port: u16) -> Result<(), Refusal> {
+    let is_ours = |host: &&str| {
+        ["127.0.0.1", "localhost"]
+            .iter()
+            .any(|it| host.eq_ignore_ascii_case(&format!("{it}:{port}")))
+    };
+    let host = sole(headers, header::HOST).filter(is_ours);
+    let host = host.ok_or(Refusal(
+        StatusCode::FORBIDDEN,
+        "WRONG_HOST",
+        "use the address that `serve` printed",
+    ))?;
+    let is_same =
+        sole(headers, header::ORIGIN).and_then(|it| it.strip_prefix("http://")) == Some(host);
+    if is_same || !headers.contains_key(header::ORIGIN) {
+        Ok(())
+    } else {
+        Err(Refusal(StatusCode::FORBIDDEN, "WRONG_ORIGIN", "only the console's own page may ask"))
+    }
+}
+
+/// Stands before every route.
+pub(super) async fn guard(
+    State(console): State<Arc<Console>>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let unframed = request.extensions().get::<Refusal>().copied();
+    let mut response = match unframed.or(check_source(request.headers(), console.port).err()) {
+        Some(refusal) => refusal.into_response(),
+        None => next.run(request).await,
+    };
+    response
+        .headers_mut()
+        .extend(HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    response
+}
+
+/// Stands before every route that knows anything of the home.
+pub(super) async fn authenticate(
+    State(console): State<Arc<Console>>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let given = sole(request.headers(), header::AUTHORIZATION).and_then(|it| it.split_once(' '));
+    let given = given.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+    let given = given.and_then(|(_, token)| hex::decode(token.trim()).ok());
+    if given.is_some_and(|it| it.ct_eq(&*console.token.0).into()) {
+        return next.run(request).await;
+    }
+    let message = "that is not the token in this home's `api.token`";
+    (
+        [(header::WWW_AUTHENTICATE, "Bearer")],
+        Refusal(StatusCode::UNAUTHORIZED, "UNAUTHORIZED", message),
+    )
+        .into_response()
+}

@@ -1,0 +1,132 @@
+//! Institutions, their releases and their grants.
+
+use askama::Template;
+use successor_protocol::Digest;
+use successor_store::journal::State;
+
+use super::{Pager, ROWS, text};
+use crate::authority::books::Books;
+use crate::authority::{GrantSummary, Standing, Succession};
+use crate::console::Console;
+use crate::console::routes::Call;
+use crate::error::Error;
+use crate::journal::{Operations, listings};
+use crate::promotion::lookup;
+use crate::promotion::status::Status;
+use crate::reports::promotion::StatusReport;
+use crate::reports::{Hints, Step, Tone, frozen_label};
+
+/// The cutovers that an institution's page goes back through.
+const LINEAGE: usize = 100;
+
+#[derive(Template)]
+#[template(path = "console/institutions.html")]
+pub(in crate::console) struct Institutions {
+    rows: Vec<Status>,
+    pager: Pager,
+}
+
+#[derive(Template)]
+#[template(path = "console/institution.html")]
+pub(in crate::console) struct Institution {
+    status: Status,
+    /// The newest first.
+    lineage: Vec<Succession>,
+    grants: Vec<GrantSummary>,
+    steps: Vec<Step>,
+}
+
+#[derive(Template)]
+#[template(path = "console/grants.html")]
+pub(in crate::console) struct Grants {
+    grants: Vec<GrantSummary>,
+    pager: Pager,
+}
+
+/// Users' own missions come before rehearsals.
+pub(in crate::console) fn institutions(
+    console: &Console,
+    call: &Call,
+) -> Result<Institutions, Error> {
+    console.home.journal::<Operations>().read(|state| {
+        let mut names = lookup::institutions(state)?;
+        names.sort_by_key(|name| name.as_str().starts_with("rehearsal-"));
+        let pager = Pager::new("institutions", call, names.len());
+        let rows = pager.part(names).map(|name| Status::read(state, &name));
+        Ok(Institutions { rows: rows.collect::<Result<_, _>>()?, pager })
+    })
+}
+
+pub(in crate::console) fn institution(
+    console: &Console,
+    call: &Call,
+) -> Result<Institution, Error> {
+    console.home.journal::<Operations>().read(|state| {
+        let status = Status::read(state, &lookup::institution(state, &call.id)?)?;
+        let books = Books::of(state, &status.institution.id)?;
+        let live = status.releases.iter().flat_map(|(standing, _)| &standing.grants);
+        Ok(Institution {
+            lineage: books.lineage()?.into_iter().rev().take(LINEAGE).collect(),
+            grants: live.map(|it| books.grant_summary(&it.id)).collect::<Result<_, _>>()?,
+            steps: StatusReport::new(&status, &Hints::default()).next_steps,
+            status,
+        })
+    })
+}
+
+pub(in crate::console) fn grants(console: &Console, call: &Call) -> Result<Grants, Error> {
+    console.home.journal::<Operations>().read(|state: &State<'_>| {
+        let pager = Pager::new("grants", call, listings::count::<listings::Granted>(state)?);
+        let summary =
+            |it: listings::Granted| Books::of(state, &it.institution)?.grant_summary(&it.grant);
+        let grants = listings::latest(state, pager.skipped(), ROWS)?.into_iter().map(summary);
+        Ok(Grants { grants: grants.collect::<Result<_, _>>()?, pager })
+    })
+}
+
+impl Status {
+    fn goal(&self) -> &str {
+        self.constitution.as_ref().map_or("", |it| &it.goal)
+    }
+
+    fn service(&self) -> (Tone, &'static str) {
+        match self.standing(self.institution.serving) {
+            None => (Tone::Plain, "nothing serves"),
+            Some(it) if it.serving.is_ok() => (Tone::Good, "serving"),
+            Some(_) => (Tone::Doubtful, "may not act"),
+        }
+    }
+
+    /// A release's command, if it is among those that are shown.
+    fn label(&self, release: &Digest) -> String {
+        self.standing(Some(*release)).map(|it| frozen_label(&it.manifest)).unwrap_or_default()
+    }
+}
+
+impl Standing {
+    /// The four facts, each with whether it holds.
+    fn facts(&self) -> [(&'static str, bool); 4] {
+        [
+            ("proved", self.proved.is_ok() || self.admitted.is_ok()),
+            ("admitted", self.admitted.is_ok()),
+            ("granted", !self.grants.is_empty()),
+            ("serving", self.serving.is_ok()),
+        ]
+    }
+}
+
+impl GrantSummary {
+    fn state(&self) -> (Tone, String) {
+        match self.lapse.map(<&str>::from) {
+            None => (Tone::Good, "live".to_owned()),
+            Some(code) => {
+                (Tone::Plain, code.trim_start_matches("GRANT_").replace('_', " ").to_lowercase())
+            }
+        }
+    }
+
+    fn left(&self) -> String {
+        let left = |(unit, all)| format!("{} of {all} {unit}", self.account.left(unit));
+        Vec::from_iter(self.account.allowed.iter().map(left)).join(", ")
+    }
+}

@@ -1,0 +1,71 @@
+//! The home as a whole: its consents, its journal and its tools.
+
+use std::cmp::Reverse;
+
+use askama::Template;
+use successor_protocol::{Digest, PublicKey};
+
+use super::{Pager, text};
+use crate::authority::registry;
+use crate::console::Console;
+use crate::console::routes::Call;
+use crate::continuity::consent::{self, Listed, Standing};
+use crate::error::Error;
+use crate::journal::{Drill, LastDrill, Operations};
+use crate::reports::timeline::Moment;
+
+/// Most entries only keep the books, so a page of the journal takes more than a list does.
+const ENTRIES: usize = 100;
+
+#[derive(Template)]
+#[template(path = "console/consents.html")]
+pub(in crate::console) struct Consents {
+    /// Each with whether its approver has a key, and so must sign.
+    consents: Vec<(Listed, bool)>,
+    pager: Pager,
+}
+
+#[derive(Template)]
+#[template(path = "console/journal.html")]
+pub(in crate::console) struct Journal {
+    /// The newest first, each with whether it is worth a look.
+    moments: Vec<(Moment, bool)>,
+    /// The entry before the last one here, with its hash.
+    older: Option<(u64, Digest)>,
+}
+
+#[derive(Template)]
+#[template(path = "console/tools.html")]
+pub(in crate::console) struct Tools {
+    public_key: PublicKey,
+    last_drill: Option<LastDrill>,
+}
+
+/// Those that are pending come first.
+pub(in crate::console) fn consents(console: &Console, call: &Call) -> Result<Consents, Error> {
+    console.home.journal::<Operations>().read(|state| {
+        let mut all = consent::all(state)?;
+        all.sort_by_key(|it| (it.status != Standing::Pending, Reverse(it.manifest.proposed_at)));
+        let pager = Pager::new("consents", call, all.len());
+        let entry = |it: Listed| {
+            registry::anchor_if_any(state, &it.manifest.approver).map(|key| (it, key.is_some()))
+        };
+        Ok(Consents { consents: pager.part(all).map(entry).collect::<Result<_, _>>()?, pager })
+    })
+}
+
+pub(in crate::console) fn journal(console: &Console, call: &Call) -> Result<Journal, Error> {
+    let from = call.options.entry.zip(call.options.hash);
+    let entries = console.home.journal::<Operations>().back_from(from, ENTRIES)?;
+    let moment =
+        |entry| Moment::of(entry).map_or_else(|| (Moment::in_brief(entry), false), |it| (it, true));
+    Ok(Journal {
+        older: entries.last().map(|it| (it.sequence - 1, it.previous)).filter(|it| it.0 > 0),
+        moments: entries.iter().map(moment).collect(),
+    })
+}
+
+pub(in crate::console) fn tools(console: &Console, _: &Call) -> Result<Tools, Error> {
+    let last_drill = console.home.journal::<Operations>().read(LastDrill::load)?;
+    Ok(Tools { public_key: console.home.key().public(), last_drill })
+}

@@ -1,0 +1,123 @@
+//! Every route. None admits, grants or cuts over.
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::body::Bytes;
+use axum::extract::{Path, Query, State};
+use axum::http::{StatusCode, header};
+use axum::response::{Html, IntoResponse, Response};
+use axum::routing::{MethodRouter, get, post};
+use axum::{Json, Router, middleware};
+use serde::Deserialize;
+use serde_json::json;
+use successor_protocol::Digest;
+
+use super::boundary::{self, Refusal};
+use super::{Console, pages};
+use crate::error::Error;
+use crate::reports::html::STYLE;
+use crate::reports::{Hints, Language, explanation};
+
+/// Whatever a route may be given.
+pub(super) struct Call {
+    /// The id in its path.
+    pub(super) id: String,
+    pub(super) options: Options,
+    pub(super) body: Bytes,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Options {
+    /// Pages count from 1.
+    pub(super) page: Option<u32>,
+    pub(super) language: Option<Language>,
+    /// A journal entry's number and hash, to list back from.
+    pub(super) entry: Option<u64>,
+    pub(super) hash: Option<Digest>,
+    pub(super) public_key: Option<String>,
+}
+
+type Route = MethodRouter<Arc<Console>>;
+
+pub(super) fn router(console: Arc<Console>) -> Router {
+    let asset = |kind: &'static str, text: &'static str| {
+        get(move || async move { ([(header::CONTENT_TYPE, kind)], text) })
+    };
+    let private = Router::new()
+        .route("/view/institutions", view(pages::institutions))
+        .route("/view/institutions/{id}", view(pages::institution))
+        .route("/view/examinations", view(pages::examinations))
+        .route("/view/examinations/{id}", view(pages::examination))
+        .route("/view/grants", view(pages::grants))
+        .route("/view/consents", view(pages::consents))
+        .route("/view/journal", view(pages::journal))
+        .route("/view/tools", view(pages::tools))
+        .route("/api/status", read(Console::status))
+        .route("/api/requests/{id}/request.json", read(Console::request))
+        .route("/api/requests/{id}/result.json", read(Console::result))
+        .route("/api/requests/{id}/report.html", read(Console::report))
+        .route("/api/rehearsals", act(Console::rehearse))
+        .route("/api/verify", act(Console::verify))
+        .route("/api/pause", act(|console, _| console.set_paused(true)))
+        .route("/api/resume", act(|console, _| console.set_paused(false)))
+        .route("/api/revoke/{id}", act(Console::revoke))
+        .route("/api/consents/{id}/approve", act(|console, call| console.rule(call, true)))
+        .route("/api/consents/{id}/reject", act(|console, call| console.rule(call, false)))
+        .route("/api/drill", act(Console::drill))
+        .fallback(Refusal(StatusCode::NOT_FOUND, "NOT_FOUND", "there is no such page"))
+        .layer(middleware::from_fn_with_state(Arc::clone(&console), boundary::authenticate));
+    Router::new()
+        .route("/", asset("text/html; charset=utf-8", include_str!("../../assets/console.html")))
+        .route("/console.js", asset("text/javascript", include_str!("../../assets/console.js")))
+        .route("/console.css", asset("text/css", include_str!("../../assets/console.css")))
+        .route("/sheet.css", asset("text/css; charset=utf-8", STYLE))
+        .route("/icon.svg", asset("image/svg+xml", include_str!("../../assets/icon.svg")))
+        .route("/healthz", asset("application/json", r#"{"status":"ok"}"#))
+        .merge(private)
+        .layer(middleware::from_fn_with_state(Arc::clone(&console), boundary::guard))
+        .with_state(console)
+}
+
+type Work<T> = fn(&Console, &Call) -> Result<T, Error>;
+type Given = (State<Arc<Console>>, Option<Path<String>>, Query<Options>);
+
+fn read<T: IntoResponse + 'static>(work: Work<T>) -> Route {
+    get(move |given, body| respond(given, body, work))
+}
+
+fn act<T: IntoResponse + 'static>(work: Work<T>) -> Route {
+    post(move |given, body| respond(given, body, work))
+}
+
+/// A part of the page.
+fn view<T: Template + 'static>(page: Work<T>) -> Route {
+    let work =
+        move |console: &Console, call: &Call| Ok(Html(pages::render(&page(console, call)?)?));
+    get(move |given, body| respond(given, body, work))
+}
+
+/// The journal blocks, so the work gets a thread.
+async fn respond<T: IntoResponse>(
+    (State(console), id, Query(options)): Given,
+    body: Bytes,
+    work: impl FnOnce(&Console, &Call) -> Result<T, Error> + Send + 'static,
+) -> Response {
+    let call = Call { id: id.map(|Path(id)| id).unwrap_or_default(), options, body };
+    let reply = move || work(&console, &call).map_err(|error| failure(&error)).into_response();
+    let reply = tokio::task::spawn_blocking(reply).await;
+    reply.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
+}
+
+/// The same object as on the command line.
+fn failure(error: &Error) -> impl IntoResponse + use<> {
+    let status = match error.code() {
+        "UNKNOWN_ID" | "UNKNOWN_INSTITUTION" | "UNKNOWN_GRANT" => StatusCode::NOT_FOUND,
+        "USAGE" | "MALFORMED" | "INVALID_KEY" | "NOT_AUTHENTIC" | "WRONG_SIGNER" => {
+            StatusCode::UNPROCESSABLE_ENTITY
+        }
+        "HOST_FAILED" | "HOME_DAMAGED" => StatusCode::INTERNAL_SERVER_ERROR,
+        _ => StatusCode::CONFLICT,
+    };
+    (status, Json(json!({"error": error.code(), "message": explanation(error, &Hints::default())})))
+}

@@ -1,0 +1,71 @@
+//! The three kinds of chart. Each is placed in percent, so its text keeps its size on any screen.
+
+use askama::Template;
+use successor_protocol::System;
+
+use super::scale::{Percent, Tick};
+use super::{stretches, text};
+use crate::reports::Tone;
+
+/// An estimate with its interval, against the margin, for each comparator.
+#[derive(Template)]
+#[template(path = "forest.html")]
+pub(super) struct Forest {
+    pub(super) rows: Vec<Estimate>,
+    pub(super) equal: Percent,
+    pub(super) ticks: Vec<Tick>,
+    pub(super) legend: String,
+}
+
+pub(super) struct Estimate {
+    pub(super) tone: Tone,
+    pub(super) figure: String,
+    pub(super) against: String,
+    pub(super) bounds: String,
+    pub(super) at: Percent,
+    pub(super) interval: Option<[Percent; 2]>,
+    pub(super) margin: [Percent; 2],
+}
+
+/// Every system's result on every workload, one line to a workload.
+#[derive(Template)]
+#[template(path = "pairs.html")]
+pub(super) struct Pairs {
+    pub(super) systems: Vec<(System, &'static str)>,
+    pub(super) families: Vec<Family>,
+    pub(super) ticks: Vec<Tick>,
+    pub(super) radius: f64,
+}
+
+pub(super) struct Family {
+    pub(super) name: String,
+    pub(super) tally: String,
+    pub(super) height: f64,
+    pub(super) lines: Vec<Pair>,
+}
+
+pub(super) struct Pair {
+    pub(super) y: f64,
+    pub(super) ends: [Percent; 2],
+    pub(super) points: Vec<(System, Percent)>,
+}
+
+/// One amount for each system.
+#[derive(Template)]
+#[template(path = "bars.html")]
+pub(super) struct Bars {
+    pub(super) rows: Vec<Bar>,
+}
+
+pub(super) struct Bar {
+    pub(super) system: System,
+    pub(super) name: &'static str,
+    pub(super) figure: String,
+    pub(super) width: Percent,
+}
+
+impl Estimate {
+    fn margin_width(&self) -> Percent {
+        Percent(self.margin[1].0 - self.margin[0].0)
+    }
+}

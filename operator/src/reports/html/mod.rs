@@ -1,0 +1,125 @@
+//! Reports as one HTML page, which needs no other file and runs no script.
+
+mod audit;
+mod charts;
+mod custody;
+mod examination;
+mod measurements;
+mod scale;
+
+use askama::Template;
+use base64::Engine;
+use sha2::{Digest, Sha256};
+
+use super::table::Table;
+use super::{Language, Tone};
+use charts::{Bars, Forest, Pairs};
+
+/// Reports and the console share it.
+pub(crate) const STYLE: &str = include_str!("../../../assets/sheet.css");
+
+/// A report, laid out. Every string in it is text, which the templates escape.
+#[derive(Template)]
+#[template(path = "sheet.html")]
+pub(crate) struct Sheet {
+    language: Language,
+    /// What it is about.
+    subject: String,
+    tone: Tone,
+    /// The finding, in a few words.
+    headline: String,
+    /// Its name for scripts.
+    code: String,
+    /// What follows the headline at once.
+    lead: Vec<Block>,
+    sections: Vec<Section>,
+}
+
+struct Section {
+    title: String,
+    blocks: Vec<Block>,
+}
+
+enum Block {
+    Sentence(String),
+    Text(String),
+    Aside(String),
+    Warning(String),
+    Command(String),
+    List(Vec<String>),
+    /// Names with their values, which are commands, ids or keys.
+    Facts(Vec<(String, String)>),
+    /// Figures in large type, each over its name.
+    Figures(Vec<(String, String)>),
+    Table(Table),
+    /// A table that opens when its caption is clicked.
+    Folded(Table),
+    Marks(Vec<Mark>),
+    Timeline(Vec<Step>),
+    Forest(Forest),
+    Pairs(Pairs),
+    Bars(Bars),
+}
+
+/// A condition, and how it came out.
+struct Mark {
+    tone: Tone,
+    name: String,
+    outcome: String,
+    detail: String,
+}
+
+/// One moment in a chain of custody.
+struct Step {
+    when: String,
+    what: String,
+    detail: String,
+}
+
+#[derive(Template)]
+#[template(path = "document.html")]
+struct Document<'a> {
+    sheet: &'a Sheet,
+    /// Lets the page's own policy admit its style, and nothing else.
+    style_hash: String,
+}
+
+impl Section {
+    /// None if it has nothing in it.
+    fn of(title: &str, blocks: impl IntoIterator<Item = Block>) -> Option<Self> {
+        let blocks = Vec::from_iter(blocks);
+        (!blocks.is_empty()).then(|| Self { title: title.to_owned(), blocks })
+    }
+}
+
+impl Sheet {
+    /// The whole page.
+    pub(crate) fn document(&self) -> std::io::Result<String> {
+        let style_hash = base64::engine::general_purpose::STANDARD.encode(Sha256::digest(STYLE));
+        Document { sheet: self, style_hash }.render().map_err(askama::Error::into_io_error)
+    }
+}
+
+impl Tone {
+    /// Its class in the style sheet.
+    pub(crate) fn class(self) -> &'static str {
+        match self {
+            Self::Good => "good",
+            Self::Doubtful => "doubtful",
+            Self::Bad => "bad",
+            _ => "plain",
+        }
+    }
+}
+
+/// Every template's way to show a text: what a terminal would not print is spelt out here too.
+pub(crate) fn text(value: impl std::fmt::Display) -> String {
+    successor_protocol::printable(&value.to_string())
+}
+
+/// A sentence's stretches, each with whether it stood between backticks.
+fn stretches(sentence: &str) -> Vec<(bool, String)> {
+    let is_paired = sentence.matches('`').count().is_multiple_of(2);
+    let pieces = sentence.splitn(if is_paired { usize::MAX } else { 1 }, '`');
+    [false, true].into_iter().cycle().zip(pieces.map(text)).collect()
+}
