@@ -146,7 +146,10 @@ impl Home {
 
     /// Checks its journal's pages and chain without knowing its rules. What `visit` saw is only
     /// authentic if this returns without an error.
-    pub fn verify_chain<E: DeserializeOwned>(&self, visit: impl FnMut(E)) -> Result<(), Error> {
+    pub fn verify_chain<E: DeserializeOwned + Send>(
+        &self,
+        visit: impl FnMut(E),
+    ) -> Result<(), Error> {
         journal::verify_chain(&self.journal, &self.key.public(), visit)
     }
 

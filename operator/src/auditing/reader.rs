@@ -4,11 +4,11 @@ use std::fmt::Display;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
+use std::sync::mpsc;
+use std::thread;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use successor_protocol::freeze::Parties;
-use successor_protocol::trust::{Anchor, Trust};
 use successor_protocol::{Digest, PublicKey, Record, Signed, Verified, canonical, limits};
 use successor_store::Error as StoreError;
 use successor_store::journal::{Checkpoint, Entry};
@@ -16,6 +16,9 @@ use successor_store::journal::{Checkpoint, Entry};
 use super::record::Header;
 use crate::error::Error;
 use crate::lifecycle::documents::{self, Document};
+
+/// Entries that may wait for their turn.
+const READ_AHEAD: usize = 16;
 
 pub(super) struct Reader<'a> {
     path: &'a Path,
@@ -71,11 +74,35 @@ impl<'a> Reader<'a> {
     }
 
     /// Gives `visit` each entry of one book, and then checks that `key` sealed exactly those.
-    pub(super) fn book<E: DeserializeOwned, S: Record + DeserializeOwned>(
+    /// Another thread reads ahead meanwhile.
+    pub(super) fn book<E: DeserializeOwned + Send, S: Record + DeserializeOwned + Send>(
+        &mut self,
+        book: (&'static str, PublicKey),
+        sealed: fn(&S) -> (u64, Digest),
+        mut visit: impl FnMut(Entry<E>, &Checkpoint, Place<'a>) -> Result<(), Error>,
+    ) -> Result<Verified<S>, Error> {
+        let (sender, entries) = mpsc::sync_channel(READ_AHEAD);
+        // It fails once an entry has been refused, and then that is the error.
+        let send = move |entry, position: &Checkpoint, place: Place<'a>| {
+            sender
+                .send((entry, position.clone(), place))
+                .map_err(|_| place.blame("it was not read"))
+        };
+        thread::scope(|scope| {
+            let reader =
+                thread::Builder::new().spawn_scoped(scope, || self.follow(book, sealed, send))?;
+            entries
+                .into_iter()
+                .try_for_each(|(entry, position, place)| visit(entry, &position, place))?;
+            reader.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause))
+        })
+    }
+
+    fn follow<E: DeserializeOwned, S: Record + DeserializeOwned>(
         &mut self,
         (book, key): (&'static str, PublicKey),
         sealed: fn(&S) -> (u64, Digest),
-        mut visit: impl FnMut(Entry<E>, &Checkpoint, Place<'a>) -> Result<(), Error>,
+        visit: impl Fn(Entry<E>, &Checkpoint, Place<'a>) -> Result<(), Error>,
     ) -> Result<Verified<S>, Error> {
         let (mut position, mut last, mut time) = (Checkpoint::genesis(&key), None, None);
         loop {
@@ -92,13 +119,9 @@ impl<'a> Reader<'a> {
                     .blame("it was changed, for what follows holds another hash of it")
             };
             if value.get("domain").is_some() {
-                let trust = Trust::from_iter([(
-                    Parties::principal(S::ROLE),
-                    Anchor::local(key, [S::ROLE]),
-                )]);
                 let seal: Signed<S> =
                     canonical::from_value(&value).map_err(|cause| place.blame(cause))?;
-                let seal = seal.verify(&trust).map_err(|cause| place.blame(cause))?;
+                let seal = documents::sealed_by(seal, key).map_err(|cause| place.blame(cause))?;
                 return match sealed(&seal) {
                     (sequence, _) if sequence != position.sequence => {
                         Err(place.blame(format_args!("the seal here is for {sequence} entries")))

@@ -111,6 +111,11 @@ impl<'a> Authority<'a> {
         self.commit(|desk| desk.decide(command.into()))
     }
 
+    /// Applies several in one commit, each after those before it. If one is refused, none is applied.
+    pub fn apply_all(&self, commands: impl IntoIterator<Item: Into<Command>>) -> Result<(), Error> {
+        self.commit(|desk| commands.into_iter().try_for_each(|it| desk.decide(it.into())))
+    }
+
     /// Where an institution stands.
     pub fn institution(&self, id: &Name) -> Result<Institution, Error> {
         self.read(id, |books| Ok(books.institution.clone()))

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use strum::EnumMessage;
 use successor_protocol::freeze::{Host, Parties};
-use successor_protocol::trust::{Anchor, Role, Trust};
+use successor_protocol::trust::Role;
 use successor_protocol::{
     Digest, Hasher, Id, Name, PublicKey, Record, SecretKey, Signed, Timestamp, Version, canonical,
 };
@@ -20,7 +20,7 @@ use successor_store::journal::Checkpoint;
 use super::packing::blob_named;
 use crate::authority::ArtifactKind;
 use crate::error::Error;
-use crate::lifecycle::documents::{Flaw, require};
+use crate::lifecycle::documents::{Flaw, require, sealed_by};
 
 pub(super) const NAME: &str = "manifest.jsonl";
 pub(super) const MOST_ITEMS: usize = 2_000_000;
@@ -334,8 +334,7 @@ impl Manifest {
             (line, following) = (following, next()?);
         }
         let Header { public_key, checkpoint, .. } = &manifest.header;
-        let signer = (Parties::principal(Seal::ROLE), Anchor::local(*public_key, [Seal::ROLE]));
-        let seal = parse::<Signed<Seal>>(&line)?.verify(&Trust::from_iter([signer]));
+        let seal = sealed_by(parse::<Signed<Seal>>(&line)?, *public_key);
         require(
             seal.is_ok_and(|it| it.lines == hasher.finish())
                 && checkpoint.identity == public_key.urn(),

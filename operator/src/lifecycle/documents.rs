@@ -5,8 +5,9 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use successor_protocol::examination::Mismatch;
-use successor_protocol::trust::Trust;
-use successor_protocol::{canonical, limits};
+use successor_protocol::freeze::Parties;
+use successor_protocol::trust::{Anchor, Trust, TrustError};
+use successor_protocol::{PublicKey, Record, Signed, Verified, canonical, limits};
 use successor_store::{Home, private};
 
 use crate::authority;
@@ -106,6 +107,14 @@ impl Flaw {
 
 pub(crate) fn require(holds: bool, otherwise: &'static str) -> Result<(), Flaw> {
     if holds { Ok(()) } else { Err(Flaw::binding(otherwise)) }
+}
+
+/// Checks a seal that only the party with `key` may have made.
+pub(crate) fn sealed_by<S: Record>(
+    seal: Signed<S>,
+    key: PublicKey,
+) -> Result<Verified<S>, TrustError> {
+    seal.verify(&Trust::from_iter([(Parties::principal(S::ROLE), Anchor::local(key, [S::ROLE]))]))
 }
 
 pub(crate) fn read<T: DeserializeOwned>(path: &Path, wanted: Document) -> Result<T, Error> {

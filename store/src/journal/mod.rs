@@ -9,6 +9,9 @@ mod database;
 mod entry;
 mod file;
 mod paging;
+#[cfg(test)]
+mod power_cuts;
+mod spill;
 mod state;
 mod tree;
 mod verify;
@@ -32,7 +35,7 @@ use entry::Head;
 /// A pure state machine over a journal. Replaying the entries must give the same rows, always.
 pub trait Machine {
     /// What happens.
-    type Event: Serialize + DeserializeOwned;
+    type Event: Serialize + DeserializeOwned + Send;
 
     /// Writes the rows that `entry` changes.
     fn apply(state: &mut State<'_>, entry: &Entry<Self::Event>) -> Result<(), Error>;

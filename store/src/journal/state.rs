@@ -8,8 +8,14 @@ use serde::de::DeserializeOwned;
 use successor_protocol::{Digest, Timestamp, canonical};
 
 use super::database::{Cells, Failure};
+use super::spill::Spill;
 use super::tree::{self, Leaves, Writes};
 use crate::Error;
+
+/// A replay moves its rows to disk when it holds this many.
+const HELD_ROWS: usize = 20_000;
+/// Or when they have this many bytes.
+const HELD_BYTES: usize = 16 << 20;
 
 /// A kind of row in a machine's state.
 pub trait Row: Serialize + DeserializeOwned {
@@ -24,6 +30,11 @@ pub struct State<'a> {
     cells: &'a dyn Cells,
     root: Digest,
     changed: BTreeMap<String, Vec<u8>>,
+    /// The bytes in those rows.
+    held_bytes: usize,
+    /// Whether it is a replay, which may outgrow memory.
+    is_detached: bool,
+    spill: Option<Spill>,
     journal: &'a Path,
     now: Timestamp,
 }
@@ -59,13 +70,25 @@ impl<'a> State<'a> {
         journal: &'a Path,
         now: Timestamp,
     ) -> Self {
-        Self { cells, root, changed: BTreeMap::new(), journal, now }
+        Self {
+            cells,
+            root,
+            changed: BTreeMap::new(),
+            held_bytes: 0,
+            is_detached: false,
+            spill: None,
+            journal,
+            now,
+        }
     }
 
-    /// An empty state in memory, on which a history from elsewhere can be replayed. `name` stands
-    /// for it in errors.
+    /// An empty state on which a history can be replayed. `name` stands for it in errors. What
+    /// does not fit in a few megabytes goes to a temporary file.
     pub fn detached(name: &'a Path) -> Self {
-        Self::new(&NoCells, tree::EMPTY, name, SystemTime::UNIX_EPOCH.into())
+        Self {
+            is_detached: true,
+            ..Self::new(&NoCells, tree::EMPTY, name, SystemTime::UNIX_EPOCH.into())
+        }
     }
 
     /// The time: the clock's, but never before the last entry's. In a replay, the entry's own.
@@ -111,8 +134,40 @@ impl<'a> State<'a> {
 
     /// Sets the row with `key`.
     pub fn put<R: Row>(&mut self, key: &R::Key, row: &R) -> Result<(), Error> {
-        self.changed.insert(cell_key::<R>(key), canonical::to_bytes(row)?);
+        let value = canonical::to_bytes(row)?;
+        self.held_bytes += value.len();
+        self.held_bytes -= self.changed.insert(cell_key::<R>(key), value).map_or(0, |it| it.len());
+        if self.is_detached && (self.changed.len() >= HELD_ROWS || self.held_bytes >= HELD_BYTES) {
+            self.move_to_disk().map_err(|failure| failure.at(&std::env::temp_dir()))?;
+        }
         Ok(())
+    }
+
+    fn move_to_disk(&mut self) -> Result<(), Failure> {
+        let spill = self.spill.take().map_or_else(Spill::new, Ok)?;
+        self.held_bytes = 0;
+        self.spill.insert(spill).absorb(std::mem::take(&mut self.changed))
+    }
+
+    /// Whether a replay has the very rows that `cells` hold under `root`. It gives their number.
+    pub(super) fn matches(&self, cells: &dyn Cells, root: Digest) -> Result<Option<u64>, Failure> {
+        let (mut rows, mut is_same, mut finder) = (0, true, tree::Finder::new(cells, root));
+        let mut compare = |key: &str, value: &[u8]| {
+            rows += 1;
+            is_same = is_same
+                && cells.cell(key)?.as_deref() == Some(value)
+                && finder.find(&key_hash(key))? == Some(value_hash(value));
+            Ok(())
+        };
+        self.changed.iter().try_for_each(|(key, value)| compare(key, value))?;
+        self.spill.iter().try_for_each(|spill| {
+            spill.each(
+                |key, value| {
+                    if self.changed.contains_key(key) { Ok(()) } else { compare(key, value) }
+                },
+            )
+        })?;
+        Ok(is_same.then_some(rows))
     }
 
     /// The error for events or rows that contradict one another.
@@ -135,7 +190,10 @@ impl<'a> State<'a> {
     }
 
     fn stored(&self, key: &str) -> Result<Option<Vec<u8>>, Failure> {
-        let Some(expected) = tree::find(self.cells, self.root, &key_hash(key))? else {
+        if let Some(spill) = &self.spill {
+            return spill.get(key);
+        }
+        let Some(expected) = tree::Finder::new(self.cells, self.root).find(&key_hash(key))? else {
             return Ok(None);
         };
         match self.cells.cell(key)? {

@@ -13,6 +13,8 @@ use super::database::{Cells, Failure};
 /// The hash of a subtree without rows.
 pub(super) const EMPTY: Digest = Digest::from_bytes([0; 32]);
 const LEAF_ROWS: usize = 16;
+/// A [`Finder`] keeps the branches above this depth, which take 2 MiB at most.
+const KNOWN_DEPTH: usize = 4;
 const LEAF: u8 = 0;
 const BRANCH: u8 = 1;
 
@@ -63,21 +65,50 @@ impl Node {
     }
 }
 
-/// The hash of the value that `root` holds for `key`, or proof that it holds none.
-pub(super) fn find(
-    cells: &dyn Cells,
+/// Looks rows up under a root.
+pub(super) struct Finder<'a> {
+    cells: &'a dyn Cells,
     root: Digest,
-    key: &Digest,
-) -> Result<Option<Digest>, Failure> {
-    let (mut place, mut expected) = (String::new(), root);
-    loop {
-        match Node::load(cells, &place, expected)? {
-            Node::Leaf(rows) => return Ok(rows.get(key).copied()),
-            Node::Branch(children) => {
-                let next = digit(key, place.len());
-                expected = children[next];
-                place = format!("{place}{next:x}");
-            }
+    /// The branches near the root that it has read, by their hashes.
+    known: BTreeMap<Digest, Vec<Digest>>,
+}
+
+impl<'a> Finder<'a> {
+    pub(super) fn new(cells: &'a dyn Cells, root: Digest) -> Self {
+        Self { cells, root, known: BTreeMap::new() }
+    }
+
+    /// The hash of the value that the root holds for `key`, or proof that it holds none.
+    pub(super) fn find(&mut self, key: &Digest) -> Result<Option<Digest>, Failure> {
+        let (mut place, mut expected) = (String::new(), self.root);
+        loop {
+            let next = digit(key, place.len());
+            expected = match self.known.get(&expected) {
+                Some(children) => children[next],
+                None => match Node::load(self.cells, &place, expected)? {
+                    Node::Leaf(rows) => return Ok(rows.get(key).copied()),
+                    Node::Branch(children) if place.len() >= KNOWN_DEPTH => children[next],
+                    Node::Branch(children) => self.known.entry(expected).or_insert(children)[next],
+                },
+            };
+            place.extend(char::from_digit(next.try_into().unwrap_or(0), 16));
+        }
+    }
+}
+
+/// The number of rows under the subtree at `place`, and of its nodes.
+pub(super) fn census(
+    cells: &dyn Cells,
+    place: &str,
+    expected: Digest,
+) -> Result<[u64; 2], Failure> {
+    match Node::load(cells, place, expected)? {
+        Node::Leaf(rows) => Ok([rows.len() as u64, u64::from(expected != EMPTY)]),
+        Node::Branch(children) => {
+            children.iter().enumerate().try_fold([0, 1], |sum, (index, child)| {
+                let [rows, nodes] = census(cells, &format!("{place}{index:x}"), *child)?;
+                Ok([sum[0] + rows, sum[1] + nodes])
+            })
         }
     }
 }

@@ -1,16 +1,20 @@
 //! The full check: every page, every link of the chain, and the state rebuilt from the events.
 
 use std::io::{self, BufWriter, Write};
+use std::thread;
 
 use redb::{ReadableTable, ReadableTableMetadata};
 use successor_protocol::canonical;
 
 use super::JournalFile;
-use super::database::{Cells, ENTRIES, Failure, STATE};
+use super::database::{ENTRIES, Failure, STATE};
 use super::entry::Head;
-use super::{Checkpoint, Entry, Journal, Machine, State};
+use super::{Checkpoint, Entry, Journal, Machine, State, tree};
 use crate::Error;
 use successor_protocol::PublicKey;
+
+/// Entries are parsed about this many bytes at a time.
+const BATCH_BYTES: usize = 1 << 20;
 
 impl<M: Machine> Journal<'_, M> {
     /// Checks the whole journal, and writes each entry to `sink` as a line of canonical JSON.
@@ -53,13 +57,11 @@ impl<M: Machine> Journal<'_, M> {
                 M::apply(&mut state, &entry).map(|()| visit(entry, position))
             })?;
 
-            let (root, cells) = state.into_writes()?;
-            // The one cell beyond the rebuilt ones is the head.
-            let mut matches = root == signed.state && stored.len()? == cells.len() as u64 + 1;
-            for (key, value) in cells {
-                matches = matches && stored.cell(&key)? == Some(value);
-            }
-            if !matches {
+            let [rows, nodes] = tree::census(&stored, "", signed.state)?;
+            // The one cell beyond the rows and the nodes is the head.
+            if state.matches(&stored, signed.state)? != Some(rows)
+                || stored.len()? != rows + nodes + 1
+            {
                 return Err(Failure::damage("its state is not the one that its entries lead to"));
             }
             Ok(signed.checkpoint(&key))
@@ -67,7 +69,7 @@ impl<M: Machine> Journal<'_, M> {
     }
 }
 
-pub(crate) fn verify_chain<E: serde::de::DeserializeOwned>(
+pub(crate) fn verify_chain<E: serde::de::DeserializeOwned + Send>(
     file: &JournalFile,
     key: &PublicKey,
     mut visit: impl FnMut(E),
@@ -81,19 +83,45 @@ pub(crate) fn verify_chain<E: serde::de::DeserializeOwned>(
     })
 }
 
-/// Gives each entry to `step`, and requires that they lead to the `signed` head.
-fn follow<E: serde::de::DeserializeOwned>(
+/// Gives each entry to `step`, and requires that they lead to the `signed` head. Another thread
+/// parses and hashes them meanwhile.
+fn follow<E: serde::de::DeserializeOwned + Send>(
     reading: &redb::ReadTransaction,
     key: &PublicKey,
     signed: &Head,
     mut step: impl FnMut(Entry<E>, Checkpoint) -> Result<(), Error>,
 ) -> Result<(), Failure> {
-    let mut replayed = Head::genesis(key, signed.time);
-    for cell in reading.open_table(ENTRIES)?.iter()? {
-        let (sequence, encoded) = cell?;
-        let entry = next_link(&replayed, sequence.value(), encoded.value())?;
-        replayed.advance(encoded.value());
-        step(entry, replayed.checkpoint(key))?;
+    let (table, mut replayed) = (reading.open_table(ENTRIES)?, Head::genesis(key, signed.time));
+    let mut cells = table.iter()?;
+    let mut batch = || {
+        let (mut batch, mut bytes) = (Vec::new(), 0);
+        while bytes < BATCH_BYTES
+            && let Some(cell) = cells.next()
+        {
+            let (sequence, encoded) = cell?;
+            bytes += encoded.value().len() + 1;
+            batch.push((sequence.value(), encoded.value().to_vec()));
+        }
+        Ok::<_, Failure>(batch)
+    };
+    let mut parsed = Vec::new();
+    loop {
+        let (encoded, earlier) = (batch()?, std::mem::take(&mut parsed));
+        if encoded.is_empty() && earlier.is_empty() {
+            break;
+        }
+        let link = |(sequence, encoded): &(u64, Vec<u8>)| {
+            let entry = next_link(&replayed, *sequence, encoded)?;
+            replayed.advance(encoded);
+            Ok::<_, Failure>((entry, replayed.checkpoint(key)))
+        };
+        parsed = thread::scope(|scope| {
+            let parser = thread::Builder::new()
+                .spawn_scoped(scope, || encoded.iter().map(link).collect::<Result<Vec<_>, _>>());
+            earlier.into_iter().try_for_each(|(entry, position)| step(entry, position))?;
+            let parser = parser.map_err(redb::StorageError::from)?;
+            parser.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause))
+        })?;
     }
     if (replayed.sequence, replayed.entry) != (signed.sequence, signed.entry) {
         return Err(Failure::damage(format_args!(

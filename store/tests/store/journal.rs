@@ -12,6 +12,14 @@ use successor_store::{Error, Home};
 use crate::support::{Balance, Bank, Deposit, Fixture, UNLUCKY, assert_damaged};
 
 #[test]
+fn a_history_with_more_rows_than_a_replay_holds_in_memory_verifies() {
+    let fixture = Fixture::new();
+    // The second deposit in each account has to find the first, which is on disk by then.
+    fixture.deposit((0..21_000).chain(0..500).map(|account| (account, 1))).unwrap();
+    assert_eq!(fixture.verify().unwrap().sequence, 21_500);
+}
+
+#[test]
 fn a_new_journal_is_empty_and_verifies() {
     let fixture = Fixture::new();
     let checkpoint = fixture.verify().unwrap();
