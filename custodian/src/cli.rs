@@ -1,15 +1,16 @@
 //! The command line of `successor-custodian`.
 
 use std::ffi::OsString;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 use serde::Serialize;
+use successor_ipc::Printer;
+use successor_protocol::PublicKey;
 use successor_protocol::fault::Party;
-use successor_protocol::{PublicKey, printable};
 use successor_store::Home;
 use successor_store::journal::Checkpoint;
 
@@ -111,13 +112,7 @@ pub fn main() -> ExitCode {
         _ => Cli::command().error(ErrorKind::ArgumentConflict, "give --stdio or a command").exit(),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
-    let text = if cli.json {
-        serde_json::json!({"error": error.code(), "message": error.to_string()}).to_string()
-    } else {
-        format!("error: {}", printable(&error.to_string()))
-    };
-    let _ = writeln!(io::stderr(), "{text}");
-    ExitCode::FAILURE
+    Printer { json: cli.json }.fail(error.code(), &error.to_string())
 }
 
 type Opener = fn(&std::path::Path, Party) -> Result<Home, successor_store::Error>;
@@ -182,17 +177,6 @@ impl Cli {
         record: &impl Serialize,
         lines: impl IntoIterator<Item = String>,
     ) -> Result<(), Error> {
-        let mut stdout = io::stdout().lock();
-        let written = if self.json {
-            serde_json::to_writer(&mut stdout, record)
-                .map_err(io::Error::from)
-                .and_then(|()| writeln!(stdout))
-        } else {
-            lines.into_iter().try_for_each(|line| writeln!(stdout, "{}", printable(&line)))
-        };
-        match written {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-            _ => Ok(()),
-        }
+        Printer { json: self.json }.print(record, lines)
     }
 }

@@ -2,8 +2,6 @@
 
 use std::collections::HashSet;
 
-use successor_protocol::Digest;
-
 /// This many duplicates in a row mean that a generator has nothing new.
 const MOST_DUPLICATES: usize = 32;
 
@@ -21,7 +19,7 @@ pub(crate) struct Dealer {
     min_units: usize,
     families: usize,
     stock: Option<usize>,
-    seen: HashSet<Digest>,
+    seen: HashSet<u128>,
     draws: usize,
     duplicates_in_a_row: usize,
     repeating: bool,
@@ -41,8 +39,8 @@ impl Dealer {
         }
     }
 
-    /// Decides on the next draw after the warm-up, given the SHA-256 of its workload.
-    pub(crate) fn deal(&mut self, workload: Digest) -> Deal {
+    /// Decides on the next draw after the warm-up, given the fingerprint of its workload.
+    pub(crate) fn deal(&mut self, workload: u128) -> Deal {
         self.draws += 1;
         if self.seen.insert(workload) || self.repeating {
             self.duplicates_in_a_row = 0;
@@ -81,10 +79,7 @@ mod tests {
 
     /// The workloads that are served, up to `most`, from a source that cycles through `contents`.
     fn served(dealer: &mut Dealer, contents: &[u8], most: usize) -> Vec<u8> {
-        let deals = contents
-            .iter()
-            .cycle()
-            .map(|&byte| (dealer.deal(Digest::from_bytes([byte; 32])), byte));
+        let deals = contents.iter().cycle().map(|&byte| (dealer.deal(byte.into()), byte));
         let before_the_end = deals.take_while(|(deal, _)| *deal != Deal::Exhausted);
         before_the_end
             .filter(|(deal, _)| *deal == Deal::Serve)

@@ -343,7 +343,7 @@ impl<'a> Table<'a> {
             let deal = match index {
                 _ if workload.stop.is_some() => Deal::Serve,
                 0 => self.try_again(&workload).map(|()| Deal::Serve)?,
-                _ => self.dealer.deal(workload.digest()?),
+                _ => self.dealer.deal(workload.fingerprint()?),
             };
             if deal != Deal::Skip {
                 return Ok((deal == Deal::Serve).then_some((index, workload)));

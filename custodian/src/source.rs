@@ -1,7 +1,7 @@
 //! Where the workload of each draw comes from. Draw 0 is the warm-up.
 
 use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io::{self, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use successor_ipc::Interrupt;
@@ -14,6 +14,7 @@ use successor_runner::sandbox::Sandbox;
 use successor_runner::seeds::{Seeds, in_turn};
 use successor_runner::{Spool, Workspace, metrics, redaction};
 use successor_store::Blobs;
+use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::corpora::Stock;
 use crate::error::Error;
@@ -74,6 +75,14 @@ impl Workload {
 
     pub(crate) fn digest(&self) -> io::Result<Digest> {
         Digest::of_stream(self.open()?.0)
+    }
+
+    /// Tells duplicates, for a tenth of the digest's cost. Whoever could force a collision here
+    /// makes the workloads, and could as well leave one out.
+    pub(crate) fn fingerprint(&self) -> io::Result<u128> {
+        let mut hasher = Xxh3Default::new();
+        io::copy(&mut BufReader::with_capacity(1 << 16, self.open()?.0), &mut hasher)?;
+        Ok(hasher.digest128())
     }
 }
 

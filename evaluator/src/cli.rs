@@ -1,17 +1,15 @@
 //! The command line of `successor-evaluator`.
 
 use std::ffi::OsString;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
-use serde::Serialize;
 use serde_json::json;
-use successor_ipc::Interrupt;
+use successor_ipc::{Interrupt, Printer};
 use successor_protocol::fault::{Fault, Party};
-use successor_protocol::printable;
 use successor_store::Home;
 
 use crate::bundle::Bundle;
@@ -81,39 +79,14 @@ enum Command {
     },
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Printer {
-    pub(crate) json: bool,
-}
-
-impl Printer {
-    /// Prints `record` for a script, or `lines` for a person.
-    pub(crate) fn print(
-        self,
-        record: &impl Serialize,
-        lines: impl IntoIterator<Item = String>,
-    ) -> Result<(), Error> {
-        let text = match self.json {
-            true => serde_json::to_string(record).map_err(io::Error::from)? + "\n",
-            false => lines.into_iter().map(|line| printable(&line) + "\n").collect(),
-        };
-        match io::stdout().write_all(text.as_bytes()) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-            _ => Ok(()),
+fn explain(error: &Error) -> String {
+    match error {
+        Error::Fault(Fault::FreezeOutdated(_)) => {
+            format!(
+                "{error}. Keep this freeze as history, and make a new one here; never edit one."
+            )
         }
-    }
-
-    fn fail(self, error: &Error) -> ExitCode {
-        let mut message = error.to_string();
-        if let Error::Fault(Fault::FreezeOutdated(_)) = error {
-            message += ". Keep this freeze as history, and make a new one here; never edit one.";
-        }
-        let text = match self.json {
-            true => json!({"error": error.code(), "message": message}).to_string(),
-            false => format!("error: {}", printable(&message)),
-        };
-        let _ = writeln!(io::stderr(), "{text}");
-        ExitCode::FAILURE
+        _ => error.to_string(),
     }
 }
 
@@ -134,11 +107,8 @@ pub fn main() -> ExitCode {
             usage("this account has no default home; name one with --home").exit()
         })
     };
-    let (printer, status) =
-        (
-            Printer { json: cli.json },
-            |is_good| if is_good { ExitCode::SUCCESS } else { ExitCode::FAILURE },
-        );
+    let printer = Printer { json: cli.json };
+    let status = |is_good| if is_good { ExitCode::SUCCESS } else { ExitCode::FAILURE };
     let outcome = match (cli.command, cli.stdio, cli.input.zip(cli.output)) {
         (Some(Command::Init), false, None) => init(&home(), printer).map(|()| true),
         (Some(Command::Verifier(command)), false, None) => {
@@ -161,7 +131,7 @@ pub fn main() -> ExitCode {
         (None, true, _) => Ok(service::serve(&home(), cli.for_owner).is_ok()),
         _ => usage("give one of --stdio, --input and a command").exit(),
     };
-    outcome.map_or_else(|error| printer.fail(&error), status)
+    outcome.map_or_else(|error| printer.fail(error.code(), &explain(&error)), status)
 }
 
 fn init(home: &Path, printer: Printer) -> Result<(), Error> {

@@ -88,6 +88,9 @@ impl<C: Conversation, Sent: Message, Received: Message> Channel<C, Sent, Receive
 
     /// Sends the `size` bytes that the last message announced, and returns their SHA-256.
     pub fn send_blob(&mut self, mut source: impl Read, size: u64) -> Result<Digest, Error> {
+        if size > 16 * CHUNK_BYTES {
+            self.wire.widen();
+        }
         let mut hasher = Hasher::default();
         let mut chunk = Vec::new();
         let mut left = size;

@@ -12,6 +12,7 @@ mod error;
 mod interrupt;
 mod launcher;
 mod peer;
+mod printer;
 mod socket;
 mod wire;
 
@@ -20,6 +21,7 @@ pub use error::Error;
 pub use interrupt::Interrupt;
 pub use launcher::Complaint;
 pub use peer::{Peer, sibling};
+pub use printer::Printer;
 pub use socket::{Caller, Listener};
 pub use wire::patience;
 

@@ -53,6 +53,12 @@ impl Wire {
         })
     }
 
+    /// Lets the peer work on one chunk while we prepare the next. The kernel counts such pipes
+    /// against the account, and a socket needs none, so a refusal is no error.
+    pub(crate) fn widen(&self) {
+        let _ = fcntl(&self.output, FcntlArg::F_SETPIPE_SZ(1 << 20));
+    }
+
     pub(crate) fn read(&mut self) -> Result<Frame, Error> {
         let mut left = self.patience;
         let mut piece = [0; READ_BYTES];

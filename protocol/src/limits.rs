@@ -43,13 +43,13 @@ pub const RUN_MS: u64 = 24 * 3_600_000;
 /// The longest time budget of one examination, in milliseconds: thirty days.
 pub const EXAMINATION_MS: u64 = 30 * RUN_MS;
 /// The smallest memory limit. A lower one would fail programs for the loader's own pages.
-pub const LEAST_MEMORY_BYTES: u64 = 4 << 20;
+pub(crate) const LEAST_MEMORY_BYTES: u64 = 4 << 20;
 /// The largest memory limit.
-pub const MEMORY_BYTES: u64 = 1 << 44;
+pub(crate) const MEMORY_BYTES: u64 = 1 << 44;
 /// The largest output limit.
 pub const OUTPUT_BYTES: u64 = 64 << 30;
 /// The largest limit on a run's processes and threads.
-pub const PROCESSES: u32 = 16_384;
+pub(crate) const PROCESSES: u32 = 16_384;
 
 /// Bytes in one decision, action or job output, as canonical JSON.
 pub const FACT_BYTES: usize = 512 << 10;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use serde::Serialize;
+use successor_ipc::Printer;
 use successor_protocol::mission::{Limits, Workloads};
 use successor_protocol::program::{Access, Interpreter};
 use successor_protocol::{Digest, Name, limits};
@@ -14,7 +15,6 @@ use successor_store::{Blobs, Home, private};
 
 use super::listing::amounts;
 use super::register::{Amounts, Elsewhere, Event, Mission, Register, SOLE};
-use crate::cli::Printer;
 use crate::error::Error;
 
 const USUAL_CAPS: Amounts =

@@ -3,7 +3,7 @@
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 
-use successor_ipc::Interrupt;
+use successor_ipc::{Interrupt, Printer};
 use successor_protocol::fault::Party;
 use successor_protocol::proof::Disclosure;
 use successor_protocol::{PublicKey, limits};
@@ -12,7 +12,6 @@ use successor_store::Home;
 use super::approve::Approve;
 use super::listing;
 use super::register::{Elsewhere, Event, InUse, Register, Route, SOLE};
-use crate::cli::Printer;
 use crate::custodian::Custodian;
 use crate::error::Error;
 

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use serde::Serialize;
+use successor_ipc::Printer;
 use successor_store::Home;
 use successor_store::journal::{Checkpoint, Entry};
 
 use super::register::{Amounts, Asked, Event, Mission, Register};
-use crate::cli::Printer;
 use crate::error::Error;
 
 #[derive(Serialize)]

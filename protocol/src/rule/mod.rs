@@ -174,7 +174,7 @@ impl Assessment {
 
     /// Whether its verdict follows from its own figures. This is all that can be checked where the
     /// units are withheld.
-    pub fn is_coherent(&self, rule: &Rule, failures: &[Failure]) -> bool {
+    pub(crate) fn is_coherent(&self, rule: &Rule, failures: &[Failure]) -> bool {
         *self == after_failures(failures).unwrap_or_else(|| self.clone().concluded(rule))
     }
 }

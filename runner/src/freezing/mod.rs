@@ -105,7 +105,7 @@ impl Draft {
     }
 
     /// The program, given the digest of what [`Self::pack`] wrote.
-    pub fn into_program(self, snapshot: Digest, access: Access) -> Program {
+    pub(crate) fn into_program(self, snapshot: Digest, access: Access) -> Program {
         Program { arguments: self.arguments, snapshot, interpreters: self.interpreters, access }
     }
 }

@@ -1,27 +1,18 @@
 //! What the sandbox costs, how true its clock is, and how much memory a large workload takes.
-//! `docs/performance.md` gives the method and the figures.
 
-#![allow(clippy::unwrap_used, clippy::panic, reason = "a failed step ends the benchmark")]
+use std::process::Command;
 
-#[allow(dead_code, reason = "other benchmarks use the rest")]
-mod measuring;
-#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
-#[path = "../tests/executables/support/mod.rs"]
-mod support;
-
-use std::process::{Command, ExitCode};
-
-use measuring::{Table, median, peak_memory};
 use serde_json::Value;
-use support::{Lab, Outcome};
+
+use crate::measuring::{Table, median, peak_memory};
+use crate::support::{Lab, Outcome};
 
 const ROUNDS: usize = 5;
 const UNITS: &str = "400";
 /// No attempt is spent, and no verdict cuts the units short or fails the command.
 const JUST_MEASURE: [&str; 4] = ["--expect", "no-regression", "--margin", "999900%"];
 
-fn main() -> ExitCode {
-    let mut table = Table::default();
+pub(crate) fn run(table: &mut Table) {
     for level in ["namespaces", "landlock"] {
         let rounds: Vec<_> = (0..ROUNDS).map(|_| Round::of(level)).collect();
         let middle = |figure: fn(&Round) -> f64| median(rounds.iter().map(figure));
@@ -39,7 +30,6 @@ fn main() -> ExitCode {
     for (process, mib) in peak_memory(&mut command) {
         table.at_most(&format!("1 GiB workload: peak of {process}, MiB"), mib, 64.0);
     }
-    table.finish()
 }
 
 /// One comparison of `true` with itself, and hyperfine's view of it right after.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::process::{Command, ExitCode, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use nix::unistd::Pid;
 
@@ -36,6 +36,12 @@ impl Table {
     pub(crate) fn finish(self) -> ExitCode {
         if self.has_missed { ExitCode::FAILURE } else { ExitCode::SUCCESS }
     }
+}
+
+pub(crate) fn seconds(work: impl FnOnce()) -> f64 {
+    let started = Instant::now();
+    work();
+    started.elapsed().as_secs_f64()
 }
 
 pub(crate) fn median(figures: impl IntoIterator<Item = f64>) -> f64 {

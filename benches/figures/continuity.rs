@@ -1,25 +1,16 @@
-//! Backing up and packing a large home, beside `tar | gzip -1`. `docs/performance.md` has the figures.
+//! Backing up and packing a large home, beside `tar | gzip -1`.
 
-#![allow(clippy::unwrap_used, clippy::panic, reason = "a failed step ends the benchmark")]
-
-#[allow(dead_code, reason = "other benchmarks use the rest")]
-mod measuring;
-#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
-#[path = "../tests/executables/support/mod.rs"]
-mod support;
-
-use std::process::ExitCode;
 use std::time::Instant;
 
-use measuring::{Table, peak_memory};
-use support::Lab;
+use crate::measuring::{Table, peak_memory};
+use crate::support::Lab;
 
 /// About 1 GiB after ten steps. Half of it is text, and half does not compress.
 const STEP: &str = "head -c 52M /dev/urandom >a; head -c 39M /dev/urandom | base64 >b";
 
-fn main() -> ExitCode {
-    let (lab, mut table) = (Lab::new(), Table::default());
-    lab.write("mission.toml", support::MARKS);
+pub(crate) fn run(table: &mut Table) {
+    let lab = Lab::new();
+    lab.write("mission.toml", crate::support::MARKS);
     let mut small = Vec::new();
     for steps in [0..1, 1..10] {
         for step in steps.clone() {
@@ -53,5 +44,4 @@ fn main() -> ExitCode {
             table.note("tar | gzip -1, s", plain);
         }
     }
-    table.finish()
 }

@@ -1,21 +1,12 @@
-//! How long each example mission takes to find its winner. `docs/performance.md` has the figures.
+//! How long each example mission takes to find its winner.
 
-#![allow(clippy::unwrap_used, clippy::panic, reason = "a failed step ends the benchmark")]
-
-#[allow(dead_code, reason = "other benchmarks use the rest")]
-mod measuring;
-#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
-#[path = "../tests/executables/support/mod.rs"]
-mod support;
-
-use std::process::ExitCode;
 use std::time::Instant;
 
-use measuring::Table;
-use support::{Lab, Outcome};
+use crate::measuring::Table;
+use crate::support::{Lab, Outcome};
 
-fn main() -> ExitCode {
-    let (lab, mut table) = (Lab::new(), Table::default());
+pub(crate) fn run(table: &mut Table) {
+    let lab = Lab::new();
     let written = lab.json(&["examples", "--output", "."]).exits(0).json();
     for example in written["examples"].as_array().unwrap() {
         let (name, winner) = (example["name"].as_str().unwrap(), &example["winner"]);
@@ -28,5 +19,4 @@ fn main() -> ExitCode {
         Outcome::of(examine.current_dir(&folder)).exits(0);
         table.at_most(&format!("{name}, s"), started.elapsed().as_secs_f64(), 30.0);
     }
-    table.finish()
 }

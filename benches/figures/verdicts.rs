@@ -1,20 +1,12 @@
 //! How often verdicts on real process timings are wrong, beside a plain threshold on hyperfine's
-//! means. `docs/performance.md` gives the method and the figures.
+//! means.
 
-#![allow(clippy::unwrap_used, clippy::panic, reason = "a failed step ends the benchmark")]
-
-#[allow(dead_code, reason = "other benchmarks use the rest")]
-mod measuring;
-#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
-#[path = "../tests/executables/support/mod.rs"]
-mod support;
-
-use std::process::ExitCode;
 use std::sync::Mutex;
 
-use measuring::{Table, median};
 use serde_json::Value;
-use support::{Lab, Outcome, SEEDED};
+
+use crate::measuring::{Table, median};
+use crate::support::{Lab, Outcome, SEEDED};
 
 const TRIALS: usize = 200;
 /// One for each core of a small host.
@@ -25,14 +17,14 @@ const THRESHOLD: f64 = 1.05;
 /// As many as our first look has.
 const HYPERFINE_RUNS: &str = "24";
 
-fn main() -> ExitCode {
+pub(crate) fn run(table: &mut Table) {
     let (programs, rounds) = (programs(&lab()), Mutex::new(Vec::new()));
     std::thread::scope(|scope| {
         for _ in 0..AT_A_TIME {
             scope.spawn(|| play(&programs, &rounds));
         }
     });
-    let (rounds, mut table) = (rounds.into_inner().unwrap(), Table::default());
+    let rounds = rounds.into_inner().unwrap();
 
     let percent = |holds: fn(&Round) -> bool| {
         100.0 * rounds.iter().filter(|it| holds(it)).count() as f64 / TRIALS as f64
@@ -75,7 +67,6 @@ fn main() -> ExitCode {
     table.note("median units: identical programs", figure(|it| &it.same["units"]));
     table.note("median units: no-regression", figure(|it| &it.daily["units"]));
     table.note("median units: a 10% gain", figure(|it| &it.gain["units"]));
-    table.finish()
 }
 
 struct Round {

@@ -1,24 +1,13 @@
-//! The console's pages, in a home with 10,000 examinations. `docs/performance.md` has the figures.
+//! The console's pages, in a home with 10,000 examinations.
 
-#![allow(clippy::unwrap_used, clippy::panic, reason = "a failed step ends the benchmark")]
-
-#[allow(dead_code, reason = "other benchmarks use the rest")]
-mod measuring;
-#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
-#[path = "../tests/executables/support/mod.rs"]
-mod support;
-
-use std::process::ExitCode;
-use std::time::Instant;
-
-use measuring::{Table, median};
-use support::{Lab, MARKS};
+use crate::measuring::{Table, median, seconds};
+use crate::support::{Lab, MARKS};
 
 const GROUPS: usize = 40;
 const MEMBERS: usize = 250;
 
-fn main() -> ExitCode {
-    let (lab, mut table) = (Lab::with_mission(MARKS), Table::default());
+pub(crate) fn run(table: &mut Table) {
+    let lab = Lab::with_mission(MARKS);
     let [winner, _] = lab.win("echo 2");
     lab.promote(&winner);
     // Real examinations, each of which ends at its first workload.
@@ -35,12 +24,8 @@ fn main() -> ExitCode {
     let pages =
         ["examinations", "examinations?page=400", &report, "institutions", "institutions/marks"];
     for page in pages.into_iter().chain(["grants", "consents", "journal"]) {
-        let times = (0..21).map(|_| {
-            let started = Instant::now();
-            console.get(&format!("/view/{page}")).is(200);
-            started.elapsed().as_secs_f64() * 1000.0
-        });
+        let times =
+            (0..21).map(|_| 1e3 * seconds(|| drop(console.get(&format!("/view/{page}")).is(200))));
         table.at_most(&format!("{page}, ms"), median(times), 100.0);
     }
-    table.finish()
 }

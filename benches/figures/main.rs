@@ -1,0 +1,51 @@
+//! Every benchmark, or those that are named. `docs/performance.md` has the methods and the figures.
+
+#![allow(clippy::unwrap_used, clippy::panic, reason = "a failed step ends the benchmark")]
+
+mod console;
+mod continuity;
+mod demo;
+mod examples;
+mod history;
+mod measuring;
+mod sandbox;
+mod speed;
+mod verdicts;
+
+#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
+#[path = "../../tests/executables/support/mod.rs"]
+mod support;
+
+use std::process::ExitCode;
+
+use measuring::Table;
+
+type Benchmark = (&'static str, fn(&mut Table));
+
+/// The quickest first.
+const BENCHMARKS: [Benchmark; 8] = [
+    ("demo", demo::run),
+    ("speed", speed::run),
+    ("sandbox", sandbox::run),
+    ("examples", examples::run),
+    ("history", history::run),
+    ("console", console::run),
+    ("continuity", continuity::run),
+    ("verdicts", verdicts::run),
+];
+
+fn main() -> ExitCode {
+    let (names, mut table) = (BENCHMARKS.map(|(name, _)| name), Table::default());
+    let asked = Vec::from_iter(std::env::args().skip(1).filter(|it| it != "--bench"));
+    if let Some(unknown) = asked.iter().find(|it| !names.contains(&it.as_str())) {
+        eprintln!("`{unknown}` is none of {}", names.join(", "));
+        return ExitCode::FAILURE;
+    }
+    for (name, run) in BENCHMARKS {
+        if asked.is_empty() || asked.iter().any(|it| it == name) {
+            println!("\n== {name}");
+            run(&mut table);
+        }
+    }
+    table.finish()
+}
