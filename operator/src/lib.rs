@@ -7,6 +7,9 @@
 #![forbid(unsafe_code)]
 
 pub mod authority;
+#[cfg(any(test, feature = "fuzzing"))]
+#[doc(hidden)]
+pub mod fuzzing;
 pub mod jobs;
 
 mod auditing;

@@ -17,6 +17,8 @@ mod development;
 mod dishonest;
 mod erasure;
 mod examples;
+mod faults;
+mod fixtures;
 mod formation;
 mod forming;
 mod groups;

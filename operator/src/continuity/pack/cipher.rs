@@ -50,6 +50,10 @@ impl RecoveryKey {
             (_, Some(command)) => ask_keychain(command)?,
             _ => return Err(Error::RecoveryKey("is not set")),
         };
+        Self::derive(&digits)
+    }
+
+    pub(super) fn derive(digits: &[u8]) -> Result<Self, Error> {
         let [mut key, mut wrapping, mut manifest] = <[Key; 3]>::default();
         let invalid = || Error::RecoveryKey("is not 64 hex digits");
         hex::decode_to_slice(digits.trim_ascii(), key.as_mut_slice()).map_err(|_| invalid())?;

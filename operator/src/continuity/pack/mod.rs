@@ -2,6 +2,8 @@
 
 mod briefing;
 mod cipher;
+#[cfg(any(test, feature = "fuzzing"))]
+pub(crate) mod fuzzing;
 mod opening;
 
 use std::io::{self, BufReader, Read, Write};

@@ -4,6 +4,8 @@ mod arrival;
 mod container;
 mod dossier;
 mod export;
+#[cfg(any(test, feature = "fuzzing"))]
+pub(crate) mod fuzzing;
 mod original;
 mod package;
 

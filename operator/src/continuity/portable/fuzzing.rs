@@ -1,0 +1,65 @@
+//! The readers of a package's parts, each without the digests that stand guard before it.
+
+#![allow(clippy::unwrap_used, reason = "a panic is how a fuzz target reports")]
+
+use std::io::{self, BufReader, Read};
+
+use serde_json::Value;
+use successor_protocol::{Digest, canonical};
+use successor_store::journal::Checkpoint;
+
+use super::container::{self, Receiver};
+use super::dossier::{self, Dossier};
+use super::original;
+use super::package::{Head, Payload};
+use crate::continuity::manifest::{self, Manifest};
+use crate::error::Error;
+use crate::fuzzing::Target;
+use crate::fuzzing::fixture::FIXTURE;
+use crate::lifecycle::documents::Flaw;
+
+/// `portable.json`.
+pub const PACKAGES: Target = Target {
+    seeds: || {
+        // No reader looks into a blob, so changes there would be wasted.
+        let mut package: Value = serde_json::from_slice(&FIXTURE.read("portable.json")).unwrap();
+        let mut is_blob = false;
+        package["contents"].as_array_mut().unwrap().retain(|piece| {
+            is_blob = piece["file"]["name"].as_str().map_or(is_blob, |it| it.starts_with("blobs/"));
+            !is_blob
+        });
+        vec![serde_json::to_vec(&package).unwrap()]
+    },
+    read: |bytes| {
+        let forged = FIXTURE.forge(bytes).and_then(|it| canonical::to_bytes(&it).ok());
+        let checkpoint = canonical::from_file_bytes(&FIXTURE.read("checkpoint.json")).unwrap();
+        let path = FIXTURE.write("package", forged.as_deref().unwrap_or(bytes));
+        container::read(&path, &mut Parts(checkpoint)).ok()
+    },
+};
+
+struct Parts(Checkpoint);
+
+fn refused(flaw: impl Into<Flaw>) -> Error {
+    Error::NotAuthentic { path: "package".into(), cause: flaw.into() }
+}
+
+impl Receiver for Parts {
+    fn head(&mut self, Head { payload, .. }: Head) -> Result<(), Error> {
+        match canonical::from_value::<original::Payload>(&payload) {
+            Ok(theirs) => theirs.check().map(drop).map_err(refused),
+            Err(_) => canonical::from_value::<Payload>(&payload).map(drop).map_err(refused),
+        }
+    }
+
+    fn file(&mut self, name: &str, _: u64, content: &mut dyn Read) -> Result<(), Error> {
+        let (mut lines, source) = (BufReader::new(content), FIXTURE.operator().public());
+        if let Some(id) = dossier::named(name) {
+            Dossier::check(lines, &id, source, &self.0, true).map(drop).map_err(refused)
+        } else if name == manifest::NAME {
+            Manifest::read(lines, Digest::from_bytes([0; 32])).map(drop).map_err(refused)
+        } else {
+            Ok(io::copy(&mut lines, &mut io::sink()).map(drop)?)
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Our readers of other people's files, as functions of any bytes. None may panic.
+//!
+//! The targets in `.ci/fuzz` call them, and so does a seeded test. Each first signs its input
+//! anew, as a stranger with keys of their own would, or no change would get past a signature.
+
+#![allow(clippy::unwrap_used, reason = "a panic is how a fuzz target reports")]
+
+pub(crate) mod fixture;
+#[cfg(test)]
+mod seeded;
+
+use std::path::Path;
+
+use fixture::FIXTURE;
+use serde_json::{Value, json};
+use successor_protocol::envelope::Envelope;
+use successor_protocol::{PublicKey, canonical};
+use successor_store::journal::Checkpoint;
+
+use crate::auditing::audit::{Pins, audit};
+pub use crate::continuity::pack::fuzzing::PACKS;
+pub use crate::continuity::portable::fuzzing::PACKAGES;
+use crate::lifecycle::evidence;
+use crate::reports::{Language, Report};
+
+/// One kind of file.
+pub struct Target {
+    /// Sound files to start from.
+    pub seeds: fn() -> Vec<Vec<u8>>,
+    /// Reads one, and gives nothing if it was refused.
+    pub read: fn(&[u8]) -> Option<()>,
+}
+
+/// `result.json`, as far as its reports.
+pub const RESULTS: Target = Target {
+    seeds: || {
+        Vec::from(
+            ["demo", "compared", "formed"].map(|it| FIXTURE.read(&format!("{it}-result.json"))),
+        )
+    },
+    read: |bytes| {
+        let evidence = FIXTURE.forge(bytes)?.get_mut("evidence")?.take();
+        let sealed = canonical::to_bytes(&Envelope::seal(&evidence, FIXTURE.operator()).ok()?);
+        let checked = evidence::check_bytes(Path::new("result.json"), &sealed.ok()?).ok()?;
+        let (signers, finding) = (checked.signers(&[]).ok()?, checked.finding?);
+        let report = Report::as_frozen(&finding);
+        report.document(&finding.envelope).render(false);
+        report.markdown();
+        report.in_language(Some(Language::Fr)).sheet(&signers).document().map(drop).ok()
+    },
+};
+
+/// The custody record, through a whole audit.
+pub const RECORDS: Target = Target {
+    seeds: || vec![FIXTURE.read("record.jsonl")],
+    read: |bytes| {
+        let operator = FIXTURE.operator().public();
+        let path =
+            FIXTURE.write("record", &rechain(bytes, operator).unwrap_or_else(|| bytes.to_vec()));
+        let pins =
+            Pins { operator, verifiers: Vec::new(), custodians: Vec::new(), checkpoint: None };
+        audit(&path, &pins, |_| ()).map(drop).ok()
+    },
+};
+
+/// Mends every link and seal of a record.
+fn rechain(record: &[u8], operator: PublicKey) -> Option<Vec<u8>> {
+    let mut lines = record.trim_ascii_end().split(|it| *it == b'\n').map(|it| FIXTURE.forge(it));
+    let header: Value = lines.next()??;
+    let custodians: Vec<PublicKey> = canonical::from_value(header.get("custodians")?).ok()?;
+    let mut mended = canonical::to_line(&header).ok()?;
+    for key in custodians.into_iter().chain([operator]) {
+        let mut position = Checkpoint::genesis(&key);
+        loop {
+            let mut line = lines.next()??;
+            if let Some(head) = line.pointer_mut("/payload/head") {
+                *head = json!(position.head);
+                FIXTURE.sign_within(&mut line);
+                mended.extend(canonical::to_line(&line).ok()?);
+                break;
+            }
+            *line.get_mut("previous")? = json!(position.head);
+            position.advance(&canonical::to_bytes(&line).ok()?);
+            mended.extend(canonical::to_line(&line).ok()?);
+        }
+    }
+    Some(mended)
+}

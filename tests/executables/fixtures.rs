@@ -1,0 +1,60 @@
+//! What each version stored must open in every later one. `tests/fixtures/make.sh` adds a version.
+
+use std::fs;
+
+use crate::support::{Lab, Outcome};
+
+#[test]
+fn all_that_each_version_stored_opens_whole() {
+    let folders = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures")).unwrap();
+    let archives =
+        folders.map(|it| it.unwrap().path().join("stored.tar.gz")).filter(|it| it.exists());
+    let opened = archives.map(|archive| {
+        let lab = Lab::new();
+        Outcome::of(lab.command("tar").arg("-xzf").arg(archive)).exits(0);
+        opens(&lab);
+    });
+    assert!(opened.count() > 0);
+}
+
+fn opens(lab: &Lab) {
+    let pins = ["--public-key", "public-key.txt"];
+    for kind in ["demo", "compared", "formed"] {
+        let verified = lab.json(&[&["verify", &format!("{kind}-result.json")], &pins[..]].concat());
+        assert_eq!(verified.exits(0).json()["verdict_recomputed"], true);
+    }
+    lab.json(&[&["audit", "record.jsonl", "--checkpoint", "checkpoint.json"], &pins[..]].concat())
+        .exits(0);
+    let mut open = lab.successor(&["pack", "open", "packs", "--output", "opened"]);
+    Outcome::of(open.env("SUCCESSOR_RECOVERY_KEY_HEX", format!("{:064}", 1))).exits(0);
+    lab.paste("chmod -R u+w opened").exits(0);
+
+    let formed = lab.read_json("formed-result.json");
+    let id = formed["evidence"]["request"]["request_id"].as_str().unwrap();
+    let winner = lab.json_in("home", &["show", id]).exits(0).json()["release"].take();
+    lab.json_in("restored", &["restore", "backup.zip", "--checkpoint", "checkpoint.json"]).exits(0);
+    for home in ["home", "restored"] {
+        lab.json_in(home, &["verify", "--checkpoint", "checkpoint.json"]).exits(0);
+        assert_eq!(lab.json_in(home, &["list"]).exits(0).json()["total"], 3);
+        assert_eq!(
+            lab.json_in(home, &["status", "marks"]).exits(0).json()["serving_release"],
+            winner
+        );
+        lab.json_in(home, &["export", id, "--folder", &format!("from-{home}")]).exits(0);
+        assert_eq!(lab.read(&format!("from-{home}/winner/mark.sh")), "echo 2\n");
+    }
+    lab.json_in("home", &["compare", "true", "false"]).exits(5);
+    let import = [
+        "import",
+        "portable.json",
+        "--source-public-key",
+        "public-key.txt",
+        "--checkpoint",
+        "checkpoint.json",
+    ];
+    lab.json_in("imported", &import).exits(0);
+    assert_eq!(
+        lab.json_in("imported", &["status", "marks"]).exits(0).json()["source_release"],
+        winner
+    );
+}
