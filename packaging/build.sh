@@ -1,0 +1,43 @@
+#!/bin/sh
+# Builds a release archive into target/dist, and a .deb too where dpkg is installed.
+set -eu
+cd "$(dirname "$0")/.."
+umask 022
+cargo build --release --locked
+built=${CARGO_TARGET_DIR:-target}
+version=$("$built/release/successor" --version | cut -d' ' -f2)
+name=successor-$version-$(uname -m)-linux
+stage=$(mktemp -d)
+trap 'rm -r "$stage"' EXIT
+mkdir -p "$built/dist" "$stage/$name/bin"
+
+for executable in successor successor-evaluator successor-custodian; do
+    cp "$built/release/$executable" "$stage/$name/bin"
+done
+"$built/release/successor" manual --output "$stage/$name/share" >/dev/null
+cp -r README.md LICENSE docs "$stage/$name/share/doc/successor"
+rm "$stage/$name/share/doc/successor/commands.md"
+gzip -9n "$stage/$name"/share/man/man1/*
+chmod -R u=rwX,go=rX "$stage/$name"
+tar -C "$stage" --owner 0 --group 0 -czf "$built/dist/$name.tar.gz" "$name"
+echo "$built/dist/$name.tar.gz"
+
+command -v dpkg-deb >/dev/null || exit 0
+mkdir -p "$stage/deb/DEBIAN"
+mv "$stage/$name" "$stage/deb/usr"
+mv "$stage/deb/usr/share/zsh/site-functions" "$stage/deb/usr/share/zsh/vendor-completions"
+cat >"$stage/deb/DEBIAN/control" <<END
+Package: successor
+Version: $version
+Architecture: $(dpkg --print-architecture)
+Maintainer: The successor developers
+Depends: libc6 (>= $(getconf GNU_LIBC_VERSION | cut -d' ' -f2)), libgcc-s1
+Section: devel
+Priority: optional
+Description: settles whether one program should replace another
+ It runs both in a sandbox on workloads that neither has seen, and signs a
+ verdict with a known error rate.
+END
+package=$built/dist/successor_${version}_$(dpkg --print-architecture).deb
+dpkg-deb --root-owner-group --build "$stage/deb" "$package" >/dev/null
+echo "$package"
