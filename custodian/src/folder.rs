@@ -37,6 +37,5 @@ pub(crate) fn files(folder: &Path) -> Result<Vec<PathBuf>, Fault> {
 
 /// The walk's only error of its own is a loop of links.
 fn cause(error: walkdir::Error) -> io::Error {
-    const ELOOP: i32 = 40;
-    error.into_io_error().unwrap_or_else(|| io::Error::from_raw_os_error(ELOOP))
+    error.into_io_error().unwrap_or_else(|| nix::errno::Errno::ELOOP.into())
 }

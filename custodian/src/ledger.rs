@@ -71,8 +71,8 @@ impl Row for Bar {
     type Key = Digest;
 }
 
-/// An output is only wrong by some check, against some incumbent. Without those in the key, a
-/// forgotten `--check` would bar a correct program for good.
+/// An output is only wrong by some check. Without that in the key, a forgotten `--check` would bar
+/// a correct program for good.
 fn bar_key(terms: &DrawTerms) -> Result<Digest, successor_store::Error> {
     Ok(Digest::of("bar", &(&terms.institution_id, terms.releases.candidate, &terms.mission.check))?)
 }

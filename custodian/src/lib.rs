@@ -4,6 +4,7 @@
 //! executable `successor-custodian`.
 
 #![forbid(unsafe_code)]
+#![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
 mod approval;
 mod cli;

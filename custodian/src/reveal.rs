@@ -57,7 +57,7 @@ pub(crate) fn reveal(
 
     let folder = NewFolder::at(output)?;
     let (workspace, interrupt) = (Workspace::new()?, Interrupt::on_signals()?);
-    let closed = closed.filter(|closed| !closed.draws.is_empty());
+    let closed = closed.filter(|closed| whole || !closed.draws.is_empty());
     let redrawn = closed
         .map(|closed| Redrawn::new(home, &draw, closed, &workspace, &interrupt))
         .transpose()?;
@@ -82,8 +82,9 @@ pub(crate) fn reveal(
         let kept_notes = fs::read_to_string(folder.path().join(NOTES)).unwrap_or_default();
         notes.extend(kept_notes.lines().map(str::to_owned));
     }
-    if let Some(redrawn) = redrawn {
-        notes.push(redrawn.write(&draw, folder.path())?);
+    let written = redrawn.map(|it| it.write(&draw, folder.path())).transpose()?;
+    if closed.is_some_and(|closed| !closed.draws.is_empty()) {
+        notes.extend(written);
     } else if extent == Extent::Draw {
         notes.push("This examination ended before any workload was drawn.".to_owned());
     }

@@ -8,7 +8,6 @@ use successor_protocol::custody::{
     Closing, Commitment, DrawTerms, Nonce, commit_to_entropy, commit_to_workload,
 };
 use successor_protocol::fault::{Breach, Drift, Fault, Party};
-use successor_protocol::freeze::Parties;
 use successor_protocol::ledger::{Closed, Ending, LedgerSeal};
 use successor_protocol::messages::custody::{Custody, Reply, Request, Served};
 use successor_protocol::mission::Workloads;
@@ -60,7 +59,7 @@ fn working<T>(channel: &mut Channel, work: impl FnOnce() -> Result<T, Error>) ->
 }
 
 fn sign<T: Record>(home: &Home, record: T) -> Result<Signed<T>, Error> {
-    Ok(Signed::new(record, Parties::principal(T::ROLE), home.key())?)
+    Ok(Signed::by_party(record, home.key())?)
 }
 
 fn converse(
@@ -124,7 +123,10 @@ fn draw(
     if terms.parties.custodian != home.key().public() {
         return Err(Fault::FreezeOutdated(Drift::Key).into());
     }
-    channel.set_patience(terms.mission.limits.longest_unit() + successor_ipc::patience());
+    // The evaluator says nothing while it tries the public cases.
+    let steps = u32::try_from(terms.mission.cases.len() + 1).unwrap_or(u32::MAX);
+    let longest = terms.mission.limits.longest_unit().saturating_mul(steps);
+    channel.set_patience(longest.saturating_add(successor_ipc::patience()));
 
     if let Workloads::Generator { program, .. } = &terms.mission.workloads {
         obtain(home, channel, program.snapshot)?;

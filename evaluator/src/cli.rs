@@ -49,7 +49,7 @@ struct Cli {
     #[arg(long, value_name = "DIR", requires = "input")]
     bundle: Option<PathBuf>,
     /// The new file for that measurement, which is unsigned and supports no admission
-    #[arg(long, value_name = "RECEIPT", requires = "input")]
+    #[arg(long, value_name = "FILE", requires = "input")]
     output: Option<PathBuf>,
     /// Give its programs the network and the variables that they ask for
     #[arg(long, requires = "input")]

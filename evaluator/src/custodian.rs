@@ -18,7 +18,7 @@ use successor_runner::{Spool, Workspace};
 use successor_store::{Blobs, Home};
 
 use crate::error::Error;
-use crate::verifier::register::{Elsewhere, Register, Route, SOLE};
+use crate::verifier::log::{Elsewhere, Log, Route, SOLE};
 
 pub(crate) const FOREIGN: Fault = Fault::PeerFailed(Party::Custodian, Breach::Foreign);
 const MISSING: Fault = Fault::PeerFailed(Party::Custodian, Breach::Missing);
@@ -73,15 +73,22 @@ impl Custodian {
     pub(crate) fn of(home: &Home, interrupt: &Interrupt) -> Result<(Self, PublicKey), Error> {
         if !home.is_nested()
             && let Some(elsewhere) =
-                home.journal::<Register>().read(|state| state.get::<Elsewhere>(SOLE))?
+                home.journal::<Log>().read(|state| state.get::<Elsewhere>(SOLE))?
         {
             return Ok((Self::reach(&elsewhere, interrupt)?, elsewhere.public_key));
         }
+        let mut command = Self::own_command(home)?;
+        command.args(["--stdio", successor_ipc::FOR_OWNER]);
+        Ok(Self::greet(Peer::spawn(command, interrupt).map_err(|_| MISSING)?)?)
+    }
+
+    /// The start of any command for the custodian that has this evaluator's owner.
+    pub(crate) fn own_command(home: &Home) -> std::io::Result<Command> {
         let mut command = Command::new(successor_ipc::sibling("successor-custodian")?);
         // Under one account, the operator's home holds the two side by side.
         let holder = home.path().parent().filter(|_| home.is_nested()).unwrap_or(home.path());
-        command.arg("--home").arg(holder).args(["--stdio", successor_ipc::FOR_OWNER]);
-        Ok(Self::greet(Peer::spawn(command, interrupt).map_err(|_| MISSING)?)?)
+        command.arg("--home").arg(holder);
+        Ok(command)
     }
 
     pub(crate) fn reach(elsewhere: &Elsewhere, interrupt: &Interrupt) -> Result<Self, Error> {

@@ -4,6 +4,7 @@
 //! This crate's interface is the executable `successor-evaluator`.
 
 #![forbid(unsafe_code)]
+#![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
 mod bench;
 mod bundle;

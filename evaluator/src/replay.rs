@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use serde::Serialize;
@@ -14,7 +14,7 @@ use successor_protocol::ledger::{RevealedDraw, RevealedWorkload};
 use successor_protocol::mission::Workloads;
 use successor_protocol::receipt::{Cause, Failure};
 use successor_protocol::rule::Verdict;
-use successor_protocol::{Digest, Id, Name};
+use successor_protocol::{Digest, Id, Name, limits};
 use successor_runner::contest::Generator;
 use successor_runner::sandbox::{self, Sandbox};
 use successor_runner::seeds::{Seeds, in_turn};
@@ -25,8 +25,8 @@ use crate::bench::{self, Bench};
 use crate::bundle::Bundle;
 use crate::error::Error;
 
-/// No source skips more duplicates in a row, so a reveal cannot keep us drawing for ever.
-const MOST_SKIPPED: u32 = 128;
+/// No generator skips more duplicates in a row, so a reveal cannot keep us drawing for ever.
+const MOST_SKIPPED: usize = 128;
 
 #[derive(Serialize)]
 pub(crate) struct Replay {
@@ -100,7 +100,7 @@ pub(crate) fn replay(bundle: &Bundle, reveal: &Path, allows_access: bool) -> Res
         local_verdict: examination.receipt().assessment.verdict,
         signers: freeze.parties,
         reproduced: table.discrepancies.is_empty(),
-        regenerated: table.generator.is_some() || freeze.mission.is_built_in(),
+        regenerated: table.regenerates(),
         cases,
         workloads,
         isolation,
@@ -180,22 +180,21 @@ impl Table<'_> {
         for (position, (&RevealedWorkload { index, .. }, commitment)) in
             draw.workloads.iter().zip(served).enumerate()
         {
-            if !(next..=next + MOST_SKIPPED).contains(&index) {
+            // A corpus can have any number of copies, and none of them is at hand.
+            let skipped = if self.regenerates() { next..index } else { index..index };
+            if index < next || skipped.len() > MOST_SKIPPED {
                 return Err(Error::WrongReveal);
             }
             // Or a custodian could leave out the workloads that one side is bad at.
-            for skipped in next..index {
-                if self
-                    .generate(skipped)?
-                    .map(|(it, _)| digest(&it))
-                    .transpose()?
-                    .is_some_and(|it| !seen.contains(&it))
+            for skipped in skipped {
+                if let Some((input, _)) = self.generate(skipped)?
+                    && !seen.contains(&digest(&input)?)
                 {
                     self.discrepancies
                         .push(format!("Draw {skipped} was left out, and is no duplicate."));
                 }
             }
-            next = index + 1;
+            next = index.saturating_add(1);
             let place = RevealedWorkload::place(position);
             let (input, family) = self
                 .generate(index)?
@@ -225,6 +224,10 @@ impl Table<'_> {
         Ok(served.len())
     }
 
+    fn regenerates(&self) -> bool {
+        self.generator.is_some() || self.freeze.mission.is_built_in()
+    }
+
     /// None where there is no generator.
     fn generate(&self, index: u32) -> Result<Option<(Spool, Option<Name>)>, Error> {
         let (seed, workloads) = (self.seeds.seed(index), &self.freeze.mission.workloads);
@@ -242,11 +245,12 @@ impl Table<'_> {
 
     fn copy(&self, place: &str) -> Result<Spool, Error> {
         let (path, spool) = (self.reveal.join(place), self.workspace.spool()?);
-        let mut file = io::Read::take(
-            File::open(&path).map_err(StoreError::io("read", &path))?,
-            successor_protocol::limits::WORKLOAD_BYTES,
-        );
-        io::copy(&mut file, &mut spool.rewound()?)?;
+        // A pipe might never open.
+        if path.exists() && !path.is_file() {
+            return Err(Error::WrongReveal);
+        }
+        let file = File::open(&path).map_err(StoreError::io("read", &path))?;
+        io::copy(&mut file.take(limits::WORKLOAD_BYTES), &mut spool.rewound()?)?;
         Ok(spool)
     }
 }

@@ -10,9 +10,7 @@ use successor_protocol::freeze::{Freeze, Isolation, Parties};
 use successor_protocol::messages::evaluation::Progress;
 use successor_protocol::proof::Disclosure;
 use successor_protocol::replication::Replication;
-use successor_protocol::{
-    Digest, Id, Record, SecretKey, Signed, Verified, Version, canonical, limits,
-};
+use successor_protocol::{Digest, SecretKey, Signed, Verified, Version, canonical, limits};
 use successor_runner::sandbox::Sandbox;
 use successor_runner::{Workspace, host};
 use successor_store::{Blobs, Home, private};
@@ -49,7 +47,7 @@ impl Replicator<'_> {
             service::get_ready(&workspace.folder()?, &workspace, &interrupt)?;
         let mut client = StandIn { key: SecretKey::from_seed(&successor_store::random()?), blobs };
         let freeze = Freeze {
-            examination_id: Id::from_random(successor_store::random()?),
+            examination_id: successor_store::new_id()?,
             parties: Parties {
                 operator: client.key.public(),
                 verifier: hello.verifier,
@@ -110,15 +108,13 @@ impl Client for StandIn {
             .as_ref()
             .filter(|kept| kept.holds(&snapshot))
             .ok_or(Error::NoSnapshot(snapshot))?;
-        let mut incoming = blobs.incoming()?;
-        io::copy(&mut kept.open(&snapshot)?.0, &mut incoming)?;
-        Ok(incoming.finish().map(drop)?)
+        Ok(blobs.copy(kept.open(&snapshot)?.0).map(drop)?)
     }
 
     fn answer(&mut self, commitment: &Verified<Commitment>) -> Result<Signed<Nonce>, Error> {
         let value = Digest::from_bytes(successor_store::random()?);
         let nonce = Nonce { schema_version: Version, commitment: commitment.digest(), value };
-        Ok(Signed::new(nonce, Parties::principal(Nonce::ROLE), &self.key)?)
+        Ok(Signed::by_party(nonce, &self.key)?)
     }
 
     fn proceed(&mut self, _: Progress) -> Result<(), Error> {

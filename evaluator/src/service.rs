@@ -22,7 +22,7 @@ use crate::link::{Channel, Link, OUT_OF_TURN};
 use crate::receipts;
 use crate::sitting::Sitting;
 use crate::verifier::Allowance;
-use crate::verifier::register::{Register, SOLE, Stated};
+use crate::verifier::log::{Log, SOLE, Stated};
 
 /// Serves one operator. Whatever goes wrong is said in a frame, as a fixed code.
 pub(crate) fn serve(home_path: &Path, for_owner: bool) -> Result<(), Fault> {
@@ -114,7 +114,7 @@ fn disclosure(home: &Home) -> Result<Disclosure, Error> {
         return Ok(Disclosure::same_operator());
     }
     Ok(home
-        .journal::<Register>()
+        .journal::<Log>()
         .read(|state| state.get(SOLE))?
         .map_or_else(Disclosure::withheld, |Stated(stated)| stated))
 }

@@ -5,13 +5,13 @@ use std::time::Instant;
 use successor_protocol::custody::{Commitment, Nonce};
 use successor_protocol::examination::Examination;
 use successor_protocol::fault::{Breach, Fault, Party};
-use successor_protocol::freeze::{Freeze, Parties};
+use successor_protocol::freeze::Freeze;
 use successor_protocol::messages::evaluation::Progress;
 use successor_protocol::mission::Workloads;
 use successor_protocol::proof::Disclosure;
 use successor_protocol::receipt::{Measurements, Receipt};
 use successor_protocol::separation::Separation;
-use successor_protocol::{Digest, Record, Signed, Verified, Version, rule};
+use successor_protocol::{Digest, Signed, Verified, Version, rule};
 use successor_runner::host;
 use successor_runner::sandbox::Sandbox;
 use successor_store::{Blobs, Home};
@@ -148,7 +148,7 @@ impl Sitting<'_> {
         for proof in receipt.implied_proofs(self.freeze)? {
             receipt.proofs.push(Signed::new(proof, self.freeze.verifier_name.clone(), key)?);
         }
-        let receipt = Signed::new(receipt, Parties::principal(Receipt::ROLE), key)?;
+        let receipt = Signed::by_party(receipt, key)?;
         Examination::verify(self.freeze.clone(), receipt.clone())
             .map_err(|_| custodian::FOREIGN)?;
         receipts::store(self.home, self.freeze.examination_id, &receipt)?;

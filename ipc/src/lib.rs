@@ -2,8 +2,10 @@
 //!
 //! A [`Channel`] sends one message type and receives another, follows its conversation's state
 //! table, and never waits without a deadline. `docs/protocol.md` describes the bytes.
+//! When a person runs a peer, it answers through a [`Printer`].
 
 #![forbid(unsafe_code)]
+#![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
 pub mod frame;
 

@@ -9,7 +9,8 @@ use successor_runner::{freezing, sandbox};
 
 use crate::authority::{self, Code, Refusal};
 use crate::formation::Unformed;
-use crate::lifecycle::documents::{Document, Flaw};
+use crate::lifecycle::documents::Document;
+use crate::lifecycle::flaw::Flaw;
 use crate::lifecycle::rehearsal::Course;
 
 /// Why the operator could not do what it was asked. `reports::remedy` gives the next step.

@@ -5,6 +5,7 @@
 //! handlers of their own.
 
 #![forbid(unsafe_code)]
+#![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
 pub mod authority;
 #[cfg(any(test, feature = "fuzzing"))]

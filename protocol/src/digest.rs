@@ -26,6 +26,11 @@ impl Digest {
         hasher.finish()
     }
 
+    /// The plain SHA-256 of `bytes`.
+    pub fn of_bytes(bytes: &[u8]) -> Self {
+        Self(Sha256::digest(bytes).into())
+    }
+
     /// The plain SHA-256 of everything in `reader`, as `sha256sum` prints it.
     pub fn of_stream(reader: impl io::Read) -> io::Result<Self> {
         let mut hasher = Hasher::default();

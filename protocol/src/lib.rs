@@ -5,6 +5,7 @@
 //! verdict from a receipt and get the same bytes.
 
 #![forbid(unsafe_code)]
+#![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
 pub mod canonical;
 pub mod custody;

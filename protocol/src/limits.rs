@@ -1,4 +1,4 @@
-//! Every ceiling on input, in one place. `docs/limits.md` lists them for users.
+//! The ceilings on input that more than one part needs. `docs/limits.md` lists all for users.
 
 /// Bytes in one JSON document.
 pub const JSON_BYTES: usize = 2_000_000;

@@ -20,7 +20,7 @@ use crate::{Digest, Name, PerSystem, Record, Score, Signed, System, Timestamp, V
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Usage {
-    /// From the start until the last of its processes was gone. This is the score.
+    /// From the start until the last of its processes was gone. Verdicts on time rest on this.
     pub wall_ns: u64,
     /// User and system time of the processes that were waited for.
     pub cpu_ns: u64,

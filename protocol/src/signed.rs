@@ -3,6 +3,7 @@ use std::ops::Deref;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::freeze::Parties;
 use crate::trust::{Anchor, Role, Trust, TrustError};
 use crate::{Digest, Name, PublicKey, SecretKey, Signature, canonical};
 
@@ -47,6 +48,11 @@ impl<T: Record> Signed<T> {
     pub fn new(payload: T, principal: Name, key: &SecretKey) -> Result<Self, canonical::Error> {
         let signature = key.sign(&signed_digest(&principal, &payload)?);
         Ok(Self { domain: T::DOMAIN.to_owned(), principal, payload, signature })
+    }
+
+    /// Signs `payload` as the party to an examination that has the record's role.
+    pub fn by_party(payload: T, key: &SecretKey) -> Result<Self, canonical::Error> {
+        Self::new(payload, Parties::principal(T::ROLE), key)
     }
 
     /// What the record claims, for showing it or for finding the trust to check it against.

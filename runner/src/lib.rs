@@ -3,6 +3,8 @@
 //! This crate holds no key and knows no home. It reads and freezes [`missions`], runs a
 //! [`contest`] in the [`sandbox`], and has [`metrics`], the built-in mission.
 
+#![cfg_attr(not(test), warn(unused_crate_dependencies))]
+
 pub mod allocation;
 pub mod contest;
 pub mod equality;

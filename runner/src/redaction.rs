@@ -4,6 +4,8 @@ use std::io::{self, Cursor, Read};
 
 /// Where there are secrets, no more than this is kept.
 const MOST_BYTES: u64 = 16 << 20;
+/// A shorter start of a secret could be any text.
+const TELLING_BYTES: usize = 8;
 
 /// The `size` bytes of `content`, with each of `secrets` blanked where it stands in plain, and their
 /// number. A program that encodes a secret still gets it through.
@@ -22,7 +24,20 @@ pub fn without<'a>(
         let places =
             original.windows(secret.len()).enumerate().filter(|(_, window)| *window == secret);
         places.for_each(|(at, _)| bytes[at..at + secret.len()].fill(b'*'));
+        // The content may have been cut in the middle of one.
+        let kept = (TELLING_BYTES..secret.len()).rfind(|it| original.ends_with(&secret[..*it]));
+        bytes[original.len() - kept.unwrap_or(0)..].fill(b'*');
     }
     let size = bytes.len() as u64;
     Ok((Box::new(Cursor::new(bytes)), size))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_secret_that_is_cut_short_is_blanked_too() {
+        let text = "canary-123456 and canary-123456";
+        let (kept, _) = super::without(&["canary-123456"], text.as_bytes(), 28).unwrap();
+        assert_eq!(std::io::read_to_string(kept).unwrap(), "************* and **********");
+    }
 }

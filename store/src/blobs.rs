@@ -1,5 +1,5 @@
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::PathBuf;
 
 use serde::de::DeserializeOwned;
@@ -27,7 +27,10 @@ impl Blobs {
 
     /// Whether the blob is there and still matches its digest.
     pub fn holds(&self, digest: &Digest) -> bool {
-        File::open(self.path(digest)).and_then(Digest::of_stream).is_ok_and(|own| own == *digest)
+        // A device or a pipe might never end.
+        let path = self.path(digest);
+        path.is_file()
+            && File::open(path).and_then(Digest::of_stream).is_ok_and(|own| own == *digest)
     }
 
     /// Opens a blob, with its size. The reader is to check the digest, which it can do in passing.
@@ -39,8 +42,13 @@ impl Blobs {
 
     /// Stores `bytes`.
     pub fn put(&self, bytes: &[u8]) -> Result<Digest, Error> {
+        self.copy(bytes)
+    }
+
+    /// Stores everything in `source`.
+    pub fn copy(&self, mut source: impl Read) -> Result<Digest, Error> {
         let mut blob = self.incoming()?;
-        blob.write_all(bytes).map_err(Error::io("write", &self.folder))?;
+        io::copy(&mut source, &mut blob).map_err(Error::io("write", &self.folder))?;
         blob.finish()
     }
 

@@ -202,7 +202,7 @@ fn require_vacant(path: &Path) -> Result<(), Error> {
     let Ok(entries) = fs::read_dir(path) else { return Ok(()) };
     let is_ours = |name: &str| {
         name == LOCK
-            || name.starts_with(".unfinished-")
+            || name.starts_with(private::UNFINISHED)
             || (name == Party::Custodian.to_string() && Home::exists_at(&path.join(name)))
     };
     let occupied = entries.flatten().any(|entry| !entry.file_name().to_str().is_some_and(is_ours));

@@ -1,7 +1,7 @@
 //! Private files and folders, which appear whole or not at all.
 
 use std::fs::{self, DirBuilder, File, OpenOptions, Permissions};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
@@ -13,7 +13,8 @@ use zeroize::Zeroizing;
 
 use crate::Error;
 
-const UNFINISHED: &str = ".unfinished-";
+/// How the name of a file or folder starts until it is whole.
+pub const UNFINISHED: &str = ".unfinished-";
 
 fn parent(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
@@ -128,9 +129,7 @@ pub fn copy(mut source: impl Read, path: &Path) -> Result<(), Error> {
 
 /// Writes a new file.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    let new = NewFile::beside(path)?;
-    new.file().write_all(bytes).map_err(Error::io("write", path))?;
-    new.finish(path)
+    copy(bytes, path)
 }
 
 /// Writes a new file of canonical JSON.

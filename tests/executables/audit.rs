@@ -221,6 +221,8 @@ fn an_attempt_that_was_left_out_of_the_journal_is_found_in_the_ledger() {
     lab.ask_judge("echo 2", &[]).exits(0);
 
     let report = lab.record_and_audit("third").exits(1).json();
+    lab.audit("third", &["--checkpoint-output", "unclean.json"]).exits(1);
+    assert!(!lab.path("unclean.json").exists());
     let hidden = &report["hidden"][0];
     assert_eq!(
         (&hidden["examination_id"], &hidden["attempt"], &hidden["verdict"]),

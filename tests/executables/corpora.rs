@@ -183,3 +183,11 @@ fn a_corpus_can_come_before_the_home_that_holds_its_custodian() {
     lab.run(&["init"]).exits(0).says(key.trim());
     lab.custodian(&["corpus", "list"]).exits(0).says("early");
 }
+
+#[test]
+fn an_operators_own_evaluator_passes_an_approval_to_its_custodian() {
+    let lab = Lab::with_mission(crate::support::MARKS);
+    lab.json(&["init"]).exits(0);
+    let own = lab.custodian(&["approve", "mission.toml"]).exits(0).stdout();
+    assert_eq!(lab.evaluator(&["approve", "mission.toml"]).exits(0).stdout(), own);
+}

@@ -144,3 +144,10 @@ fn calibrate_gives_the_noise_and_the_least_gain_for_the_next_attempt() {
     );
     assert_eq!(lab.status()["attempts"], 1);
 }
+
+#[test]
+fn the_last_words_of_a_long_complaint_are_shown() {
+    let lab = Lab::with_mission(crate::support::MARKS);
+    lab.write("noisy.sh", "yes noise | head -c 1500000 >&2; echo the real cause >&2; exit 3");
+    lab.run(&["try", ".", "sh noisy.sh"]).says("the real cause").says("exited with status 3");
+}

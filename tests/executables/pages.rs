@@ -110,3 +110,14 @@ fn an_audit_is_a_page_too() {
             && brief["timeline_omitted"].as_u64() > Some(3)
     );
 }
+
+#[test]
+fn every_form_of_report_names_the_generator_and_the_checker() {
+    let lab = Lab::new();
+    let terms = ["--generate", "echo made {seed}", "--check", "true judged", "--output", "out"];
+    lab.compare(&[&["cat", "cat"], &terms, &crate::support::BRIEF]).exits(0);
+    for file in ["page.html", "page.md", "page.txt"] {
+        lab.json(&["report", "out/result.json", "--output", file]).exits(0);
+        assert!(["made", "true judged"].iter().all(|it| lab.read(file).contains(it)), "{file}");
+    }
+}

@@ -287,3 +287,14 @@ fn a_moved_mission_keeps_its_attempts_and_serves_only_after_every_step_again() {
     lab.promote(result["release"].as_str().unwrap());
     lab.act("", &[]).exits(0);
 }
+
+#[test]
+fn a_file_cannot_stand_in_for_the_digest_that_it_is_named_for() {
+    let lab = Lab::with_mission(MARKS);
+    lab.write("two.sh", "echo 2");
+    let [winner, incumbent] = lab.win("sh two.sh");
+    lab.promote(&winner);
+    lab.write(&incumbent, "echo 2");
+    lab.json(&["gate", &incumbent]).exits(1);
+    lab.json(&["gate", &format!("./{incumbent}")]).exits(0);
+}

@@ -118,11 +118,18 @@ fn a_failure_duplicates_a_corpus_and_a_rehearsal_all_replay() {
     });
     replays(&|lab| drop(lab.json(&crate::support::SMALL_DEMO).exits(0)));
     let lab = replays(&|lab| {
-        (0..8).for_each(|case| drop(lab.write(&format!("../corpus/{case}"), case.to_string())));
+        // Most are copies, so that many draws in a row are skipped.
+        (0..2000).for_each(|case| {
+            drop(lab.write(&format!("../corpus/{case}"), case.min(7).to_string()))
+        });
         lab.compare(&[&["cat", "cat", "--corpus", "../corpus"], &BRIEF]).exits(0);
     });
     lab.write("draw/workloads/0002", "another");
     replay(&lab, &[]).exits(1).says("Workload 2 does not match");
+    lab.paste("rm draw/workloads/0002; mkfifo draw/workloads/0002").exits(0);
+    replay(&lab, &[]).refuses("NOT_AUTHENTIC", "committed");
+    lab.paste("for blob in bundle/blobs/*; do ln -sf /dev/zero $blob; done").exits(0);
+    replay(&lab, &[]).refuses("NOT_AUTHENTIC", "not the one that was frozen");
 }
 
 #[test]
@@ -142,4 +149,16 @@ fn another_build_of_an_interpreter_is_noted_and_a_missing_one_named() {
     );
     fs::remove_file(tool).unwrap();
     replay(&lab, &[]).refuses("INVALID_PROGRAM", "bin/tool");
+}
+
+#[test]
+fn a_failure_on_a_public_case_replays_although_nothing_was_drawn() {
+    let lab = Lab::with_mission(
+        &MARKS.replace("echo {seed}\"", "echo {seed}\"\nedge_cases = ['edge']\n#"),
+    );
+    lab.write("edge", "edge");
+    lab.examine("false", &[]).exits(5);
+    hand_over(&lab);
+    let replayed = replay(&lab, &[]).exits(0).json();
+    assert_eq!((&replayed["workloads"], &replayed["cases"]), (&json!(0), &json!(1)));
 }

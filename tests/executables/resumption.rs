@@ -122,6 +122,9 @@ fn ctrl_c_is_recorded_and_uses_no_attempt_of_a_job() {
     lab.json(&["run", "out/request.json"]).refuses("UNFINISHED", "--resume");
     // The custodian counts every draw all the same.
     assert_eq!(lab.json(&RESUME).exits(0).json()["attempt"], 4);
+    for file in ["result.json", "portable.json", "report.html"] {
+        assert!(lab.path("out").join(file).exists(), "{file}");
+    }
     assert_sound(&lab);
 }
 

@@ -75,7 +75,7 @@ fn each_signer_can_be_pinned() {
         assert_eq!(verified["authentication"] == "trusted-local-signer", index == 0);
         verify(&lab, &result, &[&flag, &stranger]).refuses("WRONG_SIGNER", key);
     }
-    lab.run(&["verify", "out/result.json"]).exits(0).says("anyone could have made this result");
+    lab.run(&["verify", "out/result.json"]).exits(0).says("the result may be anyone's");
 }
 
 #[test]

@@ -7,7 +7,8 @@ use successor_ipc::frame::{self, Frame};
 use successor_protocol::canonical::from_canonical_bytes;
 use successor_protocol::messages::{custody, evaluation};
 
-const SEED: &[u8] = b"\0\0\0\x06\x01\"draw\"\0\0\0\x17\x01{\"workload\":{\"size\":1}}\0\0\0\x01\x02x";
+const SEED: &[u8] =
+    b"\0\0\0\x06\x01\"draw\"\0\0\0\x17\x01{\"workload\":{\"size\":1}}\0\0\0\x01\x02x";
 
 libfuzzer_sys::fuzz_target!(init: successor_fuzz::sow("frames", [SEED]), |bytes: &[u8]| check(bytes));
 

@@ -53,7 +53,7 @@ pub(crate) fn add(
     private::write(&staging.path().join(MANIFEST), &manifest)?;
     // One flush for all of them: a corpus can have very many small files.
     nix::unistd::syncfs(File::open(staging.path())?).map_err(io::Error::from)?;
-    let manifest = Digest::of_stream(manifest.as_slice())?;
+    let manifest = Digest::of_bytes(&manifest);
     match staging.finish_as(&super::folder(home, &manifest)) {
         // The same cases are here already, under another name or from an `add` that was cut short.
         Ok(()) | Err(StoreError::Exists(_)) => {}

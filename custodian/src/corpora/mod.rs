@@ -143,7 +143,7 @@ impl Corpus {
         let (folder, retired) = (folder(home, &self.manifest), self.retired_cases(state)?);
         let path = folder.join(MANIFEST);
         let manifest = fs::read(&path).map_err(StoreError::io("read", &path))?;
-        if Digest::of_stream(manifest.as_slice()).ok() != Some(self.manifest) {
+        if Digest::of_bytes(&manifest) != self.manifest {
             return Err(StoreError::damaged(&path, "it is not the manifest that the ledger names"));
         }
         let lines =

@@ -10,7 +10,7 @@ use successor_runner::sandbox;
 use successor_store::Home;
 use successor_store::journal::State;
 
-use super::register::{Asked, Event, Incumbency, Mission, Register, incumbency};
+use super::log::{Asked, Event, Incumbency, Log, Mission, incumbency};
 use crate::error::Error;
 
 /// One examination that a verifier has agreed to.
@@ -70,7 +70,7 @@ impl<'a> Allowance<'a> {
             approval: terms.approval()?,
             release: terms.releases.candidate,
         };
-        let Mission { caps, used, .. } = home.journal::<Register>().commit(|register| {
+        let Mission { caps, used, .. } = home.journal::<Log>().commit(|register| {
             let answer = fitness.and(weigh(register.state(), home, freeze, &asked)?);
             register.append(match &answer {
                 Ok(_) => Event::Begun(asked.clone()),
@@ -98,7 +98,7 @@ impl<'a> Allowance<'a> {
     /// Charges a blob before any of it arrives.
     pub(crate) fn make_room(&self, bytes: u64) -> Result<(), Error> {
         let mission = self.asked.mission.clone();
-        self.home.journal::<Register>().commit(|register| {
+        self.home.journal::<Log>().commit(|register| {
             let Mission { caps, used, .. } = register.state().require(&mission)?;
             if bytes > caps.disk_bytes.saturating_sub(used.disk_bytes) {
                 return Err(declined(Objection::Disk).into());
@@ -113,6 +113,6 @@ impl<'a> Allowance<'a> {
             .get()
             .map_or(0, |started| started.elapsed().as_millis().try_into().unwrap_or(u64::MAX));
         let ended = Event::Ended { asked: self.asked.clone(), outcome, elapsed_ms };
-        Ok(self.home.journal::<Register>().commit(|register| register.append(ended))?)
+        Ok(self.home.journal::<Log>().commit(|log| log.append(ended))?)
     }
 }

@@ -1,7 +1,7 @@
 //! `approve`: shows a verifier what a mission runs, and fixes that by digest.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use serde::Serialize;
 use successor_ipc::Printer;
@@ -14,7 +14,7 @@ use successor_runner::{Workspace, snapshot_files};
 use successor_store::{Blobs, Home, private};
 
 use super::listing::amounts;
-use super::register::{Amounts, Elsewhere, Event, Mission, Register, SOLE};
+use super::log::{Amounts, Elsewhere, Event, Log, Mission, SOLE};
 use crate::error::Error;
 
 const USUAL_CAPS: Amounts =
@@ -88,7 +88,7 @@ impl Approve {
 
     pub(crate) fn run(&self, home: &Home, printer: Printer) -> Result<(), Error> {
         let (path, workspace, journal) =
-            (MissionFile::locate(&self.mission), Workspace::new()?, home.journal::<Register>());
+            (MissionFile::locate(&self.mission), Workspace::new()?, home.journal::<Log>());
         let file = MissionFile::parse(&private::read_up_to(&path, limits::MISSION_BYTES)?)
             .map_err(|mistake| Error::Mission(path.clone(), mistake))?;
         let shelf = Kept(if self.dry_run { Blobs::at(workspace.folder()?) } else { home.blobs() });
@@ -113,7 +113,7 @@ impl Approve {
                 winners: self.incumbent.clone(),
                 caps,
             };
-            journal.commit(|register| register.append(approved))?;
+            journal.commit(|log| log.append(approved))?;
         }
 
         let mut programs = Vec::new();
@@ -161,10 +161,7 @@ impl Approve {
 
 /// It has the same owner, so one approval serves for both.
 fn tell_own_custodian(home: &Home, mission: &Path) -> Result<(), Error> {
-    let mut command = Command::new(successor_ipc::sibling("successor-custodian")?);
-    let answer = command
-        .arg("--home")
-        .arg(home.path())
+    let answer = crate::custodian::Custodian::own_command(home)?
         .args(["approve", "--"])
         .arg(mission)
         .stdin(Stdio::null())

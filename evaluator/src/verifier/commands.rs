@@ -11,7 +11,7 @@ use successor_store::Home;
 
 use super::approve::Approve;
 use super::listing;
-use super::register::{Elsewhere, Event, InUse, Register, Route, SOLE};
+use super::log::{Elsewhere, Event, InUse, Log, Route, SOLE};
 use crate::custodian::Custodian;
 use crate::error::Error;
 
@@ -80,7 +80,7 @@ impl Command {
     pub(crate) fn run(self, home_path: &Path, printer: Printer) -> Result<(), Error> {
         let open = if matches!(self, Self::Log) { Home::open } else { Home::open_or_create };
         let home = open(home_path, Party::Evaluator)?;
-        let append = |event| home.journal::<Register>().commit(|register| register.append(event));
+        let append = |event| home.journal::<Log>().commit(|log| log.append(event));
         match self {
             Self::Approve(approve) if home.is_nested() => {
                 Err(become_custodian(&home, approve.mission(), printer)?)
@@ -131,7 +131,7 @@ impl Command {
 
 /// The key of the custodian whose ledger some operator's record needs.
 fn kept_custodian(home: &Home, interrupt: &Interrupt) -> Result<Option<PublicKey>, Error> {
-    let journal = home.journal::<Register>();
+    let journal = home.journal::<Log>();
     if journal.read(|state| state.get::<InUse>(SOLE))?.is_none() {
         return Ok(None);
     }
@@ -143,7 +143,7 @@ fn kept_custodian(home: &Home, interrupt: &Interrupt) -> Result<Option<PublicKey
 
 /// An operator's own evaluator runs whatever it is asked, so only its custodian has a say.
 fn become_custodian(home: &Home, mission: &Path, printer: Printer) -> Result<Error, Error> {
-    let mut custodian = std::process::Command::new(successor_ipc::sibling("successor-custodian")?);
-    custodian.arg("--home").arg(home.path()).args(printer.json.then_some("--json"));
+    let mut custodian = Custodian::own_command(home)?;
+    custodian.args(printer.json.then_some("--json"));
     Ok(custodian.args(["approve", "--"]).arg(mission).exec().into())
 }

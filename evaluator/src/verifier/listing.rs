@@ -8,11 +8,11 @@ use successor_ipc::Printer;
 use successor_store::Home;
 use successor_store::journal::{Checkpoint, Entry};
 
-use super::register::{Amounts, Asked, Event, Mission, Register};
+use super::log::{Amounts, Asked, Event, Log, Mission};
 use crate::error::Error;
 
 #[derive(Serialize)]
-struct Log {
+struct Listing {
     checkpoint: Checkpoint,
     entries: Vec<Entry<Event>>,
     missions: Vec<Mission>,
@@ -24,9 +24,9 @@ pub(super) fn amounts(Amounts { examinations, time_ms, disk_bytes }: &Amounts) -
 }
 
 pub(super) fn log(home: &Home, printer: Printer) -> Result<(), Error> {
-    let (journal, mut entries) = (home.journal::<Register>(), Vec::new());
+    let (journal, mut entries) = (home.journal::<Log>(), Vec::new());
     let checkpoint = journal.verify(|entry, _| entries.push(entry))?;
-    let log = Log {
+    let log = Listing {
         checkpoint,
         entries,
         missions: journal.read(|state| state.with_prefix("", usize::MAX))?,

@@ -4,6 +4,6 @@ mod allowance;
 pub(crate) mod approve;
 pub(crate) mod commands;
 mod listing;
-pub(crate) mod register;
+pub(crate) mod log;
 
 pub(crate) use allowance::Allowance;

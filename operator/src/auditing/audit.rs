@@ -16,8 +16,8 @@ use super::record::RecordSeal;
 use super::replay::Replay;
 use crate::error::Error;
 use crate::journal::Event;
-use crate::lifecycle::audit::require_within;
 use crate::lifecycle::evidence::Signer;
+use crate::lifecycle::soundness::require_within;
 
 /// What the auditor brings.
 pub(crate) struct Pins {

@@ -16,6 +16,7 @@ use successor_store::journal::{Checkpoint, Entry};
 use super::record::Header;
 use crate::error::Error;
 use crate::lifecycle::documents::{self, Document};
+use crate::lifecycle::flaw::sealed_by;
 
 /// Entries that may wait for their turn.
 const READ_AHEAD: usize = 16;
@@ -121,7 +122,7 @@ impl<'a> Reader<'a> {
             if value.get("domain").is_some() {
                 let seal: Signed<S> =
                     canonical::from_value(&value).map_err(|cause| place.blame(cause))?;
-                let seal = documents::sealed_by(seal, key).map_err(|cause| place.blame(cause))?;
+                let seal = sealed_by(seal, key).map_err(|cause| place.blame(cause))?;
                 return match sealed(&seal) {
                     (sequence, _) if sequence != position.sequence => {
                         Err(place.blame(format_args!("the seal here is for {sequence} entries")))

@@ -9,7 +9,6 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use successor_ipc::Interrupt;
-use successor_protocol::freeze::Parties;
 use successor_protocol::trust::Role;
 use successor_protocol::{Digest, Name, PublicKey, Record, Signed, Timestamp, Version, canonical};
 use successor_store::journal::Checkpoint;
@@ -120,7 +119,7 @@ fn write_once(
         custodians: custodians.clone(),
         issued_at: successor_store::now(),
     };
-    write_line(file, &Signed::new(seal, Parties::principal(Role::Operator), home.key())?)?;
+    write_line(file, &Signed::by_party(seal, home.key())?)?;
     Ok((!is_stale).then_some(Recorded { public_key: operator, checkpoint, custodians }))
 }
 

@@ -17,7 +17,7 @@ use crate::authority::books::Books;
 use crate::authority::local::VERIFIER;
 use crate::authority::{self, Code, Fact, registry};
 use crate::journal::{Event, LocalVerifier, Operations, Remote, Run, Sitting, examination_of};
-use crate::lifecycle::documents::{Flaw, require};
+use crate::lifecycle::flaw::{Flaw, require};
 use crate::lifecycle::forming;
 
 /// One examination in the journal.
@@ -139,14 +139,9 @@ impl<'a> Replay<'a> {
             "the freeze names other keys than those that were pinned",
         )?;
         // A tenure starts a new count of attempts. It may have ended while the programs were frozen.
-        let lineage = stored(
-            Books::or_blank(state, &freeze.institution_id).and_then(|books| books.lineage()),
-        )?;
-        let has_served = |tenure| lineage.iter().any(|it| it.to == tenure);
-        require(
-            freeze.tenure.is_none_or(has_served),
-            "it counts attempts against a release that never served",
-        )?;
+        let books = stored(Books::or_blank(state, &freeze.institution_id))?;
+        let beaten = stored(freeze.tenure.map(|it| books.predecessor(&it)).transpose())?;
+        require(beaten != Some(None), "it counts attempts against a release that never served")?;
         self.verifiers.insert(parties.verifier);
         self.custodians.insert(parties.custodian);
         self.attempts.entry((freeze.institution_id.clone(), freeze.tenure)).or_default();

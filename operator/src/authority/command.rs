@@ -148,10 +148,10 @@ macro_rules! commands {
 
         impl Command {
             /// The domain of each kind.
-            pub const DOMAINS: &'static [&'static str] = &[$(<$terms>::DOMAIN),+];
+            pub(crate) const DOMAINS: &'static [&'static str] = &[$(<$terms>::DOMAIN),+];
 
             /// Signs `payload` as a decision of this domain. None if there is no such domain.
-            pub fn sign(
+            pub(crate) fn sign(
                 domain: &str,
                 payload: &Value,
                 principal: Name,
@@ -166,7 +166,7 @@ macro_rules! commands {
             }
 
             /// The institution that it says it is for.
-            pub fn institution_id(&self) -> &Name {
+            pub(crate) fn institution_id(&self) -> &Name {
                 self.decision().institution_id()
             }
 

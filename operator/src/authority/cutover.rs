@@ -109,6 +109,12 @@ impl Books<'_> {
     pub(crate) fn lineage(&self) -> Stored<Vec<Succession>> {
         self.all(self.institution.lineage_length)
     }
+
+    /// The oldest first.
+    pub(crate) fn latest_lineage(&self, most: u64) -> Stored<Vec<Succession>> {
+        let length = self.institution.lineage_length;
+        self.numbered(length.saturating_sub(most) + 1..=length)
+    }
 }
 
 impl Pen<'_, '_> {

@@ -121,11 +121,13 @@ impl<'a> Authority<'a> {
         self.read(id, |books| Ok(books.institution.clone()))
     }
 
-    /// Refuses unless `release` is proved, admitted, granted and serving at this moment.
+    /// Refuses unless `release` is proved, admitted, granted and serving at this moment, in a home
+    /// that is not paused.
     pub fn require_serving(&self, institution: &Name, release: &Digest) -> Result<(), Error> {
         self.read(institution, |books| {
             books.require_granted(release)?;
-            books.require_serving(release)
+            books.require_serving(release)?;
+            books.not_paused()
         })
     }
 

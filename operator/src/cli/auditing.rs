@@ -10,7 +10,7 @@ use successor_protocol::{Name, PublicKey};
 use successor_store::private;
 
 use super::output::Exit;
-use super::{Context, run, values};
+use super::{Context, values};
 use crate::auditing::attestation::{self, PREDICATE_TYPE, Subject};
 use crate::auditing::audit::{self, Pins};
 use crate::auditing::record;
@@ -130,13 +130,14 @@ impl Audit {
                 .transpose()?,
         };
         (self.checkpoint_output.iter().chain(&self.output))
-            .try_for_each(|file| run::prepare_file(file, None))?;
+            .try_for_each(|file| values::prepare_file(file, None))?;
         let (mut timeline, mut omitted) = (VecDeque::new(), 0);
         let audited = audit::audit(&self.file, &pins, |entry| {
             timeline.extend(Moment::of(entry));
             omitted += timeline.drain(..timeline.len().saturating_sub(self.limit)).len() as u64;
         })?;
         self.checkpoint_output
+            .filter(|_| audited.is_clean())
             .map(|file| private::write_json(&file, &audited.checkpoint))
             .transpose()?;
         let report = AuditReport::new(audited, timeline.into(), omitted);
@@ -163,7 +164,7 @@ fn attest(context: &Context, id: &str, output: &Path, key_output: &Path) -> Resu
             "the envelope and the key need two files; give --key-output".into(),
         ));
     }
-    [output, key_output].into_iter().try_for_each(|file| run::prepare_file(file, None))?;
+    [output, key_output].into_iter().try_for_each(|file| values::prepare_file(file, None))?;
     let home = context.home()?;
     let ((envelope, subjects), public_key) =
         (attestation::attest(&home, &lookup::finding(&home, id)?)?, home.key().public());

@@ -38,7 +38,7 @@ pub(super) enum Command {
         #[arg(long, value_name = "SIZE", value_parser = bytes, default_value = "256GiB")]
         max_size: u64,
     },
-    /// Make this home read-only for good, once another has taken its place
+    /// Make this home read-only for good, because another takes its place
     Retire {
         /// Why, for the journal
         #[arg(long, value_name = "TEXT", value_parser = values::sentence)]

@@ -2,8 +2,6 @@
 
 mod flags;
 
-use successor_protocol::Id;
-
 use super::Context;
 use super::examining::Outputs;
 use super::output::Exit;
@@ -29,7 +27,7 @@ pub(super) struct Arguments {
 
 impl Arguments {
     pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
-        let request = self.flags.into_request(Id::from_random(successor_store::random()?))?;
+        let request = self.flags.into_request(successor_store::new_id()?)?;
         self.outputs.settle(&Request::Comparison(Box::new(request)), None, context)
     }
 }

@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::json;
-use successor_protocol::{Digest, Id, Name, Version, limits};
-use successor_runner::missions::values::milliseconds;
+use successor_protocol::{Digest, Name, Version, limits};
 use successor_store::Error as StoreError;
 use walkdir::WalkDir;
 
 use super::{Context, values};
 use crate::continuity::consent::{self, Answer};
+use crate::continuity::friction;
 use crate::error::Error;
 use crate::journal::Operations;
 use crate::journal::consents::{Enclosure, Proposal};
@@ -54,7 +54,7 @@ pub(super) struct Propose {
     #[arg(long, value_name = "NAME")]
     approver: Name,
     /// When the proposal, and any approval of it, ends
-    #[arg(long, value_name = "TIME", value_parser = milliseconds, default_value = "7d")]
+    #[arg(long, value_name = "TIME", value_parser = values::time_within::<{ limits::VALIDITY_MS }>, default_value = "7d")]
     expires: u64,
 }
 
@@ -96,7 +96,7 @@ impl Command {
 
 impl Propose {
     fn manifest(self, home: &successor_store::Home) -> Result<Proposal, Error> {
-        let improvements = if self.improvements { consent::friction(home)? } else { Vec::new() };
+        let improvements = if self.improvements { friction::find(home)? } else { Vec::new() };
         let mut files = Vec::new();
         for given in &self.files {
             enclose(given, &mut files).map_err(StoreError::io("read", given))?;
@@ -112,7 +112,7 @@ impl Propose {
         let now = successor_store::now();
         Ok(Proposal {
             schema_version: Version,
-            proposal_id: Id::from_random(successor_store::random()?),
+            proposal_id: successor_store::new_id()?,
             operator: home.key().public(),
             target: self.target,
             files,
@@ -121,7 +121,7 @@ impl Propose {
             redactions: self.redaction,
             approver: self.approver,
             proposed_at: now,
-            expires_at: now.after(Duration::from_millis(self.expires.min(limits::VALIDITY_MS))),
+            expires_at: now.after(Duration::from_millis(self.expires)),
         })
     }
 }

@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use successor_ipc::Interrupt;
-use successor_protocol::{Id, Version};
-use successor_store::private;
+use successor_protocol::Version;
+use successor_store::{Home, private};
 
 use super::folder::Folder;
 use super::{Context, moving, run};
 use crate::continuity::portable::Selection;
 use crate::error::Error;
+use crate::lifecycle::evidence::Finding;
 use crate::lifecycle::rehearsal;
 use crate::lifecycle::rehearsal::request::{
     BuiltIn, FormationTrials, Kind, MaxCandidates, MaxEvents, OtherSupplier, Seed,
@@ -58,7 +59,7 @@ impl Arguments {
         let rehearsal = rehearsal::Request {
             schema_version: Version,
             kind: Kind::Rehearsal,
-            request_id: Id::from_random(successor_store::random()?),
+            request_id: successor_store::new_id()?,
             mission: BuiltIn::StreamingMetrics,
             seed: self.seed.unwrap_or_default(),
             max_candidates: self.max_candidates.unwrap_or_default(),
@@ -67,7 +68,7 @@ impl Arguments {
             language: self.language,
             supplier: self.supplier,
         };
-        let (institution, request) = (rehearsal.institution(), Request::Rehearsal(rehearsal));
+        let request = Request::Rehearsal(rehearsal);
         let (folder, interrupt) = (Folder(&self.output), Interrupt::on_signals()?);
         private::require_new(&self.output)?;
         let home = context.home_or_new()?;
@@ -80,12 +81,21 @@ impl Arguments {
                 }
             })?;
         folder.finish(&finding, &home)?;
-        let [package, checkpoint] =
-            ["portable.json", "checkpoint.json"].map(|it| self.output.join(it));
-        let selection = Selection::Institution(institution.as_str());
-        moving::write_package(&home, selection, [&package, &checkpoint], &interrupt)?;
+        package(folder, &finding, &home, &interrupt)?;
         let (report, hints) = (Report::of(&finding), &context.hints);
         let page = report.page(hints, Some(folder.verify_step(self.language, hints)));
         context.output.print(&report.summary(hints), &page)
     }
+}
+
+/// Adds a rehearsal's institution to its folder, ready to move.
+pub(super) fn package(
+    folder: Folder<'_>,
+    finding: &Finding,
+    home: &Home,
+    interrupt: &Interrupt,
+) -> Result<(), Error> {
+    let [package, checkpoint] = ["portable.json", "checkpoint.json"].map(|it| folder.0.join(it));
+    let selection = Selection::Institution(finding.examination.freeze().institution_id.as_str());
+    moving::write_package(home, selection, [&package, &checkpoint], interrupt).map(drop)
 }

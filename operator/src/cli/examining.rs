@@ -11,7 +11,7 @@ use successor_store::private;
 use super::folder::Folder;
 use super::output::Exit;
 use super::progress::Bar;
-use super::{Context, run, winner};
+use super::{Context, run, values, winner};
 use crate::error::Error;
 use crate::lifecycle::{Conductor, Request, Subject};
 use crate::reports::Language;
@@ -86,7 +86,7 @@ impl Outputs {
     pub(super) fn prepare(&self) -> Result<(Option<&Path>, Option<&Path>), Error> {
         let (folder, markdown) = (self.output.as_deref(), self.export_markdown.as_deref());
         folder.map(private::require_new).transpose()?;
-        markdown.map(|file| run::prepare_file(file, folder)).transpose()?;
+        markdown.map(|file| values::prepare_file(file, folder)).transpose()?;
         Ok((folder, markdown))
     }
 

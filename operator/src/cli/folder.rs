@@ -62,12 +62,13 @@ impl Folder<'_> {
         Ok(private::write(&self.0.join(REPORT), document.as_bytes())?)
     }
 
-    /// Finishes it, if `home` started it for this request and it has no report yet.
-    pub(super) fn complete(self, finding: &Finding, home: &Home) -> Result<(), Error> {
+    /// Finishes it, if `home` started it for this request and it has no report yet. Says whether it did.
+    pub(super) fn complete(self, finding: &Finding, home: &Home) -> Result<bool, Error> {
         let is_ours = self.operator() == Some(home.key().public())
             && Request::read(&self.0.join(REQUEST))
                 .is_ok_and(|it| it.id() == finding.examination.freeze().request_id);
-        if is_ours && !self.0.join(REPORT).exists() { self.finish(finding, home) } else { Ok(()) }
+        let is_due = is_ours && !self.0.join(REPORT).exists();
+        is_due.then(|| self.finish(finding, home)).transpose().map(|_| is_due)
     }
 
     pub(super) fn verify_step(self, language: Language, hints: &Hints) -> Step {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use successor_protocol::program::Access;
 use successor_protocol::rule::Expectation;
-use successor_protocol::{Id, Name, Version};
+use successor_protocol::{Name, Version};
 use successor_runner::missions::{Part, values};
 
 use super::Context;
@@ -34,7 +34,7 @@ pub(super) struct Form {
     /// Call the supplier at most this often
     #[arg(long, value_name = "N", default_value_t = 5)]
     rounds: u32,
-    /// Start no round after this much time in rounds
+    /// The time for all rounds. One that is running then is stopped
     #[arg(long, value_name = "TIME", default_value = "8h", value_parser = values::milliseconds)]
     time_budget: u64,
     /// The generator's {seed} for the first development workload
@@ -117,7 +117,7 @@ impl Form {
         let request = mission::Request {
             schema_version: Version,
             kind: Kind::Examination,
-            request_id: Id::from_random(successor_store::random()?),
+            request_id: successor_store::new_id()?,
             source,
             candidate: SystemSource {
                 run: format!("formed by {}", self.supplier.trim()),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use successor_ipc::Interrupt;
 use successor_protocol::freeze::Isolation;
-use successor_protocol::{Id, Name, Version, limits};
+use successor_protocol::{Name, Version, limits};
 use successor_store::Home;
 
 use super::examining::{Confinement, Outputs, Question};
@@ -114,7 +114,7 @@ impl Examine {
             Ok::<_, Error>(mission::Request {
                 schema_version: Version,
                 kind: Kind::Examination,
-                request_id: Id::from_random(successor_store::random()?),
+                request_id: successor_store::new_id()?,
                 source: source.clone(),
                 candidate: SystemSource { run, root: self.candidate_root.clone() },
                 derived_from: None,

@@ -8,7 +8,7 @@ use successor_store::{Home, private};
 
 use super::examining::{Confinement, Outputs, Question};
 use super::output::Exit;
-use super::{Context, run, values};
+use super::{Context, values};
 use crate::continuity::portable::{self, Exported, Selection, Shipment};
 use crate::error::Error;
 use crate::lifecycle::documents::{self, Document};
@@ -80,7 +80,7 @@ impl Portable {
         if std::path::absolute(files[0])? == std::path::absolute(files[1])? {
             return Err(Error::Usage("--output and --checkpoint-output must be two files".into()));
         }
-        files.into_iter().try_for_each(|file| run::prepare_file(file, None))?;
+        files.into_iter().try_for_each(|file| values::prepare_file(file, None))?;
         let exported =
             write_package(&context.home()?, selection, files, &Interrupt::on_signals()?)?;
         context.output.print(&exported, &reports::exported(&exported, files))

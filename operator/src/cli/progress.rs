@@ -74,7 +74,7 @@ impl Watcher for Bar {
             Progress::Preparing => self.say("Preparing the examination"),
             Progress::Measuring { done, next_look } => {
                 self.restyle(
-                    "{prefix}Measuring {wide_bar:.cyan} {pos}/{len} units, next look in {eta} ",
+                    "{prefix}Measuring {wide_bar:.cyan} {pos}/{len} workloads, next look in {eta} ",
                 );
                 self.0.update(|bar| {
                     bar.set_len(next_look.into());

@@ -48,7 +48,7 @@ impl Release {
 #[derive(clap::Args)]
 pub(super) struct Why {
     /// Why, for the journal
-    #[arg(long, value_name = "TEXT")]
+    #[arg(long, value_name = "TEXT", value_parser = values::sentence)]
     reason: String,
 }
 
@@ -94,7 +94,7 @@ pub(super) enum Command {
         #[command(flatten)]
         release: Release,
         /// Why, for the journal
-        #[arg(long, value_name = "TEXT", default_value = "It is proved, admitted and granted")]
+        #[arg(long, value_name = "TEXT", value_parser = values::sentence, default_value = "It is proved, admitted and granted")]
         reason: String,
     },
     /// Return to the release that the serving one replaced
@@ -128,7 +128,7 @@ pub(super) enum Command {
     },
     /// End a grant, or void evidence and all that rests on it
     Revoke {
-        /// The grant's id or the evidence's digest, or the start of one
+        /// The grant's id, or the digest of evidence or a memory; or the start of one
         #[arg(value_name = "GRANT|EVIDENCE")]
         id: String,
         #[command(flatten)]
@@ -136,7 +136,7 @@ pub(super) enum Command {
         #[command(flatten)]
         why: Why,
     },
-    /// Void a release's proofs, which ends its admission and its grants
+    /// Void a release's proofs, and any admission and grant that rests on them
     Impair {
         #[command(flatten)]
         release: Release,

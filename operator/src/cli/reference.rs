@@ -43,7 +43,7 @@ impl Schemas {
 #[derive(clap::Args)]
 pub(super) struct Help {
     /// A command, to show all of its options in English
-    command: Option<String>,
+    command: Vec<String>,
     /// The language of the overview
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     language: Language,
@@ -51,13 +51,17 @@ pub(super) struct Help {
 
 impl Help {
     pub(super) fn run(self, context: &Context) -> Result<(), Error> {
-        let Some(name) = self.command else {
+        if self.command.is_empty() {
             let guide = Guide::new(self.language);
             return context.output.print(&guide, &guide.page());
-        };
-        let mut all = catalogue::command();
+        }
+        let (mut all, name) = (catalogue::command(), self.command.join(" "));
         all.build();
         let unknown = || Error::Usage(format!("there is no command `{name}`; `help` lists them"));
-        Ok(all.find_subcommand_mut(&name).ok_or_else(unknown)?.print_help()?)
+        let found = self.command.iter().try_fold(&mut all, |it, word| it.find_subcommand_mut(word));
+        let help = found.ok_or_else(unknown)?.render_help();
+        let text =
+            if console::colors_enabled() { help.ansi().to_string() } else { help.to_string() };
+        context.output.write(text.as_bytes())
     }
 }

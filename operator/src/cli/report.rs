@@ -7,7 +7,7 @@ use successor_ipc::Interrupt;
 use successor_protocol::fault::Party;
 use successor_store::private;
 
-use super::{Context, run, values};
+use super::{Context, values};
 use crate::console::Server;
 use crate::error::Error;
 use crate::lifecycle::{evidence, lookup};
@@ -24,7 +24,7 @@ pub(super) struct WriteReport {
     /// [default: that of the request]
     #[arg(long, value_enum, ignore_case = true)]
     language: Option<Language>,
-    /// Demand that this operator signed the result, and say so on the page
+    /// Demand that this operator signed the result, and say so on an HTML page
     #[arg(long, value_name = "KEY")]
     public_key: Option<String>,
 }
@@ -32,7 +32,7 @@ pub(super) struct WriteReport {
 impl WriteReport {
     pub(super) fn run(self, context: &Context) -> Result<(), Error> {
         let pin = self.public_key.as_deref().map(values::public_key).transpose()?;
-        let id = run::as_id(&self.source);
+        let id = values::as_id(&self.source);
         let checked = match id {
             Some(id) => evidence::Checked::of(lookup::finding(&context.home()?, id)?)?,
             None => evidence::check_file(&self.source)?,

@@ -89,7 +89,7 @@ struct Target {
     /// The new folder for the result, its freeze, and the files of every program in it
     #[arg(long, value_name = "DIR")]
     bundle: Option<PathBuf>,
-    /// The new folder for all that `--output DIR` would have held: reports, key and any winner
+    /// The new folder for the result with its reports, its key and any winner
     #[arg(long, value_name = "DIR")]
     folder: Option<PathBuf>,
 }

@@ -1,13 +1,14 @@
-//! `successor run`, and what `compare` and `demo` share with it.
+//! `successor run`, and the way to a result that other commands share with it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use successor_ipc::Interrupt;
 use successor_store::{Home, private};
 
 use super::folder::Folder;
 use super::progress::Bar;
-use super::{Context, winner};
+use super::values::{as_id, prepare_file};
+use super::{Context, demo, winner};
 use crate::error::Error;
 use crate::lifecycle::evidence::Finding;
 use crate::lifecycle::{Conductor, Request, lookup};
@@ -63,8 +64,12 @@ impl Arguments {
         // The folder that it was started with holds either its request, or the place for its result.
         let started_in =
             if self.id().is_none() { Some(&self.request) } else { self.output.as_ref() };
-        if let Some(file) = started_in.filter(|_| self.resume && finding.rehearsal.is_none()) {
-            Folder(&file.with_file_name("")).complete(&finding, &home)?;
+        let folder = started_in.filter(|_| self.resume).map(|file| file.with_file_name(""));
+        if let Some(folder) = folder.as_deref().map(Folder)
+            && folder.complete(&finding, &home)?
+            && finding.rehearsal.is_some()
+        {
+            demo::package(folder, &finding, &home, &interrupt)?;
         }
         let last = match &self.output {
             Some(file) => {
@@ -75,7 +80,6 @@ impl Arguments {
         };
         let report = Report::of(&finding);
         let mut page = report.page(&context.hints, Some(last));
-        let folder = started_in.filter(|_| self.resume).map(|file| file.with_file_name(""));
         page.append(folder.map(|it| winner::advice(&it, &finding)).unwrap_or_default());
         context.output.print(&report.summary(&context.hints), &page)
     }
@@ -83,12 +87,6 @@ impl Arguments {
     fn id(&self) -> Option<&str> {
         as_id(&self.request)
     }
-}
-
-/// `word`, unless it is to be taken for a file.
-pub(super) fn as_id(word: &Path) -> Option<&str> {
-    let is_id = |text: &&str| text.chars().all(|each| each.is_ascii_hexdigit() || each == '-');
-    word.to_str().filter(is_id).filter(|_| !word.exists())
 }
 
 /// Brings `request` to its result, with a progress bar, until a signal says to stop.
@@ -101,16 +99,6 @@ pub(super) fn settle(
 ) -> Result<Finding, Error> {
     Conductor { home, interrupt, watcher: &Bar::new(context.output, request) }
         .settle(request, may_resume)
-}
-
-/// Refuses a file that could not be written, before an attempt is spent. `coming` is a folder that
-/// will be there by then.
-pub(super) fn prepare_file(file: &Path, coming: Option<&Path>) -> Result<(), Error> {
-    private::require_new(file)?;
-    if coming.is_none() || file.parent() != coming {
-        private::NewFile::beside(file)?;
-    }
-    Ok(())
 }
 
 pub(super) fn export_step(finding: &Finding, hints: &Hints) -> Step {

@@ -1,10 +1,11 @@
 //! Values as users type them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use successor_protocol::trust::{Anchor, Provenance, Role};
 use successor_protocol::{Name, PublicKey, SecretKey, limits};
+use successor_store::private;
 
 use crate::authority::Amounts;
 use crate::error::Error;
@@ -60,8 +61,32 @@ pub(crate) fn sentence(text: &str) -> Result<String, &'static str> {
 
 /// The key in a file that `keygen` wrote.
 pub(super) fn secret_key(file: PathBuf) -> Result<SecretKey, Error> {
-    match successor_store::private::read_secret(&file) {
+    match private::read_secret(&file) {
         Err(successor_store::Error::Damaged { .. }) => Err(Error::InvalidSecret(file)),
         seed => Ok(SecretKey::from_seed(&*seed?)),
     }
+}
+
+/// A time with its unit, of at most `MOST` milliseconds.
+pub(super) fn time_within<const MOST: u64>(text: &str) -> Result<u64, String> {
+    let time = successor_runner::missions::values::milliseconds(text)?;
+    (time <= MOST)
+        .then_some(time)
+        .ok_or_else(|| format!("expected at most {} days", MOST / 86_400_000))
+}
+
+/// `word`, unless it is to be taken for a file.
+pub(super) fn as_id(word: &Path) -> Option<&str> {
+    let is_id = |text: &&str| text.chars().all(|each| each.is_ascii_hexdigit() || each == '-');
+    word.to_str().filter(is_id).filter(|_| !word.exists())
+}
+
+/// Refuses a file that could not be written, before an attempt is spent. `coming` is a folder that
+/// will be there by then.
+pub(super) fn prepare_file(file: &Path, coming: Option<&Path>) -> Result<(), Error> {
+    private::require_new(file)?;
+    if coming.is_none() || file.parent() != coming {
+        private::NewFile::beside(file)?;
+    }
+    Ok(())
 }

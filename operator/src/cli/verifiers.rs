@@ -3,7 +3,6 @@
 use serde::Serialize;
 use successor_protocol::trust::{Provenance, Role};
 use successor_protocol::{Name, PublicKey, limits};
-use successor_runner::missions::values::milliseconds;
 
 use super::{Context, values};
 use crate::authority::registry;
@@ -31,7 +30,7 @@ pub(super) enum Command {
         #[arg(long, value_name = "TEXT")]
         attestation: Option<String>,
         /// How long it may take to answer at first, as in a cluster's queue [default: 5min]
-        #[arg(long, value_name = "TIME", value_parser = milliseconds)]
+        #[arg(long, value_name = "TIME", value_parser = values::time_within::<{ limits::EXAMINATION_MS }>)]
         wait: Option<u64>,
     },
     /// List the verifiers. `trust revoke NAME` ends one
@@ -70,13 +69,7 @@ impl Command {
                     custodian_key.as_deref().map(values::public_key).transpose()?,
                     context.home_or_new()?,
                 );
-                verifiers::add(
-                    &home,
-                    name.clone(),
-                    anchor,
-                    custodian,
-                    (via, wait.map(|it| it.min(limits::EXAMINATION_MS))),
-                )?;
+                verifiers::add(&home, name.clone(), anchor, custodian, (via, wait))?;
                 (home, Some(name))
             }
         };

@@ -7,7 +7,7 @@ use successor_protocol::fault::Party;
 use super::{Context, values};
 use crate::error::Error;
 use crate::lifecycle::documents::{self, Document};
-use crate::lifecycle::{audit, evidence};
+use crate::lifecycle::{evidence, soundness};
 use crate::reports::verification::{HomeVerified, ResultVerified};
 
 #[derive(clap::Args)]
@@ -64,8 +64,8 @@ impl Arguments {
         let earlier = self.checkpoint.as_deref();
         let earlier =
             earlier.map(|path| documents::read(path, Document::Checkpoint)).transpose()?;
-        let audit = audit::audit(&context.home()?, earlier.as_ref())?;
-        let verified = HomeVerified::new(audit, earlier.is_some());
+        let found = soundness::verify(&context.home()?, earlier.as_ref())?;
+        let verified = HomeVerified::new(found, earlier.is_some());
         context.output.print(&verified, &verified.page())
     }
 }

@@ -72,7 +72,7 @@ impl Console {
     /// It answers once the request is journalled, so that its page exists. One runs at a time.
     pub(super) fn rehearse(&self, call: &Call) -> Result<(StatusCode, Json<Value>), Error> {
         let mut settings: serde_json::Map<String, Value> = call.json()?;
-        let fresh = Id::from_random(successor_store::random()?);
+        let fresh = successor_store::new_id()?;
         settings.entry("request_id").or_insert(json!(fresh));
         let request: rehearsal::Request = canonical::from_value(&settings.into())
             .map_err(|cause| Error::Usage(cause.to_string()))?;

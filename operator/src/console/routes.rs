@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use askama::Template;
 use axum::body::Bytes;
+use axum::extract::rejection::QueryRejection;
 use axum::extract::{Path, Query, State};
 use axum::http::{StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
@@ -65,6 +66,11 @@ pub(super) fn router(console: Arc<Console>) -> Router {
         .route("/api/consents/{id}/approve", act(|console, call| console.rule(call, true)))
         .route("/api/consents/{id}/reject", act(|console, call| console.rule(call, false)))
         .route("/api/drill", act(Console::drill))
+        .method_not_allowed_fallback(Refusal(
+            StatusCode::METHOD_NOT_ALLOWED,
+            "USAGE",
+            "it takes another method",
+        ))
         .fallback(Refusal(StatusCode::NOT_FOUND, "NOT_FOUND", "there is no such page"))
         .layer(middleware::from_fn_with_state(Arc::clone(&console), boundary::authenticate));
     Router::new()
@@ -80,7 +86,7 @@ pub(super) fn router(console: Arc<Console>) -> Router {
 }
 
 type Work<T> = fn(&Console, &Call) -> Result<T, Error>;
-type Given = (State<Arc<Console>>, Option<Path<String>>, Query<Options>);
+type Given = (State<Arc<Console>>, Option<Path<String>>, Result<Query<Options>, QueryRejection>);
 
 fn read<T: IntoResponse + 'static>(work: Work<T>) -> Route {
     get(move |given, body| respond(given, body, work))
@@ -99,10 +105,14 @@ fn view<T: Template + 'static>(page: Work<T>) -> Route {
 
 /// The journal blocks, so the work gets a thread.
 async fn respond<T: IntoResponse>(
-    (State(console), id, Query(options)): Given,
+    (State(console), id, options): Given,
     body: Bytes,
     work: impl FnOnce(&Console, &Call) -> Result<T, Error> + Send + 'static,
 ) -> Response {
+    let options = match options {
+        Ok(Query(options)) => options,
+        Err(refusal) => return failure(&Error::Usage(refusal.body_text())).into_response(),
+    };
     let call = Call { id: id.map(|Path(id)| id).unwrap_or_default(), options, body };
     let reply = move || work(&console, &call).map_err(|error| failure(&error)).into_response();
     let reply = tokio::task::spawn_blocking(reply).await;

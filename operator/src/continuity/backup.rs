@@ -23,8 +23,8 @@ use crate::authority::Authority;
 use crate::authority::registry::Setting;
 use crate::error::Error;
 use crate::journal::{Continuity, Event, Retirement};
-use crate::lifecycle::audit::audit;
 use crate::lifecycle::documents::{self, Document};
+use crate::lifecycle::soundness;
 
 #[derive(Serialize)]
 pub(crate) struct BackedUp {
@@ -187,7 +187,7 @@ impl Restoration<'_> {
         Manifest { header, tally, .. }: Manifest,
     ) -> Result<Revived, Error> {
         let home = Home::open(staged, Party::Operator)?;
-        if audit(&home, self.retained)?.position != header.checkpoint {
+        if soundness::verify(&home, self.retained)?.position != header.checkpoint {
             return Err(unsound(
                 self.archive,
                 "its journal is not the one that its manifest names",

@@ -14,7 +14,7 @@ use super::keyset;
 use crate::authority::registry;
 use crate::error::Error;
 use crate::journal::{Drill, LastDrill, Operations, Remote, Retirement};
-use crate::lifecycle::audit::audit;
+use crate::lifecycle::soundness;
 use crate::lifecycle::{Examiner, Unwatched};
 use crate::reports::{Hints, Step, remedy, to_enable};
 
@@ -120,7 +120,7 @@ impl Round<'_> {
     }
 
     fn home(&mut self, home: &Home) -> Result<(), Error> {
-        let verified = audit(home, None).map(|it| {
+        let verified = soundness::verify(home, None).map(|it| {
             format!("{} entries and {} receipts verify", it.position.sequence, it.receipts)
         });
         if !self.outcome("journal", verified) {

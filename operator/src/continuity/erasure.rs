@@ -65,7 +65,7 @@ fn find(home: &Home, state: &State<'_>, word: &str) -> Result<Vec<Digest>, Error
     let rounds = rounds(state, word, named.as_ref().ok().map(|it| &it.blobs))?;
     let mut blobs = match named {
         // A formation without a result has nothing but its rounds.
-        Err(_) if !rounds.is_empty() => Vec::new(),
+        Err(Error::Unfinished(_)) if !rounds.is_empty() => Vec::new(),
         named => named?.blobs,
     };
     blobs.extend(Vec::from_iter(rounds.into_iter().filter(|it| !blobs.contains(it))));

@@ -41,7 +41,9 @@ impl Part {
             (_, []) => Self::Home,
             (Operator, ["evaluator", rest @ ..]) => return Self::of(Evaluator, rest),
             (Operator | Evaluator, ["custodian", rest @ ..]) => return Self::of(Custodian, rest),
-            (_, [.., name]) if name.starts_with(".unfinished-") => Self::Unfinished,
+            (_, [.., name]) if name.starts_with(successor_store::private::UNFINISHED) => {
+                Self::Unfinished
+            }
             (_, ["home.json"]) => Self::Marker,
             (_, ["identity.key"])
             | (Operator, [crate::console::TOKEN_FILE])

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use strum::EnumMessage;
-use successor_protocol::freeze::{Host, Parties};
+use successor_protocol::freeze::Host;
 use successor_protocol::trust::Role;
 use successor_protocol::{
     Digest, Hasher, Id, Name, PublicKey, Record, SecretKey, Signed, Timestamp, Version, canonical,
@@ -20,7 +20,7 @@ use successor_store::journal::Checkpoint;
 use super::packing::blob_named;
 use crate::authority::ArtifactKind;
 use crate::error::Error;
-use crate::lifecycle::documents::{Flaw, require, sealed_by};
+use crate::lifecycle::flaw::{Flaw, require, sealed_by};
 
 pub(super) const NAME: &str = "manifest.jsonl";
 pub(super) const MOST_ITEMS: usize = 2_000_000;
@@ -113,7 +113,7 @@ impl Header {
     ) -> Result<Self, Error> {
         Ok(Self {
             schema_version: Version,
-            manifest_id: Id::from_random(successor_store::random()?),
+            manifest_id: successor_store::new_id()?,
             operation,
             scope,
             public_key: key.public(),
@@ -163,7 +163,7 @@ pub(crate) enum Exclusion {
     Key,
     /// Launchers and settings must be given anew.
     Wiring,
-    /// Stored outputs of actions cannot be given again.
+    /// Stored outputs of actions, and what formations kept of their rounds, are not here.
     RawOutput,
     /// The evaluator's and the custodian's own state, with corpora and entropy, is not here.
     Custody,
@@ -285,7 +285,7 @@ impl<W: Write> Writer<W> {
 
     pub(super) fn seal(mut self, key: &SecretKey) -> Result<Tally, Error> {
         let seal = Seal { lines: self.hasher.clone().finish() };
-        self.line(&Signed::new(seal, Parties::principal(Seal::ROLE), key)?)?;
+        self.line(&Signed::by_party(seal, key)?)?;
         self.sink.flush()?;
         Ok(self.tally)
     }

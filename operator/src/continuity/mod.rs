@@ -9,6 +9,7 @@ pub(crate) mod configuration;
 pub(crate) mod consent;
 pub(crate) mod doctor;
 pub(crate) mod erasure;
+pub(crate) mod friction;
 pub(crate) mod inspection;
 mod keyset;
 mod layout;

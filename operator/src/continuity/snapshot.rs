@@ -23,7 +23,7 @@ use super::references::{self, References};
 use crate::authority::local::VERIFIER;
 use crate::error::Error;
 use crate::journal::{Continuity, Event, Operations, Retirement};
-use crate::lifecycle::audit::audit_watching;
+use crate::lifecycle::soundness::verify_watching;
 
 /// A home whose journals were all checked, as they stood at one moment.
 pub(super) struct Snapshot {
@@ -70,7 +70,7 @@ impl Snapshot {
         Home::detach_journals(&mut homes, &workspace.folder()?)?;
         let (mut references, mut wiring, mut unfinished) =
             (References::default(), BTreeSet::new(), BTreeSet::new());
-        let audit = audit_watching(&homes[0], None, |event| match event {
+        let audit = verify_watching(&homes[0], None, |event| match event {
             Event::Requested(request) => drop(unfinished.insert(request.id())),
             Event::Completed { request_id, .. } => drop(unfinished.remove(request_id)),
             Event::VerifierSet(remote) => {

@@ -1,6 +1,6 @@
 //! What went wrong on one development input, with all that an examination would keep back.
 
-use std::io;
+use std::io::{self, Read, Seek, SeekFrom};
 
 use serde::Serialize;
 use successor_protocol::System;
@@ -87,7 +87,10 @@ fn checker_failed(input: &str, fault: Fault, said: String) -> Error {
 
 /// The last lines of a complaint, where a traceback has its cause.
 pub(crate) fn last_words(complaint: &Spool) -> io::Result<String> {
-    let text = complaint.excerpt(EXCERPT_BYTES)?;
+    let (mut file, mut end) = (complaint.reopened()?, Vec::new());
+    file.seek(SeekFrom::Start(complaint.size()?.saturating_sub(EXCERPT_BYTES)))?;
+    file.take(EXCERPT_BYTES).read_to_end(&mut end)?;
+    let text = String::from_utf8_lossy(&end);
     let last = text.lines().skip(text.lines().count().saturating_sub(SHOWN_LINES));
     Ok(Vec::from_iter(last.map(|line| console::truncate_str(line, SHOWN_COLUMNS, "…"))).join("\n"))
 }

@@ -94,9 +94,7 @@ impl Setup<'_> {
         let serving = self.home.map(|home| Incumbent::of(home, &file.name)).transpose()?.flatten();
         let serving = serving.map(|incumbent| incumbent.release);
         if let Some((home, program)) = self.home.zip(serving.as_ref().and_then(Release::program)) {
-            let mut copy = shelf.blobs.incoming()?;
-            io::copy(&mut erasure::open(home, &program.snapshot)?, &mut copy)?;
-            copy.finish()?;
+            shelf.blobs.copy(erasure::open(home, &program.snapshot)?)?;
         }
         let packer = self.source.packer(self.home.filter(|_| isolation != Isolation::None))?;
         let (mission, mut systems) =

@@ -20,9 +20,22 @@ impl Secrets {
         self.0.iter().fold(text.to_owned(), |text, secret| text.replace(&**secret, "[secret]"))
     }
 
+    /// A long line may have been cut in the middle of a secret.
+    fn blank_ends(&self, piece: &str) -> String {
+        let is_part = |text: &&str| self.0.iter().any(|secret| secret.contains(text));
+        let starts = piece.char_indices().map(|(at, it)| &piece[..at + it.len_utf8()]);
+        let ends = piece.char_indices().rev().map(|(at, _)| &piece[at..]);
+        let [start, end] = [starts.take_while(is_part).last(), ends.take_while(is_part).last()]
+            .map(|part| part.map(str::len).filter(|length| *length >= SHORTEST).unwrap_or(0));
+        let mark = |length| if length > 0 { "[secret]" } else { "" };
+        [mark(start), piece.get(start..piece.len() - end).unwrap_or_default(), mark(end)].concat()
+    }
+
     /// The first `most` bytes of `text`, fit to be stored and sent on.
     pub(super) fn excerpt(&self, text: &str, most: usize) -> String {
-        let text = self.blank(text).replace(is_unwritable, "\u{fffd}");
+        let whole = self.blank(text);
+        let pieces = whole.split('…').map(|piece| self.blank_ends(piece));
+        let text = Vec::from_iter(pieces).join("…").replace(is_unwritable, "\u{fffd}");
         match text.split_at(text.floor_char_boundary(most)) {
             (whole, "") => whole.to_owned(),
             (start, _) => format!("{start}…"),
@@ -50,6 +63,7 @@ mod tests {
         let mut secrets = Secrets::default();
         secrets.extend(["canary-123456\n", "1"]);
         assert_eq!(secrets.excerpt("1 canary-123456", 9), "1 [secret…");
+        assert_eq!(secrets.excerpt("a=canary-12…\n…ary-123456 b", 99), "a=[secret]…\n…[secret] b");
         assert_eq!(secrets.excerpt("é\x1b", 1), "…");
         assert!(secrets.entered(b"", b"\xffcanary-123456"));
         assert!(!secrets.entered(b"canary-123456", b"canary-123456 1"));

@@ -106,6 +106,7 @@ impl Consent {
         let is_signed =
             registry::anchor_if_any(state, &consent.proposal.approver)?.is_none_or(|anchor| {
                 ruling.signature.as_ref().is_some_and(|it| anchor.public_key.signed(&statement, it))
+                    && registry::still_trusted(state, &anchor.public_key).is_ok()
             });
         if consent.ruling.is_some() || state.now() >= consent.proposal.expires_at || !is_signed {
             return Err(state.inconsistent("a consent was ruled on twice, late or without its key"));

@@ -5,6 +5,7 @@
 use std::fs::{self, File, TryLockError};
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use successor_protocol::Id;
 use successor_protocol::messages::evaluation::Progress;
@@ -31,11 +32,15 @@ impl Claim {
         private::ensure_folder(&home.path().join(FOLDER))?;
         let path = lock_path(home, request);
         let lock = private::lock_file(&path)?;
-        match lock.try_lock() {
-            Ok(()) => Ok(Self { lock, path }),
-            Err(TryLockError::WouldBlock) => Err(Error::Running(request)),
-            Err(TryLockError::Error(error)) => Err(error.into()),
+        // Whoever asks whether it runs holds the lock for an instant.
+        for _ in 0..20 {
+            match lock.try_lock() {
+                Ok(()) => return Ok(Self { lock, path }),
+                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(10)),
+                Err(TryLockError::Error(error)) => return Err(error.into()),
+            }
         }
+        Err(Error::Running(request))
     }
 
     /// For a request that is finished, or was never journalled. While one can be resumed, two

@@ -10,7 +10,8 @@ use successor_protocol::freeze::Freeze;
 use successor_protocol::{PublicKey, canonical};
 use successor_store::Home;
 
-use super::documents::{self, Document, Flaw, require};
+use super::documents::{self, Document};
+use super::flaw::{Flaw, require};
 use super::forming::study::Study;
 use super::rehearsal::evidence::Rehearsed;
 use super::{Request, rehearsal, single};

@@ -11,7 +11,7 @@ use successor_protocol::messages::evaluation::{Hello, Probe, Progress};
 use successor_protocol::mission::Mission;
 use successor_protocol::program::Release;
 use successor_protocol::receipt::Receipt;
-use successor_protocol::{Digest, Id, Name, PerSystem, Record, Signed, Version};
+use successor_protocol::{Digest, Id, Name, PerSystem, Signed, Version};
 use successor_runner::host;
 use successor_store::Home;
 
@@ -138,7 +138,7 @@ impl<'a> Examiner<'a> {
         })?;
         let freeze = Freeze {
             schema_version: Version,
-            examination_id: Id::from_random(successor_store::random()?),
+            examination_id: successor_store::new_id()?,
             request_id,
             request_hash,
             inherited_attempts: subject.spent.unwrap_or(spent),
@@ -168,7 +168,7 @@ impl<'a> Examiner<'a> {
         let commitment = freeze.draw_terms()?.accept_commitment(commitment).map_err(|_| FOREIGN)?;
         let value = Digest::from_bytes(successor_store::random()?);
         let nonce = Nonce { schema_version: Version, commitment: commitment.digest(), value };
-        let nonce = Signed::new(nonce, Parties::principal(Nonce::ROLE), self.home.key())?;
+        let nonce = Signed::by_party(nonce, self.home.key())?;
         let committed = Event::Committed {
             commitment: Box::new(commitment.signed().clone()),
             nonce: Box::new(nonce.clone()),

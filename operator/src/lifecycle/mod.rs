@@ -1,12 +1,12 @@
 //! From a request to a signed result.
 
-pub(crate) mod audit;
 mod claim;
 pub(crate) mod comparison;
 pub(crate) mod documents;
 mod evaluator;
 pub(crate) mod evidence;
 mod examiner;
+pub(crate) mod flaw;
 pub(crate) mod forming;
 pub(crate) mod lookup;
 pub(crate) mod mission;
@@ -15,6 +15,7 @@ mod request;
 mod run;
 mod shelf;
 pub(crate) mod single;
+pub(crate) mod soundness;
 pub(crate) mod verifiers;
 pub(crate) mod workflow;
 

@@ -167,10 +167,7 @@ impl Act<'_> {
             Ok(effect)
         });
         let action = Action {
-            action_id: self
-                .request_id
-                .clone()
-                .unwrap_or(Id::from_random(successor_store::random()?).into()),
+            action_id: self.request_id.clone().unwrap_or(successor_store::new_id()?.into()),
             subject: duty.release,
             action: Name::fixed(ACTION),
             tool: Name::fixed(TOOL),
@@ -193,11 +190,9 @@ impl Act<'_> {
             canonical::to_bytes(&Answer { schema_version: Version, stop: run.stop, stdout })?;
         if self.request_id.is_some() {
             let blobs = self.home.blobs();
-            let (mut content, _) =
+            let (content, _) =
                 redaction::without(secrets, run.stdout.reopened()?, run.stdout.size()?)?;
-            let mut kept = blobs.incoming()?;
-            io::copy(&mut content, &mut kept)?;
-            if kept.finish()? == stdout {
+            if blobs.copy(content)? == stdout {
                 blobs.put(&answer)?;
             }
         }

@@ -30,8 +30,8 @@ pub(crate) struct Open {
 pub(crate) fn gate(home: &Home, wanted: Wanted<'_>) -> Result<Open, Error> {
     let journal = home.journal::<Operations>();
     let path = Path::new(wanted.prefix);
-    // Without the digits in it, a file cannot stand in for an id, nor a typo for a file.
-    let is_id = wanted.prefix.trim().bytes().all(|it| it.is_ascii_hexdigit()) && !path.is_file();
+    // Whatever the folder holds, so that no file can stand in for an id, nor a typo for a file.
+    let is_id = wanted.prefix.trim().bytes().all(|it| it.is_ascii_hexdigit());
     let (institution_id, release) = match is_id {
         true => journal.read(|state| wanted.one::<ReleaseRow, _>(state, Code::UnknownRelease))?,
         false if path.is_dir() => {
@@ -68,13 +68,17 @@ fn serving_from(
         }
         Ok::<_, Error>(serving)
     })?;
-    let mut found = Vec::new();
+    let (mut found, mut unread) = (Vec::new(), None);
     for (id, release, program) in serving {
-        if named_files(home, &program)?.iter().any(|(_, digest)| *digest == content) {
-            found.push((id, release));
+        match named_files(home, &program) {
+            Ok(files) if files.iter().any(|(_, digest)| *digest == content) => {
+                found.push((id, release))
+            }
+            // One institution's loss must not shut the gate for another.
+            other => unread = unread.or(other.err()),
         }
     }
-    Ok(found)
+    unread.filter(|_| found.is_empty()).map_or(Ok(found), Err)
 }
 
 /// The files that its command names, each with its SHA-256.

@@ -16,6 +16,8 @@ use crate::journal::{Attempts, Operations};
 
 /// The releases that are shown beside the serving one and its predecessor.
 const LATEST: u64 = 10;
+/// The cutovers in which a rollback is looked for.
+const CUTOVERS: u64 = 100;
 
 pub(crate) struct Status {
     pub(crate) institution: Institution,
@@ -30,7 +32,7 @@ pub(crate) struct Status {
     /// What the serving release lacks to qualify.
     pub(crate) lacks: Vec<Lack>,
     pub(crate) open_actions: Vec<(Name, Progress)>,
-    /// The newest first, each with whether it ever beat a comparator.
+    /// The newest first, each with whether a usable proof shows that it beat a comparator.
     pub(crate) releases: Vec<(Standing, bool)>,
     /// Those of them that another institution has too.
     pub(crate) shared: Vec<Digest>,
@@ -58,7 +60,10 @@ impl Status {
         let predecessor = serving.map(|it| books.predecessor(&it)).transpose()?.flatten();
         let mut digests = books.latest_releases(LATEST)?;
         for digest in serving.into_iter().chain(predecessor) {
-            digests.extend((!digests.contains(&digest)).then_some(digest));
+            // A proof can name a comparator that was never registered.
+            if !digests.contains(&digest) && books.get::<ReleaseRow>(digest)?.is_some() {
+                digests.push(digest);
+            }
         }
         let release = |digest| Ok((books.standing(digest)?, books.has_won(digest)?));
         let action = |id: &Name| Ok((id.clone(), books.find::<ActionRow>(id)?.progress));
@@ -68,7 +73,7 @@ impl Status {
             shared.extend((places.len() > 1).then_some(*digest));
         }
         let mut rolled_back = Vec::new();
-        let lineage = books.lineage()?;
+        let lineage = books.latest_lineage(CUTOVERS)?;
         let last = lineage.last().map(|it| it.to).filter(|_| serving.is_none());
         let can_run = books.inherited_mission()?.is_some()
             && last.map(|it| books.get::<Heirloom>(it)).transpose()?.flatten().is_some();

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 use successor_protocol::decision::Decision;
 use successor_protocol::proof::Claim;
-use successor_protocol::{Digest, Id, Name, Record, Signed, Timestamp};
+use successor_protocol::{Digest, Name, Record, Signed, Timestamp};
 use successor_store::Home;
 
 use super::lookup::{self, Wanted};
@@ -96,7 +96,7 @@ impl Controller<'_, '_, '_> {
     where
         Command: From<Signed<Decision<T>>>,
     {
-        let id = Name::from(Id::from_random(successor_store::random()?));
+        let id = Name::from(successor_store::new_id()?);
         self.principals.controller.decide(self.desk, institution, id.clone(), terms)?;
         Ok(id)
     }

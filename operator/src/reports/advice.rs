@@ -1,29 +1,11 @@
 //! What to do after a result.
 
-use serde::Serialize;
 use successor_protocol::mission::Check;
 use successor_protocol::receipt::{Cause, Shortage};
 use successor_protocol::rule::Verdict;
 use successor_protocol::{Id, System, limits};
 
-use super::{Hints, Report};
-
-/// Something to do, and the command that does it if there is one.
-#[derive(Clone, Serialize)]
-pub(crate) struct Step {
-    pub(crate) advice: String,
-    pub(crate) command: Option<String>,
-}
-
-impl Step {
-    pub(crate) fn say(advice: impl Into<String>) -> Self {
-        Self { advice: advice.into(), command: None }
-    }
-
-    pub(crate) fn run(advice: impl Into<String>, command: String) -> Self {
-        Self { advice: advice.into(), command: Some(command) }
-    }
-}
+use super::{Hints, Report, Step};
 
 pub(super) fn reveal(advice: &str, id: Id, hints: &Hints) -> Step {
     let (id, advice) = (
@@ -89,6 +71,15 @@ impl Report<'_> {
         }))
     }
 
+    fn other_terms(&self) -> String {
+        let (margin, units) =
+            (self.setting("--margin", "margin"), self.setting("--max-units", "max_units"));
+        match (4 * self.rule().max_units).min(limits::UNITS) {
+            more if more > self.rule().max_units => format!(", another {margin} or {units} {more}"),
+            _ => format!(" or another {margin}"),
+        }
+    }
+
     fn after_measuring(&self, hints: &Hints) -> Option<Step> {
         let (assessment, receipt) = (self.assessment(), self.examination.receipt());
         let advice = match (assessment.verdict, receipt.measurements.shortage) {
@@ -109,10 +100,8 @@ impl Report<'_> {
             ),
             (_, Some(Shortage::Workloads)) => "Bring more distinct workloads.".into(),
             _ => format!(
-                "Try larger workloads, a quieter machine, another {} or {} {}.{}",
-                self.setting("--margin", "margin"),
-                self.setting("--max-units", "max_units"),
-                (4 * self.rule().max_units).min(limits::UNITS),
+                "Try larger workloads, a quieter machine{}.{}",
+                self.other_terms(),
                 match self.examination.commitment().attempt {
                     Some(_) => " Each new attempt is held to a stricter error rate.",
                     None => "",

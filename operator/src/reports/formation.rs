@@ -128,13 +128,19 @@ impl<'a> Report<'a> {
         let spent = language.figure(time(rework.elapsed_ns()));
         let learnt = study::memory(self.examination.freeze().request_id, rework);
         let learnt = learnt.map(|it| it.short()).unwrap_or_default();
-        let caption = say!(
+        let mut caption = say!(
             language,
             "Formed in {rounds} and {spent}{memory}, on development workloads. These rounds are memory {learnt}.",
             "Formé en {rounds} et {spent}{memory}, sur les charges de développement. Ces tours forment la mémoire {learnt}."
         );
         let (is_long, best) =
             (rework.rounds.len() > LISTED, rework.leader().map(|(number, _)| number));
+        if is_long {
+            caption += language.pick(
+                " Only the latest that improved are listed.",
+                " Seuls figurent les derniers qui ont progressé.",
+            );
+        }
         let rounds = (1..).zip(&rework.rounds);
         let listed =
             Vec::from_iter(rounds.filter(|it| !is_long || it.1.outcome == Outcome::Improved));

@@ -5,8 +5,8 @@ use successor_protocol::rule::Assessment;
 use successor_protocol::{Digest, Id, System};
 
 use super::markdown::code_cell;
+use super::step::steps;
 use super::summary::Summary;
-use super::text::steps;
 use super::{Hints, Line, Page, Report, Step, Tone, remedy};
 use crate::error::Error;
 use crate::lifecycle::Request;

@@ -10,7 +10,7 @@ use super::figures::factor;
 use super::formation::{round_line, round_notes};
 use super::remedy::{after_fault, after_formation, after_refusal, resume};
 use super::report::title;
-use super::text::steps;
+use super::step::steps;
 use super::{Hints, Line, Page, Tone};
 use crate::formation::Unformed;
 use crate::formation::rework::Told;

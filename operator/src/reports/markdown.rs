@@ -43,7 +43,7 @@ impl Report<'_> {
                     "{} against {} ({})",
                     it.estimate(),
                     title(*rival),
-                    it.bounds(self.language)
+                    it.bounds(super::Language::En)
                 )
             });
             let (name, measures) = (title(system), measures.join(" | "));
@@ -58,6 +58,11 @@ impl Report<'_> {
         let mut paragraphs = vec![rows.join("\n"), verdict];
         paragraphs.extend(self.regression_sentence());
         paragraphs.push(self.grounds().join(" "));
+        let terms = self
+            .terms()
+            .into_iter()
+            .map(|(heading, text)| format!("{heading}: {}.", code_cell(&text)));
+        paragraphs.extend(terms.reduce(|first, next| format!("{first} {next}")));
         paragraphs.extend(self.study.map(|study| self.rounds(study).caption));
         paragraphs.extend(self.disclosure().map(|said| format!("Verifier: {}", code_cell(&said))));
         paragraphs.extend(self.notes().into_iter().map(|note| format!("Note: {}", note.message)));

@@ -160,7 +160,7 @@ impl Report<'_> {
                 language,
                 "Start-up time dominates: an empty input takes {slow}. \
              Larger workloads would show the work itself.",
-                "Le démarrage domine : une entrée vide prend {slow}. \
+                "Le démarrage domine : sur une entrée vide, {slow}. \
              De plus grandes charges montreraient le travail lui-même."
             )
         })

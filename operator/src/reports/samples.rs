@@ -6,7 +6,7 @@ use serde::Serialize;
 use successor_protocol::Name;
 
 use super::hints::shell_words;
-use super::text::steps;
+use super::step::steps;
 use super::{Hints, Line, Page, Step, Tone};
 use crate::samples::{EXAMPLES, Entry, Example};
 

@@ -2,10 +2,10 @@
 
 use successor_protocol::envelope::Envelope;
 
-use super::advice::Step;
 use super::figures::{score, size, time};
 use super::rehearsal::Story;
 use super::report::title;
+use super::step::{Step, steps};
 use super::{Hints, Line, Page, Report, Tone, say};
 
 impl Report<'_> {
@@ -51,7 +51,10 @@ impl Report<'_> {
             let name = format!("{:<11}", language.title(system));
             page.push(Line::new(Tone::Strong, name).then(Tone::Plain, label));
             if let Some(mean) = self.mean_score(system) {
-                page.push(Line::from("  Score    ".to_owned()).then(Tone::Good, score(mean)));
+                page.push(
+                    Line::from("  Score    ".to_owned())
+                        .then(Tone::Good, language.figure(score(mean))),
+                );
             }
             if let Some(mean) = self.mean_usage(system) {
                 let (wall, peak) = (time(mean.wall_ns), size(mean.peak_bytes));
@@ -113,6 +116,7 @@ impl Report<'_> {
         ));
         page.push(String::from("Qualification is HOLD: one result gives no production authority."));
         page.append(self.identifiers(envelope));
+        self.terms().into_iter().for_each(|(heading, text)| page.fact(heading, text));
         page
     }
 
@@ -137,26 +141,4 @@ impl Report<'_> {
         page.fact("Custodian key", freeze.parties.custodian);
         page
     }
-}
-
-impl Step {
-    pub(crate) fn page(self) -> Page {
-        let mut page = Page::from(self.advice);
-        if let Some(command) = self.command {
-            page.push(Line::new(Tone::Command, format!("  {command}")));
-        }
-        page
-    }
-}
-
-/// A paragraph of next steps, or nothing.
-pub(super) fn steps(steps: impl IntoIterator<Item = Step>) -> Page {
-    let mut page = Page::default();
-    for (index, step) in steps.into_iter().enumerate() {
-        if index == 0 {
-            page.push(Line::default());
-        }
-        page.append(step.page());
-    }
-    page
 }

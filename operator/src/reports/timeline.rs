@@ -48,9 +48,9 @@ fn event(event: &Event) -> Option<String> {
         }
         Event::Committed { commitment, .. } => {
             let commitment = commitment.unverified();
-            let attempt =
-                commitment.attempt.map_or("no attempt".to_owned(), |it| format!("attempt {it}"));
-            format!("{} drawn for, as {attempt}", commitment.examination_id.short())
+            let counted = commitment.attempt.map(|it| format!(", as attempt {it}"));
+            let counted = counted.unwrap_or(", with no attempt spent".to_owned());
+            format!("{} drawn for{counted}", commitment.examination_id.short())
         }
         Event::Examined(signed) => {
             let (id, receipt) = (examination_of(signed).short(), signed.unverified());

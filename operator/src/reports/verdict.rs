@@ -61,8 +61,8 @@ impl Report<'_> {
         match self.assessment().verdict {
             Verdict::LocalAdvantage => say!(
                 language,
-                "and {wins} by at least the {margin} margin",
-                "et il {wins} d'au moins la marge de {margin}"
+                "and {wins}, by an estimate that clears the {margin} margin",
+                "et il {wins}, d'un écart estimé qui atteint la marge de {margin}"
             ),
             Verdict::Tie => say!(
                 language,
@@ -94,6 +94,11 @@ impl Report<'_> {
                 language,
                 "No regression: the candidate is not {worse} than Current by {margin}.",
                 "Pas de régression : le candidat n'est pas {worse} que Current de {margin}."
+            ),
+            false if self.assessment().verdict == Verdict::RetainIncumbent => say!(
+                language,
+                "A regression: the candidate is {worse} than Current.",
+                "Une régression : le candidat est {worse} que Current."
             ),
             false => say!(
                 language,
@@ -295,7 +300,11 @@ pub(super) fn deed(failure: &Failure, mission: &Mission, language: Language) -> 
             say!(language, "broke the {gate} gate", "a enfreint la condition {gate}")
         }
     };
-    match failure.system {
+    by(failure.system, &deed, language)
+}
+
+pub(super) fn by(system: System, deed: &str, language: Language) -> String {
+    match system {
         System::Candidate => say!(language, "the candidate {deed}", "le candidat {deed}"),
         comparator => format!("{} {deed}", title(comparator)),
     }

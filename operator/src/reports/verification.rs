@@ -8,8 +8,8 @@ use successor_protocol::{Digest, Id, PublicKey};
 use super::figures::count;
 use super::{Line, Page, Report, Tone};
 use crate::authority::Qualification;
-use crate::lifecycle::audit::Audit;
 use crate::lifecycle::evidence::{Checked, Signer};
+use crate::lifecycle::soundness::Soundness;
 
 #[derive(Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -99,8 +99,8 @@ impl<'a> ResultVerified<'a> {
         if self.request_matched {
             page.push("It answers the request that you gave.".to_owned());
         }
-        if !self.signers.iter().any(|signer| signer.pinned) {
-            let warning = "no key was pinned, so anyone could have made this result. \
+        if matches!(self.authentication, Authentication::UntrustedSigner) {
+            let warning = "the operator's key was not pinned, so the result may be anyone's. \
                            Give --public-key a key that you got another way.";
             page.push(Line::new(Tone::Doubtful, "Untrusted: ").then(Tone::Plain, warning));
         }
@@ -123,17 +123,17 @@ pub(super) fn signer_line(signer: &Signer) -> Line {
 pub(crate) struct HomeVerified {
     integrity: Integrity,
     #[serde(flatten)]
-    audit: Audit,
+    found: Soundness,
     checkpoint_matched: bool,
 }
 
 impl HomeVerified {
-    pub(crate) fn new(audit: Audit, checkpoint_matched: bool) -> Self {
-        Self { integrity: Integrity::Verified, audit, checkpoint_matched }
+    pub(crate) fn new(found: Soundness, checkpoint_matched: bool) -> Self {
+        Self { integrity: Integrity::Verified, found, checkpoint_matched }
     }
 
     pub(crate) fn page(&self) -> Page {
-        let Audit { position, receipts, results } = &self.audit;
+        let Soundness { position, receipts, results } = &self.found;
         let extent = format!(
             "the journal is intact up to entry {}, with {} and {}.",
             position.sequence,

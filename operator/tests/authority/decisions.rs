@@ -55,6 +55,19 @@ fn repeating_a_decision_is_harmless_and_reusing_its_id_conflicts() {
 }
 
 #[test]
+fn several_decisions_apply_together_or_not_at_all() {
+    let world = World::new();
+    let apply = |second_by| {
+        let signed = [("controller", "first"), (second_by, "second")];
+        world.authority().apply_all(signed.map(|(by, id)| world.sign(by, id, more_runs(5))))
+    };
+    refused(apply("producer"), Code::WrongRole);
+    assert_eq!(world.runs_left(), 100);
+    apply("controller").unwrap();
+    assert_eq!(world.runs_left(), 110);
+}
+
+#[test]
 fn a_decision_cannot_be_replayed_in_another_home_or_institution() {
     let (world, elsewhere) = (World::new(), World::new());
     refused(

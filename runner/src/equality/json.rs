@@ -6,6 +6,8 @@ use struson::reader::{JsonReader, JsonStreamReader, ReaderSettings, ValueType};
 use successor_protocol::{Digest, Hasher};
 
 const MOST_DEPTH: u32 = 512;
+/// Of the objects that are open at one place. Each takes 64 bytes until its object ends.
+const MOST_MEMBERS: usize = 4_000_000;
 
 type Unreadable = Box<dyn std::error::Error>;
 
@@ -33,15 +35,15 @@ fn fingerprint(text: impl Read) -> io::Result<Option<Digest>> {
 
 fn document(reader: &mut impl JsonReader) -> Result<Digest, Unreadable> {
     let mut hasher = Hasher::default();
-    value(reader, &mut hasher)?;
+    value(reader, &mut hasher, MOST_MEMBERS)?;
     while reader.has_next()? {
-        value(reader, &mut hasher)?;
+        value(reader, &mut hasher, MOST_MEMBERS)?;
     }
     Ok(hasher.finish())
 }
 
 /// Hashes one value. Text is UTF-8, so the byte 0xff can only be the end of it.
-fn value(reader: &mut impl JsonReader, hasher: &mut Hasher) -> Result<(), Unreadable> {
+fn value(reader: &mut impl JsonReader, hasher: &mut Hasher, room: usize) -> Result<(), Unreadable> {
     match reader.peek()? {
         ValueType::Null => reader.next_null().map(|()| hasher.update(b"n"))?,
         ValueType::Boolean => hasher.update(if reader.next_bool()? { b"t" } else { b"f" }),
@@ -54,7 +56,7 @@ fn value(reader: &mut impl JsonReader, hasher: &mut Hasher) -> Result<(), Unread
             hasher.update(b"[");
             reader.begin_array()?;
             while reader.has_next()? {
-                value(reader, hasher)?;
+                value(reader, hasher, room)?;
             }
             reader.end_array()?;
         }
@@ -66,7 +68,11 @@ fn value(reader: &mut impl JsonReader, hasher: &mut Hasher) -> Result<(), Unread
                 name.update(reader.next_name()?.as_bytes());
                 let name = name.finish();
                 member.update(name.as_bytes());
-                value(reader, &mut member)?;
+                value(
+                    reader,
+                    &mut member,
+                    room.checked_sub(members.len() + 1).ok_or("too many members")?,
+                )?;
                 members.push((name, member.finish()));
             }
             reader.end_object()?;
@@ -103,5 +109,19 @@ struct Watched<R> {
 impl<R: Read> Read for Watched<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.text.read(buffer).map_err(|error| self.failure.insert(error).kind().into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_members_of_open_objects_count_against_the_limit() {
+        let fits = |text: &str| {
+            value(&mut JsonStreamReader::new(text.as_bytes()), &mut Hasher::default(), 2).is_ok()
+        };
+        assert!(fits(r#"[{"a":1,"b":2},{"a":{"b":1}}]"#));
+        assert!(!fits(r#"{"a":1,"b":2,"c":3}"#) && !fits(r#"{"a":1,"b":{"c":3}}"#));
     }
 }

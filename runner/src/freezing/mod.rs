@@ -30,7 +30,7 @@ pub(crate) const SUPPLIER_FILES: &str = "supplier-files";
 
 /// What a program is for, which decides its placeholders.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
+pub(crate) enum Purpose {
     /// It is examined.
     System,
     /// It prints a workload.
@@ -73,26 +73,26 @@ impl Purpose {
 
 /// A program as the user gave it.
 #[derive(Debug, Clone, Copy)]
-pub struct Source<'a> {
+pub(crate) struct Source<'a> {
     /// The command string.
-    pub command: &'a str,
+    pub(crate) command: &'a str,
     /// What it is for.
-    pub purpose: Purpose,
+    pub(crate) purpose: Purpose,
     /// A folder to snapshot whole and to run the command in.
-    pub root: Option<&'a Path>,
+    pub(crate) root: Option<&'a Path>,
     /// More files and folders to snapshot.
-    pub include: &'a [PathBuf],
+    pub(crate) include: &'a [PathBuf],
     /// Patterns for what to leave out of a folder, by name or by path within it.
-    pub exclude: &'a [String],
+    pub(crate) exclude: &'a [String],
     /// Where the command's own paths and its root start, if not in the freezer's folder.
-    pub start: Option<&'a Path>,
+    pub(crate) start: Option<&'a Path>,
     /// For a supplier, the candidate's files. A word that names one means the copy that is edited.
-    pub editable: &'a [PathBuf],
+    pub(crate) editable: &'a [PathBuf],
 }
 
 /// A program whose files are chosen but not yet copied.
 #[derive(Debug, Clone)]
-pub struct Draft {
+pub(crate) struct Draft {
     arguments: Vec<String>,
     interpreters: Vec<Interpreter>,
     members: Members,
@@ -100,7 +100,7 @@ pub struct Draft {
 
 impl Draft {
     /// Writes the snapshot.
-    pub fn pack(&self, sink: impl Write) -> Result<(), Error> {
+    pub(crate) fn pack(&self, sink: impl Write) -> Result<(), Error> {
         snapshot::pack(&self.members, sink).map_err(|(path, cause)| Error::Io { path, cause })
     }
 
@@ -111,7 +111,7 @@ impl Draft {
 }
 
 /// Freezes the programs of one examination, looking at each interpreter once.
-pub struct Freezer<'f> {
+pub(crate) struct Freezer<'f> {
     folder: PathBuf,
     is_private: &'f dyn Fn(&Path) -> bool,
     system: View,
@@ -122,7 +122,7 @@ pub struct Freezer<'f> {
 impl<'f> Freezer<'f> {
     /// Relative paths start at `folder`. No snapshot takes anything from a folder for whose real
     /// path `is_private` holds.
-    pub fn new(folder: &Path, is_private: &'f dyn Fn(&Path) -> bool) -> Result<Self, Error> {
+    pub(crate) fn new(folder: &Path, is_private: &'f dyn Fn(&Path) -> bool) -> Result<Self, Error> {
         Ok(Self {
             folder: folder.canonicalize().map_err(Error::io(folder))?,
             is_private,
@@ -133,7 +133,7 @@ impl<'f> Freezer<'f> {
     }
 
     /// Resolves a command and chooses its files.
-    pub fn draft(&self, source: &Source<'_>) -> Result<Draft, Error> {
+    pub(crate) fn draft(&self, source: &Source<'_>) -> Result<Draft, Error> {
         let command = source.command.trim();
         if command.len() > limits::COMMAND_BYTES {
             return Err(Error::TooLong);
@@ -198,12 +198,12 @@ impl<'f> Freezer<'f> {
     }
 
     /// The folder in which relative paths start.
-    pub fn folder(&self) -> &Path {
+    pub(crate) fn folder(&self) -> &Path {
         &self.folder
     }
 
     /// Whether a confined run of `program` could read `real_path` on the host.
-    pub fn exposes(&self, program: &Program, real_path: &Path) -> bool {
+    pub(crate) fn exposes(&self, program: &Program, real_path: &Path) -> bool {
         self.system.with(&program.interpreters).shows(real_path)
     }
 

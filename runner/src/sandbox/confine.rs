@@ -88,9 +88,7 @@ impl Child<'_> {
     }
 
     fn say(&self, word: &Word) -> io::Result<()> {
-        let mut line = canonical::to_bytes(word).map_err(io::Error::other)?;
-        line.push(b'\n');
-        (&self.to_supervisor).write_all(&line)
+        (&self.to_supervisor).write_all(&canonical::to_line(word).map_err(io::Error::other)?)
     }
 }
 

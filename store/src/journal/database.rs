@@ -115,6 +115,11 @@ pub(super) fn guarded<T>(
     let outcome = panic::catch_unwind(AssertUnwindSafe(work));
     GUARDED.set(outer);
     outcome
-        .unwrap_or_else(|_| Err(Failure::damage("one of its pages cannot be read")))
+        .unwrap_or_else(|panic| {
+            // With its words, since the fault could also be ours.
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            let said = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or_default();
+            Err(Failure::damage(format_args!("one of its pages cannot be read: {said}")))
+        })
         .map_err(|failure| failure.at(path))
 }

@@ -66,7 +66,7 @@ pub(in crate::console) fn institution(
         let books = Books::of(state, &status.institution.id)?;
         let live = status.releases.iter().flat_map(|(standing, _)| &standing.grants);
         Ok(Institution {
-            lineage: books.lineage()?.into_iter().rev().take(LINEAGE).collect(),
+            lineage: books.latest_lineage(LINEAGE as u64)?.into_iter().rev().collect(),
             grants: live.map(|it| books.grant_summary(&it.id)).collect::<Result<_, _>>()?,
             steps: StatusReport::new(&status, &Hints::default()).next_steps,
             status,

@@ -154,7 +154,7 @@ fn write(
     let hmac = key.tag(&canonical::to_bytes(&cover)?)?;
     let bytes = canonical::to_bytes(&Tagged { pack: cover, hmac })?;
     private::write(&folder.path().join(COVER), &bytes)?;
-    let pack = Digest::of_stream(&bytes[..])?;
+    let pack = Digest::of_bytes(&bytes);
     let path = target.join(pack.to_string());
     folder.finish_as(&path)?;
     Ok(Packed { pack, path, checkpoint: snapshot.checkpoint.clone(), skipped: Vec::new(), tally })

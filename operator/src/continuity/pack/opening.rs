@@ -65,7 +65,7 @@ fn locate(given: &Path) -> Result<PathBuf, Error> {
 fn read_cover(key: &RecoveryKey, pack: &Path) -> Result<Cover, Error> {
     let tagged: Tagged = private::read_json(&pack.join(COVER))?;
     let address = pack.file_name().and_then(|name| name.to_str()?.parse::<Digest>().ok());
-    let own = Digest::of_stream(&canonical::to_bytes(&tagged)?[..])?;
+    let own = Digest::of_bytes(&canonical::to_bytes(&tagged)?);
     if address.is_some_and(|address| address != own) {
         return Err(unsound(
             pack,

@@ -33,7 +33,8 @@ use crate::continuity::packing::{blob_name, blob_named};
 use crate::continuity::unpacking::{Unpacking, unsound};
 use crate::error::Error;
 use crate::journal::{Continuity, Event};
-use crate::lifecycle::documents::{self, Document, Flaw, require};
+use crate::lifecycle::documents::{self, Document};
+use crate::lifecycle::flaw::{Flaw, require};
 
 /// A package, with the key and the checkpoint that came another way.
 pub(crate) struct Shipment<'a> {

@@ -11,7 +11,7 @@ use successor_store::journal::Checkpoint;
 
 use crate::authority::books::Books;
 use crate::authority::{Command, Fact, Happening, Heirloom, Legacy, ReleaseRow, Replay, Signers};
-use crate::lifecycle::documents::{Flaw, require};
+use crate::lifecycle::flaw::{Flaw, require};
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]

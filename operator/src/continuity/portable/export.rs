@@ -25,8 +25,8 @@ use crate::continuity::packing::{Packing, blob_name};
 use crate::continuity::references::{self, References};
 use crate::error::Error;
 use crate::journal::{Attempts, Docket, Operations, Retirement};
-use crate::lifecycle::audit::audit;
 use crate::lifecycle::mission::Charter;
+use crate::lifecycle::soundness;
 use crate::promotion::lookup;
 
 /// So many facts are read at a time, and writers get their turn in between.
@@ -127,7 +127,7 @@ impl Survey {
                 (Books::or_blank(state, id)?, References::of(state, id, own)?);
             if let Some(charter) = Charter::examined(&books)? {
                 let bytes = canonical::to_bytes(&charter)?;
-                let digest = Digest::of_stream(&bytes[..])?;
+                let digest = Digest::of_bytes(&bytes);
                 // It takes the place of one that was inherited.
                 references.blobs.retain(|_, about| about.kind != ArtifactKind::Mission);
                 references.note(digest, ArtifactKind::Mission, own);
@@ -220,7 +220,7 @@ pub(crate) fn export(
 ) -> Result<Exported, Error> {
     if matches!(selection, Selection::Home(_)) {
         // Each row that is read is authenticated, but only this shows that a listing lacks none.
-        audit(home, None)?;
+        soundness::verify(home, None)?;
     }
     let (key, journal) = (home.key(), home.journal::<Operations>());
     let (mut survey, checkpoint) =

@@ -16,7 +16,7 @@ use crate::continuity::manifest::{self, Manifest};
 use crate::error::Error;
 use crate::fuzzing::Target;
 use crate::fuzzing::fixture::FIXTURE;
-use crate::lifecycle::documents::Flaw;
+use crate::lifecycle::flaw::Flaw;
 
 /// `portable.json`.
 pub const PACKAGES: Target = Target {

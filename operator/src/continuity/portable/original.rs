@@ -12,7 +12,7 @@ use successor_protocol::{Digest, Name, Timestamp, Version};
 use successor_store::journal::Checkpoint;
 
 use crate::authority::Succession;
-use crate::lifecycle::documents::{Flaw, require};
+use crate::lifecycle::flaw::{Flaw, require};
 
 pub(super) const KIND: &str = "successor-portable";
 

@@ -6,7 +6,7 @@ use serde_json::Value;
 use successor_protocol::{Digest, Name, PublicKey, SecretKey, Signature, Version, canonical};
 use successor_store::journal::Checkpoint;
 
-use crate::lifecycle::documents::{Flaw, require};
+use crate::lifecycle::flaw::{Flaw, require};
 
 const DOMAIN: &str = "portable";
 

@@ -29,7 +29,7 @@ pub(crate) enum Supplier {
 pub(crate) struct Terms {
     pub(crate) supplier: Supplier,
     pub(crate) rounds: u32,
-    /// The time after which no further round starts.
+    /// The time for all rounds together.
     pub(crate) time_budget_ms: u64,
     /// The time that a command has for one round.
     pub(crate) round_ms: u64,

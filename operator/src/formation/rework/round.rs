@@ -131,9 +131,7 @@ impl<'a> Play<'a> {
             return Ok(Outcome::NoBetter);
         }
         let blobs = home.blobs();
-        let mut kept = blobs.incoming()?;
-        io::copy(&mut self.archive(&snapshot)?, &mut kept)?;
-        Ok(kept.finish().map(|_| Outcome::Improved)?)
+        Ok(blobs.copy(self.archive(&snapshot)?).map(|_| Outcome::Improved)?)
     }
 
     /// Notes the patch, and gives a reason not to try it if there is one.

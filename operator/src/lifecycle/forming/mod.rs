@@ -49,6 +49,7 @@ pub(super) fn form(
     hash: Digest,
 ) -> Result<Finding, Error> {
     let forming = Forming::open(conductor, request, terms, hash)?;
+    // A later build may resume it, since each of its examinations freezes an environment of its own.
     forming.flow.run(forming.flow.opening.environment, &forming)?;
     let Formed { rework, examination } = forming.slot(Slot::First)?;
     let trials = Slot::renewal(terms.trials).map(|slot| forming.slot(slot));

@@ -6,7 +6,7 @@ use successor_protocol::rule::Expectation;
 use successor_protocol::{Digest, Id, Version, canonical};
 
 use crate::formation::rework::{Memory, Rework, Terms};
-use crate::lifecycle::documents::{Flaw, require};
+use crate::lifecycle::flaw::{Flaw, require};
 use crate::lifecycle::mission;
 use crate::lifecycle::workflow::{Arm, Slot, arms};
 

@@ -6,7 +6,7 @@ use successor_protocol::freeze::Isolation;
 use successor_protocol::mission::Mission;
 use successor_protocol::program::{Program, Release};
 use successor_protocol::rule::Expectation;
-use successor_protocol::{Digest, Id, Name, PerSystem, Version};
+use successor_protocol::{Digest, Name, PerSystem, Version};
 use successor_runner::{freezing, missions::Unfreezable, sandbox};
 use successor_store::journal::State;
 use successor_store::{Home, private};
@@ -132,7 +132,7 @@ impl Reexamination<'_> {
         let request = Request {
             schema_version: Version,
             kind: Kind::Examination,
-            request_id: Id::from_random(successor_store::random()?),
+            request_id: successor_store::new_id()?,
             source,
             candidate: SystemSource { run: frozen_label(&original), root: None },
             derived_from: Some(original.digest()?),

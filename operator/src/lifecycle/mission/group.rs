@@ -8,7 +8,7 @@ use successor_ipc::Interrupt;
 use successor_protocol::custody::Group;
 use successor_protocol::fault::Fault;
 use successor_protocol::rule::Expectation;
-use successor_protocol::{Id, PerSystem, limits};
+use successor_protocol::{PerSystem, limits};
 use successor_store::Home;
 
 use super::Request;
@@ -55,7 +55,7 @@ impl Roster {
         if first.expect == Expectation::Advantage {
             common.mission.rule.shares = labels.len().try_into().unwrap_or(u32::MAX);
             common.group = Some(Group {
-                id: Id::from_random(successor_store::random()?),
+                id: successor_store::new_id()?,
                 members: labels.into_keys().collect(),
             });
         }

@@ -15,7 +15,7 @@ use super::underwriting::{Course, Underwriting};
 use crate::authority::books::Books;
 use crate::authority::{Command, Fact, Lack, ReleaseRow};
 use crate::formation::grammar::Formation;
-use crate::lifecycle::documents::{Flaw, require};
+use crate::lifecycle::flaw::{Flaw, require};
 use crate::lifecycle::workflow::{Arm, Slot};
 
 pub(super) struct Parts<'a> {

@@ -19,8 +19,8 @@ use super::restoration::Restoration;
 use super::slots::Formed;
 use crate::authority::{Chronicle, Lack, Qualification};
 use crate::formation::grammar::Formation;
-use crate::lifecycle::documents::Flaw;
 use crate::lifecycle::evidence::{Finding, require_nothing_more, require_origin};
+use crate::lifecycle::flaw::Flaw;
 use crate::lifecycle::workflow::{Arm, Slot, arms};
 
 pub(crate) const SCOPE: &str = "local-native-rehearsal";

@@ -16,8 +16,8 @@ use crate::authority::local::VERIFIER;
 use crate::formation::rework::Rework;
 use crate::lifecycle::Request;
 use crate::lifecycle::comparison::request::CheckSource;
-use crate::lifecycle::documents::{Flaw, require};
 use crate::lifecycle::evidence::{Finding, require_nothing_more, require_origin};
+use crate::lifecycle::flaw::{Flaw, require};
 use crate::lifecycle::forming::study::{Formed, Study};
 
 pub(crate) const COMPARISON: &str = "local-comparison";

@@ -11,7 +11,7 @@ use crate::development::checkup::{Checkup, Finding};
 use crate::development::mishap::Mishap;
 use crate::lifecycle::mission::Source;
 use crate::reports::figures::count;
-use crate::reports::text::steps;
+use crate::reports::step::steps;
 use crate::reports::{Hints, Line, Page, Step, Tone};
 
 #[derive(Clone, Copy, PartialEq, Serialize)]

@@ -8,23 +8,25 @@ pub(crate) use calibration::Calibrated;
 pub(crate) use checkup::Checked;
 use successor_protocol::fault::Stop;
 use successor_protocol::mission::Mission;
-use successor_protocol::receipt::Failure;
+use successor_protocol::receipt::{Cause, Failure};
 pub(crate) use trial::Tried;
 
-use super::verdict::deed;
+use super::verdict::{by, deed};
 use super::{Language, Line, Page, Tone};
 use crate::development::mishap::Mishap;
 
 /// Who broke which gate, and on what.
 pub(crate) fn headline(mishap: &Mishap, mission: &Mission) -> String {
-    let deed = deed(&Failure { system: mishap.system, cause: mishap.cause }, mission, Language::En);
+    let Mishap { system, cause, stop, .. } = *mishap;
     // A receipt has no room for the number, which a program chooses.
-    let deed = match mishap.stop {
-        Some(Stop::Status(status)) => {
-            deed.replace("a status other than 0", &format!("status {status}"))
+    let deed = match (cause, stop) {
+        (Cause::ExitStatus, Some(Stop::Status(status))) => {
+            by(system, &format!("exited with status {status}"), Language::En)
         }
-        Some(Stop::Signal(signal)) => deed.replace("a signal", &format!("signal {signal}")),
-        _ => deed,
+        (Cause::Signal, Some(Stop::Signal(signal))) => {
+            by(system, &format!("was killed by signal {signal}"), Language::En)
+        }
+        _ => deed(&Failure { system, cause }, mission, Language::En),
     };
     format!("on {}, {deed}.", mishap.input)
 }

@@ -16,7 +16,7 @@ use crate::lifecycle::comparison::request::SystemSource;
 use crate::lifecycle::mission::Source;
 use crate::reports::contrast::Contrast;
 use crate::reports::figures::count;
-use crate::reports::text::steps;
+use crate::reports::step::steps;
 use crate::reports::{Hints, Line, Page, Step, Tone};
 
 #[derive(Serialize)]

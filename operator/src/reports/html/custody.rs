@@ -21,8 +21,8 @@ impl Report<'_> {
                     .pick("The operator froze the programs", "L'opérateur a figé les programmes"),
                 say!(
                     language,
-                    "With the rule and the limits, before any workload existed.",
-                    "Avec la règle et les limites, avant qu'aucune charge n'existe."
+                    "With the rule and the limits, before any workload was drawn.",
+                    "Avec la règle et les limites, avant qu'aucune charge ne soit tirée."
                 ),
                 receipt.freeze,
             ),
@@ -52,8 +52,8 @@ impl Report<'_> {
                 ),
                 say!(
                     language,
-                    "Every seed depends on both, so neither chose the workloads.",
-                    "Chaque graine dépend des deux : aucun n'a choisi les charges."
+                    "Every seed depends on both, so neither chose the draw.",
+                    "Chaque graine dépend des deux : aucun n'a choisi le tirage."
                 ),
                 closing.nonce,
             ),
@@ -185,6 +185,11 @@ impl Report<'_> {
                 language,
                 "That no attempt was made in another home, or under another mission's name.",
                 "Qu'aucune tentative n'a été faite ailleurs, ou sous un autre nom de mission."
+            )),
+            Some(say!(
+                language,
+                "That it still stands. The home's journal says whether it was revoked since.",
+                "Qu'elles valent encore. Seul le journal dit si elles ont été révoquées depuis."
             )),
             Some(say!(
                 language,

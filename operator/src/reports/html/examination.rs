@@ -48,7 +48,7 @@ impl Report<'_> {
         let day = self.examination.receipt().issued_at.to_seconds();
         Sheet {
             language,
-            subject: format!("{name} · {} · {}", freeze.request_id.short(), day),
+            subject: format!("{name} · {} · {day} UTC", freeze.request_id.short()),
             tone: self.tone(),
             headline: self.headline().to_owned(),
             code: self.assessment().verdict.to_string(),
@@ -90,7 +90,8 @@ impl Report<'_> {
             let typical = typical.map(|(kind, it)| format!(" · {kind} {}", language.figure(it)));
             (format!("{}{}", language.title(system), typical.unwrap_or_default()), label.clone())
         };
-        Block::Facts(self.labels.iter().map(row).collect())
+        let terms = self.terms().into_iter().map(|(heading, text)| (heading.to_owned(), text));
+        Block::Facts(self.labels.iter().map(row).chain(terms).collect())
     }
 
     fn gates(&self) -> Vec<Block> {
@@ -136,10 +137,10 @@ impl Report<'_> {
                 false => gate == Gate::Rejection && malformed == 0,
             };
             let (tone, outcome) = match self.failures() {
-                _ if !deeds.is_empty() => (Tone::Bad, language.pick("broken", "enfreinte")),
-                _ if is_idle => (Tone::Plain, language.pick("not tried", "non éprouvée")),
-                [] => (Tone::Good, language.pick("held", "respectée")),
-                _ => (Tone::Plain, language.pick("cut short", "interrompue")),
+                _ if !deeds.is_empty() => (Tone::Bad, language.pick("broken", "échec")),
+                _ if is_idle => (Tone::Plain, language.pick("not tried", "sans épreuve")),
+                [] => (Tone::Good, language.pick("held", "conforme")),
+                _ => (Tone::Plain, language.pick("cut short", "interruption")),
             };
             let detail = if deeds.is_empty() { detail } else { deeds.join("; ") };
             Mark { tone, name: name.to_owned(), outcome: outcome.to_owned(), detail }
@@ -195,7 +196,7 @@ impl Report<'_> {
     }
 }
 
-fn capitalised(sentence: &str) -> String {
+pub(super) fn capitalised(sentence: &str) -> String {
     let mut rest = sentence.chars();
     rest.next().into_iter().flat_map(char::to_uppercase).chain(rest).collect()
 }

@@ -163,7 +163,7 @@ impl Report<'_> {
                 tally: say!(
                     language,
                     "the candidate beat Current on {wins} of {all}",
-                    "le candidat bat Current sur {wins} des {all}"
+                    "le candidat bat Current {wins} fois sur {all}"
                 ),
                 height: 16.0 + pitch * (all - 1) as f64,
                 lines: units.into_iter().enumerate().map(line).collect(),
@@ -225,8 +225,8 @@ impl Report<'_> {
                 "Pic de mémoire résidente du plus gros processus, en moyenne sur les cas.",
             ),
             false => language.pick(
-                "Peak resident size of the largest process, on any workload.",
-                "Pic de mémoire résidente du plus gros processus, toutes charges confondues.",
+                "Peak resident size of the largest process, on any workload. It is never below the few MiB of the process that starts it.",
+                "Pic de mémoire résidente du plus gros processus, toutes charges confondues. Il n'est jamais sous les quelques Mio du processus qui le lance.",
             ),
         };
         vec![

@@ -10,7 +10,7 @@ use super::status::StatusReport;
 use crate::promotion::gate::Open;
 use crate::promotion::status::Status;
 use crate::promotion::steps::{Taken, What};
-use crate::reports::text::steps;
+use crate::reports::step::steps;
 use crate::reports::{Hints, Line, Page, Step, Tone};
 
 #[derive(Serialize)]

@@ -8,7 +8,7 @@ use super::amounts;
 use super::release::ReleaseReport;
 use crate::authority::{Account, Import, Lack, Progress, Qualification, Stop};
 use crate::promotion::status::Status;
-use crate::reports::text::steps;
+use crate::reports::step::steps;
 use crate::reports::{Hints, Line, Page, Step, Tone};
 
 #[derive(Serialize)]
@@ -103,7 +103,14 @@ impl StatusReport {
             let advice = "An action is open, which holds up a cutover. If its `act` has died:";
             Step::run(
                 advice,
-                hints.operator(&["recover", action_id.as_str(), "--reason", "it was cut short"]),
+                hints.operator(&[
+                    "recover",
+                    action_id.as_str(),
+                    "--institution",
+                    self.institution_id.as_str(),
+                    "--reason",
+                    "it was cut short",
+                ]),
             )
         });
         let is_other = |it: &&ReleaseReport| {

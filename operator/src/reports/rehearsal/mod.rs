@@ -115,7 +115,7 @@ impl<'a> Story<'a> {
         page.gap();
         page.append(self.page());
         page.fact(&say!(language, "Host", "Machine"), self.report.host());
-        page.fact(&say!(language, "Evidence", "Preuves"), envelope.evidence_hash());
+        page.fact(&say!(language, "Result", "Résultat"), envelope.evidence_hash());
         for table in [self.units(), self.attempts(), self.trials()] {
             page.gap();
             page.append(table.page());

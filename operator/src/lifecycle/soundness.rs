@@ -15,7 +15,7 @@ use crate::journal::{Continuity, Event, Operations, examination_of};
 
 /// What a sound home was found to hold.
 #[derive(Serialize)]
-pub(crate) struct Audit {
+pub(crate) struct Soundness {
     #[serde(flatten)]
     pub(crate) position: Checkpoint,
     /// Receipts whose signatures were checked and whose verdicts were recomputed.
@@ -24,16 +24,16 @@ pub(crate) struct Audit {
 }
 
 /// With an `earlier` checkpoint, also checks that the journal has only grown since.
-pub(crate) fn audit(home: &Home, earlier: Option<&Checkpoint>) -> Result<Audit, Error> {
-    audit_watching(home, earlier, |_| ())
+pub(crate) fn verify(home: &Home, earlier: Option<&Checkpoint>) -> Result<Soundness, Error> {
+    verify_watching(home, earlier, |_| ())
 }
 
 /// The same, and `watch` sees each event.
-pub(crate) fn audit_watching(
+pub(crate) fn verify_watching(
     home: &Home,
     earlier: Option<&Checkpoint>,
     mut watch: impl FnMut(&Event),
-) -> Result<Audit, Error> {
+) -> Result<Soundness, Error> {
     let mut walk = Walk::default();
     let mut at_earlier = None;
     let position = home.journal::<Operations>().verify(|entry, position| {
@@ -51,7 +51,7 @@ pub(crate) fn audit_watching(
     if let Some(earlier) = earlier {
         require_within(earlier, &position, at_earlier.as_ref())?;
     }
-    Ok(Audit { position, receipts: walk.receipts, results: walk.results })
+    Ok(Soundness { position, receipts: walk.receipts, results: walk.results })
 }
 
 pub(crate) fn require_within(

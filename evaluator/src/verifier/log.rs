@@ -11,7 +11,7 @@ use successor_protocol::{Digest, Id, Name, PublicKey};
 use successor_store::Error;
 use successor_store::journal::{Entry, Machine, Row, State};
 
-pub(crate) struct Register;
+pub(crate) struct Log;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
@@ -124,7 +124,7 @@ fn charge(state: &mut State<'_>, name: &Name, add: impl FnOnce(&mut Amounts)) ->
     state.put(name, &mission)
 }
 
-impl Machine for Register {
+impl Machine for Log {
     type Event = Event;
 
     fn apply(state: &mut State<'_>, entry: &Entry<Event>) -> Result<(), Error> {
