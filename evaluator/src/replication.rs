@@ -80,7 +80,7 @@ fn read_freeze(path: &Path) -> Result<Freeze, Error> {
         return Err(Error::FreezeTooLarge(path.to_owned()));
     }
     let malformed = |cause| successor_store::Error::Malformed { path: path.to_owned(), cause };
-    let value: serde_json::Value = canonical::from_file_bytes(&bytes).map_err(malformed)?;
+    let value = canonical::parse(&bytes).map_err(malformed)?;
     if value.get("evidence_hash").is_some() {
         return Err(Error::WholeResult(path.to_owned()));
     }

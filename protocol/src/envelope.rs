@@ -12,6 +12,10 @@ pub fn request_hash(request: &impl Serialize) -> Result<Digest, canonical::Error
     Digest::of("request", request)
 }
 
+fn hash_of(evidence: &Value) -> Result<Digest, canonical::Error> {
+    Ok(Digest::of_encoded("evidence", &canonical::encode(evidence)?))
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 enum Kind {
     #[serde(rename = "successor-result")]
@@ -72,7 +76,7 @@ impl Envelope {
     pub fn seal(evidence: &impl Serialize, key: &SecretKey) -> Result<Self, canonical::Error> {
         let evidence = canonical::to_value(evidence)?;
         let Repeated { request_hash, scope, .. } = canonical::from_value(&evidence)?;
-        let evidence_hash = Digest::of("evidence", &evidence)?;
+        let evidence_hash = hash_of(&evidence)?;
         Ok(Self {
             schema_version: Version,
             kind: Kind::Result,
@@ -88,7 +92,7 @@ impl Envelope {
     pub fn open(self) -> Result<Opened, Mismatch> {
         let Self { scope, request_hash: stated, evidence, evidence_hash, signature, .. } = self;
         require(
-            Digest::of("evidence", &evidence)? == evidence_hash,
+            hash_of(&evidence)? == evidence_hash,
             "the evidence does not match `evidence_hash`",
         )?;
         require(

@@ -8,7 +8,6 @@ use std::sync::mpsc;
 use std::thread;
 
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 use successor_protocol::{Digest, PublicKey, Record, Signed, Verified, canonical, limits};
 use successor_store::Error as StoreError;
 use successor_store::journal::{Checkpoint, Entry};
@@ -113,8 +112,7 @@ impl<'a> Reader<'a> {
             let line = line.ok_or_else(|| {
                 place.blame("the file ends here, with no seal, so it was cut short")
             })?;
-            let value: Value =
-                canonical::from_file_bytes(&line).map_err(|cause| place.blame(cause))?;
+            let value = canonical::parse(&line).map_err(|cause| place.blame(cause))?;
             let changed = || {
                 last.unwrap_or(place)
                     .blame("it was changed, for what follows holds another hash of it")
@@ -145,7 +143,7 @@ impl<'a> Reader<'a> {
             if time.replace(entry.time) > Some(entry.time) {
                 return Err(place.blame("it is dated before the entry that it follows"));
             }
-            position.advance(&canonical::to_bytes(&value)?);
+            position.advance(&canonical::encode(&value)?);
             last = Some(place);
             visit(entry, &position, place)?;
         }

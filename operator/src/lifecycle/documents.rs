@@ -44,7 +44,7 @@ impl Document {
         if bytes.starts_with(br#"{"digest":"#) {
             return Some(Self::Package);
         }
-        Self::of(&canonical::from_file_bytes(bytes).ok()?)
+        Self::of(&canonical::parse(bytes).ok()?)
     }
 
     fn of(value: &Value) -> Option<Self> {
@@ -107,8 +107,7 @@ pub(crate) fn parse<T: DeserializeOwned>(
     bytes: &[u8],
     wanted: Document,
 ) -> Result<T, Error> {
-    let value = canonical::from_file_bytes::<Value>(bytes);
-    value.and_then(|it| canonical::from_value(&it)).map_err(|cause| {
+    canonical::parse(bytes).and_then(|it| canonical::from_value(&it)).map_err(|cause| {
         let malformed = successor_store::Error::Malformed { path: path.to_owned(), cause };
         mistaken(path, bytes, wanted).unwrap_or_else(|| malformed.into())
     })

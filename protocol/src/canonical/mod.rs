@@ -10,6 +10,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+pub use write::encode;
+
 use crate::limits;
 
 /// Why bytes or a value are not acceptable JSON. The text names the place.
@@ -32,7 +34,7 @@ pub enum Error {
 
 /// Encodes `value`.
 pub fn to_bytes<T: Serialize + ?Sized>(value: &T) -> Result<Vec<u8>, Error> {
-    write::encode(&to_value(value)?)
+    encode(&to_value(value)?)
 }
 
 /// Encodes `value` as one line of a file that has a document on each.
@@ -49,10 +51,20 @@ pub fn to_value<T: Serialize + ?Sized>(value: &T) -> Result<Value, Error> {
 
 /// Reads a file, which may have any whitespace and key order, and a leading byte order mark.
 pub fn from_file_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
+    from_value(&parse(bytes)?)
+}
+
+/// The JSON tree of such a file.
+pub fn parse(bytes: &[u8]) -> Result<Value, Error> {
     if matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
         return Err(Error::Syntax("the file is in UTF-16; save it as UTF-8".to_owned()));
     }
-    from_value(&read::parse(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes))?)
+    read::parse(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes))
+}
+
+/// Reads bytes that are known to come from [`to_bytes`]. It builds no tree, and holds them to no limit.
+pub fn from_own_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
+    serde_json::from_slice(bytes).map_err(|error| Error::Shape(error.to_string()))
 }
 
 /// Reads bytes that must be exactly what [`to_bytes`] gives for the value they hold.

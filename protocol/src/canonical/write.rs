@@ -4,7 +4,8 @@ use serde_json::Value;
 use super::{Census, Error, INTEGERS_ONLY, check_key, deeper};
 use crate::limits;
 
-pub(super) fn encode(value: &Value) -> Result<Vec<u8>, Error> {
+/// Encodes a JSON tree, without the copy that [`to_bytes`](super::to_bytes) would make of it.
+pub fn encode(value: &Value) -> Result<Vec<u8>, Error> {
     let mut writer = Writer::default();
     writer.value(value, 0).map_err(Error::Syntax)?;
     if writer.bytes.len() > limits::JSON_BYTES {

@@ -16,6 +16,8 @@ use crate::Error;
 const HELD_ROWS: usize = 20_000;
 /// Or when they have this many bytes.
 const HELD_BYTES: usize = 16 << 20;
+/// The rows of a replay are looked up in the hash tree this many at a time, which takes 16 MiB.
+const SOUGHT_ROWS: usize = 1 << 18;
 
 /// A kind of row in a machine's state.
 pub trait Row: Serialize + DeserializeOwned {
@@ -151,12 +153,15 @@ impl<'a> State<'a> {
 
     /// Whether a replay has the very rows that `cells` hold under `root`. It gives their number.
     pub(super) fn matches(&self, cells: &dyn Cells, root: Digest) -> Result<Option<u64>, Failure> {
-        let (mut rows, mut is_same, mut finder) = (0, true, tree::Finder::new(cells, root));
+        let (mut rows, mut is_same, mut sought) = (0, true, Vec::new());
         let mut compare = |key: &str, value: &[u8]| {
             rows += 1;
-            is_same = is_same
-                && cells.cell(key)?.as_deref() == Some(value)
-                && finder.find(&key_hash(key))? == Some(value_hash(value));
+            is_same = is_same && cells.cell(key)?.as_deref() == Some(value);
+            sought.push([key_hash(key), value_hash(value)]);
+            if sought.len() == SOUGHT_ROWS {
+                is_same = is_same && tree::holds(cells, root, &mut sought)?;
+                sought.clear();
+            }
             Ok(())
         };
         self.changed.iter().try_for_each(|(key, value)| compare(key, value))?;
@@ -167,7 +172,7 @@ impl<'a> State<'a> {
                 },
             )
         })?;
-        Ok(is_same.then_some(rows))
+        Ok((is_same && tree::holds(cells, root, &mut sought)?).then_some(rows))
     }
 
     /// The error for events or rows that contradict one another.
@@ -177,7 +182,7 @@ impl<'a> State<'a> {
 
     fn decode<R: Row>(&self, key: &str) -> Result<Option<R>, Error> {
         let read = |bytes: &[u8]| {
-            canonical::from_file_bytes(bytes)
+            canonical::from_own_bytes(bytes)
                 .map_err(|cause| self.inconsistent(format_args!("{key} is unreadable: {cause}")))
         };
         match self.changed.get(key) {
@@ -193,7 +198,7 @@ impl<'a> State<'a> {
         if let Some(spill) = &self.spill {
             return spill.get(key);
         }
-        let Some(expected) = tree::Finder::new(self.cells, self.root).find(&key_hash(key))? else {
+        let Some(expected) = tree::find(self.cells, self.root, &key_hash(key))? else {
             return Ok(None);
         };
         match self.cells.cell(key)? {

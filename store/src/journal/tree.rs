@@ -13,8 +13,6 @@ use super::database::{Cells, Failure};
 /// The hash of a subtree without rows.
 pub(super) const EMPTY: Digest = Digest::from_bytes([0; 32]);
 const LEAF_ROWS: usize = 16;
-/// A [`Finder`] keeps the branches above this depth, which take 2 MiB at most.
-const KNOWN_DEPTH: usize = 4;
 const LEAF: u8 = 0;
 const BRANCH: u8 = 1;
 
@@ -65,33 +63,48 @@ impl Node {
     }
 }
 
-/// Looks rows up under a root.
-pub(super) struct Finder<'a> {
-    cells: &'a dyn Cells,
+/// The hash of the value that `root` holds for `key`, or proof that it holds none.
+pub(super) fn find(
+    cells: &dyn Cells,
     root: Digest,
-    /// The branches near the root that it has read, by their hashes.
-    known: BTreeMap<Digest, Vec<Digest>>,
+    key: &Digest,
+) -> Result<Option<Digest>, Failure> {
+    let (mut place, mut expected) = (String::new(), root);
+    loop {
+        let next = digit(key, place.len());
+        match Node::load(cells, &place, expected)? {
+            Node::Leaf(rows) => return Ok(rows.get(key).copied()),
+            Node::Branch(children) => expected = children[next],
+        }
+        place = format!("{place}{next:x}");
+    }
 }
 
-impl<'a> Finder<'a> {
-    pub(super) fn new(cells: &'a dyn Cells, root: Digest) -> Self {
-        Self { cells, root, known: BTreeMap::new() }
-    }
+/// Whether `root` holds all these hashes of a key and its value. It reads each node once at most.
+pub(super) fn holds(
+    cells: &dyn Cells,
+    root: Digest,
+    rows: &mut [[Digest; 2]],
+) -> Result<bool, Failure> {
+    rows.sort_unstable();
+    holds_sorted(cells, "", root, rows)
+}
 
-    /// The hash of the value that the root holds for `key`, or proof that it holds none.
-    pub(super) fn find(&mut self, key: &Digest) -> Result<Option<Digest>, Failure> {
-        let (mut place, mut expected) = (String::new(), self.root);
-        loop {
-            let next = digit(key, place.len());
-            expected = match self.known.get(&expected) {
-                Some(children) => children[next],
-                None => match Node::load(self.cells, &place, expected)? {
-                    Node::Leaf(rows) => return Ok(rows.get(key).copied()),
-                    Node::Branch(children) if place.len() >= KNOWN_DEPTH => children[next],
-                    Node::Branch(children) => self.known.entry(expected).or_insert(children)[next],
-                },
-            };
-            place.extend(char::from_digit(next.try_into().unwrap_or(0), 16));
+fn holds_sorted(
+    cells: &dyn Cells,
+    place: &str,
+    expected: Digest,
+    rows: &[[Digest; 2]],
+) -> Result<bool, Failure> {
+    let next = |[key, _]: &[Digest; 2]| digit(key, place.len());
+    match Node::load(cells, place, expected)? {
+        Node::Leaf(held) => Ok(rows.iter().all(|[key, value]| held.get(key) == Some(value))),
+        Node::Branch(children) => {
+            rows.chunk_by(|one, other| next(one) == next(other)).try_fold(true, |so_far, share| {
+                let index = next(&share[0]);
+                Ok(so_far
+                    && holds_sorted(cells, &format!("{place}{index:x}"), children[index], share)?)
+            })
         }
     }
 }
@@ -145,4 +158,36 @@ pub(super) fn update(
     let new = hash(&encoded);
     writes.push((cell_key(place), encoded));
     Ok(new)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Written(BTreeMap<String, Vec<u8>>);
+
+    impl Cells for Written {
+        fn cell(&self, key: &str) -> Result<Option<Vec<u8>>, Failure> {
+            Ok(self.0.get(key).cloned())
+        }
+
+        fn keys_with_prefix(&self, _: &str, _: usize) -> Result<Vec<String>, Failure> {
+            Ok(Vec::new())
+        }
+    }
+
+    #[test]
+    fn one_wrong_or_foreign_row_among_many_is_not_held() {
+        let digest = |number: u32| Digest::of_bytes(&number.to_be_bytes());
+        let rows = Vec::from_iter((0..600).map(|number| [digest(number), digest(number + 1)]));
+        let (leaves, mut writes) = (rows.iter().map(|&[k, v]| (k, v)).collect(), Writes::new());
+        let root = update(&Written(BTreeMap::new()), "", EMPTY, leaves, &mut writes).ok().unwrap();
+        let cells = Written(writes.into_iter().collect());
+        assert_eq!(holds(&cells, root, &mut rows.clone()).ok(), Some(true));
+        for (row, half) in (0..600).step_by(7).zip([0, 1].into_iter().cycle()) {
+            let mut changed = rows.clone();
+            changed[row][half] = digest(1000);
+            assert_eq!(holds(&cells, root, &mut changed).ok(), Some(false), "{row}");
+        }
+    }
 }
