@@ -133,6 +133,10 @@ impl Bench for Commands<'_> {
                     return Ok(None);
                 }
                 least = least.min(run.usage.wall_ns);
+                // It takes as long as a workload does, which noise would hardly bring about.
+                if least.abs_diff(quickest_ns) < quickest_ns / 20 {
+                    break;
+                }
             }
             Ok(Some(least))
         })
