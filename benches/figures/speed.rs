@@ -1,6 +1,6 @@
 //! Verifying a result, reaching a verdict and moving a workload.
 
-use std::fs::File;
+use std::fs::{self, File};
 
 use successor_protocol::Digest;
 
@@ -30,11 +30,16 @@ pub(crate) fn run(table: &mut Table) {
     lab.paste("mkdir corpus; for n in 1 2 3 4 5 6; do { echo $n; head -c 1G /dev/zero; } > corpus/$n; done; sync").exits(0);
     let hash = |_| seconds(|| _ = Digest::of_stream(File::open(lab.path("corpus/1")).unwrap()));
     let hashing = median((0..3).map(hash));
+    let copying = median((0..3).map(|_| {
+        let taken = seconds(|| _ = fs::copy(lab.path("corpus/1"), lab.path("copy")).unwrap());
+        fs::remove_file(lab.path("copy")).map(|()| taken).unwrap()
+    }));
     lab.compare(&[&["true", "true", "--corpus", "corpus", "--output", "moved"], &BRIEF]).exits(0);
     let receipt = &lab.read_json("moved/result.json")["evidence"]["study"]["generation_one"]["receipt"]
         ["payload"];
     let served = receipt["closing"]["payload"]["served"].as_array().unwrap().len() as f64;
     table.note("one SHA-256 pass over 1 GiB, s", hashing);
+    table.note("  copying it to another file, as a multiple", copying / hashing);
     let each = receipt["elapsed_ns"].as_f64().unwrap() / 1e9 / served;
     table.at_most("  moving it to the evaluator, as a multiple", each / hashing, 1.5);
 }
