@@ -63,6 +63,7 @@ fn the_command_reference_is_the_generated_one_and_every_help_has_an_example() {
                 .contains(".SH SYNOPSIS")
         );
     }
+    assert!(lab.read("share/man/man1/successor-manual.1").contains(r"[OPTIONS] \-\-output <DIR>"));
     assert_eq!(sections.len(), files_under(&lab.path("share/man")).len());
     assert!(
         reference

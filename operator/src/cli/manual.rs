@@ -59,7 +59,7 @@ impl Manual {
             let mut program = program.disable_help_subcommand(true);
             program.build();
             for command in family(program) {
-                let (page, mut text) = (clap_mangen::Man::new(command.clone()), Vec::new());
+                let (page, mut text) = (man_page(command.clone()), Vec::new());
                 page.render(&mut text)?;
                 write(format!("man/man1/{}", page.get_filename()), &text)?;
                 describe(command, &mut reference)?;
@@ -71,6 +71,12 @@ impl Manual {
         let wrote = format!("Wrote man pages, completions and the command reference to {output}.");
         context.output.print(&json!({"output": output}), &wrote.into())
     }
+}
+
+/// Its synopsis is that of `--help`. The library's own shows options without their values.
+fn man_page(mut command: Command) -> clap_mangen::Man {
+    let usage = command.render_usage().to_string().replacen("Usage:", "", 1);
+    clap_mangen::Man::new(command.override_usage(usage))
 }
 
 /// `command`, and all that are under it.
