@@ -35,7 +35,7 @@ pub(crate) fn files(folder: &Path) -> Result<Vec<PathBuf>, Fault> {
     if files.is_empty() { Err(Fault::CorpusUnusable(CorpusFault::Empty)) } else { Ok(files) }
 }
 
-/// The walk's only error of its own is a loop of links.
+/// The only error of `walkdir` that is not an I/O error is a loop of symbolic links.
 fn cause(error: walkdir::Error) -> io::Error {
     error.into_io_error().unwrap_or_else(|| nix::errno::Errno::ELOOP.into())
 }

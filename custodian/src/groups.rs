@@ -7,27 +7,28 @@ use successor_protocol::{Digest, Id};
 use successor_store::Error as StoreError;
 use successor_store::journal::{Row, State};
 
-use crate::error::Error;
+use crate::error::CommonError;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Registered {
+struct Group {
     attempt: u32,
-    /// The digest of all that its members have in common.
+    /// The digest of the terms that the members have in common.
     common: Digest,
+    /// The candidates that have had their draw.
     drawn_for: Vec<Digest>,
 }
 
-impl Row for Registered {
+impl Row for Group {
     const TABLE: &'static str = "group";
     type Key = Id;
 }
 
 /// The attempt that the group of `terms` took, if it has taken one. Each member gets one draw, or
-/// its share of the error rate could be spent again and again.
-pub(crate) fn attempt(state: &State<'_>, terms: &DrawTerms) -> Result<Option<u32>, Error> {
+/// a member could spend its share of the error rate repeatedly.
+pub(crate) fn attempt(state: &State<'_>, terms: &DrawTerms) -> Result<Option<u32>, CommonError> {
     let Some(group) = &terms.group else { return Ok(None) };
-    match state.get::<Registered>(&group.id)? {
+    match state.get::<Group>(&group.id)? {
         Some(known)
             if known.common != terms.common()?
                 || known.drawn_for.contains(&terms.releases.candidate) =>
@@ -45,7 +46,7 @@ pub(crate) fn count(
 ) -> Result<(), StoreError> {
     let Some(group) = &terms.group else { return Ok(()) };
     let mut drawn_for =
-        state.get::<Registered>(&group.id)?.map(|known| known.drawn_for).unwrap_or_default();
+        state.get::<Group>(&group.id)?.map(|known| known.drawn_for).unwrap_or_default();
     drawn_for.push(terms.releases.candidate);
-    state.put(&group.id, &Registered { attempt, common: terms.common()?, drawn_for })
+    state.put(&group.id, &Group { attempt, common: terms.common()?, drawn_for })
 }

@@ -10,7 +10,7 @@ use successor_protocol::{Digest, Id, System};
 use successor_store::journal::{Entry, Machine, Row, State};
 
 use crate::corpora::{self, Change, Corpus};
-use crate::error::Error;
+use crate::error::CommonError;
 use crate::{approval, groups};
 
 pub(crate) struct Ledger;
@@ -21,7 +21,7 @@ pub(crate) type Event = ledger::Event<Change>;
 #[serde(deny_unknown_fields)]
 pub(crate) struct Draw {
     pub(crate) terms: DrawTerms,
-    /// Its private corpus, as that stood when the draw began.
+    /// The private corpus, as it stood when the draw began.
     pub(crate) corpus: Option<Corpus>,
     pub(crate) ending: Option<Ending>,
 }
@@ -33,7 +33,7 @@ impl Row for Draw {
 
 /// The last examination of a request.
 #[derive(Serialize, Deserialize)]
-struct LastOfRequest(Id);
+pub(crate) struct LastOfRequest(pub(crate) Id);
 
 impl Row for LastOfRequest {
     const TABLE: &'static str = "request";
@@ -54,7 +54,7 @@ fn attempts_key(terms: &DrawTerms) -> String {
     format!(
         "{}/{}",
         terms.institution_id,
-        terms.tenure.map(|it| it.to_string()).unwrap_or_default()
+        terms.tenure.map(|tenure| tenure.to_string()).unwrap_or_default()
     )
 }
 
@@ -71,8 +71,8 @@ impl Row for Bar {
     type Key = Digest;
 }
 
-/// An output is only wrong by some check. Without that in the key, a forgotten `--check` would bar
-/// a correct program for good.
+/// The key includes the mission's check, since an output is wrong only under a given check.
+/// Otherwise a forgotten `--check` would bar a correct program for good.
 fn bar_key(terms: &DrawTerms) -> Result<Digest, successor_store::Error> {
     Ok(Digest::of("bar", &(&terms.institution_id, terms.releases.candidate, &terms.mission.check))?)
 }
@@ -84,7 +84,8 @@ impl Machine for Ledger {
         match &entry.event {
             Event::Committed { terms, commitment } => {
                 if let Some(attempt) = commitment.unverified().attempt {
-                    // A group's last member can come after later attempts.
+                    // A group's member can be examined after later attempts, and must not lower
+                    // the count.
                     state.put(
                         attempts_key(terms).as_str(),
                         &Attempts(attempt.max(spent(state, terms)?)),
@@ -93,7 +94,7 @@ impl Machine for Ledger {
                 }
                 state.put(&terms.request_id, &LastOfRequest(terms.examination_id))?;
                 let is_drawn = commitment.unverified().barred_by.is_none();
-                // It runs under approved terms, so it may be their next incumbent.
+                // A candidate under approved terms may win, so approve it as Current too.
                 if is_drawn && approval::is_given(state, terms)? {
                     approval::store(
                         state,
@@ -122,50 +123,35 @@ impl Machine for Ledger {
     }
 }
 
-/// Where a new examination stands in its institution's history.
-pub(crate) struct Standing {
+/// The attempt that a new examination spends, or the examination that barred its candidate.
+pub(crate) struct NextAttempt {
     pub(crate) attempt: Option<u32>,
     pub(crate) barred_by: Option<Id>,
 }
 
-/// Numbers the attempt, or refuses one that was drawn for or could not be won. `stock` is the size
-/// of the corpus.
-pub(crate) fn standing(
+/// Numbers the attempt. Refuses an examination that was drawn for already, or that has too few
+/// units to be won. `source_size` is the number of workloads available, if that is known.
+pub(crate) fn next_attempt(
     state: &State<'_>,
     terms: &DrawTerms,
-    stock: Option<usize>,
-) -> Result<Standing, Error> {
+    source_size: Option<usize>,
+) -> Result<NextAttempt, CommonError> {
     if state.get::<Draw>(&terms.examination_id)?.is_some() {
         return Err(Fault::AlreadyDrawn.into());
     }
     if let Some(Bar(examination)) = state.get(&bar_key(terms)?)? {
-        return Ok(Standing { attempt: None, barred_by: Some(examination) });
+        return Ok(NextAttempt { attempt: None, barred_by: Some(examination) });
     }
     let rule = &terms.mission.rule;
     let next = spent(state, terms)?.max(terms.inherited_attempts).saturating_add(1);
     let attempt =
         groups::attempt(state, terms)?.or((rule.expect == Expectation::Advantage).then_some(next));
 
-    // A corpus below the first look is repeated, and so sets no ceiling.
-    let ceiling = stock.filter(|stock| *stock >= rule.min_units as usize).unwrap_or(usize::MAX);
+    // A corpus too small for the first look is repeated, and so does not limit the units.
+    let ceiling = source_size.filter(|size| *size >= rule.min_units as usize).unwrap_or(usize::MAX);
     let needed = rule.error_rate(attempt).units_needed();
     if needed as usize > ceiling.min(rule.max_units as usize) && !terms.mission.is_built_in() {
         return Err(Fault::Unwinnable(needed).into());
     }
-    Ok(Standing { attempt, barred_by: None })
-}
-
-/// The draw whose own id, or whose request's, starts with `prefix`.
-pub(crate) fn find(state: &State<'_>, prefix: &str) -> Result<Draw, Error> {
-    let digits = prefix.trim().to_ascii_lowercase();
-    let draws = state.with_prefix::<Draw>(&digits, 2)?;
-    let mut ids: Vec<_> = draws.iter().map(|draw| draw.terms.examination_id).collect();
-    ids.extend(state.with_prefix(&digits, 2)?.into_iter().map(|LastOfRequest(id)| id));
-    ids.sort_unstable();
-    ids.dedup();
-    match ids.as_slice() {
-        [id] if !digits.is_empty() => Ok(state.require(id)?),
-        [] | [_] => Err(Error::Unknown(prefix.to_owned())),
-        _ => Err(Error::Ambiguous(prefix.to_owned())),
-    }
+    Ok(NextAttempt { attempt, barred_by: None })
 }

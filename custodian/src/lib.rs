@@ -2,21 +2,26 @@
 //!
 //! It never receives a candidate's code or an operator's key. This crate's interface is the
 //! executable `successor-custodian`.
+//!
+//! Each module imports only from those before it: `error`, `duplicates`, `folder`, `groups`,
+//! `approval`, `corpora`, `ledger`, `source`, `failure_files`, `service`, `listen`, `reveal`,
+//! `curation`, `approve`, `cli`.
 
 #![forbid(unsafe_code)]
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
 mod approval;
+mod approve;
 mod cli;
 mod corpora;
-mod dealer;
+mod curation;
+mod duplicates;
 mod error;
-mod exhibits;
+mod failure_files;
 mod folder;
 mod groups;
 mod ledger;
 mod listen;
-mod listing;
 mod reveal;
 mod service;
 mod source;

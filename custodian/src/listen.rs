@@ -12,22 +12,20 @@ use successor_protocol::limits;
 use successor_protocol::messages::custody::{Custody, Reply};
 use successor_store::Error as StoreError;
 
-use crate::error::Error;
-
-/// A user's name or number.
+/// Parses a user's name or number.
 pub(crate) fn account(text: &str) -> Result<u32, &'static str> {
     let by_name = || Some(User::from_name(text.trim()).ok()??.uid.as_raw());
     text.trim().parse().ok().or_else(by_name).ok_or("this host has no such user")
 }
 
-/// Serves each caller whose account is `admitted`, until a signal ends it. `ready` is called once
-/// they can connect.
-pub(crate) fn listen(
+/// Serves each caller whose account is `admitted`, until a signal arrives. `ready` is called once
+/// callers can connect.
+pub(crate) fn listen<E: From<io::Error> + From<StoreError>>(
     home: &Path,
     socket: &Path,
     admitted: &[u32],
-    ready: impl FnOnce() -> Result<(), Error>,
-) -> Result<(), Error> {
+    ready: impl FnOnce() -> Result<(), E>,
+) -> Result<(), E> {
     let interrupt = Interrupt::on_signals()?;
     let listener = Listener::bind(socket).map_err(StoreError::io("listen at", socket))?;
     let mut servers = Vec::<Child>::new();
@@ -37,7 +35,7 @@ pub(crate) fn listen(
         servers.retain_mut(|server| matches!(server.try_wait(), Ok(None)));
         let served = caller.and_then(|caller| match caller {
             None => Ok(()),
-            Some(caller) if !caller.account.is_some_and(|it| admitted.contains(&it)) => {
+            Some(caller) if !caller.account.is_some_and(|account| admitted.contains(&account)) => {
                 decline(caller, Objection::Account)
             }
             Some(caller) if servers.len() >= limits::CALLERS => decline(caller, Objection::Busy),
@@ -49,14 +47,15 @@ pub(crate) fn listen(
         }
     }
     for server in &mut servers {
-        // Each logs its draw as aborted. One that has just ended needs no signal.
+        // On this signal a server logs its draw as aborted. The call fails harmlessly if the server
+        // has just ended.
         let _ = kill(Pid::from_raw(server.id().cast_signed()), Signal::SIGTERM);
         server.wait()?;
     }
     Ok(())
 }
 
-/// A process for each, so that a caller who hangs up ends only its own draw.
+/// Starts a process for the caller, so that a caller who hangs up ends only its own draw.
 fn serve(home: &Path, Caller { socket, .. }: Caller) -> io::Result<Child> {
     let mut command = Command::new(successor_ipc::sibling("successor-custodian")?);
     command.arg("--home").arg(home).arg("--stdio").stdin(socket.try_clone()?).stdout(socket).spawn()
@@ -64,7 +63,7 @@ fn serve(home: &Path, Caller { socket, .. }: Caller) -> io::Result<Child> {
 
 fn decline(Caller { socket, account, .. }: Caller, objection: Objection) -> io::Result<()> {
     let mut channel = Server::<Custody>::new(socket.try_clone()?, socket, &Interrupt::NEVER)?;
-    // It may have hung up already.
+    // The caller may have hung up already.
     let _ = channel.send(&Reply::Fault(Fault::Declined(Party::Custodian, objection)));
     let account = account.map_or("an unknown account".to_owned(), |id| format!("user {id}"));
     Err(io::Error::other(format!("declined {account}: {objection}")))

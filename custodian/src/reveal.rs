@@ -7,20 +7,44 @@ use std::path::Path;
 use serde::Serialize;
 use successor_ipc::Interrupt;
 use successor_protocol::custody::commit_to_workload;
+use successor_protocol::fault::Fault;
 use successor_protocol::ledger::{Closed, Ending, Extent, RevealedDraw, RevealedWorkload};
 use successor_protocol::{Digest, Id, Name, Version};
 use successor_runner::Workspace;
 use successor_runner::seeds::Seeds;
-use successor_store::journal::Transaction;
+use successor_store::journal::{State, Transaction};
 use successor_store::private::{self, NewFolder};
 use successor_store::{Error as StoreError, Home};
 use zeroize::Zeroizing;
 
 use crate::corpora::{Change, Corpus};
-use crate::error::Error;
-use crate::exhibits::{Exhibits, NOTES, entropy_path};
-use crate::ledger::{self, Draw, Event, Ledger};
+use crate::error::CommonError;
+use crate::failure_files::{FailureFiles, NOTES, entropy_path};
+use crate::ledger::{Draw, Event, LastOfRequest, Ledger};
 use crate::source::Source;
+
+/// Why nothing was revealed.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[error(transparent)]
+    Common(CommonError),
+    #[error("no examination's id starts with `{0}`")]
+    UnknownId(String),
+    #[error("several examinations' ids start with `{0}`")]
+    AmbiguousId(String),
+    #[error("examination {0} was never closed, and nothing is revealed before the close")]
+    NotClosed(Id),
+    #[error("examination {0} ended without a verdict ({1}), and left nothing to reveal")]
+    NothingKept(Id, Fault),
+    #[error("the entropy of examination {} is not here", .0.short())]
+    NoEntropy(Id),
+}
+
+impl<E: Into<CommonError>> From<E> for Error {
+    fn from(error: E) -> Self {
+        Self::Common(error.into())
+    }
+}
 
 /// What a reveal wrote.
 #[derive(Serialize)]
@@ -41,16 +65,16 @@ pub(crate) fn reveal(
     output: &Path,
 ) -> Result<Revealed, Error> {
     let journal = home.journal::<Ledger>();
-    let draw = journal.read(|state| ledger::find(state, prefix))?;
+    let draw = journal.read(|state| find(state, prefix))?;
     let examination_id = draw.terms.examination_id;
-    let exhibits = Exhibits::of(home, examination_id);
-    let has_exhibits = exhibits.folder().exists();
+    let failure_files = FailureFiles::of(home, examination_id);
+    let has_failure_files = failure_files.folder().exists();
     let closed = match &draw.ending {
         None => return Err(Error::NotClosed(examination_id)),
-        Some(Ending::Aborted(fault)) if !has_exhibits => {
+        Some(Ending::Aborted(fault)) if !has_failure_files => {
             return Err(Error::NothingKept(examination_id, *fault));
         }
-        Some(Ending::Closed(closed)) if whole || !has_exhibits => Some(closed),
+        Some(Ending::Closed(closed)) if whole || !has_failure_files => Some(closed),
         Some(_) => None,
     };
     let extent = if closed.is_some() { Extent::Draw } else { Extent::Failure };
@@ -61,28 +85,28 @@ pub(crate) fn reveal(
     let redrawn = closed
         .map(|closed| Redrawn::new(home, &draw, closed, &workspace, &interrupt))
         .transpose()?;
-    let mut shown = BTreeSet::from_iter(exhibits.case()?);
+    let mut shown: BTreeSet<_> = failure_files.case()?.into_iter().collect();
     if let (Some(redrawn), Some(_)) = (&redrawn, &draw.corpus) {
         for index in &redrawn.closed.draws {
             shown.extend(redrawn.source.produce(&redrawn.seeds, *index)?.case);
         }
     }
-    // Logged first, so that no workload leaves without an entry, and no case without being retired.
+    // The reveal is logged and its cases are retired before any workload is written out.
     let retired = journal.commit(|transaction| {
         transaction.append(Event::Revealed { examination_id, extent })?;
         draw.corpus.as_ref().map_or(Ok(0), |corpus| retire(transaction, &corpus.name, shown))
     })?;
     let mut notes = Vec::new();
-    if has_exhibits {
-        for name in names(exhibits.folder())? {
-            let kept = exhibits.folder().join(&name);
+    if has_failure_files {
+        for name in names(failure_files.folder())? {
+            let kept = failure_files.folder().join(&name);
             let file = File::open(&kept).map_err(StoreError::io("read", &kept))?;
             private::copy(file, &folder.path().join(name))?;
         }
         let kept_notes = fs::read_to_string(folder.path().join(NOTES)).unwrap_or_default();
         notes.extend(kept_notes.lines().map(str::to_owned));
     }
-    let written = redrawn.map(|it| it.write(&draw, folder.path())).transpose()?;
+    let written = redrawn.map(|redrawn| redrawn.write(&draw, folder.path())).transpose()?;
     if closed.is_some_and(|closed| !closed.draws.is_empty()) {
         notes.extend(written);
     } else if extent == Extent::Draw {
@@ -95,6 +119,21 @@ pub(crate) fn reveal(
     let files = names(folder.path())?;
     folder.finish()?;
     Ok(Revealed { examination_id, extent, files, notes })
+}
+
+/// The draw whose own id, or whose request's, starts with `prefix`.
+fn find(state: &State<'_>, prefix: &str) -> Result<Draw, Error> {
+    let digits = prefix.trim().to_ascii_lowercase();
+    let draws = state.with_prefix::<Draw>(&digits, 2)?;
+    let mut ids: Vec<_> = draws.iter().map(|draw| draw.terms.examination_id).collect();
+    ids.extend(state.with_prefix(&digits, 2)?.into_iter().map(|LastOfRequest(id)| id));
+    ids.sort_unstable();
+    ids.dedup();
+    match ids.as_slice() {
+        [id] if !digits.is_empty() => Ok(state.require(id)?),
+        [] | [_] => Err(Error::UnknownId(prefix.to_owned())),
+        _ => Err(Error::AmbiguousId(prefix.to_owned())),
+    }
 }
 
 fn names(folder: &Path) -> Result<Vec<String>, StoreError> {
@@ -113,7 +152,7 @@ fn retire(
 ) -> Result<usize, StoreError> {
     let earlier =
         transaction.state().require::<Corpus>(name)?.retired_cases(transaction.state())?;
-    let cases = Vec::from_iter(cases.into_iter().filter(|case| !earlier.contains(case)));
+    let cases: Vec<_> = cases.into_iter().filter(|case| !earlier.contains(case)).collect();
     let count = cases.len();
     if count > 0 {
         transaction.append(Event::Corpus { name: name.clone(), change: Change::Retired(cases) })?;
@@ -141,12 +180,12 @@ impl<'a> Redrawn<'a> {
         let entropy =
             private::read_secret(path.exists().then_some(&path).ok_or(Error::NoEntropy(id))?)?;
         let seeds = Seeds::new(&entropy, &draw.terms.freeze, &closed.nonce.unverified().value);
-        let stock = draw
+        let active = draw
             .corpus
             .as_ref()
-            .map(|it| home.journal::<Ledger>().read(|state| it.stock(home, state)));
+            .map(|corpus| home.journal::<Ledger>().read(|state| corpus.active_cases(home, state)));
         let mut source =
-            Source::open(&draw.terms, stock.transpose()?, &home.blobs(), workspace, interrupt)?;
+            Source::open(&draw.terms, active.transpose()?, &home.blobs(), workspace, interrupt)?;
         source.shuffle(&seeds);
         Ok(Self { closed, entropy, seeds, source })
     }
@@ -178,7 +217,8 @@ impl<'a> Redrawn<'a> {
             });
         }
 
-        let (all, same) = (workloads.len(), workloads.iter().flat_map(|each| &each.file).count());
+        let (all, same) =
+            (workloads.len(), workloads.iter().flat_map(|workload| &workload.file).count());
         let disclosure = RevealedDraw {
             schema_version: Version,
             examination_id: terms.examination_id,

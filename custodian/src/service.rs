@@ -7,7 +7,8 @@ use successor_ipc::{Interrupt, Server};
 use successor_protocol::custody::{
     Closing, Commitment, DrawTerms, Nonce, commit_to_entropy, commit_to_workload,
 };
-use successor_protocol::fault::{Breach, Drift, Fault, Party};
+use successor_protocol::fault::{Breach, Drift, Fault, Objection, Party};
+use successor_protocol::freeze::Isolation;
 use successor_protocol::ledger::{Closed, Ending, LedgerSeal};
 use successor_protocol::messages::custody::{Custody, Reply, Request, Served};
 use successor_protocol::mission::Workloads;
@@ -15,16 +16,16 @@ use successor_protocol::receipt::{Cause, Failure};
 use successor_protocol::rule::Verdict;
 use successor_protocol::{Digest, Record, Signed, Verified, Version, canonical, limits};
 use successor_runner::seeds::Seeds;
-use successor_runner::{Workspace, host};
+use successor_runner::{Workspace, host, sandbox};
 use successor_store::{Home, private};
 use zeroize::Zeroizing;
 
 use crate::approval;
-use crate::corpora::{self, Stock};
-use crate::dealer::{Deal, Dealer};
-use crate::error::Error;
-use crate::exhibits::{Exhibits, entropy_path};
-use crate::ledger::{self, Event, Ledger, Standing};
+use crate::corpora::{self, ActiveCases};
+use crate::duplicates::{Decision, DuplicateFilter};
+use crate::error::CommonError;
+use crate::failure_files::{FailureFiles, entropy_path};
+use crate::ledger::{self, Event, Ledger, NextAttempt};
 use crate::source::{Source, Workload};
 
 type Channel = Server<Custody>;
@@ -32,42 +33,47 @@ type Channel = Server<Custody>;
 const OUT_OF_TURN: Fault = Fault::PeerFailed(Party::Evaluator, Breach::OutOfTurn);
 const FOREIGN: Fault = Fault::PeerFailed(Party::Evaluator, Breach::Foreign);
 
-/// Serves one evaluator. Whatever goes wrong is said in a frame, as a fixed code.
-pub(crate) fn serve(home: Result<Home, Error>, for_owner: bool) -> Result<(), Fault> {
-    let connect = || -> Result<_, Error> {
+/// Serves one evaluator. Any error is sent to the evaluator as a fixed code.
+pub(crate) fn serve(home: Result<Home, Fault>, for_owner: bool) -> Result<(), Fault> {
+    let connect = || -> Result<_, CommonError> {
         let interrupt = Interrupt::on_signals()?;
         Ok((Channel::on_stdio(&interrupt)?, interrupt))
     };
     let (mut channel, interrupt) = connect().map_err(|error| error.fault())?;
-    let outcome = home.and_then(|home| converse(&home, for_owner, &mut channel, &interrupt));
+    let outcome = home
+        .map_err(CommonError::from)
+        .and_then(|home| answer_requests(&home, for_owner, &mut channel, &interrupt));
     outcome.map_err(|error| error.fault()).inspect_err(|fault| {
-        // If the channel is what failed, nobody is left to tell.
+        // The send can fail only if the channel is gone.
         let _ = channel.send(&Reply::Fault(*fault));
     })
 }
 
 /// The next request. An abort ends the draw like a fault of our own.
-fn receive(channel: &mut Channel) -> Result<Request, Error> {
+fn receive(channel: &mut Channel) -> Result<Request, CommonError> {
     match channel.receive()? {
         Request::Abort(fault) => Err(fault.into()),
         request => Ok(request),
     }
 }
 
-fn working<T>(channel: &mut Channel, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+fn working<T>(
+    channel: &mut Channel,
+    work: impl FnOnce() -> Result<T, CommonError>,
+) -> Result<T, CommonError> {
     channel.while_working(|| Reply::Working, work)?
 }
 
-fn sign<T: Record>(home: &Home, record: T) -> Result<Signed<T>, Error> {
+fn sign<T: Record>(home: &Home, record: T) -> Result<Signed<T>, CommonError> {
     Ok(Signed::by_party(record, home.key())?)
 }
 
-fn converse(
+fn answer_requests(
     home: &Home,
     for_owner: bool,
     channel: &mut Channel,
     interrupt: &Interrupt,
-) -> Result<(), Error> {
+) -> Result<(), CommonError> {
     home.journal::<Ledger>().checkpoint()?;
     channel.send(&Reply::Hello {
         protocol: Version,
@@ -81,7 +87,7 @@ fn converse(
             Ok(Request::Open(terms)) => {
                 terms.validate().map_err(|_| Fault::InvalidFreeze)?;
                 if !for_owner {
-                    approval::require_harmless(home, &terms)?;
+                    require_harmless(home, &terms)?;
                 }
                 draw(home, channel, &terms, interrupt)?;
             }
@@ -94,8 +100,28 @@ fn converse(
     }
 }
 
-/// Sends the whole ledger, and signs that there is no more of it now.
-fn export(home: &Home, channel: &mut Channel) -> Result<(), Error> {
+/// Limits what an evaluator of another owner may ask. That evaluator cannot name a folder of this
+/// host, and its generator must be confined, with network or variables only if that was approved.
+fn require_harmless(home: &Home, terms: &DrawTerms) -> Result<(), CommonError> {
+    let objection = match &terms.mission.workloads {
+        Workloads::Folder { .. } => Objection::Terms,
+        Workloads::Generator { .. } if terms.isolation == Isolation::None => Objection::Unconfined,
+        Workloads::Generator { program, .. } if sandbox::exposes(program, home.path()) => {
+            Objection::Exposed
+        }
+        Workloads::Generator { program, .. }
+            if program.access.is_open()
+                && !home.journal::<Ledger>().read(|state| approval::is_given(state, terms))? =>
+        {
+            Objection::Terms
+        }
+        _ => return Ok(()),
+    };
+    Err(Fault::Declined(Party::Custodian, objection).into())
+}
+
+/// Sends the whole ledger, and a signed seal that names its last entry.
+fn export(home: &Home, channel: &mut Channel) -> Result<(), CommonError> {
     channel.set_patience(successor_ipc::patience());
     let workspace = Workspace::new()?;
     let spool = workspace.spool()?;
@@ -119,7 +145,7 @@ fn draw(
     channel: &mut Channel,
     terms: &DrawTerms,
     interrupt: &Interrupt,
-) -> Result<(), Error> {
+) -> Result<(), CommonError> {
     if terms.parties.custodian != home.key().public() {
         return Err(Fault::FreezeOutdated(Drift::Key).into());
     }
@@ -129,28 +155,29 @@ fn draw(
     channel.set_patience(longest.saturating_add(successor_ipc::patience()));
 
     if let Workloads::Generator { program, .. } = &terms.mission.workloads {
-        obtain(home, channel, program.snapshot)?;
+        fetch_snapshot(home, channel, program.snapshot)?;
     }
     let workspace = Workspace::new()?;
     let (source, commitment, entropy) = working(channel, || {
         loop {
-            let (retirements, stock) = stock(home, terms)?.unzip();
-            let source = Source::open(terms, stock, &home.blobs(), &workspace, interrupt)?;
-            if let Some((commitment, entropy)) = commit(home, terms, source.stock(), retirements)? {
+            let (retirements, active) = active_cases(home, terms)?.unzip();
+            let source = Source::open(terms, active, &home.blobs(), &workspace, interrupt)?;
+            if let Some((commitment, entropy)) = commit(home, terms, source.size(), retirements)? {
                 break Ok((source, commitment, entropy));
             }
         }
     })?;
 
-    let outcome = Table::set(home, channel, terms, &commitment, &entropy, source)
-        .and_then(|table| table.serve(channel));
+    let outcome = OpenDraw::begin(home, channel, terms, &commitment, &entropy, source)
+        .and_then(|draw| draw.serve(channel));
     outcome.inspect_err(|error| {
-        // The attempt is counted already, so failing to say why it ended loses little.
+        // The attempt is counted already, so little is lost if its ending is not logged.
         let _ = end(home, terms, Ending::Aborted(error.fault()));
     })
 }
 
-fn obtain(home: &Home, channel: &mut Channel, snapshot: Digest) -> Result<(), Error> {
+/// Asks the evaluator for the generator's snapshot, unless the home has it.
+fn fetch_snapshot(home: &Home, channel: &mut Channel, snapshot: Digest) -> Result<(), CommonError> {
     let blobs = home.blobs();
     if working(channel, || Ok(blobs.holds(&snapshot)))? {
         return Ok(());
@@ -164,34 +191,37 @@ fn obtain(home: &Home, channel: &mut Channel, snapshot: Digest) -> Result<(), Er
     working(channel, || Ok(incoming.finish().map(drop)?))
 }
 
-/// What the private corpus of `terms` has to draw from, after how many retirements.
-fn stock(home: &Home, terms: &DrawTerms) -> Result<Option<(u32, Stock)>, Error> {
+/// For a private corpus: its count of retirements, and the cases that are left.
+fn active_cases(home: &Home, terms: &DrawTerms) -> Result<Option<(u32, ActiveCases)>, CommonError> {
     if !terms.mission.is_private() {
         return Ok(None);
     }
     home.journal::<Ledger>().read(|state| {
         let corpus = corpora::permitted(state, terms)?;
-        corpus.map(|corpus| Ok((corpus.retirements, corpus.stock(home, state)?))).transpose()
+        corpus.map(|corpus| Ok((corpus.retirements, corpus.active_cases(home, state)?))).transpose()
     })
 }
 
 type Entropy = Zeroizing<[u8; 32]>;
 
-/// Counts the attempt, and makes the entropy and the promise durable before anyone hears of them.
-/// None if cases were retired since the stock was listed.
+/// Counts the attempt, and makes the entropy and the commitment durable before either is used.
+/// None if cases were retired since `retirements` was read.
 fn commit(
     home: &Home,
     terms: &DrawTerms,
-    stock: Option<usize>,
+    source_size: Option<usize>,
     retirements: Option<u32>,
-) -> Result<Option<(Verified<Commitment>, Entropy)>, Error> {
+) -> Result<Option<(Verified<Commitment>, Entropy)>, CommonError> {
     home.journal::<Ledger>().commit(|transaction| {
-        if corpora::permitted(transaction.state(), terms)?.map(|it| it.retirements) != retirements {
+        if corpora::permitted(transaction.state(), terms)?.map(|corpus| corpus.retirements)
+            != retirements
+        {
             return Ok(None);
         }
-        let Standing { attempt, barred_by } = ledger::standing(transaction.state(), terms, stock)?;
+        let NextAttempt { attempt, barred_by } =
+            ledger::next_attempt(transaction.state(), terms, source_size)?;
         let path = entropy_path(home, terms.examination_id);
-        // Left by a custodian that died before it could log the draw.
+        // An existing file was left by a custodian that died before it logged the draw.
         private::require_new(&path).map_err(|_| Fault::AlreadyDrawn)?;
         path.parent().map(private::ensure_folder).transpose()?;
         let entropy = private::create_secret(&path)?;
@@ -212,7 +242,7 @@ fn commit(
     })
 }
 
-fn end(home: &Home, terms: &DrawTerms, ending: Ending) -> Result<(), Error> {
+fn end(home: &Home, terms: &DrawTerms, ending: Ending) -> Result<(), CommonError> {
     let examination_id = terms.examination_id;
     home.journal::<Ledger>().commit(|transaction| {
         if transaction.state().require::<ledger::Draw>(&examination_id)?.ending.is_none() {
@@ -223,32 +253,32 @@ fn end(home: &Home, terms: &DrawTerms, ending: Ending) -> Result<(), Error> {
 }
 
 /// A draw in progress.
-struct Table<'a> {
+struct OpenDraw<'a> {
     home: &'a Home,
     terms: &'a DrawTerms,
     nonce: Verified<Nonce>,
     seeds: Seeds,
     source: Source<'a>,
-    dealer: Dealer,
+    duplicates: DuplicateFilter,
     /// How many workloads may be served, with the warm-up.
-    allowance: usize,
+    most_served: usize,
     next_index: u32,
-    /// The index of each draw that was served, and the commitment to its workload.
+    /// The index of each workload that was served, and the commitment to that workload.
     served: Vec<(u32, Digest)>,
     last: Option<Workload>,
     reproducible: Option<bool>,
 }
 
-impl<'a> Table<'a> {
-    /// Gives the commitment, and takes the nonce that answers it.
-    fn set(
+impl<'a> OpenDraw<'a> {
+    /// Sends the commitment, and receives the operator's nonce.
+    fn begin(
         home: &'a Home,
         channel: &mut Channel,
         terms: &'a DrawTerms,
         commitment: &Verified<Commitment>,
         entropy: &[u8; 32],
         mut source: Source<'a>,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self, CommonError> {
         channel.send(&Reply::Committed(Box::new(commitment.signed().clone())))?;
         let Request::Nonce(nonce) = receive(channel)? else { return Err(OUT_OF_TURN.into()) };
         let nonce = terms.accept_nonce(commitment, *nonce).map_err(|_| FOREIGN)?;
@@ -260,9 +290,13 @@ impl<'a> Table<'a> {
             terms,
             nonce,
             seeds,
-            dealer: Dealer::new(rule.min_units, families.len(), source.stock()),
+            duplicates: DuplicateFilter::new(rule.min_units, families.len(), source.size()),
             source,
-            allowance: if commitment.barred_by.is_some() { 0 } else { rule.max_units as usize + 1 },
+            most_served: if commitment.barred_by.is_some() {
+                0
+            } else {
+                rule.max_units as usize + 1
+            },
             next_index: 0,
             served: Vec::new(),
             last: None,
@@ -270,20 +304,23 @@ impl<'a> Table<'a> {
         })
     }
 
-    fn serve(mut self, channel: &mut Channel) -> Result<(), Error> {
-        let mut exhibits = Exhibits::of(self.home, self.terms.examination_id);
-        let outcome = self.until_close(channel, &mut exhibits);
-        let keep =
-            |exhibits: Exhibits| self.last.as_ref().map_or(Ok(()), |last| exhibits.finish(last));
+    fn serve(mut self, channel: &mut Channel) -> Result<(), CommonError> {
+        let mut failure_files = FailureFiles::of(self.home, self.terms.examination_id);
+        let outcome = self.until_close(channel, &mut failure_files);
+        let keep = |failure_files: FailureFiles| {
+            self.last.as_ref().map_or(Ok(()), |last| failure_files.finish(last))
+        };
         let (verdict, failures) = match outcome {
             Ok(close) => close,
-            Err(error) => return Err(keep(exhibits).map_or_else(Error::Store, |()| error)),
+            Err(error) => {
+                return Err(keep(failure_files).map_or_else(CommonError::Store, |()| error));
+            }
         };
         for failure in failures.iter().filter(|failure| failure.cause == Cause::WrongOutput) {
-            exhibits.note(format!("{} gave a wrong output.", failure.system));
+            failure_files.note(format!("{} gave a wrong output.", failure.system));
         }
         let closing = working(channel, || {
-            keep(exhibits)?;
+            keep(failure_files)?;
             self.close(verdict, failures)
         })?;
         Ok(channel.send(&Reply::Closed(Box::new(closing)))?)
@@ -292,13 +329,15 @@ impl<'a> Table<'a> {
     fn until_close(
         &mut self,
         channel: &mut Channel,
-        exhibits: &mut Exhibits,
-    ) -> Result<(Verdict, Vec<Failure>), Error> {
+        failure_files: &mut FailureFiles,
+    ) -> Result<(Verdict, Vec<Failure>), CommonError> {
         loop {
             match receive(channel)? {
-                Request::Draw if self.served.len() < self.allowance => self.deal(channel)?,
-                Request::Exhibit { exhibit, size } if self.last.is_some() => {
-                    let (new, path) = exhibits.incoming(exhibit)?;
+                Request::Draw if self.served.len() < self.most_served => {
+                    self.serve_workload(channel)?
+                }
+                Request::Exhibit { exhibit: kind, size } if self.last.is_some() => {
+                    let (new, path) = failure_files.incoming(kind)?;
                     channel.receive_blob(new.file(), size, limits::OUTPUT_BYTES)?;
                     new.finish(&path)?;
                 }
@@ -308,7 +347,7 @@ impl<'a> Table<'a> {
         }
     }
 
-    fn deal(&mut self, channel: &mut Channel) -> Result<(), Error> {
+    fn serve_workload(&mut self, channel: &mut Channel) -> Result<(), CommonError> {
         self.last = None;
         let Some((index, workload)) = working(channel, || self.next_workload())? else {
             return Ok(channel.send(&Reply::Exhausted)?);
@@ -330,32 +369,32 @@ impl<'a> Table<'a> {
             family,
             salt,
             order,
-            label: label.map(|it| it.1),
+            label: label.map(|(_, size)| size),
         }))?;
         label.map(|(content, size)| channel.send_blob(content, size)).transpose()?;
         Ok(())
     }
 
-    /// Draws until a workload is to be served or the generator fails. None if the source is dry.
-    fn next_workload(&mut self) -> Result<Option<(u32, Workload)>, Error> {
+    /// Draws until a workload is to be served or the generator fails. None if nothing new is left.
+    fn next_workload(&mut self) -> Result<Option<(u32, Workload)>, CommonError> {
         loop {
             let index = self.next_index;
             self.next_index += 1;
             let workload = self.source.produce(&self.seeds, index)?;
-            let deal = match index {
-                _ if workload.stop.is_some() => Deal::Serve,
-                0 => self.try_again(&workload).map(|()| Deal::Serve)?,
-                _ => self.dealer.deal(workload.fingerprint()?),
+            let decision = match index {
+                _ if workload.stop.is_some() => Decision::Serve,
+                0 => self.check_reproducible(&workload).map(|()| Decision::Serve)?,
+                _ => self.duplicates.decide(workload.fingerprint()?),
             };
-            if deal != Deal::Skip {
-                return Ok((deal == Deal::Serve).then_some((index, workload)));
+            if decision != Decision::Skip {
+                return Ok((decision == Decision::Serve).then_some((index, workload)));
             }
         }
     }
 
-    /// Sees whether the warm-up's seed gives the same workload twice. If not, the generator has
+    /// Records whether the warm-up's seed gives the same workload twice. If not, the generator has
     /// randomness of its own, and nobody could audit the draw.
-    fn try_again(&mut self, warm_up: &Workload) -> Result<(), Error> {
+    fn check_reproducible(&mut self, warm_up: &Workload) -> Result<(), CommonError> {
         if let Source::Generator(..) = self.source {
             let again = self.source.produce(&self.seeds, 0)?;
             self.reproducible = Some(again.stop.is_none() && again.digest()? == warm_up.digest()?);
@@ -363,14 +402,18 @@ impl<'a> Table<'a> {
         Ok(())
     }
 
-    fn close(&self, verdict: Verdict, failures: Vec<Failure>) -> Result<Signed<Closing>, Error> {
+    fn close(
+        &self,
+        verdict: Verdict,
+        failures: Vec<Failure>,
+    ) -> Result<Signed<Closing>, CommonError> {
         let (draws, served) = self.served.iter().copied().unzip();
         let closing = Closing {
             schema_version: Version,
             nonce: self.nonce.digest(),
             served,
-            distinct: self.dealer.distinct(),
-            benchmark: self.dealer.is_benchmark(),
+            distinct: self.duplicates.distinct(),
+            benchmark: self.duplicates.is_benchmark(),
             reproducible: self.reproducible,
             verdict,
             closed_at: successor_store::now(),

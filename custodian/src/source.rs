@@ -1,4 +1,4 @@
-//! Where the workload of each draw comes from. Draw 0 is the warm-up.
+//! Where the workloads come from. Workload 0 is the warm-up.
 
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
@@ -16,32 +16,32 @@ use successor_runner::{Spool, Workspace, metrics, redaction};
 use successor_store::Blobs;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::corpora::Stock;
-use crate::error::Error;
+use crate::corpora::ActiveCases;
+use crate::error::CommonError;
 use crate::folder;
 
-/// The first words of a failing generator are the ones that help.
-const COMPLAINT_BYTES: u64 = 1 << 20;
+/// How much of a failing generator's stderr is kept. The start is the part that helps.
+const STDERR_BYTES: u64 = 1 << 20;
 
 pub(crate) enum Source<'a> {
     Empty(&'a Workspace),
     Generator(Generator<'a>, &'a [Name]),
     Folder(Vec<PathBuf>),
-    Corpus(Stock),
-    StreamingMetrics { max_events: u32 },
+    Corpus(ActiveCases),
+    BuiltIn { max_events: u32 },
 }
 
-/// What one draw gave.
+/// One input, or the failure of the generator that was to make it.
 pub(crate) struct Workload {
     pub(crate) family: Option<Name>,
-    /// How a developer can get it again, in words.
+    /// How a developer can get the workload again, in words.
     pub(crate) origin: String,
     /// Set if the generator failed. The content is then its stderr.
     pub(crate) stop: Option<Stop>,
     content: Content,
-    /// Its expected output.
+    /// The expected output.
     label: Option<File>,
-    /// Its number in a private corpus.
+    /// The case's number in a private corpus.
     pub(crate) case: Option<u32>,
 }
 
@@ -56,14 +56,14 @@ impl Workload {
         Self { family: None, origin, stop: None, content, label: None, case: None }
     }
 
-    /// Its label's bytes from the start, and their number.
+    /// The label, rewound, and its size.
     pub(crate) fn label(&self) -> io::Result<Option<(&File, u64)>> {
         let Some(mut file) = self.label.as_ref() else { return Ok(None) };
         file.rewind()?;
         Ok(Some((file, file.metadata()?.len())))
     }
 
-    /// Its bytes from the start, and their number.
+    /// The content, rewound, and its size.
     pub(crate) fn open(&self) -> io::Result<(Box<dyn Read + '_>, u64)> {
         let file = match &self.content {
             Content::Generated(bytes) => return Ok((Box::new(&bytes[..]), bytes.len() as u64)),
@@ -77,8 +77,8 @@ impl Workload {
         Digest::of_stream(self.open()?.0)
     }
 
-    /// Tells duplicates, for a tenth of the digest's cost. Whoever could force a collision here
-    /// makes the workloads, and could as well leave one out.
+    /// A hash for finding duplicates, at a tenth of SHA-256's cost. Only the author of the
+    /// workloads could force a collision, and that author could simply leave a workload out.
     pub(crate) fn fingerprint(&self) -> io::Result<u128> {
         let mut hasher = Xxh3Default::new();
         io::copy(&mut BufReader::with_capacity(1 << 16, self.open()?.0), &mut hasher)?;
@@ -87,19 +87,19 @@ impl Workload {
 }
 
 impl<'a> Source<'a> {
-    /// Unpacks the generator, whose snapshot `blobs` holds, or lists the folder. `stock` is what a
-    /// private corpus has to draw from.
+    /// Unpacks the generator, whose snapshot `blobs` holds, or lists the folder. `active` is
+    /// needed for a private corpus.
     pub(crate) fn open(
         terms: &'a DrawTerms,
-        stock: Option<Stock>,
+        active: Option<ActiveCases>,
         blobs: &Blobs,
         workspace: &'a Workspace,
         interrupt: &'a Interrupt,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self, CommonError> {
         Ok(match &terms.mission.workloads {
             Workloads::Empty => Self::Empty(workspace),
             Workloads::Folder { path } => Self::Folder(folder::files(Path::new(path))?),
-            Workloads::Corpus(_) => Self::Corpus(stock.ok_or(Fault::InvalidFreeze)?),
+            Workloads::Corpus(_) => Self::Corpus(active.ok_or(Fault::InvalidFreeze)?),
             Workloads::Generator { program, families } => {
                 let (archive, _) = blobs.open(&program.snapshot)?;
                 let sandbox = Sandbox { isolation: terms.isolation, workspace, interrupt };
@@ -108,37 +108,37 @@ impl<'a> Source<'a> {
                     families,
                 )
             }
-            &Workloads::StreamingMetrics { max_events } => Self::StreamingMetrics { max_events },
+            &Workloads::StreamingMetrics { max_events } => Self::BuiltIn { max_events },
             _ => return Err(Fault::InvalidFreeze.into()),
         })
     }
 
-    /// How many draws it has before it repeats itself, if that is known.
-    pub(crate) fn stock(&self) -> Option<usize> {
+    /// How many workloads the source has before it repeats, if that is known.
+    pub(crate) fn size(&self) -> Option<usize> {
         match self {
             Self::Empty(_) => Some(1),
-            Self::Generator(..) | Self::StreamingMetrics { .. } => None,
+            Self::Generator(..) | Self::BuiltIn { .. } => None,
             Self::Folder(files) => Some(files.len()),
-            Self::Corpus(stock) => Some(stock.cases.len()),
+            Self::Corpus(active) => Some(active.cases.len()),
         }
     }
 
-    /// Fixes the order of a corpus. It is called once, before any draw.
+    /// Fixes the order of a corpus. Call this once, before [`Self::produce`].
     pub(crate) fn shuffle(&mut self, seeds: &Seeds) {
         match self {
             Self::Folder(files) => seeds.shuffle_corpus(files),
-            Self::Corpus(stock) => seeds.shuffle_corpus(&mut stock.cases),
+            Self::Corpus(active) => seeds.shuffle_corpus(&mut active.cases),
             _ => {}
         }
     }
 
-    pub(crate) fn produce(&self, seeds: &Seeds, index: u32) -> Result<Workload, Error> {
+    pub(crate) fn produce(&self, seeds: &Seeds, index: u32) -> Result<Workload, CommonError> {
         let missing = || io::Error::from(io::ErrorKind::NotFound);
         Ok(match self {
             Self::Generator(generator, families) => {
                 generated(generator, &seeds.seed(index), in_turn(families, index))?
             }
-            Self::StreamingMetrics { max_events } => built_in(*max_events, seeds, index),
+            Self::BuiltIn { max_events } => built_in(*max_events, seeds, index),
             Self::Empty(workspace) => {
                 Workload::plain("the empty input".to_owned(), Content::Spooled(workspace.spool()?))
             }
@@ -147,9 +147,9 @@ impl<'a> Source<'a> {
                 let file = File::open(path).map_err(folder::unreadable)?;
                 Workload::plain(format!("the file {}", path.display()), Content::Stored(file))
             }
-            Self::Corpus(stock) => {
-                let case = in_turn(&stock.cases, index).ok_or_else(missing)?;
-                let (file, label) = stock.open(case)?;
+            Self::Corpus(active) => {
+                let case = in_turn(&active.cases, index).ok_or_else(missing)?;
+                let (file, label) = active.open(case)?;
                 let plain =
                     Workload::plain(format!("the case {}", case.name), Content::Stored(file));
                 Workload { label, case: Some(case.number), ..plain }
@@ -170,17 +170,16 @@ fn generated(
     generator: &Generator<'_>,
     seed: &Digest,
     family: Option<&Name>,
-) -> Result<Workload, Error> {
+) -> Result<Workload, CommonError> {
     let run = generator.run(seed, family)?;
     let of_family = family.map(|family| format!(", family {family}")).unwrap_or_default();
     let origin =
         format!("seed {}{of_family} (SUCCESSOR_SEED_HEX={seed})", Generator::decimal(seed));
     let content = if run.stop.is_some() {
-        let secrets = Vec::from_iter(generator.secrets());
-        let (mut complaint, _) =
-            redaction::without(&secrets, run.stderr.reopened()?, COMPLAINT_BYTES)?;
+        let secrets: Vec<_> = generator.secrets().collect();
+        let (mut stderr, _) = redaction::without(&secrets, run.stderr.reopened()?, STDERR_BYTES)?;
         let mut bytes = Vec::new();
-        complaint.by_ref().take(COMPLAINT_BYTES).read_to_end(&mut bytes)?;
+        stderr.by_ref().take(STDERR_BYTES).read_to_end(&mut bytes)?;
         Content::Generated(bytes)
     } else {
         Content::Spooled(run.stdout)

@@ -14,13 +14,13 @@ use successor_runner::sandbox::Sandbox;
 use successor_runner::{Spool, Workspace, redaction};
 use successor_store::Blobs;
 
-use crate::bench::{Bench, Rechecked, Trial};
 use crate::custodian::Custodian;
-use crate::error::Error;
+use crate::error::CommonError;
+use crate::systems::{Rechecked, Systems, UnitOutcome};
 
 /// The quickest of this many runs on an empty input is a system's start-up time.
 const START_UP_RUNS: usize = 3;
-/// What is kept of a complaint, or of an output that never ended.
+/// How much is kept of a stderr, or of an output that passed its limit.
 const EXCERPT_BYTES: u64 = 1 << 20;
 
 pub(crate) struct Commands<'a> {
@@ -35,7 +35,7 @@ impl<'a> Commands<'a> {
         freeze: &'a Freeze,
         blobs: &Blobs,
         sandbox: Sandbox<'a>,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self, CommonError> {
         let archives = |snapshot: &_| File::open(blobs.path(snapshot));
         let contest = Contest::install(&freeze.mission, &freeze.systems, &archives, sandbox)?;
         Ok(Self {
@@ -46,56 +46,60 @@ impl<'a> Commands<'a> {
         })
     }
 
-    fn judge_case(&self, case: &Case) -> Result<Judgement, Error> {
+    fn judge_case(&self, case: &Case) -> Result<Judgement, CommonError> {
         let input = self.workspace.spool()?;
         io::copy(&mut self.blobs.open(&case.content)?.0, &mut input.rewound()?)?;
         Ok(self.contest.try_case(case, &input)?)
     }
 
     /// Gives the custodian everything that the programs wrote. The operator gets none of it.
-    fn hand_over(&self, judgement: &Judgement, custodian: &mut Custodian) -> Result<(), Error> {
-        let secrets = Vec::from_iter(self.contest.secrets());
-        let excerpt = |spool: &Spool, most: u64| -> Result<_, Error> {
+    fn send_failure_files(
+        &self,
+        judgement: &Judgement,
+        custodian: &mut Custodian,
+    ) -> Result<(), CommonError> {
+        let secrets: Vec<_> = self.contest.secrets().collect();
+        let excerpt = |spool: &Spool, most: u64| -> Result<_, CommonError> {
             Ok(spool.reopened()?.take(spool.size()?.min(most)))
         };
-        let mut exhibit = |exhibit, content: &mut dyn Read, size| -> Result<(), Error> {
+        let mut send = |kind, content: &mut dyn Read, size| -> Result<(), CommonError> {
             let (content, size) = redaction::without(&secrets, content, size)?;
-            Ok(custodian.exhibit(exhibit, content, size)?)
+            Ok(custodian.send_failure_file(kind, content, size)?)
         };
         for (system, run) in judgement.runs.iter() {
             let most = if run.stop == Some(Stop::Output) { EXCERPT_BYTES } else { u64::MAX };
-            for (what, mut content) in [
+            for (kind, mut content) in [
                 (Exhibit::Output(system), excerpt(&run.stdout, most)?),
                 (Exhibit::Errors { system, stop: run.stop }, excerpt(&run.stderr, EXCERPT_BYTES)?),
             ] {
                 let size = content.limit();
-                exhibit(what, &mut content, size)?;
+                send(kind, &mut content, size)?;
             }
         }
         for (system, run) in &judgement.objections {
             let (stdout, stderr) =
                 (excerpt(&run.stdout, EXCERPT_BYTES)?, excerpt(&run.stderr, EXCERPT_BYTES)?);
             let size = stdout.limit() + stderr.limit();
-            exhibit(Exhibit::Checker(*system), &mut stdout.chain(stderr), size)?;
+            send(Exhibit::Checker(*system), &mut stdout.chain(stderr), size)?;
         }
         Ok(())
     }
 }
 
-impl Bench for Commands<'_> {
+impl Systems for Commands<'_> {
     fn case_count(&self) -> usize {
         self.mission.cases.len()
     }
 
-    fn try_case(&self, index: usize) -> Result<Vec<Failure>, Error> {
+    fn try_case(&self, index: usize) -> Result<Vec<Failure>, CommonError> {
         let judgement = self.judge_case(&self.mission.cases[index])?;
         judgement.fault.map_or(Ok(judgement.failures), |fault| Err(fault.into()))
     }
 
-    fn trial(&self, custodian: &mut Custodian) -> Result<Trial, Error> {
+    fn run_unit(&self, custodian: &mut Custodian) -> Result<UnitOutcome, CommonError> {
         let input = self.workspace.spool()?;
         let Some(workload) = custodian.draw(input.rewound()?, limits::WORKLOAD_BYTES)? else {
-            return Ok(Trial::Exhausted);
+            return Ok(UnitOutcome::Exhausted);
         };
         let label = custodian.label(&workload, self.workspace)?;
         let runs = workload.in_drawn_order(&self.contest.systems(), |system| {
@@ -104,13 +108,15 @@ impl Bench for Commands<'_> {
         let judgement = self.contest.judge(&input, label.as_ref(), runs)?;
         if judgement.is_clean() {
             let unit = workload.into_unit(judgement.runs.map(|_, run| run.usage));
-            return Ok(Trial::Passed(Unit { scores: judgement.scores, ..unit }));
+            return Ok(UnitOutcome::Passed(Unit { scores: judgement.scores, ..unit }));
         }
-        self.hand_over(&judgement, custodian)?;
-        judgement.fault.map_or(Ok(Trial::Failed(judgement.failures)), |fault| Err(fault.into()))
+        self.send_failure_files(&judgement, custodian)?;
+        judgement
+            .fault
+            .map_or(Ok(UnitOutcome::Failed(judgement.failures)), |fault| Err(fault.into()))
     }
 
-    fn recheck(&self, input: &Spool, label: Option<&Spool>) -> Result<Rechecked, Error> {
+    fn recheck(&self, input: &Spool, label: Option<&Spool>) -> Result<Rechecked, CommonError> {
         let runs = self.contest.systems().try_map(|system, _| self.contest.run(system, input))?;
         let judgement = self.contest.judge(input, label, runs)?;
         judgement
@@ -118,9 +124,9 @@ impl Bench for Commands<'_> {
             .map_or(Ok((judgement.failures, judgement.scores)), |fault| Err(fault.into()))
     }
 
-    /// Whatever its exit status. It only informs a report, so it runs after the units and gets
-    /// little more time than they took.
-    fn start_up_times(&self, units: &[Unit]) -> Result<PerSystem<Option<u64>>, Error> {
+    /// A run counts whatever its exit status. These times only inform a report, so they are taken
+    /// after the units, with a time limit of about twice the quickest unit.
+    fn start_up_times(&self, units: &[Unit]) -> Result<PerSystem<Option<u64>>, CommonError> {
         let (empty, limits) = (self.workspace.spool()?, self.mission.limits);
         self.contest.systems().try_map(|system, _| {
             let times = units.iter().filter_map(|unit| Some(unit.runs.get(system)?.wall_ns));
@@ -133,7 +139,8 @@ impl Bench for Commands<'_> {
                     return Ok(None);
                 }
                 least = least.min(run.usage.wall_ns);
-                // It takes as long as a workload does, which noise would hardly bring about.
+                // The empty input takes as long as a workload. Noise would hardly cause that, so
+                // further runs would tell nothing new.
                 if least.abs_diff(quickest_ns) < quickest_ns / 20 {
                     break;
                 }
@@ -142,7 +149,7 @@ impl Bench for Commands<'_> {
         })
     }
 
-    fn confirm_unchanged(&self) -> Result<(), Error> {
+    fn confirm_unchanged(&self) -> Result<(), CommonError> {
         Ok(self.contest.confirm_unchanged()?)
     }
 }

@@ -1,11 +1,12 @@
 //! The evaluator's side of the conversation with the custodian.
 
 use std::collections::BTreeMap;
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
-use successor_ipc::{Complaint, Interrupt, Peer};
+use successor_ipc::{Interrupt, LauncherStderr, Peer};
 use successor_protocol::custody::{Closing, Commitment, DrawTerms, Nonce, commit_to_workload};
 use successor_protocol::fault::{Breach, Fault, Party};
 use successor_protocol::messages::custody::{Custody, Exhibit, Reply, Request};
@@ -17,14 +18,43 @@ use successor_protocol::{Digest, Name, PerSystem, PublicKey, Signed, System, Ver
 use successor_runner::{Spool, Workspace};
 use successor_store::{Blobs, Home};
 
-use crate::error::Error;
-use crate::verifier::log::{Elsewhere, Log, Route, SOLE};
+use crate::error::CommonError;
+use crate::log::{Log, ONLY_ROW, RemoteCustodian, Route};
 
 pub(crate) const FOREIGN: Fault = Fault::PeerFailed(Party::Custodian, Breach::Foreign);
 const MISSING: Fault = Fault::PeerFailed(Party::Custodian, Breach::Missing);
 const OUT_OF_TURN: Fault = Fault::PeerFailed(Party::Custodian, Breach::OutOfTurn);
-/// The custodian says nothing while it flushes an exhibit, which can run to gigabytes.
-const EXHIBIT_PATIENCE: Duration = Duration::from_secs(600);
+/// The custodian says nothing while it flushes a failure file, which can run to gigabytes.
+const FAILURE_FILE_TIMEOUT: Duration = Duration::from_secs(600);
+
+/// Why the custodian was not reached.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ConnectError {
+    #[error(transparent)]
+    Common(CommonError),
+    #[error("{fault}: {}: {cause}", socket.display(), fault = MISSING)]
+    NotListening { socket: PathBuf, cause: io::Error },
+    /// `detail` is what the launcher said, if anything.
+    #[error("{fault}{}{detail}", if detail.is_empty() { "" } else { ": " })]
+    NoGreeting { fault: Fault, detail: String },
+}
+
+impl<E: Into<CommonError>> From<E> for ConnectError {
+    fn from(error: E) -> Self {
+        Self::Common(error.into())
+    }
+}
+
+impl ConnectError {
+    /// The fixed code that the operator is told. Paths and the launcher's words are left out.
+    pub(crate) fn fault(&self) -> Fault {
+        match self {
+            Self::Common(error) => error.fault(),
+            Self::NotListening { .. } => MISSING,
+            Self::NoGreeting { fault, .. } => *fault,
+        }
+    }
+}
 
 pub(crate) struct Custodian {
     peer: Peer<Custody>,
@@ -36,7 +66,7 @@ pub(crate) struct Workload {
     commitment: Digest,
     family: Option<Name>,
     order: Vec<System>,
-    /// The length of the label that follows it.
+    /// The size of the label that the custodian sends next.
     label: Option<u64>,
 }
 
@@ -45,8 +75,8 @@ impl Workload {
     pub(crate) fn in_drawn_order<S, T>(
         &self,
         systems: &PerSystem<S>,
-        mut run: impl FnMut(&S) -> Result<T, Error>,
-    ) -> Result<PerSystem<T>, Error> {
+        mut run: impl FnMut(&S) -> Result<T, CommonError>,
+    ) -> Result<PerSystem<T>, CommonError> {
         let mut drawn = self.order.clone();
         drawn.sort_unstable();
         if !systems.iter().map(|(system, _)| system).eq(drawn) {
@@ -69,46 +99,52 @@ fn fault(error: successor_ipc::Error) -> Fault {
 }
 
 impl Custodian {
-    /// The custodian of this evaluator, and its key: the one that was set, or else its own child.
-    pub(crate) fn of(home: &Home, interrupt: &Interrupt) -> Result<(Self, PublicKey), Error> {
+    /// Connects to the custodian that the verifier has set, or else starts one as a child. Returns
+    /// the custodian and its key.
+    pub(crate) fn of(
+        home: &Home,
+        interrupt: &Interrupt,
+    ) -> Result<(Self, PublicKey), ConnectError> {
         if !home.is_nested()
-            && let Some(elsewhere) =
-                home.journal::<Log>().read(|state| state.get::<Elsewhere>(SOLE))?
+            && let Some(remote) =
+                home.journal::<Log>().read(|state| state.get::<RemoteCustodian>(ONLY_ROW))?
         {
-            return Ok((Self::reach(&elsewhere, interrupt)?, elsewhere.public_key));
+            return Ok((Self::reach(&remote, interrupt)?, remote.public_key));
         }
         let mut command = Self::own_command(home)?;
         command.args(["--stdio", successor_ipc::FOR_OWNER]);
         Ok(Self::greet(Peer::spawn(command, interrupt).map_err(|_| MISSING)?)?)
     }
 
-    /// The start of any command for the custodian that has this evaluator's owner.
-    pub(crate) fn own_command(home: &Home) -> std::io::Result<Command> {
+    /// The command, up to `--home`, for the custodian that belongs to this evaluator's owner.
+    pub(crate) fn own_command(home: &Home) -> io::Result<Command> {
         let mut command = Command::new(successor_ipc::sibling("successor-custodian")?);
-        // Under one account, the operator's home holds the two side by side.
+        // Under one account, the operator's home holds the evaluator's and the custodian's.
         let holder = home.path().parent().filter(|_| home.is_nested()).unwrap_or(home.path());
         command.arg("--home").arg(holder);
         Ok(command)
     }
 
-    pub(crate) fn reach(elsewhere: &Elsewhere, interrupt: &Interrupt) -> Result<Self, Error> {
-        let unreached = |fault, said| Error::CustodianUnreached { fault, said };
-        let (peer, complaint) = match &elsewhere.route {
+    pub(crate) fn reach(
+        remote: &RemoteCustodian,
+        interrupt: &Interrupt,
+    ) -> Result<Self, ConnectError> {
+        let unreached = |fault, detail| ConnectError::NoGreeting { fault, detail };
+        let (peer, stderr) = match &remote.route {
             Route::Socket(path) => {
-                let explain = |error| {
-                    let advice = "ask its owner to run `successor-custodian listen`";
-                    unreached(MISSING, format!("{}: {error}; {advice}", path.display()))
-                };
+                let explain = |cause| ConnectError::NotListening { socket: path.clone(), cause };
                 (Peer::connect(path, interrupt).map_err(explain)?, None)
             }
             Route::Via(via) => Peer::launch(via, interrupt)
-                .map(|(peer, complaint)| (peer, Some(complaint)))
+                .map(|(peer, stderr)| (peer, Some(stderr)))
                 .map_err(|error| unreached(MISSING, error.to_string()))?,
         };
         match Self::greet(peer) {
-            Ok((custodian, key)) if key == elsewhere.public_key => Ok(custodian),
+            Ok((custodian, key)) if key == remote.public_key => Ok(custodian),
             Ok(_) => Err(Fault::PeerFailed(Party::Custodian, Breach::Stranger).into()),
-            Err(fault) => Err(unreached(fault, complaint.map(Complaint::text).unwrap_or_default())),
+            Err(fault) => {
+                Err(unreached(fault, stderr.map(LauncherStderr::text).unwrap_or_default()))
+            }
         }
     }
 
@@ -120,7 +156,7 @@ impl Custodian {
         }
     }
 
-    pub(crate) fn ledger(&mut self, sink: impl Write) -> Result<(), Error> {
+    pub(crate) fn ledger(&mut self, sink: impl Write) -> Result<(), CommonError> {
         self.send(&Request::Export)?;
         let Reply::Ledger { size } = self.reply()? else { return Err(OUT_OF_TURN.into()) };
         Ok(self.peer.receive_blob(sink, size, limits::LEDGER_BYTES).map(drop).map_err(fault)?)
@@ -131,7 +167,7 @@ impl Custodian {
         &mut self,
         terms: &DrawTerms,
         blobs: &Blobs,
-    ) -> Result<Verified<Commitment>, Error> {
+    ) -> Result<Verified<Commitment>, CommonError> {
         self.peer.set_patience(successor_ipc::patience());
         self.send(&Request::Open(Box::new(terms.clone())))?;
         loop {
@@ -139,7 +175,7 @@ impl Custodian {
                 (Reply::Committed(commitment), _) => {
                     return Ok(terms.accept_commitment(*commitment).map_err(|_| FOREIGN)?);
                 }
-                // It may ask for nothing else: a candidate's code is not its business.
+                // The custodian gets only the generator, never a candidate's code.
                 (Reply::Want(wanted), Workloads::Generator { program, .. })
                     if wanted == program.snapshot =>
                 {
@@ -157,7 +193,11 @@ impl Custodian {
     }
 
     /// Writes the next workload to `sink`, unless no distinct one is left.
-    pub(crate) fn draw(&mut self, sink: impl Write, limit: u64) -> Result<Option<Workload>, Error> {
+    pub(crate) fn draw(
+        &mut self,
+        sink: impl Write,
+        limit: u64,
+    ) -> Result<Option<Workload>, CommonError> {
         self.send(&Request::Draw)?;
         let Reply::Workload { size } = self.reply()? else { return Ok(None) };
         let digest = self.peer.receive_blob(sink, size, limit).map_err(fault)?;
@@ -176,22 +216,22 @@ impl Custodian {
         &mut self,
         workload: &Workload,
         workspace: &Workspace,
-    ) -> Result<Option<Spool>, Error> {
+    ) -> Result<Option<Spool>, CommonError> {
         let Some(size) = workload.label else { return Ok(None) };
         let label = workspace.spool()?;
         self.peer.receive_blob(label.rewound()?, size, limits::WORKLOAD_BYTES).map_err(fault)?;
         Ok(Some(label))
     }
 
-    /// Hands over `size` bytes for the custodian to keep until a reveal.
-    pub(crate) fn exhibit(
+    /// Sends a file of `size` bytes for the custodian to keep until a reveal.
+    pub(crate) fn send_failure_file(
         &mut self,
-        exhibit: Exhibit,
+        kind: Exhibit,
         content: impl Read,
         size: u64,
     ) -> Result<(), Fault> {
-        self.peer.set_patience(EXHIBIT_PATIENCE);
-        self.send(&Request::Exhibit { exhibit, size })?;
+        self.peer.set_patience(FAILURE_FILE_TIMEOUT);
+        self.send(&Request::Exhibit { exhibit: kind, size })?;
         self.send_blob(content, size)
     }
 
@@ -224,7 +264,7 @@ impl Custodian {
         self.peer.send_blob(content, size).map(drop).map_err(|error| self.explain(error))
     }
 
-    /// A custodian that has hung up may have said why first.
+    /// The fault behind a failed send. A custodian that has hung up may have sent its reason first.
     fn explain(&mut self, error: successor_ipc::Error) -> Fault {
         let hung_up = matches!(error, successor_ipc::Error::Peer(Breach::Closed));
         hung_up.then(|| self.reply().err()).flatten().unwrap_or_else(|| fault(error))

@@ -8,15 +8,14 @@ use successor_protocol::messages::custody::Exhibit;
 use successor_protocol::mission::Limits;
 use successor_protocol::receipt::{Cause, Failure, Unit, Usage};
 use successor_protocol::{PerSystem, System};
-use successor_runner::allocation;
 use successor_runner::metrics::{self, Aggregate, Case, Event, Rejected, Row};
+use successor_runner::{Spool, allocation};
 
-use crate::bench::{Bench, Rechecked, Trial};
 use crate::custodian::{Custodian, FOREIGN};
-use crate::error::Error;
-use successor_runner::Spool;
+use crate::error::CommonError;
+use crate::systems::{Rechecked, Systems, UnitOutcome};
 
-/// Twice what the most events with the longest names take.
+/// Twice the size of the largest workload: the most events, all with the longest names.
 const WORKLOAD_BYTES: u64 = 24 << 20;
 
 pub(crate) struct Engines {
@@ -26,7 +25,7 @@ pub(crate) struct Engines {
 }
 
 /// What one engine made of one workload.
-struct Pass<'a> {
+struct Run<'a> {
     rows: Result<Vec<Row<'a>>, Rejected>,
     usage: Usage,
 }
@@ -39,72 +38,80 @@ impl Engines {
         Ok(Self { systems, cases: metrics::small_cases(), limits: freeze.mission.limits })
     }
 
-    fn failures(&self, passes: &PerSystem<Pass<'_>>) -> Vec<Failure> {
-        let expected = &passes.current.rows;
-        let cause = |Pass { rows, usage }: &Pass<'_>| match rows {
+    fn failures(&self, runs: &PerSystem<Run<'_>>) -> Vec<Failure> {
+        let expected = &runs.current.rows;
+        let cause = |Run { rows, usage }: &Run<'_>| match rows {
             Err(Rejected) => Some(Cause::WrongOutput),
             _ if expected.is_ok() && rows != expected => Some(Cause::WrongOutput),
             _ if usage.wall_ns > self.limits.time_ms * 1_000_000 => Some(Cause::Time),
             _ => (usage.peak_bytes > self.limits.memory_bytes).then_some(Cause::Memory),
         };
-        let failure = |(system, pass)| Some(Failure { system, cause: cause(pass)? });
-        passes.iter().filter_map(failure).collect()
+        let failure = |(system, run)| Some(Failure { system, cause: cause(run)? });
+        runs.iter().filter_map(failure).collect()
     }
 }
 
-/// Counting slows allocation down, so it has a run of its own. That run also warms the caches for
-/// the timed one.
-fn pass<'a>(engine: Aggregate, events: &'a [Event<'a>]) -> Result<Pass<'a>, Error> {
+/// Counting allocations slows an engine down, so memory is measured in a separate run. That run
+/// also warms the caches for the timed run.
+fn run_engine<'a>(engine: Aggregate, events: &'a [Event<'a>]) -> Result<Run<'a>, CommonError> {
     let (rows, peak_bytes) = allocation::peak_bytes(|| engine(events))
         .ok_or_else(|| io::Error::from(io::ErrorKind::Unsupported))?;
     let metrics::Timing { wall_ns, cpu_ns } = metrics::time(engine, events);
-    Ok(Pass { rows, usage: Usage { wall_ns, cpu_ns, peak_bytes } })
+    Ok(Run { rows, usage: Usage { wall_ns, cpu_ns, peak_bytes } })
 }
 
-fn hand_over(custodian: &mut Custodian, system: System, pass: &Pass<'_>) -> Result<(), Error> {
-    let output = serde_json::to_vec(&pass.rows.as_ref().ok()).map_err(io::Error::from)?;
-    Ok(custodian.exhibit(Exhibit::Output(system), output.as_slice(), output.len() as u64)?)
+fn send_output(
+    custodian: &mut Custodian,
+    system: System,
+    run: &Run<'_>,
+) -> Result<(), CommonError> {
+    let output = serde_json::to_vec(&run.rows.as_ref().ok()).map_err(io::Error::from)?;
+    Ok(custodian.send_failure_file(
+        Exhibit::Output(system),
+        output.as_slice(),
+        output.len() as u64,
+    )?)
 }
 
-impl Bench for Engines {
+impl Systems for Engines {
     fn case_count(&self) -> usize {
         self.cases.len()
     }
 
-    fn try_case(&self, index: usize) -> Result<Vec<Failure>, Error> {
+    fn try_case(&self, index: usize) -> Result<Vec<Failure>, CommonError> {
         let failure = |(system, &engine): (System, &Aggregate)| {
             Some(Failure { system, cause: self.cases[index].failure(engine)? })
         };
         Ok(self.systems.iter().filter_map(failure).collect())
     }
 
-    fn trial(&self, custodian: &mut Custodian) -> Result<Trial, Error> {
+    fn run_unit(&self, custodian: &mut Custodian) -> Result<UnitOutcome, CommonError> {
         let mut input = Vec::new();
         let Some(workload) = custodian.draw(&mut input, WORKLOAD_BYTES)? else {
-            return Ok(Trial::Exhausted);
+            return Ok(UnitOutcome::Exhausted);
         };
         let events = metrics::read(&input).map_err(|_| FOREIGN)?;
-        let passes = workload.in_drawn_order(&self.systems, |&engine| pass(engine, &events))?;
-        let failures = self.failures(&passes);
+        let runs = workload.in_drawn_order(&self.systems, |&engine| run_engine(engine, &events))?;
+        let failures = self.failures(&runs);
         if failures.is_empty() {
-            return Ok(Trial::Passed(workload.into_unit(passes.map(|_, pass| pass.usage))));
+            return Ok(UnitOutcome::Passed(workload.into_unit(runs.map(|_, run| run.usage))));
         }
-        passes.iter().try_for_each(|(system, pass)| hand_over(custodian, system, pass))?;
-        Ok(Trial::Failed(failures))
+        runs.iter().try_for_each(|(system, run)| send_output(custodian, system, run))?;
+        Ok(UnitOutcome::Failed(failures))
     }
 
-    fn recheck(&self, input: &Spool, _: Option<&Spool>) -> Result<Rechecked, Error> {
+    fn recheck(&self, input: &Spool, _: Option<&Spool>) -> Result<Rechecked, CommonError> {
         let input = io::read_to_string(input.reopened()?)?;
         let events = metrics::read(input.as_bytes()).map_err(|_| FOREIGN)?;
-        Ok((self.failures(&self.systems.try_map(|_, &engine| pass(engine, &events))?), None))
+        Ok((self.failures(&self.systems.try_map(|_, &engine| run_engine(engine, &events))?), None))
     }
 
-    fn start_up_times(&self, _: &[Unit]) -> Result<PerSystem<Option<u64>>, Error> {
+    fn start_up_times(&self, _: &[Unit]) -> Result<PerSystem<Option<u64>>, CommonError> {
         Ok(self.systems.map(|_, _| None))
     }
 }
 
-/// No engine of the grammar breaks a gate, so these are made to.
+/// No built-in engine breaks a gate, so these tests define engines that do.
 #[cfg(test)]
 mod tests {
     use std::hint::black_box;
@@ -137,14 +144,14 @@ mod tests {
     fn causes(engines: &Engines) -> Vec<(System, Cause)> {
         let input = metrics::generate(&Digest::from_bytes([1; 32]), Family::Few, 2500);
         let events = metrics::read(&input).unwrap();
-        let passes = engines.systems.map(|_, &engine| pass(engine, &events).unwrap());
-        engines.failures(&passes).into_iter().map(|it| (it.system, it.cause)).collect()
+        let runs = engines.systems.map(|_, &engine| run_engine(engine, &events).unwrap());
+        engines.failures(&runs).into_iter().map(|failure| (failure.system, failure.cause)).collect()
     }
 
     fn first_failures(engines: &Engines) -> Option<Vec<Failure>> {
         (0..engines.case_count())
             .map(|index| engines.try_case(index).unwrap())
-            .find(|it| !it.is_empty())
+            .find(|failures| !failures.is_empty())
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! What evaluators that share a home wait for.
+//! File locks between evaluators that share a home.
 
 use std::fs::{File, TryLockError};
 use std::path::Path;
@@ -9,11 +9,11 @@ use successor_protocol::fault::Fault;
 use successor_runner::host;
 use successor_store::{Home, private};
 
-use crate::error::Error;
+use crate::error::CommonError;
 
 const POLL: Duration = Duration::from_millis(100);
 
-pub(crate) fn take(path: &Path, interrupt: &Interrupt) -> Result<File, Error> {
+pub(crate) fn take(path: &Path, interrupt: &Interrupt) -> Result<File, CommonError> {
     let lock = private::lock_file(path)?;
     while !interrupt.is_raised() {
         match lock.try_lock() {
@@ -27,7 +27,7 @@ pub(crate) fn take(path: &Path, interrupt: &Interrupt) -> Result<File, Error> {
 
 /// Waits until no other examination by this evaluator is running on this host. A verifier that
 /// Slurm started was given its processors by Slurm, and does not wait.
-pub(crate) fn take_turn(home: &Home, interrupt: &Interrupt) -> Result<Option<File>, Error> {
+pub(crate) fn take_turn(home: &Home, interrupt: &Interrupt) -> Result<Option<File>, CommonError> {
     if !home.is_nested() && std::env::var_os("SLURM_STEP_ID").is_some() {
         return Ok(None);
     }

@@ -9,15 +9,15 @@ use successor_protocol::mission::Mission;
 use successor_protocol::receipt::{Cause, Failure, Measurements, Shortage};
 use successor_protocol::rule::Rule;
 
-use crate::bench::{Bench, Trial};
 use crate::custodian::Custodian;
-use crate::error::Error;
+use crate::error::CommonError;
+use crate::systems::{Systems, UnitOutcome};
 
 const CASES_AT_ONCE: Duration = Duration::from_millis(200);
 
-/// Measuring, one workload at a time, so that the operator can halt it between two.
+/// Measures one workload at a time, so that the operator can pause between workloads.
 pub(crate) struct Measuring<'a> {
-    bench: &'a dyn Bench,
+    systems: &'a dyn Systems,
     rule: Rule,
     attempt: Option<u32>,
     deadline: Instant,
@@ -27,19 +27,23 @@ pub(crate) struct Measuring<'a> {
 }
 
 impl<'a> Measuring<'a> {
-    pub(crate) fn begin(bench: &'a dyn Bench, mission: &Mission, commitment: &Commitment) -> Self {
+    pub(crate) fn begin(
+        systems: &'a dyn Systems,
+        mission: &Mission,
+        commitment: &Commitment,
+    ) -> Self {
         let barred = commitment
             .barred_by
             .map(|_| Failure { system: System::Candidate, cause: Cause::Barred });
         Self {
-            bench,
+            systems,
             rule: mission.rule,
             attempt: commitment.attempt,
             deadline: Instant::now() + Duration::from_millis(mission.limits.examination_ms),
             is_warm: false,
             has_decided: false,
             measurements: Measurements {
-                failures: Vec::from_iter(barred),
+                failures: barred.into_iter().collect(),
                 ..Measurements::default()
             },
         }
@@ -61,32 +65,32 @@ impl<'a> Measuring<'a> {
         self.measurements.cases as usize
     }
 
-    /// Tries public cases for about as long as a pause may be kept waiting.
-    fn try_cases(&mut self) -> Result<(), Error> {
+    /// Tries public cases for a short while only, so that a request to pause is answered soon.
+    fn try_cases(&mut self) -> Result<(), CommonError> {
         let started = Instant::now();
-        while self.cases_passed() < self.bench.case_count()
+        while self.cases_passed() < self.systems.case_count()
             && started.elapsed() < CASES_AT_ONCE
             && !self.is_over()
         {
-            self.measurements.failures = self.bench.try_case(self.cases_passed())?;
+            self.measurements.failures = self.systems.try_case(self.cases_passed())?;
             self.measurements.cases += u32::from(self.measurements.failures.is_empty());
         }
         Ok(())
     }
 
-    pub(crate) fn step(&mut self, custodian: &mut Custodian) -> Result<(), Error> {
-        if self.cases_passed() < self.bench.case_count() {
+    pub(crate) fn step(&mut self, custodian: &mut Custodian) -> Result<(), CommonError> {
+        if self.cases_passed() < self.systems.case_count() {
             return self.try_cases();
         }
         if Instant::now() > self.deadline {
             self.measurements.shortage = Some(Shortage::Time);
             return Ok(());
         }
-        match self.bench.trial(custodian)? {
-            Trial::Exhausted => self.measurements.shortage = Some(Shortage::Workloads),
-            Trial::Failed(failures) => self.measurements.failures = failures,
-            Trial::Passed(_) if !self.is_warm => self.is_warm = true,
-            Trial::Passed(unit) => {
+        match self.systems.run_unit(custodian)? {
+            UnitOutcome::Exhausted => self.measurements.shortage = Some(Shortage::Workloads),
+            UnitOutcome::Failed(failures) => self.measurements.failures = failures,
+            UnitOutcome::Passed(_) if !self.is_warm => self.is_warm = true,
+            UnitOutcome::Passed(unit) => {
                 self.measurements.units.push(unit);
                 self.has_decided = self.rule.ends_at(self.attempt, &self.measurements.units);
             }

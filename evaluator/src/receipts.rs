@@ -8,7 +8,7 @@ use successor_protocol::receipt::Receipt;
 use successor_protocol::{Id, Signed};
 use successor_store::{Home, private};
 
-use crate::error::Error;
+use crate::error::CommonError;
 use crate::locks;
 
 fn folder(home: &Home) -> PathBuf {
@@ -19,42 +19,46 @@ fn path(home: &Home, examination: Id) -> PathBuf {
     folder(home).join(format!("{examination}.json"))
 }
 
-pub(crate) fn store(home: &Home, examination: Id, receipt: &Signed<Receipt>) -> Result<(), Error> {
+pub(crate) fn store(
+    home: &Home,
+    examination: Id,
+    receipt: &Signed<Receipt>,
+) -> Result<(), CommonError> {
     private::ensure_folder(&folder(home))?;
     Ok(private::write_json(&path(home, examination), receipt)?)
 }
 
-/// If a verifier is still at work on it, this waits.
+/// The stored receipt, if any. Waits while another process is still running the examination.
 pub(crate) fn load(
     home: &Home,
     examination: Id,
     interrupt: &Interrupt,
-) -> Result<Option<Signed<Receipt>>, Error> {
+) -> Result<Option<Signed<Receipt>>, CommonError> {
     let path = path(home, examination);
     if path.with_extension("lock").exists() {
-        Awaited::announce(home, examination, interrupt)?;
+        PendingReceipt::lock(home, examination, interrupt)?;
     }
     Ok(path.exists().then(|| private::read_json(&path)).transpose()?)
 }
 
-/// Held while an examination may still come to a receipt.
-pub(crate) struct Awaited(PathBuf, #[expect(dead_code, reason = "it holds the lock")] File);
+/// A lock that is held while an examination may still produce a receipt.
+pub(crate) struct PendingReceipt(PathBuf, #[expect(dead_code, reason = "it holds the lock")] File);
 
-impl Awaited {
-    pub(crate) fn announce(
+impl PendingReceipt {
+    pub(crate) fn lock(
         home: &Home,
         examination: Id,
         interrupt: &Interrupt,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self, CommonError> {
         private::ensure_folder(&folder(home))?;
         let path = path(home, examination).with_extension("lock");
         locks::take(&path, interrupt).map(|lock| Self(path, lock))
     }
 }
 
-impl Drop for Awaited {
+impl Drop for PendingReceipt {
     fn drop(&mut self) {
-        // One that stays holds nobody up.
+        // A file that stays behind is unlocked, and so blocks nobody.
         let _ = std::fs::remove_file(&self.0);
     }
 }

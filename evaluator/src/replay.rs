@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use successor_ipc::Interrupt;
@@ -21,18 +21,45 @@ use successor_runner::seeds::{Seeds, in_turn};
 use successor_runner::{Spool, Workspace, metrics};
 use successor_store::{Error as StoreError, private};
 
-use crate::bench::{self, Bench};
-use crate::bundle::Bundle;
-use crate::error::Error;
+use crate::bundle::{self, Bundle};
+use crate::error::CommonError;
+use crate::install::install;
+use crate::systems::Systems;
 
-/// No generator skips more duplicates in a row, so a reveal cannot keep us drawing for ever.
+/// No honest custodian skips more duplicates in a row. The bound keeps a forged reveal from making
+/// the replay generate workloads for ever.
 const MOST_SKIPPED: usize = 128;
+
+/// Why an examination could not be replayed.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[error(transparent)]
+    Common(CommonError),
+    #[error(transparent)]
+    Bundle(#[from] bundle::Error),
+    #[error("this reveal is not the draw to which the bundle's custodian committed")]
+    WrongReveal,
+    #[error("{} has no draw.json", .0.display())]
+    PartialReveal(PathBuf),
+    #[error("one of the programs needs {0}, which this host lacks")]
+    NoInterpreter(String),
+    #[error(
+        "this host has neither user namespaces nor Landlock, and nothing is replayed unconfined"
+    )]
+    NoIsolation,
+}
+
+impl<E: Into<CommonError>> From<E> for Error {
+    fn from(error: E) -> Self {
+        Self::Common(error.into())
+    }
+}
 
 #[derive(Serialize)]
 pub(crate) struct Replay {
     examination_id: Id,
     local_verdict: Verdict,
-    /// Nothing here was pinned; `successor verify` does that.
+    /// The keys that the bundle names. Only `successor verify` checks them against trusted keys.
     signers: Parties,
     pub(crate) reproduced: bool,
     /// False for a corpus, whose workloads are taken from the reveal.
@@ -40,7 +67,7 @@ pub(crate) struct Replay {
     cases: usize,
     workloads: usize,
     isolation: Isolation,
-    /// Executables that are not the very ones that were frozen.
+    /// Interpreters whose build on this host differs from the frozen one.
     other_interpreters: Vec<String>,
     discrepancies: Vec<String>,
 }
@@ -52,7 +79,7 @@ pub(crate) fn replay(bundle: &Bundle, reveal: &Path, allows_access: bool) -> Res
     {
         return Err(Error::WrongReveal);
     }
-    crate::bundle::require_shut(examination.freeze(), allows_access)?;
+    bundle::require_no_access(examination.freeze(), allows_access)?;
     let (mut freeze, mut other_interpreters) = (examination.freeze().clone(), Vec::new());
     for program in freeze.programs_mut() {
         other_interpreters
@@ -63,8 +90,8 @@ pub(crate) fn replay(bundle: &Bundle, reveal: &Path, allows_access: bool) -> Res
 
     let (workspace, interrupt) = (Workspace::new()?, Interrupt::on_signals()?);
     let working =
-        sandbox::probe(&workspace, &interrupt)?.into_iter().filter(|it| it.fault.is_none());
-    let isolation = working.map(|it| it.isolation).max().ok_or(Error::NoIsolation)?;
+        sandbox::probe(&workspace, &interrupt)?.into_iter().filter(|level| level.fault.is_none());
+    let isolation = working.map(|level| level.isolation).max().ok_or(Error::NoIsolation)?;
     let (sandbox, blobs) = (
         Sandbox { isolation, workspace: &workspace, interrupt: &interrupt },
         bundle.blobs(&freeze)?,
@@ -83,29 +110,29 @@ pub(crate) fn replay(bundle: &Bundle, reveal: &Path, allows_access: bool) -> Res
         &examination.receipt().freeze,
         &examination.receipt().nonce.unverified().value,
     );
-    let bench = bench::install(&freeze, &blobs, sandbox)?;
-    let mut table = Table {
+    let systems = install(&freeze, &blobs, sandbox)?;
+    let mut replayer = Replayer {
         examination: &examination,
         freeze: &freeze,
-        bench: &*bench,
+        systems: &*systems,
         workspace: &workspace,
         reveal,
         generator,
         seeds,
         discrepancies: Vec::new(),
     };
-    let (cases, workloads) = (table.cases()?, table.workloads(&draw)?);
+    let (cases, workloads) = (replayer.cases()?, replayer.workloads(&draw)?);
     Ok(Replay {
         examination_id: freeze.examination_id,
         local_verdict: examination.receipt().assessment.verdict,
         signers: freeze.parties,
-        reproduced: table.discrepancies.is_empty(),
-        regenerated: table.regenerates(),
+        reproduced: replayer.discrepancies.is_empty(),
+        regenerated: replayer.regenerates(),
         cases,
         workloads,
         isolation,
         other_interpreters,
-        discrepancies: table.discrepancies,
+        discrepancies: replayer.discrepancies,
     })
 }
 
@@ -118,11 +145,11 @@ fn read_draw(reveal: &Path) -> Result<RevealedDraw, Error> {
     }
 }
 
-struct Table<'a> {
+struct Replayer<'a> {
     examination: &'a Examination,
-    /// With this host's interpreters.
+    /// The examination's freeze, with this host's interpreters in place of the frozen ones.
     freeze: &'a Freeze,
-    bench: &'a dyn Bench,
+    systems: &'a dyn Systems,
     workspace: &'a Workspace,
     reveal: &'a Path,
     generator: Option<Generator<'a>>,
@@ -130,20 +157,22 @@ struct Table<'a> {
     discrepancies: Vec<String>,
 }
 
-impl Table<'_> {
-    /// The failures of the receipt, if `is_last` is where it says that they happened.
+impl Replayer<'_> {
+    /// Notes a discrepancy unless `found` is what the receipt states. A receipt's failures all
+    /// belong to the last input that was run, which `is_last` marks.
     fn expect(&mut self, what: String, found: &[Failure], is_last: bool) {
         let stated =
             if is_last { &self.examination.receipt().measurements.failures[..] } else { &[] };
         if found != stated {
             let list = |failures: &[Failure]| match failures {
                 [] => "no broken gate".to_owned(),
-                _ => Vec::from_iter(
-                    failures
-                        .iter()
-                        .map(|it| format!("{} breaking the {} gate", it.system, it.cause.gate())),
-                )
-                .join(" and "),
+                _ => failures
+                    .iter()
+                    .map(|failure| {
+                        format!("{} breaking the {} gate", failure.system, failure.cause.gate())
+                    })
+                    .collect::<Vec<_>>()
+                    .join(" and "),
             };
             self.discrepancies.push(format!(
                 "On {what}, the receipt has {}, and this replay {}.",
@@ -157,13 +186,13 @@ impl Table<'_> {
         let measurements = &self.examination.receipt().measurements;
         let (passed, is_barred) = (
             measurements.cases as usize,
-            measurements.failures.iter().any(|it| it.cause == Cause::Barred),
+            measurements.failures.iter().any(|failure| failure.cause == Cause::Barred),
         );
-        let count = if is_barred { 0 } else { self.bench.case_count().min(passed + 1) };
+        let count = if is_barred { 0 } else { self.systems.case_count().min(passed + 1) };
         for index in 0..count {
             self.expect(
                 format!("public case {}", index + 1),
-                &self.bench.try_case(index)?,
+                &self.systems.try_case(index)?,
                 index == passed,
             );
         }
@@ -180,12 +209,12 @@ impl Table<'_> {
         for (position, (&RevealedWorkload { index, .. }, commitment)) in
             draw.workloads.iter().zip(served).enumerate()
         {
-            // A corpus can have any number of copies, and none of them is at hand.
+            // Skipped cases of a corpus cannot be checked, since the reveal does not hold them.
             let skipped = if self.regenerates() { next..index } else { index..index };
             if index < next || skipped.len() > MOST_SKIPPED {
                 return Err(Error::WrongReveal);
             }
-            // Or a custodian could leave out the workloads that one side is bad at.
+            // Only duplicates may be skipped, or a custodian could drop what one system is bad at.
             for skipped in skipped {
                 if let Some((input, _)) = self.generate(skipped)?
                     && !seen.contains(&digest(&input)?)
@@ -202,7 +231,7 @@ impl Table<'_> {
             let unit = position.checked_sub(1).and_then(|at| measurements.units.get(at));
             let content = digest(&input)?;
             if commit_to_workload(&self.seeds.salt(index), &content) != *commitment
-                || unit.is_some_and(|it| it.family != family)
+                || unit.is_some_and(|unit| unit.family != family)
             {
                 self.discrepancies
                     .push(format!("Workload {position} does not match its commitment."));
@@ -213,7 +242,7 @@ impl Table<'_> {
             let label = (self.freeze.mission.is_private() && self.reveal.join(&label).exists())
                 .then(|| self.copy(&label))
                 .transpose()?;
-            let (failures, scores) = self.bench.recheck(&input, label.as_ref())?;
+            let (failures, scores) = self.systems.recheck(&input, label.as_ref())?;
             self.expect(format!("workload {position}"), &failures, position + 1 == served.len());
             if unit.is_some_and(|unit| failures.is_empty() && unit.scores != scores) {
                 self.discrepancies.push(format!(
@@ -245,7 +274,7 @@ impl Table<'_> {
 
     fn copy(&self, place: &str) -> Result<Spool, Error> {
         let (path, spool) = (self.reveal.join(place), self.workspace.spool()?);
-        // A pipe might never open.
+        // Opening a named pipe could block for ever.
         if path.exists() && !path.is_file() {
             return Err(Error::WrongReveal);
         }

@@ -1,11 +1,11 @@
 //! `--input`: measuring a freeze again, with fresh entropy and throw-away keys.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use successor_ipc::Interrupt;
 use successor_protocol::custody::{Commitment, Nonce};
-use successor_protocol::fault::Party;
+use successor_protocol::fault::{Fault, Party};
 use successor_protocol::freeze::{Freeze, Isolation, Parties};
 use successor_protocol::messages::evaluation::Progress;
 use successor_protocol::proof::Disclosure;
@@ -16,14 +16,40 @@ use successor_runner::{Workspace, host};
 use successor_store::{Blobs, Home, private};
 
 use crate::bundle::{self, Bundle};
-use crate::error::Error;
-use crate::service;
-use crate::sitting::{Client, Sitting};
+use crate::custodian::ConnectError;
+use crate::error::CommonError;
+use crate::examination::{Client, Examiner};
+use crate::startup;
+
+/// Why a freeze could not be measured again.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[error(transparent)]
+    Common(CommonError),
+    #[error(transparent)]
+    Bundle(#[from] bundle::Error),
+    #[error(transparent)]
+    Connect(#[from] ConnectError),
+    #[error("{} is larger than 1 MiB, which no freeze is", .0.display())]
+    FreezeTooLarge(PathBuf),
+    #[error("{} is a whole result", .0.display())]
+    WholeResult(PathBuf),
+    #[error("the snapshot {} is not in this home", .0.short())]
+    NoSnapshot(Digest),
+    #[error("this freeze would run its commands unconfined, which a replication never does")]
+    Unconfined,
+}
+
+impl<E: Into<CommonError>> From<E> for Error {
+    fn from(error: E) -> Self {
+        Self::Common(error.into())
+    }
+}
 
 pub(crate) struct Replicator<'a> {
     /// The evaluator's home, in which nothing is changed.
     pub(crate) home: &'a Path,
-    /// Where the snapshots are, if not there.
+    /// Where the snapshots are, if not in the home.
     pub(crate) bundle: Option<Bundle>,
     pub(crate) allows_access: bool,
 }
@@ -34,7 +60,7 @@ impl Replicator<'_> {
         if given.environment.isolation == Isolation::None && given.programs().next().is_some() {
             return Err(Error::Unconfined);
         }
-        bundle::require_shut(&given, self.allows_access)?;
+        bundle::require_no_access(&given, self.allows_access)?;
         let blobs = match &self.bundle {
             Some(bundle) => Some(bundle.blobs(&given)?),
             None => Home::open(self.home, Party::Evaluator).ok().map(|home| home.blobs()),
@@ -44,8 +70,9 @@ impl Replicator<'_> {
 
         let (interrupt, workspace) = (Interrupt::on_signals()?, Workspace::new()?);
         let (own, mut custodian, hello) =
-            service::get_ready(&workspace.folder()?, &workspace, &interrupt)?;
-        let mut client = StandIn { key: SecretKey::from_seed(&successor_store::random()?), blobs };
+            startup::start(&workspace.folder()?, &workspace, &interrupt)?;
+        let mut client =
+            LocalOperator { key: SecretKey::from_seed(&successor_store::random()?), blobs };
         let freeze = Freeze {
             examination_id: successor_store::new_id()?,
             parties: Parties {
@@ -56,11 +83,15 @@ impl Replicator<'_> {
             operator_seat: host::seat()?,
             ..given.clone()
         };
-        service::require_current(&freeze, &hello)?;
+        startup::require_match(&freeze, &hello)?;
+        let is_kept = |blob: &Digest| client.blobs.as_ref().is_some_and(|kept| kept.holds(blob));
+        if let Some(missing) = freeze.blobs().find(|blob| !is_kept(blob)) {
+            return Err(Error::NoSnapshot(missing));
+        }
 
         let isolation = freeze.environment.isolation;
         let sandbox = Sandbox { isolation, workspace: &workspace, interrupt: &interrupt };
-        let receipt = Sitting {
+        let receipt = Examiner {
             home: &own,
             freeze: &freeze,
             sandbox,
@@ -87,37 +118,33 @@ fn read_freeze(path: &Path) -> Result<Freeze, Error> {
     Ok(canonical::from_value(&value).map_err(malformed)?)
 }
 
-/// Stands in for the operator.
-struct StandIn {
+/// Plays the operator's part in this process, with a throw-away key.
+struct LocalOperator {
     key: SecretKey,
     blobs: Option<Blobs>,
 }
 
-impl Client for StandIn {
+impl Client for LocalOperator {
     fn working<T>(
         &mut self,
         _: Progress,
-        work: impl FnOnce() -> Result<T, Error>,
-    ) -> Result<T, Error> {
+        work: impl FnOnce() -> Result<T, CommonError>,
+    ) -> Result<T, CommonError> {
         work()
     }
 
-    fn supply(&mut self, snapshot: Digest, blobs: &Blobs) -> Result<(), Error> {
-        let kept = self
-            .blobs
-            .as_ref()
-            .filter(|kept| kept.holds(&snapshot))
-            .ok_or(Error::NoSnapshot(snapshot))?;
+    fn supply(&mut self, snapshot: Digest, blobs: &Blobs) -> Result<(), CommonError> {
+        let kept = self.blobs.as_ref().ok_or(Fault::InvalidFreeze)?;
         Ok(blobs.copy(kept.open(&snapshot)?.0).map(drop)?)
     }
 
-    fn answer(&mut self, commitment: &Verified<Commitment>) -> Result<Signed<Nonce>, Error> {
+    fn answer(&mut self, commitment: &Verified<Commitment>) -> Result<Signed<Nonce>, CommonError> {
         let value = Digest::from_bytes(successor_store::random()?);
         let nonce = Nonce { schema_version: Version, commitment: commitment.digest(), value };
         Ok(Signed::by_party(nonce, &self.key)?)
     }
 
-    fn proceed(&mut self, _: Progress) -> Result<(), Error> {
+    fn proceed(&mut self, _: Progress) -> Result<(), CommonError> {
         Ok(())
     }
 }

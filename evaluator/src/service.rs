@@ -2,52 +2,51 @@
 
 use std::path::Path;
 use std::time::Duration;
-use std::{panic, thread};
 
 use successor_ipc::Interrupt;
-use successor_protocol::fault::{Breach, Drift, Fault, Objection, Party};
-use successor_protocol::freeze::{Freeze, Isolation};
-use successor_protocol::messages::evaluation::{Hello, Progress, Reply, Request};
-use successor_protocol::mission::InvalidTerms;
+use successor_protocol::fault::{Breach, Fault, Objection, Party};
+use successor_protocol::messages::evaluation::{Progress, Reply, Request};
 use successor_protocol::proof::Disclosure;
 use successor_protocol::receipt::Receipt;
-use successor_protocol::{Signed, Version, canonical, limits};
-use successor_runner::sandbox::{self, Sandbox};
-use successor_runner::{Workspace, host};
+use successor_protocol::{Signed, canonical, limits};
+use successor_runner::Workspace;
+use successor_runner::sandbox::Sandbox;
 use successor_store::Home;
 
+use crate::allowance::Allowance;
 use crate::custodian::Custodian;
-use crate::error::Error;
-use crate::link::{Channel, Link, OUT_OF_TURN};
-use crate::receipts;
-use crate::sitting::Sitting;
-use crate::verifier::Allowance;
-use crate::verifier::log::{Log, SOLE, Stated};
+use crate::error::CommonError;
+use crate::examination::Examiner;
+use crate::log::{Disclosed, Log, ONLY_ROW};
+use crate::operator::{Channel, OUT_OF_TURN, RemoteOperator};
+use crate::{receipts, startup};
 
-/// Serves one operator. Whatever goes wrong is said in a frame, as a fixed code.
+/// Serves one operator. Any error is sent to the operator as a fixed code.
 pub(crate) fn serve(home_path: &Path, for_owner: bool) -> Result<(), Fault> {
-    let connect = || -> Result<_, Error> {
+    let connect = || -> Result<_, CommonError> {
         let interrupt = Interrupt::on_signals()?;
         Ok((Channel::on_stdio(&interrupt)?, interrupt))
     };
     let (mut channel, interrupt) = connect().map_err(|error| error.fault())?;
-    converse(home_path, for_owner, &mut channel, &interrupt)
+    answer_requests(home_path, for_owner, &mut channel, &interrupt)
         .map_err(|error| error.fault())
         .inspect_err(|fault| {
-            // If the channel is what failed, nobody is left to tell.
+            // The send can fail only if the channel is gone.
             let _ = channel.send(&Reply::Fault(*fault));
         })
 }
 
-fn converse(
+fn answer_requests(
     home_path: &Path,
     for_owner: bool,
     channel: &mut Channel,
     interrupt: &Interrupt,
-) -> Result<(), Error> {
+) -> Result<(), CommonError> {
     let workspace = Workspace::new()?;
-    let (home, mut custodian, hello) = get_ready(home_path, &workspace, interrupt)?;
-    // Or a launcher into an account that also runs `successor` would be a shell there.
+    let (home, mut custodian, hello) =
+        startup::start(home_path, &workspace, interrupt).map_err(|error| error.fault())?;
+    // An operator's own evaluator runs any command. Serving another account from it would give that
+    // account a shell here.
     if home.is_nested() && !for_owner {
         return Err(Fault::Declined(Party::Evaluator, Objection::Account).into());
     }
@@ -67,14 +66,18 @@ fn converse(
                     workspace: &workspace,
                     interrupt,
                 };
-                let sitting = Sitting {
+                let examiner = Examiner {
                     home: &home,
                     freeze: &freeze,
                     sandbox,
                     disclosure: disclosure(&home)?,
                 };
-                let receipt =
-                    examine(&sitting, require_current(&freeze, &hello), channel, &mut custodian)?;
+                let receipt = examine(
+                    &examiner,
+                    startup::require_match(&freeze, &hello),
+                    channel,
+                    &mut custodian,
+                )?;
                 send(channel, Some(&receipt))?;
             }
             Request::Export => {
@@ -89,38 +92,42 @@ fn converse(
     Ok(())
 }
 
-/// The operator's own evaluator runs whatever it is asked. A verifier's runs what it has approved.
+/// The operator's own evaluator runs whatever it is asked. A verifier runs only what it approved.
 fn examine(
-    sitting: &Sitting<'_>,
-    fitness: Result<(), Fault>,
+    examiner: &Examiner<'_>,
+    matched: Result<(), Fault>,
     channel: &mut Channel,
     custodian: &mut Custodian,
-) -> Result<Signed<Receipt>, Error> {
-    let Sitting { home, freeze, sandbox, .. } = *sitting;
+) -> Result<Signed<Receipt>, CommonError> {
+    let Examiner { home, freeze, sandbox, .. } = *examiner;
     if home.is_nested() {
-        fitness?;
-        return sitting.conduct(&mut Link::new(channel, None), custodian);
+        matched?;
+        return examiner.conduct(&mut RemoteOperator::new(channel, None), custodian);
     }
-    let allowance = Allowance::ask(home, freeze, fitness)?;
-    let _awaited = receipts::Awaited::announce(home, freeze.examination_id, sandbox.interrupt)?;
-    let receipt = sitting.conduct(&mut Link::new(channel, Some(&allowance)), custodian);
-    allowance
-        .end(receipt.as_ref().map(|it| it.unverified().assessment.verdict).map_err(Error::fault))?;
+    let allowance = Allowance::ask(home, freeze, matched)?;
+    let _pending = receipts::PendingReceipt::lock(home, freeze.examination_id, sandbox.interrupt)?;
+    let receipt = examiner.conduct(&mut RemoteOperator::new(channel, Some(&allowance)), custodian);
+    allowance.end(
+        receipt
+            .as_ref()
+            .map(|receipt| receipt.unverified().assessment.verdict)
+            .map_err(CommonError::fault),
+    )?;
     receipt
 }
 
-fn disclosure(home: &Home) -> Result<Disclosure, Error> {
+fn disclosure(home: &Home) -> Result<Disclosure, CommonError> {
     if home.is_nested() {
         return Ok(Disclosure::same_operator());
     }
     Ok(home
         .journal::<Log>()
-        .read(|state| state.get(SOLE))?
-        .map_or_else(Disclosure::withheld, |Stated(stated)| stated))
+        .read(|state| state.get(ONLY_ROW))?
+        .map_or_else(Disclosure::withheld, |Disclosed(stated)| stated))
 }
 
-/// None once the operator has hung up. It may first take any time to form a candidate.
-fn next_request(channel: &mut Channel) -> Result<Option<Request>, Error> {
+/// None once the operator has hung up. The wait is long, as the operator may be forming a candidate.
+fn next_request(channel: &mut Channel) -> Result<Option<Request>, CommonError> {
     channel.set_patience(Duration::from_millis(limits::EXAMINATION_MS));
     let request = channel.receive();
     channel.set_patience(successor_ipc::patience());
@@ -130,61 +137,10 @@ fn next_request(channel: &mut Channel) -> Result<Option<Request>, Error> {
     }
 }
 
-fn send(channel: &mut Channel, receipt: Option<&Signed<Receipt>>) -> Result<(), Error> {
+fn send(channel: &mut Channel, receipt: Option<&Signed<Receipt>>) -> Result<(), CommonError> {
     let Some(receipt) = receipt else { return Ok(channel.send(&Reply::NoReceipt)?) };
     let encoded = canonical::to_bytes(receipt)?;
     let size = encoded.len() as u64;
     channel.send(&Reply::Receipt { size })?;
     Ok(channel.send_blob(encoded.as_slice(), size).map(drop)?)
-}
-
-/// Opens the home and starts its custodian, and meanwhile finds out what this host can do.
-pub(crate) fn get_ready(
-    home_path: &Path,
-    workspace: &Workspace,
-    interrupt: &Interrupt,
-) -> Result<(Home, Custodian, Hello), Error> {
-    thread::scope(|scope| {
-        let survey = thread::Builder::new().spawn_scoped(scope, || -> Result<_, Error> {
-            Ok((
-                host::implementation()?,
-                host::fingerprint()?,
-                sandbox::probe(workspace, interrupt)?,
-            ))
-        })?;
-        let home = Home::open_or_create(home_path, Party::Evaluator)?;
-        let (custodian, custodian_key) = Custodian::of(&home, interrupt)?;
-        let (implementation, host, levels) =
-            survey.join().unwrap_or_else(|panic| panic::resume_unwind(panic))?;
-        let verifier = home.key().public();
-        let hello = Hello {
-            protocol: Version,
-            implementation,
-            host,
-            levels,
-            verifier,
-            custodian: custodian_key,
-        };
-        Ok((home, custodian, hello))
-    })
-}
-
-/// Refuses a freeze that is out of bounds, or that describes another evaluator than this one.
-pub(crate) fn require_current(freeze: &Freeze, hello: &Hello) -> Result<(), Fault> {
-    freeze.validate().map_err(|invalid| match invalid {
-        InvalidTerms::NotBuiltIn => Fault::FreezeOutdated(Drift::Rules),
-        _ => Fault::InvalidFreeze,
-    })?;
-    let Freeze { environment, parties, .. } = freeze;
-    let level_works = environment.isolation == Isolation::None
-        || (hello.levels.iter())
-            .any(|level| level.isolation == environment.isolation && level.fault.is_none());
-    let parts = [
-        (Drift::Implementation, environment.implementation == hello.implementation),
-        (Drift::Host, environment.host == hello.host),
-        (Drift::Isolation, level_works),
-        (Drift::Key, (parties.verifier, parties.custodian) == (hello.verifier, hello.custodian)),
-    ];
-    let drift = parts.into_iter().find(|(_, is_same)| !is_same);
-    drift.map_or(Ok(()), |(part, _)| Err(Fault::FreezeOutdated(part)))
 }

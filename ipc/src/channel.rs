@@ -10,7 +10,7 @@ use successor_protocol::messages::{Conversation, END, Message, START};
 use successor_protocol::{Digest, Hasher, canonical};
 
 use crate::frame::Kind;
-use crate::wire::Wire;
+use crate::transport::Transport;
 use crate::{Error, Interrupt};
 
 const CHUNK_BYTES: u64 = 256 << 10;
@@ -32,7 +32,7 @@ pub type Server<C> = Channel<C, <C as Conversation>::Reply, <C as Conversation>:
 /// }
 /// ```
 pub struct Channel<C, Sent, Received> {
-    wire: Wire,
+    transport: Transport,
     state: &'static str,
     /// Set once the peer has broken the protocol. Nothing it says afterwards is read.
     breach: Option<Breach>,
@@ -42,8 +42,8 @@ pub struct Channel<C, Sent, Received> {
 impl<C: Conversation, Sent: Message, Received: Message> Channel<C, Sent, Received> {
     /// A channel over two pipes, or over two descriptors of one socket.
     pub fn new(input: OwnedFd, output: OwnedFd, interrupt: &Interrupt) -> io::Result<Self> {
-        let wire = Wire::new(input, output, interrupt.clone())?;
-        Ok(Self { wire, state: START, breach: None, conversation: PhantomData })
+        let transport = Transport::new(input, output, interrupt.clone())?;
+        Ok(Self { transport, state: START, breach: None, conversation: PhantomData })
     }
 
     /// A channel over this process's stdin and stdout.
@@ -54,7 +54,7 @@ impl<C: Conversation, Sent: Message, Received: Message> Channel<C, Sent, Receive
 
     /// Sets how long each later frame may take, in place of [`patience`](crate::patience).
     pub fn set_patience(&mut self, patience: Duration) {
-        self.wire.patience = patience;
+        self.transport.patience = patience;
     }
 
     /// Whether the conversation has reached its end.
@@ -67,15 +67,16 @@ impl<C: Conversation, Sent: Message, Received: Message> Channel<C, Sent, Receive
         let next = C::after(self.state, message.name()).ok_or_else(|| {
             io::Error::other(format!("`{}` is out of turn in `{}`", message.name(), self.state))
         })?;
-        self.wire.write(Kind::Message, &canonical::to_bytes(message).map_err(io::Error::other)?)?;
+        self.transport
+            .write(Kind::Message, &canonical::to_bytes(message).map_err(io::Error::other)?)?;
         self.state = next;
         Ok(())
     }
 
     /// Receives the next message, which must be canonical and in turn.
     pub fn receive(&mut self) -> Result<Received, Error> {
-        self.listen(|channel| {
-            let frame = channel.wire.read()?;
+        self.read_unless_breached(|channel| {
+            let frame = channel.transport.read()?;
             if frame.kind != Kind::Message {
                 return Err(Breach::OutOfTurn.into());
             }
@@ -89,7 +90,7 @@ impl<C: Conversation, Sent: Message, Received: Message> Channel<C, Sent, Receive
     /// Sends the `size` bytes that the last message announced, and returns their SHA-256.
     pub fn send_blob(&mut self, mut source: impl Read, size: u64) -> Result<Digest, Error> {
         if size > 16 * CHUNK_BYTES {
-            self.wire.widen();
+            self.transport.enlarge_pipe();
         }
         let mut hasher = Hasher::default();
         let mut chunk = Vec::new();
@@ -98,12 +99,12 @@ impl<C: Conversation, Sent: Message, Received: Message> Channel<C, Sent, Receive
             let length = left.min(CHUNK_BYTES);
             chunk.resize(usize::try_from(length).map_err(io::Error::other)?, 0);
             source.read_exact(&mut chunk)?;
-            self.wire.write(Kind::Chunk, &chunk)?;
+            self.transport.write(Kind::Chunk, &chunk)?;
             hasher.update(&chunk);
             left -= length;
         }
         let digest = hasher.finish();
-        self.wire.write(Kind::Digest, digest.as_bytes())?;
+        self.transport.write(Kind::Digest, digest.as_bytes())?;
         Ok(digest)
     }
 
@@ -115,14 +116,14 @@ impl<C: Conversation, Sent: Message, Received: Message> Channel<C, Sent, Receive
         size: u64,
         limit: u64,
     ) -> Result<Digest, Error> {
-        self.listen(|channel| {
+        self.read_unless_breached(|channel| {
             if size > limit {
                 return Err(Breach::Oversize.into());
             }
             let mut hasher = Hasher::default();
             let mut left = size;
             loop {
-                let frame = channel.wire.read()?;
+                let frame = channel.transport.read()?;
                 let length = frame.body.len() as u64;
                 match frame.kind {
                     Kind::Chunk if length > left => return Err(Breach::Oversize.into()),
@@ -149,21 +150,21 @@ impl<C: Conversation, Sent: Message, Received: Message> Channel<C, Sent, Receive
         progress: impl Fn() -> Sent + Send,
         work: impl FnOnce() -> T,
     ) -> Result<T, Error> {
-        let interrupt = self.wire.interrupt.clone();
-        let (outcome, sent) = self.tick(progress, &interrupt, work)?;
+        let interrupt = self.transport.interrupt.clone();
+        let (outcome, sent) = self.work_with_progress(progress, &interrupt, work)?;
         sent.map(|()| outcome)
     }
 
-    /// The same for work that is to be finished even if the peer is gone.
+    /// Like [`Self::while_working`], but finishes `work` even if the peer is gone.
     pub fn while_working_regardless<T>(
         &mut self,
         progress: impl Fn() -> Sent + Send,
         work: impl FnOnce() -> T,
     ) -> Result<T, Error> {
-        Ok(self.tick(progress, &Interrupt::NEVER, work)?.0)
+        Ok(self.work_with_progress(progress, &Interrupt::NEVER, work)?.0)
     }
 
-    fn tick<T>(
+    fn work_with_progress<T>(
         &mut self,
         progress: impl Fn() -> Sent + Send,
         on_loss: &Interrupt,
@@ -188,7 +189,10 @@ impl<C: Conversation, Sent: Message, Received: Message> Channel<C, Sent, Receive
         self.breach == Some(Breach::Silent)
     }
 
-    fn listen<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
+    fn read_unless_breached<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         if let Some(breach) = self.breach {
             return Err(breach.into());
         }

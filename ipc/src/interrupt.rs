@@ -26,7 +26,7 @@ impl Latch {
 }
 
 impl Interrupt {
-    /// One that is never raised, and takes no descriptor.
+    /// An interrupt that is never raised, and takes no descriptor.
     pub const NEVER: Self = Self(None);
 
     /// An interrupt that only [`Self::raise`] raises.
@@ -46,12 +46,12 @@ impl Interrupt {
     /// Ends every present and future wait.
     pub fn raise(&self) {
         if let Some(latch) = &self.0 {
-            // This only fails on a full buffer, and then it is raised already.
+            // This only fails on a full buffer, and then the interrupt is raised already.
             let _ = (&latch.trigger).write(&[1]);
         }
     }
 
-    /// Whether it was raised.
+    /// Whether the interrupt was raised.
     pub fn is_raised(&self) -> bool {
         self.watch().is_some_and(|watch| poll(&mut [watch], PollTimeout::ZERO) == Ok(1))
     }

@@ -10,24 +10,27 @@
 pub mod frame;
 
 mod channel;
+mod compat;
 mod error;
 mod interrupt;
 mod launcher;
 mod peer;
 mod printer;
 mod socket;
-mod wire;
+mod transport;
 
 pub use channel::{Channel, Client, Server};
+pub use compat::Complaint;
 pub use error::Error;
 pub use interrupt::Interrupt;
-pub use launcher::Complaint;
+pub use launcher::LauncherStderr;
 pub use peer::{Peer, sibling};
 pub use printer::Printer;
 pub use socket::{Caller, Listener};
-pub use wire::patience;
+pub use transport::patience;
 
-/// With this flag a child does whatever its parent asks. No forced command or sudo rule has it.
+/// The flag with which a peer does whatever its parent asks. Only a parent under the same account
+/// passes it: it must never appear in an SSH forced command or a sudo rule.
 pub const FOR_OWNER: &str = "--for-owner";
 
 /// The variable that holds the key to continuity packs. No peer inherits it.

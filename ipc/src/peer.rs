@@ -10,7 +10,7 @@ use successor_protocol::messages::Conversation;
 use crate::{Client, Interrupt};
 
 /// How long a peer gets to clean up after its channel closes.
-const GRACE: Duration = Duration::from_secs(3);
+const EXIT_WAIT: Duration = Duration::from_secs(3);
 
 /// The path of another of our executables, which are installed side by side.
 pub fn sibling(name: &str) -> io::Result<PathBuf> {
@@ -23,7 +23,7 @@ pub fn sibling(name: &str) -> io::Result<PathBuf> {
 pub struct Peer<C: Conversation> {
     // Fields drop in order, and the child ends because the channel has closed.
     channel: Client<C>,
-    child: Option<Reaper>,
+    child: Option<ChildGuard>,
 }
 
 impl<C: Conversation> Peer<C> {
@@ -34,10 +34,10 @@ impl<C: Conversation> Peer<C> {
         let (child_input, to_child) = io::pipe()?;
         let channel = Client::<C>::new(from_child.into(), to_child.into(), interrupt)?;
         let child = command.stdin(Stdio::from(child_input)).stdout(child_output).spawn()?;
-        Ok(Self { channel, child: Some(Reaper(child)) })
+        Ok(Self { channel, child: Some(ChildGuard(child)) })
     }
 
-    /// Connects to one that listens at `socket`.
+    /// Connects to a peer that listens at `socket`.
     pub fn connect(socket: &Path, interrupt: &Interrupt) -> io::Result<Self> {
         let socket = crate::socket::connect(socket)?;
         Ok(Self { channel: Client::<C>::new(socket.try_clone()?, socket, interrupt)?, child: None })
@@ -46,7 +46,7 @@ impl<C: Conversation> Peer<C> {
 
 impl<C: Conversation> Drop for Peer<C> {
     fn drop(&mut self) {
-        // It would not notice the channel closing.
+        // A hung child would not notice the channel closing.
         if let Some(child) = self.child.as_mut().filter(|_| self.channel.has_hung()) {
             let _ = child.0.kill();
         }
@@ -67,13 +67,14 @@ impl<C: Conversation> DerefMut for Peer<C> {
     }
 }
 
-struct Reaper(Child);
+/// Waits for the child when dropped, and kills it after [`EXIT_WAIT`].
+struct ChildGuard(Child);
 
-impl Drop for Reaper {
+impl Drop for ChildGuard {
     fn drop(&mut self) {
         let started = Instant::now();
         while matches!(self.0.try_wait(), Ok(None)) {
-            if started.elapsed() > GRACE {
+            if started.elapsed() > EXIT_WAIT {
                 let _ = self.0.kill();
                 let _ = self.0.wait();
                 return;

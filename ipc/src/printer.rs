@@ -1,4 +1,4 @@
-//! What a peer prints when a person runs it, and not a process.
+//! The output of the evaluator's and the custodian's commands.
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -7,10 +7,10 @@ use serde::Serialize;
 use serde_json::json;
 use successor_protocol::printable;
 
-/// Prints for a script or for a person. A reader that has left is no error.
+/// Prints for a script or for a person. A closed stdout is not an error.
 #[derive(Debug, Clone, Copy)]
 pub struct Printer {
-    /// Whether it is for a script.
+    /// Whether to print JSON, for a script.
     pub json: bool,
 }
 

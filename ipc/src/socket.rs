@@ -1,4 +1,4 @@
-//! Unix sockets, whose peers the kernel names.
+//! Unix sockets, on which the kernel tells each caller's account.
 
 use std::fs::{self, Permissions};
 use std::io;

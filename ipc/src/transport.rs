@@ -28,17 +28,17 @@ pub fn patience() -> Duration {
     chosen.unwrap_or(Duration::from_secs(20))
 }
 
-pub(crate) struct Wire {
+pub(crate) struct Transport {
     input: File,
     output: File,
     received: BytesMut,
     unsent: BytesMut,
     pub(crate) interrupt: Interrupt,
-    /// The time allowed for one whole frame. Dripping it does not extend that.
+    /// The time allowed for one whole frame. Sending the frame bit by bit does not extend it.
     pub(crate) patience: Duration,
 }
 
-impl Wire {
+impl Transport {
     pub(crate) fn new(input: OwnedFd, output: OwnedFd, interrupt: Interrupt) -> io::Result<Self> {
         // A peer that stops reading must not be able to block a write forever.
         let flags = OFlag::from_bits_retain(fcntl(&output, FcntlArg::F_GETFL)?);
@@ -53,9 +53,9 @@ impl Wire {
         })
     }
 
-    /// Lets the peer work on one chunk while we prepare the next. The kernel counts such pipes
-    /// against the account, and a socket needs none, so a refusal is no error.
-    pub(crate) fn widen(&self) {
+    /// A larger pipe lets the peer work on one chunk while we prepare the next. The call fails for
+    /// a socket, or past the account's quota of pipe memory, and that only costs speed.
+    pub(crate) fn enlarge_pipe(&self) {
         let _ = fcntl(&self.output, FcntlArg::F_SETPIPE_SZ(1 << 20));
     }
 
@@ -75,7 +75,7 @@ impl Wire {
         }
     }
 
-    /// A frame that fits is written even after an interrupt, so that a last word gets out.
+    /// A frame that fits is written even after an interrupt, so that a final fault gets out.
     pub(crate) fn write(&mut self, kind: Kind, body: &[u8]) -> Result<(), Error> {
         frame::encode(kind, body, &mut self.unsent)
             .map_err(|_| io::Error::from(Errno::EMSGSIZE))?;
@@ -96,7 +96,7 @@ impl Wire {
         while !left.is_zero() {
             let slice = SLICE.min(*left);
             let timeout = slice.max(Duration::from_millis(1));
-            let mut watched = Vec::from_iter(self.interrupt.watch());
+            let mut watched = self.interrupt.watch().into_iter().collect::<Vec<_>>();
             watched.push(PollFd::new(file.as_fd(), ready));
             let started = Instant::now();
             let outcome = poll(&mut watched, timeout.try_into().unwrap_or(PollTimeout::MAX));

@@ -1,7 +1,4 @@
-//! Private corpora: cases that can be drawn again, and so only under an approval and a quota.
-
-pub(crate) mod commands;
-mod intake;
+//! Private corpora: their cases can be drawn repeatedly, so each draw needs an approval and quota.
 
 use std::collections::HashSet;
 use std::fs::{self, File};
@@ -15,22 +12,20 @@ use successor_protocol::{Digest, Name, canonical};
 use successor_store::journal::{Row, State};
 use successor_store::{Error as StoreError, Home};
 
-use intake::add;
-
 use crate::approval;
-use crate::error::Error;
+use crate::error::CommonError;
 
 type Stored<T = ()> = Result<T, StoreError>;
 
-/// One case. It has a line of its own in the corpus's manifest.
+/// One case, stored as one line of the corpus's manifest.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Case {
     pub(crate) number: u32,
-    /// Its path in the folder that it came from.
+    /// The case's path in the folder that was added.
     pub(crate) name: String,
-    content: Digest,
-    label: Option<Digest>,
+    pub(crate) content: Digest,
+    pub(crate) label: Option<Digest>,
 }
 
 /// A corpus, as the ledger has it.
@@ -38,13 +33,13 @@ pub(crate) struct Case {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Corpus {
     pub(crate) name: Name,
-    /// The SHA-256 of its manifest, which also names its folder.
+    /// The SHA-256 of the manifest, which also names the corpus's folder.
     pub(crate) manifest: Digest,
     pub(crate) cases: usize,
     pub(crate) has_labels: bool,
-    /// The examinations that may draw from it.
+    /// How many examinations may draw from the corpus.
     pub(crate) quota: u32,
-    /// Those that have, finished or not.
+    /// How many examinations have drawn from the corpus, finished or not.
     pub(crate) draws: u32,
     pub(crate) retired: usize,
     /// How many times cases were retired.
@@ -71,7 +66,7 @@ impl Row for Retirement {
 pub(crate) enum Change {
     Added(Corpus),
     QuotaSet(u32),
-    /// None of these was retired before.
+    /// The numbers of newly retired cases.
     Retired(Vec<u32>),
 }
 
@@ -97,12 +92,15 @@ impl Change {
     }
 }
 
-fn refusal(fault: CorpusFault) -> Error {
+fn refusal(fault: CorpusFault) -> CommonError {
     Fault::CorpusUnusable(fault).into()
 }
 
-/// The corpus that `terms` draw from, if they may.
-pub(crate) fn permitted(state: &State<'_>, terms: &DrawTerms) -> Result<Option<Corpus>, Error> {
+/// The private corpus that `terms` name, if any. Refuses terms that may not draw from it.
+pub(crate) fn permitted(
+    state: &State<'_>,
+    terms: &DrawTerms,
+) -> Result<Option<Corpus>, CommonError> {
     let Workloads::Corpus(name) = &terms.mission.workloads else { return Ok(None) };
     let corpus: Corpus = state.get(name)?.ok_or_else(|| refusal(CorpusFault::Unknown))?;
     let objections = [
@@ -138,8 +136,8 @@ impl Corpus {
         Ok(occasions.into_iter().flat_map(|Retirement(cases)| cases).collect())
     }
 
-    /// Its cases that are not retired.
-    pub(crate) fn stock(&self, home: &Home, state: &State<'_>) -> Stored<Stock> {
+    /// Reads the cases that are not retired.
+    pub(crate) fn active_cases(&self, home: &Home, state: &State<'_>) -> Stored<ActiveCases> {
         let (folder, retired) = (folder(home, &self.manifest), self.retired_cases(state)?);
         let path = folder.join(MANIFEST);
         let manifest = fs::read(&path).map_err(StoreError::io("read", &path))?;
@@ -150,24 +148,24 @@ impl Corpus {
             manifest.split_inclusive(|byte| *byte == b'\n').map(canonical::from_file_bytes::<Case>);
         let mut cases = lines.collect::<Result<Vec<_>, _>>()?;
         cases.retain(|case| !retired.contains(&case.number));
-        Ok(Stock { folder, cases })
+        Ok(ActiveCases { folder, cases })
     }
 }
 
-const MANIFEST: &str = "manifest.jsonl";
+pub(crate) const MANIFEST: &str = "manifest.jsonl";
 
-fn folder(home: &Home, manifest: &Digest) -> PathBuf {
+pub(crate) fn folder(home: &Home, manifest: &Digest) -> PathBuf {
     home.path().join("corpora").join(manifest.to_string())
 }
 
 /// The cases that one examination draws from.
-pub(crate) struct Stock {
+pub(crate) struct ActiveCases {
     folder: PathBuf,
     pub(crate) cases: Vec<Case>,
 }
 
-impl Stock {
-    /// The case's file, and its label's.
+impl ActiveCases {
+    /// Opens the case's file and its label's, and checks both against their digests.
     pub(crate) fn open(&self, case: &Case) -> Stored<(File, Option<File>)> {
         let open = |digest: &Digest| {
             let path = self.folder.join(digest.to_string());

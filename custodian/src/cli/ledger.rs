@@ -1,17 +1,33 @@
-//! The ledger as people and scripts read it.
+//! `ledger`: the ledger as people and scripts read it.
 
 use serde::Serialize;
 use successor_protocol::ledger::{Ending, Extent};
 use successor_protocol::rule::Verdict;
 use successor_protocol::{Digest, Id, Name, Timestamp};
-use successor_store::journal::Entry;
+use successor_store::Home;
+use successor_store::journal::{Checkpoint, Entry};
 
+use super::context::Context;
+use super::error::Error;
 use crate::corpora::Change;
-use crate::ledger::Event;
+use crate::ledger::{Event, Ledger};
 
-/// One entry of the ledger, without its bulk.
+pub(super) fn run(context: &Context) -> Result<(), Error> {
+    #[derive(Serialize)]
+    struct Listing {
+        checkpoint: Checkpoint,
+        entries: Vec<Line>,
+    }
+    let (home, mut entries) = (context.home(Home::open)?, Vec::new());
+    let checkpoint = home.journal::<Ledger>().verify(|entry, _| entries.push(Line::from(entry)))?;
+    let listing = Listing { checkpoint, entries };
+    let last = format!("The ledger's {} entries are intact.", listing.entries.len());
+    context.print(&listing, listing.entries.iter().map(Line::text).chain([last]))
+}
+
+/// A summary of one entry of the ledger.
 #[derive(Serialize)]
-pub(crate) struct Line {
+struct Line {
     sequence: u64,
     time: Timestamp,
     examination_id: Option<Id>,
@@ -82,7 +98,7 @@ impl From<Entry<Event>> for Line {
 }
 
 impl Line {
-    pub(crate) fn text(&self) -> String {
+    fn text(&self) -> String {
         let what = match &self.event {
             Summary::Committed { request_id, institution_id, release, attempt } => format!(
                 "committed  {} of {institution_id}, release {}, request {}",

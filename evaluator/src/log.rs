@@ -17,8 +17,8 @@ pub(crate) struct Log;
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub(crate) enum Event {
     Disclosed(Disclosure),
-    CustodianSet(Elsewhere),
-    /// It replaces the mission's earlier terms and caps. What was used stays so.
+    CustodianSet(RemoteCustodian),
+    /// Replaces the mission's earlier terms and caps. The amounts already used carry over.
     Approved {
         mission: Name,
         approval: Approval,
@@ -26,16 +26,16 @@ pub(crate) enum Event {
         caps: Amounts,
     },
     Declined {
-        asked: Asked,
+        asked: ExaminationRequest,
         fault: Fault,
     },
-    Begun(Asked),
+    Begun(ExaminationRequest),
     Received {
         mission: Name,
         bytes: u64,
     },
     Ended {
-        asked: Asked,
+        asked: ExaminationRequest,
         outcome: Result<Verdict, Fault>,
         elapsed_ms: u64,
     },
@@ -44,7 +44,7 @@ pub(crate) enum Event {
 /// An examination, as the operator described it.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Asked {
+pub(crate) struct ExaminationRequest {
     pub(crate) examination_id: Id,
     pub(crate) operator: PublicKey,
     pub(crate) mission: Name,
@@ -55,7 +55,7 @@ pub(crate) struct Asked {
 /// A custodian that is not this evaluator's child.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Elsewhere {
+pub(crate) struct RemoteCustodian {
     pub(crate) route: Route,
     pub(crate) public_key: PublicKey,
 }
@@ -85,19 +85,19 @@ pub(crate) struct Mission {
     pub(crate) used: Amounts,
 }
 
-/// A release may play Current, with this tenure. Its key is from [`incumbency`].
+/// Marks a release and tenure that the verifier accepts as Current. The key is [`current_key`].
 #[derive(Serialize, Deserialize)]
-pub(super) struct Incumbency;
+pub(crate) struct AcceptedCurrent;
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Stated(pub(crate) Disclosure);
+pub(crate) struct Disclosed(pub(crate) Disclosure);
 
-/// An operator has frozen an examination with the present custodian.
+/// Marks that an operator has frozen an examination with the present custodian.
 #[derive(Serialize, Deserialize)]
-pub(super) struct InUse;
+pub(crate) struct CustodianInUse;
 
-/// The key of a row of which there is one.
-pub(crate) const SOLE: &str = "sole";
+/// The key in a table that has a single row.
+pub(crate) const ONLY_ROW: &str = "sole";
 
 macro_rules! rows {
     ($($row:ty: $table:literal by $key:ty),+) => {$(
@@ -107,15 +107,16 @@ macro_rules! rows {
         }
     )+};
 }
-rows!(Mission: "mission" by Name, Incumbency: "incumbency" by str, Stated: "disclosure" by str, Elsewhere: "custodian" by str, InUse: "in-use" by str);
+rows!(Mission: "mission" by Name, AcceptedCurrent: "incumbency" by str, Disclosed: "disclosure" by str, RemoteCustodian: "custodian" by str, CustodianInUse: "in-use" by str);
 
-/// A new tenure starts a new count of attempts, so the operator cannot just name one.
-pub(super) fn incumbency(mission: &Name, release: Digest, tenure: Option<Digest>) -> String {
-    format!("{mission}/{release}/{}", tenure.map(|it| it.to_string()).unwrap_or_default())
+/// The key includes the tenure, since a new tenure resets the count of attempts and so must not be
+/// the operator's to invent.
+pub(crate) fn current_key(mission: &Name, release: Digest, tenure: Option<Digest>) -> String {
+    format!("{mission}/{release}/{}", tenure.map(|tenure| tenure.to_string()).unwrap_or_default())
 }
 
-fn crown(state: &mut State<'_>, mission: &Name, winner: Digest) -> Result<(), Error> {
-    state.put(incumbency(mission, winner, Some(winner)).as_str(), &Incumbency)
+fn accept_winner(state: &mut State<'_>, mission: &Name, winner: Digest) -> Result<(), Error> {
+    state.put(current_key(mission, winner, Some(winner)).as_str(), &AcceptedCurrent)
 }
 
 fn charge(state: &mut State<'_>, name: &Name, add: impl FnOnce(&mut Amounts)) -> Result<(), Error> {
@@ -129,20 +130,24 @@ impl Machine for Log {
 
     fn apply(state: &mut State<'_>, entry: &Entry<Event>) -> Result<(), Error> {
         match &entry.event {
-            Event::Disclosed(disclosure) => state.put(SOLE, &Stated(disclosure.clone())),
-            Event::CustodianSet(custodian) => state.put(SOLE, custodian),
+            Event::Disclosed(disclosure) => state.put(ONLY_ROW, &Disclosed(disclosure.clone())),
+            Event::CustodianSet(custodian) => state.put(ONLY_ROW, custodian),
             Event::Approved { mission, approval, winners, caps } => {
-                let used = state.get::<Mission>(mission)?.map(|it| it.used).unwrap_or_default();
-                state.put(incumbency(mission, approval.incumbent, None).as_str(), &Incumbency)?;
-                winners.iter().try_for_each(|winner| crown(state, mission, *winner))?;
+                let used =
+                    state.get::<Mission>(mission)?.map(|mission| mission.used).unwrap_or_default();
+                state.put(
+                    current_key(mission, approval.incumbent, None).as_str(),
+                    &AcceptedCurrent,
+                )?;
+                winners.iter().try_for_each(|winner| accept_winner(state, mission, *winner))?;
                 state.put(
                     mission,
                     &Mission { name: mission.clone(), terms: approval.terms, caps: *caps, used },
                 )
             }
-            Event::Declined { .. } => state.put(SOLE, &InUse),
+            Event::Declined { .. } => state.put(ONLY_ROW, &CustodianInUse),
             Event::Begun(asked) => {
-                state.put(SOLE, &InUse)?;
+                state.put(ONLY_ROW, &CustodianInUse)?;
                 charge(state, &asked.mission, |used| used.examinations += 1)
             }
             Event::Received { mission, bytes } => {
@@ -150,7 +155,7 @@ impl Machine for Log {
             }
             Event::Ended { asked, outcome, elapsed_ms } => {
                 if *outcome == Ok(Verdict::LocalAdvantage) {
-                    crown(state, &asked.mission, asked.release)?;
+                    accept_winner(state, &asked.mission, asked.release)?;
                 }
                 charge(state, &asked.mission, |used| used.time_ms += elapsed_ms)
             }

@@ -10,13 +10,13 @@ use successor_protocol::{PublicKey, limits};
 use successor_store::Home;
 
 use super::approve::Approve;
-use super::listing;
-use super::log::{Elsewhere, Event, InUse, Log, Route, SOLE};
+use super::error::Error;
+use super::log;
 use crate::custodian::Custodian;
-use crate::error::Error;
+use crate::log::{CustodianInUse, Event, Log, ONLY_ROW, RemoteCustodian, Route};
 
 #[derive(clap::Subcommand)]
-pub(crate) enum Command {
+pub(super) enum Command {
     /// Show what a mission runs, and agree to examine candidates under it
     Approve(Approve),
     /// Say who you are. Every later receipt carries it
@@ -32,7 +32,7 @@ pub(crate) enum Command {
 #[command(
     after_help = "Examples:\n  successor-evaluator disclose --organisation 'Test lab' --control none --custody 'our own' \\\n      --funding 'a flat fee' --protocol-control operator"
 )]
-pub(crate) struct Disclose {
+pub(super) struct Disclose {
     /// Who you are
     #[arg(long, value_name = "TEXT", value_parser = answer)]
     organisation: String,
@@ -64,7 +64,7 @@ fn answer(text: &str) -> Result<String, String> {
 #[command(
     after_help = "Examples:\n  successor-evaluator custodian --socket draws/socket --public-key custodian.txt"
 )]
-pub(crate) struct Connect {
+pub(super) struct Connect {
     /// The socket at which it listens
     #[arg(long, value_name = "SOCKET", required_unless_present = "via", conflicts_with = "via")]
     socket: Option<PathBuf>,
@@ -77,17 +77,17 @@ pub(crate) struct Connect {
 }
 
 impl Command {
-    pub(crate) fn run(self, home_path: &Path, printer: Printer) -> Result<(), Error> {
+    pub(super) fn run(self, home_path: &Path, printer: Printer) -> Result<(), Error> {
         let open = if matches!(self, Self::Log) { Home::open } else { Home::open_or_create };
         let home = open(home_path, Party::Evaluator)?;
         let append = |event| home.journal::<Log>().commit(|log| log.append(event));
         match self {
             Self::Approve(approve) if home.is_nested() => {
-                Err(become_custodian(&home, approve.mission(), printer)?)
+                Err(exec_custodian(&home, approve.mission(), printer)?)
             }
             _ if home.is_nested() => Err(Error::OperatorsOwn),
             Self::Approve(approve) => approve.run(&home, printer),
-            Self::Log => listing::log(&home, printer),
+            Self::Log => log::run(&home, printer),
             Self::Disclose(Disclose {
                 organisation,
                 control,
@@ -110,13 +110,13 @@ impl Command {
             }
             Self::Custodian(Connect { socket, via, public_key }) => {
                 let socket = socket.map(std::path::absolute).transpose()?;
-                let custodian = Elsewhere {
+                let custodian = RemoteCustodian {
                     route: socket
                         .map_or_else(|| Route::Via(via.unwrap_or_default()), Route::Socket),
                     public_key,
                 };
                 let interrupt = Interrupt::on_signals()?;
-                if kept_custodian(&home, &interrupt)?.is_some_and(|key| key != public_key) {
+                if custodian_in_use(&home, &interrupt)?.is_some_and(|key| key != public_key) {
                     return Err(Error::CustodianInUse);
                 }
                 Custodian::reach(&custodian, &interrupt)?;
@@ -129,20 +129,21 @@ impl Command {
     }
 }
 
-/// The key of the custodian whose ledger some operator's record needs.
-fn kept_custodian(home: &Home, interrupt: &Interrupt) -> Result<Option<PublicKey>, Error> {
+/// The key of the present custodian, if an operator has used it and so needs its ledger.
+fn custodian_in_use(home: &Home, interrupt: &Interrupt) -> Result<Option<PublicKey>, Error> {
     let journal = home.journal::<Log>();
-    if journal.read(|state| state.get::<InUse>(SOLE))?.is_none() {
+    if journal.read(|state| state.get::<CustodianInUse>(ONLY_ROW))?.is_none() {
         return Ok(None);
     }
-    Ok(Some(match journal.read(|state| state.get::<Elsewhere>(SOLE))? {
-        Some(elsewhere) => elsewhere.public_key,
+    Ok(Some(match journal.read(|state| state.get::<RemoteCustodian>(ONLY_ROW))? {
+        Some(remote) => remote.public_key,
         None => Custodian::of(home, interrupt)?.1,
     }))
 }
 
-/// An operator's own evaluator runs whatever it is asked, so only its custodian has a say.
-fn become_custodian(home: &Home, mission: &Path, printer: Printer) -> Result<Error, Error> {
+/// An operator's own evaluator runs whatever it is asked, so only its custodian approves.
+/// This replaces the process with `successor-custodian approve`, and returns only on failure.
+fn exec_custodian(home: &Home, mission: &Path, printer: Printer) -> Result<Error, Error> {
     let mut custodian = Custodian::own_command(home)?;
     custodian.args(printer.json.then_some("--json"));
     Ok(custodian.args(["approve", "--"]).arg(mission).exec().into())

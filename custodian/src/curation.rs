@@ -1,20 +1,86 @@
-//! Copies a folder of cases, and one of labels, into the custodian's home.
+//! Changes to private corpora: adding one, setting its quota and retiring cases.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::{self, File, OpenOptions};
 use std::io;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
+use successor_protocol::fault::Fault;
 use successor_protocol::{Digest, Name, canonical, limits};
+use successor_store::journal::State;
 use successor_store::private::{self, NewFolder};
 use successor_store::{Error as StoreError, Home};
 
-use super::{Case, Change, Corpus, MANIFEST};
-use crate::error::Error;
+use crate::corpora::{self, Case, Change, Corpus, MANIFEST};
+use crate::error::CommonError;
 use crate::ledger::{Event, Ledger};
 
-/// Adds the files under `cases`. Copies count once. It gives the corpus, and how many were copies.
+/// The most retired cases that go into one entry of the ledger.
+const RETIRED_PER_ENTRY: usize = 20_000;
+
+/// Why a corpus was not changed.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[error(transparent)]
+    Common(CommonError),
+    #[error("{}: {}", .0.display(), .1)]
+    UnusableFolder(PathBuf, Fault),
+    #[error("there is a corpus `{0}` already")]
+    CorpusExists(Name),
+    #[error("a private corpus can have {} cases at most", limits::PRIVATE_CASES)]
+    CorpusTooLarge,
+    #[error("there is no corpus `{0}`")]
+    UnknownCorpus(Name),
+    #[error("`{0}` is no case of this corpus, or is retired already")]
+    UnknownCase(String),
+    #[error("the case {} has no label in {}, or several that could be its own", .0.display(), .1.display())]
+    NoLabel(PathBuf, PathBuf),
+}
+
+impl<E: Into<CommonError>> From<E> for Error {
+    fn from(error: E) -> Self {
+        Self::Common(error.into())
+    }
+}
+
+pub(crate) fn set_quota(home: &Home, name: &Name, quota: u32) -> Result<Corpus, Error> {
+    change(home, name, |_, _| Ok(vec![Change::QuotaSet(quota)]))
+}
+
+/// Retires the cases with these paths, or none of them if one is unknown.
+pub(crate) fn retire(home: &Home, name: &Name, paths: &[String]) -> Result<Corpus, Error> {
+    change(home, name, |state, corpus| {
+        let active = corpus.active_cases(home, state)?;
+        let numbers: HashMap<_, _> =
+            active.cases.iter().map(|case| (&case.name, case.number)).collect();
+        let number = |path| {
+            numbers.get(path).copied().ok_or_else(|| Error::UnknownCase(String::clone(path)))
+        };
+        let distinct: BTreeSet<_> = paths.iter().map(number).collect::<Result<_, _>>()?;
+        let cases: Vec<_> = distinct.into_iter().collect();
+        Ok(cases.chunks(RETIRED_PER_ENTRY).map(|chunk| Change::Retired(chunk.to_vec())).collect())
+    })
+}
+
+/// Logs the changes that `decide` gives, in one transaction, and returns the changed corpus.
+fn change(
+    home: &Home,
+    name: &Name,
+    decide: impl FnOnce(&State<'_>, &Corpus) -> Result<Vec<Change>, Error>,
+) -> Result<Corpus, Error> {
+    home.journal::<Ledger>().commit(|transaction| {
+        let corpus =
+            transaction.state().get(name)?.ok_or_else(|| Error::UnknownCorpus(name.clone()))?;
+        for change in decide(transaction.state(), &corpus)? {
+            transaction.append(Event::Corpus { name: name.clone(), change })?;
+        }
+        Ok(transaction.state().require(name)?)
+    })
+}
+
+/// Copies the files under `cases` into the home, leaving out duplicates. Returns the new corpus and
+/// the number of duplicates.
 pub(crate) fn add(
     home: &Home,
     name: &Name,
@@ -23,13 +89,14 @@ pub(crate) fn add(
     quota: u32,
 ) -> Result<(Corpus, usize), Error> {
     let journal = home.journal::<Ledger>();
-    let require_new =
-        |taken: Option<Corpus>| taken.map_or(Ok(()), |it| Err(Error::CorpusExists(it.name)));
+    let require_new = |taken: Option<Corpus>| {
+        taken.map_or(Ok(()), |corpus| Err(Error::CorpusExists(corpus.name)))
+    };
     require_new(journal.read(|state| state.get(name))?)?;
     let labels = labels.map(Labels::list).transpose()?;
     let mut files = list(cases)?;
-    // Labels are often kept in a folder of the corpus.
-    files.retain(|file| labels.as_ref().is_none_or(|it| !it.holds(file, cases)));
+    // The folder of labels often lies inside the folder of cases.
+    files.retain(|file| labels.as_ref().is_none_or(|labels| !labels.holds(file, cases)));
     if files.len() > limits::PRIVATE_CASES {
         return Err(Error::CorpusTooLarge);
     }
@@ -39,9 +106,9 @@ pub(crate) fn add(
     for (number, file) in (0..).zip(&files) {
         let relative = file.strip_prefix(cases).unwrap_or(file);
         let label = labels.as_ref().map(|labels| labels.of(relative)).transpose()?;
-        let content = take(file, staging.path())?;
+        let content = copy_by_digest(file, staging.path())?;
         if seen.insert(content) {
-            let label = label.map(|label| take(label, staging.path())).transpose()?;
+            let label = label.map(|label| copy_by_digest(label, staging.path())).transpose()?;
             manifest.extend(canonical::to_line(&Case {
                 number,
                 name: relative.display().to_string(),
@@ -51,10 +118,10 @@ pub(crate) fn add(
         }
     }
     private::write(&staging.path().join(MANIFEST), &manifest)?;
-    // One flush for all of them: a corpus can have very many small files.
+    // One flush for all files, since a corpus can have very many small files.
     nix::unistd::syncfs(File::open(staging.path())?).map_err(io::Error::from)?;
     let manifest = Digest::of_bytes(&manifest);
-    match staging.finish_as(&super::folder(home, &manifest)) {
+    match staging.finish_as(&corpora::folder(home, &manifest)) {
         // The same cases are here already, under another name or from an `add` that was cut short.
         Ok(()) | Err(StoreError::Exists(_)) => {}
         Err(error) => return Err(error.into()),
@@ -84,11 +151,11 @@ pub(crate) fn add(
 }
 
 fn list(folder: &Path) -> Result<Vec<PathBuf>, Error> {
-    crate::folder::files(folder).map_err(|fault| Error::Unlisted(folder.to_owned(), fault))
+    crate::folder::files(folder).map_err(|fault| Error::UnusableFolder(folder.to_owned(), fault))
 }
 
 /// Copies `file` into `folder`, under its digest.
-fn take(file: &Path, folder: &Path) -> Result<Digest, StoreError> {
+fn copy_by_digest(file: &Path, folder: &Path) -> Result<Digest, StoreError> {
     let incoming = folder.join("incoming");
     let copy = || {
         let mut options = OpenOptions::new();
@@ -103,23 +170,24 @@ fn take(file: &Path, folder: &Path) -> Result<Digest, StoreError> {
 struct Labels {
     folder: PathBuf,
     files: HashSet<PathBuf>,
-    /// By their paths without the extension. None where several share one.
+    /// The labels by their paths without the extension. None where several share such a path.
     by_stem: HashMap<PathBuf, Option<PathBuf>>,
 }
 
 impl Labels {
     fn list(folder: &Path) -> Result<Self, Error> {
-        let (files, mut by_stem) = (HashSet::from_iter(list(folder)?), HashMap::new());
+        let files: HashSet<_> = list(folder)?.into_iter().collect();
+        let mut by_stem = HashMap::new();
         for file in &files {
             by_stem
                 .entry(file.with_extension(""))
-                .and_modify(|it| *it = None)
+                .and_modify(|label| *label = None)
                 .or_insert(Some(file.clone()));
         }
         Ok(Self { folder: folder.to_owned(), files, by_stem })
     }
 
-    /// Whether `file`, which lies under `cases`, is a label in a folder of its own there.
+    /// Whether the folder of labels is a subfolder of `cases`, and contains `file`.
     fn holds(&self, file: &Path, cases: &Path) -> bool {
         let real = |path: &Path| path.canonicalize().unwrap_or_default();
         let (folder, cases) = (real(&self.folder), real(cases));

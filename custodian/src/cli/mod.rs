@@ -1,5 +1,11 @@
 //! The command line of `successor-custodian`.
 
+mod approve;
+mod context;
+mod corpus;
+mod error;
+mod ledger;
+
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
@@ -10,14 +16,11 @@ use clap::{CommandFactory, Parser, Subcommand};
 use serde::Serialize;
 use successor_ipc::Printer;
 use successor_protocol::PublicKey;
-use successor_protocol::fault::Party;
 use successor_store::Home;
-use successor_store::journal::Checkpoint;
 
-use crate::corpora::commands::{self, CorpusCommand};
-use crate::error::Error;
-use crate::ledger::Ledger;
-use crate::listing::Line;
+use self::context::Context;
+use self::corpus::CorpusCommand;
+use self::error::Error;
 use crate::{listen, reveal, service};
 
 /// Draws the hidden workloads of examinations, and counts attempts.
@@ -31,7 +34,7 @@ use crate::{listen, reveal, service};
 #[command(
     after_help = "Examples:\n  successor-custodian ledger\n  successor-custodian reveal 5f0c2a9e --output failure"
 )]
-pub(crate) struct Cli {
+struct Cli {
     /// The custodian's home, or that of the operator or evaluator which holds it
     #[arg(long, global = true, env = "SUCCESSOR_HOME", hide_env_values = true, value_name = "DIR")]
     home: Option<OsString>,
@@ -101,35 +104,28 @@ pub fn main() -> ExitCode {
         return code;
     }
     let cli = Cli::parse();
+    let context = Context { home: cli.home, printer: Printer { json: cli.json } };
     let outcome = match (&cli.command, cli.stdio) {
-        (Some(command), false) => cli.run(command),
+        (Some(command), false) => command.run(&context),
         (None, true) if io::stdin().is_terminal() => Err(Error::Terminal),
         (None, true) => {
-            let served =
-                service::serve(cli.home(Home::open_or_create).map(Home::kept_open), cli.for_owner);
+            let home = context.home(Home::open_or_create).map(Home::kept_open);
+            let served = service::serve(home.map_err(|error| error.fault()), cli.for_owner);
             return if served.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
         }
         _ => Cli::command().error(ErrorKind::ArgumentConflict, "give --stdio or a command").exit(),
     };
-    let Err(error) = outcome else { return ExitCode::SUCCESS };
-    Printer { json: cli.json }.fail(error.code(), &error.to_string())
+    outcome.map_or_else(|error| error.report(context.printer), |()| ExitCode::SUCCESS)
 }
 
-type Opener = fn(&std::path::Path, Party) -> Result<Home, successor_store::Error>;
-
-impl Cli {
-    pub(crate) fn home(&self, open: Opener) -> Result<Home, Error> {
-        let path = Home::path_for(self.home.clone()).ok_or(Error::NoDefaultHome)?;
-        Ok(open(&path, Party::Custodian)?)
-    }
-
-    fn run(&self, command: &Command) -> Result<(), Error> {
-        match command {
-            Command::Corpus(command) => command.run(self),
-            Command::Approve { mission } => commands::approve(self, mission),
-            Command::Listen { socket, allow } => {
+impl Command {
+    fn run(&self, context: &Context) -> Result<(), Error> {
+        match self {
+            Self::Corpus(command) => command.run(context),
+            Self::Approve { mission } => approve::run(context, mission),
+            Self::Listen { socket, allow } => {
                 let (home, own) =
-                    (self.home(Home::open_or_create)?, [nix::unistd::geteuid().as_raw()]);
+                    (context.home(Home::open_or_create)?, [nix::unistd::geteuid().as_raw()]);
                 let (admitted, public_key) =
                     (if allow.is_empty() { &own[..] } else { allow }, home.key().public());
                 let line = format!(
@@ -137,46 +133,26 @@ impl Cli {
                     socket.display()
                 );
                 listen::listen(home.path(), socket, admitted, || {
-                    self.print(
+                    context.print(
                         &serde_json::json!({"public_key": public_key, "accounts": admitted}),
                         [line],
                     )
                 })
             }
-            Command::Init => {
+            Self::Init => {
                 #[derive(Serialize)]
                 struct Identity {
                     public_key: PublicKey,
                 }
-                let public_key = self.home(Home::open_or_create)?.key().public();
-                self.print(&Identity { public_key }, [public_key.to_string()])
+                let public_key = context.home(Home::open_or_create)?.key().public();
+                context.print(&Identity { public_key }, [public_key.to_string()])
             }
-            Command::Ledger => {
-                #[derive(Serialize)]
-                struct Listing {
-                    checkpoint: Checkpoint,
-                    entries: Vec<Line>,
-                }
-                let (home, mut entries) = (self.home(Home::open)?, Vec::new());
-                let checkpoint =
-                    home.journal::<Ledger>().verify(|entry, _| entries.push(Line::from(entry)))?;
-                let listing = Listing { checkpoint, entries };
-                let last = format!("The ledger's {} entries are intact.", listing.entries.len());
-                self.print(&listing, listing.entries.iter().map(Line::text).chain([last]))
-            }
-            Command::Reveal { id, output, all } => {
-                let revealed = reveal::reveal(&self.home(Home::open)?, id, *all, output)?;
+            Self::Ledger => ledger::run(context),
+            Self::Reveal { id, output, all } => {
+                let revealed = reveal::reveal(&context.home(Home::open)?, id, *all, output)?;
                 let wrote = format!("Wrote {}: {}", output.display(), revealed.files.join(", "));
-                self.print(&revealed, revealed.notes.iter().cloned().chain([wrote]))
+                context.print(&revealed, revealed.notes.iter().cloned().chain([wrote]))
             }
         }
-    }
-
-    pub(crate) fn print(
-        &self,
-        record: &impl Serialize,
-        lines: impl IntoIterator<Item = String>,
-    ) -> Result<(), Error> {
-        Printer { json: self.json }.print(record, lines)
     }
 }

@@ -1,5 +1,10 @@
 //! The command line of `successor-evaluator`.
 
+mod approve;
+mod error;
+mod log;
+mod verifier;
+
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -9,14 +14,14 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 use serde_json::json;
 use successor_ipc::{Interrupt, Printer};
-use successor_protocol::fault::{Fault, Party};
+use successor_protocol::fault::Party;
 use successor_store::Home;
 
+use self::error::Error;
 use crate::bundle::Bundle;
 use crate::custodian::Custodian;
-use crate::error::Error;
 use crate::replication::Replicator;
-use crate::{replay, service, verifier};
+use crate::{replay, service};
 
 /// Runs and checks the programs of an examination in a sandbox, and signs the receipt.
 #[derive(Parser)]
@@ -64,7 +69,7 @@ enum Command {
     #[command(after_help = "Examples:\n  successor-evaluator init")]
     Init,
     #[command(flatten)]
-    Verifier(verifier::commands::Command),
+    Verifier(verifier::Command),
     /// Draw a revealed examination again, match its commitments and recheck every output
     #[command(after_help = "Examples:\n  successor-evaluator replay bundle --reveal draw")]
     Replay {
@@ -77,17 +82,6 @@ enum Command {
         #[arg(long)]
         allow_access: bool,
     },
-}
-
-fn explain(error: &Error) -> String {
-    match error {
-        Error::Fault(Fault::FreezeOutdated(_)) => {
-            format!(
-                "{error}. Keep this freeze as history, and make a new one here; never edit one."
-            )
-        }
-        _ => error.to_string(),
-    }
 }
 
 /// The command line of `successor-evaluator`, for its manual.
@@ -115,8 +109,9 @@ pub fn main() -> ExitCode {
             command.run(&home(), printer).map(|()| true)
         }
         (Some(Command::Replay { bundle, reveal, allow_access }), false, None) => {
-            replay::replay(&Bundle(bundle), &reveal, allow_access)
-                .and_then(|it| printer.print(&it, it.lines()).map(|()| it.reproduced))
+            replay::replay(&Bundle(bundle), &reveal, allow_access).map_err(Error::from).and_then(
+                |replay| printer.print(&replay, replay.lines()).map(|()| replay.reproduced),
+            )
         }
         (None, false, Some((input, output))) => {
             let replicator = Replicator {
@@ -131,7 +126,7 @@ pub fn main() -> ExitCode {
         (None, true, _) => Ok(service::serve(&home(), cli.for_owner).is_ok()),
         _ => usage("give one of --stdio, --input and a command").exit(),
     };
-    outcome.map_or_else(|error| printer.fail(error.code(), &explain(&error)), status)
+    outcome.map_or_else(|error| error.report(printer), status)
 }
 
 fn init(home: &Path, printer: Printer) -> Result<(), Error> {

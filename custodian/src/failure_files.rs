@@ -1,5 +1,5 @@
 //! What the custodian keeps of a draw outside its ledger: the entropy and, after a failure, the
-//! last workload with what the programs made of it.
+//! last workload with the programs' outputs on it.
 
 use std::path::{Path, PathBuf};
 
@@ -11,7 +11,7 @@ use successor_store::{Error, Home};
 use crate::source::Workload;
 
 pub(crate) const NOTES: &str = "NOTES.txt";
-/// The number of the private case that is kept, which a reveal retires.
+/// The file with the number of the failed private case. A reveal retires that case.
 const CASE: &str = ".case";
 
 fn draw_folder(home: &Home, examination: Id) -> PathBuf {
@@ -23,22 +23,22 @@ pub(crate) fn entropy_path(home: &Home, examination: Id) -> PathBuf {
 }
 
 /// The files that explain one failure.
-pub(crate) struct Exhibits {
+pub(crate) struct FailureFiles {
     folder: PathBuf,
     notes: Vec<String>,
 }
 
-impl Exhibits {
+impl FailureFiles {
     pub(crate) fn of(home: &Home, examination: Id) -> Self {
         Self { folder: draw_folder(home, examination), notes: Vec::new() }
     }
 
-    /// Where they lie. It exists only if there are any.
+    /// The folder of the files, which exists only after a failure.
     pub(crate) fn folder(&self) -> &Path {
         &self.folder
     }
 
-    /// The number of the private case that they show.
+    /// The number of the private case on which the failure happened.
     pub(crate) fn case(&self) -> Result<Option<u32>, Error> {
         let path = self.folder.join(CASE);
         path.exists().then(|| private::read_json(&path)).transpose()
@@ -48,9 +48,9 @@ impl Exhibits {
         self.notes.push(sentence);
     }
 
-    /// Starts the file for `exhibit`, and gives the name that it is to get.
-    pub(crate) fn incoming(&mut self, exhibit: Exhibit) -> Result<(NewFile, PathBuf), Error> {
-        let name = match exhibit {
+    /// Starts a file for an output that the evaluator sends. Returns the file and its final path.
+    pub(crate) fn incoming(&mut self, kind: Exhibit) -> Result<(NewFile, PathBuf), Error> {
+        let name = match kind {
             Exhibit::Output(system) => format!("{system}.stdout"),
             Exhibit::Checker(system) => format!("checker-on-{system}.txt"),
             Exhibit::Errors { system, stop } => {
@@ -74,7 +74,7 @@ impl Exhibits {
             private::copy(content, &self.folder.join("generator.stderr"))?;
             self.notes.insert(0, format!("The generator {stop} on {}.", last.origin));
         } else {
-            // First, so that no case lies here without it.
+            // The number is written before the input, so that a reveal can always retire the case.
             last.case
                 .map(|case| private::write_json(&self.folder.join(CASE), &case))
                 .transpose()?;

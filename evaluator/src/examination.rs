@@ -16,31 +16,34 @@ use successor_runner::host;
 use successor_runner::sandbox::Sandbox;
 use successor_store::{Blobs, Home};
 
-use crate::bench::{self, Bench};
 use crate::custodian::{self, Custodian};
-use crate::error::Error;
+use crate::error::CommonError;
+use crate::install::install;
 use crate::measure::Measuring;
+use crate::systems::Systems;
 use crate::{locks, receipts};
 
 /// Whoever asked for the examination.
 pub(crate) trait Client {
-    /// Does `work`, and meanwhile shows that it is alive.
+    /// Does `work`, and meanwhile tells the client that the evaluator is alive.
     fn working<T>(
         &mut self,
         progress: Progress,
-        work: impl FnOnce() -> Result<T, Error>,
-    ) -> Result<T, Error>;
+        work: impl FnOnce() -> Result<T, CommonError>,
+    ) -> Result<T, CommonError>;
 
     /// Puts a snapshot into `blobs`.
-    fn supply(&mut self, snapshot: Digest, blobs: &Blobs) -> Result<(), Error>;
+    fn supply(&mut self, snapshot: Digest, blobs: &Blobs) -> Result<(), CommonError>;
 
-    fn answer(&mut self, commitment: &Verified<Commitment>) -> Result<Signed<Nonce>, Error>;
+    /// Gets the operator's nonce for the custodian's commitment.
+    fn answer(&mut self, commitment: &Verified<Commitment>) -> Result<Signed<Nonce>, CommonError>;
 
     /// Refuses if the next unit may not start.
-    fn proceed(&mut self, progress: Progress) -> Result<(), Error>;
+    fn proceed(&mut self, progress: Progress) -> Result<(), CommonError>;
 }
 
-pub(crate) struct Sitting<'a> {
+/// Conducts the examination of one freeze.
+pub(crate) struct Examiner<'a> {
     pub(crate) home: &'a Home,
     pub(crate) freeze: &'a Freeze,
     pub(crate) sandbox: Sandbox<'a>,
@@ -54,12 +57,12 @@ struct Draw {
     started: Instant,
 }
 
-impl Sitting<'_> {
+impl Examiner<'_> {
     pub(crate) fn conduct(
         &self,
         client: &mut impl Client,
         custodian: &mut Custodian,
-    ) -> Result<Signed<Receipt>, Error> {
+    ) -> Result<Signed<Receipt>, CommonError> {
         self.examine(client, custodian).inspect_err(|error| custodian.abort(error.fault()))
     }
 
@@ -67,8 +70,8 @@ impl Sitting<'_> {
         &self,
         client: &mut impl Client,
         custodian: &mut Custodian,
-    ) -> Result<Signed<Receipt>, Error> {
-        // Unpacking would disturb another examination's clock, so the turn comes first.
+    ) -> Result<Signed<Receipt>, CommonError> {
+        // Unpacking would disturb another examination's clock, so the lock is taken first.
         let _turn = client
             .working(Progress::Waiting, || locks::take_turn(self.home, self.sandbox.interrupt))?;
         let (blobs, terms) = (self.home.blobs(), self.freeze.draw_terms()?);
@@ -77,11 +80,8 @@ impl Sitting<'_> {
                 client.supply(blob, &blobs)?;
             }
         }
-        let (bench, commitment) = client.working(Progress::Preparing, || {
-            Ok((
-                bench::install(self.freeze, &blobs, self.sandbox)?,
-                custodian.open(&terms, &blobs)?,
-            ))
+        let (systems, commitment) = client.working(Progress::Preparing, || {
+            Ok((install(self.freeze, &blobs, self.sandbox)?, custodian.open(&terms, &blobs)?))
         })?;
 
         let foreign = Fault::PeerFailed(Party::Operator, Breach::Foreign);
@@ -90,33 +90,34 @@ impl Sitting<'_> {
         custodian.answer(&nonce)?;
 
         let draw = Draw { commitment, nonce, started: Instant::now() };
-        let mut measuring = Measuring::begin(&*bench, &self.freeze.mission, &draw.commitment);
+        let mut measuring = Measuring::begin(&*systems, &self.freeze.mission, &draw.commitment);
         while !measuring.is_over() {
             client.proceed(measuring.progress())?;
             client.working(measuring.progress(), || measuring.step(custodian))?;
         }
         client.working(measuring.progress(), || {
-            self.sign(self.close(&*bench, custodian, &draw, measuring.measurements)?)
+            self.sign(self.close(&*systems, custodian, &draw, measuring.measurements)?)
         })
     }
 
     fn close(
         &self,
-        bench: &dyn Bench,
+        systems: &dyn Systems,
         custodian: &mut Custodian,
         draw: &Draw,
         mut measurements: Measurements,
-    ) -> Result<Receipt, Error> {
+    ) -> Result<Receipt, CommonError> {
         let mission = &self.freeze.mission;
         let elapsed_ns = draw.started.elapsed().as_nanos().try_into().unwrap_or(u64::MAX);
         let has_ratio = measurements.failures.is_empty()
             && mission.workloads != Workloads::Empty
             && mission.rule.score.is_none();
         let start_up_ns =
-            bench.start_up_times(if has_ratio { &measurements.units } else { &[] })?;
-        bench.confirm_unchanged()?;
+            systems.start_up_times(if has_ratio { &measurements.units } else { &[] })?;
+        systems.confirm_unchanged()?;
 
-        // The schedule can only be irregular if the custodian ran dry before the first look.
+        // The rule refuses the measurements only if the custodian stopped serving workloads before
+        // the first look.
         let assessment = rule::assess(&mission.rule, draw.commitment.attempt, &measurements)
             .map_err(|_| custodian::FOREIGN)?;
         if mission.is_private() {
@@ -143,7 +144,7 @@ impl Sitting<'_> {
     }
 
     /// Adds the proofs, signs, checks and stores.
-    fn sign(&self, mut receipt: Receipt) -> Result<Signed<Receipt>, Error> {
+    fn sign(&self, mut receipt: Receipt) -> Result<Signed<Receipt>, CommonError> {
         let key = self.home.key();
         for proof in receipt.implied_proofs(self.freeze)? {
             receipt.proofs.push(Signed::new(proof, self.freeze.verifier_name.clone(), key)?);

@@ -9,26 +9,26 @@ use successor_protocol::messages::evaluation::{Evaluation, Progress, Reply, Requ
 use successor_protocol::{Digest, Signed, Verified, limits};
 use successor_store::Blobs;
 
-use crate::error::Error;
-use crate::sitting::Client;
-use crate::verifier::Allowance;
+use crate::allowance::Allowance;
+use crate::error::CommonError;
+use crate::examination::Client;
 
 pub(crate) type Channel = Server<Evaluation>;
 
 pub(crate) const OUT_OF_TURN: Fault = Fault::PeerFailed(Party::Operator, Breach::OutOfTurn);
 
-pub(crate) struct Link<'a> {
+pub(crate) struct RemoteOperator<'a> {
     channel: &'a mut Channel,
     /// None for the operator's own evaluator.
     allowance: Option<&'a Allowance<'a>>,
     /// Once the attempt is spent, a verifier finishes it even if the operator's connection drops.
-    carries_on: bool,
-    is_alone: bool,
+    must_finish: bool,
+    is_disconnected: bool,
 }
 
-impl<'a> Link<'a> {
+impl<'a> RemoteOperator<'a> {
     pub(crate) fn new(channel: &'a mut Channel, allowance: Option<&'a Allowance<'a>>) -> Self {
-        Self { channel, allowance, carries_on: false, is_alone: false }
+        Self { channel, allowance, must_finish: false, is_disconnected: false }
     }
 
     fn require_time(&self) -> Result<(), Fault> {
@@ -36,10 +36,11 @@ impl<'a> Link<'a> {
     }
 }
 
-/// Each frame has its deadline, but a blob could come in very many.
-struct Timed<'a, W>(W, Option<&'a Allowance<'a>>);
+/// A writer that fails once the mission's time is used up. The deadline on each frame is not
+/// enough, since a blob could come in very many frames.
+struct TimeLimited<'a, W>(W, Option<&'a Allowance<'a>>);
 
-impl<W: Write> Write for Timed<'_, W> {
+impl<W: Write> Write for TimeLimited<'_, W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.1.map_or(Ok(()), Allowance::require_time).map_err(io::Error::other)?;
         self.0.write(bytes)
@@ -50,16 +51,16 @@ impl<W: Write> Write for Timed<'_, W> {
     }
 }
 
-impl Client for Link<'_> {
+impl Client for RemoteOperator<'_> {
     fn working<T>(
         &mut self,
         progress: Progress,
-        work: impl FnOnce() -> Result<T, Error>,
-    ) -> Result<T, Error> {
-        if progress != Progress::Waiting && !self.carries_on {
+        work: impl FnOnce() -> Result<T, CommonError>,
+    ) -> Result<T, CommonError> {
+        if progress != Progress::Waiting && !self.must_finish {
             self.require_time()?;
         }
-        match (self.is_alone, self.carries_on) {
+        match (self.is_disconnected, self.must_finish) {
             (true, _) => work(),
             (_, true) => {
                 self.channel.while_working_regardless(|| Reply::Progress(progress), work)?
@@ -68,15 +69,15 @@ impl Client for Link<'_> {
         }
     }
 
-    fn supply(&mut self, snapshot: Digest, blobs: &Blobs) -> Result<(), Error> {
+    fn supply(&mut self, snapshot: Digest, blobs: &Blobs) -> Result<(), CommonError> {
         self.channel.send(&Reply::Want(snapshot))?;
         let Request::Snapshot { size } = self.channel.receive()? else {
             return Err(OUT_OF_TURN.into());
         };
-        self.allowance.map(|allowance| allowance.make_room(size)).transpose()?;
+        self.allowance.map(|allowance| allowance.charge_disk(size)).transpose()?;
         let mut incoming = blobs.incoming()?;
         let received = self.channel.receive_blob(
-            Timed(&mut incoming, self.allowance),
+            TimeLimited(&mut incoming, self.allowance),
             size,
             limits::SNAPSHOT_BYTES,
         );
@@ -87,22 +88,22 @@ impl Client for Link<'_> {
         self.working(Progress::Preparing, || Ok(incoming.finish().map(drop)?))
     }
 
-    fn answer(&mut self, commitment: &Verified<Commitment>) -> Result<Signed<Nonce>, Error> {
+    fn answer(&mut self, commitment: &Verified<Commitment>) -> Result<Signed<Nonce>, CommonError> {
         self.channel.send(&Reply::Committed(Box::new(commitment.signed().clone())))?;
         let Request::Nonce(nonce) = self.channel.receive()? else { return Err(OUT_OF_TURN.into()) };
-        self.carries_on = self.allowance.is_some();
+        self.must_finish = self.allowance.is_some();
         Ok(*nonce)
     }
 
-    fn proceed(&mut self, progress: Progress) -> Result<(), Error> {
+    fn proceed(&mut self, progress: Progress) -> Result<(), CommonError> {
         self.require_time()?;
-        if self.is_alone {
+        if self.is_disconnected {
             return Ok(());
         }
         match self.channel.send(&Reply::Ready(progress)).and_then(|()| self.channel.receive()) {
             Ok(Request::Proceed) => {}
             Ok(_) => return Err(Fault::Paused.into()),
-            Err(successor_ipc::Error::Peer(_)) if self.carries_on => self.is_alone = true,
+            Err(successor_ipc::Error::Peer(_)) if self.must_finish => self.is_disconnected = true,
             Err(error) => return Err(error.into()),
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! `approve`: shows a verifier what a mission runs, and fixes that by digest.
+//! `approve`: shows a verifier what a mission runs, and approves those programs by digest.
 
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
@@ -13,11 +13,11 @@ use successor_runner::missions::{Filling, MissionFile, Packer, Review, Shelf, va
 use successor_runner::{Workspace, snapshot_files};
 use successor_store::{Blobs, Home, private};
 
-use super::listing::amounts;
-use super::log::{Amounts, Elsewhere, Event, Log, Mission, SOLE};
-use crate::error::Error;
+use super::error::Error;
+use super::log::amounts;
+use crate::log::{Amounts, Event, Log, Mission, ONLY_ROW, RemoteCustodian};
 
-const USUAL_CAPS: Amounts =
+const DEFAULT_CAPS: Amounts =
     Amounts { examinations: 100, time_ms: 24 * 3_600_000, disk_bytes: 4 << 30 };
 const SHOWN_FILES: usize = 20;
 
@@ -26,7 +26,7 @@ const SHOWN_FILES: usize = 20;
     after_help = "Examples:\n  successor-evaluator approve mission.toml --max-examinations 20\n\n\
         The caps are for all of the mission's examinations together. One that is left out stays as it was."
 )]
-pub(crate) struct Approve {
+pub(super) struct Approve {
     /// Your own copy of the mission's file, with the files that it names beside it
     #[arg(value_name = "MISSION.toml")]
     mission: PathBuf,
@@ -42,19 +42,19 @@ pub(crate) struct Approve {
     /// How much the snapshots that the operator sends may take up [default: 4GiB]
     #[arg(long, value_name = "SIZE", value_parser = values::bytes)]
     max_disk: Option<u64>,
-    /// Also accept as the incumbent this release, which won its place elsewhere
+    /// Also accept as the incumbent this release, which won its place remote
     #[arg(long, value_name = "DIGEST")]
     incumbent: Vec<Digest>,
 }
 
 #[derive(Serialize)]
-struct Shown<'a> {
+struct Summary<'a> {
     mission: &'a Name,
     approved: bool,
     digest: Digest,
     incumbent_release: Digest,
     corpus: Option<&'a Name>,
-    programs: Vec<ShownProgram<'a>>,
+    programs: Vec<ProgramSummary<'a>>,
     candidate_access: &'a Access,
     cases: usize,
     limits: Limits,
@@ -62,7 +62,7 @@ struct Shown<'a> {
 }
 
 #[derive(Serialize)]
-struct ShownProgram<'a> {
+struct ProgramSummary<'a> {
     part: &'static str,
     arguments: &'a [String],
     interpreters: &'a [Interpreter],
@@ -70,9 +70,9 @@ struct ShownProgram<'a> {
     access: &'a Access,
 }
 
-struct Kept(Blobs);
+struct StoredSnapshots(Blobs);
 
-impl Shelf for Kept {
+impl Shelf for StoredSnapshots {
     fn keep(&self, fill: Filling<'_>) -> Result<Digest, freezing::Error> {
         let unstored = |error| freezing::Error::Unstored(Box::new(error));
         let mut blob = self.0.incoming().map_err(unstored)?;
@@ -86,26 +86,32 @@ impl Approve {
         &self.mission
     }
 
-    pub(crate) fn run(&self, home: &Home, printer: Printer) -> Result<(), Error> {
+    pub(super) fn run(&self, home: &Home, printer: Printer) -> Result<(), Error> {
         let (path, workspace, journal) =
             (MissionFile::locate(&self.mission), Workspace::new()?, home.journal::<Log>());
         let file = MissionFile::parse(&private::read_up_to(&path, limits::MISSION_BYTES)?)
             .map_err(|mistake| Error::Mission(path.clone(), mistake))?;
-        let shelf = Kept(if self.dry_run { Blobs::at(workspace.folder()?) } else { home.blobs() });
+        let snapshots = StoredSnapshots(if self.dry_run {
+            Blobs::at(workspace.folder()?)
+        } else {
+            home.blobs()
+        });
         let review = Review::new(
             file,
             &Packer::beside(&path, &Home::exists_at, vec![home.path().to_owned()])?,
-            &shelf,
+            &snapshots,
         )?;
         let (name, approval) = (&review.file.name, review.approval()?);
         let caps = self.caps(
-            journal.read(|state| state.get::<Mission>(name))?.map_or(USUAL_CAPS, |it| it.caps),
+            journal
+                .read(|state| state.get::<Mission>(name))?
+                .map_or(DEFAULT_CAPS, |mission| mission.caps),
         );
         if !self.dry_run {
             if review.mission.is_private()
-                && journal.read(|state| state.get::<Elsewhere>(SOLE))?.is_none()
+                && journal.read(|state| state.get::<RemoteCustodian>(ONLY_ROW))?.is_none()
             {
-                tell_own_custodian(home, &path)?;
+                approve_at_own_custodian(home, &path)?;
             }
             let approved = Event::Approved {
                 mission: name.clone(),
@@ -118,12 +124,12 @@ impl Approve {
 
         let mut programs = Vec::new();
         for (part, program) in review.programs() {
-            let files = snapshot_files(shelf.0.open(&program.snapshot)?.0)?;
+            let files = snapshot_files(snapshots.0.open(&program.snapshot)?.0)?;
             let files = files
                 .into_iter()
                 .map(|(path, digest)| (path.display().to_string(), digest))
                 .collect();
-            programs.push(ShownProgram {
+            programs.push(ProgramSummary {
                 part,
                 arguments: &program.arguments,
                 interpreters: &program.interpreters,
@@ -131,7 +137,7 @@ impl Approve {
                 access: &program.access,
             });
         }
-        let shown = Shown {
+        let summary = Summary {
             mission: name,
             approved: !self.dry_run,
             digest: approval.terms,
@@ -147,7 +153,7 @@ impl Approve {
             limits: review.mission.limits,
             caps,
         };
-        printer.print(&shown, shown.lines())
+        printer.print(&summary, summary.lines())
     }
 
     fn caps(&self, earlier: Amounts) -> Amounts {
@@ -159,29 +165,30 @@ impl Approve {
     }
 }
 
-/// It has the same owner, so one approval serves for both.
-fn tell_own_custodian(home: &Home, mission: &Path) -> Result<(), Error> {
+/// Passes the approval on to the verifier's own custodian, which has the same owner.
+fn approve_at_own_custodian(home: &Home, mission: &Path) -> Result<(), Error> {
     let answer = crate::custodian::Custodian::own_command(home)?
         .args(["approve", "--"])
         .arg(mission)
         .stdin(Stdio::null())
         .output()?;
-    let said =
+    let message =
         String::from_utf8_lossy(&answer.stderr).trim().trim_start_matches("error: ").to_owned();
-    if answer.status.success() { Ok(()) } else { Err(Error::CustodianRefused(said)) }
+    if answer.status.success() { Ok(()) } else { Err(Error::CustodianRefused(message)) }
 }
 
-fn opening(access: &Access) -> String {
+fn access_note(access: &Access) -> String {
     if access.is_open() { format!("   WITH {access}") } else { String::new() }
 }
 
-impl Shown<'_> {
+impl Summary<'_> {
     fn lines(&self) -> Vec<String> {
         let mut lines =
             vec![format!("The mission `{}` runs these, each in the sandbox:", self.mission)];
-        for ShownProgram { part, arguments, interpreters, files, access } in &self.programs {
-            lines.push(format!("  {part:<10} {}{}", arguments.join(" "), opening(access)));
-            let installed = interpreters.iter().map(|it| (&it.path, it.digest));
+        for ProgramSummary { part, arguments, interpreters, files, access } in &self.programs {
+            lines.push(format!("  {part:<10} {}{}", arguments.join(" "), access_note(access)));
+            let installed =
+                interpreters.iter().map(|interpreter| (&interpreter.path, interpreter.digest));
             let own = files.iter().take(SHOWN_FILES).map(|(path, digest)| (path, *digest));
             lines.extend(
                 own.chain(installed)
@@ -194,7 +201,7 @@ impl Shown<'_> {
         lines.push(format!(
             "  {:<10} any that the operator sends{}",
             "candidate",
-            opening(self.candidate_access)
+            access_note(self.candidate_access)
         ));
         let Limits { time_ms, memory_bytes, processes, .. } = self.limits;
         lines.push(format!(

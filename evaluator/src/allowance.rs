@@ -1,4 +1,4 @@
-//! Whether an examination may begin, and what it may then use.
+//! Whether a verifier lets an examination begin, and the time and disk that it may then use.
 
 use std::cell::OnceCell;
 use std::time::{Duration, Instant};
@@ -10,15 +10,15 @@ use successor_runner::sandbox;
 use successor_store::Home;
 use successor_store::journal::State;
 
-use super::log::{Asked, Event, Incumbency, Log, Mission, incumbency};
-use crate::error::Error;
+use crate::error::CommonError;
+use crate::log::{AcceptedCurrent, Event, ExaminationRequest, Log, Mission, current_key};
 
 /// One examination that a verifier has agreed to.
 pub(crate) struct Allowance<'a> {
     home: &'a Home,
-    asked: Asked,
+    asked: ExaminationRequest,
     time_left: Duration,
-    /// Waiting for its turn is free.
+    /// Set when work begins, so that time spent waiting for another examination is not charged.
     started: OnceCell<Instant>,
 }
 
@@ -26,21 +26,21 @@ fn declined(objection: Objection) -> Fault {
     Fault::Declined(Party::Evaluator, objection)
 }
 
-/// The mission's account, if nothing speaks against `freeze`.
-fn weigh(
+/// The mission's caps and usage, or the verifier's objection to `freeze`.
+fn admit(
     state: &State<'_>,
     home: &Home,
     freeze: &Freeze,
-    asked: &Asked,
-) -> Result<Result<Mission, Fault>, Error> {
+    asked: &ExaminationRequest,
+) -> Result<Result<Mission, Fault>, CommonError> {
     let Some(mission) = state.get::<Mission>(&asked.mission)? else {
         return Ok(Err(declined(Objection::UnknownMission)));
     };
-    let (Mission { caps, used, .. }, incumbent) =
-        (&mission, incumbency(&asked.mission, asked.approval.incumbent, freeze.tenure));
+    let (Mission { caps, used, .. }, current) =
+        (&mission, current_key(&asked.mission, asked.approval.incumbent, freeze.tenure));
     let objections = [
         (Objection::Terms, mission.terms != asked.approval.terms),
-        (Objection::Incumbent, state.get::<Incumbency>(&incumbent)?.is_none()),
+        (Objection::Incumbent, state.get::<AcceptedCurrent>(&current)?.is_none()),
         (Objection::Unconfined, freeze.environment.isolation == Isolation::None),
         (
             Objection::Exposed,
@@ -56,27 +56,28 @@ fn weigh(
 }
 
 impl<'a> Allowance<'a> {
-    /// Logs the request either way. `fitness` is whether the freeze describes this evaluator.
+    /// Agrees or declines, and logs the answer. `matched` says whether the freeze describes this
+    /// evaluator.
     pub(crate) fn ask(
         home: &'a Home,
         freeze: &Freeze,
-        fitness: Result<(), Fault>,
-    ) -> Result<Self, Error> {
+        matched: Result<(), Fault>,
+    ) -> Result<Self, CommonError> {
         let terms = freeze.draw_terms()?;
-        let asked = Asked {
+        let asked = ExaminationRequest {
             examination_id: freeze.examination_id,
             operator: freeze.parties.operator,
             mission: freeze.institution_id.clone(),
             approval: terms.approval()?,
             release: terms.releases.candidate,
         };
-        let Mission { caps, used, .. } = home.journal::<Log>().commit(|register| {
-            let answer = fitness.and(weigh(register.state(), home, freeze, &asked)?);
-            register.append(match &answer {
+        let Mission { caps, used, .. } = home.journal::<Log>().commit(|log| {
+            let answer = matched.and(admit(log.state(), home, freeze, &asked)?);
+            log.append(match &answer {
                 Ok(_) => Event::Begun(asked.clone()),
                 Err(fault) => Event::Declined { asked: asked.clone(), fault: *fault },
             })?;
-            Ok::<_, Error>(answer)
+            Ok::<_, CommonError>(answer)
         })??;
         Ok(Self {
             home,
@@ -86,7 +87,7 @@ impl<'a> Allowance<'a> {
         })
     }
 
-    /// The first call starts the clock.
+    /// Refuses once the mission's time is used up. The first call starts the clock.
     pub(crate) fn require_time(&self) -> Result<(), Fault> {
         if self.started.get_or_init(Instant::now).elapsed() < self.time_left {
             Ok(())
@@ -95,19 +96,19 @@ impl<'a> Allowance<'a> {
         }
     }
 
-    /// Charges a blob before any of it arrives.
-    pub(crate) fn make_room(&self, bytes: u64) -> Result<(), Error> {
+    /// Charges a blob against the mission's disk cap, before the blob arrives.
+    pub(crate) fn charge_disk(&self, bytes: u64) -> Result<(), CommonError> {
         let mission = self.asked.mission.clone();
-        self.home.journal::<Log>().commit(|register| {
-            let Mission { caps, used, .. } = register.state().require(&mission)?;
+        self.home.journal::<Log>().commit(|log| {
+            let Mission { caps, used, .. } = log.state().require(&mission)?;
             if bytes > caps.disk_bytes.saturating_sub(used.disk_bytes) {
                 return Err(declined(Objection::Disk).into());
             }
-            Ok(register.append(Event::Received { mission, bytes })?)
+            Ok(log.append(Event::Received { mission, bytes })?)
         })
     }
 
-    pub(crate) fn end(&self, outcome: Result<Verdict, Fault>) -> Result<(), Error> {
+    pub(crate) fn end(&self, outcome: Result<Verdict, Fault>) -> Result<(), CommonError> {
         let elapsed_ms = self
             .started
             .get()

@@ -8,8 +8,8 @@ use successor_ipc::Printer;
 use successor_store::Home;
 use successor_store::journal::{Checkpoint, Entry};
 
-use super::log::{Amounts, Asked, Event, Log, Mission};
-use crate::error::Error;
+use super::error::Error;
+use crate::log::{Amounts, Event, ExaminationRequest, Log, Mission};
 
 #[derive(Serialize)]
 struct Listing {
@@ -23,7 +23,7 @@ pub(super) fn amounts(Amounts { examinations, time_ms, disk_bytes }: &Amounts) -
     format!("{examinations} examinations, {time} and {}", ByteSize(*disk_bytes).display().iec())
 }
 
-pub(super) fn log(home: &Home, printer: Printer) -> Result<(), Error> {
+pub(super) fn run(home: &Home, printer: Printer) -> Result<(), Error> {
     let (journal, mut entries) = (home.journal::<Log>(), Vec::new());
     let checkpoint = journal.verify(|entry, _| entries.push(entry))?;
     let log = Listing {
@@ -31,12 +31,16 @@ pub(super) fn log(home: &Home, printer: Printer) -> Result<(), Error> {
         entries,
         missions: journal.read(|state| state.with_prefix("", usize::MAX))?,
     };
-    let entries = log
-        .entries
-        .iter()
-        .map(|it| format!("{:>4}  {}  {}", it.sequence, it.time.to_seconds(), describe(&it.event)));
-    let missions = log.missions.iter().map(|it| {
-        format!("`{}` has used {}, of {}.", it.name, amounts(&it.used), amounts(&it.caps))
+    let entries = log.entries.iter().map(|entry| {
+        format!("{:>4}  {}  {}", entry.sequence, entry.time.to_seconds(), describe(&entry.event))
+    });
+    let missions = log.missions.iter().map(|mission| {
+        format!(
+            "`{}` has used {}, of {}.",
+            mission.name,
+            amounts(&mission.used),
+            amounts(&mission.caps)
+        )
     });
     printer.print(
         &log,
@@ -47,7 +51,7 @@ pub(super) fn log(home: &Home, printer: Printer) -> Result<(), Error> {
 }
 
 fn describe(event: &Event) -> String {
-    let about = |Asked { examination_id, mission, approval, release, .. }: &Asked| {
+    let about = |ExaminationRequest { examination_id, mission, approval, release, .. }: &ExaminationRequest| {
         format!(
             "{} of `{mission}` ({}), release {}",
             examination_id.short(),

@@ -1,0 +1,52 @@
+//! Approving a mission from its file.
+
+use std::path::{Path, PathBuf};
+
+use successor_protocol::ledger::Approval;
+use successor_protocol::mission::Workloads;
+use successor_protocol::{Name, limits};
+use successor_runner::missions::{Discard, MissionFile, Mistake, Packer, Review, Unfreezable};
+use successor_store::{Home, private};
+
+use crate::corpora::Corpus;
+use crate::error::CommonError;
+use crate::ledger::{Event, Ledger};
+
+/// Why a mission was not approved.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[error(transparent)]
+    Common(CommonError),
+    #[error("{}, line {}: {}", .0.display(), .1.line, .1)]
+    Mission(PathBuf, Mistake),
+    #[error(transparent)]
+    Unfreezable(#[from] Unfreezable),
+    #[error("there is no corpus `{0}`")]
+    UnknownCorpus(Name),
+}
+
+impl<E: Into<CommonError>> From<E> for Error {
+    fn from(error: E) -> Self {
+        Self::Common(error.into())
+    }
+}
+
+/// Approves the mission in the file at `path`, with its programs as they are now. Nothing is run.
+pub(crate) fn approve(home: &Home, path: &Path) -> Result<(Review, Approval), Error> {
+    let path = MissionFile::locate(path);
+    let file = MissionFile::parse(&private::read_up_to(&path, limits::MISSION_BYTES)?)
+        .map_err(|mistake| Error::Mission(path.clone(), mistake))?;
+    let review =
+        Review::new(file, &Packer::beside(&path, &Home::exists_at, Vec::new())?, &Discard)?;
+    let (name, approval) = (review.file.name.clone(), review.approval()?);
+    home.journal::<Ledger>().commit(|transaction| {
+        if let Workloads::Corpus(corpus) = &review.mission.workloads {
+            transaction
+                .state()
+                .get::<Corpus>(corpus)?
+                .ok_or_else(|| Error::UnknownCorpus(corpus.clone()))?;
+        }
+        Ok::<_, Error>(transaction.append(Event::Approved { name, approval })?)
+    })?;
+    Ok((review, approval))
+}

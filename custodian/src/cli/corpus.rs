@@ -1,0 +1,150 @@
+//! `corpus`: the commands for private corpora.
+
+use std::path::PathBuf;
+
+use clap::Subcommand;
+use serde::Serialize;
+use successor_protocol::{Digest, Name};
+use successor_store::Home;
+
+use super::context::Context;
+use super::error::Error;
+use crate::corpora::Corpus;
+use crate::curation;
+use crate::ledger::Ledger;
+
+#[derive(Subcommand)]
+pub(super) enum CorpusCommand {
+    /// Copy a folder with one case in each file into this home
+    #[command(
+        after_help = "Examples:\n  successor-custodian corpus add tickets cases --labels answers"
+    )]
+    Add {
+        /// What missions will call it
+        name: Name,
+        /// The cases
+        #[arg(value_name = "DIR")]
+        cases: PathBuf,
+        /// Each case's expected output, in a file of the same name; the extension may differ
+        #[arg(long, value_name = "DIR")]
+        labels: Option<PathBuf>,
+        /// How many examinations may draw from it. Each gives a little of it away
+        #[arg(long, value_name = "N", default_value_t = 50)]
+        quota: u32,
+    },
+    /// Show how many cases and examinations each corpus has left
+    #[command(after_help = "Examples:\n  successor-custodian corpus list")]
+    List,
+    /// Set how many examinations, in all, may draw from a corpus
+    #[command(after_help = "Examples:\n  successor-custodian corpus quota tickets 100")]
+    Quota {
+        /// The corpus
+        name: Name,
+        /// The new quota; 0 closes it
+        #[arg(value_name = "N")]
+        quota: u32,
+    },
+    /// Never draw these cases again
+    #[command(after_help = "Examples:\n  successor-custodian corpus retire tickets 0017.txt")]
+    Retire {
+        /// The corpus
+        name: Name,
+        /// Their paths in the folder that was added
+        #[arg(value_name = "CASE", required = true)]
+        cases: Vec<String>,
+    },
+}
+
+#[derive(Serialize)]
+struct Status {
+    name: Name,
+    digest: Digest,
+    labels: bool,
+    cases: usize,
+    retired: usize,
+    cases_left: usize,
+    quota: u32,
+    examinations: u32,
+    examinations_left: u32,
+}
+
+impl From<Corpus> for Status {
+    fn from(corpus: Corpus) -> Self {
+        let (cases_left, examinations_left) =
+            (corpus.left(), corpus.quota.saturating_sub(corpus.draws));
+        let Corpus {
+            name, manifest: digest, has_labels: labels, cases, retired, quota, draws, ..
+        } = corpus;
+        Self {
+            name,
+            digest,
+            labels,
+            cases,
+            retired,
+            cases_left,
+            quota,
+            examinations: draws,
+            examinations_left,
+        }
+    }
+}
+
+impl Status {
+    fn line(&self) -> String {
+        let Self { name, cases, cases_left, quota, examinations_left, .. } = self;
+        let labels = if self.labels { "labelled" } else { "unlabelled" };
+        format!(
+            "{name}: {cases_left} of {cases} {labels} cases left, and {examinations_left} of {quota} examinations"
+        )
+    }
+}
+
+impl CorpusCommand {
+    pub(super) fn run(&self, context: &Context) -> Result<(), Error> {
+        let (corpus, note) = match self {
+            Self::List => return list(context),
+            Self::Add { name, cases, labels, quota } => {
+                let (corpus, copies) = curation::add(
+                    &context.home(Home::open_or_create_within)?,
+                    name,
+                    cases,
+                    labels.as_deref(),
+                    *quota,
+                )?;
+                let copies = if copies > 0 {
+                    format!("Files left out as copies: {copies}. ")
+                } else {
+                    String::new()
+                };
+                let advice =
+                    "Move the originals out of any candidate's reach, then `approve` a mission.";
+                (corpus, Some(format!("{copies}{advice}")))
+            }
+            Self::Quota { name, quota } => {
+                (curation::set_quota(&context.home(Home::open)?, name, *quota)?, None)
+            }
+            Self::Retire { name, cases } => {
+                (curation::retire(&context.home(Home::open)?, name, cases)?, None)
+            }
+        };
+        let status = Status::from(corpus);
+        context.print(&status, [status.line()].into_iter().chain(note))
+    }
+}
+
+fn list(context: &Context) -> Result<(), Error> {
+    #[derive(Serialize)]
+    struct Listing {
+        corpora: Vec<Status>,
+    }
+    let corpora = context
+        .home(Home::open)?
+        .journal::<Ledger>()
+        .read(|state| state.with_prefix::<Corpus>("", usize::MAX))?;
+    let listing = Listing { corpora: corpora.into_iter().map(Status::from).collect() };
+    let none = listing
+        .corpora
+        .is_empty()
+        .then(|| "There is no corpus yet. `corpus add` makes one.".to_owned());
+    context.print(&listing, listing.corpora.iter().map(Status::line).chain(none))
+}
