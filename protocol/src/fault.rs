@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::limits;
+use crate::v2::Format;
 
 /// The process in which a fault arose.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
@@ -332,4 +333,35 @@ pub enum Fault {
     /// The operator's home is paused.
     #[error("this home is paused")]
     Paused,
+    // A released peer cannot read the codes from here on. See `in_protocol`.
+    /// A party speaks only protocol 1, which will not do for this examination.
+    #[error("the {0} is of an earlier release, and must be upgraded for this examination")]
+    PeerOutdated(Party),
+    /// A party's home was last written by a later release.
+    #[error("the {0}'s home was written by a newer successor")]
+    NewerVersion(Party),
+    /// Another process holds a lock on a party's journal, and does not give it up.
+    #[error("the {0}'s journal is locked by another process")]
+    HomeLocked(Party),
+    /// A party met a bug of its own.
+    #[error("the {0} met an internal error")]
+    InternalError(Party),
+}
+
+impl Fault {
+    /// The nearest code that a peer which speaks `protocol` can read.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn in_protocol(self, protocol: Format) -> Self {
+        const EBUSY: OsError = OsError(16);
+        match self {
+            _ if protocol > Format::One => self,
+            Self::PeerOutdated(party) | Self::NewerVersion(party) => {
+                Self::PeerFailed(party, Breach::Malformed)
+            }
+            Self::HomeLocked(party) => Self::HostFailed(party, EBUSY),
+            Self::InternalError(party) => Self::PeerFailed(party, Breach::Closed),
+            released => released,
+        }
+    }
 }

@@ -3,52 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::custody::{Closing, Commitment, DrawTerms, Nonce};
-use crate::fault::Fault;
-use crate::receipt::Failure;
 use crate::trust::Role;
-use crate::{Digest, Id, Name, Record, Signed, Timestamp, Version};
+use crate::{Digest, Id, Name, Record, Timestamp, Version};
 
-/// One entry's event. `C` is a change to a corpus, which only its custodian needs to understand.
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub enum Event<C> {
-    /// It promised a draw, and counted the attempt.
-    Committed {
-        /// What it was told.
-        terms: Box<DrawTerms>,
-        /// Its promise.
-        commitment: Box<Signed<Commitment>>,
-    },
-    /// A draw ended.
-    Ended {
-        /// Which.
-        examination_id: Id,
-        /// How.
-        ending: Ending,
-    },
-    /// It gave workloads away.
-    Revealed {
-        /// Whose.
-        examination_id: Id,
-        /// How many.
-        extent: Extent,
-    },
-    /// It approved a mission.
-    Approved {
-        /// The mission's name.
-        name: Name,
-        /// What it approved.
-        approval: Approval,
-    },
-    /// It added or changed a corpus.
-    Corpus {
-        /// Which.
-        name: Name,
-        /// How.
-        change: C,
-    },
-}
+pub use crate::v1::{Closed, Ending, Event};
 
 /// A mission's terms and an incumbent, by digest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,30 +16,6 @@ pub struct Approval {
     pub terms: Digest,
     /// The release that plays Current.
     pub incumbent: Digest,
-}
-
-/// How a draw ended.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Ending {
-    /// With a verdict.
-    Closed(Box<Closed>),
-    /// Without one.
-    Aborted(Fault),
-}
-
-/// A draw that got its verdict.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Closed {
-    /// The operator's share of the randomness.
-    pub nonce: Signed<Nonce>,
-    /// The custodian's account.
-    pub closing: Signed<Closing>,
-    /// The index of each draw that was served. The others were duplicates.
-    pub draws: Vec<u32>,
-    /// The gates that were broken on the last one.
-    pub failures: Vec<Failure>,
 }
 
 /// How much a reveal gave away.

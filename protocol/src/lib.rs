@@ -7,6 +7,7 @@
 #![forbid(unsafe_code)]
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
+pub mod builtin;
 pub mod canonical;
 pub mod custody;
 pub mod decision;
@@ -18,7 +19,7 @@ pub mod freeze;
 pub mod ledger;
 pub mod limits;
 pub mod messages;
-pub mod metrics;
+
 pub mod mission;
 pub mod program;
 pub mod proof;
@@ -27,7 +28,10 @@ pub mod replication;
 pub mod rule;
 pub mod separation;
 pub mod trust;
+#[doc(hidden)]
+pub mod v2;
 
+mod compat;
 mod digest;
 mod keys;
 mod name;
@@ -36,8 +40,10 @@ mod signed;
 mod system;
 mod text;
 mod time;
+mod v1;
 mod version;
 
+pub use builtin as metrics;
 pub use digest::{Digest, Hasher};
 pub use keys::{PublicKey, SecretKey, Signature};
 pub use name::{Id, Name};

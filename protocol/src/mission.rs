@@ -1,6 +1,5 @@
 //! The terms of an examination: where workloads come from, what is correct, and the limits.
 
-use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
@@ -10,29 +9,13 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::metrics::{self, Family};
-use crate::program::{Access, Program};
-use crate::rule::{Expectation, Rule};
+use crate::builtin::Family;
+use crate::program::Program;
 use crate::text::{InvalidText, text_form};
-use crate::{Digest, Name, canonical, limits};
+use crate::{Digest, Name, limits};
 
-/// Everything about an examination but the systems in it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Mission {
-    /// Where workloads come from.
-    pub workloads: Workloads,
-    /// What makes an output correct.
-    pub check: Check,
-    /// Public inputs that every system must pass first. They are not timed.
-    pub cases: Vec<Case>,
-    /// How measurements become a verdict.
-    pub rule: Rule,
-    /// What a run may use.
-    pub limits: Limits,
-    /// How long its proofs count.
-    pub valid_for_ms: u64,
-}
+pub use crate::compat::validate_terms;
+pub use crate::v1::{Check, Mission};
 
 /// A public input.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -84,16 +67,21 @@ impl Workloads {
             _ => &[],
         }
     }
-}
 
-/// What makes an output correct.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Check {
-    /// It equals the incumbent's.
-    Equal(Equality),
-    /// A checker accepts it.
-    Program(Program),
+    /// `checker` and the generator, each under that name.
+    pub(crate) fn tools_with<'a>(
+        &'a self,
+        checker: Option<&'a Program>,
+    ) -> impl Iterator<Item = (&'static str, &'a Program)> {
+        let generator =
+            if let Self::Generator { program, .. } = self { Some(program) } else { None };
+        let tools = [("checker", checker), ("generator", generator)];
+        tools.into_iter().filter_map(|(name, program)| Some((name, program?)))
+    }
+
+    pub(crate) fn generator_mut(&mut self) -> Option<&mut Program> {
+        if let Self::Generator { program, .. } = self { Some(program) } else { None }
+    }
 }
 
 /// When two outputs count as the same.
@@ -242,6 +230,9 @@ pub enum InvalidTerms {
     /// A group does not have its candidate once, or its rule is not shared among its members.
     #[error("the candidate, its group and the rule's shares do not fit together")]
     Group,
+    /// A record holds something that its format cannot express, or names a rule of another format.
+    #[error("the terms or the rule do not belong to the record's format")]
+    Format,
 }
 
 pub(crate) fn within(
@@ -253,93 +244,4 @@ pub(crate) fn within(
         return Err(InvalidTerms::OutOfRange { what, value, allowed });
     }
     Ok(())
-}
-
-/// Refuses a rule, limits or families that are out of bounds, or that leave a family undrawn.
-pub fn validate_terms(rule: &Rule, limits: &Limits, families: &[Name]) -> Result<(), InvalidTerms> {
-    rule.validate()?;
-    limits.validate()?;
-    let count = families.len() as u64;
-    within("the number of families", count, 0..=limits::FAMILIES as u64)?;
-    let room = count..=limits::UNITS.into();
-    within("with these families, the least number of units", rule.min_units.into(), room)?;
-    let mut seen = BTreeSet::new();
-    match families.iter().find(|family| !seen.insert(*family)) {
-        Some(repeated) => Err(InvalidTerms::RepeatedFamily(repeated.clone())),
-        None => Ok(()),
-    }
-}
-
-impl Mission {
-    /// Thirty days.
-    pub const USUAL_VALIDITY_MS: u64 = 30 * 24 * 3_600_000;
-
-    /// H(`mission`, terms).
-    pub fn digest(&self) -> Result<Digest, canonical::Error> {
-        Digest::of("mission", self)
-    }
-
-    /// The same terms, asking `expect` of one candidate.
-    #[must_use]
-    pub fn asking(&self, expect: Expectation) -> Self {
-        Self { rule: Rule { expect, shares: 1, ..self.rule }, ..self.clone() }
-    }
-
-    /// What a verifier or a custodian approves: the mission under this `name`, with its `beta`, and
-    /// with what `candidates` are given. The name is in it because attempts are counted by name.
-    pub fn approval(
-        &self,
-        name: &Name,
-        beta: Option<Digest>,
-        candidates: &Access,
-    ) -> Result<Digest, canonical::Error> {
-        Digest::of("approval", &(name, self.asking(Expectation::Advantage), beta, candidates))
-    }
-
-    /// Whether its workloads can be drawn again, so that no figure may tell them apart.
-    pub fn is_private(&self) -> bool {
-        matches!(self.workloads, Workloads::Corpus(_))
-    }
-
-    /// Whether an output scores 1 for being equal to its label, and otherwise 0.
-    pub fn is_scored_by_labels(&self) -> bool {
-        self.rule.score.is_some() && matches!(self.check, Check::Equal(_))
-    }
-
-    /// Its checker and its generator, each under that name.
-    pub fn tools(&self) -> impl Iterator<Item = (&'static str, &Program)> {
-        let checker = match &self.check {
-            Check::Program(program) => Some(("checker", program)),
-            Check::Equal(_) => None,
-        };
-        let generator = match &self.workloads {
-            Workloads::Generator { program, .. } => Some(("generator", program)),
-            _ => None,
-        };
-        checker.into_iter().chain(generator)
-    }
-
-    /// Whether it is `streaming-metrics-v1`.
-    pub fn is_built_in(&self) -> bool {
-        matches!(self.workloads, Workloads::StreamingMetrics { .. })
-    }
-
-    /// Refuses terms that are out of bounds.
-    pub fn validate(&self) -> Result<(), InvalidTerms> {
-        if let Workloads::StreamingMetrics { max_events } = self.workloads {
-            let is_unchanged = metrics::MAX_EVENTS.contains(&max_events)
-                && *self == metrics::mission(max_events, self.rule.expect);
-            return if is_unchanged { Ok(()) } else { Err(InvalidTerms::NotBuiltIn) };
-        }
-        if self.is_scored_by_labels() && !self.is_private() {
-            return Err(InvalidTerms::NoScorer);
-        }
-        within("the number of cases", self.cases.len() as u64, 0..=limits::CASES as u64)?;
-        within(
-            "the proofs' validity, in milliseconds,",
-            self.valid_for_ms,
-            1..=limits::VALIDITY_MS,
-        )?;
-        validate_terms(&self.rule, &self.limits, self.workloads.families())
-    }
 }

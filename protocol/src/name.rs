@@ -14,6 +14,11 @@ impl Id {
         Self(uuid::Builder::from_random_bytes(bytes).into_uuid())
     }
 
+    /// An id that is no version 4 UUID, so that no random one equals it.
+    pub(crate) const fn reserved(number: u128) -> Self {
+        Self(uuid::Uuid::from_u128(number))
+    }
+
     /// The first eight digits, which commands accept in place of the whole.
     pub fn short(self) -> String {
         format!("{:08x}", self.0.as_fields().0)

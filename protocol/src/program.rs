@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::metrics::Engine;
-use crate::mission::{Check, Mission, Workloads};
+use crate::builtin::Engine;
 use crate::{Digest, Name, PerSystem, Version, canonical};
 
 /// A command and everything it runs on.
@@ -24,26 +23,14 @@ pub struct Program {
     pub access: Access,
 }
 
-impl Program {
-    /// Every program of an examination, to be changed: the systems, the checker and the generator.
-    pub fn all_mut<'a>(
-        PerSystem { current, beta, candidate }: &'a mut PerSystem<Release>,
-        mission: &'a mut Mission,
-    ) -> impl Iterator<Item = &'a mut Self> {
-        let releases = [Some(current), beta.as_mut(), Some(candidate)].into_iter().flatten();
-        let systems = releases.filter_map(|release| match &mut release.implementation {
+impl PerSystem<Release> {
+    /// The programs of those that are commands, to be changed.
+    pub(crate) fn programs_mut(&mut self) -> impl Iterator<Item = &mut Program> {
+        let releases = [Some(&mut self.current), self.beta.as_mut(), Some(&mut self.candidate)];
+        releases.into_iter().flatten().filter_map(|release| match &mut release.implementation {
             Implementation::Command(program) => Some(program),
             Implementation::Engine(_) => None,
-        });
-        let checker = match &mut mission.check {
-            Check::Program(program) => Some(program),
-            _ => None,
-        };
-        let generator = match &mut mission.workloads {
-            Workloads::Generator { program, .. } => Some(program),
-            _ => None,
-        };
-        systems.chain(checker).chain(generator)
+        })
     }
 }
 

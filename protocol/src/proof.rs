@@ -1,17 +1,13 @@
 //! What a verifier states about one release. A proof admits nothing and grants nothing.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::decision::Decision;
-use crate::freeze::{Freeze, Isolation};
-use crate::receipt::{Custody, Gate, Receipt, Shortage};
-use crate::rule::{Expectation, Verdict};
+use crate::freeze::Isolation;
 use crate::trust::{Provenance, Role};
-use crate::{Digest, Name, Record, System, Timestamp, Version, canonical};
+use crate::{Digest, Name, Record, Timestamp};
 
 /// Something that can be proved of a release.
 #[derive(
@@ -203,90 +199,4 @@ impl Record for Proof {
 /// The costs that no examination can measure.
 pub fn unmeasured_costs() -> BTreeSet<Name> {
     ["money", "review-time"].map(Name::fixed).into()
-}
-
-impl Receipt {
-    /// The proofs that follow from this receipt: the incumbent's and the candidate's, where there
-    /// is something to say. Its own `proofs` are not looked at.
-    pub fn implied_proofs(
-        &self,
-        freeze: &Freeze,
-    ) -> Result<Vec<Decision<Proof>>, canonical::Error> {
-        let releases = freeze.systems.try_map(|_, release| release.digest())?;
-        let rivals = [
-            (ComparatorFamily::Incumbent, Some(releases.current)),
-            (ComparatorFamily::Simple, releases.beta),
-        ];
-        let rivals = rivals.into_iter().filter_map(|(family, release)| Some((family, release?)));
-        let mut proofs = Vec::new();
-        for (system, release, comparators) in [
-            (System::Current, releases.current, BTreeMap::new()),
-            (System::Candidate, releases.candidate, rivals.collect()),
-        ] {
-            let claims = self.claims_of(system);
-            if claims.is_empty() {
-                continue;
-            }
-            let terms = Proof {
-                release,
-                mission: freeze.mission.asking(Expectation::Advantage).digest()?,
-                environment: freeze.environment.digest()?,
-                isolation: freeze.environment.isolation,
-                claims,
-                comparators,
-                evidence: [self.freeze].into(),
-                provenance: self.provenance(freeze),
-                disclosure: self.disclosure.clone(),
-                unknown_costs: unmeasured_costs(),
-                issued_at: self.issued_at,
-                valid_until: (self.issued_at)
-                    .after(Duration::from_millis(freeze.mission.valid_for_ms)),
-            };
-            proofs.push(Decision {
-                schema_version: Version,
-                operator: freeze.parties.operator,
-                institution_id: freeze.institution_id.clone(),
-                decision_id: Name::from(freeze.examination_id).and(system),
-                terms,
-            });
-        }
-        Ok(proofs)
-    }
-
-    /// Independence takes the operator's attestation, separate custody and a disclosure.
-    pub fn provenance(&self, freeze: &Freeze) -> Provenance {
-        let is_apart =
-            self.custody == Custody::Separate && self.disclosure != Disclosure::withheld();
-        if is_apart { freeze.verifier_provenance } else { Provenance::Local }
-    }
-
-    /// A wrong output counts whatever the workloads were. Anything else takes a counted attempt on
-    /// hidden ones.
-    fn claims_of(&self, system: System) -> BTreeMap<Claim, Finding> {
-        let failures = &self.measurements.failures;
-        let was_wrong = failures.iter().any(|failure| {
-            failure.system == system
-                && matches!(failure.cause.gate(), Gate::Correctness | Gate::Rejection)
-        });
-        let counts =
-            self.commitment.unverified().attempt.is_some() && !self.closing.unverified().benchmark;
-        let was_finished =
-            failures.is_empty() && self.measurements.shortage != Some(Shortage::Time);
-
-        let mut claims = BTreeMap::new();
-        if was_wrong {
-            claims.insert(Claim::Correctness, Finding::Failed);
-        } else if counts && was_finished {
-            claims.insert(Claim::Correctness, Finding::Passed);
-        }
-        if counts && system == System::Candidate {
-            let advantage = match self.assessment.verdict {
-                Verdict::LocalAdvantage => Finding::Passed,
-                Verdict::InsufficientEvidence => Finding::Inconclusive,
-                _ => Finding::Failed,
-            };
-            claims.insert(Claim::Advantage, advantage);
-        }
-        claims
-    }
 }

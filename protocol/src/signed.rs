@@ -79,7 +79,20 @@ impl<T: Record> Signed<T> {
     }
 }
 
+impl<T> Signed<T> {
+    /// The same record with its payload in another type, which must be written the same way.
+    pub(crate) fn convert<U: From<T>>(self) -> Signed<U> {
+        let Self { domain, principal, payload, signature } = self;
+        Signed { domain, principal, payload: payload.into(), signature }
+    }
+}
+
 impl<T> Verified<T> {
+    /// See [`Signed::convert`].
+    pub(crate) fn convert<U: From<T>>(self) -> Verified<U> {
+        Verified { record: self.record.convert(), anchor: self.anchor, digest: self.digest }
+    }
+
     /// The digest that was signed, which is the record's identity.
     pub fn digest(&self) -> Digest {
         self.digest

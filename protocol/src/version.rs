@@ -17,9 +17,7 @@ impl<'de, const N: u64> Deserialize<'de> for Version<N> {
     fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
         match u64::deserialize(source)? {
             version if version == N => Ok(Self),
-            version => Err(D::Error::custom(format_args!(
-                "unknown version {version}; this release of successor reads version {N}"
-            ))),
+            version => Err(D::Error::custom(unknown("version", version, N))),
         }
     }
 }
@@ -32,4 +30,13 @@ impl<const N: u64> JsonSchema for Version<N> {
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         json_schema!({"const": N})
     }
+}
+
+/// The words by which every reader says that a file is ahead of it.
+pub(crate) const NEWER: &str = "it was written by a newer successor";
+
+/// Says why the version or the rule with this `number` cannot be read.
+pub(crate) fn unknown(noun: &str, number: u64, latest: u64) -> String {
+    let cause = if number > latest { format!(": {NEWER}") } else { String::new() };
+    format!("unknown {noun} {number}{cause}; this release reads up to {noun} {latest}")
 }

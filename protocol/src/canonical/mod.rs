@@ -6,13 +6,18 @@
 mod read;
 mod write;
 
+use std::fmt::Display;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use serde_path_to_error::{Path, Segment};
 
 pub use write::encode;
 
 use crate::limits;
+use crate::v2::Format;
+use crate::version::NEWER;
 
 /// Why bytes or a value are not acceptable JSON. The text names the place.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -31,6 +36,25 @@ pub enum Error {
     #[error("the JSON is not in canonical form")]
     NotCanonical,
 }
+
+impl Error {
+    /// Whether a later release of successor wrote the document.
+    pub fn is_newer(&self) -> bool {
+        // serde carries a nested reader's error only as text.
+        matches!(self, Self::Shape(text) if text.contains(NEWER))
+    }
+
+    /// Whether the document has a field or a kind of record that this release does not know.
+    #[doc(hidden)]
+    pub fn names_something_unknown(&self) -> bool {
+        let marks = ["unknown field", "unknown variant", UNKNOWN_KIND, NEWER];
+        matches!(self, Self::Shape(text) if marks.iter().any(|mark| text.contains(mark)))
+    }
+}
+
+/// What a reader of our own says of a `domain` that it does not know.
+#[doc(hidden)]
+pub const UNKNOWN_KIND: &str = "names no kind of";
 
 /// Encodes `value`.
 pub fn to_bytes<T: Serialize + ?Sized>(value: &T) -> Result<Vec<u8>, Error> {
@@ -75,7 +99,28 @@ pub fn from_canonical_bytes<T: Serialize + DeserializeOwned>(bytes: &[u8]) -> Re
 
 /// Reads a typed record from a JSON tree.
 pub fn from_value<T: DeserializeOwned>(value: &Value) -> Result<T, Error> {
-    serde_path_to_error::deserialize(value).map_err(|error| Error::Shape(error.to_string()))
+    serde_path_to_error::deserialize(value)
+        .map_err(|error| shape_error(value, error.path(), &error))
+}
+
+/// Tells a record of a later release from a malformed one, by the versions of the records that
+/// lie around the `place` of the error.
+fn shape_error(root: &Value, place: &Path, error: &dyn Display) -> Error {
+    let (mut around, mut version) = (Some(root), 0);
+    let mut segments = place.iter();
+    while let Some(value) = around {
+        version = version.max(value["schema_version"].as_u64().unwrap_or(0));
+        around = match segments.next() {
+            Some(Segment::Seq { index }) => value.get(index),
+            Some(Segment::Map { key } | Segment::Enum { variant: key }) => value.get(key),
+            _ => None,
+        };
+    }
+    let plain = Error::Shape(error.to_string());
+    // Format 2 gains fields and keeps its number, and a later format may differ in any way.
+    let is_newer =
+        version > Format::LATEST.into() || (version > 1 && plain.names_something_unknown());
+    if is_newer && !plain.is_newer() { Error::Shape(format!("{NEWER}: {plain}")) } else { plain }
 }
 
 /// The limits on a tree, which reading and writing count in the same way.

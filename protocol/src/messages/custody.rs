@@ -69,7 +69,7 @@ pub enum Request {
     /// until a reveal.
     Exhibit {
         /// What it is.
-        exhibit: Exhibit,
+        exhibit: FailureFile,
         /// Its length.
         size: u64,
     },
@@ -84,10 +84,13 @@ pub enum Request {
     Abort(Fault),
 }
 
-/// Something that a run left behind.
+pub use FailureFile as Exhibit;
+
+/// Something that a failed run left behind.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub enum Exhibit {
+#[schemars(rename = "Exhibit")]
+pub enum FailureFile {
     /// A system's stdout.
     Output(System),
     /// A system's stderr.

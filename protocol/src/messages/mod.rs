@@ -42,8 +42,12 @@ pub trait Conversation {
 
     /// The state after `message`, if the table allows it in `state`.
     fn after(state: &str, message: &str) -> Option<&'static str> {
-        let applies = |from| from == state || (from == ANY && state != END);
-        let turn = Self::TURNS.iter().find(|(from, name, _)| *name == message && applies(*from));
-        turn.map(|(_, _, next)| *next)
+        next_state(Self::TURNS, state, message)
     }
+}
+
+pub(crate) fn next_state(turns: &[Turn], state: &str, message: &str) -> Option<&'static str> {
+    let applies = |from| from == state || (from == ANY && state != END);
+    let turn = turns.iter().find(|(from, name, _)| *name == message && applies(*from));
+    turn.map(|(_, _, next)| *next)
 }

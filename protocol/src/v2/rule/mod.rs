@@ -14,50 +14,19 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use comparison::Comparison;
-pub use difference::{Difference, Shown};
+pub use difference::Difference;
 pub use signed_rank::ErrorRate;
 
+use super::{Measurements, RuleNumber, Unit};
 use crate::mission::{InvalidTerms, within};
-use crate::receipt::{Failure, Measurements, Shortage, Unit};
+use crate::receipt::{Failure, Shortage};
+use crate::rule::{Expectation, Irregularity, Scoring, Verdict};
 use crate::{Score, System, limits};
-
-/// A speed-up of exactly 1, in basis points.
-pub const EQUAL_BPS: u64 = 10_000;
-
-/// The question that an examination answers.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Expectation {
-    /// Is the candidate better than every comparator by the margin? This spends an attempt.
-    #[default]
-    Advantage,
-    /// Is it no worse than the incumbent by the margin? This spends none.
-    NoRegression,
-}
-
-/// Which scores are better.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Direction {
-    /// Lower ones.
-    Min,
-    /// Higher ones.
-    Max,
-}
-
-/// How scores are compared.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Scoring {
-    /// Which are better.
-    pub direction: Direction,
-    /// The margin as a score. Without one, it is `margin_bps` of the comparator's mean.
-    pub margin: Option<Score>,
-}
 
 /// The parameters of the rule, fixed in the freeze.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Rule {
     /// The question.
     pub expect: Expectation,
@@ -91,28 +60,10 @@ impl Default for Rule {
     }
 }
 
-/// The outcome of an examination.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
-pub enum Verdict {
-    /// The candidate broke a gate.
-    Fail,
-    /// It beat every comparator by the margin.
-    LocalAdvantage,
-    /// It is within the margin of the best comparator.
-    Tie,
-    /// The incumbent is the best comparator, and was shown better.
-    RetainIncumbent,
-    /// Beta is the best comparator, and was shown better.
-    RetainAlternative,
-    /// Looks or time ran out, or a comparator failed.
-    InsufficientEvidence,
-}
-
 /// What the rule makes of a set of measurements.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Assessment {
     /// The outcome.
     pub verdict: Verdict,
@@ -200,18 +151,6 @@ fn after_failures(failures: &[Failure]) -> Option<Assessment> {
     (!failures.is_empty()).then(|| Assessment::without_ratio(verdict))
 }
 
-/// A way in which measurements depart from the rule's schedule of looks.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Irregularity {
-    /// Measuring went on after a look had decided, or past the last look.
-    #[error("measuring went on after it should have ended at {0} units")]
-    Continued(usize),
-    /// Measuring stopped where the rule has no reason to.
-    #[error("measuring stopped at {0} units, where the rule does not stop")]
-    Stopped(usize),
-}
-
 impl Rule {
     /// Refuses parameters that are out of bounds.
     pub fn validate(&self) -> Result<(), InvalidTerms> {
@@ -251,8 +190,7 @@ impl Rule {
         ErrorRate::FIVE_PERCENT.divided(share * self.looks().count() as u128)
     }
 
-    /// Whether measuring ends with these units: this is a look, and it decides or is the last.
-    pub fn ends_at(&self, attempt: Option<u32>, units: &[Unit]) -> bool {
+    fn ends_at(&self, attempt: Option<u32>, units: &[Unit]) -> bool {
         self.looks().any(|look| look == units.len())
             && (units.len() == self.max_units as usize
                 || self.decides(&self.look(Some(self.error_rate(attempt)), units)))
@@ -288,10 +226,31 @@ impl Rule {
     }
 }
 
-/// The verdict on a finished examination.
-///
-/// The error rate only holds if measuring stopped where the rule says, so that is checked too.
-pub fn assess(
+/// Signed verdicts are recomputed for ever, so what a released number computes must never change.
+impl RuleNumber {
+    /// Whether measuring ends with these units: this is a look, and it decides or is the last.
+    pub fn ends_at(self, rule: &Rule, attempt: Option<u32>, units: &[Unit]) -> bool {
+        match self {
+            Self::One | Self::Two => rule.ends_at(attempt, units),
+        }
+    }
+
+    /// The verdict on a finished examination.
+    ///
+    /// The error rate only holds if measuring stopped where the rule says, so that is checked too.
+    pub fn assess(
+        self,
+        rule: &Rule,
+        attempt: Option<u32>,
+        measurements: &Measurements,
+    ) -> Result<Assessment, Irregularity> {
+        match self {
+            Self::One | Self::Two => assess(rule, attempt, measurements),
+        }
+    }
+}
+
+fn assess(
     rule: &Rule,
     attempt: Option<u32>,
     measurements: &Measurements,

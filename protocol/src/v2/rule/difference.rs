@@ -7,29 +7,19 @@ use serde::{Deserialize, Serialize};
 
 use super::sign::QUANTILE_UNIT;
 use super::signed_rank::ErrorRate;
-use super::{Contrast, Direction, Rule, Scoring};
-use crate::receipt::Unit;
+use super::{Contrast, Rule};
+use crate::rule::{Direction, Scoring, Shown};
+use crate::v2::Unit;
 use crate::{Name, Score, System};
 
 /// Differences that were not seen, but are counted into the spread at the largest size that was.
 /// With four, equal 0/1 scores get the exact binomial bound, and never an interval of no width.
 const UNSEEN: u128 = 4;
 
-/// What the sign test makes of the units on which two systems differ.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Shown {
-    /// The candidate is more often the better.
-    Better,
-    /// The comparator is.
-    Worse,
-    /// It could be luck.
-    Neither,
-}
-
 /// The candidate's score against one comparator's.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Difference {
     /// The mean of the candidate's score less the comparator's, whichever direction is better.
     pub difference: Score,

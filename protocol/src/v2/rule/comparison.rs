@@ -8,14 +8,16 @@ use serde::{Deserialize, Serialize};
 
 use super::ratio::Ratio;
 use super::signed_rank::{ErrorRate, WalshAverages};
-use super::{Contrast, EQUAL_BPS, Rule};
-use crate::receipt::Unit;
+use super::{Contrast, Rule};
+use crate::rule::EQUAL_BPS;
+use crate::v2::Unit;
 use crate::{Name, System};
 
 /// The candidate's speed-up over one comparator, in basis points: 10000 is equal, 20000 is twice
 /// as fast.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Comparison {
     /// The Hodges–Lehmann estimate, which speaks for the typical workload.
     pub speedup_bps: u64,

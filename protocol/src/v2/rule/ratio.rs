@@ -1,7 +1,7 @@
 //! Ratios in fixed point. The mean of two logarithms orders like the product of the two ratios,
 //! so the rule needs no `ln`, whose last digit differs between machines.
 
-use super::EQUAL_BPS;
+use crate::rule::EQUAL_BPS;
 
 const FRACTION_BITS: u32 = 32;
 

@@ -1,0 +1,137 @@
+//! Protocol 2 between the evaluator and the custodian. It has every message of protocol 1.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Closing, Commitment, DrawTerms, Format};
+use crate::custody::Nonce;
+use crate::fault::Fault;
+pub use crate::messages::custody::FailureFile;
+use crate::messages::{self, Conversation, Turn, next_state};
+use crate::receipt::Failure;
+use crate::rule::Verdict;
+use crate::separation::Seat;
+use crate::{Digest, Name, PublicKey, Signed, System, Version};
+
+/// The conversation in which the evaluator is the client.
+pub struct Custody;
+
+impl Conversation for Custody {
+    type Request = Request;
+    type Reply = Reply;
+
+    /// Those that protocol 1 lacks.
+    const TURNS: &'static [Turn] =
+        &[("greeted", "upgrade", "upgrading"), ("upgrading", "upgraded", "greeted")];
+
+    fn after(state: &str, message: &str) -> Option<&'static str> {
+        next_state(Self::TURNS, state, message)
+            .or_else(|| messages::custody::Custody::after(state, message))
+    }
+}
+
+/// What the evaluator says.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
+pub enum Request {
+    /// Names the latest protocol that the evaluator speaks. A released custodian ends the channel
+    /// at this, and the evaluator then connects again.
+    Upgrade(u64),
+    /// Asks for the ledger.
+    Export,
+    /// Asks for a commitment.
+    Open(Box<DrawTerms>),
+    /// Announces the generator's snapshot, as a blob.
+    Snapshot {
+        /// Its length.
+        size: u64,
+    },
+    /// Relays the operator's nonce.
+    Nonce(Box<Signed<Nonce>>),
+    /// Asks for the next workload. The first is the warm-up.
+    Draw,
+    /// Announces what a run wrote on the last workload, as a blob for the custodian to keep
+    /// until a reveal.
+    Exhibit {
+        /// What it is.
+        exhibit: FailureFile,
+        /// Its length.
+        size: u64,
+    },
+    /// Reports the verdict.
+    Close {
+        /// The verdict.
+        verdict: Verdict,
+        /// The gates broken on the last workload.
+        failures: Vec<Failure>,
+    },
+    /// Ends the examination without a verdict.
+    Abort(Fault),
+}
+
+/// What the custodian says.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
+pub enum Reply {
+    /// Describes the custodian.
+    Hello {
+        /// The protocol's version.
+        protocol: Version<1>,
+        /// Its key.
+        public_key: PublicKey,
+        /// Where it runs.
+        seat: Seat,
+    },
+    /// Names the latest protocol that both speak.
+    Upgraded(Format),
+    /// Asks for the generator's snapshot, which it lacks.
+    Want(Digest),
+    /// Commits to its entropy.
+    Committed(Box<Signed<Commitment>>),
+    /// Shows that it is alive.
+    Working,
+    /// Announces a workload, as a blob.
+    Workload {
+        /// Its length.
+        size: u64,
+    },
+    /// Describes the workload just sent.
+    Served(Served),
+    /// It has no further distinct workload.
+    Exhausted,
+    /// Announces the custodian's ledger, as a blob with one entry on each line and then its seal.
+    Ledger {
+        /// Its length.
+        size: u64,
+    },
+    /// Accounts for the draw.
+    Closed(Box<Signed<Closing>>),
+    /// Ends the examination without a verdict.
+    Fault(Fault),
+}
+
+/// What goes with a workload.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Served {
+    /// Its family.
+    pub family: Option<Name>,
+    /// The salt of the commitment to it.
+    pub salt: Digest,
+    /// The order in which the systems run on it.
+    pub order: Vec<System>,
+    /// The length of its label, which follows as a blob.
+    pub label: Option<u64>,
+}
+
+impl Served {
+    /// The description of a workload with no family and no label.
+    pub fn new(salt: Digest, order: Vec<System>) -> Self {
+        Self { family: None, salt, order, label: None }
+    }
+}

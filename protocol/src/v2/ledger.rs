@@ -1,0 +1,90 @@
+//! What a custodian logs. Auditors read it too.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Closing, Commitment, DrawTerms};
+use crate::custody::Nonce;
+use crate::fault::Fault;
+use crate::ledger::{Approval, Extent};
+use crate::receipt::Failure;
+use crate::{Id, Name, Signed};
+
+/// One entry's event. `C` is a change to a corpus, which only its custodian needs to understand.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[non_exhaustive]
+pub enum Event<C> {
+    /// It promised a draw, and counted the attempt.
+    Committed {
+        /// What it was told.
+        terms: Box<DrawTerms>,
+        /// Its promise.
+        commitment: Box<Signed<Commitment>>,
+    },
+    /// A draw ended.
+    Ended {
+        /// Which.
+        examination_id: Id,
+        /// How.
+        ending: Ending,
+    },
+    /// It gave workloads away.
+    Revealed {
+        /// Whose.
+        examination_id: Id,
+        /// How many.
+        extent: Extent,
+    },
+    /// It approved a mission.
+    Approved {
+        /// The mission's name.
+        name: Name,
+        /// What it approved.
+        approval: Approval,
+    },
+    /// It added or changed a corpus.
+    Corpus {
+        /// Which.
+        name: Name,
+        /// How.
+        change: C,
+    },
+}
+
+/// How a draw ended.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Ending {
+    /// With a verdict.
+    Closed(Box<Closed>),
+    /// Without one.
+    Aborted(Fault),
+}
+
+/// A draw that got its verdict.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Closed {
+    /// The operator's share of the randomness.
+    pub nonce: Signed<Nonce>,
+    /// The custodian's account.
+    pub closing: Signed<Closing>,
+    /// The index of each draw that was served. The others were duplicates.
+    pub draws: Vec<u32>,
+    /// The gates that were broken on the last one.
+    pub failures: Vec<Failure>,
+}
+
+impl Closed {
+    /// A closed draw with these parts.
+    pub fn new(
+        nonce: Signed<Nonce>,
+        closing: Signed<Closing>,
+        draws: Vec<u32>,
+        failures: Vec<Failure>,
+    ) -> Self {
+        Self { nonce, closing, draws, failures }
+    }
+}

@@ -1,0 +1,150 @@
+//! The terms of an examination: where workloads come from, what is correct, and the limits.
+
+use std::collections::BTreeSet;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Rule;
+use crate::mission::{Case, Equality, InvalidTerms, Limits, Workloads, within};
+use crate::program::{Access, Program, Release};
+use crate::rule::Expectation;
+use crate::{Digest, Name, PerSystem, builtin, canonical, limits};
+
+/// Everything about an examination but the systems in it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Mission {
+    /// Where workloads come from.
+    pub workloads: Workloads,
+    /// What makes an output correct.
+    pub check: Check,
+    /// Public inputs that every system must pass first. They are not timed.
+    pub cases: Vec<Case>,
+    /// How measurements become a verdict.
+    pub rule: Rule,
+    /// What a run may use.
+    pub limits: Limits,
+    /// How long its proofs count.
+    pub valid_for_ms: u64,
+}
+
+/// What makes an output correct.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Check {
+    /// It equals the incumbent's.
+    Equal(Equality),
+    /// A checker accepts it.
+    Program(Program),
+}
+
+/// Refuses a rule, limits or families that are out of bounds, or that leave a family undrawn.
+pub fn validate_terms(rule: &Rule, limits: &Limits, families: &[Name]) -> Result<(), InvalidTerms> {
+    rule.validate()?;
+    limits.validate()?;
+    let count = families.len() as u64;
+    within("the number of families", count, 0..=limits::FAMILIES as u64)?;
+    let room = count..=limits::UNITS.into();
+    within("with these families, the least number of units", rule.min_units.into(), room)?;
+    let mut seen = BTreeSet::new();
+    match families.iter().find(|family| !seen.insert(*family)) {
+        Some(repeated) => Err(InvalidTerms::RepeatedFamily(repeated.clone())),
+        None => Ok(()),
+    }
+}
+
+impl Mission {
+    /// Thirty days.
+    pub const USUAL_VALIDITY_MS: u64 = 30 * 24 * 3_600_000;
+
+    /// A mission with no public case, whose proofs count for the usual time.
+    pub fn new(workloads: Workloads, check: Check, rule: Rule, limits: Limits) -> Self {
+        let valid_for_ms = Self::USUAL_VALIDITY_MS;
+        Self { workloads, check, cases: Vec::new(), rule, limits, valid_for_ms }
+    }
+
+    /// The terms of the built-in mission. They are those of format 1, so that its digest stays.
+    pub fn built_in(max_events: u32, expect: Expectation) -> Self {
+        builtin::mission(max_events, expect).into()
+    }
+
+    /// H(`mission`, terms).
+    pub fn digest(&self) -> Result<Digest, canonical::Error> {
+        Digest::of("mission", self)
+    }
+
+    /// The same terms, asking `expect` of one candidate.
+    #[must_use]
+    pub fn asking(&self, expect: Expectation) -> Self {
+        Self { rule: Rule { expect, shares: 1, ..self.rule }, ..self.clone() }
+    }
+
+    /// What a verifier or a custodian approves: the mission under this `name`, with its `beta`, and
+    /// with what `candidates` are given. The name is in it because attempts are counted by name.
+    pub fn approval(
+        &self,
+        name: &Name,
+        beta: Option<Digest>,
+        candidates: &Access,
+    ) -> Result<Digest, canonical::Error> {
+        Digest::of("approval", &(name, self.asking(Expectation::Advantage), beta, candidates))
+    }
+
+    /// Whether its workloads can be drawn again, so that no figure may tell them apart.
+    pub fn is_private(&self) -> bool {
+        matches!(self.workloads, Workloads::Corpus(_))
+    }
+
+    /// Whether an output scores 1 for being equal to its label, and otherwise 0.
+    pub fn is_scored_by_labels(&self) -> bool {
+        self.rule.score.is_some() && matches!(self.check, Check::Equal(_))
+    }
+
+    /// Its checker and its generator, each under that name.
+    pub fn tools(&self) -> impl Iterator<Item = (&'static str, &Program)> {
+        let checker = match &self.check {
+            Check::Program(program) => Some(program),
+            Check::Equal(_) => None,
+        };
+        self.workloads.tools_with(checker)
+    }
+
+    /// The programs of `systems`, then its checker and its generator, to be changed.
+    pub fn programs_mut<'a>(
+        &'a mut self,
+        systems: &'a mut PerSystem<Release>,
+    ) -> impl Iterator<Item = &'a mut Program> {
+        let checker = match &mut self.check {
+            Check::Program(program) => Some(program),
+            Check::Equal(_) => None,
+        };
+        systems.programs_mut().chain(checker).chain(self.workloads.generator_mut())
+    }
+
+    /// Whether it is `streaming-metrics-v1`.
+    pub fn is_built_in(&self) -> bool {
+        matches!(self.workloads, Workloads::StreamingMetrics { .. })
+    }
+
+    /// Refuses terms that are out of bounds.
+    pub fn validate(&self) -> Result<(), InvalidTerms> {
+        if let Workloads::StreamingMetrics { max_events } = self.workloads {
+            let is_unchanged = builtin::MAX_EVENTS.contains(&max_events)
+                && *self == Self::built_in(max_events, self.rule.expect);
+            return if is_unchanged { Ok(()) } else { Err(InvalidTerms::NotBuiltIn) };
+        }
+        if self.is_scored_by_labels() && !self.is_private() {
+            return Err(InvalidTerms::NoScorer);
+        }
+        within("the number of cases", self.cases.len() as u64, 0..=limits::CASES as u64)?;
+        within(
+            "the proofs' validity, in milliseconds,",
+            self.valid_for_ms,
+            1..=limits::VALIDITY_MS,
+        )?;
+        validate_terms(&self.rule, &self.limits, self.workloads.families())
+    }
+}

@@ -1,0 +1,35 @@
+//! Format 2 and protocol 2, which the three executables share. Other programs are not offered them.
+//!
+//! Only the records that must grow have types here. The rest, such as a release, a proof and the
+//! limits, are the same in both formats. `docs/formats.md` has the rules in full:
+//!
+//! - A field that is added later is left out of the bytes while it is absent. So terms that use
+//!   nothing new keep their digest, and with it their attempts, bars and approvals.
+//! - These types also hold a record of format 1, and write it with its own bytes again. Such a record
+//!   passes only if its type in `v1` reads it too.
+
+pub mod drawing;
+pub mod evaluation;
+pub mod ledger;
+pub mod spec;
+
+mod custody;
+mod examination;
+mod format;
+mod freeze;
+mod from_v1;
+mod measurements;
+mod mission;
+mod receipt;
+mod replication;
+pub(crate) mod rule;
+
+pub use custody::{Closing, Commitment, DrawTerms};
+pub use examination::Examination;
+pub use format::{Format, RuleNumber, with_same_bytes};
+pub use freeze::Freeze;
+pub use measurements::{Measurements, Unit, Usage, Withheld};
+pub use mission::{Check, Mission, validate_terms};
+pub use receipt::Receipt;
+pub use replication::Replication;
+pub use rule::{Assessment, Comparison, Difference, Rule};

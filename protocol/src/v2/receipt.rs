@@ -1,0 +1,176 @@
+//! The evaluator's signed account of an examination. Its only free text is the disclosure, which
+//! is written beforehand, so no byte of a workload, an output or stderr can travel in it.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Assessment, Closing, Commitment, Format, Freeze, Measurements};
+use crate::custody::Nonce;
+use crate::decision::Decision;
+use crate::program::Access;
+use crate::proof::{Claim, ComparatorFamily, Disclosure, Finding, Proof, unmeasured_costs};
+use crate::receipt::{Custody, Gate, Shortage};
+use crate::rule::{Expectation, Verdict};
+use crate::separation::Separation;
+use crate::trust::{Provenance, Role};
+use crate::{Digest, Name, PerSystem, Record, Signed, System, Timestamp, Version, canonical};
+
+/// The result of an examination.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Receipt {
+    /// The format's version.
+    pub(super) schema_version: Format,
+    /// The digest of the freeze.
+    pub freeze: Digest,
+    /// The custodian's commitment, which numbers the attempt.
+    pub commitment: Signed<Commitment>,
+    /// The operator's answer to it.
+    pub nonce: Signed<Nonce>,
+    /// The custodian's account of the draw.
+    pub closing: Signed<Closing>,
+    /// What was measured.
+    pub measurements: Measurements,
+    /// What the rule makes of it.
+    pub assessment: Assessment,
+    /// Each system's wall time on an empty input, where that was measured and it finished.
+    pub start_up_ns: PerSystem<Option<u64>>,
+    /// How long the measuring took.
+    pub elapsed_ns: u64,
+    /// What the separation comes to.
+    pub custody: Custody,
+    /// How far apart the processes ran.
+    pub separation: Separation,
+    /// What the verifier says about itself.
+    pub disclosure: Disclosure,
+    /// Each program that had the network or a variable. Only their names are here.
+    pub openings: BTreeMap<String, Access>,
+    /// The evaluator's time.
+    pub issued_at: Timestamp,
+    /// What follows for each release, signed on its own so that an institution can record it.
+    pub proofs: Vec<Signed<Decision<Proof>>>,
+}
+
+impl Record for Receipt {
+    const DOMAIN: &'static str = "receipt";
+    const ROLE: Role = Role::Verifier;
+}
+
+impl Receipt {
+    /// The receipt for `freeze`, in its format. It has no timings of its own, no disclosure and
+    /// no proofs yet.
+    pub fn new(
+        freeze: &Freeze,
+        (commitment, nonce, closing): (Signed<Commitment>, Signed<Nonce>, Signed<Closing>),
+        measurements: Measurements,
+        assessment: Assessment,
+        separation: Separation,
+        issued_at: Timestamp,
+    ) -> Result<Self, canonical::Error> {
+        Ok(Self {
+            schema_version: freeze.format(),
+            freeze: freeze.digest()?,
+            commitment,
+            nonce,
+            closing,
+            measurements,
+            assessment,
+            start_up_ns: freeze.systems.map(|_, _| None),
+            elapsed_ns: 0,
+            custody: separation.custody(),
+            separation,
+            disclosure: Disclosure::withheld(),
+            openings: freeze.openings(),
+            issued_at,
+            proofs: Vec::new(),
+        })
+    }
+
+    /// The proofs that follow from this receipt: the incumbent's and the candidate's, where there
+    /// is something to say. Its own `proofs` are not looked at.
+    pub fn implied_proofs(
+        &self,
+        freeze: &Freeze,
+    ) -> Result<Vec<Decision<Proof>>, canonical::Error> {
+        let releases = freeze.systems.try_map(|_, release| release.digest())?;
+        let rivals = [
+            (ComparatorFamily::Incumbent, Some(releases.current)),
+            (ComparatorFamily::Simple, releases.beta),
+        ];
+        let rivals = rivals.into_iter().filter_map(|(family, release)| Some((family, release?)));
+        let mut proofs = Vec::new();
+        for (system, release, comparators) in [
+            (System::Current, releases.current, BTreeMap::new()),
+            (System::Candidate, releases.candidate, rivals.collect()),
+        ] {
+            let claims = self.claims_of(system);
+            if claims.is_empty() {
+                continue;
+            }
+            let terms = Proof {
+                release,
+                mission: freeze.mission.asking(Expectation::Advantage).digest()?,
+                environment: freeze.environment.digest()?,
+                isolation: freeze.environment.isolation,
+                claims,
+                comparators,
+                evidence: [self.freeze].into(),
+                provenance: self.provenance(freeze),
+                disclosure: self.disclosure.clone(),
+                unknown_costs: unmeasured_costs(),
+                issued_at: self.issued_at,
+                valid_until: (self.issued_at)
+                    .after(Duration::from_millis(freeze.mission.valid_for_ms)),
+            };
+            proofs.push(Decision {
+                schema_version: Version,
+                operator: freeze.parties.operator,
+                institution_id: freeze.institution_id.clone(),
+                decision_id: Name::from(freeze.examination_id).and(system),
+                terms,
+            });
+        }
+        Ok(proofs)
+    }
+
+    /// Independence takes the operator's attestation, separate custody and a disclosure.
+    pub fn provenance(&self, freeze: &Freeze) -> Provenance {
+        let is_apart =
+            self.custody == Custody::Separate && self.disclosure != Disclosure::withheld();
+        if is_apart { freeze.verifier_provenance } else { Provenance::Local }
+    }
+
+    /// A wrong output fails the claim of correctness on any workload. Every other finding needs a
+    /// counted attempt on hidden workloads.
+    fn claims_of(&self, system: System) -> BTreeMap<Claim, Finding> {
+        let failures = &self.measurements.failures;
+        let was_wrong = failures.iter().any(|failure| {
+            failure.system == system
+                && matches!(failure.cause.gate(), Gate::Correctness | Gate::Rejection)
+        });
+        let counts =
+            self.commitment.unverified().attempt.is_some() && !self.closing.unverified().benchmark;
+        let was_finished =
+            failures.is_empty() && self.measurements.shortage != Some(Shortage::Time);
+
+        let mut claims = BTreeMap::new();
+        if was_wrong {
+            claims.insert(Claim::Correctness, Finding::Failed);
+        } else if counts && was_finished {
+            claims.insert(Claim::Correctness, Finding::Passed);
+        }
+        if counts && system == System::Candidate {
+            let advantage = match self.assessment.verdict {
+                Verdict::LocalAdvantage => Finding::Passed,
+                Verdict::InsufficientEvidence => Finding::Inconclusive,
+                _ => Finding::Failed,
+            };
+            claims.insert(Claim::Advantage, advantage);
+        }
+        claims
+    }
+}

@@ -1,0 +1,150 @@
+//! A mission as its owner describes it, before it is frozen. A signed request holds this.
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Mission, Rule};
+use crate::Name;
+use crate::freeze::Isolation;
+use crate::mission::{Equality, Limits};
+use crate::program::Access;
+use crate::proof::Scope;
+
+/// One program, before it is frozen.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "Part")]
+#[non_exhaustive]
+pub struct ProgramSpec {
+    /// Its command.
+    pub run: String,
+    /// A folder to snapshot whole and to run the command in.
+    pub root: Option<PathBuf>,
+    /// More files and folders to snapshot.
+    pub include: Vec<PathBuf>,
+    /// Patterns for what to leave out of those folders.
+    pub exclude: Vec<String>,
+    /// What it is given beyond its files.
+    pub access: Access,
+}
+
+/// Where final workloads come from.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[schemars(rename = "Draw")]
+#[non_exhaustive]
+pub enum WorkloadSpec {
+    /// The empty input, again and again.
+    Empty,
+    /// A generator, and its families.
+    Generate(ProgramSpec, Vec<Name>),
+    /// The files of the folder at this real path.
+    Folder(PathBuf),
+    /// A private corpus.
+    Corpus(Name),
+}
+
+/// What makes an output correct.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(rename = "Checking")]
+#[non_exhaustive]
+pub enum CheckSpec {
+    /// It equals the label, or the incumbent's output.
+    Equal(Equality),
+    /// A checker accepts it.
+    Run(ProgramSpec),
+}
+
+/// A mission's terms, before they are frozen.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "Terms")]
+#[non_exhaustive]
+pub struct TermsSpec {
+    /// Where workloads come from.
+    pub workloads: WorkloadSpec,
+    /// Patterns for the public inputs on which every system must be right.
+    pub edge_cases: Vec<String>,
+    /// Patterns for those that every system must refuse.
+    pub malformed: Vec<String>,
+    /// What makes an output correct.
+    pub check: CheckSpec,
+    /// How measurements become a verdict.
+    pub rule: Rule,
+    /// What a run may use.
+    pub limits: Limits,
+    /// How long its proofs count.
+    pub valid_for_ms: u64,
+}
+
+/// What a mission's file says. Its paths start in the file's folder.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "MissionFile")]
+#[non_exhaustive]
+pub struct MissionSpec {
+    /// The id of its institution.
+    pub name: Name,
+    /// What the programs are for.
+    pub goal: String,
+    /// The widest scope of any grant.
+    pub ceiling: Scope,
+    /// The level that it demands.
+    pub isolation: Option<Isolation>,
+    /// Its terms.
+    pub terms: TermsSpec,
+    /// Patterns for public workloads, which stand in for a corpus in development.
+    pub samples: Vec<String>,
+    /// The first incumbent.
+    pub current: ProgramSpec,
+    /// A second comparator.
+    pub beta: Option<ProgramSpec>,
+    /// What every candidate is given. Its command and its root come with each one.
+    pub candidate: ProgramSpec,
+}
+
+impl ProgramSpec {
+    /// A command with no root, no further files and no access.
+    pub fn new(run: String) -> Self {
+        Self { run, ..Self::default() }
+    }
+}
+
+impl TermsSpec {
+    /// Terms with no public case, whose proofs count for the usual time.
+    pub fn new(workloads: WorkloadSpec, check: CheckSpec, rule: Rule, limits: Limits) -> Self {
+        let (edge_cases, malformed) = Default::default();
+        let valid_for_ms = Mission::USUAL_VALIDITY_MS;
+        Self { workloads, edge_cases, malformed, check, rule, limits, valid_for_ms }
+    }
+}
+
+impl MissionSpec {
+    /// A mission with no Beta and no samples, which demands no isolation level.
+    pub fn new(
+        name: Name,
+        goal: String,
+        ceiling: Scope,
+        terms: TermsSpec,
+        current: ProgramSpec,
+    ) -> Self {
+        let (isolation, samples, beta, candidate) = Default::default();
+        Self { name, goal, ceiling, isolation, terms, samples, current, beta, candidate }
+    }
+
+    /// Whether any of its programs is given the network or a variable.
+    pub fn asks_for_access(&self) -> bool {
+        let generator = if let WorkloadSpec::Generate(part, _) = &self.terms.workloads {
+            Some(part)
+        } else {
+            None
+        };
+        let checker = if let CheckSpec::Run(part) = &self.terms.check { Some(part) } else { None };
+        let parts =
+            [Some(&self.current), self.beta.as_ref(), Some(&self.candidate), generator, checker];
+        parts.into_iter().flatten().any(|part| part.access.is_open())
+    }
+}
