@@ -38,13 +38,19 @@ pub enum Error {
         wanted: Party,
     },
     /// A stored file is not what was written.
-    #[error("{} is damaged: {cause}", path.display())]
+    #[error("{}{}: {cause}", path.display(), if self.is_newer() { "" } else { " is damaged" })]
     Damaged {
         /// The file.
         path: PathBuf,
         /// What is wrong with it.
         cause: String,
     },
+    /// A later release of successor wrote the journal.
+    #[error("{} was written by a newer successor, and this release cannot read it", .0.display())]
+    Newer(PathBuf),
+    /// Another process holds a lock on the journal's file that successor never takes.
+    #[error("{} is locked by another process", .0.display())]
+    Locked(PathBuf),
     /// A writer was killed, and this reader may not repair the journal.
     #[error("{} needs a repair, which any command that may write makes", .0.display())]
     NeedsRepair(PathBuf),
@@ -81,9 +87,23 @@ impl Error {
         Self::Damaged { path: path.to_owned(), cause: cause.to_string() }
     }
 
+    /// Whether a later release of successor wrote the home.
+    pub fn is_newer(&self) -> bool {
+        match self {
+            // Programs written against 0.1.0 expect a later `home.json` under this variant.
+            Self::Damaged { path, cause } => {
+                path.ends_with(crate::MARKER) && canonical::Error::Shape(cause.clone()).is_newer()
+            }
+            other => matches!(other, Self::Newer(_)),
+        }
+    }
+
     /// The name of this kind of error, for scripts.
     pub fn code(&self) -> &'static str {
         match self {
+            Self::Damaged { .. } if self.is_newer() => "NEWER_VERSION",
+            Self::Newer(_) => "NEWER_VERSION",
+            Self::Locked(_) => "HOME_LOCKED",
             Self::Io { .. } | Self::Randomness(_) => "HOST_FAILED",
             Self::Exists(_) => "ALREADY_EXISTS",
             Self::NoHome(_) => "NO_HOME",
@@ -100,6 +120,8 @@ impl Error {
             Self::Io { cause, .. } | Self::Randomness(cause) => {
                 Fault::HostFailed(party, cause.into())
             }
+            Self::Locked(_) => Fault::HomeLocked(party),
+            _ if self.is_newer() => Fault::NewerVersion(party),
             _ => Fault::HomeDamaged(party),
         }
     }

@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use successor_protocol::fault::Party;
 use successor_protocol::{SecretKey, Timestamp, Version};
 
-use crate::journal::{self, Clock, Journal, JournalFile, Machine};
-use crate::{Blobs, Error, private};
+use crate::journal::disk::{self, Clock, JournalFile};
+use crate::journal::{Journal, Machine};
+use crate::{Blobs, Error, MARKER, private};
 
-const MARKER: &str = "home.json";
 /// The marker's name until the home is whole. Only then may creation start over.
 const UNFINISHED_MARKER: &str = "home.json.unfinished";
 const LOCK: &str = "home.lock";
@@ -150,7 +150,7 @@ impl Home {
         &self,
         visit: impl FnMut(E),
     ) -> Result<(), Error> {
-        journal::verify_chain(&self.journal, &self.key.public(), visit)
+        disk::verify_chain(&self.journal, &self.key.public(), visit)
     }
 
     /// Its absolute path.
@@ -229,7 +229,7 @@ fn create(path: &Path, party: Party) -> Result<(), Error> {
     }
     private::write_json(&unfinished, &Marker { schema_version: Version, party })?;
     let key = SecretKey::from_seed(&*private::create_secret(&path.join(KEY))?);
-    journal::create(&path.join(JOURNAL), &key)?;
+    disk::create(&path.join(JOURNAL), &key)?;
     fs::rename(&unfinished, &marker).map_err(Error::io("create", &marker))?;
     private::flush_parent(&marker)
 }

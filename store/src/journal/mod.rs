@@ -4,184 +4,39 @@
 //! kept beside them in the same transaction, under a hash tree. Every commit signs the last entry
 //! and the tree's root, so a read either authenticates the rows it uses, absent ones included, or
 //! refuses.
+//!
+//! Replaying entries on a [`State::detached`] needs no file, and builds for any target.
 
-mod database;
+mod cells;
+#[cfg(unix)]
+pub(crate) mod disk;
 mod entry;
-mod file;
-mod paging;
-#[cfg(test)]
-mod power_cuts;
-mod spill;
 mod state;
 mod tree;
-mod verify;
 
-use std::marker::PhantomData;
-use std::path::Path;
-
+#[cfg(unix)]
+pub use disk::{Journal, Transaction};
+pub use entry::{Checkpoint, Entry};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use successor_protocol::{SecretKey, Timestamp, canonical};
-
-pub use entry::{Checkpoint, Entry};
-pub(crate) use file::JournalFile;
 pub use state::{Row, State};
-pub(crate) use verify::verify_chain;
 
-use crate::{Error, private};
-use database::{ENTRIES, Failure, HEAD_KEY, STATE, guarded};
-use entry::Head;
+use crate::Error;
+
+/// The latest version of a home that this release writes.
+#[doc(hidden)]
+pub const HOME_VERSION: u64 = 2;
 
 /// A pure state machine over a journal. Replaying the entries must give the same rows, always.
 pub trait Machine {
     /// What happens.
     type Event: Serialize + DeserializeOwned + Send;
 
+    /// The version of its rows. A journal of an earlier version gets its rows anew, by a replay,
+    /// when it is first used.
+    #[doc(hidden)]
+    const VERSION: u64 = 1;
+
     /// Writes the rows that `entry` changes.
     fn apply(state: &mut State<'_>, entry: &Entry<Self::Event>) -> Result<(), Error>;
-}
-
-pub(crate) type Clock = dyn Fn() -> Timestamp + Send + Sync;
-
-/// A journal on disk. Each operation takes a lock, so processes can share it.
-pub struct Journal<'a, M> {
-    file: &'a JournalFile,
-    key: &'a SecretKey,
-    clock: &'a Clock,
-    machine: PhantomData<fn(M)>,
-}
-
-/// Events that are committed together or not at all.
-pub struct Transaction<'a, M> {
-    state: State<'a>,
-    head: Head,
-    appended: Vec<Vec<u8>>,
-    /// An event was refused, and may have been half applied.
-    is_spoiled: bool,
-    machine: PhantomData<fn(M)>,
-}
-
-impl<'a, M: Machine> Transaction<'a, M> {
-    /// The state, with the events appended so far.
-    pub fn state(&self) -> &State<'a> {
-        &self.state
-    }
-
-    /// The time of this transaction: the clock's, but never before the last entry's.
-    pub fn now(&self) -> Timestamp {
-        self.head.time
-    }
-
-    /// Appends an event and applies it. If the machine refuses it, the whole commit fails.
-    pub fn append(&mut self, event: M::Event) -> Result<(), Error> {
-        let entry = self.head.next_entry(event);
-        let encoded = canonical::to_bytes(&entry)?;
-        // What cannot be read back must not be written.
-        let entry = canonical::from_canonical_bytes(&encoded)?;
-        M::apply(&mut self.state, &entry).inspect_err(|_| self.is_spoiled = true)?;
-        self.head.advance(&encoded);
-        self.appended.push(encoded);
-        Ok(())
-    }
-}
-
-/// Creates an empty journal, signed with `key`.
-pub(crate) fn create(path: &Path, key: &SecretKey) -> Result<(), Error> {
-    guarded(path, || {
-        private::write(path, b"")?;
-        let database = database::builder().create(path)?;
-        let transaction = database::begin_write(&database)?;
-        transaction.open_table(ENTRIES)?;
-        let head = Head::genesis(&key.public(), crate::now()).seal(key)?;
-        transaction.open_table(STATE)?.insert(HEAD_KEY, head.as_slice())?;
-        transaction.commit()?;
-        Ok(database.close()?)
-    })
-}
-
-impl<'a, M: Machine> Journal<'a, M> {
-    pub(crate) fn at(file: &'a JournalFile, key: &'a SecretKey, clock: &'a Clock) -> Self {
-        Self { file, key, clock, machine: PhantomData }
-    }
-
-    /// Looks at the current state. It changes no byte, unless a crash left the file to be repaired.
-    pub fn read<T, E: From<Error>>(
-        &self,
-        look: impl FnOnce(&State<'_>) -> Result<T, E>,
-    ) -> Result<T, E> {
-        self.read_checkpointed(look).map(|(seen, _)| seen)
-    }
-
-    /// Lets `decide` read the state and append events, and commits them durably unless it fails.
-    ///
-    /// A commit that reports failure may still have landed, so `decide` should first look whether
-    /// its work is already done.
-    pub fn commit<T, E: From<Error>>(
-        &self,
-        decide: impl FnOnce(&mut Transaction<'_, M>) -> Result<T, E>,
-    ) -> Result<T, E> {
-        self.file.write(|database| self.commit_to(database, decide))?
-    }
-
-    fn commit_to<T, E: From<Error>>(
-        &self,
-        database: &redb::Database,
-        decide: impl FnOnce(&mut Transaction<'_, M>) -> Result<T, E>,
-    ) -> Result<Result<T, E>, Failure> {
-        let writing = database::begin_write(database)?;
-        let mut table = writing.open_table(STATE)?;
-        let mut head = Head::load(&table, &self.key.public())?;
-        head.time = head.time.max((self.clock)());
-        let first_sequence = head.sequence + 1;
-
-        let state = State::new(&table, head.state, &self.file.path, head.time);
-        let mut transaction = Transaction {
-            state,
-            head,
-            appended: Vec::new(),
-            is_spoiled: false,
-            machine: PhantomData,
-        };
-        let outcome = decide(&mut transaction);
-        let Transaction { state, mut head, appended, is_spoiled, .. } = transaction;
-        if is_spoiled && outcome.is_ok() {
-            return Ok(Err(state.inconsistent("a commit went on after a refused event").into()));
-        }
-        if outcome.is_err() || appended.is_empty() {
-            return Ok(outcome);
-        }
-
-        let (root, writes) = state.into_writes()?;
-        head.state = root;
-        for (key, value) in writes {
-            table.insert(key.as_str(), value.as_slice())?;
-        }
-        table.insert(HEAD_KEY, head.seal(self.key)?.as_slice())?;
-        let mut entries = writing.open_table(ENTRIES)?;
-        for (sequence, encoded) in (first_sequence..).zip(&appended) {
-            entries.insert(sequence, encoded.as_slice())?;
-        }
-        drop((table, entries));
-        writing.commit()?;
-        Ok(outcome)
-    }
-
-    /// The position of the last entry. Kept elsewhere, it shows up a later rollback.
-    pub fn checkpoint(&self) -> Result<Checkpoint, Error> {
-        self.read_checkpointed(|_| Ok::<_, Error>(())).map(|((), checkpoint)| checkpoint)
-    }
-
-    /// Like [`Self::read`], with the position that the state belongs to.
-    pub fn read_checkpointed<T, E: From<Error>>(
-        &self,
-        look: impl FnOnce(&State<'_>) -> Result<T, E>,
-    ) -> Result<(T, Checkpoint), E> {
-        self.file.read(false, |reading| {
-            let table = reading.open_table(STATE)?;
-            let head = Head::load(&table, &self.key.public())?;
-            let now = head.time.max((self.clock)());
-            let seen = look(&State::new(&table, head.state, &self.file.path, now));
-            Ok(seen.map(|seen| (seen, head.checkpoint(&self.key.public()))))
-        })?
-    }
 }

@@ -7,8 +7,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use successor_protocol::{Digest, Timestamp, canonical};
 
-use super::database::{Cells, Failure};
-use super::spill::Spill;
+use super::cells::{Cells, Failure};
+#[cfg(unix)]
+use super::disk::Spill;
 use super::tree::{self, Leaves, Writes};
 use crate::Error;
 
@@ -36,6 +37,7 @@ pub struct State<'a> {
     held_bytes: usize,
     /// Whether it is a replay, which may outgrow memory.
     is_detached: bool,
+    #[cfg(unix)]
     spill: Option<Spill>,
     journal: &'a Path,
     now: Timestamp,
@@ -57,11 +59,11 @@ fn cell_key<R: Row>(key: impl Display) -> String {
     format!("row/{}/{key}", R::TABLE)
 }
 
-fn key_hash(cell_key: &str) -> Digest {
+pub(super) fn key_hash(cell_key: &str) -> Digest {
     Digest::of_encoded("state-key", cell_key.as_bytes())
 }
 
-fn value_hash(value: &[u8]) -> Digest {
+pub(super) fn value_hash(value: &[u8]) -> Digest {
     Digest::of_encoded("state-value", value)
 }
 
@@ -78,6 +80,7 @@ impl<'a> State<'a> {
             changed: BTreeMap::new(),
             held_bytes: 0,
             is_detached: false,
+            #[cfg(unix)]
             spill: None,
             journal,
             now,
@@ -139,22 +142,40 @@ impl<'a> State<'a> {
         let value = canonical::to_bytes(row)?;
         self.held_bytes += value.len();
         self.held_bytes -= self.changed.insert(cell_key::<R>(key), value).map_or(0, |it| it.len());
+        #[cfg(unix)]
         if self.is_detached && (self.changed.len() >= HELD_ROWS || self.held_bytes >= HELD_BYTES) {
             self.move_to_disk().map_err(|failure| failure.at(&std::env::temp_dir()))?;
         }
         Ok(())
     }
 
+    #[cfg(unix)]
     fn move_to_disk(&mut self) -> Result<(), Failure> {
         let spill = self.spill.take().map_or_else(Spill::new, Ok)?;
         self.held_bytes = 0;
         self.spill.insert(spill).absorb(std::mem::take(&mut self.changed))
     }
 
+    /// Gives `visit` the key and the bytes of each row of a replay, once.
+    pub(super) fn each_row(
+        &self,
+        mut visit: impl FnMut(&str, &[u8]) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        #[cfg(unix)]
+        if let Some(spill) = &self.spill {
+            spill.each(
+                |key, value| {
+                    if self.changed.contains_key(key) { Ok(()) } else { visit(key, value) }
+                },
+            )?;
+        }
+        self.changed.iter().try_for_each(|(key, value)| visit(key, value))
+    }
+
     /// Whether a replay has the very rows that `cells` hold under `root`. It gives their number.
     pub(super) fn matches(&self, cells: &dyn Cells, root: Digest) -> Result<Option<u64>, Failure> {
         let (mut rows, mut is_same, mut sought) = (0, true, Vec::new());
-        let mut compare = |key: &str, value: &[u8]| {
+        self.each_row(|key, value| {
             rows += 1;
             is_same = is_same && cells.cell(key)?.as_deref() == Some(value);
             sought.push([key_hash(key), value_hash(value)]);
@@ -163,14 +184,6 @@ impl<'a> State<'a> {
                 sought.clear();
             }
             Ok(())
-        };
-        self.changed.iter().try_for_each(|(key, value)| compare(key, value))?;
-        self.spill.iter().try_for_each(|spill| {
-            spill.each(
-                |key, value| {
-                    if self.changed.contains_key(key) { Ok(()) } else { compare(key, value) }
-                },
-            )
         })?;
         Ok((is_same && tree::holds(cells, root, &mut sought)?).then_some(rows))
     }
@@ -182,8 +195,13 @@ impl<'a> State<'a> {
 
     fn decode<R: Row>(&self, key: &str) -> Result<Option<R>, Error> {
         let read = |bytes: &[u8]| {
-            canonical::from_own_bytes(bytes)
-                .map_err(|cause| self.inconsistent(format_args!("{key} is unreadable: {cause}")))
+            canonical::from_own_bytes(bytes).map_err(|cause| {
+                // The row is authentic, so what is unknown in it is no damage.
+                if cause.names_something_unknown() {
+                    return Error::Newer(self.journal.to_owned());
+                }
+                self.inconsistent(format_args!("{key} is unreadable: {cause}"))
+            })
         };
         match self.changed.get(key) {
             Some(bytes) => read(bytes).map(Some),
@@ -195,6 +213,7 @@ impl<'a> State<'a> {
     }
 
     fn stored(&self, key: &str) -> Result<Option<Vec<u8>>, Failure> {
+        #[cfg(unix)]
         if let Some(spill) = &self.spill {
             return spill.get(key);
         }

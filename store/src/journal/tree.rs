@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use successor_protocol::Digest;
 
-use super::database::{Cells, Failure};
+use super::cells::{Cells, Failure};
 
 /// The hash of a subtree without rows.
 pub(super) const EMPTY: Digest = Digest::from_bytes([0; 32]);

@@ -9,3 +9,4 @@ mod journal;
 mod private_files;
 mod support;
 mod tampering;
+mod upgrade;

@@ -6,15 +6,14 @@ use std::path::Path;
 use std::sync::Once;
 
 use redb::{ReadableTable, TableDefinition};
-use successor_protocol::canonical;
 
 use crate::Error;
+use crate::journal::cells::{Cells, Failure};
 
 /// Each entry's canonical JSON, by sequence number.
 pub(super) const ENTRIES: TableDefinition<'_, u64, &[u8]> = TableDefinition::new("entries");
 /// The signed head, the rows and the nodes of their hash tree.
 pub(super) const STATE: TableDefinition<'_, &str, &[u8]> = TableDefinition::new("state");
-pub(super) const HEAD_KEY: &str = "head";
 
 pub(super) fn builder() -> redb::Builder {
     let mut builder = redb::Builder::new();
@@ -31,73 +30,75 @@ pub(super) fn begin_write(database: &redb::Database) -> Result<redb::WriteTransa
     Ok(transaction)
 }
 
-/// What went wrong inside the journal, before it is given the file's name.
-pub(super) enum Failure {
-    Database(redb::Error),
-    Damage(String),
-    Store(Error),
-}
-
-impl Failure {
-    pub(super) fn damage(cause: impl ToString) -> Self {
-        Self::Damage(cause.to_string())
-    }
-
-    pub(super) fn at(self, path: &Path) -> Error {
-        match self {
+impl From<redb::Error> for Failure {
+    fn from(error: redb::Error) -> Self {
+        match error {
             // Errors without a number are redb's own findings, such as a file that is cut short.
-            Self::Database(redb::Error::Io(cause)) if cause.raw_os_error().is_some() => {
-                Error::io("use", path)(cause)
-            }
-            Self::Database(cause) => Error::damaged(path, cause),
-            Self::Damage(cause) => Error::damaged(path, cause),
-            Self::Store(error) => error,
+            redb::Error::Io(cause) if cause.raw_os_error().is_some() => Self::Io(cause),
+            redb::Error::DatabaseAlreadyOpen | redb::Error::LockProtocolMismatch => Self::Locked,
+            other => Self::damage(other),
         }
     }
 }
 
 macro_rules! failure_from {
-    ($variant:ident: $($source:ty),+) => {$(
-        impl From<$source> for Failure {
-            fn from(error: $source) -> Self {
-                Self::$variant(error.into())
+    ($($source:ident),+) => {$(
+        impl From<redb::$source> for Failure {
+            fn from(error: redb::$source) -> Self {
+                redb::Error::from(error).into()
             }
         }
     )+};
 }
-failure_from!(Store: Error, canonical::Error);
-failure_from!(Database: redb::DatabaseError, redb::TransactionError, redb::TableError);
-failure_from!(Database: redb::StorageError, redb::CommitError);
-
-/// Unauthenticated bytes by key.
-pub(super) trait Cells {
-    fn cell(&self, key: &str) -> Result<Option<Vec<u8>>, Failure>;
-    fn keys_with_prefix(&self, prefix: &str, most: usize) -> Result<Vec<String>, Failure>;
-}
+failure_from!(DatabaseError, TransactionError, TableError, StorageError, CommitError);
 
 impl<T: ReadableTable<&'static str, &'static [u8]>> Cells for T {
     fn cell(&self, key: &str) -> Result<Option<Vec<u8>>, Failure> {
-        Ok(self.get(key)?.map(|cell| cell.value().to_vec()))
+        running(Code::Database, || Ok(self.get(key)?.map(|cell| cell.value().to_vec())))
     }
 
     fn keys_with_prefix(&self, prefix: &str, most: usize) -> Result<Vec<String>, Failure> {
-        let mut keys = Vec::new();
-        for cell in self.range(prefix..)?.take(most) {
-            let key = cell?.0.value().to_owned();
-            if !key.starts_with(prefix) {
-                break;
+        running(Code::Database, || {
+            let mut keys = Vec::new();
+            for cell in self.range(prefix..)?.take(most) {
+                let key = cell?.0.value().to_owned();
+                if !key.starts_with(prefix) {
+                    break;
+                }
+                keys.push(key);
             }
-            keys.push(key);
-        }
-        Ok(keys)
+            Ok(keys)
+        })
     }
 }
 
-thread_local! {
-    static GUARDED: Cell<bool> = const { Cell::new(false) };
+/// Whose code a thread is running, which decides what a panic means.
+#[derive(Clone, Copy, PartialEq)]
+enum Code {
+    /// redb panics on many damaged pages, so its panic is a finding about the file.
+    Database,
+    /// A panic of ours is a bug, and says nothing about the user's data.
+    Ours,
 }
 
-/// Runs `work`, turning a panic into a refusal: redb panics on many damaged pages.
+thread_local! {
+    static RUNNING: Cell<Code> = const { Cell::new(Code::Ours) };
+}
+
+/// A panic skips the reset, which leaves `RUNNING` as it was where the panic began.
+fn running<T>(code: Code, work: impl FnOnce() -> T) -> T {
+    let outer = RUNNING.replace(code);
+    let outcome = work();
+    RUNNING.set(outer);
+    outcome
+}
+
+/// Marks `work`, inside [`guarded`], as our own code, whose panic stays a panic.
+pub(super) fn ours<T>(work: impl FnOnce() -> T) -> T {
+    running(Code::Ours, work)
+}
+
+/// Runs `work` on the database at `path`, and turns a panic of redb's into a refusal.
 pub(super) fn guarded<T>(
     path: &Path,
     work: impl FnOnce() -> Result<T, Failure>,
@@ -106,20 +107,22 @@ pub(super) fn guarded<T>(
     QUIET_HOOK.call_once(|| {
         let report = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
-            if !GUARDED.get() {
+            if RUNNING.get() == Code::Ours {
                 report(info);
             }
         }));
     });
-    let outer = GUARDED.replace(true);
+    let outer = RUNNING.replace(Code::Database);
     let outcome = panic::catch_unwind(AssertUnwindSafe(work));
-    GUARDED.set(outer);
-    outcome
-        .unwrap_or_else(|panic| {
-            // With its words, since the fault could also be ours.
+    let outcome = match (outcome, RUNNING.get()) {
+        (Ok(outcome), _) => outcome,
+        (Err(panic), Code::Ours) => panic::resume_unwind(panic),
+        (Err(panic), Code::Database) => {
             let text = panic.downcast_ref::<String>().map(String::as_str);
             let said = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or_default();
             Err(Failure::damage(format_args!("one of its pages cannot be read: {said}")))
-        })
-        .map_err(|failure| failure.at(path))
+        }
+    };
+    RUNNING.set(outer);
+    outcome.map_err(|failure| failure.at(path))
 }

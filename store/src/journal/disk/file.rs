@@ -1,13 +1,27 @@
 //! A journal's file, which processes take turns at.
 
 use std::fs::File;
-use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError, mpsc};
+use std::thread;
+use std::time::Duration;
 
 use redb::{Database, ReadableDatabase};
 
-use super::database::{Failure, builder, guarded};
+use super::database::{builder, guarded};
+use crate::journal::cells::Failure;
 use crate::{Error, private};
+
+/// A commit holds the lock for milliseconds, so a longer wait than this deserves a word.
+const LONG_WAIT: Duration = Duration::from_secs(3);
+
+static LONG_WAIT_NOTICE: OnceLock<fn(&Path)> = OnceLock::new();
+
+/// Has `notice` called with a home's lock file whenever another process keeps this one waiting.
+#[doc(hidden)]
+pub fn on_long_wait(notice: fn(&Path)) {
+    LONG_WAIT_NOTICE.get_or_init(|| notice);
+}
 
 pub(crate) struct JournalFile {
     pub(crate) path: PathBuf,
@@ -15,9 +29,15 @@ pub(crate) struct JournalFile {
     /// Whether a commit leaves the database open. Opening and closing it takes five flushes, and
     /// the commit itself two.
     pub(crate) stays_open: bool,
-    /// Whether a read may make the lock file, and repair the journal.
+    /// Whether a read may make the lock file, and repair or migrate the journal.
     pub(crate) may_mend: bool,
     open: Mutex<Option<Database>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Lock {
+    Shared,
+    Exclusive,
 }
 
 impl JournalFile {
@@ -25,14 +45,29 @@ impl JournalFile {
         Self { path, lock, stays_open: false, may_mend: true, open: Mutex::new(None) }
     }
 
-    fn wait_for(&self, turn: fn(&File) -> std::io::Result<()>) -> Result<File, Error> {
-        let lock = private::lock_file(&self.lock)?;
-        turn(&lock).map_err(Error::io("lock", &self.lock)).map(|()| lock)
+    fn wait_for(&self, kind: Lock) -> Result<File, Error> {
+        let (file, is_shared) = (private::lock_file(&self.lock)?, kind == Lock::Shared);
+        let at_once = if is_shared { file.try_lock_shared() } else { file.try_lock() };
+        if at_once.is_ok() {
+            return Ok(file);
+        }
+        // Dropping the sender, once the lock is ours, ends the thread before it gives notice.
+        let (_waiting, ended) = mpsc::channel::<()>();
+        if let Some(notice) = LONG_WAIT_NOTICE.get() {
+            let path = self.lock.clone();
+            let _ = thread::Builder::new().spawn(move || {
+                if ended.recv_timeout(LONG_WAIT) == Err(mpsc::RecvTimeoutError::Timeout) {
+                    notice(&path);
+                }
+            });
+        }
+        let locked = if is_shared { file.lock_shared() } else { file.lock() };
+        locked.map_err(Error::io("lock", &self.lock)).map(|()| file)
     }
 
     /// Keeps writers out while it is held.
     pub(crate) fn hold(&self) -> Result<Option<File>, Error> {
-        (self.may_mend || self.lock.exists()).then(|| self.wait_for(File::lock_shared)).transpose()
+        (self.may_mend || self.lock.exists()).then(|| self.wait_for(Lock::Shared)).transpose()
     }
 
     fn open(&self) -> MutexGuard<'_, Option<Database>> {
@@ -45,7 +80,7 @@ impl JournalFile {
         work: impl FnOnce(&Database) -> Result<T, Failure>,
     ) -> Result<T, Error> {
         guarded(&self.path, || {
-            let _turn = self.wait_for(File::lock)?;
+            let _turn = self.wait_for(Lock::Exclusive)?;
             let kept = self.open().take();
             let database = kept.map_or_else(|| builder().open(&self.path), Ok)?;
             let outcome = work(&database)?;
@@ -90,7 +125,7 @@ impl JournalFile {
 }
 
 impl Drop for JournalFile {
-    /// Closing writes, so it takes a turn too.
+    /// Closing the database writes to its file, so it needs the lock too.
     fn drop(&mut self) {
         if self.open().is_some() {
             self.stays_open = false;

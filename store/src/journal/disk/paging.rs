@@ -3,10 +3,13 @@
 use redb::ReadableTable;
 use successor_protocol::{Digest, canonical};
 
-use super::database::{ENTRIES, Failure, STATE};
-use super::entry::{Head, entry_hash};
-use super::{Entry, Journal, Machine};
+use super::Journal;
+use super::database::{ENTRIES, STATE};
+use super::head::Head;
 use crate::Error;
+use crate::journal::cells::Failure;
+use crate::journal::entry::entry_hash;
+use crate::journal::{Entry, Machine};
 
 impl<M: Machine> Journal<'_, M> {
     /// Up to `most` entries, the newest first, each vouched for by the one after it.

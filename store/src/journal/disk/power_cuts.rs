@@ -13,7 +13,8 @@ use redb::{BackendError, StorageBackend};
 use serde::{Deserialize, Serialize};
 use successor_protocol::fault::Party;
 
-use super::{Entry, Machine, Row, State, database};
+use super::database;
+use crate::journal::{Entry, Machine, Row, State};
 use crate::{Error, Home};
 
 const SECTOR: usize = 512;

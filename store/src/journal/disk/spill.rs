@@ -5,17 +5,18 @@ use std::collections::BTreeMap;
 use redb::backends::FileBackend;
 use redb::{Database, Durability, ReadableDatabase, ReadableTable};
 
-use super::database::{Cells, Failure, STATE};
+use super::database::STATE;
+use crate::journal::cells::{Cells, Failure};
 
 /// A table in a temporary file that has no name, and so ends with this process.
-pub(super) struct Spill {
+pub(in crate::journal) struct Spill {
     /// The table as of the last [`Self::absorb`]. It comes first, to be dropped first.
     view: Option<redb::ReadOnlyTable<&'static str, &'static [u8]>>,
     database: Database,
 }
 
 impl Spill {
-    pub(super) fn new() -> Result<Self, Failure> {
+    pub(in crate::journal) fn new() -> Result<Self, Failure> {
         let file = tempfile::tempfile().map_err(redb::StorageError::from)?;
         Ok(Self {
             view: None,
@@ -25,13 +26,13 @@ impl Spill {
         })
     }
 
-    pub(super) fn absorb(&mut self, rows: BTreeMap<String, Vec<u8>>) -> Result<(), Failure> {
+    pub(in crate::journal) fn absorb(
+        &mut self,
+        rows: BTreeMap<String, Vec<u8>>,
+    ) -> Result<(), Failure> {
         self.view = None;
         let mut writing = self.database.begin_write()?;
-        writing
-            .set_durability(Durability::None)
-            .map_err(redb::Error::from)
-            .map_err(Failure::Database)?;
+        writing.set_durability(Durability::None).map_err(redb::Error::from)?;
         let mut table = writing.open_table(STATE)?;
         for (key, value) in rows {
             table.insert(key.as_str(), value.as_slice())?;
@@ -42,11 +43,11 @@ impl Spill {
         Ok(())
     }
 
-    pub(super) fn get(&self, key: &str) -> Result<Option<Vec<u8>>, Failure> {
+    pub(in crate::journal) fn get(&self, key: &str) -> Result<Option<Vec<u8>>, Failure> {
         self.view.as_ref().map_or(Ok(None), |table| table.cell(key))
     }
 
-    pub(super) fn each(
+    pub(in crate::journal) fn each(
         &self,
         mut visit: impl FnMut(&str, &[u8]) -> Result<(), Failure>,
     ) -> Result<(), Failure> {

@@ -4,14 +4,15 @@ use std::io::{self, BufWriter, Write};
 use std::thread;
 
 use redb::{ReadableTable, ReadableTableMetadata};
-use successor_protocol::canonical;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use successor_protocol::{PublicKey, canonical};
 
-use super::JournalFile;
-use super::database::{ENTRIES, Failure, STATE};
-use super::entry::Head;
-use super::{Checkpoint, Entry, Journal, Machine, State, tree};
+use super::database::{ENTRIES, STATE, ours};
+use super::head::Head;
+use super::{Journal, JournalFile};
 use crate::Error;
-use successor_protocol::PublicKey;
+use crate::journal::cells::Failure;
+use crate::journal::{Checkpoint, Entry, Machine, State, tree};
 
 /// Entries are parsed about this many bytes at a time.
 const BATCH_BYTES: usize = 1 << 20;
@@ -44,18 +45,11 @@ impl<M: Machine> Journal<'_, M> {
     /// authentic if this returns without an error.
     pub fn verify(
         &self,
-        mut visit: impl FnMut(Entry<M::Event>, Checkpoint),
+        visit: impl FnMut(Entry<M::Event>, Checkpoint),
     ) -> Result<Checkpoint, Error> {
-        let key = self.key.public();
-        self.file.read(true, |reading| {
+        self.read_migrated(true, |reading, signed| {
             let stored = reading.open_table(STATE)?;
-            let signed = Head::load(&stored, &key)?;
-
-            let mut state = State::detached(&self.file.path);
-            follow(reading, &key, &signed, |entry, position| {
-                state.advance_to(entry.time);
-                M::apply(&mut state, &entry).map(|()| visit(entry, position))
-            })?;
+            let state = self.replay(reading, &signed, visit)?;
 
             let [rows, nodes] = tree::census(&stored, "", signed.state)?;
             // The one cell beyond the rows and the nodes is the head.
@@ -64,12 +58,36 @@ impl<M: Machine> Journal<'_, M> {
             {
                 return Err(Failure::damage("its state is not the one that its entries lead to"));
             }
-            Ok(signed.checkpoint(&key))
+            Ok(signed.checkpoint(&self.key.public()))
         })
+    }
+
+    /// The rows that the entries lead to, if they lead to the `signed` head.
+    pub(super) fn replay(
+        &self,
+        reading: &redb::ReadTransaction,
+        signed: &Head,
+        mut visit: impl FnMut(Entry<M::Event>, Checkpoint),
+    ) -> Result<State<'_>, Failure> {
+        let (key, mut state) = (self.key.public(), State::detached(&self.file.path));
+        let followed = follow(reading, &key, signed, |entry, position| {
+            state.advance_to(entry.time);
+            M::apply(&mut state, &entry).map(|()| visit(entry, position))
+        });
+        if matches!(followed, Err(Failure::Newer)) {
+            // An entry that we cannot read is a newer one only if the signed head vouches for it.
+            follow::<IgnoredAny>(reading, &key, signed, |_, _| Ok(())).map_err(|failure| {
+                match failure {
+                    Failure::Newer => Failure::damage("one of its entries is unreadable"),
+                    other => other,
+                }
+            })?;
+        }
+        followed.map(|()| state)
     }
 }
 
-pub(crate) fn verify_chain<E: serde::de::DeserializeOwned + Send>(
+pub(crate) fn verify_chain<E: DeserializeOwned + Send>(
     file: &JournalFile,
     key: &PublicKey,
     mut visit: impl FnMut(E),
@@ -85,7 +103,7 @@ pub(crate) fn verify_chain<E: serde::de::DeserializeOwned + Send>(
 
 /// Gives each entry to `step`, and requires that they lead to the `signed` head. Another thread
 /// parses and hashes them meanwhile.
-fn follow<E: serde::de::DeserializeOwned + Send>(
+fn follow<E: DeserializeOwned + Send>(
     reading: &redb::ReadTransaction,
     key: &PublicKey,
     signed: &Head,
@@ -115,12 +133,15 @@ fn follow<E: serde::de::DeserializeOwned + Send>(
             replayed.advance(encoded);
             Ok::<_, Failure>((entry, replayed.checkpoint(key)))
         };
-        parsed = thread::scope(|scope| {
-            let parser = thread::Builder::new()
-                .spawn_scoped(scope, || encoded.iter().map(link).collect::<Result<Vec<_>, _>>());
-            earlier.into_iter().try_for_each(|(entry, position)| step(entry, position))?;
-            let parser = parser.map_err(redb::StorageError::from)?;
-            parser.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause))
+        parsed = ours(|| {
+            thread::scope(|scope| {
+                let parser = thread::Builder::new().spawn_scoped(scope, || {
+                    encoded.iter().map(link).collect::<Result<Vec<_>, _>>()
+                });
+                earlier.into_iter().try_for_each(|(entry, position)| step(entry, position))?;
+                let parser = parser.map_err(redb::StorageError::from)?;
+                parser.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause))
+            })
         })?;
     }
     if (replayed.sequence, replayed.entry) != (signed.sequence, signed.entry) {
@@ -134,10 +155,13 @@ fn follow<E: serde::de::DeserializeOwned + Send>(
 
 fn next_link<E>(head: &Head, sequence: u64, encoded: &[u8]) -> Result<Entry<E>, Failure>
 where
-    E: serde::de::DeserializeOwned,
+    E: DeserializeOwned,
 {
     let expected = head.sequence + 1;
     let entry: Entry<E> = canonical::from_file_bytes(encoded).map_err(|cause| {
+        if cause.names_something_unknown() {
+            return Failure::Newer;
+        }
         Failure::damage(format_args!("entry {expected} is unreadable: {cause}"))
     })?;
     if (sequence, entry.sequence, entry.previous) != (expected, expected, head.entry) {
