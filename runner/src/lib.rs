@@ -12,6 +12,8 @@ pub mod freezing;
 pub mod host;
 pub mod metrics;
 pub mod missions;
+#[doc(hidden)]
+pub mod random;
 pub mod redaction;
 pub mod sandbox;
 pub mod seeds;

@@ -1,11 +1,11 @@
 //! Everything random about a draw, derived from both sides' contributions.
 
 use hkdf::Hkdf;
-use rand::SeedableRng;
-use rand::seq::SliceRandom;
 use rand_chacha::ChaCha20Rng;
 use sha2::Sha256;
 use successor_protocol::Digest;
+
+use crate::random::Random;
 
 /// HKDF-SHA256 of the custodian's entropy, salted with the freeze's digest and the operator's
 /// nonce. No value that it gives says anything about another.
@@ -29,16 +29,16 @@ impl Seeds {
 
     /// Puts the systems in the order in which they run on draw `index`.
     pub fn order<T>(&self, index: u32, systems: &mut [T]) {
-        systems.shuffle(&mut self.generator("order", index));
+        self.random("order", index).shuffle(systems);
     }
 
     /// Puts a corpus's files in the order in which they are drawn.
     pub fn shuffle_corpus<T>(&self, files: &mut [T]) {
-        files.shuffle(&mut self.generator("corpus", 0));
+        self.random("corpus", 0).shuffle(files);
     }
 
-    fn generator(&self, purpose: &str, index: u32) -> ChaCha20Rng {
-        ChaCha20Rng::from_seed(*self.derive(purpose, index).as_bytes())
+    fn random(&self, purpose: &str, index: u32) -> Random<ChaCha20Rng> {
+        Random::chacha20(*self.derive(purpose, index).as_bytes())
     }
 
     fn derive(&self, purpose: &str, index: u32) -> Digest {

@@ -1,11 +1,9 @@
 //! `calibrate`: the incumbent against itself, and what that much noise lets the rule see.
 
-use rand::seq::IndexedRandom;
-use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
 use successor_protocol::Score;
 use successor_protocol::receipt::{Measurements, Unit};
 use successor_protocol::rule::{Direction, EQUAL_BPS, Expectation, Rule, Verdict, assess};
+use successor_runner::random::Random;
 
 use super::Workshop;
 use super::trial::Trial;
@@ -94,12 +92,12 @@ fn detectable_gain(rule: &Rule, attempt: u32, units: &[Unit]) -> Option<u32> {
 }
 
 fn wins(rule: &Rule, attempt: u32, measured: &[Unit], gain_bps: u32, seed: u64) -> bool {
-    let (random, mut units) = (&mut ChaCha8Rng::seed_from_u64(seed), Vec::new());
+    let (random, mut units) = (&mut Random::from_number(seed), Vec::new());
     let bonus = mean_score(measured).unwrap_or_default().share(gain_bps);
     while !rule.ends_at(Some(attempt), &units) {
-        let Some(mut unit) = measured.choose(random).cloned() else { return false };
+        let Some(mut unit) = random.choose(measured).cloned() else { return false };
         // The two runs were of one program, so either could have been the candidate's.
-        if random.random() {
+        if random.below(2) == 1 {
             std::mem::swap(&mut unit.runs.current, &mut unit.runs.candidate);
             unit.scores
                 .iter_mut()
@@ -121,6 +119,8 @@ fn wins(rule: &Rule, attempt: u32, measured: &[Unit], gain_bps: u32, seed: u64) 
 
 #[cfg(test)]
 mod tests {
+    use rand::{RngExt, SeedableRng};
+    use rand_chacha::ChaCha8Rng;
     use successor_protocol::receipt::Usage;
     use successor_protocol::{Digest, PerSystem};
 

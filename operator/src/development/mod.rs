@@ -13,9 +13,6 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
 
-use rand::SeedableRng;
-use rand::seq::SliceRandom;
-use rand_chacha::ChaCha8Rng;
 use successor_ipc::Interrupt;
 use successor_protocol::fault::Fault;
 use successor_protocol::freeze::Isolation;
@@ -25,6 +22,7 @@ use successor_protocol::program::Release;
 use successor_protocol::receipt::Unit;
 use successor_protocol::{Digest, Name, PerSystem, System};
 use successor_runner::contest::{Archives, Contest, Generator, Judgement};
+use successor_runner::random::Random;
 use successor_runner::sandbox::{self, Sandbox};
 use successor_runner::{Spool, Workspace};
 use successor_store::{Blobs, Home};
@@ -183,7 +181,7 @@ impl<'a> Workshop<'a> {
     /// Runs the systems, in an order that depends on `turn`.
     fn contest(&self, input: &Input, turn: usize) -> Result<Judgement, Error> {
         let mut order = Vec::from_iter(self.systems.iter().map(|(system, _)| system));
-        order.shuffle(&mut ChaCha8Rng::seed_from_u64(turn as u64));
+        Random::from_number(turn as u64).shuffle(&mut order);
         let mut runs = BTreeMap::<System, _>::new();
         for system in order {
             runs.insert(system, self.contest.run(system, &input.content)?);

@@ -1,13 +1,11 @@
 //! Workloads of the four families, from a seed alone.
 
-use rand::seq::SliceRandom;
-use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
 use serde::Serialize;
 use successor_protocol::Digest;
 use successor_protocol::metrics::Family;
 
 use super::events::LONGEST_DURATION_US;
+use crate::random::Random;
 
 /// ASCII, both forms of an accented letter, CJK and astral characters. The last two sort one way by
 /// code point and the other way in UTF-16.
@@ -18,6 +16,8 @@ const FEW_GROUPS: usize = 12;
 const RARE_GROUPS: usize = 96;
 const RUNS: usize = 16;
 const SHORTEST_RUN: usize = 4;
+/// Nine events in ten succeed. This is 0.9 × 2⁶⁴, as double precision rounds it.
+const OK_BELOW: u64 = 0xe666_6666_6666_6800;
 
 #[derive(Serialize)]
 struct Event<'a> {
@@ -36,7 +36,7 @@ pub fn schedule(max_events: u32, index: u32) -> (Family, usize) {
 
 /// A JSON array of `count` events.
 pub fn generate(seed: &Digest, family: Family, count: usize) -> Vec<u8> {
-    let random = &mut ChaCha8Rng::from_seed(*seed.as_bytes());
+    let random = &mut Random::chacha8(*seed.as_bytes());
     let members = spread(random, family, count);
     let mut groups = names(random, members.iter().max().map_or(0, |last| last + 1));
     if family == Family::Runs {
@@ -44,40 +44,40 @@ pub fn generate(seed: &Digest, family: Family, count: usize) -> Vec<u8> {
     }
     let mut durations: Vec<_> = [0, LONGEST_DURATION_US]
         .into_iter()
-        .chain(std::iter::repeat_with(|| random.random_range(0..2_000_000)))
+        .chain(std::iter::repeat_with(|| random.below_u64(2_000_000)))
         .take(count)
         .collect();
-    durations.shuffle(random);
+    random.shuffle(&mut durations);
     let events = members.into_iter().zip(durations).map(|(member, duration_us)| {
         let (day, service) = &groups[member];
-        Event { day, service, duration_us, ok: random.random_ratio(9, 10) }
+        Event { day, service, duration_us, ok: random.next_u64() < OK_BELOW }
     });
     // Strings and integers always encode.
     serde_json::to_vec(&events.collect::<Vec<_>>()).unwrap_or_default()
 }
 
 /// The number of each event's group.
-fn spread(random: &mut ChaCha8Rng, family: Family, count: usize) -> Vec<usize> {
+fn spread(random: &mut Random, family: Family, count: usize) -> Vec<usize> {
     let run = (count / RUNS).max(SHORTEST_RUN);
     let group = |position| match family {
-        Family::Few => random.random_range(0..FEW_GROUPS),
+        Family::Few => random.below(FEW_GROUPS),
         Family::Distinct => position,
-        Family::Skewed if position % 10 == 0 => random.random_range(1..=RARE_GROUPS),
+        Family::Skewed if position % 10 == 0 => 1 + random.below(RARE_GROUPS),
         Family::Skewed => 0,
         Family::Runs => position / run,
     };
     let mut members: Vec<_> = (0..count).map(group).collect();
     if family != Family::Runs {
-        members.shuffle(random);
+        random.shuffle(&mut members);
     }
     members
 }
 
 /// `count` different pairs of a day and a service, with about four services or more to a day.
-fn names(random: &mut ChaCha8Rng, count: usize) -> Vec<(String, String)> {
-    let (month, days) = (random.random_range(1..=12), count.div_ceil(4).min(DAYS));
+fn names(random: &mut Random, count: usize) -> Vec<(String, String)> {
+    let (month, days) = (1 + random.below(12), count.div_ceil(4).min(DAYS));
     let days: Vec<_> = (1..=days).map(|day| format!("2031-{month:02}-{day:02}")).collect();
-    let first = random.random_range(0..6000);
+    let first = random.below(6000);
     let pair = |number: usize| {
         let service = first + number / days.len();
         let stem = STEMS[service % STEMS.len()];

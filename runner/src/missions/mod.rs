@@ -4,9 +4,10 @@
 //! `docs/missions.md` gives the file's keys.
 
 mod file;
+mod keys;
 mod packer;
+mod reader;
 mod review;
-mod section;
 pub mod values;
 
 use std::path::{Path, PathBuf};
@@ -21,8 +22,8 @@ use successor_protocol::proof::Scope;
 use successor_protocol::rule::Rule;
 
 pub use packer::{Discard, Filling, Packer, Shelf, Unfreezable};
+pub use reader::Mistake;
 pub use review::Review;
-pub use section::Mistake;
 
 /// One program, before it is frozen.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
