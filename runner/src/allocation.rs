@@ -1,4 +1,4 @@
-//! Counts what one piece of work allocates. It is how an engine's memory is measured, since an
+//! Counts what one piece of work allocates. This is how an engine's memory is measured, since an
 //! engine has no process of its own.
 
 #![allow(unsafe_code)]
@@ -18,14 +18,15 @@ struct Count {
 }
 
 thread_local! {
-    /// It has no destructor and needs no set-up, so using it never allocates.
+    /// The cell has no destructor and needs no set-up, so using it never allocates.
     static COUNT: Cell<Option<Count>> = const { Cell::new(None) };
 }
 
 #[inline]
 fn note(taken: usize, returned: usize) {
     if let Some(Count { held, peak }) = COUNT.get() {
-        // A block that moves is held twice for a moment, so the peak comes first.
+        // A block that moves is held twice for a moment, so the peak is taken before the
+        // old block is subtracted.
         let held = held.saturating_add(taken);
         COUNT.set(Some(Count { held: held.saturating_sub(returned), peak: peak.max(held) }));
     }

@@ -68,7 +68,8 @@ fn base_of_venv(venv: &Path) -> Option<PathBuf> {
 
 /// Describes the executable at `path` as it is now.
 ///
-/// The evaluator calls this too and compares, so a freeze cannot open a folder by naming it.
+/// The evaluator calls this too and compares the result with the freeze, so a freeze cannot gain
+/// access to a folder by listing it as a prefix.
 pub(crate) fn describe(path: &str, system: &View) -> io::Result<Interpreter> {
     if !Path::new(path).is_absolute() || !is_executable(Path::new(path)) {
         return Err(io::ErrorKind::NotFound.into());

@@ -1,16 +1,16 @@
 //! Freezes programs by content, runs them in a sandbox, times them and compares their outputs.
 //!
-//! This crate holds no key and knows no home. It reads and freezes [`missions`], runs a
-//! [`contest`] in the [`sandbox`], and has [`metrics`], the built-in mission.
+//! This crate holds no key and knows no home. It reads and freezes [`missions`], runs their
+//! programs in the [`sandbox`], does the [`judging`] of outputs, and has the [`builtin`] mission.
 
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
 pub mod allocation;
-pub mod contest;
+pub mod builtin;
 pub mod equality;
 pub mod freezing;
 pub mod host;
-pub mod metrics;
+pub mod judging;
 pub mod missions;
 #[doc(hidden)]
 pub mod random;
@@ -18,12 +18,14 @@ pub mod redaction;
 pub mod sandbox;
 pub mod seeds;
 
+mod compat;
 mod installation;
 mod snapshot;
 mod view;
 mod working_copy;
 mod workspace;
 
+pub use compat::{contest, metrics};
 pub use snapshot::snapshot_files;
 pub use working_copy::WorkingCopy;
 pub use workspace::{Spool, Workspace};

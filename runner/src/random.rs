@@ -35,7 +35,6 @@ impl Random {
 
 impl<Stream: Rng> Random<Stream> {
     /// A number below `bound`, made from 32-bit words. `bound` must be from 1 to 2³² − 1.
-    #[expect(clippy::cast_possible_truncation, reason = "the result is below `bound`")]
     pub fn below(&mut self, bound: usize) -> usize {
         scale(bound as u128, 32, || self.0.next_u32().into()) as usize
     }

@@ -4,11 +4,11 @@ use std::io::{self, Cursor, Read};
 
 /// Where there are secrets, no more than this is kept.
 const MOST_BYTES: u64 = 16 << 20;
-/// A shorter start of a secret could be any text.
-const TELLING_BYTES: usize = 8;
+/// The shortest start of a secret that is blanked. A shorter one could be any text.
+const SHORTEST_PREFIX: usize = 8;
 
-/// The `size` bytes of `content`, with each of `secrets` blanked where it stands in plain, and their
-/// number. A program that encodes a secret still gets it through.
+/// The `size` bytes of `content`, with each of `secrets` blanked where it stands in plain, and the
+/// new size. A program that encodes a secret still gets it through.
 pub fn without<'a>(
     secrets: &[&str],
     content: impl Read + 'a,
@@ -20,12 +20,14 @@ pub fn without<'a>(
     let mut bytes = Vec::new();
     content.take(size.min(MOST_BYTES)).read_to_end(&mut bytes)?;
     let original = bytes.clone();
-    for secret in secrets.iter().map(|secret| secret.as_bytes()).filter(|it| !it.is_empty()) {
+    for secret in secrets.iter().map(|secret| secret.as_bytes()).filter(|secret| !secret.is_empty())
+    {
         let places =
             original.windows(secret.len()).enumerate().filter(|(_, window)| *window == secret);
         places.for_each(|(at, _)| bytes[at..at + secret.len()].fill(b'*'));
-        // The content may have been cut in the middle of one.
-        let kept = (TELLING_BYTES..secret.len()).rfind(|it| original.ends_with(&secret[..*it]));
+        // The content may have been cut in the middle of a secret.
+        let kept =
+            (SHORTEST_PREFIX..secret.len()).rfind(|length| original.ends_with(&secret[..*length]));
         bytes[original.len() - kept.unwrap_or(0)..].fill(b'*');
     }
     let size = bytes.len() as u64;

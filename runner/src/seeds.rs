@@ -8,11 +8,11 @@ use successor_protocol::Digest;
 use crate::random::Random;
 
 /// HKDF-SHA256 of the custodian's entropy, salted with the freeze's digest and the operator's
-/// nonce. No value that it gives says anything about another.
+/// nonce. No derived value says anything about another.
 pub struct Seeds(Hkdf<Sha256>);
 
 impl Seeds {
-    /// Those of one examination.
+    /// The seeds of one examination.
     pub fn new(entropy: &[u8; 32], freeze: &Digest, nonce: &Digest) -> Self {
         Self(Hkdf::new(Some(&[*freeze.as_bytes(), *nonce.as_bytes()].concat()), entropy))
     }
@@ -60,7 +60,7 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::*;
-    use crate::contest::Generator;
+    use crate::judging::Generator;
 
     fn seeds([entropy, freeze, nonce]: [u8; 3]) -> Seeds {
         let digest = |byte| Digest::from_bytes([byte; 32]);

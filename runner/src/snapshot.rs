@@ -103,12 +103,15 @@ pub(crate) fn unpack(archive: impl Read, root: &Path) -> io::Result<()> {
             },
             _ => Err(refused()),
         };
-        created.map_err(|e| if e.kind() == ErrorKind::AlreadyExists { refused() } else { e })?;
+        created.map_err(|error| {
+            if error.kind() == ErrorKind::AlreadyExists { refused() } else { error }
+        })?;
     }
     folders.iter().try_for_each(|folder| fix_metadata(&File::open(root.join(folder))?, 0o755))
 }
 
-/// A target may climb only at its start, through real folders. After a name, which could be
+/// A link's target may have `..` only at its start, where it climbs through real folders.
+/// After a name, which could be
 /// another link, `..` might lead anywhere.
 fn stays_inside(link: &Path, target: &Path) -> bool {
     let parts = || target.components().filter(|part| *part != Component::CurDir);

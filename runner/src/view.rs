@@ -7,7 +7,8 @@ use std::path::{Component, Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use successor_protocol::program::Interpreter;
 
-/// Under `/`, `/usr` and `/usr/local`. Not all of `/usr`: projects often lie in `/usr/src`.
+/// The folders that are shown under `/`, `/usr` and `/usr/local`. The rest of `/usr` is hidden,
+/// since projects often lie in `/usr/src`.
 const SYSTEM_PARTS: [&str; 9] =
     ["bin", "sbin", "lib", "lib32", "lib64", "libx32", "libexec", "share", "include"];
 /// What loaders and language runtimes read in `/etc`. The rest of it holds credentials.
@@ -26,9 +27,9 @@ const SETTINGS: [&str; 13] = [
     "R",
     "ssl/openssl.cnf",
 ];
-/// The same, for entries of `/etc` that carry a version in their name.
+/// How the names start of further such entries of `/etc`, which end in a version.
 const VERSIONED_SETTINGS: [&str; 3] = ["java", "ld-musl", "python"];
-/// What finding a host and checking its certificate take.
+/// The entries of `/etc` that are needed to find a host and to check its certificate.
 const NETWORK_SETTINGS: [&str; 10] = [
     "ca-certificates",
     "gai.conf",
@@ -41,7 +42,8 @@ const NETWORK_SETTINGS: [&str; 10] = [
     "ssl/cert.pem",
     "ssl/certs",
 ];
-/// What is shown of an installation. Its folder may be a project's, or the user's `~/.local`.
+/// Only these parts of an installation are shown, since its folder may be a project's or
+/// `~/.local`.
 const INSTALLATION_PARTS: [&str; 7] =
     ["bin", "conf", "include", "lib", "lib64", "libexec", "pyvenv.cfg"];
 /// The kernel's own limit on links in one path.

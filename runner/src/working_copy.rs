@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use crate::freezing::{self, Collection};
+use crate::freezing::{self, SnapshotFiles};
 use crate::snapshot;
 
 /// A writable copy of a snapshot.
@@ -30,20 +30,21 @@ impl WorkingCopy {
         Ok(copy)
     }
 
-    /// Its folder.
+    /// The copy's folder.
     pub fn path(&self) -> &Path {
         &self.folder
     }
 
     /// Writes a snapshot of what the folder holds now, less what no snapshot takes.
     pub fn pack(&self, sink: impl Write) -> Result<(), freezing::Error> {
-        let mut files = Collection::new(&|_| false, Vec::new());
+        let mut files = SnapshotFiles::new(&|_| false, Vec::new());
         files.add(&self.folder, Path::new(""))?;
         snapshot::pack(&files.members, sink)
             .map_err(|(path, cause)| freezing::Error::Io { path, cause })
     }
 
-    /// Where `chmod` has no effect, an editor that replaces a file cannot keep it executable.
+    /// Makes the snapshot's executables executable again. In a sandbox that ignores `chmod`, an
+    /// editor that replaces a file cannot do that itself.
     pub(crate) fn restore_executables(&self) -> io::Result<()> {
         let files = self.files().into_iter();
         (files.filter(|(path, _)| self.executables.binary_search(path).is_ok()))
@@ -55,8 +56,8 @@ impl WorkingCopy {
         let entries = WalkDir::new(&self.folder).into_iter().flatten();
         let files = entries.filter(|entry| entry.file_type().is_file());
         files
-            .filter_map(|it| {
-                Some((it.path().to_owned(), fs::symlink_metadata(it.path()).ok()?.mode()))
+            .filter_map(|entry| {
+                Some((entry.path().to_owned(), fs::symlink_metadata(entry.path()).ok()?.mode()))
             })
             .collect()
     }

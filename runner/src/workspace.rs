@@ -10,11 +10,12 @@ use tempfile::NamedTempFile;
 use walkdir::WalkDir;
 
 const PREFIX: &str = "successor-work-";
-/// Made once the folder is locked, so that a sweep never takes a folder that is just being born.
+/// This file is made once the folder is locked, so that [`sweep`] never removes a folder that
+/// another process is still creating.
 const IN_USE: &str = "in-use";
 
-/// A 0700 folder under `TMPDIR`. It is removed when dropped or, if its process was killed, by the
-/// next one that the same user creates.
+/// A 0700 folder under `TMPDIR`. It is removed when dropped or, if its process was killed, when the
+/// same user next creates a workspace.
 #[derive(Debug)]
 pub struct Workspace {
     path: PathBuf,
@@ -22,9 +23,9 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    /// Creates one.
+    /// Creates a workspace.
     pub fn new() -> io::Result<Self> {
-        // Its paths replace placeholders in shell commands, whatever the quoting there.
+        // Paths in the workspace replace placeholders in shell commands, so they must need no quotes.
         let is_plain = |path: &PathBuf| {
             let plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"/._-".contains(byte);
             path.as_os_str().as_encoded_bytes().iter().all(plain)
@@ -85,7 +86,8 @@ pub(crate) fn remove_tree(path: &Path) {
     if fs::remove_dir_all(path).is_ok() {
         return;
     }
-    for entry in WalkDir::new(path).into_iter().flatten().filter(|e| e.file_type().is_dir()) {
+    for entry in WalkDir::new(path).into_iter().flatten().filter(|entry| entry.file_type().is_dir())
+    {
         let children = fs::read_dir(entry.path()).into_iter().flatten().flatten();
         for child in children.filter(|child| child.file_type().is_ok_and(|kind| kind.is_dir())) {
             let _ = fs::set_permissions(child.path(), private());
@@ -122,14 +124,14 @@ impl Spool {
         File::open(self.path())
     }
 
-    /// Its first `most` bytes, as text.
+    /// The file's first `most` bytes, as text.
     pub fn excerpt(&self, most: u64) -> io::Result<String> {
         let mut bytes = Vec::new();
         self.reopened()?.take(most).read_to_end(&mut bytes)?;
         Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 
-    /// Its length.
+    /// The file's length.
     pub fn size(&self) -> io::Result<u64> {
         Ok(self.0.as_file().metadata()?.len())
     }

@@ -6,7 +6,8 @@ use struson::reader::{JsonReader, JsonStreamReader, ReaderSettings, ValueType};
 use successor_protocol::{Digest, Hasher};
 
 const MOST_DEPTH: u32 = 512;
-/// Of the objects that are open at one place. Each takes 64 bytes until its object ends.
+/// The most members of all the objects that are open at once. Each member takes 64 bytes of memory
+/// until its object ends.
 const MOST_MEMBERS: usize = 4_000_000;
 
 type Unreadable = Box<dyn std::error::Error>;
@@ -25,8 +26,8 @@ fn fingerprint(text: impl Read) -> io::Result<Option<Digest>> {
         track_path: false,
         ..ReaderSettings::default()
     };
-    // The parser reports bad UTF-8 as an I/O error too, so a real one is caught on its way in.
-    let mut source = Watched { text, failure: None };
+    // The parser reports bad UTF-8 as an I/O error too, so a real I/O error is kept aside.
+    let mut source = ErrorKeeper { text, failure: None };
     // The parser insists on a first value, but a filter may rightly print none.
     let padded = b"0 ".chain(&mut source);
     let digest = document(&mut JsonStreamReader::new_custom(padded, settings)).ok();
@@ -42,7 +43,7 @@ fn document(reader: &mut impl JsonReader) -> Result<Digest, Unreadable> {
     Ok(hasher.finish())
 }
 
-/// Hashes one value. Text is UTF-8, so the byte 0xff can only be the end of it.
+/// Hashes one value. Text is UTF-8, so the byte 0xff can only mark the end of a string.
 fn value(reader: &mut impl JsonReader, hasher: &mut Hasher, room: usize) -> Result<(), Unreadable> {
     match reader.peek()? {
         ValueType::Null => reader.next_null().map(|()| hasher.update(b"n"))?,
@@ -101,12 +102,12 @@ fn exact_number(text: &str) -> Result<String, Unreadable> {
     Ok(format!("#{sign}.{}e{magnitude}", significant.trim_end_matches('0')))
 }
 
-struct Watched<R> {
+struct ErrorKeeper<R> {
     text: R,
     failure: Option<io::Error>,
 }
 
-impl<R: Read> Read for Watched<R> {
+impl<R: Read> Read for ErrorKeeper<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.text.read(buffer).map_err(|error| self.failure.insert(error).kind().into())
     }

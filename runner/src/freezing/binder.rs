@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use successor_protocol::program::Interpreter;
 
-use super::files::{Collection, place};
+use super::files::{SnapshotFiles, place};
 use super::shell::{self, Position, Word};
 use super::{Error, Freezer, Purpose, SUPPLIER_FILES, Source, choice, lookup};
 use crate::installation::{self, is_environment, is_executable};
@@ -22,7 +22,7 @@ pub(super) struct Binder<'a, 'f> {
     pub(super) source: &'a Source<'a>,
     /// The real folder in which the command would run.
     pub(super) folder: &'a Path,
-    pub(super) files: Collection<'f>,
+    pub(super) files: SnapshotFiles<'f>,
     pub(super) interpreters: Vec<Interpreter>,
     pub(super) seen_tools: BTreeSet<String>,
 }
@@ -125,7 +125,7 @@ impl Binder<'_, '_> {
 
         let parts = || Path::new(named).components().filter(|part| *part != Component::CurDir);
         let is_inside =
-            !named.starts_with("~/") && parts().all(|p| matches!(p, Component::Normal(_)));
+            !named.starts_with("~/") && parts().all(|part| matches!(part, Component::Normal(_)));
         let neighbourhood = if is_inside { Some(self.folder) } else { direct.parent() };
         if !real.starts_with(self.folder) && !neighbourhood.is_some_and(|own| real.starts_with(own))
         {
@@ -144,8 +144,8 @@ impl Binder<'_, '_> {
         })
     }
 
-    /// Whether an executable is the host's. Within the program's own folder only an environment
-    /// is: anything else there is the program, and is frozen by content.
+    /// Whether an executable is the host's. Within the program's own folder, only a virtual or conda
+    /// environment counts as the host's. Anything else there is frozen by content.
     fn is_installed(&self, path: &Path) -> bool {
         let system = &self.freezer.system;
         let Some(bin) = path.parent() else { return false };
@@ -186,7 +186,7 @@ impl Binder<'_, '_> {
         self.interpreter_of_script(&real, true)
     }
 
-    /// Follows a `#!` line. It only has to work if the script is run directly.
+    /// Follows a `#!` line. A missing interpreter is an error only if the script is run directly.
     fn interpreter_of_script(&mut self, script: &Path, is_run: bool) -> Result<(), Error> {
         let text = lookup::script_text(script);
         let first_line = text.split('\n').next().unwrap_or("");
@@ -212,17 +212,19 @@ impl Binder<'_, '_> {
         if is_run { bound } else { Ok(()) }
     }
 
-    /// Gives a shell script the tools that it would find on the user's search path. The files it
-    /// mentions are not taken: a candidate must not be able to help itself.
+    /// Gives a shell script the tools that it would find on the user's search path. Files that the
+    /// script mentions are not added, or a candidate could take any file by naming it.
     pub(super) fn tools_of_script(&mut self, script: &Path) {
         let text = lookup::script_text(script);
         let words = shell::parse(&text).words;
         let commands = words.iter().filter(|word| word.position == Position::Command);
-        let anywhere = text.split(|each: char| !each.is_ascii_alphanumeric() && each != '.');
+        let anywhere =
+            text.split(|character: char| !character.is_ascii_alphanumeric() && character != '.');
         let runtimes = anywhere.filter(|name| lookup::is_runtime(name));
         let names = commands.map(|word| word.text.as_str()).chain(runtimes);
         for name in names.filter(|name| !name.contains('/')).collect::<BTreeSet<_>>() {
-            // It may be a function or a word in a comment. If not, the script fails by itself.
+            // A name that is not found may be a function or a word in a comment. If it is a missing
+            // tool, the script fails when it runs.
             let _ = self.tool(name);
         }
     }

@@ -4,7 +4,7 @@
 use super::lookup::is_runtime;
 use super::shell::{Position, Word};
 
-/// The word that makes such a choice, if any does.
+/// The word with which a command picks its interpreter, if any.
 pub(super) fn of_interpreter(words: &[Word]) -> Option<&Word> {
     let runs_runtime = words.iter().any(|word| !word.text.contains('/') && is_runtime(&word.text));
     let mut last_command = "";
@@ -25,7 +25,7 @@ pub(super) fn of_interpreter(words: &[Word]) -> Option<&Word> {
 
 fn selects_version(variable: &str) -> bool {
     let managers = ["ASDF_", "NODENV_", "PYENV_", "RBENV_"];
-    variable.ends_with("_VERSION") && managers.iter().any(|each| variable.starts_with(each))
+    variable.ends_with("_VERSION") && managers.iter().any(|manager| variable.starts_with(manager))
 }
 
 fn activates(script: &str) -> bool {

@@ -10,18 +10,18 @@ pub enum Error {
     /// There is nothing to run.
     #[error("the command is empty")]
     Empty,
-    /// It is past [`limits::COMMAND_BYTES`].
+    /// The command is past [`limits::COMMAND_BYTES`].
     #[error("the command is longer than {} bytes; put it in a script", limits::COMMAND_BYTES)]
     TooLong,
     /// A quote is opened and never closed.
     #[error("the command has a quote that is never closed")]
     UnclosedQuote,
-    /// It has a placeholder that this kind of program is not given.
+    /// The command has a placeholder that this kind of program is not given.
     #[error("`{{{found}}}` means nothing here; this command can use {allowed}")]
     Placeholder {
         /// The placeholder's name.
         found: &'static str,
-        /// Those that it can use.
+        /// The placeholders that the program can use.
         allowed: String,
     },
     /// A pattern of file names is malformed.
@@ -72,7 +72,7 @@ pub enum Error {
     Shim {
         /// The shim.
         shim: PathBuf,
-        /// The manager's first line of complaint.
+        /// The manager's first line on stderr.
         said: String,
     },
     /// A link leads out of the snapshot.
@@ -90,7 +90,7 @@ pub enum Error {
     /// Two different files would have the same place in the snapshot.
     #[error("two different files would both be `{}` in the snapshot", .0.display())]
     Collision(PathBuf),
-    /// It is past [`limits::SNAPSHOT_ENTRIES`] or [`limits::SNAPSHOT_BYTES`].
+    /// The snapshot is past [`limits::SNAPSHOT_ENTRIES`] or [`limits::SNAPSHOT_BYTES`].
     #[error("the snapshot would have more than {} files or {} GiB; choose a smaller folder",
             limits::SNAPSHOT_ENTRIES, limits::SNAPSHOT_BYTES >> 30)]
     TooLarge,

@@ -12,7 +12,7 @@ use crate::snapshot::{Member, Members, OUTSIDE};
 
 /// A snapshot in the making.
 #[derive(Clone)]
-pub(crate) struct Collection<'a> {
+pub(crate) struct SnapshotFiles<'a> {
     pub(crate) members: Members,
     bytes: u64,
     is_private: &'a dyn Fn(&Path) -> bool,
@@ -27,7 +27,7 @@ pub(super) fn place(real_path: &Path, bases: &[&Path]) -> PathBuf {
     })
 }
 
-impl<'a> Collection<'a> {
+impl<'a> SnapshotFiles<'a> {
     pub(crate) fn new(is_private: &'a dyn Fn(&Path) -> bool, excluded: Vec<Pattern>) -> Self {
         Self { members: Members::new(), bytes: 0, is_private, excluded }
     }
@@ -75,15 +75,17 @@ impl<'a> Collection<'a> {
         self.excluded.iter().any(|pattern| pattern.matches_path(at) || pattern.matches_path(name))
     }
 
-    /// History can hold answers, compiled Python could differ from its source, and an environment
-    /// is reached as an interpreter's installation. Evidence would make each comparison of a
-    /// folder a new incumbent, with a new attempt budget.
+    /// What no snapshot takes. Git history can hold answers, compiled Python could differ from its
+    /// source, and an environment is reached as an interpreter's installation. A folder of results
+    /// would change Current's digest after each comparison, and so reset the count of attempts.
     fn leaves_out(&self, path: &Path, is_folder: bool) -> bool {
         path.ends_with(".git")
             || (is_folder
                 && (path.ends_with("__pycache__")
                     || is_environment(path)
-                    || ["request.json", "public-key.txt"].iter().all(|it| path.join(it).exists())
+                    || ["request.json", "public-key.txt"]
+                        .iter()
+                        .all(|name| path.join(name).exists())
                     || (self.is_private)(path)))
     }
 
@@ -109,7 +111,7 @@ impl<'a> Collection<'a> {
 }
 
 /// The direct relative way from `link` to where it leads. Sockets, pipes and dangling links have
-/// no content to freeze, and give none.
+/// no content to freeze, so the result for them is None.
 fn link_target(link: &Path, root: &Path) -> Result<Option<PathBuf>, Error> {
     let Some(target) = link.canonicalize().ok().filter(|_| link.is_symlink()) else {
         return Ok(None);

@@ -23,21 +23,22 @@ use crate::installation;
 use crate::snapshot::{self, Member, Members};
 use crate::view::View;
 use binder::Binder;
-pub(crate) use files::Collection;
+pub(crate) use files::SnapshotFiles;
 
-/// The placeholder for the folder of a supplier's own files, since it runs in another.
+/// The placeholder for the folder of a supplier's own files. The supplier itself runs in a copy of
+/// the candidate's folder.
 pub(crate) const SUPPLIER_FILES: &str = "supplier-files";
 
 /// What a program is for, which decides its placeholders.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
-    /// It is examined.
+    /// A program that is examined.
     System,
-    /// It prints a workload.
+    /// A program that prints a workload.
     Generator,
-    /// It judges an output.
+    /// A program that judges an output.
     Checker,
-    /// It edits a candidate, and runs in a copy of that.
+    /// A program that edits a candidate, in a copy of the candidate's folder.
     Supplier,
 }
 
@@ -52,13 +53,13 @@ impl Purpose {
     }
 
     fn refuse_foreign_placeholders(self, command: &str) -> Result<(), Error> {
-        // A supplier's command may hold a prompt, which may speak of them.
+        // A supplier's command may hold a prompt, which may mention placeholders.
         if self == Self::Supplier {
             return Ok(());
         }
         let own = self.placeholders();
         let all = [Self::Generator, Self::Checker].into_iter().flat_map(Self::placeholders);
-        // Only a whole word: inside one, the braces are likelier those of awk or of an f-string.
+        // Only whole words count. Braces inside a word are likelier awk's or an f-string's.
         let words = shell::parse(command).words;
         let is_used = |name: &&&str| words.iter().any(|word| word.text == format!("{{{name}}}"));
         match all.filter(|name| !own.contains(name)).find(is_used) {
@@ -76,7 +77,7 @@ impl Purpose {
 pub(crate) struct Source<'a> {
     /// The command string.
     pub(crate) command: &'a str,
-    /// What it is for.
+    /// What the program is for.
     pub(crate) purpose: Purpose,
     /// A folder to snapshot whole and to run the command in.
     pub(crate) root: Option<&'a Path>,
@@ -152,7 +153,7 @@ impl<'f> Freezer<'f> {
             glob::Pattern::new(plain).map_err(|cause| Error::Pattern(text.clone(), cause.msg))
         };
         let excluded = source.exclude.iter().map(pattern).collect::<Result<_, _>>()?;
-        let mut files = Collection::new(self.is_private, excluded);
+        let mut files = SnapshotFiles::new(self.is_private, excluded);
         if source.root.is_some() {
             folder.read_dir().map_err(Error::io(&folder))?;
             files.add(&folder, Path::new(""))?;
@@ -194,7 +195,7 @@ impl<'f> Freezer<'f> {
     }
 
     pub(crate) fn refuse_private(&self, real_path: &Path) -> Result<(), Error> {
-        Collection::new(self.is_private, Vec::new()).refuse_private(real_path)
+        SnapshotFiles::new(self.is_private, Vec::new()).refuse_private(real_path)
     }
 
     /// The folder in which relative paths start.

@@ -28,9 +28,9 @@ pub(super) enum Position {
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Word {
-    /// Where it stands in the script, quotes included.
+    /// Where the word stands in the script, quotes included.
     pub(super) span: Range<usize>,
-    /// What it is without them.
+    /// The word without its quotes.
     pub(super) text: String,
     /// Whether the shell passes it on as `text`, with no variable or pattern in it.
     pub(super) literal: bool,
@@ -40,9 +40,9 @@ pub(super) struct Word {
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(super) struct Script {
     pub(super) words: Vec<Word>,
-    /// It has operators, expansions or built-in commands.
+    /// The script has operators, expansions or built-in commands.
     pub(super) needs_shell: bool,
-    /// It has grammar that we do not follow, so a word taken for a command may not be one.
+    /// The script has grammar that we do not follow, so a word taken for a command may not be one.
     pub(super) uncertain: bool,
     pub(super) unclosed_quote: bool,
 }
@@ -99,7 +99,7 @@ impl Script {
     fn command_word(&mut self, word: &str, expects_command: &mut bool) -> Position {
         let is_name = |name: &str| {
             name.starts_with(|first: char| !first.is_ascii_digit())
-                && name.chars().all(|each| each.is_ascii_alphanumeric() || each == '_')
+                && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
         };
         let is_assignment = word.split_once('=').is_some_and(|(name, _)| is_name(name));
         let introduces = INTRODUCERS.contains(&word);
@@ -116,7 +116,8 @@ impl Script {
 
     fn read_word(&mut self, source: &mut Source<'_>) -> (String, bool) {
         let (mut word, mut literal, mut quote) = (String::new(), true, None);
-        while let Some((_, character)) = source.next_if(|&(_, c)| quote.is_some() || !ends_word(c))
+        while let Some((_, character)) =
+            source.next_if(|&(_, next)| quote.is_some() || !ends_word(next))
         {
             match (quote, character) {
                 (Some(open), _) if open == character => quote = None,

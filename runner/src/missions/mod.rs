@@ -1,11 +1,11 @@
 //! A mission as its owner describes it: read from a file, then frozen.
 //!
-//! The operator freezes one to examine under it, and a custodian to approve it by digest.
+//! The operator freezes a mission to examine candidates, and a custodian to approve it by digest.
 //! `docs/missions.md` gives the file's keys.
 
 mod file;
+mod freezer;
 mod keys;
-mod packer;
 mod reader;
 mod review;
 pub mod values;
@@ -21,9 +21,12 @@ use successor_protocol::program::Access;
 use successor_protocol::proof::Scope;
 use successor_protocol::rule::Rule;
 
-pub use packer::{Discard, Filling, Packer, Shelf, Unfreezable};
+pub use freezer::{BlobSink, BlobWriter, Discard, MissionFreezer, Unfreezable};
 pub use reader::Mistake;
 pub use review::Review;
+
+// Names from earlier releases.
+pub use freezer::{BlobSink as Shelf, BlobWriter as Filling, MissionFreezer as Packer};
 
 /// One program, before it is frozen.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -117,7 +120,7 @@ impl MissionFile {
         if path.is_dir() { path.join("mission.toml") } else { path.to_owned() }
     }
 
-    /// Whether any of its programs is given the network or a variable.
+    /// Whether any of the mission's programs is given the network or a variable.
     pub fn asks_for_access(&self) -> bool {
         let generator =
             if let Draw::Generate(part, _) = &self.terms.workloads { Some(part) } else { None };

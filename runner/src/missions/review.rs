@@ -5,7 +5,7 @@ use successor_protocol::mission::Mission;
 use successor_protocol::program::{Access, Program, Release};
 use successor_protocol::{System, canonical};
 
-use super::{MissionFile, Packer, Shelf, Unfreezable};
+use super::{BlobSink, MissionFile, MissionFreezer, Unfreezable};
 
 /// A mission's file, frozen with no candidate.
 #[derive(Debug)]
@@ -13,7 +13,7 @@ use super::{MissionFile, Packer, Shelf, Unfreezable};
 pub struct Review {
     /// What the file said.
     pub file: MissionFile,
-    /// Its terms.
+    /// The frozen terms.
     pub mission: Mission,
     current: Release,
     beta: Option<Release>,
@@ -23,19 +23,19 @@ impl Review {
     /// Freezes all that `file` names. Nothing is run.
     pub fn new(
         file: MissionFile,
-        packer: &Packer<'_>,
-        shelf: &dyn Shelf,
+        freezer: &MissionFreezer<'_>,
+        blobs: &dyn BlobSink,
     ) -> Result<Self, Unfreezable> {
-        let system = |system, part| packer.system(system, part, None, shelf);
+        let system = |system, part| freezer.system(system, part, None, blobs);
         Ok(Self {
-            mission: packer.mission(&file.terms, shelf)?,
+            mission: freezer.mission(&file.terms, blobs)?,
             current: system(System::Current, &file.current)?,
             beta: file.beta.as_ref().map(|part| system(System::Beta, part)).transpose()?,
             file,
         })
     }
 
-    /// The digests that an examination under it will have.
+    /// The digests that an examination under this mission will have.
     pub fn approval(&self) -> Result<Approval, canonical::Error> {
         let beta = self.beta.as_ref().map(Release::digest).transpose()?;
         Ok(Approval {
@@ -44,7 +44,7 @@ impl Review {
         })
     }
 
-    /// Each program that it runs, by the part that it plays.
+    /// Each program that the mission runs, with the name of its role.
     pub fn programs(&self) -> impl Iterator<Item = (&'static str, &Program)> {
         let systems = [("current", Some(&self.current)), ("beta", self.beta.as_ref())];
         systems

@@ -17,7 +17,7 @@ pub fn margin_bps(text: &str) -> Result<u32, &'static str> {
 
 /// A time with its unit, in either case.
 pub fn milliseconds(text: &str) -> Result<u64, &'static str> {
-    if text.split(|each: char| !each.is_alphabetic()).any(|unit| unit == "M") {
+    if text.split(|character: char| !character.is_alphabetic()).any(|unit| unit == "M") {
         return Err("`M` could mean minutes or months; write `min` or `months`");
     }
     let duration = humantime::parse_duration(&text.trim().to_lowercase());

@@ -21,9 +21,10 @@ use super::plan::Plan;
 use super::privileges::Account;
 use super::{landlock, seccomp, sys};
 
-/// A line that the child writes to the supervisor. `exec` closes the pipe, so the program cannot.
+/// A line that the child writes to the supervisor. `exec` closes the pipe, so the program cannot
+/// forge one.
 #[derive(Serialize, Deserialize)]
-pub(super) enum Word {
+pub(super) enum SetupReport {
     /// The set-up is done, this many nanoseconds after the supervisor's epoch.
     Starting(u64),
     Failed(SandboxFault),
@@ -41,7 +42,7 @@ pub(super) struct Child<'a> {
 impl Child<'_> {
     pub(super) fn become_program(self) -> ! {
         let Err(fault) = self.confine_and_execute();
-        let _ = self.say(&Word::Failed(fault));
+        let _ = self.report(&SetupReport::Failed(fault));
         sys::exit_now()
     }
 
@@ -59,8 +60,8 @@ impl Child<'_> {
             setsid()?;
             stat::umask(stat::Mode::from_bits_truncate(0o022));
             prctl::set_no_new_privs()?;
-            self.account.give_up(plan.isolation)?;
-            // After the change of user, which clears it.
+            self.account.drop_privileges(plan.isolation)?;
+            // This comes after the change of user, which would clear the setting.
             prctl::set_pdeathsig(Signal::SIGKILL)?;
             Ok(SigSet::empty().thread_set_mask()?)
         })?;
@@ -82,13 +83,15 @@ impl Child<'_> {
             let (program, arguments) = plan.arguments.split_first().ok_or(nix::Error::ENOENT)?;
             let mut command = Command::new(program);
             command.args(arguments).env_clear().envs(plan.environment.iter().cloned());
-            self.say(&Word::Starting(super::supervisor::nanoseconds(self.epoch.elapsed())))?;
+            self.report(&SetupReport::Starting(super::supervisor::nanoseconds(
+                self.epoch.elapsed(),
+            )))?;
             Err(command.exec())
         })
     }
 
-    fn say(&self, word: &Word) -> io::Result<()> {
-        (&self.to_supervisor).write_all(&canonical::to_line(word).map_err(io::Error::other)?)
+    fn report(&self, report: &SetupReport) -> io::Result<()> {
+        (&self.to_supervisor).write_all(&canonical::to_line(report).map_err(io::Error::other)?)
     }
 }
 

@@ -20,41 +20,41 @@ pub struct Installed {
     pub(super) search_path: Vec<PathBuf>,
     pub(super) view: View,
     pub(super) network: bool,
-    /// The variables that it is passed, with their values.
+    /// The variables that the program is passed, with their values.
     pub(super) secrets: Vec<(String, String)>,
 }
 
 impl Installed {
-    /// The values of the variables that it is passed.
+    /// The values of the variables that the program is passed.
     pub fn secrets(&self) -> impl Iterator<Item = &str> {
         self.secrets.iter().map(|(_, value)| value.as_str())
     }
 }
 
-/// Unpacks programs into a workspace, and keeps watch on their interpreters.
+/// Unpacks programs into a workspace, and notices when their interpreters change.
 #[derive(Debug)]
 pub struct Installer<'a> {
     workspace: &'a Workspace,
     system: View,
-    checked: HashMap<String, (Interpreter, Stamp)>,
+    checked: HashMap<String, (Interpreter, ChangeStamp)>,
 }
 
 /// What changes when an interpreter is rewritten or its packages are touched. Unlike its digest,
 /// this is quick to take again.
 #[derive(Debug, PartialEq, Eq)]
-struct Stamp {
+struct ChangeStamp {
     inode_and_change: Option<(u64, i64, i64)>,
     packages: Option<Digest>,
 }
 
-impl Stamp {
+impl ChangeStamp {
     fn of(interpreter: &Interpreter) -> Self {
         let file = Path::new(&interpreter.path).metadata().ok();
         let mut prefixes = interpreter.prefixes.iter().map(Path::new);
         Self {
             inode_and_change: file.map(|file| (file.ino(), file.ctime(), file.ctime_nsec())),
             packages: prefixes
-                .find(|p| installation::is_environment(p))
+                .find(|prefix| installation::is_environment(prefix))
                 .map(installation::packages),
         }
     }
@@ -79,7 +79,12 @@ impl<'a> Installer<'a> {
         let own_tools =
             Some(Path::new(snapshot::TOOLS)).filter(|tools| folder.join(tools).exists());
         let system = SYSTEM_SEARCH_PATH.map(Path::new);
-        let bins = || program.interpreters.iter().filter_map(|each| Path::new(&each.path).parent());
+        let bins = || {
+            program
+                .interpreters
+                .iter()
+                .filter_map(|interpreter| Path::new(&interpreter.path).parent())
+        };
         // An environment's tools come before the system's, as they do once it is activated.
         let in_order = bins().filter(|bin| !system.contains(bin)).chain(bins()).chain(system);
         let mut search_path = Vec::new();
@@ -109,8 +114,10 @@ impl<'a> Installer<'a> {
 
     /// Refuses if any interpreter has changed since it was installed.
     pub fn confirm_unchanged(&self) -> Result<(), Error> {
-        let same =
-            self.checked.values().all(|(interpreter, stamp)| Stamp::of(interpreter) == *stamp);
+        let same = self
+            .checked
+            .values()
+            .all(|(interpreter, stamp)| ChangeStamp::of(interpreter) == *stamp);
         if same { Ok(()) } else { Err(Error::InterpreterChanged) }
     }
 
@@ -126,7 +133,7 @@ impl<'a> Installer<'a> {
         if self.checked.get(&frozen.path).is_some_and(|(known, _)| known == frozen) {
             return Ok(());
         }
-        let stamp = Stamp::of(frozen);
+        let stamp = ChangeStamp::of(frozen);
         if !installation::describe(&frozen.path, &self.system).is_ok_and(|now| now == *frozen) {
             return Err(Error::InterpreterChanged);
         }
@@ -141,7 +148,7 @@ pub fn exposes(program: &Program, real_path: &Path) -> bool {
 }
 
 /// Gives `program` this host's executables in place of the frozen ones at the same paths, and names
-/// those that differ. The error is a path at which there is none.
+/// those that differ. The error is a path at which this host has no executable.
 pub fn adopt_interpreters(program: &mut Program) -> Result<Vec<String>, String> {
     let (system, mut different) = (View::system(), Vec::new());
     for frozen in &mut program.interpreters {

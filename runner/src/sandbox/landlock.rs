@@ -14,7 +14,8 @@ use super::plan::{DEVICES, Plan};
 /// The newest rights that we ask for. An older kernel enforces those that it knows, and the
 /// seccomp filter closes what they leave open.
 const NEWEST: ABI = ABI::V6;
-/// Of `/proc`, runtimes need these. The rest shows our command lines, and so each system's role.
+/// The parts of `/proc` that runtimes need. The rest would show our command lines, from which a
+/// program could learn its role.
 const PROCESS_FILES: [&str; 4] = ["/proc/self", "/proc/cpuinfo", "/proc/meminfo", "/proc/stat"];
 
 /// Whether the kernel keeps the program's signals within its own process tree.

@@ -4,12 +4,12 @@
 //! uses a [`Sandbox`] must call [`supervise_if_asked`] first thing in `main`. `docs/sandbox.md`
 //! says what each level confines.
 
-mod cell;
 mod confine;
 mod error;
 mod installed;
 mod landlock;
 mod namespaces;
+mod own_process;
 mod plan;
 mod privileges;
 mod seccomp;
@@ -31,15 +31,18 @@ use successor_protocol::messages::evaluation::Probe;
 use successor_protocol::mission::Limits;
 use successor_protocol::receipt::Usage;
 
-pub use cell::{Cell, shut_in_if_asked};
 pub use error::Error;
 pub use installed::{Installed, Installer, adopt_interpreters, exposes};
+pub use own_process::{ConfinedProcess, confine_if_asked};
+
+// Names from earlier releases.
+pub use own_process::{ConfinedProcess as Cell, confine_if_asked as shut_in_if_asked};
 
 use crate::freezing::SUPPLIER_FILES;
 use crate::workspace::{fix_metadata, remove_tree};
 use crate::{Spool, WorkingCopy, Workspace};
 use error::Step;
-use plan::{Order, Plan, Report, Supervision};
+use plan::{Plan, Report, Request, Supervision};
 
 /// The running executable. This stays right even if the file has been replaced since we started.
 pub const OWN_EXECUTABLE: &str = "/proc/self/exe";
@@ -55,35 +58,35 @@ pub fn supervise_if_asked() -> Option<ExitCode> {
 /// What one run is given.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Invocation<'a> {
-    /// Files that it may read, each with the placeholder that stands for its path.
+    /// Files that the program may read, each with the placeholder that stands for its path.
     pub files: &'a [(&'a str, &'a Spool)],
-    /// The placeholder of the file that is also its stdin.
+    /// The placeholder of the file that is also the program's stdin.
     pub stdin: Option<&'a str>,
     /// Other placeholders and their values, which must need no quoting in a shell.
     pub values: &'a [(&'a str, &'a str)],
     /// Variables beyond `PATH`, `HOME`, `TMPDIR` and `LANG`. Placeholders are filled in here too.
     pub environment: &'a [(&'a str, &'a str)],
-    /// A folder that it starts in and may change. It is held to the size of a scratch folder.
+    /// A folder that the program starts in and may change, within a scratch folder's size limit.
     pub working_copy: Option<&'a WorkingCopy>,
 }
 
 /// A finished run. None of its processes is left.
 #[derive(Debug)]
 pub struct Run {
-    /// How it ended, unless with success.
+    /// How the program failed or was stopped. None if it succeeded.
     pub stop: Option<Stop>,
-    /// What it used.
+    /// The time and memory that the program used.
     pub usage: Usage,
-    /// What it wrote to stdout.
+    /// What the program wrote to stdout.
     pub stdout: Spool,
-    /// What it wrote to stderr.
+    /// What the program wrote to stderr.
     pub stderr: Spool,
 }
 
 /// Runs programs at one isolation level.
 #[derive(Debug, Clone, Copy)]
 pub struct Sandbox<'a> {
-    /// The level.
+    /// The isolation level.
     pub isolation: Isolation,
     /// Where outputs and scratch folders go.
     pub workspace: &'a Workspace,
@@ -116,7 +119,8 @@ impl Sandbox<'_> {
         limits: &Limits,
     ) -> Result<Run, Error> {
         let (stdout, stderr) = (self.workspace.spool()?, self.workspace.spool()?);
-        // Whichever user it runs as may open `/dev/stdout`. The workspace keeps others out.
+        // Whichever user the program runs as must be able to open `/dev/stdout`. The workspace
+        // keeps other users out.
         fix_metadata(stdout.file(), 0o666)?;
         fix_metadata(stderr.file(), 0o666)?;
         let mut input_bytes = 0;
@@ -170,13 +174,14 @@ impl Sandbox<'_> {
 
     fn supervise(&self, plan: Plan) -> Result<(Option<Stop>, Usage), Error> {
         let mut command = Command::new(OWN_EXECUTABLE);
-        // In its own group it outlives a signal to ours, and so can still end the program.
+        // In a process group of its own, the supervisor survives a signal to our group, and so can
+        // still end the program.
         command.arg0(SUPERVISOR_NAME).env_clear().process_group(0);
         let mut supervisor = (Peer::<Supervision>::spawn(command, self.interrupt))
             .map_err(|error| SandboxStep::Launch.failed(error))?;
         supervisor
             .set_patience(Duration::from_millis(plan.limits.time_ms) + successor_ipc::patience());
-        match supervisor.send(&Order::Run(Box::new(plan))).and_then(|()| supervisor.receive()) {
+        match supervisor.send(&Request::Run(Box::new(plan))).and_then(|()| supervisor.receive()) {
             Ok(Report::Ended { stop, usage }) => Ok((stop, usage)),
             Ok(Report::Failed(fault)) => Err(fault.into()),
             Err(successor_ipc::Error::Local(error)) => Err(error.into()),
@@ -212,7 +217,7 @@ fn complete(plan: &mut Plan, program: &Installed, invocation: &Invocation<'_>) {
     ];
     let given = invocation.environment.iter().map(|(name, value)| (*name, fill(value, &values)));
     let own = own.into_iter().chain(given).map(|(name, value)| (name.to_owned(), value));
-    // Ours come last, so that no passed variable replaces one.
+    // The sandbox's own variables come last, so that no passed variable replaces them.
     plan.environment = program.secrets.iter().cloned().chain(own).collect();
 }
 

@@ -40,7 +40,7 @@ pub(super) fn enter(process: SingleThreaded, account: &Account, network: bool) -
     drop(ids_are_mapped);
     prctl::set_pdeathsig(Signal::SIGKILL)?;
     if wait_for_ids.read_exact(&mut [0]).is_err() {
-        // The parent reports why.
+        // The parent failed to map the ids, and reports that.
         sys::exit_now();
     }
     Ok(sethostname("sandbox")?)
@@ -53,11 +53,13 @@ pub(super) fn build_root(plan: &Plan) -> io::Result<()> {
     mount(NONE, "/", NONE, MsFlags::MS_REC | MsFlags::MS_PRIVATE, NONE)?;
     root.mount("tmpfs", "/", "mode=755")?;
 
-    // Before the view, since an interpreter may lie under /tmp.
+    // The scratch folder is mounted before the host's folders, since an interpreter may lie under
+    // /tmp.
     let size = plan.limits.memory_bytes;
     let scratch = plan.scratch_inside();
     root.mount("tmpfs", scratch, &format!("mode=1777,size={size},nr_inodes={SCRATCH_ENTRIES}"))?;
-    // The supervisor has capabilities that the program lacks, so this hides it.
+    // The supervisor has capabilities that the program lacks, so `hidepid` hides it from the
+    // program.
     root.mount("proc", "/proc", "hidepid=ptraceable")?;
 
     for path in plan.view.paths.iter().map(PathBuf::as_path).chain(DEVICES.map(Path::new)) {
@@ -87,7 +89,7 @@ pub(super) fn build_root(plan: &Plan) -> io::Result<()> {
 }
 
 /// Moves into a root that is empty and read-only.
-pub(super) fn leave_every_file() -> io::Result<()> {
+pub(super) fn enter_empty_root() -> io::Result<()> {
     // Any folder that every host has will do to mount it on.
     let root = Path::new("/proc");
     mount(NONE, "/", NONE, MsFlags::MS_REC | MsFlags::MS_PRIVATE, NONE)?;

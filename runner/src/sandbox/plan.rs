@@ -17,7 +17,7 @@ pub(super) const DEVICES: [&str; 5] =
 pub(super) struct Supervision;
 
 impl Conversation for Supervision {
-    type Request = Order;
+    type Request = Request;
     type Reply = Report;
 
     const TURNS: &'static [Turn] =
@@ -25,7 +25,7 @@ impl Conversation for Supervision {
 }
 
 #[derive(Serialize, Deserialize, strum::IntoStaticStr)]
-pub(super) enum Order {
+pub(super) enum Request {
     Run(Box<Plan>),
 }
 
@@ -35,20 +35,20 @@ pub(super) enum Report {
     Failed(SandboxFault),
 }
 
-/// One run. Paths are the host's, unless they are said to be inside.
+/// One run. Paths are the host's, unless they are said to be inside the sandbox.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Plan {
     pub(super) isolation: Isolation,
     pub(super) network: bool,
     pub(super) view: View,
     pub(super) snapshot: PathBuf,
-    /// A folder that it may write to, and starts in.
+    /// A folder that the program may write to, and starts in.
     pub(super) working_copy: Option<PathBuf>,
     /// Each readable file, with its path inside.
     pub(super) files: Vec<(PathBuf, PathBuf)>,
     /// An empty folder: the scratch folder itself, or where the private root is built.
     pub(super) scratch: PathBuf,
-    /// A path inside, so that it is read-only however it is reopened.
+    /// A path inside the sandbox, so that stdin stays read-only even if the program reopens it.
     pub(super) stdin: PathBuf,
     pub(super) stdout: PathBuf,
     pub(super) stderr: PathBuf,

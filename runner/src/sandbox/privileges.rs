@@ -54,7 +54,7 @@ impl Account {
     ///
     /// Without a private root, root's program keeps the right to pass through folders such as
     /// `/root`, where its interpreter may lie. Landlock still decides what it can open.
-    pub(super) fn give_up(&self, isolation: Isolation) -> io::Result<()> {
+    pub(super) fn drop_privileges(&self, isolation: Isolation) -> io::Result<()> {
         if !self.is_root {
             return sys::keep_only(None);
         }
@@ -77,9 +77,11 @@ impl Account {
     }
 
     /// Lets the program write to `folder` and to all that is in it.
-    pub(super) fn hand_over(&self, folder: &std::path::Path) -> io::Result<()> {
+    pub(super) fn give_to_program(&self, folder: &std::path::Path) -> io::Result<()> {
         let mut entries = walkdir::WalkDir::new(folder).into_iter().take_while(|_| self.is_root);
-        entries.try_for_each(|it| std::os::unix::fs::lchown(it?.path(), Some(NOBODY), Some(NOBODY)))
+        entries.try_for_each(|entry| {
+            std::os::unix::fs::lchown(entry?.path(), Some(NOBODY), Some(NOBODY))
+        })
     }
 }
 

@@ -21,8 +21,8 @@ const F_SET_RW_HINT: c_int = 1036;
 /// An argument's index, a comparison and a value.
 type Test = (u8, SeccompCmpOp, c_int);
 
-/// Calls that get one answer. A call with no tests always does; otherwise it does when all the
-/// tests of any one group hold.
+/// System calls that all get the same answer. A call with no tests always gets it. Any other call
+/// gets it when all the tests of one of its groups hold.
 #[derive(Default)]
 struct Calls(BTreeMap<c_long, Vec<Vec<Test>>>);
 
@@ -73,7 +73,7 @@ impl Policy {
         absent.always(&[SYS_memfd_create, SYS_memfd_secret]);
         // Reserving disk past the limit on file size.
         refused.when(SYS_fallocate, &[(1, Ne, 0)]);
-        // Their arguments lie in memory, where a filter cannot read them.
+        // These calls' arguments lie in memory, where a filter cannot read them.
         absent.always(&[SYS_clone3, SYS_openat2, SYS_io_uring_setup]);
         // Slowing the next system down by emptying the page cache under it.
         ignored.always(&[SYS_fadvise64, SYS_sync, SYS_syncfs]);
@@ -86,14 +86,14 @@ impl Policy {
         // Other families, such as vsock, do not stop at a network namespace.
         let families = [AF_UNIX, AF_INET, AF_INET6, AF_NETLINK];
         self.refused.when(SYS_socket, &families.map(|family| (0, Ne, family)));
-        // The supervisor holds the clock.
+        // The supervisor times the run, so the program must not slow it down.
         self.refuse_tuning(Eq, supervisor);
         self
     }
 
     /// Without namespaces, everything of the user's that Landlock does not cover is in reach.
     fn beside_landlock(mut self, signals: Signals, own_id: c_int) -> Self {
-        // Any process but the caller could be ours, and later runs inherit from ours.
+        // Any process but the caller could be the evaluator, whose settings later runs inherit.
         self.refuse_tuning(Ne, 0);
         self.refuse_loose_pairs();
         let Self { refused, ignored, .. } = &mut self;
@@ -105,7 +105,7 @@ impl Policy {
         // The whole tree stays in one process group, which one signal ends.
         ignored.always(&[SYS_setsid, SYS_setpgid]);
 
-        // Metadata of the user's files: marks for a later run, or damage.
+        // Changing the metadata of the user's files could signal to a later run, or do damage.
         ignored.always(&[SYS_fchmod, SYS_fchmodat, SYS_FCHMODAT2, SYS_fchown, SYS_fchownat]);
         ignored.always(&[SYS_utimensat, SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr]);
         ignored.always(&[SYS_removexattr, SYS_lremovexattr, SYS_fremovexattr]);
@@ -138,7 +138,7 @@ impl Policy {
         self
     }
 
-    /// Opens the host's network, and nothing else: its abstract Unix sockets come with it.
+    /// Allows the host's network, but not the abstract Unix sockets that would come with it.
     fn with_network(mut self, is_wanted: bool) -> Self {
         if is_wanted {
             self.refused.0.remove(&SYS_socket);
@@ -189,7 +189,7 @@ fn instruction(code: u32, skip_if_false: u8, k: u32) -> seccompiler::sock_filter
     }
 }
 
-/// The program also kills a process that makes a call of another architecture.
+/// The compiled filter also kills a process that makes a call of another architecture.
 fn compile(calls: Calls, answer: c_int) -> Result<BpfProgram, seccompiler::BackendError> {
     let rule = |tests: Vec<Test>| {
         let conditions = tests.into_iter().map(|(argument, comparison, value)| {

@@ -13,7 +13,7 @@ use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sched::CloneFlags;
 use nix::sys::prctl;
-use nix::sys::signal::{SigSet, Signal, kill, killpg};
+use nix::sys::signal::{Signal, kill, killpg};
 use nix::sys::signalfd::{SfdFlags, SignalFd};
 use nix::unistd::{Pid, getpid};
 use successor_ipc::{Interrupt, Server};
@@ -21,13 +21,13 @@ use successor_protocol::canonical;
 use successor_protocol::fault::{SandboxFault, SandboxStep, Stop};
 use successor_protocol::receipt::Usage;
 
-use super::confine::{Child, Word};
+use super::confine::{Child, SetupReport};
 use super::error::Step;
 use super::namespaces;
-use super::plan::{Order, Plan, Report, Supervision};
+use super::plan::{Plan, Report, Request, Supervision};
 use super::privileges::Account;
 use super::sys::{self, Reaped, SingleThreaded};
-use super::tree::{self, Tree};
+use super::tree::{self, ProcessTree};
 
 const SAMPLE_PERIOD: Duration = Duration::from_millis(20);
 /// The pause after a sample is at least this many times what the sample took.
@@ -36,7 +36,7 @@ const SAMPLE_SPACING: u32 = 10;
 pub(super) fn main() -> ExitCode {
     let serve = || -> Result<(), successor_ipc::Error> {
         let mut channel = Server::<Supervision>::on_stdio(&Interrupt::NEVER)?;
-        let Order::Run(plan) = channel.receive()?;
+        let Request::Run(plan) = channel.receive()?;
         channel.send(&run(&plan).unwrap_or_else(Report::Failed))
     };
     if serve().is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
@@ -52,22 +52,21 @@ fn run(plan: &Plan) -> Result<Report, SandboxFault> {
     let append = |path| SandboxStep::Streams.attempt(|| OpenOptions::new().append(true).open(path));
     let (stdout, stderr) = (append(&plan.stdout)?, append(&plan.stderr)?);
     if let Some(folder) = &plan.working_copy {
-        SandboxStep::Privileges.attempt(|| account.hand_over(folder))?;
+        SandboxStep::Privileges.attempt(|| account.give_to_program(folder))?;
     }
     if plan.has_private_root() {
         SandboxStep::Namespaces.attempt(|| namespaces::enter(process, &account, plan.network))?;
         SandboxStep::Mounts.attempt(|| namespaces::build_root(plan))?;
     } else {
-        SandboxStep::Privileges.attempt(|| account.hand_over(&plan.scratch))?;
+        SandboxStep::Privileges.attempt(|| account.give_to_program(&plan.scratch))?;
     }
 
     let epoch = Instant::now();
-    let (watch, from_child) = SandboxStep::Watch.attempt(|| {
+    let (program, from_child) = SandboxStep::Watch.attempt(|| {
         // Without this file the processes could be neither counted nor found.
         File::open(format!("/proc/self/task/{}/children", getpid()))?;
         prctl::set_child_subreaper(true)?;
-        let watched =
-            SigSet::from_iter([Signal::SIGCHLD, Signal::SIGTERM, Signal::SIGINT, Signal::SIGHUP]);
+        let watched = Signal::SIGCHLD | Signal::SIGTERM | Signal::SIGINT | Signal::SIGHUP;
         watched.thread_block()?;
         let signals =
             SignalFd::with_flags(&watched, SfdFlags::SFD_NONBLOCK | SfdFlags::SFD_CLOEXEC)?;
@@ -78,7 +77,7 @@ fn run(plan: &Plan) -> Result<Report, SandboxFault> {
         };
         let streams = [&stdout, &stderr];
         Ok((
-            Watch { plan, streams, signals, first, status: None, usage: Usage::default() },
+            RunningProgram { plan, streams, signals, first, status: None, usage: Usage::default() },
             from_child,
         ))
     })?;
@@ -86,16 +85,16 @@ fn run(plan: &Plan) -> Result<Report, SandboxFault> {
     let mut started = Err(SandboxStep::Execute.failed(Errno::ECHILD));
     for line in io::BufReader::new(from_child).split(b'\n').map_while(Result::ok) {
         started = match canonical::from_file_bytes(&line) {
-            Ok(Word::Starting(offset)) => Ok(epoch + Duration::from_nanos(offset)),
-            Ok(Word::Failed(fault)) => Err(fault),
+            Ok(SetupReport::Starting(offset)) => Ok(epoch + Duration::from_nanos(offset)),
+            Ok(SetupReport::Failed(fault)) => Err(fault),
             Err(_) => started,
         };
     }
-    watch.until_gone(started?).map_err(|error| SandboxStep::Watch.failed(error))
+    program.until_gone(started?).map_err(|error| SandboxStep::Watch.failed(error))
 }
 
-/// A running program. However the watch ends, dropping it ends the program.
-struct Watch<'a> {
+/// A running program. Dropping this value kills all of its processes.
+struct RunningProgram<'a> {
     plan: &'a Plan,
     streams: [&'a File; 2],
     signals: SignalFd,
@@ -105,7 +104,7 @@ struct Watch<'a> {
     usage: Usage,
 }
 
-impl Watch<'_> {
+impl RunningProgram<'_> {
     fn until_gone(mut self, started: Instant) -> io::Result<Report> {
         let deadline = started + Duration::from_millis(self.plan.limits.time_ms);
         let mut next_sample = started + SAMPLE_PERIOD;
@@ -119,16 +118,18 @@ impl Watch<'_> {
                 break (now, None);
             }
             if now >= next_sample {
-                if let Some(stop) = self.past_a_limit(&Tree::sample()) {
+                if let Some(stop) = self.past_a_limit(&ProcessTree::sample()) {
                     break (now, Some(stop));
                 }
                 next_sample = Instant::now() + SAMPLE_PERIOD.max(now.elapsed() * SAMPLE_SPACING);
             }
             self.wait(next_sample.min(deadline).saturating_duration_since(Instant::now()))?;
         };
-        // A limit explains a crash better than the crash does, so limits come first.
-        let stop =
-            stopped.or_else(|| self.past_a_limit(&Tree::sample())).or_else(|| self.failure());
+        // Passing a limit often causes a crash, so the limit is reported in preference to the
+        // crash.
+        let stop = stopped
+            .or_else(|| self.past_a_limit(&ProcessTree::sample()))
+            .or_else(|| self.failure());
         let usage = Usage { wall_ns: nanoseconds(ended - started), ..self.usage };
         Ok(Report::Ended { stop, usage })
     }
@@ -151,7 +152,8 @@ impl Watch<'_> {
         }
     }
 
-    /// Waits for a process to end. It fails if our parent is gone or we are told to stop.
+    /// Waits for a process to end. Fails if the supervisor's parent is gone or a signal cancels the
+    /// run.
     fn wait(&self, at_most: Duration) -> io::Result<()> {
         let channel = io::stdin();
         let mut watched =
@@ -160,14 +162,15 @@ impl Watch<'_> {
         poll(&mut watched, timeout.try_into().unwrap_or(PollTimeout::MAX))?;
         let mut cancelled = watched[1].any() == Some(true);
         while let Some(signal) = self.signals.read_signal()? {
-            // Inside namespaces, a sender with an id is the program, which may not call a run off.
+            // Inside namespaces only the program's signals carry a process id, and the program must
+            // not be able to cancel its run.
             let from_program = self.plan.has_private_root() && signal.ssi_pid != 0;
             cancelled |= signal.ssi_signo != Signal::SIGCHLD as u32 && !from_program;
         }
         if cancelled { Err(Errno::ECANCELED.into()) } else { Ok(()) }
     }
 
-    fn past_a_limit(&self, tree: &Tree) -> Option<Stop> {
+    fn past_a_limit(&self, tree: &ProcessTree) -> Option<Stop> {
         let Plan { limits, output_bytes, scratch, .. } = self.plan;
         let too_long =
             |stream: &&File| stream.metadata().is_ok_and(|file| file.len() > *output_bytes);
@@ -202,17 +205,17 @@ impl Watch<'_> {
     }
 }
 
-impl Drop for Watch<'_> {
+impl Drop for RunningProgram<'_> {
     fn drop(&mut self) {
         while self.reap().is_ok_and(|gone| !gone) {
-            // One signal to all of them, which no amount of forking outruns.
+            // One signal reaches all processes at once, so that forking cannot escape it.
             let _ = if self.plan.has_private_root() {
                 kill(Pid::from_raw(-1), Signal::SIGKILL)
             } else {
                 killpg(self.first, Signal::SIGKILL)
             };
             // Trusted code can leave the group.
-            for process in Tree::sample().processes {
+            for process in ProcessTree::sample().processes {
                 let _ = kill(process, Signal::SIGKILL);
             }
             std::thread::sleep(Duration::from_micros(200));

@@ -16,7 +16,8 @@ use nix::errno::Errno;
 use nix::sched::CloneFlags;
 use nix::unistd::Pid;
 
-/// Proof that this process was freshly executed as a supervisor or a cell, and has no second thread.
+/// Proof that this process was freshly executed to supervise or to confine itself, and has no
+/// second thread.
 #[derive(Clone, Copy)]
 pub(super) struct SingleThreaded(());
 
@@ -82,7 +83,7 @@ pub(super) fn keep_only_stdio(_: SingleThreaded) -> io::Result<(OwnedFd, OwnedFd
     }
 }
 
-/// Makes the mount at `path` and all below it read-only and deaf to set-user-id bits.
+/// Makes the mount at `path` and all below it read-only, with set-user-id bits ignored.
 pub(super) fn seal_mounts(path: &Path) -> io::Result<()> {
     set_mount(path, libc::AT_RECURSIVE, libc::MOUNT_ATTR_RDONLY | libc::MOUNT_ATTR_NOSUID, 0)
 }

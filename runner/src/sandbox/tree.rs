@@ -7,17 +7,17 @@ use std::path::Path;
 use nix::unistd::{Pid, getpid};
 use walkdir::WalkDir;
 
-/// Files and folders in a scratch folder.
+/// The most files and folders in a scratch folder.
 pub(super) const SCRATCH_ENTRIES: usize = 100_000;
 const SCRATCH_DEPTH: usize = 256;
 
 /// The supervisor's descendants at one moment. Orphans come to the supervisor, so none is missed.
-pub(super) struct Tree {
+pub(super) struct ProcessTree {
     pub(super) processes: Vec<Pid>,
     pub(super) threads: u64,
 }
 
-impl Tree {
+impl ProcessTree {
     pub(super) fn sample() -> Self {
         let mut tree = Self { processes: Vec::new(), threads: 0 };
         let supervisor = getpid();
@@ -38,7 +38,7 @@ impl Tree {
         tree
     }
 
-    /// Whether together they hold more than `limit` bytes.
+    /// Whether the processes together hold more than `limit` bytes.
     ///
     /// Resident sizes count a shared page once for each process. Proportional sizes do not, but are
     /// slow to take, so they only confirm.
@@ -72,8 +72,8 @@ pub(super) fn scratch_overflows(folder: &Path, limit: u64) -> bool {
             bytes += entry.path().symlink_metadata().map_or(0, |file| file.blocks() * 512);
             bytes > limit || count > SCRATCH_ENTRIES || entry.depth() > SCRATCH_DEPTH
         }
-        Err(error) => {
-            error.io_error().is_some_and(|e| e.kind() == std::io::ErrorKind::PermissionDenied)
-        }
+        Err(error) => error
+            .io_error()
+            .is_some_and(|cause| cause.kind() == std::io::ErrorKind::PermissionDenied),
     })
 }

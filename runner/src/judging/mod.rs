@@ -1,4 +1,4 @@
-//! Runs the systems of a mission on one input, and judges what they make of it.
+//! Runs the systems of a mission on one input, and judges their outputs.
 //!
 //! An examination and a development trial both go through here, so that they cannot disagree.
 
@@ -18,16 +18,17 @@ pub use judge::Judgement;
 use crate::sandbox::{Error, Installed, Installer, Invocation, Run, Sandbox};
 use crate::{Spool, equality};
 
-/// A checker's way to say no. Any other failure is its own.
+/// The exit status with which a checker rejects an output. Any other failure is the checker's
+/// fault.
 const REJECTED: Stop = Stop::Status(1);
-/// More than this is not one number.
+/// A checker's output that is longer than this cannot be a score.
 const SCORE_BYTES: u64 = 4096;
 
 /// Opens the snapshot with a digest.
 pub type Archives<'a> = &'a dyn Fn(&Digest) -> std::io::Result<File>;
 
 /// The systems and the check of a mission, unpacked and ready to run.
-pub struct Contest<'a> {
+pub struct InstalledMission<'a> {
     sandbox: Sandbox<'a>,
     installer: Installer<'a>,
     mission: &'a Mission,
@@ -37,18 +38,18 @@ pub struct Contest<'a> {
 
 /// What a check made of one output.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Opinion {
-    /// It is correct, and has this score if the metric is one.
+pub enum CheckOutcome {
+    /// The output is correct. It has this score if the mission measures scores.
     Accepted(Option<Score>),
-    /// It is wrong.
+    /// The output is wrong.
     Rejected,
-    /// Its score is not finite.
+    /// The output's score is not finite.
     Unscorable,
-    /// The checker said neither.
+    /// The checker neither accepted nor rejected the output.
     Fault(Fault),
 }
 
-impl<'a> Contest<'a> {
+impl<'a> InstalledMission<'a> {
     /// Unpacks the programs.
     pub fn install(
         mission: &'a Mission,
@@ -78,7 +79,7 @@ impl<'a> Contest<'a> {
         self.run_within(system, input, &self.mission.limits)
     }
 
-    /// The same, under other limits.
+    /// Runs one system on `input`, under other limits than the mission's.
     pub fn run_within(&self, system: System, input: &Spool, limits: &Limits) -> Result<Run, Error> {
         self.sandbox.run_on(self.systems.get(system).ok_or(Error::InvalidSnapshot)?, input, limits)
     }
@@ -93,42 +94,42 @@ impl<'a> Contest<'a> {
         }
     }
 
-    /// Checks `output`. It also gives the checker's run, where there was one.
+    /// Checks `output`. Also returns the checker's run, where there was one.
     pub fn check(
         &self,
         input: &Spool,
         expected: &Spool,
         output: &Spool,
-    ) -> Result<(Opinion, Option<Run>), Error> {
+    ) -> Result<(CheckOutcome, Option<Run>), Error> {
         let is_scored = self.mission.rule.score.is_some();
         let Some(checker) = &self.checker else {
             let is_equal =
                 equality::equal(self.equality(), expected.reopened()?, output.reopened()?)?;
-            let opinion = match (is_scored, is_equal) {
+            let outcome = match (is_scored, is_equal) {
                 (true, _) => {
-                    Opinion::Accepted(Some(if is_equal { Score::ONE } else { Score::ZERO }))
+                    CheckOutcome::Accepted(Some(if is_equal { Score::ONE } else { Score::ZERO }))
                 }
-                (_, true) => Opinion::Accepted(None),
-                _ => Opinion::Rejected,
+                (_, true) => CheckOutcome::Accepted(None),
+                _ => CheckOutcome::Rejected,
             };
-            return Ok((opinion, None));
+            return Ok((outcome, None));
         };
         let files = [("input", input), ("output", output), ("expected", expected)];
         let invocation =
             Invocation { files: &files, stdin: Some("output"), ..Invocation::default() };
         let run = self.sandbox.run(checker, &invocation, &self.mission.limits.for_tools())?;
-        let opinion = match run.stop {
-            Some(REJECTED) => Opinion::Rejected,
-            Some(stop) => Opinion::Fault(Fault::CheckerFailed(stop)),
-            None if !is_scored => Opinion::Accepted(None),
-            None if run.stdout.size()? > SCORE_BYTES => Opinion::Fault(Fault::NoScore),
+        let outcome = match run.stop {
+            Some(REJECTED) => CheckOutcome::Rejected,
+            Some(stop) => CheckOutcome::Fault(Fault::CheckerFailed(stop)),
+            None if !is_scored => CheckOutcome::Accepted(None),
+            None if run.stdout.size()? > SCORE_BYTES => CheckOutcome::Fault(Fault::NoScore),
             None => match Score::from_checker(&run.stdout.excerpt(SCORE_BYTES)?) {
-                Ok(score) => Opinion::Accepted(Some(score)),
-                Err(Unscored::NotFinite) => Opinion::Unscorable,
-                Err(Unscored::NotANumber) => Opinion::Fault(Fault::NoScore),
+                Ok(score) => CheckOutcome::Accepted(Some(score)),
+                Err(Unscored::NotFinite) => CheckOutcome::Unscorable,
+                Err(Unscored::NotANumber) => CheckOutcome::Fault(Fault::NoScore),
             },
         };
-        Ok((opinion, Some(run)))
+        Ok((outcome, Some(run)))
     }
 
     fn equality(&self) -> &Equality {
@@ -138,7 +139,7 @@ impl<'a> Contest<'a> {
         }
     }
 
-    /// The values of the variables that any of its programs is passed.
+    /// The values of the variables that any of the programs is passed.
     pub fn secrets(&self) -> impl Iterator<Item = &str> {
         self.systems
             .iter()

@@ -12,7 +12,7 @@ use crate::random::Random;
 const STEMS: [&str; 6] = ["api", "caf\u{e9}", "cafe\u{301}", "認証", "\u{ff41}pi", "\u{1f680}"];
 const DAYS: usize = 28;
 const FEW_GROUPS: usize = 12;
-/// Those that share the tenth of a skewed workload.
+/// The groups among which a tenth of a skewed workload's events are spread.
 const RARE_GROUPS: usize = 96;
 const RUNS: usize = 16;
 const SHORTEST_RUN: usize = 4;

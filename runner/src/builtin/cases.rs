@@ -10,10 +10,10 @@ use super::{Aggregate, read};
 /// An input, and what every system must make of it.
 #[derive(Debug)]
 pub struct Case {
-    /// What it is about.
+    /// What the case is about.
     pub name: &'static str,
     input: String,
-    /// None if it must be rejected.
+    /// The expected rows. None if the input must be rejected.
     rows: Option<Value>,
 }
 
@@ -26,7 +26,7 @@ impl Case {
         Self { name, input: input.to_string(), rows: None }
     }
 
-    /// How `engine` fails it, if it does.
+    /// How `engine` fails this case, if it does.
     pub fn failure(&self, engine: Aggregate) -> Option<Cause> {
         let events = read(self.input.as_bytes());
         let rows = events.ok().and_then(|events| Some(json!(engine(&events).ok()?)));
@@ -58,7 +58,7 @@ fn valid_cases() -> Vec<Case> {
     let apart = |name, groups: &[(&str, &str)]| {
         let events = groups.iter().rev().map(|(day, service)| event(day, service, 1, true));
         let rows = groups.iter().map(|(day, service)| row(day, service, [1, 1, 1, 0]));
-        Case::valid(name, &Vec::from_iter(events), &Vec::from_iter(rows))
+        Case::valid(name, &events.collect::<Vec<_>>(), &rows.collect::<Vec<_>>())
     };
     let (most, longest) = (LONGEST_DURATION_US, "\u{1f680}".repeat(LONGEST_NAME));
     let [first, other] = [event("d", "a", 5, false), event("d", "b", 7, true)];
@@ -85,7 +85,7 @@ fn valid_cases() -> Vec<Case> {
 
 fn malformed_cases() -> Vec<Case> {
     let good = event("d", "s", 1, true);
-    // After good events of the same group, where a cache might let it pass unseen.
+    // The bad event follows good ones of the same group, where a cache might let it pass unseen.
     let with = |name, key: &str, value: Value| {
         let mut bad = good.clone();
         bad[key] = value;

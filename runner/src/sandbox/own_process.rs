@@ -12,14 +12,14 @@ use super::privileges::Account;
 use super::sys::{self, SingleThreaded};
 use super::{landlock, namespaces, seccomp};
 
-/// What is left to a process that has shut itself in.
+/// The descriptors that remain to a process which has confined itself.
 #[derive(Debug)]
-pub struct Cell {
-    /// What was its stdin.
+pub struct ConfinedProcess {
+    /// The process's former stdin.
     pub input: OwnedFd,
-    /// What was its stdout.
+    /// The process's former stdout.
     pub output: OwnedFd,
-    /// Why the confinement is incomplete. The process should say so, and end.
+    /// Why the confinement is incomplete. The process should report so, and end.
     pub fault: Option<SandboxFault>,
 }
 
@@ -27,15 +27,15 @@ pub struct Cell {
 /// every descriptor but stdin and stdout and confines it: no files, no network, no other process,
 /// and no system call beyond reading, writing and memory.
 ///
-/// It must come first in `main`, before anything is opened.
-pub fn shut_in_if_asked(name: &str) -> Option<Result<Cell, SandboxFault>> {
+/// This call must come first in `main`, before anything is opened.
+pub fn confine_if_asked(name: &str) -> Option<Result<ConfinedProcess, SandboxFault>> {
     let mut arguments = std::env::args_os();
     arguments.next().filter(|own| own == name)?;
     let level = arguments.next().and_then(|level| level.to_str()?.parse().ok())?;
     Some(SandboxStep::Launch.attempt(|| {
         let process = SingleThreaded::check()?;
         let (input, output) = sys::keep_only_stdio(process)?;
-        Ok(Cell { input, output, fault: confine(process, level).err() })
+        Ok(ConfinedProcess { input, output, fault: confine(process, level).err() })
     }))
 }
 
@@ -46,12 +46,13 @@ fn confine(process: SingleThreaded, isolation: Isolation) -> Result<(), SandboxF
     let account = SandboxStep::Privileges.attempt(Account::current)?;
     if isolation == Isolation::Namespaces {
         SandboxStep::Namespaces.attempt(|| namespaces::enter(process, &account, false))?;
-        SandboxStep::Mounts.attempt(namespaces::leave_every_file)?;
+        SandboxStep::Mounts.attempt(namespaces::enter_empty_root)?;
     }
     SandboxStep::Privileges.attempt(|| {
         prctl::set_no_new_privs()?;
-        // It opens nothing, so it needs no right to pass through folders either.
-        account.give_up(Isolation::Namespaces)?;
+        // The process opens nothing, so at every level it drops all capabilities, as a program in
+        // namespaces does.
+        account.drop_privileges(Isolation::Namespaces)?;
         Ok(prctl::set_pdeathsig(Signal::SIGKILL)?)
     })?;
     if isolation == Isolation::Landlock {

@@ -29,7 +29,7 @@ pub struct Event<'a> {
 pub struct Rejected;
 
 impl Event<'_> {
-    /// Its day and its service.
+    /// The event's day and service.
     #[inline]
     pub fn group(&self) -> (&str, &str) {
         (&self.day, &self.service)
@@ -51,14 +51,14 @@ impl Event<'_> {
 pub fn read(input: &[u8]) -> Result<Vec<Event<'_>>, Rejected> {
     let text = str::from_utf8(input).map_err(|_| Rejected)?;
     let mut source = serde_json::Deserializer::from_str(text);
-    let events = source.deserialize_seq(List).map_err(|_| Rejected)?;
+    let events = source.deserialize_seq(EventsVisitor).map_err(|_| Rejected)?;
     source.end().map(|()| events).map_err(|_| Rejected)
 }
 
 /// Stops at the first event too many.
-struct List;
+struct EventsVisitor;
 
-impl<'de> Visitor<'de> for List {
+impl<'de> Visitor<'de> for EventsVisitor {
     type Value = Vec<Event<'de>>;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -67,7 +67,7 @@ impl<'de> Visitor<'de> for List {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
         let mut events = Vec::new();
-        while let Some(event) = items.next_element_seed(Object)? {
+        while let Some(event) = items.next_element_seed(EventVisitor)? {
             if events.len() == *MAX_EVENTS.end() as usize {
                 return Err(A::Error::custom("too many events"));
             }
@@ -78,9 +78,9 @@ impl<'de> Visitor<'de> for List {
 }
 
 /// serde would also take an array of four values for an event.
-struct Object;
+struct EventVisitor;
 
-impl<'de> serde::de::DeserializeSeed<'de> for Object {
+impl<'de> serde::de::DeserializeSeed<'de> for EventVisitor {
     type Value = Event<'de>;
 
     fn deserialize<D: Deserializer<'de>>(self, source: D) -> Result<Event<'de>, D::Error> {
@@ -88,7 +88,7 @@ impl<'de> serde::de::DeserializeSeed<'de> for Object {
     }
 }
 
-impl<'de> Visitor<'de> for Object {
+impl<'de> Visitor<'de> for EventVisitor {
     type Value = Event<'de>;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -16,7 +16,7 @@ pub struct Generator<'a> {
 }
 
 impl<'a> Generator<'a> {
-    /// Unpacks it from `archive`. `limits` are those of the mission's systems.
+    /// Unpacks the generator from `archive`. `limits` are those of the mission's systems.
     pub fn install(
         program: &Program,
         archive: impl Read,
@@ -32,7 +32,7 @@ impl<'a> Generator<'a> {
         u64::from_be_bytes(seed.as_bytes().as_chunks().0[0]) >> 1
     }
 
-    /// Runs it. The workload is the run's stdout.
+    /// Runs the generator. The workload is the run's stdout.
     pub fn run(&self, seed: &Digest, family: Option<&Name>) -> Result<Run, Error> {
         let (decimal, hex) = (Self::decimal(seed).to_string(), seed.to_string());
         let invocation = Invocation {
@@ -43,7 +43,7 @@ impl<'a> Generator<'a> {
         self.sandbox.run(&self.program, &invocation, &self.limits)
     }
 
-    /// The values of the variables that it is passed.
+    /// The values of the variables that the generator is passed.
     pub fn secrets(&self) -> impl Iterator<Item = &str> {
         self.program.secrets()
     }

@@ -92,7 +92,8 @@ fn beta<'a>(events: &'a [Event<'a>]) -> Result<Vec<Row<'a>>, Rejected> {
     Ok(rows.collect())
 }
 
-/// The events that share one look-up: a run in one group if the last is cached, else each alone.
+/// Splits the events into batches that need one look-up each. With `CACHE`, a batch is a run of
+/// events of one group. Without it, a batch is one event.
 fn batches<'a, const CACHE: bool>(
     events: &'a [Event<'a>],
 ) -> impl Iterator<Item = &'a [Event<'a>]> {
@@ -117,7 +118,7 @@ fn nested<'a, const CACHE: bool, const BRANCH: bool>(
         let (day, service) = batch[0].group();
         days.entry(day).or_default().entry(service).or_default().add_all::<BRANCH>(batch)?;
     }
-    let mut days = Vec::from_iter(days);
+    let mut days: Vec<_> = days.into_iter().collect();
     days.sort_unstable_by_key(|(day, _)| *day);
     let mut rows = Vec::with_capacity(days.iter().map(|(_, services)| services.len()).sum());
     for (day, services) in days {

@@ -22,7 +22,7 @@ pub struct Timing {
     pub cpu_ns: u64,
 }
 
-/// Times `engine` on `events`. How often it runs depends on their number alone.
+/// Times `engine` on `events`. How often the engine runs depends only on the number of events.
 pub fn time(engine: Aggregate, events: &[Event<'_>]) -> Timing {
     let passes = EVENTS_IN_A_SAMPLE.div_ceil(events.len().max(1));
     let sample = |_| {

@@ -7,7 +7,7 @@ use successor_protocol::mission::Equality;
 use successor_protocol::receipt::{Cause, Failure};
 use successor_protocol::{PerSystem, Score, System};
 
-use super::{Contest, Opinion};
+use super::{CheckOutcome, InstalledMission};
 use crate::sandbox::{Error, Run};
 use crate::{Spool, equality};
 
@@ -23,7 +23,7 @@ pub struct Judgement {
     pub fault: Option<Fault>,
     /// The checker's run on each output that it did not accept.
     pub objections: Vec<(System, Run)>,
-    /// What each scored, if the metric is a score and all passed.
+    /// What each system scored, if the metric is a score and all passed.
     pub scores: Option<PerSystem<Score>>,
 }
 
@@ -46,8 +46,8 @@ impl Judgement {
     }
 }
 
-impl Contest<'_> {
-    /// Holds the outputs to the `label`, or without one to the incumbent's output.
+impl InstalledMission<'_> {
+    /// Checks the outputs against the `label`, or without a label against Current's output.
     pub fn judge(
         &self,
         input: &Spool,
@@ -58,15 +58,15 @@ impl Contest<'_> {
             .iter()
             .filter_map(|(system, run)| Some(Failure { system, cause: run.stop?.into() }));
         let mut failures: Vec<_> = stopped.collect();
-        let (objections, opinions) = Default::default();
-        let mut judge = Judge { contest: self, input, label, runs: &runs, objections, opinions };
-        // Without either there is nothing to hold the others to.
+        let (objections, outcomes) = Default::default();
+        let mut judge = Judge { mission: self, input, label, runs: &runs, objections, outcomes };
+        // With no label and no output from Current, there is nothing to check against.
         if label.is_some() || runs.current.stop.is_none() {
             failures.extend(judge.wrong_outputs()?);
         }
         failures.sort_by_key(|failure| failure.system);
-        let score = |system, _| match judge.opinions.get(&system) {
-            Some(Opinion::Accepted(Some(score))) => Ok(*score),
+        let score = |system, _| match judge.outcomes.get(&system) {
+            Some(CheckOutcome::Accepted(Some(score))) => Ok(*score),
             _ => Err(()),
         };
         let (scores, fault, objections) =
@@ -76,26 +76,26 @@ impl Contest<'_> {
 }
 
 struct Judge<'a> {
-    contest: &'a Contest<'a>,
+    mission: &'a InstalledMission<'a>,
     input: &'a Spool,
     label: Option<&'a Spool>,
     runs: &'a PerSystem<Run>,
     objections: Vec<(System, Run)>,
-    opinions: BTreeMap<System, Opinion>,
+    outcomes: BTreeMap<System, CheckOutcome>,
 }
 
-fn cause(opinion: Opinion) -> Option<Cause> {
-    match opinion {
-        Opinion::Accepted(_) => None,
-        Opinion::Unscorable => Some(Cause::InvalidScore),
-        Opinion::Rejected | Opinion::Fault(_) => Some(Cause::WrongOutput),
+fn cause(outcome: CheckOutcome) -> Option<Cause> {
+    match outcome {
+        CheckOutcome::Accepted(_) => None,
+        CheckOutcome::Unscorable => Some(Cause::InvalidScore),
+        CheckOutcome::Rejected | CheckOutcome::Fault(_) => Some(Cause::WrongOutput),
     }
 }
 
 impl Judge<'_> {
     fn fault(&self) -> Option<Fault> {
-        self.opinions.values().find_map(|opinion| match opinion {
-            Opinion::Fault(fault) => Some(*fault),
+        self.outcomes.values().find_map(|outcome| match outcome {
+            CheckOutcome::Fault(fault) => Some(*fault),
             _ => None,
         })
     }
@@ -103,9 +103,9 @@ impl Judge<'_> {
     fn wrong_outputs(&mut self) -> Result<Vec<Failure>, Error> {
         let mut wrong = Vec::new();
         for (system, run) in self.runs.iter().filter(|(_, run)| run.stop.is_none()) {
-            let opinion = self.opinion(system, &run.stdout)?;
-            self.opinions.insert(system, opinion);
-            wrong.extend(cause(opinion).map(|cause| Failure { system, cause }));
+            let outcome = self.outcome(system, &run.stdout)?;
+            self.outcomes.insert(system, outcome);
+            wrong.extend(cause(outcome).map(|cause| Failure { system, cause }));
             if system == System::Current && !wrong.is_empty() && self.label.is_none() {
                 return Ok(wrong);
             }
@@ -113,10 +113,11 @@ impl Judge<'_> {
         if wrong.is_empty() || self.fault().is_some() || self.label.is_some() {
             return Ok(wrong);
         }
-        // A wrong output bars a release for good, so first see that the reference can pass itself.
-        let again = self.contest.run(System::Current, self.input)?;
+        // A wrong output bars a release for good, so first see that a second run of Current
+        // passes against its first.
+        let again = self.mission.run(System::Current, self.input)?;
         let is_steady =
-            again.stop.is_some() || cause(self.opinion(System::Current, &again.stdout)?).is_none();
+            again.stop.is_some() || cause(self.outcome(System::Current, &again.stdout)?).is_none();
         Ok(if is_steady {
             wrong
         } else {
@@ -124,32 +125,32 @@ impl Judge<'_> {
         })
     }
 
-    fn opinion(&mut self, system: System, output: &Spool) -> Result<Opinion, Error> {
-        let incumbents = &self.runs.current.stdout;
-        match self.opinions.get(&System::Current) {
-            // The same bytes as the incumbent's accepted output need no second opinion.
-            Some(known @ Opinion::Accepted(_))
+    fn outcome(&mut self, system: System, output: &Spool) -> Result<CheckOutcome, Error> {
+        let currents_output = &self.runs.current.stdout;
+        match self.outcomes.get(&System::Current) {
+            // An output with the same bytes as Current's accepted one needs no check of its own.
+            Some(known @ CheckOutcome::Accepted(_))
                 if equality::equal(
                     &Equality::Bytes,
-                    incumbents.reopened()?,
+                    currents_output.reopened()?,
                     output.reopened()?,
                 )? =>
             {
                 return Ok(*known);
             }
-            None if !self.could_fault_the_incumbent() => return Ok(Opinion::Accepted(None)),
+            None if !self.can_current_be_wrong() => return Ok(CheckOutcome::Accepted(None)),
             _ => {}
         }
-        let (opinion, run) =
-            self.contest.check(self.input, self.label.unwrap_or(incumbents), output)?;
-        self.objections.extend(run.filter(|_| cause(opinion).is_some()).map(|run| (system, run)));
-        Ok(opinion)
+        let (outcome, run) =
+            self.mission.check(self.input, self.label.unwrap_or(currents_output), output)?;
+        self.objections.extend(run.filter(|_| cause(outcome).is_some()).map(|run| (system, run)));
+        Ok(outcome)
     }
 
-    /// Otherwise its output is simply the reference.
-    fn could_fault_the_incumbent(&self) -> bool {
+    /// Whether a check could reject Current's output. If not, that output is simply the reference.
+    fn can_current_be_wrong(&self) -> bool {
         self.label.is_some()
-            || self.contest.checker.is_some()
-            || *self.contest.equality() == Equality::Json
+            || self.mission.checker.is_some()
+            || *self.mission.equality() == Equality::Json
     }
 }

@@ -12,22 +12,22 @@ use super::{Checking, Draw, Part, Terms};
 use crate::freezing::{Error, Freezer, Purpose, Source};
 
 /// Writes the bytes of one snapshot or case.
-pub type Filling<'a> = &'a dyn Fn(&mut dyn Write) -> Result<(), Error>;
+pub type BlobWriter<'a> = &'a dyn Fn(&mut dyn Write) -> Result<(), Error>;
 
 /// Where snapshots and cases are kept.
-pub trait Shelf {
-    /// Keeps what `fill` writes, and gives its SHA-256.
-    fn keep(&self, fill: Filling<'_>) -> Result<Digest, Error>;
+pub trait BlobSink {
+    /// Keeps what `write` writes, and gives its SHA-256.
+    fn keep(&self, write: BlobWriter<'_>) -> Result<Digest, Error>;
 }
 
 /// Keeps nothing, for when only digests are wanted.
 #[derive(Debug)]
 pub struct Discard;
 
-impl Shelf for Discard {
-    fn keep(&self, fill: Filling<'_>) -> Result<Digest, Error> {
+impl BlobSink for Discard {
+    fn keep(&self, write: BlobWriter<'_>) -> Result<Digest, Error> {
         let mut hasher = Hasher::default();
-        fill(&mut hasher).map(|()| hasher.finish())
+        write(&mut hasher).map(|()| hasher.finish())
     }
 }
 
@@ -35,9 +35,9 @@ impl Shelf for Discard {
 #[derive(Debug, thiserror::Error)]
 #[error("the {part}: {cause}")]
 pub struct Unfreezable {
-    /// Which.
+    /// Which part.
     pub part: String,
-    /// Why.
+    /// Why the part cannot be frozen.
     pub cause: Error,
 }
 
@@ -46,12 +46,12 @@ fn blame(part: &str) -> impl Fn(Error) -> Unfreezable {
 }
 
 /// Freezes the parts of one mission.
-pub struct Packer<'a> {
+pub struct MissionFreezer<'a> {
     freezer: Freezer<'a>,
     secrets: Vec<PathBuf>,
 }
 
-impl<'a> Packer<'a> {
+impl<'a> MissionFreezer<'a> {
     /// Paths start at `folder`. No snapshot takes anything from a folder that `is_private`, and no
     /// program may be able to read any of `secrets`.
     pub fn new(
@@ -65,7 +65,7 @@ impl<'a> Packer<'a> {
         })
     }
 
-    /// The same, for the mission in `file`.
+    /// Like [`Self::new`], with paths that start in the folder of the mission's `file`.
     pub fn beside(
         file: &Path,
         is_private: &'a dyn Fn(&Path) -> bool,
@@ -80,9 +80,9 @@ impl<'a> Packer<'a> {
         system: System,
         part: &Part,
         start: Option<&Path>,
-        shelf: &dyn Shelf,
+        blobs: &dyn BlobSink,
     ) -> Result<Release, Unfreezable> {
-        let program = self.program(part, Purpose::System, start, &[], shelf);
+        let program = self.program(part, Purpose::System, start, &[], blobs);
         program.map(Release::from).map_err(blame(&format!("{system} command")))
     }
 
@@ -91,15 +91,15 @@ impl<'a> Packer<'a> {
         &self,
         part: &Part,
         editable: &[PathBuf],
-        shelf: &dyn Shelf,
+        blobs: &dyn BlobSink,
     ) -> Result<Program, Unfreezable> {
-        self.program(part, Purpose::Supplier, None, editable, shelf).map_err(blame("supplier"))
+        self.program(part, Purpose::Supplier, None, editable, blobs).map_err(blame("supplier"))
     }
 
     /// Freezes everything but the systems.
-    pub fn mission(&self, terms: &Terms, shelf: &dyn Shelf) -> Result<Mission, Unfreezable> {
+    pub fn mission(&self, terms: &Terms, blobs: &dyn BlobSink) -> Result<Mission, Unfreezable> {
         let tool = |part, purpose, name| {
-            self.program(part, purpose, None, &[], shelf).map_err(blame(name))
+            self.program(part, purpose, None, &[], blobs).map_err(blame(name))
         };
         let workloads = match &terms.workloads {
             Draw::Empty => Workloads::Empty,
@@ -114,8 +114,8 @@ impl<'a> Packer<'a> {
             Checking::Equal(equality) => Check::Equal(equality.clone()),
             Checking::Run(part) => Check::Program(tool(part, Purpose::Checker, "checker")?),
         };
-        let mut cases = self.cases(&terms.edge_cases, false, shelf).map_err(blame("edge cases"))?;
-        cases.extend(self.cases(&terms.malformed, true, shelf).map_err(blame("malformed cases"))?);
+        let mut cases = self.cases(&terms.edge_cases, false, blobs).map_err(blame("edge cases"))?;
+        cases.extend(self.cases(&terms.malformed, true, blobs).map_err(blame("malformed cases"))?);
         let Terms { rule, limits, valid_for_ms, .. } = *terms;
         Ok(Mission { workloads, check, cases, rule, limits, valid_for_ms })
     }
@@ -124,9 +124,9 @@ impl<'a> Packer<'a> {
     pub fn samples(
         &self,
         patterns: &[String],
-        shelf: &dyn Shelf,
+        blobs: &dyn BlobSink,
     ) -> Result<Vec<Case>, Unfreezable> {
-        self.cases(patterns, false, shelf).map_err(blame("samples"))
+        self.cases(patterns, false, blobs).map_err(blame("samples"))
     }
 
     fn program(
@@ -135,7 +135,7 @@ impl<'a> Packer<'a> {
         purpose: Purpose,
         start: Option<&Path>,
         editable: &[PathBuf],
-        shelf: &dyn Shelf,
+        blobs: &dyn BlobSink,
     ) -> Result<Program, Error> {
         let Part { run, root, include, exclude, access } = part;
         let draft = self.freezer.draft(&Source {
@@ -147,7 +147,7 @@ impl<'a> Packer<'a> {
             start,
             editable,
         })?;
-        let snapshot = shelf.keep(&|sink| draft.pack(sink))?;
+        let snapshot = blobs.keep(&|sink| draft.pack(sink))?;
         let program = draft.into_program(snapshot, access.clone());
         match self.secrets.iter().find(|secret| self.freezer.exposes(&program, secret)) {
             Some(exposed) => Err(Error::Exposed(exposed.clone())),
@@ -159,7 +159,7 @@ impl<'a> Packer<'a> {
         &self,
         patterns: &[String],
         malformed: bool,
-        shelf: &dyn Shelf,
+        blobs: &dyn BlobSink,
     ) -> Result<Vec<Case>, Error> {
         let mut files = std::collections::BTreeSet::new();
         for pattern in patterns {
@@ -168,7 +168,7 @@ impl<'a> Packer<'a> {
         let case = |path: PathBuf| {
             let failed = |cause| Error::Io { path: path.clone(), cause };
             self.freezer.refuse_private(&path.canonicalize().map_err(failed)?)?;
-            let content = shelf.keep(&|sink| {
+            let content = blobs.keep(&|sink| {
                 let mut file = File::open(&path).map_err(failed)?.take(limits::WORKLOAD_BYTES + 1);
                 let size = io::copy(&mut file, sink).map_err(failed)?;
                 if size > limits::WORKLOAD_BYTES {
@@ -184,7 +184,8 @@ impl<'a> Packer<'a> {
         files.into_iter().map(case).collect()
     }
 
-    /// The files that match `pattern`, or that lie in the folder that it names. Hidden ones are left out.
+    /// The files that match `pattern`, or that lie in the folder that it names. Hidden ones are
+    /// left out.
     fn matching(&self, pattern: &str) -> Result<Vec<PathBuf>, Error> {
         let folder = self.freezer.folder();
         let within = if folder.join(pattern).is_dir() { "/**/*" } else { "" };
