@@ -68,7 +68,7 @@ function fields(form) {
   const inputs = /** @type {NodeListOf<HTMLInputElement>} */ (form.querySelectorAll("[name]"));
   const given = [...inputs].filter((input) => input.value.trim());
   return Object.fromEntries(
-    given.map((it) => [it.name, it.type === "number" ? it.valueAsNumber : it.value.trim()]),
+    given.map(({ name, type, value, valueAsNumber }) => [name, type === "number" ? valueAsNumber : value.trim()]),
   );
 }
 

@@ -19,7 +19,7 @@ impl Browser {
             Command::new("chromedriver").arg("--port=0").stdout(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(driver.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
         let port = lines
-            .find_map(|it| Some(it.split_once("successfully on port ")?.1.replace('.', "")))
+            .find_map(|line| Some(line.split_once("successfully on port ")?.1.replace('.', "")))
             .unwrap();
         let agent = ureq::Agent::config_builder()
             .proxy(None)
@@ -28,7 +28,7 @@ impl Browser {
             .new_agent();
         let mut browser =
             Self { driver, agent, session: format!("http://127.0.0.1:{port}/session") };
-        // Root has no use of Chromium's sandbox. No name resolves, so nothing leaves this host.
+        // Chromium's sandbox does not start as root. No name resolves, so nothing leaves this host.
         let flags = [
             "--headless",
             "--no-sandbox",
@@ -64,7 +64,7 @@ impl Browser {
         self.call("/url", &json!({"url": url}));
     }
 
-    /// Waits for an element, and gives the path of commands about it.
+    /// Waits for an element, and gives its WebDriver path.
     #[track_caller]
     pub(crate) fn find(&self, xpath: &str) -> String {
         let found = self.call("/element", &json!({"using": "xpath", "value": xpath}));

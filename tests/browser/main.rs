@@ -15,8 +15,8 @@ use support::{Lab, MARKS};
 #[test]
 fn an_operator_signs_in_rehearses_reads_the_report_and_revokes_a_grant() {
     let lab = Lab::with_mission(&format!("goal = 'Print the highest mark'\n{MARKS}"));
-    let winner = ["echo 2", "echo 3"].map(|it| {
-        let [winner, _] = lab.win(it);
+    let winner = ["echo 2", "echo 3"].map(|candidate| {
+        let [winner, _] = lab.win(candidate);
         lab.promote(&winner);
         winner
     });
@@ -45,7 +45,9 @@ fn an_operator_signs_in_rehearses_reads_the_report_and_revokes_a_grant() {
     browser.photograph("rehearsal");
     for file in ["request.json", "result.json"] {
         browser.click(file);
-        wait_until("it is downloaded", || lab.path(file).metadata().is_ok_and(|it| it.len() > 0));
+        wait_until("it is downloaded", || {
+            lab.path(file).metadata().is_ok_and(|metadata| metadata.len() > 0)
+        });
     }
     lab.json(&["verify", "result.json", "--request", "request.json"]).exits(0);
     browser.click("Français");

@@ -1,7 +1,7 @@
 //! `serve`: its boundary, and what can be seen and done behind it.
 
-use std::io::Write;
-use std::net::TcpStream;
+use std::io::{Read, Write};
+use std::net::{Shutdown, TcpStream};
 use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
 use std::time::Duration;
@@ -74,6 +74,7 @@ fn a_request_needs_one_valid_length_and_a_body_to_match() {
         (411, "", ""),
         (411, "Transfer-Encoding: chunked\r\n", "0\r\n\r\n"),
         (400, "Transfer-Encoding: chunked\r\nContent-Length: 5\r\n", "0\r\n\r\n"),
+        (400, "Content-Length: 5\r\nTransfer-Encoding: chunked\r\n", "0\r\n\r\n"),
         (400, "Content-Length: 2\r\nContent-Length: 2\r\n", "{}"),
         (400, "Content-Length: 2, 2\r\n", "{}"),
         (400, "Content-Length: +2\r\n", "{}"),
@@ -84,10 +85,41 @@ fn a_request_needs_one_valid_length_and_a_body_to_match() {
         (413, "Content-Length: 99999999999999999999999\r\n", ""),
         (413, &format!("Long: {}x\r\n", "x".repeat(17_000)), ""),
     ] {
-        console.raw(&(console.head("POST", "/api/pause", headers) + body)).is(status);
+        let code = match status {
+            400 => "BAD_FRAMING",
+            411 => "LENGTH_REQUIRED",
+            _ => "TOO_LARGE",
+        };
+        let reply = console.raw(&(console.head("POST", "/api/pause", headers) + body)).is(status);
+        assert_eq!(reply.json()["error"], code);
     }
     assert_eq!(console.get("/api/status").json()["paused"], false);
     console.post("/api/pause", &large[1..]).is(200);
+}
+
+#[test]
+fn a_head_is_refused_just_past_its_limits_or_when_it_is_not_whole() {
+    let lab = Lab::new();
+    let console = lab.serve();
+    let head = |more: &str| console.head("GET", "/healthz", more);
+    // `Host` and `Authorization` make two more.
+    console.raw(&head(&"A: b\r\n".repeat(62))).is(200);
+    console.raw(&head(&"A: b\r\n".repeat(63))).is(413).shows("TOO_LARGE");
+    let room = 16 * 1024 - head("A: \r\n").len();
+    console.raw(&head(&format!("A: {}\r\n", "b".repeat(room)))).is(200);
+    console.raw(&head(&format!("A: {}\r\n", "b".repeat(room + 1)))).is(413).shows("TOO_LARGE");
+
+    console.raw(&format!("\r\n\r\n{}", head(""))).is(200);
+    console.raw(&head("").replace('\r', "")).is(200);
+    for request in
+        [head("").trim_end(), &head("").repeat(2), "\r\n", "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"]
+    {
+        console.raw(request).is(400).shows("BAD_FRAMING");
+    }
+
+    let mut unused = TcpStream::connect(&console.host).unwrap();
+    unused.shutdown(Shutdown::Write).unwrap();
+    assert_eq!(unused.read_to_end(&mut Vec::new()).unwrap(), 0);
 }
 
 #[test]
@@ -95,18 +127,23 @@ fn a_request_needs_one_valid_length_and_a_body_to_match() {
 fn a_request_that_drips_is_cut_off_and_holds_up_no_other() {
     let lab = Lab::new();
     let console = lab.serve();
-    let mut stream = TcpStream::connect(&console.host).unwrap();
-    stream
-        .write_all(console.head("POST", "/api/pause", "Content-Length: 9999\r\n").as_bytes())
-        .unwrap();
-    let mut dripping = stream.try_clone().unwrap();
-    std::thread::spawn(move || {
-        while dripping.write_all(b" ").is_ok() {
-            std::thread::sleep(Duration::from_millis(200));
-        }
+    let head = console.head("POST", "/api/pause", "Content-Length: 9999\r\n");
+    // One drips in its body, and the other in its last header.
+    let streams = [&head, head.trim_end()].map(|start| {
+        let mut stream = TcpStream::connect(&console.host).unwrap();
+        stream.write_all(start.as_bytes()).unwrap();
+        let mut dripping = stream.try_clone().unwrap();
+        std::thread::spawn(move || {
+            while dripping.write_all(b" ").is_ok() {
+                std::thread::sleep(Duration::from_millis(200));
+            }
+        });
+        stream
     });
     console.get("/healthz").is(200);
-    Reply::read(stream).is(408);
+    for stream in streams {
+        Reply::read(stream).is(408).shows("TIMEOUT");
+    }
 }
 
 #[test]

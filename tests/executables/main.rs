@@ -44,6 +44,7 @@ mod reports;
 mod resumption;
 mod schemas;
 mod scores;
+mod snapshots;
 mod support;
 mod tampering;
 mod terminal;

@@ -74,11 +74,7 @@ impl Folder<'_> {
     pub(super) fn verify_step(self, language: Language, hints: &Hints) -> Step {
         let [result, key] =
             [RESULT, PUBLIC_KEY].map(|name| self.0.join(name).display().to_string());
-        let advice = say!(
-            language,
-            "Check the signed result like this. Others should get your key from you, not from here:",
-            "Vérifiez ainsi le résultat signé. Transmettez votre clé par un autre canal que ce dossier :"
-        );
+        let advice = say!(language, "verify-advice");
         Step::run(advice, hints.homeless(&["verify", &result, "--public-key", &key]))
     }
 }

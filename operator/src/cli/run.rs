@@ -74,7 +74,7 @@ impl Arguments {
         let last = match &self.output {
             Some(file) => {
                 let (language, file) = (request.language(), file.display());
-                Step::say(say!(language, "Wrote {file}.", "Fichier écrit : {file}."))
+                Step::say(say!(language, "wrote-file", file))
             }
             None => export_step(&finding, &context.hints),
         };

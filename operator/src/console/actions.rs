@@ -69,7 +69,8 @@ impl Console {
         Ok(Html(Report::of(&finding).in_language(call.options.language).sheet(&[]).document()?))
     }
 
-    /// It answers once the request is journalled, so that its page exists. One runs at a time.
+    /// Starts a rehearsal, unless one is running. The reply waits until the request is journalled,
+    /// so that its page exists.
     pub(super) fn rehearse(&self, call: &Call) -> Result<(StatusCode, Json<Value>), Error> {
         let mut settings: serde_json::Map<String, Value> = call.json()?;
         let fresh = successor_store::new_id()?;
@@ -77,7 +78,7 @@ impl Console {
         let request: rehearsal::Request = canonical::from_value(&settings.into())
             .map_err(|cause| Error::Usage(cause.to_string()))?;
         let (id, mut latest) = (request.request_id, self.rehearsing());
-        if let Some(earlier) = latest.as_ref().filter(|it| !it.thread.is_finished()) {
+        if let Some(earlier) = latest.as_ref().filter(|rehearsal| !rehearsal.thread.is_finished()) {
             return Err(Error::Running(earlier.id));
         }
         let (home, interrupt) =
@@ -87,7 +88,7 @@ impl Console {
                 Conductor { home: &home.kept_open(), interrupt: &interrupt, watcher: &Unwatched };
             conductor.settle(&Request::Rehearsal(request), true).map(drop)
         })?;
-        // In this order, since asking whether it runs could keep it from starting.
+        // The journal is read first: `is_running` briefly takes the lock that the rehearsal needs to start.
         let has_begun = || {
             lookup::run(&self.home, &id.to_string()).is_ok_and(|run| {
                 run.outcome.is_none() && run.stopped_by.is_none() && is_running(&self.home, id)
@@ -108,14 +109,14 @@ impl Console {
         self.rehearsing.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// How it ended is in the journal.
+    /// Waits for the rehearsal's thread. Its outcome is in the journal, so it is dropped here.
     pub(super) fn finish_rehearsal(&self) {
-        drop(self.rehearsing().take().map(|it| it.thread.join()));
+        drop(self.rehearsing().take().map(|rehearsal| rehearsal.thread.join()));
     }
 
-    /// The body is the result, as it was returned.
+    /// The request's body is the result to check.
     pub(super) fn verify(&self, call: &Call) -> Result<Json<Value>, Error> {
-        // Never a file's name, as it may be on the command line.
+        // The command line also takes a file's name as a key, but a client must not make us read files.
         let given = call.options.public_key.as_deref().unwrap_or_default().trim();
         let key = given.to_ascii_lowercase().parse().map_err(|_| Error::InvalidKey {
             given: given.to_owned(),
@@ -123,7 +124,8 @@ impl Console {
         })?;
         let checked = evidence::check_bytes(Path::new("the file"), &call.body)?;
         let signers = checked.signers(&[(Party::Operator, key)])?;
-        let sheet = checked.finding.as_ref().map(|it| Report::as_frozen(it).sheet(&signers));
+        let sheet =
+            checked.finding.as_ref().map(|finding| Report::as_frozen(finding).sheet(&signers));
         let mut verified = json!(ResultVerified::new(&checked, &signers, false));
         verified["html"] = pages::render(&pages::Verified { sheet })?.into();
         Ok(Json(verified))

@@ -23,7 +23,8 @@ const HEADERS: [(HeaderName, &str); 4] = [
 ];
 
 /// A status, with the code and the message of its JSON.
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy, thiserror::Error)]
+#[error("{2}")]
 pub(super) struct Refusal(pub(super) StatusCode, pub(super) &'static str, pub(super) &'static str);
 
 impl IntoResponse for Refusal {
@@ -40,12 +41,12 @@ fn sole(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
     values.next().filter(|_| values.next().is_none())?.to_str().ok()
 }
 
-/// Another site's page can send requests here, or have its own name resolve to loopback.
+/// Checks `Host` and `Origin`, since another site's page can send requests to loopback.
 fn check_source(headers: &HeaderMap, port: u16) -> Result<(), Refusal> {
     let is_ours = |host: &&str| {
         ["127.0.0.1", "localhost"]
             .iter()
-            .any(|it| host.eq_ignore_ascii_case(&format!("{it}:{port}")))
+            .any(|name| host.eq_ignore_ascii_case(&format!("{name}:{port}")))
     };
     let host = sole(headers, header::HOST).filter(is_ours);
     let host = host.ok_or(Refusal(
@@ -53,8 +54,8 @@ fn check_source(headers: &HeaderMap, port: u16) -> Result<(), Refusal> {
         "WRONG_HOST",
         "use the address that `serve` printed",
     ))?;
-    let is_same =
-        sole(headers, header::ORIGIN).and_then(|it| it.strip_prefix("http://")) == Some(host);
+    let is_same = sole(headers, header::ORIGIN).and_then(|origin| origin.strip_prefix("http://"))
+        == Some(host);
     if is_same || !headers.contains_key(header::ORIGIN) {
         Ok(())
     } else {
@@ -62,33 +63,36 @@ fn check_source(headers: &HeaderMap, port: u16) -> Result<(), Refusal> {
     }
 }
 
-/// Stands before every route.
+/// Middleware for every route: checks the request's source, and adds the protective headers.
 pub(super) async fn guard(
     State(console): State<Arc<Console>>,
     request: Request,
     next: Next,
 ) -> Response {
-    let unframed = request.extensions().get::<Refusal>().copied();
-    let mut response = match unframed.or(check_source(request.headers(), console.port).err()) {
-        Some(refusal) => refusal.into_response(),
-        None => next.run(request).await,
-    };
+    with_protective_headers(match check_source(request.headers(), console.port) {
+        Ok(()) => next.run(request).await,
+        Err(refusal) => refusal.into_response(),
+    })
+}
+
+pub(super) fn with_protective_headers(mut response: Response) -> Response {
     response
         .headers_mut()
         .extend(HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value))));
     response
 }
 
-/// Stands before every route that knows anything of the home.
+/// Middleware for every route that reads or changes the home: demands the token.
 pub(super) async fn authenticate(
     State(console): State<Arc<Console>>,
     request: Request,
     next: Next,
 ) -> Response {
-    let given = sole(request.headers(), header::AUTHORIZATION).and_then(|it| it.split_once(' '));
+    let given =
+        sole(request.headers(), header::AUTHORIZATION).and_then(|value| value.split_once(' '));
     let given = given.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
     let given = given.and_then(|(_, token)| hex::decode(token.trim()).ok());
-    if given.is_some_and(|it| it.ct_eq(&*console.token.0).into()) {
+    if given.is_some_and(|token| token.ct_eq(&*console.token.0).into()) {
         return next.run(request).await;
     }
     let message = "that is not the token in this home's `api.token`";

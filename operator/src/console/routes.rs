@@ -22,7 +22,7 @@ use crate::reports::{Hints, Language, explanation};
 
 /// Whatever a route may be given.
 pub(super) struct Call {
-    /// The id in its path.
+    /// The id in the request's path.
     pub(super) id: String,
     pub(super) options: Options,
     pub(super) body: Bytes,
@@ -96,14 +96,14 @@ fn act<T: IntoResponse + 'static>(work: Work<T>) -> Route {
     post(move |given, body| respond(given, body, work))
 }
 
-/// A part of the page.
+/// A route that gives markup, which the console's script puts into the page.
 fn view<T: Template + 'static>(page: Work<T>) -> Route {
     let work =
         move |console: &Console, call: &Call| Ok(Html(pages::render(&page(console, call)?)?));
     get(move |given, body| respond(given, body, work))
 }
 
-/// The journal blocks, so the work gets a thread.
+/// Runs `work` on a thread of its own, since reading the journal blocks.
 async fn respond<T: IntoResponse>(
     (State(console), id, options): Given,
     body: Bytes,
@@ -119,7 +119,7 @@ async fn respond<T: IntoResponse>(
     reply.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
 }
 
-/// The same object as on the command line.
+/// An error's status, with the JSON object that the command line prints for it.
 fn failure(error: &Error) -> impl IntoResponse + use<> {
     let status = match error.code() {
         "UNKNOWN_ID" | "UNKNOWN_INSTITUTION" | "UNKNOWN_GRANT" => StatusCode::NOT_FOUND,

@@ -41,7 +41,7 @@ impl Report<'_> {
         [reveal].into_iter().chain(self.after_failure(failure.system, failure.cause)).collect()
     }
 
-    /// A setting, as its `flag` or as its `key` in a mission's file.
+    /// A setting, as the user gave it: a `flag`, or a `key` in a mission's file.
     fn setting(&self, flag: &str, key: &str) -> String {
         if self.has_file { format!("`{key}`") } else { flag.to_owned() }
     }

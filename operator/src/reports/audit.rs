@@ -16,9 +16,9 @@ pub(crate) struct AuditReport {
     pub(crate) clean: bool,
     #[serde(flatten)]
     pub(super) audited: Audited,
-    /// The latest moments.
+    /// The latest entries of the journal.
     pub(super) timeline: Vec<Moment>,
-    /// How many came before those.
+    /// How many entries came before the timeline.
     timeline_omitted: u64,
     pub(super) not_established: Vec<String>,
 }
@@ -26,7 +26,7 @@ pub(crate) struct AuditReport {
 impl AuditReport {
     pub(crate) fn new(audited: Audited, timeline: Vec<Moment>, timeline_omitted: u64) -> Self {
         let is_unpinned =
-            audited.signers.iter().any(|it| it.party != Party::Operator && !it.pinned);
+            audited.signers.iter().any(|signer| signer.party != Party::Operator && !signer.pinned);
         let doubts = [
             Some("That the times and outputs were true. `successor-evaluator replay` rechecks one examination's outputs.".to_owned()),
             Some("That no other home, custodian or mission name was used for further attempts.".to_owned()),
@@ -46,7 +46,7 @@ impl AuditReport {
         }
     }
 
-    /// What to follow "clean" or "not clean" with.
+    /// The sentence that follows "Clean:" or "Not clean:".
     pub(super) fn finding(&self) -> String {
         let audited = &self.audited;
         let (verdicts, actions) =
@@ -106,7 +106,7 @@ impl AuditReport {
         for (tone, heading, attempts) in self.lists() {
             page.gap();
             page.push(Line::new(tone, heading));
-            attempts.iter().for_each(|it| page.push(format!("  {}", attempt(it))));
+            attempts.iter().for_each(|entry| page.push(format!("  {}", attempt(entry))));
         }
         page.gap();
         self.problems().for_each(|problem| page.push(Line::new(Tone::Bad, problem)));
@@ -125,8 +125,9 @@ impl AuditReport {
 
 pub(super) fn attempt(attempt: &Attempt) -> String {
     let Attempt { examination_id, time, institution_id, release, .. } = attempt;
-    let number = attempt.attempt.map_or("no attempt".to_owned(), |it| format!("attempt {it}"));
-    let verdict = attempt.verdict.map_or("no verdict".to_owned(), |it| it.to_string());
+    let number =
+        attempt.attempt.map_or("no attempt".to_owned(), |number| format!("attempt {number}"));
+    let verdict = attempt.verdict.map_or("no verdict".to_owned(), |verdict| verdict.to_string());
     let revealed = if attempt.revealed { ", revealed" } else { "" };
     format!(
         "{}  {}  {number} of `{institution_id}`, release {}: {verdict}{revealed}",

@@ -93,7 +93,9 @@ pub(crate) fn opened(pack: &Opened) -> Page {
         ..
     } = &pack.briefing;
     page.fact("Home", if *paused { "paused" } else { "not paused" });
-    serving.iter().for_each(|(id, it)| page.fact("Incumbent", format!("{} in `{id}`", it.short())));
+    serving
+        .iter()
+        .for_each(|(id, release)| page.fact("Incumbent", format!("{} in `{id}`", release.short())));
     unfinished_requests.iter().for_each(|id| page.fact("Unfinished", format!("request {id}")));
     open_actions.iter().for_each(|id| page.fact("Open action", id));
     open_jobs.iter().for_each(|id| page.fact("Open job", id));
@@ -115,8 +117,10 @@ pub(crate) fn consents(all: &[Listed], hints: &Hints) -> Page {
     for Listed { hash, status, manifest, ruling } in all {
         page.gap();
         page.fact("Manifest", hash);
-        let unsigned =
-            ruling.as_ref().filter(|it| it.signature.is_none()).map_or("", |_| ", unsigned");
+        let unsigned = ruling
+            .as_ref()
+            .filter(|ruling| ruling.signature.is_none())
+            .map_or("", |_| ", unsigned");
         page.fact("Status", format!("{status}; for `{}` to decide{unsigned}", manifest.approver));
         page.fact("Target", &manifest.target);
         page.fact("Reason", &manifest.reason);
@@ -127,11 +131,14 @@ pub(crate) fn consents(all: &[Listed], hints: &Hints) -> Page {
                 format!("{}  {}, {}", file.sha256.short(), file.name, size(file.size)),
             );
         }
-        manifest.redactions.iter().for_each(|it| page.fact("Redacted", it));
-        for it in &manifest.improvements {
+        manifest.redactions.iter().for_each(|redaction| page.fact("Redacted", redaction));
+        for improvement in &manifest.improvements {
             page.fact(
                 "Improvement",
-                format!("{} × {} {}. {}", it.count, it.source, it.code, it.change),
+                format!(
+                    "{} × {} {}. {}",
+                    improvement.count, improvement.source, improvement.code, improvement.change
+                ),
             );
         }
         if *status == Standing::Pending {
@@ -154,7 +161,7 @@ pub(crate) fn checks(checks: &[Check]) -> Page {
         let line = Line::new(tone, format!("{word:<9}"));
         page.push(line.then(Tone::Plain, format!("{component}: {message}")));
         if let Some(Step { advice, command }) = fix {
-            let command = command.as_ref().map(|it| format!(" {it}")).unwrap_or_default();
+            let command = command.as_ref().map(|command| format!(" {command}")).unwrap_or_default();
             page.push(
                 Line::new(Tone::Faint, format!("{:9}{advice}", "")).then(Tone::Command, command),
             );

@@ -19,53 +19,51 @@ pub(super) enum Contrast {
 
 impl Contrast {
     pub(super) fn all(assessment: &Assessment) -> BTreeMap<System, Self> {
-        let times =
-            assessment.comparisons.iter().map(|(system, it)| (*system, Self::Time(it.clone())));
+        let times = assessment
+            .comparisons
+            .iter()
+            .map(|(system, speed)| (*system, Self::Time(speed.clone())));
         times
             .chain(
                 assessment
                     .differences
                     .iter()
-                    .map(|(system, it)| (*system, Self::Score(it.clone()))),
+                    .map(|(system, score)| (*system, Self::Score(score.clone()))),
             )
             .collect()
     }
 
     pub(super) fn estimate(&self) -> String {
         match self {
-            Self::Time(it) => factor(it.speedup_bps),
-            Self::Score(it) => signed_score(it.difference),
+            Self::Time(speed) => factor(speed.speedup_bps),
+            Self::Score(score) => signed_score(score.difference),
         }
     }
 
-    /// The interval and what else was looked at, to follow the estimate.
+    /// What follows the estimate: its interval, then the total speed-up or the tally of scores.
     pub(super) fn bounds(&self, language: Language) -> String {
         let (interval, rest) = match self {
-            Self::Time(it) => {
-                let total = language.figure(factor(it.total_bps));
+            Self::Time(speed) => {
+                let total = language.figure(factor(speed.total_bps));
                 (
-                    it.interval_bps.map(|both| both.map(factor)),
-                    say!(language, "; {total} in total", " ; {total} au total"),
+                    speed.interval_bps.map(|both| both.map(factor)),
+                    say!(language, "bounds-total", total),
                 )
             }
             Self::Score(Difference { interval, better_units, worse_units, .. }) => (
                 interval.map(|both| both.map(signed_score)),
-                say!(
-                    language,
-                    "; better on {better_units}, worse on {worse_units}",
-                    " ; meilleur sur {better_units}, moins bon sur {worse_units}"
-                ),
+                say!(language, "bounds-tally", better_units, worse_units),
             ),
         };
         let interval =
-            interval.map(|both| language.figure(both.join(language.pick(" to ", " à "))));
-        interval.unwrap_or_else(|| say!(language, "no interval", "sans intervalle")) + &rest
+            interval.map(|both| language.figure(both.join(&say!(language, "interval-separator"))));
+        interval.unwrap_or_else(|| say!(language, "no-interval")) + &rest
     }
 
     pub(super) fn worse_families(&self) -> &[Name] {
         match self {
-            Self::Time(it) => &it.worse_families,
-            Self::Score(it) => &it.worse_families,
+            Self::Time(speed) => &speed.worse_families,
+            Self::Score(score) => &score.worse_families,
         }
     }
 
@@ -73,36 +71,26 @@ impl Contrast {
         self.sentence("", comparator, &format!(" ({})", self.bounds(language)), language)
     }
 
-    /// Where there are no bounds to give.
+    /// The estimate alone, for a run that has no interval.
     pub(super) fn rough_line(&self, comparator: System) -> Line {
         self.sentence("about ", comparator, "", Language::En)
     }
 
     fn sentence(&self, hedge: &str, comparator: System, bounds: &str, language: Language) -> Line {
-        let rival = title(comparator);
+        let comparator = title(comparator);
         let (start, rest) = match self {
-            Self::Time(it) => {
-                let aside = slowdown(it).map(|times| language.figure(factor(times)));
-                let aside = aside.map(|it| {
-                    say!(language, ": it takes {it} as long", " : il met {it} plus de temps")
-                });
+            Self::Time(speed) => {
+                let aside = slowdown(speed).map(|times| language.figure(factor(times)));
+                let aside = aside.map(|factor| say!(language, "slowdown", factor));
                 let aside = aside.unwrap_or_default();
                 (
-                    language.pick("Candidate is", "La vitesse du candidat vaut"),
-                    say!(
-                        language,
-                        " as fast as {rival}{bounds}{aside}.",
-                        " celle de {rival}{bounds}{aside}."
-                    ),
+                    say!(language, "speed-before-estimate"),
+                    say!(language, "speed-after-estimate", comparator, bounds, aside),
                 )
             }
             Self::Score(_) => (
-                language.pick("Candidate scores", "Le candidat obtient"),
-                say!(
-                    language,
-                    " against {rival}, on average{bounds}.",
-                    " face à {rival}, en moyenne{bounds}."
-                ),
+                say!(language, "score-before-estimate"),
+                say!(language, "score-after-estimate", comparator, bounds),
             ),
         };
         Line::from(format!("{start} {hedge}"))
@@ -111,7 +99,7 @@ impl Contrast {
     }
 }
 
-/// A clear slowdown is easier to grasp the other way round.
+/// How many times as long the candidate takes, if at least 1.2. That reads better than "0.25×".
 fn slowdown(comparison: &Comparison) -> Option<u64> {
     (EQUAL_BPS * EQUAL_BPS).checked_div(comparison.speedup_bps).filter(|inverse| *inverse >= 12_000)
 }

@@ -43,7 +43,7 @@ pub(crate) fn percent(bps: u32) -> String {
     format!("{}%", f64::from(bps) / 100.0)
 }
 
-/// A score, to four digits or to its last whole one.
+/// A score to four significant digits, or with all its digits before the point if there are more.
 pub(crate) fn score(score: Score) -> String {
     decimal(score.approximately())
 }
@@ -60,7 +60,9 @@ pub(crate) fn signed_score(difference: Score) -> String {
 
 /// The margin, as the mission gave it.
 pub(crate) fn margin(rule: &Rule) -> String {
-    rule.score.and_then(|it| it.margin).map_or(percent(rule.margin_bps), |it| it.to_string())
+    rule.score
+        .and_then(|scoring| scoring.margin)
+        .map_or(percent(rule.margin_bps), |margin| margin.to_string())
 }
 
 pub(crate) fn count(number: impl TryInto<u64>, noun: &str) -> String {
@@ -83,7 +85,7 @@ mod tests {
     #[test]
     fn a_score_keeps_four_digits_and_all_of_its_whole_ones() {
         let shown = ["0", "100", "-0.000123456", "0.5", "7654.321", "1200000"]
-            .map(|it| signed_score(it.parse().unwrap()));
+            .map(|text| signed_score(text.parse().unwrap()));
         assert_eq!(shown, ["0", "+100", "-0.0001235", "+0.5", "+7654", "+1200000"]);
     }
 

@@ -21,9 +21,9 @@ const LISTED: usize = 20;
 pub(super) struct Summary<'a> {
     rounds: &'a [Round],
     best_round: Option<usize>,
-    /// The memory that it was offered.
+    /// The memory that the formation was offered.
     memory_used: Option<Digest>,
-    /// What it learnt, as the next formation is offered it. `revoke` takes this.
+    /// The memory that this formation leaves for the next. `revoke` takes this digest.
     memory: Option<Digest>,
     pub(super) model: Option<&'a ModelUse>,
     pub(super) trials: Vec<TrialArm>,
@@ -35,7 +35,7 @@ pub(super) struct TrialArm {
     pub(super) arm: Arm,
     pub(super) rounds: usize,
     pub(super) best_round: Option<usize>,
-    /// Against Current, on final workloads. None if nothing was formed, or it broke a gate.
+    /// Against Current, on final workloads. None if no candidate was formed, or it failed.
     pub(super) comparison: Option<Contrast>,
     pub(super) local_verdict: Option<Verdict>,
 }
@@ -50,16 +50,16 @@ impl Fitness {
 }
 
 impl Outcome {
-    pub(super) fn words(self, language: Language) -> &'static str {
+    pub(super) fn words(self, language: Language) -> String {
         match self {
-            Self::Improved => language.pick("improved", "amélioré"),
-            Self::NoBetter => language.pick("no better", "pas mieux"),
-            Self::Broken => language.pick("broken", "cassé"),
-            Self::Unchanged => language.pick("unchanged", "inchangé"),
-            Self::Unusable => language.pick("unusable", "inutilisable"),
-            Self::TimedOut => language.pick("timed out", "hors délai"),
-            Self::SupplierFailed => language.pick("failed", "en échec"),
-            Self::CutShort => language.pick("cut short", "interrompu"),
+            Self::Improved => say!(language, "round-improved"),
+            Self::NoBetter => say!(language, "round-no-better"),
+            Self::Broken => say!(language, "round-broken"),
+            Self::Unchanged => say!(language, "round-unchanged"),
+            Self::Unusable => say!(language, "round-unusable"),
+            Self::TimedOut => say!(language, "round-timed-out"),
+            Self::SupplierFailed => say!(language, "round-supplier-failed"),
+            Self::CutShort => say!(language, "round-cut-short"),
         }
     }
 }
@@ -68,18 +68,19 @@ impl Outcome {
 pub(crate) fn round_line(told: &Told) -> String {
     let notes = told.notes.as_ref();
     let complaint = notes.filter(|_| told.outcome == Outcome::SupplierFailed);
-    let complaint = complaint.and_then(|it| it.supplier_stderr.lines().last());
+    let complaint = complaint.and_then(|notes| notes.supplier_stderr.lines().last());
     let details = [
         told.fitness.map(Fitness::figure),
-        notes.map(|it| it.problem.clone()),
-        complaint.map(|it| format!("It said: {}", console::truncate_str(it, 160, "…"))),
+        notes.map(|notes| notes.problem.clone()),
+        complaint.map(|line| format!("It said: {}", console::truncate_str(line, 160, "…"))),
     ];
-    let details = Vec::from_iter(details.into_iter().flatten().filter(|it| !it.is_empty()));
+    let details: Vec<_> =
+        details.into_iter().flatten().filter(|detail| !detail.is_empty()).collect();
     let (number, outcome) = (told.round, told.outcome.words(Language::En));
     format!("Round {number:<4} {outcome:<10} {}", details.join(" ")).trim_end().to_owned()
 }
 
-/// All that a round has to tell beyond its line.
+/// A round's patch, its diff and what its programs printed.
 pub(super) fn round_notes(told: &Told) -> Page {
     let mut page = Page::default();
     if let Some(notes) = &told.notes {
@@ -97,14 +98,16 @@ impl<'a> Report<'a> {
     pub(super) fn formation_summary(&self, study: &'a Study) -> Summary<'a> {
         let freeze = self.examination.freeze();
         let arm = |((trial, arm), Formed { rework, examination }): (_, &Formed)| {
-            let assessment = examination.as_ref().map(|it| &it.receipt().assessment);
+            let assessment =
+                examination.as_ref().map(|examination| &examination.receipt().assessment);
             TrialArm {
                 trial,
                 arm,
                 rounds: rework.rounds.len(),
                 best_round: rework.leader().map(|(number, _)| number),
-                comparison: assessment.and_then(|it| Contrast::all(it).remove(&System::Current)),
-                local_verdict: assessment.map(|it| it.verdict),
+                comparison: assessment
+                    .and_then(|assessment| Contrast::all(assessment).remove(&System::Current)),
+                local_verdict: assessment.map(|assessment| assessment.verdict),
             }
         };
         Summary {
@@ -112,111 +115,95 @@ impl<'a> Report<'a> {
             best_round: study.first.leader().map(|(number, _)| number),
             memory_used: study.first.memory,
             memory: study::memory(freeze.request_id, &study.first).ok(),
-            model: freeze.systems.candidate.origin.as_ref().and_then(|it| it.model.as_ref()),
+            model: freeze
+                .systems
+                .candidate
+                .origin
+                .as_ref()
+                .and_then(|origin| origin.model.as_ref()),
             trials: study.arms().map(arm).collect(),
         }
     }
 
-    /// Of a long formation, only those that improved.
+    /// The table of rounds. A long formation lists only the rounds that improved.
     pub(super) fn rounds(&self, study: &Study) -> Table {
         let (language, rework) = (self.language, &study.first);
-        let memory = rework.memory.map(|it| it.short());
-        let memory =
-            memory.map(|it| say!(language, ", with memory {it}", ", avec la mémoire {it}"));
+        let memory = rework.memory.map(|digest| digest.short());
+        let memory = memory.map(|memory| say!(language, "rounds-memory", memory));
         let (rounds, memory) =
-            (language.count(rework.rounds.len(), "round", "tour"), memory.unwrap_or_default());
+            (language.count(rework.rounds.len(), "count-rounds"), memory.unwrap_or_default());
         let spent = language.figure(time(rework.elapsed_ns()));
         let learnt = study::memory(self.examination.freeze().request_id, rework);
-        let learnt = learnt.map(|it| it.short()).unwrap_or_default();
-        let mut caption = say!(
-            language,
-            "Formed in {rounds} and {spent}{memory}, on development workloads. These rounds are memory {learnt}.",
-            "Formé en {rounds} et {spent}{memory}, sur les charges de développement. Ces tours forment la mémoire {learnt}."
-        );
+        let learnt = learnt.map(|digest| digest.short()).unwrap_or_default();
+        let mut caption = say!(language, "rounds-caption", rounds, spent, memory, learnt);
         let (is_long, best) =
             (rework.rounds.len() > LISTED, rework.leader().map(|(number, _)| number));
         if is_long {
-            caption += language.pick(
-                " Only the latest that improved are listed.",
-                " Seuls figurent les derniers qui ont progressé.",
-            );
+            caption += &say!(language, "rounds-abridged");
         }
         let rounds = (1..).zip(&rework.rounds);
-        let listed =
-            Vec::from_iter(rounds.filter(|it| !is_long || it.1.outcome == Outcome::Improved));
+        let listed: Vec<_> =
+            rounds.filter(|(_, round)| !is_long || round.outcome == Outcome::Improved).collect();
         let row = |&(number, round): &(usize, &Round)| {
             let outcome = match best == Some(number) {
-                true => language.pick("the best", "le meilleur"),
+                true => say!(language, "round-best"),
                 false => round.outcome.words(language),
             };
             let figures =
                 [round.fitness.map(Fitness::figure).unwrap_or_default(), time(round.elapsed_ns)];
-            [number.to_string(), outcome.to_owned()]
+            [number.to_string(), outcome]
                 .into_iter()
-                .chain(figures.map(|it| language.figure(it)))
+                .chain(figures.map(|figure| language.figure(figure)))
                 .collect()
         };
-        let header =
-            language.pick("Round|Outcome|Against Current|Took", "Tour|Issue|Face à Current|Durée");
-        Table::new(caption, header, listed[listed.len().saturating_sub(LISTED)..].iter().map(row))
+        let header = say!(language, "rounds-header");
+        Table::new(caption, &header, listed[listed.len().saturating_sub(LISTED)..].iter().map(row))
     }
 
     pub(super) fn model_sentence(&self) -> Option<String> {
         let origin = self.examination.freeze().systems.candidate.origin.as_ref()?;
         let (language, model) = (self.language, origin.model.as_ref()?);
-        let (name, requests) =
-            (&model.requested, language.count(model.requests, "request", "requête"));
+        let (name, requests) = (&model.requested, language.count(model.requests, "count-requests"));
         let tokens = match model.prompt_tokens.zip(model.completion_tokens) {
-            Some((sent, got)) => {
-                say!(
-                    language,
-                    "{sent} tokens sent and {got} received",
-                    "{sent} jetons envoyés et {got} reçus"
-                )
-            }
-            None => say!(language, "tokens unknown", "jetons inconnus"),
+            Some((sent, got)) => say!(language, "model-tokens", sent, got),
+            None => say!(language, "model-tokens-unknown"),
         };
-        Some(say!(
-            language,
-            "Model `{name}`: {requests}, {tokens}. Its name does not fix its weights.",
-            "Modèle `{name}` : {requests}, {tokens}. Son nom ne fixe pas ses poids."
-        ))
+        Some(say!(language, "model-use", name, requests, tokens))
     }
 
     pub(super) fn trials(&self, study: &'a Study) -> Option<Table> {
         let language = self.language;
-        let row = |it: TrialArm| {
+        let row = |result: TrialArm| {
             vec![
-                it.trial.to_string(),
-                it.arm.words(language).to_owned(),
-                it.rounds.to_string(),
-                it.best_round.map_or(say!(language, "none", "aucun"), |it| it.to_string()),
-                it.comparison.map(|it| language.figure(it.estimate())).unwrap_or_default(),
-                it.local_verdict.map(|it| it.to_string()).unwrap_or_default(),
+                result.trial.to_string(),
+                result.arm.words(language),
+                result.rounds.to_string(),
+                result
+                    .best_round
+                    .map_or(say!(language, "trial-no-best"), |round| round.to_string()),
+                result
+                    .comparison
+                    .map(|contrast| language.figure(contrast.estimate()))
+                    .unwrap_or_default(),
+                result.local_verdict.map(|verdict| verdict.to_string()).unwrap_or_default(),
             ]
         };
-        let header = language.pick(
-            "Trial|Memory|Rounds|Best|Against Current|Verdict",
-            "Paire|Mémoire|Tours|Meilleur|Face à Current|Verdict",
-        );
+        let header = say!(language, "trials-header");
         let rows = self.formation_summary(study).trials.into_iter().map(row);
-        (!study.trials.is_empty()).then(|| Table::new(about_trials(language), header, rows))
+        (!study.trials.is_empty()).then(|| Table::new(about_trials(language), &header, rows))
     }
 }
 
-pub(super) fn about_trials(language: Language) -> &'static str {
-    language.pick(
-        "Renewal, each arm on fresh final workloads. This is descriptive, and proves nothing about memory.",
-        "Relève, chaque bras sur de nouvelles charges finales. C'est descriptif, et ne prouve rien sur la mémoire.",
-    )
+pub(super) fn about_trials(language: Language) -> String {
+    say!(language, "trials-caption")
 }
 
 impl Arm {
-    pub(super) fn words(self, language: Language) -> &'static str {
+    pub(super) fn words(self, language: Language) -> String {
         if self == Self::Memory {
-            language.pick("with", "avec")
+            say!(language, "arm-memory")
         } else {
-            language.pick("without", "sans")
+            say!(language, "arm-control")
         }
     }
 }

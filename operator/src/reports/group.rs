@@ -11,7 +11,7 @@ use super::{Hints, Line, Page, Report, Step, Tone, remedy};
 use crate::error::Error;
 use crate::lifecycle::Request;
 
-/// One candidate, with its report or what kept it from having one.
+/// One candidate, with its report or the error that stopped its examination.
 pub(crate) struct Member<'a> {
     pub(crate) request: &'a Request,
     pub(crate) outcome: Result<Report<'a>, &'a Error>,
@@ -48,8 +48,8 @@ impl GroupReport<'_> {
     pub(crate) fn summary(&self) -> GroupSummary<'_> {
         let winners = self
             .reports()
-            .filter(|it| it.assessment().expectation_held)
-            .map(|it| it.examination.releases().candidate);
+            .filter(|report| report.assessment().expectation_held)
+            .map(|report| report.examination.releases().candidate);
         let rows = self.0.iter().map(|Member { request, outcome, hints }| match outcome {
             Ok(report) => Row::Examined(Box::new(report.summary(hints))),
             Err(error) => Row::Stopped {
@@ -60,7 +60,7 @@ impl GroupReport<'_> {
             },
         });
         GroupSummary {
-            attempt: self.reports().find_map(|it| it.examination.commitment().attempt),
+            attempt: self.reports().find_map(|report| report.examination.commitment().attempt),
             winners: winners.collect(),
             results: rows.collect(),
         }
@@ -76,16 +76,17 @@ impl GroupReport<'_> {
             );
             let next = match outcome {
                 Ok(report) => {
-                    report
-                        .contrasts()
-                        .get(&System::Current)
-                        .into_iter()
-                        .for_each(|it| page.push(it.line(System::Current, super::Language::En)));
+                    report.contrasts().get(&System::Current).into_iter().for_each(|contrast| {
+                        page.push(contrast.line(System::Current, super::Language::En))
+                    });
                     page.push(
                         Line::new(report.tone(), report.assessment().verdict.to_string())
                             .then(Tone::Plain, format!(": {}", report.verdict_sentence())),
                     );
-                    report.regression_sentence().into_iter().for_each(|it| page.push(it));
+                    report
+                        .regression_sentence()
+                        .into_iter()
+                        .for_each(|sentence| page.push(sentence));
                     report
                         .next_steps(hints)
                         .into_iter()
@@ -104,7 +105,7 @@ impl GroupReport<'_> {
         measured
             .and_then(|report| report.grounds().into_iter().next())
             .into_iter()
-            .for_each(|it| page.push(Line::new(Tone::Faint, it)));
+            .for_each(|ground| page.push(Line::new(Tone::Faint, ground)));
         page.append(steps([Step::run("For one's whole report:", hints.operator(&["show", "ID"]))]));
         page
     }
@@ -117,6 +118,6 @@ impl GroupReport<'_> {
             );
             format!("### {}\n\n{body}", code_cell(&request.labels().candidate))
         };
-        Vec::from_iter(self.0.iter().map(section)).join("\n")
+        self.0.iter().map(section).collect::<Vec<_>>().join("\n")
     }
 }

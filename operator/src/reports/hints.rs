@@ -19,7 +19,7 @@ pub(crate) struct Hints {
 }
 
 impl Hints {
-    /// For commands that are to be run in another folder.
+    /// With absolute paths, for commands that are to be run in another folder.
     pub(super) fn rooted(&self) -> Self {
         // An empty path has no absolute form, and stays empty.
         let whole = |path: &PathBuf| std::path::absolute(path).unwrap_or_default();
@@ -52,8 +52,8 @@ impl Hints {
     }
 }
 
-/// Words as a shell would need them.
+/// Joins words into a command line, quoted for a shell.
 pub(crate) fn shell_words<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
-    // A NUL is the only thing that it could refuse, and the page spells that out.
+    // Quoting can fail only on a NUL, which is allowed here because `Page` escapes it.
     shlex::Quoter::new().allow_nul(true).join(words).unwrap_or_default()
 }

@@ -6,8 +6,9 @@ use successor_protocol::System;
 use successor_protocol::receipt::Custody;
 use successor_protocol::separation::Distance;
 
-use super::figures::count;
+use super::catalogue;
 use super::report::title;
+use super::say;
 
 /// The language of a report.
 #[derive(
@@ -20,23 +21,14 @@ pub(crate) enum Language {
     Fr,
 }
 
-/// The English or the French text, formatted.
-macro_rules! say {
-    ($language:expr, $english:literal, $french:literal) => {
-        match $language {
-            $crate::reports::Language::En => format!($english),
-            $crate::reports::Language::Fr => format!($french),
-        }
-    };
-}
-pub(crate) use say;
-
 impl Language {
-    pub(super) fn pick<T>(self, english: T, french: T) -> T {
-        if self == Self::Fr { french } else { english }
+    /// The value of HTML's `lang`.
+    pub(super) fn tag(self) -> String {
+        say!(self, "language-tag")
     }
 
-    /// A figure with its unit, as this language writes it.
+    /// Rewrites a figure with its unit. French has a decimal comma, counts bytes in octets, and
+    /// puts a space before the percent sign.
     pub(super) fn figure(self, english: String) -> String {
         match self {
             Self::En => english,
@@ -44,33 +36,48 @@ impl Language {
         }
     }
 
-    /// A number of things. Each word of the French noun takes an `s`.
-    pub(super) fn count(self, number: impl TryInto<u64>, english: &str, french: &str) -> String {
-        match (self, number.try_into().unwrap_or(u64::MAX)) {
-            (Self::En, number) => count(number, english),
-            (Self::Fr, number @ ..=1) => format!("{number} {french}"),
-            (Self::Fr, number) => format!("{number} {}s", french.replace(' ', "s ")),
-        }
+    /// A number with its noun, from the catalogue's message `id`.
+    pub(super) fn count(self, number: impl TryInto<u64>, id: &str) -> String {
+        let number = number.try_into().unwrap_or(u64::MAX);
+        // Fluent's numbers are floats, which would round a large count, so the digits go as text.
+        let count = u32::try_from(number).unwrap_or(u32::MAX);
+        let arguments = vec![("count", count.into()), ("number", number.to_string().into())];
+        catalogue::format(self, id, arguments)
     }
 
-    pub(super) fn title(self, system: System) -> &'static str {
-        if system == System::Candidate { self.pick("Candidate", "Candidat") } else { title(system) }
+    pub(super) fn title(self, system: System) -> String {
+        if system == System::Candidate { say!(self, "candidate") } else { title(system).to_owned() }
     }
 
     pub(super) fn custody(self, custody: Custody) -> String {
-        match (self, custody) {
-            (Self::En, _) => custody.to_string(),
-            (_, Custody::Separate) => "sous une garde séparée".to_owned(),
-            _ => "sous la garde du même opérateur".to_owned(),
+        match custody {
+            Custody::Separate => say!(self, "custody-separate"),
+            _ => say!(self, "custody-same-operator"),
         }
     }
 
     pub(super) fn distance(self, distance: Distance) -> String {
-        match (self, distance) {
-            (Self::En, _) => distance.to_string(),
-            (_, Distance::OtherHost) => "une autre machine".to_owned(),
-            (_, Distance::OtherAccount) => "un autre compte".to_owned(),
-            _ => "le même compte".to_owned(),
+        match distance {
+            Distance::OtherHost => say!(self, "distance-other-host"),
+            Distance::OtherAccount => say!(self, "distance-other-account"),
+            Distance::SameAccount => say!(self, "distance-same-account"),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn zero_is_singular_in_french_only_and_a_large_count_keeps_its_digits() {
+        let runs = |language: Language| {
+            [0, 1, 2, u64::MAX].map(|number| language.count(number, "count-runs"))
+        };
+        assert_eq!(runs(Language::En), ["0 runs", "1 run", "2 runs", "18446744073709551615 runs"]);
+        assert_eq!(
+            runs(Language::Fr),
+            ["0 exécution", "1 exécution", "2 exécutions", "18446744073709551615 exécutions"]
+        );
     }
 }

@@ -23,9 +23,9 @@ use crate::journal::{Run, Setback};
 pub(crate) enum Status {
     Completed,
     Running,
-    /// By a signal, even one that left no time to record it.
+    /// Ended by a signal, or killed before anything could be recorded.
     Interrupted,
-    /// By a fault, a refusal or a pause.
+    /// Ended by a fault, a refusal or a pause.
     Stopped,
 }
 
@@ -83,7 +83,8 @@ impl Row {
     }
 
     fn line(&self) -> Line {
-        let outcome = self.local_verdict.map_or(self.status.to_string(), |it| it.to_string());
+        let outcome =
+            self.local_verdict.map_or(self.status.to_string(), |verdict| verdict.to_string());
         let speedup = self.speedup_bps.map(factor).unwrap_or_default();
         let commands = [&self.commands.current, &self.commands.candidate]
             .map(|command| console::truncate_str(command, 40, "…"));
@@ -103,7 +104,7 @@ impl Row {
 pub(crate) struct Unfinished {
     #[serde(flatten)]
     row: Row,
-    /// Those of a rehearsal or a formation, in order.
+    /// The jobs of a rehearsal or a formation, in order.
     #[serde(skip_serializing_if = "Option::is_none")]
     jobs: Option<Vec<JobProgress>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -130,7 +131,7 @@ impl Unfinished {
         Self { row, jobs, rounds, paused }
     }
 
-    /// With `is_full`, each round has its text.
+    /// With `is_full`, each round also shows its patch and what its programs printed.
     pub(crate) fn page(&self, hints: &Hints, is_full: bool) -> Page {
         let Row { request_id, requested_at, status, commands, stopped_by, .. } = &self.row;
         let mut page = Page::default();

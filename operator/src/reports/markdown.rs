@@ -19,10 +19,10 @@ impl Report<'_> {
         ];
         for (system, label) in self.labels.iter() {
             let [typical, range, memory] = match (self.spread(system), self.mean_usage(system)) {
-                (Some(it), _) => [
-                    time(it.median_ns),
-                    format!("{} … {}", time(it.min_ns), time(it.max_ns)),
-                    size(it.peak_bytes),
+                (Some(spread), _) => [
+                    time(spread.median_ns),
+                    format!("{} … {}", time(spread.min_ns), time(spread.max_ns)),
+                    size(spread.peak_bytes),
                 ],
                 (_, Some(mean)) => [
                     format!("mean {}", time(mean.wall_ns)),
@@ -38,19 +38,19 @@ impl Report<'_> {
                 false => [typical, range],
             };
             let against = contrasts.iter().filter(|_| system == System::Candidate);
-            let against = against.map(|(rival, it)| {
+            let against = against.map(|(comparator, contrast)| {
                 format!(
                     "{} against {} ({})",
-                    it.estimate(),
-                    title(*rival),
-                    it.bounds(super::Language::En)
+                    contrast.estimate(),
+                    title(*comparator),
+                    contrast.bounds(super::Language::En)
                 )
             });
             let (name, measures) = (title(system), measures.join(" | "));
             rows.push(format!(
                 "| {name} | {} | {measures} | {memory} | {} |",
                 code_cell(label),
-                Vec::from_iter(against).join("<br>")
+                against.collect::<Vec<_>>().join("<br>")
             ));
         }
         let verdict =

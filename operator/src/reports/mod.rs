@@ -2,6 +2,7 @@
 
 mod advice;
 pub(crate) mod audit;
+pub(crate) mod catalogue;
 pub(crate) mod continuity;
 mod contrast;
 pub(crate) mod development;
@@ -32,9 +33,10 @@ pub(crate) mod timeline;
 mod verdict;
 pub(crate) mod verification;
 
+pub(crate) use catalogue::say;
 pub(crate) use guide::Guide;
 pub(crate) use hints::{Hints, shell_words};
-pub(crate) use language::{Language, say};
+pub(crate) use language::Language;
 pub(crate) use page::{Line, Page, Tone};
 pub(crate) use remedy::{explanation, remedy, to_enable};
 pub(crate) use report::{Report, frozen_label};

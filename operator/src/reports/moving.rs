@@ -38,7 +38,7 @@ pub(crate) fn imported(arrived: &Imported, home: &Path, hints: &Hints) -> Page {
     page.fact("Home", home.display());
     page.fact("Public key", arrived.restored.public_key);
     let budget = arrived.restored.budget.iter().map(|(unit, count)| format!("{unit}={count}"));
-    let budget = Vec::from_iter(budget).join(", ");
+    let budget = budget.collect::<Vec<_>>().join(", ");
     page.fact("Budget", if budget.is_empty() { "none" } else { &budget });
     arrived.trusted.iter().for_each(|principal| page.fact("Trusted", principal));
     if arrived.scope.is_some() {

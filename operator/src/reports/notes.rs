@@ -27,7 +27,7 @@ impl Report<'_> {
             ("not_independent", self.not_independent()),
             ("benchmark", self.benchmark()),
             ("generator_unsteady", self.unsteady_generator()),
-            ("workloads_ran_out", self.ran_dry()),
+            ("workloads_ran_out", self.workloads_ran_out()),
             ("start_up_dominates", self.start_up()),
             ("family_worse", self.worse_families()),
             ("total_disagrees", self.total_disagrees()),
@@ -37,13 +37,8 @@ impl Report<'_> {
 
     fn unconfined(&self) -> Option<String> {
         let freeze = self.examination.freeze();
-        (freeze.environment.isolation == Isolation::None && !freeze.mission.is_built_in()).then(|| {
-            say!(
-                self.language,
-                "The programs ran unconfined, so they could have read the workloads in advance.",
-                "Les programmes ont tourné sans isolation, et ont donc pu lire les charges à l'avance."
-            )
-        })
+        (freeze.environment.isolation == Isolation::None && !freeze.mission.is_built_in())
+            .then(|| say!(self.language, "note-unconfined"))
     }
 
     fn not_independent(&self) -> Option<String> {
@@ -51,153 +46,99 @@ impl Report<'_> {
         let reasons = [
             (
                 freeze.verifier_provenance == Provenance::Local,
-                "the verifier was added with no --attestation",
-                "le vérificateur a été ajouté sans --attestation",
+                say!(self.language, "dependent-unattested"),
             ),
             (
                 receipt.custody == Custody::SameOperator,
-                "it or its custodian runs under the operator's account",
-                "lui ou son dépositaire tourne sous le compte de l'opérateur",
+                say!(self.language, "dependent-same-account"),
             ),
             (
                 receipt.disclosure == Disclosure::withheld(),
-                "it has not run `successor-evaluator disclose`",
-                "il n'a pas lancé `successor-evaluator disclose`",
+                say!(self.language, "dependent-undisclosed"),
             ),
         ];
-        let holding = reasons.into_iter().filter(|(holds, ..)| *holds);
-        let reasons = holding.map(|(_, english, french)| self.language.pick(english, french));
-        let reasons = Vec::from_iter(reasons).join("; ");
-        (self.is_remote() && !reasons.is_empty()).then(|| say!(
-            self.language,
-            "This proof is not independent, so it supports no production grant: {reasons}.",
-            "Cette preuve n'est pas indépendante, et ne fonde aucune permission de production : {reasons}."
-        ))
+        let reasons = reasons.into_iter().filter_map(|(holds, reason)| holds.then_some(reason));
+        let reasons = reasons.collect::<Vec<_>>().join("; ");
+        (self.is_remote() && !reasons.is_empty())
+            .then(|| say!(self.language, "note-not-independent", reasons))
     }
 
     fn openings(&self) -> Option<String> {
         let (language, openings) = (self.language, self.examination.receipt().openings.iter());
-        let each = Vec::from_iter(openings.map(|(program, access)| {
-            let french = access.to_string().replace("the network", "le réseau");
-            say!(language, "{program} had {access}", "{program} avait {french}")
-        }));
+        let each: Vec<_> = openings
+            .map(|(program, access)| {
+                let access =
+                    access.to_string().replace("the network", &say!(language, "opening-network"));
+                say!(language, "opening", program, access)
+            })
+            .collect();
         let each = each.join("; ");
-        (!each.is_empty()).then(|| {
-            say!(
-                language,
-                "The mission opened the sandbox: {each}.",
-                "La mission a ouvert l'isolation : {each}."
-            )
-        })
+        (!each.is_empty()).then(|| say!(language, "note-openings", each))
     }
 
     fn benchmark(&self) -> Option<String> {
         let (language, distinct) = (self.language, self.examination.closing().distinct);
         let cause = match &self.examination.freeze().mission.workloads {
             _ if self.examination.hidden_workloads() || self.unit_count() == 0 => return None,
-            Workloads::Empty => say!(
-                language,
-                "Without --generate or --corpus, every input is empty",
-                "Sans --generate ni --corpus, chaque entrée est vide"
-            ),
+            Workloads::Empty => say!(language, "benchmark-empty"),
             Workloads::Generator { families, .. } if distinct as usize <= families.len().max(1) => {
-                say!(
-                    language,
-                    "The generator ignores its seed; pass it {{seed}}, and draw from that",
-                    "Le générateur ignore sa graine ; passez-lui {{seed}}, et tirez à partir d'elle"
-                )
+                say!(language, "benchmark-seed-ignored")
             }
-            Workloads::Generator { .. } => say!(
-                language,
-                "The generator gave only {distinct} distinct workloads",
-                "Le générateur n'a donné que {distinct} charges distinctes"
-            ),
+            Workloads::Generator { .. } => say!(language, "benchmark-few-generated", distinct),
             _ => {
-                let files = language.count(distinct, "distinct file", "fichier distinct");
-                say!(language, "The corpus has only {files}", "Le corpus n'a que {files}")
+                let files = language.count(distinct, "count-distinct-files");
+                say!(language, "benchmark-few-files", files)
             }
         };
-        Some(say!(
-            language,
-            "{cause}. This is a benchmark of known inputs: it says nothing about others, \
-             and no release can be admitted on it.",
-            "{cause}. C'est une mesure sur des entrées connues : elle ne dit rien des autres, \
-             et ne permet d'admettre aucune version."
-        ))
+        Some(say!(language, "note-benchmark", cause))
     }
 
     fn unsteady_generator(&self) -> Option<String> {
-        (self.examination.closing().reproducible == Some(false)).then(|| say!(
-            self.language,
-            "The generator ignores its seed, or draws on more: one seed gave two workloads. \
-             An auditor cannot rebuild this draw.",
-            "Le générateur ne dépend pas que de sa graine : une même graine a donné deux charges. \
-             Un auditeur ne peut pas refaire ce tirage."
-        ))
+        (self.examination.closing().reproducible == Some(false))
+            .then(|| say!(self.language, "note-generator-unsteady"))
     }
 
-    fn ran_dry(&self) -> Option<String> {
+    fn workloads_ran_out(&self) -> Option<String> {
         let units = self.unit_count();
-        (self.examination.receipt().measurements.shortage == Some(Shortage::Workloads)).then(|| {
-            say!(
-                self.language,
-                "The distinct workloads ran out after {units}.",
-                "Les charges distinctes ont été épuisées après {units}."
-            )
-        })
+        (self.examination.receipt().measurements.shortage == Some(Shortage::Workloads))
+            .then(|| say!(self.language, "note-workloads-ran-out", units))
     }
 
     fn start_up(&self) -> Option<String> {
         let (language, start_ups) = (self.language, self.examination.receipt().start_up_ns.iter());
-        let slow = Vec::from_iter(start_ups.filter_map(|(system, start_up)| {
-            let (start_up, median) = ((*start_up)?, self.spread(system)?.median_ns);
-            let (name, figure) = (language.title(system), language.figure(time(start_up)));
-            (start_up >= median / 2).then(|| format!("{name} {figure}"))
-        }));
+        let slow: Vec<_> = start_ups
+            .filter_map(|(system, start_up)| {
+                let (start_up, median) = ((*start_up)?, self.spread(system)?.median_ns);
+                let (name, figure) = (language.title(system), language.figure(time(start_up)));
+                (start_up >= median / 2).then(|| format!("{name} {figure}"))
+            })
+            .collect();
         let slow = slow.join(", ");
-        (!slow.is_empty() && self.rule().score.is_none()).then(|| {
-            say!(
-                language,
-                "Start-up time dominates: an empty input takes {slow}. \
-             Larger workloads would show the work itself.",
-                "Le démarrage domine : sur une entrée vide, {slow}. \
-             De plus grandes charges montreraient le travail lui-même."
-            )
-        })
+        (!slow.is_empty() && self.rule().score.is_none())
+            .then(|| say!(language, "note-start-up", slow))
     }
 
     fn worse_families(&self) -> Option<String> {
         let (language, worse) = (self.language, self.worse());
-        let losses =
-            Vec::from_iter(self.contrasts().into_iter().filter_map(|(system, contrast)| {
-                let families =
-                    Vec::from_iter(contrast.worse_families().iter().map(|it| format!("`{it}`")));
-                let (rival, families) = (title(system), families.join(", "));
-                (!families.is_empty())
-                    .then(|| say!(language, "{rival} on {families}", "{rival} sur {families}"))
-            }));
-        let losses = losses.join(language.pick(", and than ", ", et que "));
-        (!losses.is_empty()).then(|| {
-            say!(
-                language,
-                "The candidate is {worse} than {losses}.",
-                "Le candidat est {worse} que {losses}."
-            )
-        })
+        let losses: Vec<_> = self
+            .contrasts()
+            .into_iter()
+            .filter_map(|(system, contrast)| {
+                let families: Vec<_> =
+                    contrast.worse_families().iter().map(|family| format!("`{family}`")).collect();
+                let (comparator, families) = (title(system), families.join(", "));
+                (!families.is_empty()).then(|| say!(language, "family-loss", comparator, families))
+            })
+            .collect();
+        let losses = losses.join(&say!(language, "family-loss-separator"));
+        (!losses.is_empty()).then(|| say!(language, "note-family-worse", worse, losses))
     }
 
     fn total_disagrees(&self) -> Option<String> {
         let gain = EQUAL_BPS + u64::from(self.rule().margin_bps);
         let (_, best) = self.assessment().best_comparator()?;
         let total = self.language.figure(factor(best.total_bps));
-        (best.speedup_bps >= gain && best.total_bps < gain).then(|| {
-            say!(
-                self.language,
-                "The typical workload gains, but the total is only {total}: \
-             a few long runs gain less, or lose.",
-                "La charge typique y gagne, mais le total n'est que de {total} : \
-             quelques longues exécutions gagnent moins, ou perdent."
-            )
-        })
+        (best.speedup_bps >= gain && best.total_bps < gain)
+            .then(|| say!(self.language, "note-total-disagrees", total))
     }
 }

@@ -3,7 +3,7 @@
 use console::Style;
 use successor_protocol::printable;
 
-/// What a piece of text is to the reader.
+/// The role of a piece of text, which decides its colour.
 #[derive(Clone, Copy)]
 pub(crate) enum Tone {
     Plain,
@@ -76,12 +76,12 @@ impl Page {
         );
     }
 
-    /// Someone else's lines, set off from ours.
+    /// Indents a program's output behind a bar, so that it cannot pass for ours.
     pub(crate) fn indent(&mut self, text: &str) {
         text.lines().for_each(|line| self.push(format!("  | {}", line.replace('\t', "    "))));
     }
 
-    /// The same under a heading, unless there are none.
+    /// Indents a program's output under a heading. Empty output gets no heading.
     pub(crate) fn quote(&mut self, heading: &str, text: &str) {
         if !text.is_empty() {
             self.push(Line::new(Tone::Faint, heading));

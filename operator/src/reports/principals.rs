@@ -32,7 +32,7 @@ impl Principals {
     pub(crate) fn page(&self) -> Page {
         let mut page = Page::default();
         for Principal { name, anchor, trusted } in &self.principals {
-            let roles = Vec::from_iter(anchor.roles.iter().map(ToString::to_string)).join(", ");
+            let roles = anchor.roles.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
             let line =
                 Line::new(Tone::Strong, name.as_str()).then(Tone::Plain, format!(": {roles}"));
             page.push(if *trusted { line } else { line.then(Tone::Bad, "  REVOKED") });

@@ -24,15 +24,15 @@ pub(crate) struct Report<'a> {
     pub(super) language: Language,
     pub(super) examination: &'a Examination,
     pub(super) labels: PerSystem<String>,
-    /// The rehearsal of which it is the first examination.
+    /// The rehearsal, if this is a rehearsal's first examination.
     pub(super) rehearsal: Option<&'a Rehearsed>,
-    /// How its candidate was formed, under a user's mission.
+    /// How the candidate was formed, under a user's mission.
     pub(super) study: Option<&'a Study>,
-    /// Whether its terms came from a mission's file, and not from flags.
+    /// Whether the terms came from a mission's file, and not from flags.
     pub(super) has_file: bool,
 }
 
-/// What a system used over all units.
+/// A system's time and memory over all units.
 #[derive(Serialize)]
 pub(super) struct Spread {
     pub(super) median_ns: u64,
@@ -65,7 +65,7 @@ impl<'a> Report<'a> {
         let (frozen, asked) = (Self::as_frozen(finding), finding.request.labels());
         match finding.rehearsal {
             Some(_) => frozen,
-            // After a cutover, the incumbent is not the one in the file.
+            // After a cutover, Current is no longer the program that the mission's file names.
             None if frozen.has_file => Self {
                 labels: PerSystem { current: frozen.labels.current.clone(), ..asked },
                 ..frozen
@@ -74,7 +74,7 @@ impl<'a> Report<'a> {
         }
     }
 
-    /// Labelled with the frozen commands. The evaluator signed those, and not the request's words.
+    /// Labelled with the frozen commands. The evaluator signed those, but not the request's labels.
     pub(crate) fn as_frozen(
         Finding { request, examination, rehearsal, study, .. }: &'a Finding,
     ) -> Self {
@@ -89,7 +89,7 @@ impl<'a> Report<'a> {
         }
     }
 
-    /// Without one, it keeps that of its request.
+    /// With `None`, the report keeps the language of its request.
     pub(crate) fn in_language(self, language: Option<Language>) -> Self {
         Self { language: language.unwrap_or(self.language), ..self }
     }
@@ -103,12 +103,12 @@ impl<'a> Report<'a> {
         Contrast::all(self.assessment())
     }
 
-    /// Whether a verifier examined it, and not the home's own evaluator.
+    /// Whether a verifier ran the examination, and not the home's own evaluator.
     pub(super) fn is_remote(&self) -> bool {
         self.examination.freeze().verifier_name.as_str() != VERIFIER
     }
 
-    /// What such a verifier says of itself.
+    /// What the verifier declares about itself. None for the home's own evaluator.
     pub(super) fn disclosure(&self) -> Option<String> {
         let Disclosure {
             organisation,
@@ -122,12 +122,12 @@ impl<'a> Report<'a> {
         self.is_remote().then(|| format!("{organisation}. Control: {control}. Custody: {custody}. Funding: {funding}. Terms: {protocol_control}. Replicated: {replicated}."))
     }
 
-    /// Also those that are withheld.
+    /// The number of units, those that a private corpus withholds included.
     pub(super) fn unit_count(&self) -> usize {
         self.examination.receipt().measurements.unit_count()
     }
 
-    /// All that is known of a system's use where the units are withheld.
+    /// A system's mean time and memory, which a receipt gives in place of withheld units.
     pub(super) fn mean_usage(&self, system: System) -> Option<&Usage> {
         self.examination.receipt().measurements.withheld.as_ref()?.means.as_ref()?.get(system)
     }
@@ -201,7 +201,7 @@ impl<'a> Report<'a> {
             .fold(proof, u64::saturating_add)
     }
 
-    /// The share of inputs that the units would, one time in twenty, all have missed.
+    /// The share of inputs that a draw of this size misses altogether one time in twenty.
     pub(super) fn missable_share(&self) -> f64 {
         1.0 - 0.05_f64.powf(1.0 / self.unit_count() as f64)
     }

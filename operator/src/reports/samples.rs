@@ -20,7 +20,7 @@ pub(crate) struct Started {
 impl Started {
     pub(crate) fn new(name: Name, folder: &Path, hints: &Hints) -> Self {
         let [mission, script] =
-            ["mission.toml", "candidate.sh"].map(|it| folder.join(it).display().to_string());
+            ["mission.toml", "candidate.sh"].map(|file| folder.join(file).display().to_string());
         let candidate = shell_words(["sh", &script]);
         let next_steps = vec![
             Step::run(
@@ -65,9 +65,9 @@ impl<'a> Examples<'a> {
             let enter = shell_words(["cd", &self.output.join(name).display().to_string()]);
             let run = |verb, Entry { command, root }: &Entry| {
                 let root = root.iter().flat_map(|root| ["--candidate-root", root]);
-                hints.operator(&Vec::from_iter(
-                    [verb, "mission.toml", command].into_iter().chain(root),
-                ))
+                hints.operator(
+                    &[verb, "mission.toml", command].into_iter().chain(root).collect::<Vec<_>>(),
+                )
             };
             page.gap();
             page.push(Line::new(Tone::Strong, *name).then(Tone::Plain, format!(": {about}")));
@@ -80,7 +80,7 @@ impl<'a> Examples<'a> {
             commands
                 .into_iter()
                 .flatten()
-                .for_each(|it| page.push(Line::new(Tone::Command, format!("  {it}"))));
+                .for_each(|command| page.push(Line::new(Tone::Command, format!("  {command}"))));
         }
         page
     }

@@ -34,12 +34,12 @@ pub(crate) struct Summary<'a> {
     expectation_held: bool,
     qualification: Qualification,
     production_authority: bool,
-    /// For a rehearsal, that of its formation: its engines run in the evaluator itself.
+    /// For a rehearsal, the isolation of its formation, since the evaluator runs the engines itself.
     isolation: Isolation,
     custody: Custody,
     separation: Separation,
     verifier: &'a Name,
-    /// That of its proofs.
+    /// The provenance of the examination's proofs.
     provenance: Provenance,
     disclosure: &'a Disclosure,
     attempt: Option<u32>,
@@ -49,7 +49,7 @@ pub(crate) struct Summary<'a> {
     openings: &'a BTreeMap<String, Access>,
     failures: Vec<BrokenGate<'a>>,
     comparisons: BTreeMap<System, Contrast>,
-    systems: BTreeMap<System, Entrant<'a>>,
+    systems: BTreeMap<System, SystemSummary<'a>>,
     notes: Vec<Note>,
     next_steps: Vec<Step>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -63,13 +63,13 @@ struct BrokenGate<'a> {
     system: System,
     gate: Gate,
     cause: Cause,
-    /// The file, if it was on a public case.
+    /// The public case's file, if the gate was broken on one.
     #[serde(skip_serializing_if = "Option::is_none")]
     case: Option<&'a str>,
 }
 
 #[derive(Serialize)]
-struct Entrant<'a> {
+struct SystemSummary<'a> {
     command: &'a str,
     release: Option<&'a Digest>,
     usage: Option<Spread>,
@@ -95,7 +95,7 @@ impl Report<'_> {
         let systems = self.labels.iter().map(|(system, command)| {
             (
                 system,
-                Entrant {
+                SystemSummary {
                     command,
                     release: releases.get(system),
                     usage: self.spread(system),
@@ -117,9 +117,9 @@ impl Report<'_> {
             expectation_held: self.assessment().expectation_held,
             qualification: self.qualification(),
             production_authority: false,
-            isolation: self
-                .rehearsal
-                .map_or(freeze.environment.isolation, |it| it.first().formation.isolation),
+            isolation: self.rehearsal.map_or(freeze.environment.isolation, |rehearsed| {
+                rehearsed.first().formation.isolation
+            }),
             custody: self.examination.receipt().custody,
             separation: self.examination.receipt().separation,
             verifier: &freeze.verifier_name,

@@ -3,14 +3,14 @@
 use super::Page;
 
 pub(crate) struct Table {
-    /// What it shows, in a sentence or two.
+    /// What the table shows, in a sentence or two.
     pub(super) caption: String,
     pub(super) header: Vec<String>,
     pub(super) rows: Vec<Vec<String>>,
 }
 
 impl Table {
-    /// `header` has its columns between bars.
+    /// `header` has the columns' names, separated by `|`.
     pub(super) fn new(
         caption: impl Into<String>,
         header: &str,
@@ -24,11 +24,11 @@ impl Table {
         let all = || [&self.header].into_iter().chain(&self.rows);
         let width =
             |column| all().filter_map(|row| Some(row.get::<usize>(column)?.chars().count())).max();
-        let widths = Vec::from_iter((0..self.header.len()).filter_map(width));
+        let widths: Vec<_> = (0..self.header.len()).filter_map(width).collect();
         let mut page = Page::from(self.caption.clone());
         for row in all() {
             let cells = row.iter().zip(&widths).map(|(cell, width)| format!("  {cell:<width$}"));
-            page.push(String::from_iter(cells).trim_end().to_owned());
+            page.push(cells.collect::<String>().trim_end().to_owned());
         }
         page
     }

@@ -1,4 +1,4 @@
-//! What the programs were tried on and judged by. A verdict is worth no more than these.
+//! What the programs were tried on and judged by.
 
 use successor_protocol::mission::{Check, Equality, Workloads};
 use successor_protocol::program::Program;
@@ -11,40 +11,26 @@ fn command(program: &Program) -> String {
 }
 
 impl Report<'_> {
-    /// Each has a heading, and a text that may be a user's. The built-in mission has none.
-    pub(super) fn terms(&self) -> Vec<(&'static str, String)> {
+    /// The workloads and the check, each as a heading and a text that may be a user's command.
+    /// Empty for the built-in mission.
+    pub(super) fn terms(&self) -> Vec<(String, String)> {
         let (language, freeze) = (self.language, self.examination.freeze());
         let workloads = match &freeze.mission.workloads {
             Workloads::Generator { program, .. } => command(program),
-            Workloads::Folder { path } => {
-                say!(language, "the files in {path}", "les fichiers de {path}")
-            }
-            Workloads::Corpus(name) => {
-                say!(language, "the private corpus {name}", "le corpus privé {name}")
-            }
-            Workloads::Empty => say!(language, "the empty input", "l'entrée vide"),
+            Workloads::Folder { path } => say!(language, "workloads-folder", path),
+            Workloads::Corpus(name) => say!(language, "workloads-corpus", name),
+            Workloads::Empty => say!(language, "workloads-empty"),
             _ => return Vec::new(),
         };
         let check = match &freeze.mission.check {
             Check::Program(program) => command(program),
-            Check::Equal(Equality::Bytes) => say!(language, "the same bytes", "les mêmes octets"),
-            Check::Equal(Equality::Lines) => {
-                say!(language, "the same lines, in any order", "les mêmes lignes, dans tout ordre")
-            }
-            Check::Equal(Equality::Json) => {
-                say!(language, "the same JSON values", "les mêmes valeurs JSON")
-            }
+            Check::Equal(Equality::Bytes) => say!(language, "check-bytes"),
+            Check::Equal(Equality::Lines) => say!(language, "check-lines"),
+            Check::Equal(Equality::Json) => say!(language, "check-json"),
             Check::Equal(Equality::Tokens { tolerance }) => {
-                say!(
-                    language,
-                    "the same words, and numbers within {tolerance}",
-                    "les mêmes mots, et des nombres à {tolerance} près"
-                )
+                say!(language, "check-tokens", tolerance)
             }
         };
-        vec![
-            (language.pick("Workloads", "Charges"), workloads),
-            (language.pick("Check", "Contrôle"), check),
-        ]
+        vec![(say!(language, "terms-workloads"), workloads), (say!(language, "terms-check"), check)]
     }
 }

@@ -3,7 +3,7 @@
 use successor_protocol::envelope::Envelope;
 
 use super::figures::{score, size, time};
-use super::rehearsal::Story;
+use super::rehearsal::RehearsalReport;
 use super::report::title;
 use super::step::{Step, steps};
 use super::{Hints, Line, Page, Report, Tone, say};
@@ -13,15 +13,14 @@ impl Report<'_> {
     pub(crate) fn findings(&self) -> Page {
         let mut page = self.systems();
         page.gap();
-        self.contrasts()
-            .iter()
-            .for_each(|(comparator, it)| page.push(it.line(*comparator, self.language)));
+        self.contrasts().iter().for_each(|(comparator, contrast)| {
+            page.push(contrast.line(*comparator, self.language))
+        });
         page.gap();
         let verdict = Line::new(self.tone(), self.assessment().verdict.to_string());
-        page.push(verdict.then(
-            Tone::Plain,
-            self.language.pick(": ", " : ").to_owned() + &self.verdict_sentence(),
-        ));
+        page.push(
+            verdict.then(Tone::Plain, say!(self.language, "colon") + &self.verdict_sentence()),
+        );
         if let Some(sentence) = self.regression_sentence() {
             page.push(Line::new(self.tone(), sentence));
         }
@@ -37,7 +36,7 @@ impl Report<'_> {
         }
         for note in notes {
             page.push(
-                Line::new(Tone::Doubtful, self.language.pick("Note: ", "Note : "))
+                Line::new(Tone::Doubtful, say!(self.language, "note-label"))
                     .then(Tone::Plain, note.message),
             );
         }
@@ -46,7 +45,10 @@ impl Report<'_> {
 
     fn systems(&self) -> Page {
         let (language, mut page) = (self.language, Page::default());
-        let (time, size) = (|it| language.figure(time(it)), |it| language.figure(size(it)));
+        let (time, size) = (
+            |nanoseconds| language.figure(time(nanoseconds)),
+            |bytes| language.figure(size(bytes)),
+        );
         for (system, label) in self.labels.iter() {
             let name = format!("{:<11}", language.title(system));
             page.push(Line::new(Tone::Strong, name).then(Tone::Plain, label));
@@ -63,13 +65,9 @@ impl Report<'_> {
             let Some(spread) = self.spread(system) else { continue };
             let range = format!("({} … {})", time(spread.min_ns), time(spread.max_ns));
             let (cpu, peak) = (time(spread.median_cpu_ns), size(spread.peak_bytes));
-            let others = say!(
-                language,
-                "CPU {cpu:>8}   Memory {peak:>9}",
-                "CPU {cpu:>8}   Mémoire {peak:>9}"
-            );
+            let others = format!("CPU {cpu:>8}   {} {peak:>9}", say!(language, "memory-label"));
             page.push(
-                Line::from(say!(language, "  Time     ", "  Durée    "))
+                Line::from(format!("  {:<9}", say!(language, "time-label")))
                     .then(Tone::Good, format!("{:<9}", time(spread.median_ns)))
                     .then(Tone::Faint, format!("{range:<24}"))
                     .then(Tone::Plain, others),
@@ -78,13 +76,13 @@ impl Report<'_> {
         page
     }
 
-    /// The findings and what to do about them, ending with `last`.
+    /// The findings and the next steps, of which `last` is the final one.
     pub(crate) fn page(&self, hints: &Hints, last: Option<Step>) -> Page {
         let mut page = match (self.rehearsal, self.study) {
-            (Some(rehearsed), _) => Story::new(self, rehearsed).page(),
+            (Some(rehearsed), _) => RehearsalReport::new(self, rehearsed).page(),
             (_, Some(study)) => {
                 let mut page = self.rounds(study).page();
-                self.model_sentence().into_iter().for_each(|it| page.push(it));
+                self.model_sentence().into_iter().for_each(|sentence| page.push(sentence));
                 page.gap();
                 page.append(self.findings());
                 if let Some(trials) = self.trials(study) {
@@ -102,7 +100,7 @@ impl Report<'_> {
     /// `REPORT.txt`, which stands on its own.
     pub(crate) fn document(&self, envelope: &Envelope) -> Page {
         if let Some(rehearsed) = self.rehearsal {
-            return Story::new(self, rehearsed).document(envelope);
+            return RehearsalReport::new(self, rehearsed).document(envelope);
         }
         let hints = Hints::default();
         let check = hints.homeless(&["verify", "result.json", "--public-key", "KEY"]);
@@ -116,7 +114,7 @@ impl Report<'_> {
         ));
         page.push(String::from("Qualification is HOLD: one result gives no production authority."));
         page.append(self.identifiers(envelope));
-        self.terms().into_iter().for_each(|(heading, text)| page.fact(heading, text));
+        self.terms().into_iter().for_each(|(heading, text)| page.fact(&heading, text));
         page
     }
 

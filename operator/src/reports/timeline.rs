@@ -16,16 +16,16 @@ pub(crate) struct Moment {
 }
 
 impl Moment {
-    /// None for an entry that only keeps the books.
+    /// None for a routine entry, which a timeline leaves out.
     pub(crate) fn of(entry: &Entry<Event>) -> Option<Self> {
         Some(Self { sequence: entry.sequence, time: entry.time, event: event(&entry.event)? })
     }
 
-    /// Any entry, by its kind alone.
+    /// Describes any entry, a routine one too, by its kind alone.
     pub(crate) fn in_brief(entry: &Entry<Event>) -> Self {
         let event = match &entry.event {
-            Event::Institution { id, fact: Fact::Decided(it) } => {
-                format!("`{id}`: decision {}", it.decision_id())
+            Event::Institution { id, fact: Fact::Decided(command) } => {
+                format!("`{id}`: decision {}", command.decision_id())
             }
             Event::Institution { id, .. } => format!("`{id}`: a step of a job or an action"),
             other => <&str>::from(other).replace('_', " "),
@@ -38,7 +38,7 @@ fn event(event: &Event) -> Option<String> {
     Some(match event {
         Event::Frozen(freeze) => {
             let [current, candidate] = [&freeze.systems.current, &freeze.systems.candidate]
-                .map(|it| it.digest().map(|it| it.short()).unwrap_or_default());
+                .map(|release| release.digest().map(|digest| digest.short()).unwrap_or_default());
             format!(
                 "{} frozen: {candidate} against {current} in `{}`, for `{}`",
                 freeze.examination_id.short(),
@@ -48,7 +48,7 @@ fn event(event: &Event) -> Option<String> {
         }
         Event::Committed { commitment, .. } => {
             let commitment = commitment.unverified();
-            let counted = commitment.attempt.map(|it| format!(", as attempt {it}"));
+            let counted = commitment.attempt.map(|attempt| format!(", as attempt {attempt}"));
             let counted = counted.unwrap_or(", with no attempt spent".to_owned());
             format!("{} drawn for{counted}", commitment.examination_id.short())
         }
@@ -98,8 +98,8 @@ fn continuity(change: &Continuity) -> String {
         Continuity::Configured(_) => "configured".to_owned(),
         Continuity::Drilled(Drill::Passed(_)) => "recovery drill passed".to_owned(),
         Continuity::Drilled(Drill::Failed(code)) => format!("recovery drill failed, {code}"),
-        Continuity::Proposed(it) => {
-            format!("consent asked of `{}`, for {}", it.approver, it.target)
+        Continuity::Proposed(manifest) => {
+            format!("consent asked of `{}`, for {}", manifest.approver, manifest.target)
         }
         Continuity::Ruled { hash, ruling } => {
             format!(
@@ -137,19 +137,21 @@ fn decision(command: &Command) -> Option<String> {
         };
     }
     Some(match command {
-        Command::Constitution(it) => format!("founded with the ceiling `{}`", terms!(it).ceiling),
-        Command::Amendment(it) => {
-            format!("terms amended, with the ceiling `{}`", terms!(it).ceiling)
+        Command::Constitution(signed) => {
+            format!("founded with the ceiling `{}`", terms!(signed).ceiling)
+        }
+        Command::Amendment(signed) => {
+            format!("terms amended, with the ceiling `{}`", terms!(signed).ceiling)
         }
         Command::Designation(_) => "designation policy set".to_owned(),
-        Command::Admission(it) => {
-            let admission = terms!(it);
+        Command::Admission(signed) => {
+            let admission = terms!(signed);
             let ruling =
                 if matches!(admission.ruling, Ruling::Refuse) { "refused" } else { "admitted" };
             format!("{} {ruling} ({})", admission.release.short(), admission.reason)
         }
-        Command::Grant(it) => {
-            let grant = terms!(it);
+        Command::Grant(signed) => {
+            let grant = terms!(signed);
             format!(
                 "{} granted `{}` until {} as {}",
                 grant.subject.short(),
@@ -158,8 +160,8 @@ fn decision(command: &Command) -> Option<String> {
                 command.decision_id()
             )
         }
-        Command::Cutover(it) => {
-            let cutover = terms!(it);
+        Command::Cutover(signed) => {
+            let cutover = terms!(signed);
             format!(
                 "{} to {} ({})",
                 if cutover.rollback { "rolled back" } else { "cut over" },
@@ -167,17 +169,21 @@ fn decision(command: &Command) -> Option<String> {
                 cutover.reason
             )
         }
-        Command::Revocation(it) => {
-            format!("grant {} revoked ({})", terms!(it).grant_id, terms!(it).reason)
+        Command::Revocation(signed) => {
+            format!("grant {} revoked ({})", terms!(signed).grant_id, terms!(signed).reason)
         }
-        Command::EvidenceRevocation(it) => {
-            format!("evidence {} revoked ({})", terms!(it).evidence.short(), terms!(it).reason)
+        Command::EvidenceRevocation(signed) => {
+            format!(
+                "evidence {} revoked ({})",
+                terms!(signed).evidence.short(),
+                terms!(signed).reason
+            )
         }
-        Command::Impairment(it) => {
-            format!("{} impaired ({})", terms!(it).release.short(), terms!(it).reason)
+        Command::Impairment(signed) => {
+            format!("{} impaired ({})", terms!(signed).release.short(), terms!(signed).reason)
         }
-        Command::Recovery(it) => {
-            format!("action {} recovered ({})", terms!(it).action_id, terms!(it).reason)
+        Command::Recovery(signed) => {
+            format!("action {} recovered ({})", terms!(signed).action_id, terms!(signed).reason)
         }
         _ => return None,
     })

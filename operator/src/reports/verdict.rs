@@ -23,65 +23,44 @@ impl Report<'_> {
         self.verdict_sentence_with(str::to_owned)
     }
 
-    /// `quote` is for the name of a user's file.
+    /// The verdict's sentence, with the name of a failed case escaped by `quote`.
     pub(super) fn verdict_sentence_with(&self, quote: fn(&str) -> String) -> String {
         let (language, mission) = (self.language, &self.examination.freeze().mission);
         if !self.failures().is_empty() {
-            let causes =
-                Vec::from_iter(self.failures().iter().map(|it| deed(it, mission, language)));
-            let causes = causes.join(language.pick("; ", " ; "));
+            let causes: Vec<_> = self
+                .failures()
+                .iter()
+                .map(|failure| failure_phrase(failure, mission, language))
+                .collect();
+            let causes = causes.join(&say!(language, "list-separator"));
             let place =
-                self.failed_case().map(quote).map(|it| say!(language, "on {it}, ", "sur {it}, "));
+                self.failed_case().map(quote).map(|case| say!(language, "failure-place", case));
             let consequence = match self.assessment().verdict {
-                Verdict::Fail => "",
-                _ => language
-                    .pick(", so nothing could be compared", ", donc rien n'a pu être comparé"),
+                Verdict::Fail => String::new(),
+                _ => say!(language, "failure-nothing-compared"),
             };
             return format!("{}{causes}{consequence}.", place.unwrap_or_default());
         }
         let verb = match mission.is_scored_by_labels() {
-            true => language.pick("the candidate answered", "le candidat a répondu à"),
-            false => language.pick("the candidate passed", "le candidat a traité correctement"),
+            true => say!(language, "candidate-answered"),
+            false => say!(language, "candidate-passed"),
         };
         format!("{verb} {}, {}.", self.sample(), self.finding())
     }
 
     fn finding(&self) -> String {
         let (language, margin, best) = (self.language, self.margin(), self.best());
-        let [wins, quality, measures] = match self.rule().score {
-            Some(_) => language.pick(
-                ["scores better", "score is", "scores"],
-                ["obtient un meilleur score", "son score est", "scores"],
-            ),
-            None => language.pick(
-                ["is faster", "speed is", "times"],
-                ["est plus rapide", "sa vitesse est", "durées"],
-            ),
-        };
+        let metric = if self.rule().score.is_some() { "score" } else { "time" };
         match self.assessment().verdict {
-            Verdict::LocalAdvantage => say!(
-                language,
-                "and {wins}, by an estimate that clears the {margin} margin",
-                "et il {wins}, d'un écart estimé qui atteint la marge de {margin}"
-            ),
-            Verdict::Tie => say!(
-                language,
-                "and its {quality} within {margin} of {best}'s",
-                "et {quality} à moins de {margin} de {best}"
-            ),
+            Verdict::LocalAdvantage => say!(language, "finding-win", metric, margin),
+            Verdict::Tie => say!(language, "finding-tie", metric, margin, best),
             Verdict::RetainIncumbent | Verdict::RetainAlternative => {
-                say!(language, "but {best} {wins}", "mais {best} {wins}")
+                say!(language, "finding-loss", best, metric)
             }
-            _ if self.examination.receipt().measurements.shortage == Some(Shortage::Time) => say!(
-                language,
-                "but the time budget ran out before the next look",
-                "mais le temps imparti s'est écoulé avant l'analyse suivante"
-            ),
-            _ => say!(
-                language,
-                "but the {measures} show neither a win, a tie nor a loss",
-                "mais les {measures} ne montrent ni victoire, ni égalité, ni défaite"
-            ),
+            _ if self.examination.receipt().measurements.shortage == Some(Shortage::Time) => {
+                say!(language, "finding-out-of-time")
+            }
+            _ => say!(language, "finding-undecided", metric),
         }
     }
 
@@ -90,21 +69,11 @@ impl Report<'_> {
         let is_asked = self.rule().expect == Expectation::NoRegression;
         let (language, margin, worse) = (self.language, self.margin(), self.worse());
         (is_asked && self.failures().is_empty()).then(|| match self.assessment().expectation_held {
-            true => say!(
-                language,
-                "No regression: the candidate is not {worse} than Current by {margin}.",
-                "Pas de régression : le candidat n'est pas {worse} que Current de {margin}."
-            ),
-            false if self.assessment().verdict == Verdict::RetainIncumbent => say!(
-                language,
-                "A regression: the candidate is {worse} than Current.",
-                "Une régression : le candidat est {worse} que Current."
-            ),
-            false => say!(
-                language,
-                "A regression of {margin} or more was not ruled out.",
-                "Une régression de {margin} ou plus n'a pas été exclue."
-            ),
+            true => say!(language, "regression-none", worse, margin),
+            false if self.assessment().verdict == Verdict::RetainIncumbent => {
+                say!(language, "regression-found", worse)
+            }
+            false => say!(language, "regression-possible", margin),
         })
     }
 
@@ -116,21 +85,21 @@ impl Report<'_> {
         title(self.assessment().best(self.rule()).unwrap_or(System::Current))
     }
 
-    pub(super) fn worse(&self) -> &'static str {
+    pub(super) fn worse(&self) -> String {
         match self.rule().score {
-            Some(_) => self.language.pick("worse", "moins bon"),
-            None => self.language.pick("slower", "plus lent"),
+            Some(_) => say!(self.language, "worse-score"),
+            None => say!(self.language, "worse-time"),
         }
     }
 
     fn sample(&self) -> String {
         let (language, units) = (self.language, self.unit_count());
         if self.examination.hidden_workloads() {
-            return language.count(units, "hidden workload", "charge cachée");
+            return language.count(units, "count-hidden-workloads");
         }
-        let runs = language.count(units, "run", "exécution");
-        let inputs = language.count(self.examination.closing().distinct, "input", "entrée");
-        say!(language, "{runs} on {inputs}", "{runs} sur {inputs}")
+        let runs = language.count(units, "count-runs");
+        let inputs = language.count(self.examination.closing().distinct, "count-inputs");
+        say!(language, "sample-runs", runs, inputs)
     }
 
     /// The attempt, and the chance of a false win.
@@ -139,21 +108,13 @@ impl Report<'_> {
         let odds = self.rule().error_rate(attempt).one_in() / self.rule().looks().count() as u128;
         let shared = match self.rule().shares {
             1 => String::new(),
-            all => say!(language, ", shared by {all} candidates", ", partagée par {all} candidats"),
+            all => say!(language, "attempt-shared", all),
         };
         match (attempt, self.failures().is_empty()) {
-            (Some(attempt), true) => say!(
-                language,
-                "Attempt {attempt}{shared}: a false win has at most 1 chance in {odds}.",
-                "Tentative {attempt}{shared} : une fausse victoire a au plus 1 chance sur {odds}."
-            ),
-            (Some(attempt), false) => say!(language, "Attempt {attempt}.", "Tentative {attempt}."),
-            (None, true) => say!(
-                language,
-                "No attempt spent; each bound is wrong at most 1 time in {odds}.",
-                "Aucune tentative dépensée ; chaque borne est fausse au plus 1 fois sur {odds}."
-            ),
-            (None, false) => say!(language, "No attempt spent.", "Aucune tentative dépensée."),
+            (Some(attempt), true) => say!(language, "attempt-risk", attempt, shared, odds),
+            (Some(attempt), false) => say!(language, "attempt-failed", attempt),
+            (None, true) => say!(language, "no-attempt-risk", odds),
+            (None, false) => say!(language, "no-attempt-failed"),
         }
     }
 
@@ -161,9 +122,7 @@ impl Report<'_> {
     pub(super) fn circumstances(&self) -> String {
         let (language, freeze) = (self.language, self.examination.freeze());
         let place = match freeze.environment.isolation {
-            _ if freeze.mission.is_built_in() => {
-                say!(language, "Run in the evaluator itself", "Exécuté dans l'évaluateur même")
-            }
+            _ if freeze.mission.is_built_in() => say!(language, "isolation-built-in"),
             level => format!("Isolation `{level}`"),
         };
         format!("{place}, {}.", language.custody(self.examination.receipt().custody))
@@ -174,48 +133,32 @@ impl Report<'_> {
         let has_passed = self.failures().is_empty() && self.unit_count() > 0;
         (has_passed && self.examination.hidden_workloads()).then(|| {
             let share = self.language.figure(format!("{:.1}%", 100.0 * self.missable_share()));
-            say!(
-                self.language,
-                "Kinds of input rarer than {share} may have been missed.",
-                "Des types d'entrée représentant moins de {share} ont pu échapper à l'examen."
-            )
+            say!(self.language, "blind-spot", share)
         })
     }
 
-    /// When a winner will have repaid what it cost.
+    /// After how many runs a winner has saved the time that its formation and proof took.
     pub(super) fn repayment(&self) -> Option<String> {
         let has_won = self.assessment().verdict == Verdict::LocalAdvantage;
         let (language, runs) = (self.language, self.break_even_runs().filter(|_| has_won)?);
         let work = match self.examination.freeze().costs.formation_ns {
-            Some(_) => {
-                language.pick("Formation and proof took", "La formation et la preuve ont pris")
-            }
-            None => language.pick("The proof took", "La preuve a pris"),
+            Some(_) => say!(language, "repayment-formation"),
+            None => say!(language, "repayment-proof"),
         };
-        let (spent, runs) = (
-            language.figure(time(self.known_costs_ns())),
-            language.count(runs, "run", "exécution"),
-        );
-        Some(say!(
-            language,
-            "{work} {spent}, which {runs} would repay. Costs in money or people's time are unknown.",
-            "{work} {spent}, soit un amortissement en {runs}. Les coûts financiers et humains sont inconnus."
-        ))
+        let (spent, runs) =
+            (language.figure(time(self.known_costs_ns())), language.count(runs, "count-runs"));
+        Some(say!(language, "repayment", work, spent, runs))
     }
 
-    /// How far apart a verifier's processes ran.
+    /// Whether the evaluator and the custodian ran under another account or on another host.
     pub(super) fn separation(&self) -> Option<String> {
         let apart = self.examination.receipt().separation;
         let [evaluator, custodian] =
-            [apart.evaluator, apart.custodian].map(|it| self.language.distance(it));
-        self.is_remote().then(|| say!(
-            self.language,
-            "Seen from the operator, the evaluator had {evaluator} and the custodian {custodian}.",
-            "Vus de l'opérateur, l'évaluateur avait {evaluator} et le dépositaire {custodian}."
-        ))
+            [apart.evaluator, apart.custodian].map(|distance| self.language.distance(distance));
+        self.is_remote().then(|| say!(self.language, "separation", evaluator, custodian))
     }
 
-    /// All of those, for a terminal or for Markdown.
+    /// The sentences under the verdict, for a terminal or for Markdown.
     pub(super) fn grounds(&self) -> Vec<String> {
         let first = Some(format!("{} {}", self.risk(), self.circumstances()));
         [first, self.separation(), self.blind_spot(), self.repayment()]
@@ -235,99 +178,55 @@ impl From<Verdict> for Tone {
     }
 }
 
-/// Who broke which gate.
-pub(super) fn deed(failure: &Failure, mission: &Mission, language: Language) -> String {
+/// Says which system broke which gate, and how.
+pub(super) fn failure_phrase(failure: &Failure, mission: &Mission, language: Language) -> String {
     let limits = &mission.limits;
     let (longest, room) = (span(limits.time_ms), language.figure(size(limits.memory_bytes)));
-    let deed = match failure.cause {
+    let phrase = match failure.cause {
         Cause::WrongOutput => wrong_output(failure.system, mission, language),
-        Cause::InvalidScore => say!(
-            language,
-            "got a score that is not a finite number",
-            "a obtenu un score qui n'est pas un nombre fini"
-        ),
-        Cause::AcceptedMalformed => say!(
-            language,
-            "exited with status 0, although the input is malformed",
-            "a accepté une entrée mal formée"
-        ),
-        Cause::Barred => say!(
-            language,
-            "gave a wrong output in an earlier examination, and is barred",
-            "a donné une sortie erronée lors d'un examen précédent, et reste exclu"
-        ),
-        Cause::Unsteady => say!(
-            language,
-            "gave two different outputs for one workload",
-            "a donné deux sorties différentes pour une même charge"
-        ),
-        Cause::ExitStatus => {
-            say!(
-                language,
-                "exited with a status other than 0",
-                "s'est terminé avec un code non nul"
-            )
-        }
-        Cause::Signal => say!(language, "was killed by a signal", "a été tué par un signal"),
-        Cause::Time => say!(
-            language,
-            "ran past the time limit of {longest}",
-            "a dépassé la limite de durée de {longest}"
-        ),
-        Cause::Memory => say!(
-            language,
-            "went past the memory limit of {room}",
-            "a dépassé la limite de mémoire de {room}"
-        ),
-        Cause::Output => {
-            say!(language, "wrote past the output limit", "a dépassé la limite de sortie")
-        }
-        Cause::Scratch => say!(
-            language,
-            "filled its scratch folder of {room}",
-            "a rempli son dossier temporaire de {room}"
-        ),
+        Cause::InvalidScore => say!(language, "failure-invalid-score"),
+        Cause::AcceptedMalformed => say!(language, "failure-accepted-malformed"),
+        Cause::Barred => say!(language, "failure-barred"),
+        Cause::Unsteady => say!(language, "failure-unsteady"),
+        Cause::ExitStatus => say!(language, "failure-exit-status"),
+        Cause::Signal => say!(language, "failure-signal"),
+        Cause::Time => say!(language, "failure-time", longest),
+        Cause::Memory => say!(language, "failure-memory", room),
+        Cause::Output => say!(language, "failure-output"),
+        Cause::Scratch => say!(language, "failure-scratch", room),
         Cause::Processes => {
             let most = limits.processes;
-            say!(
-                language,
-                "had more than {most} processes and threads",
-                "a eu plus de {most} processus et fils d'exécution"
-            )
+            say!(language, "failure-processes", most)
         }
         other => {
             let gate = other.gate();
-            say!(language, "broke the {gate} gate", "a enfreint la condition {gate}")
+            say!(language, "failure-other", gate)
         }
     };
-    by(failure.system, &deed, language)
+    with_subject(failure.system, &phrase, language)
 }
 
-pub(super) fn by(system: System, deed: &str, language: Language) -> String {
+pub(super) fn with_subject(system: System, phrase: &str, language: Language) -> String {
     match system {
-        System::Candidate => say!(language, "the candidate {deed}", "le candidat {deed}"),
-        comparator => format!("{} {deed}", title(comparator)),
+        System::Candidate => say!(language, "failure-by-candidate", phrase),
+        comparator => format!("{} {phrase}", title(comparator)),
     }
 }
 
 fn wrong_output(system: System, mission: &Mission, language: Language) -> String {
     let unit = match &mission.check {
         Check::Program(_) => {
-            return say!(
-                language,
-                "gave an output that the checker rejected",
-                "a donné une sortie que le correcteur a rejetée"
-            );
+            return say!(language, "failure-rejected");
         }
         Check::Equal(Equality::Json) if system == System::Current => {
-            return say!(language, "gave an output that is not JSON", "n'a pas donné du JSON");
+            return say!(language, "failure-not-json");
         }
-        Check::Equal(Equality::Bytes) => language.pick("bytes", "d'autres octets"),
-        Check::Equal(Equality::Lines) => language.pick("lines", "d'autres lignes"),
-        Check::Equal(Equality::Tokens { .. }) => language.pick("tokens", "d'autres mots"),
-        Check::Equal(Equality::Json) => language.pick("JSON", "un autre JSON"),
+        Check::Equal(Equality::Bytes) => say!(language, "other-bytes"),
+        Check::Equal(Equality::Lines) => say!(language, "other-lines"),
+        Check::Equal(Equality::Tokens { .. }) => say!(language, "other-tokens"),
+        Check::Equal(Equality::Json) => say!(language, "other-json"),
     };
     let reference =
-        if mission.is_private() { language.pick("expected", "prévu") } else { "Current" };
-    say!(language, "gave other {unit} than {reference}", "a donné {unit} que {reference}")
+        if mission.is_private() { say!(language, "reference-label") } else { "Current".to_owned() };
+    say!(language, "failure-wrong-output", unit, reference)
 }

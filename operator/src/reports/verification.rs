@@ -66,7 +66,8 @@ impl<'a> ResultVerified<'a> {
             signers,
             request_id: examination.map(|each| each.freeze().request_id),
             request_matched,
-            verdict_recomputed: examination.is_some_and(|it| !it.freeze().mission.is_private()),
+            verdict_recomputed: examination
+                .is_some_and(|examination| !examination.freeze().mission.is_private()),
             local_verdict: examination.map(|each| each.receipt().assessment.verdict),
             performance_remeasured: false,
             external_independence: false,

@@ -16,7 +16,7 @@ use crate::promotion::status::Status;
 use crate::reports::promotion::StatusReport;
 use crate::reports::{Hints, Step, Tone, frozen_label};
 
-/// The cutovers that an institution's page goes back through.
+/// How many cutovers an institution's page lists.
 const LINEAGE: usize = 100;
 
 #[derive(Template)]
@@ -67,7 +67,7 @@ pub(in crate::console) fn institution(
         let live = status.releases.iter().flat_map(|(standing, _)| &standing.grants);
         Ok(Institution {
             lineage: books.latest_lineage(LINEAGE as u64)?.into_iter().rev().collect(),
-            grants: live.map(|it| books.grant_summary(&it.id)).collect::<Result<_, _>>()?,
+            grants: live.map(|grant| books.grant_summary(&grant.id)).collect::<Result<_, _>>()?,
             steps: StatusReport::new(&status, &Hints::default()).next_steps,
             status,
         })
@@ -77,8 +77,9 @@ pub(in crate::console) fn institution(
 pub(in crate::console) fn grants(console: &Console, call: &Call) -> Result<Grants, Error> {
     console.home.journal::<Operations>().read(|state: &State<'_>| {
         let pager = Pager::new("grants", call, listings::count::<listings::Granted>(state)?);
-        let summary =
-            |it: listings::Granted| Books::of(state, &it.institution)?.grant_summary(&it.grant);
+        let summary = |granted: listings::Granted| {
+            Books::of(state, &granted.institution)?.grant_summary(&granted.grant)
+        };
         let grants = listings::latest(state, pager.skipped(), ROWS)?.into_iter().map(summary);
         Ok(Grants { grants: grants.collect::<Result<_, _>>()?, pager })
     })
@@ -86,25 +87,27 @@ pub(in crate::console) fn grants(console: &Console, call: &Call) -> Result<Grant
 
 impl Status {
     fn goal(&self) -> &str {
-        self.constitution.as_ref().map_or("", |it| &it.goal)
+        self.constitution.as_ref().map_or("", |constitution| &constitution.goal)
     }
 
     fn service(&self) -> (Tone, &'static str) {
         match self.standing(self.institution.serving) {
             None => (Tone::Plain, "nothing serves"),
-            Some(it) if it.serving.is_ok() => (Tone::Good, "serving"),
+            Some(standing) if standing.serving.is_ok() => (Tone::Good, "serving"),
             Some(_) => (Tone::Doubtful, "may not act"),
         }
     }
 
-    /// A release's command, if it is among those that are shown.
+    /// A release's command. Empty for a release that the status does not list.
     fn label(&self, release: &Digest) -> String {
-        self.standing(Some(*release)).map(|it| frozen_label(&it.manifest)).unwrap_or_default()
+        self.standing(Some(*release))
+            .map(|standing| frozen_label(&standing.manifest))
+            .unwrap_or_default()
     }
 }
 
 impl Standing {
-    /// The four facts, each with whether it holds.
+    /// The four steps of promotion, each with whether the release has passed it.
     fn facts(&self) -> [(&'static str, bool); 4] {
         [
             ("proved", self.proved.is_ok() || self.admitted.is_ok()),
@@ -127,6 +130,6 @@ impl GrantSummary {
 
     fn left(&self) -> String {
         let left = |(unit, all)| format!("{} of {all} {unit}", self.account.left(unit));
-        Vec::from_iter(self.account.allowed.iter().map(left)).join(", ")
+        self.account.allowed.iter().map(left).collect::<Vec<_>>().join(", ")
     }
 }

@@ -29,7 +29,7 @@ pub(in crate::console) struct Examinations {
 #[template(path = "console/examination.html")]
 pub(in crate::console) struct Examination {
     entry: Entry,
-    /// None until it has a result.
+    /// None until the request has a result.
     sheet: Option<Sheet>,
     jobs: Vec<(Family, JobState)>,
     rounds: Vec<String>,
@@ -39,7 +39,7 @@ pub(in crate::console) struct Examination {
 #[derive(Template)]
 #[template(path = "console/verified.html")]
 pub(in crate::console) struct Verified {
-    /// None for another program's, of which only the signature is ours to check.
+    /// None for a result that another program wrote: only its hashes and signature are checked.
     pub(in crate::console) sheet: Option<Sheet>,
 }
 
@@ -47,7 +47,7 @@ struct Entry {
     id: Id,
     kind: String,
     row: Row,
-    /// The units that are done, and those at the next look.
+    /// How many units are done, and how many the next look needs.
     units: Option<(u32, u32)>,
 }
 
@@ -60,7 +60,7 @@ impl Entry {
             _ => None,
         };
         let kind = match &run.request {
-            Request::Examination(it) => it.source.file.name.to_string(),
+            Request::Examination(request) => request.source.file.name.to_string(),
             Request::Comparison(_) => "comparison".to_owned(),
             Request::Rehearsal(_) => "rehearsal".to_owned(),
         };
@@ -100,12 +100,12 @@ pub(in crate::console) fn examination(
 ) -> Result<Examination, Error> {
     let home = &console.home;
     let mut entry = Entry::new(console, &lookup::run(home, &call.id)?);
-    // Read again, since it may have ended between the look at the journal and that at its lock.
+    // Read again: the request may have ended between reading the journal and testing its lock.
     let run = lookup::run(home, &call.id)?;
     let Some(outcome) = &run.outcome else {
         let jobs = workflow::progress(Authority::new(home), &run.request)?.unwrap_or_default();
         let rounds = forming::rounds_so_far(home, entry.id)?.unwrap_or_default();
-        let ended = rounds.iter().filter(|it| it.has_ended() || !entry.is_running());
+        let ended = rounds.iter().filter(|round| round.has_ended() || !entry.is_running());
         let rounds = ended.map(round_line).collect();
         return Ok(Examination { entry, sheet: None, jobs, rounds });
     };

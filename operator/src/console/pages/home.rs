@@ -14,13 +14,13 @@ use crate::error::Error;
 use crate::journal::{Drill, LastDrill, Operations};
 use crate::reports::timeline::Moment;
 
-/// Most entries only keep the books, so a page of the journal takes more than a list does.
+/// Entries on one page of the journal. Most are routine, so this is more than other lists show.
 const ENTRIES: usize = 100;
 
 #[derive(Template)]
 #[template(path = "console/consents.html")]
 pub(in crate::console) struct Consents {
-    /// Each with whether its approver has a key, and so must sign.
+    /// Each consent, with whether its approver has a key, and so must sign.
     consents: Vec<(Listed, bool)>,
     pager: Pager,
 }
@@ -28,9 +28,9 @@ pub(in crate::console) struct Consents {
 #[derive(Template)]
 #[template(path = "console/journal.html")]
 pub(in crate::console) struct Journal {
-    /// The newest first, each with whether it is worth a look.
+    /// The newest first, each with whether it is notable and not routine.
     moments: Vec<(Moment, bool)>,
-    /// The entry before the last one here, with its hash.
+    /// The number and hash of the entry with which the next page starts.
     older: Option<(u64, Digest)>,
 }
 
@@ -41,14 +41,17 @@ pub(in crate::console) struct Tools {
     last_drill: Option<LastDrill>,
 }
 
-/// Those that are pending come first.
+/// Pending consents come first.
 pub(in crate::console) fn consents(console: &Console, call: &Call) -> Result<Consents, Error> {
     console.home.journal::<Operations>().read(|state| {
         let mut all = consent::all(state)?;
-        all.sort_by_key(|it| (it.status != Standing::Pending, Reverse(it.manifest.proposed_at)));
+        all.sort_by_key(|consent| {
+            (consent.status != Standing::Pending, Reverse(consent.manifest.proposed_at))
+        });
         let pager = Pager::new("consents", call, all.len());
-        let entry = |it: Listed| {
-            registry::anchor_if_any(state, &it.manifest.approver).map(|key| (it, key.is_some()))
+        let entry = |consent: Listed| {
+            registry::anchor_if_any(state, &consent.manifest.approver)
+                .map(|key| (consent, key.is_some()))
         };
         Ok(Consents { consents: pager.part(all).map(entry).collect::<Result<_, _>>()?, pager })
     })
@@ -57,10 +60,14 @@ pub(in crate::console) fn consents(console: &Console, call: &Call) -> Result<Con
 pub(in crate::console) fn journal(console: &Console, call: &Call) -> Result<Journal, Error> {
     let from = call.options.entry.zip(call.options.hash);
     let entries = console.home.journal::<Operations>().back_from(from, ENTRIES)?;
-    let moment =
-        |entry| Moment::of(entry).map_or_else(|| (Moment::in_brief(entry), false), |it| (it, true));
+    let moment = |entry| {
+        Moment::of(entry).map_or_else(|| (Moment::in_brief(entry), false), |moment| (moment, true))
+    };
     Ok(Journal {
-        older: entries.last().map(|it| (it.sequence - 1, it.previous)).filter(|it| it.0 > 0),
+        older: entries
+            .last()
+            .map(|entry| (entry.sequence - 1, entry.previous))
+            .filter(|older| older.0 > 0),
         moments: entries.iter().map(moment).collect(),
     })
 }

@@ -29,7 +29,7 @@ struct Pager {
 }
 
 impl Pager {
-    /// A page past the end is the last.
+    /// A page number past the end gives the last page.
     fn new(list: &'static str, call: &Call, total: impl TryInto<usize>) -> Self {
         let pager = Self { list, page: 1, total: total.try_into().unwrap_or(usize::MAX) };
         Self { page: (call.options.page.unwrap_or(1) as usize).clamp(1, pager.pages()), ..pager }

@@ -38,7 +38,7 @@ impl Calibrated {
         calibration: Calibration,
     ) -> Self {
         let Calibration { mut trial, noise_bps, detectable_gain_bps } = calibration;
-        // The incumbent plays the candidate too, and would be named twice.
+        // Current also runs as the candidate, so each failure is listed twice.
         trial.mishaps.truncate(1);
         Self {
             institution_id: source.file.name.clone(),
@@ -48,7 +48,7 @@ impl Calibrated {
             noise_bps,
             detectable_gain_bps,
             next_attempt,
-            headline: trial.mishaps.first().map(|it| headline(it, workshop.mission)),
+            headline: trial.mishaps.first().map(|mishap| headline(mishap, workshop.mission)),
             failures: trial.mishaps,
             rule: workshop.mission.rule,
         }

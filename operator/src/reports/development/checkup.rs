@@ -69,10 +69,13 @@ impl Checked {
         checkup: Checkup,
         hints: &Hints,
     ) -> Self {
-        let findings =
-            Vec::from_iter(checkup.findings.into_iter().map(|it| Remark::of(it, workshop.mission)));
+        let findings: Vec<_> = checkup
+            .findings
+            .into_iter()
+            .map(|finding| Remark::of(finding, workshop.mission))
+            .collect();
         let (sound, file) = (
-            findings.iter().all(|it| it.severity == Severity::Warning),
+            findings.iter().all(|remark| remark.severity == Severity::Warning),
             source.path.to_string_lossy(),
         );
         let approve = Step::run(

@@ -11,24 +11,24 @@ use successor_protocol::mission::Mission;
 use successor_protocol::receipt::{Cause, Failure};
 pub(crate) use trial::Tried;
 
-use super::verdict::{by, deed};
+use super::verdict::{failure_phrase, with_subject};
 use super::{Language, Line, Page, Tone};
 use crate::development::mishap::Mishap;
 
-/// Who broke which gate, and on what.
+/// Which system broke which gate, and on which input.
 pub(crate) fn headline(mishap: &Mishap, mission: &Mission) -> String {
     let Mishap { system, cause, stop, .. } = *mishap;
-    // A receipt has no room for the number, which a program chooses.
-    let deed = match (cause, stop) {
+    // A receipt omits the status or the signal, which could leak data. A public run can show them.
+    let phrase = match (cause, stop) {
         (Cause::ExitStatus, Some(Stop::Status(status))) => {
-            by(system, &format!("exited with status {status}"), Language::En)
+            with_subject(system, &format!("exited with status {status}"), Language::En)
         }
         (Cause::Signal, Some(Stop::Signal(signal))) => {
-            by(system, &format!("was killed by signal {signal}"), Language::En)
+            with_subject(system, &format!("was killed by signal {signal}"), Language::En)
         }
-        _ => deed(&Failure { system, cause }, mission, Language::En),
+        _ => failure_phrase(&Failure { system, cause }, mission, Language::En),
     };
-    format!("on {}, {deed}.", mishap.input)
+    format!("on {}, {phrase}.", mishap.input)
 }
 
 /// The diff, and what the program and the checker said.

@@ -47,11 +47,14 @@ impl Tried {
     ) -> Result<Self, Error> {
         let (mission, passed) = (workshop.mission, trial.mishaps.is_empty());
         let estimate = mission.rule.estimate(if passed { &trial.units } else { &[] });
-        let (file, root) =
-            (source.path.to_string_lossy(), candidate.root.as_ref().map(|it| it.to_string_lossy()));
+        let (file, root) = (
+            source.path.to_string_lossy(),
+            candidate.root.as_ref().map(|root| root.to_string_lossy()),
+        );
         let root = root.iter().flat_map(|root| ["--candidate-root", root]);
-        let examine = hints
-            .operator(&Vec::from_iter(["examine", &file, &candidate.run].into_iter().chain(root)));
+        let examine = hints.operator(
+            &["examine", &file, &candidate.run].into_iter().chain(root).collect::<Vec<_>>(),
+        );
         let next_step = match trial.mishaps.first() {
             None if mission.is_scored_by_labels() => Some(Step::run(
                 "It ran, but was not scored: the labels are private. To spend an attempt:",
@@ -80,7 +83,7 @@ impl Tried {
             passed,
             cases: trial.cases,
             units: trial.units.len(),
-            headlines: trial.mishaps.iter().map(|it| headline(it, mission)).collect(),
+            headlines: trial.mishaps.iter().map(|mishap| headline(mishap, mission)).collect(),
             failures: trial.mishaps,
             comparisons: Contrast::all(&estimate),
             stderr: trial.remark,
@@ -88,7 +91,7 @@ impl Tried {
         })
     }
 
-    /// Who broke a gate: the candidate, if it was among them.
+    /// A system that broke a gate. If several did, the candidate comes first.
     pub(crate) fn culprit(&self) -> Option<System> {
         self.failures.iter().map(|mishap| mishap.system).max()
     }

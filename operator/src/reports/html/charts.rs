@@ -1,10 +1,10 @@
-//! The three kinds of chart. Each is placed in percent, so its text keeps its size on any screen.
+//! The three kinds of chart. Positions are in percent, so labels keep their size on any screen.
 
 use askama::Template;
 use successor_protocol::System;
 
 use super::scale::{Percent, Tick};
-use super::{stretches, text};
+use super::{split_code, text};
 use crate::reports::Tone;
 
 /// An estimate with its interval, against the margin, for each comparator.
@@ -31,7 +31,7 @@ pub(super) struct Estimate {
 #[derive(Template)]
 #[template(path = "pairs.html")]
 pub(super) struct Pairs {
-    pub(super) systems: Vec<(System, &'static str)>,
+    pub(super) systems: Vec<(System, String)>,
     pub(super) families: Vec<Family>,
     pub(super) ticks: Vec<Tick>,
     pub(super) radius: f64,
@@ -59,7 +59,7 @@ pub(super) struct Bars {
 
 pub(super) struct Bar {
     pub(super) system: System,
-    pub(super) name: &'static str,
+    pub(super) name: String,
     pub(super) figure: String,
     pub(super) width: Percent,
 }

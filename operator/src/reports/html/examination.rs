@@ -6,8 +6,8 @@ use successor_protocol::rule::{Expectation, Verdict};
 use super::{Block, Mark, Section, Sheet};
 use crate::lifecycle::evidence::Signer;
 use crate::reports::figures::{score, size, span, time};
-use crate::reports::rehearsal::Story;
-use crate::reports::verdict::deed;
+use crate::reports::rehearsal::RehearsalReport;
+use crate::reports::verdict::failure_phrase;
 use crate::reports::{Report, Tone, say};
 
 impl Report<'_> {
@@ -20,55 +20,45 @@ impl Report<'_> {
         lead.push(Block::Text(format!("{} {}", self.risk(), self.circumstances())));
         lead.extend(self.notes().into_iter().map(|note| Block::Warning(note.message)));
         let sections = [
-            Section::of(language.pick("Programs", "Programmes"), [self.programs()]),
-            Section::of(
-                language.pick("Paired results", "Résultats appariés"),
-                self.paired_results(),
-            ),
-            Section::of(language.pick("Memory", "Mémoire"), self.memory()),
-            Section::of(language.pick("Gates", "Conditions"), self.gates()),
-            Section::of("Formation", self.formation()),
-            Section::of(language.pick("Costs", "Coûts"), self.costs()),
-            Section::of(language.pick("Chain of custody", "Chaîne de garde"), self.custody()),
-            Section::of(
-                language.pick("Who signed what", "Qui a signé quoi"),
-                self.signatures(pinned),
-            ),
-            Section::of(
-                language
-                    .pick("What this evidence does not show", "Ce que ces preuves ne montrent pas"),
-                [Block::List(self.doubts())],
-            ),
+            Section::of(say!(language, "section-programs"), [self.programs()]),
+            Section::of(say!(language, "section-pairs"), self.paired_results()),
+            Section::of(say!(language, "section-memory"), self.memory()),
+            Section::of(say!(language, "section-gates"), self.gates()),
+            Section::of(say!(language, "section-formation"), self.formation()),
+            Section::of(say!(language, "section-costs"), self.costs()),
+            Section::of(say!(language, "section-custody"), self.custody()),
+            Section::of(say!(language, "section-signatures"), self.signatures(pinned)),
+            Section::of(say!(language, "section-doubts"), [Block::List(self.doubts())]),
         ];
         let name = match self.rehearsal {
-            Some(_) => language.pick("Rehearsal", "Répétition générale"),
-            None if self.has_file => freeze.institution_id.as_str(),
-            None => language.pick("Comparison", "Comparaison"),
+            Some(_) => say!(language, "subject-rehearsal"),
+            None if self.has_file => freeze.institution_id.to_string(),
+            None => say!(language, "subject-comparison"),
         };
         let day = self.examination.receipt().issued_at.to_seconds();
         Sheet {
             language,
             subject: format!("{name} · {} · {day} UTC", freeze.request_id.short()),
             tone: self.tone(),
-            headline: self.headline().to_owned(),
+            headline: self.headline(),
             code: self.assessment().verdict.to_string(),
             lead,
             sections: sections.into_iter().flatten().collect(),
         }
     }
 
-    fn headline(&self) -> &'static str {
+    fn headline(&self) -> String {
         let (language, assessment) = (self.language, self.assessment());
         match assessment.verdict {
             _ if assessment.expectation_held && self.rule().expect == Expectation::NoRegression => {
-                language.pick("No regression", "Pas de régression")
+                say!(language, "headline-no-regression")
             }
-            Verdict::LocalAdvantage => language.pick("The candidate wins", "Le candidat l'emporte"),
-            Verdict::Tie => language.pick("It is a tie", "C'est une égalité"),
-            Verdict::RetainIncumbent => language.pick("Keep Current", "Gardez Current"),
-            Verdict::RetainAlternative => language.pick("Beta is better", "Beta est meilleur"),
-            Verdict::InsufficientEvidence => language.pick("Not decided", "Rien n'est tranché"),
-            Verdict::Fail => language.pick("The candidate failed", "Le candidat a échoué"),
+            Verdict::LocalAdvantage => say!(language, "headline-win"),
+            Verdict::Tie => say!(language, "headline-tie"),
+            Verdict::RetainIncumbent => say!(language, "headline-keep-current"),
+            Verdict::RetainAlternative => say!(language, "headline-beta-better"),
+            Verdict::InsufficientEvidence => say!(language, "headline-undecided"),
+            Verdict::Fail => say!(language, "headline-fail"),
         }
     }
 
@@ -77,73 +67,72 @@ impl Report<'_> {
         let row = |(system, label): (_, &String)| {
             let typical =
                 match (self.mean_score(system), self.spread(system), self.mean_usage(system)) {
-                    (Some(mean), ..) => {
-                        Some((language.pick("mean score", "score moyen"), score(mean)))
-                    }
-                    (_, Some(it), _) => {
-                        Some((language.pick("median", "médiane"), time(it.median_ns)))
+                    (Some(mean), ..) => Some((say!(language, "typical-score"), score(mean))),
+                    (_, Some(spread), _) => {
+                        Some((say!(language, "typical-median"), time(spread.median_ns)))
                     }
                     (.., mean) => {
-                        mean.map(|it| (language.pick("mean", "moyenne"), time(it.wall_ns)))
+                        mean.map(|usage| (say!(language, "typical-mean"), time(usage.wall_ns)))
                     }
                 };
-            let typical = typical.map(|(kind, it)| format!(" · {kind} {}", language.figure(it)));
+            let typical =
+                typical.map(|(kind, figure)| format!(" · {kind} {}", language.figure(figure)));
             (format!("{}{}", language.title(system), typical.unwrap_or_default()), label.clone())
         };
-        let terms = self.terms().into_iter().map(|(heading, text)| (heading.to_owned(), text));
-        Block::Facts(self.labels.iter().map(row).chain(terms).collect())
+
+        Block::Facts(self.labels.iter().map(row).chain(self.terms()).collect())
     }
 
     fn gates(&self) -> Vec<Block> {
         let (language, mission) = (self.language, &self.examination.freeze().mission);
         let malformed = mission.cases.iter().filter(|case| case.malformed).count();
-        let cases = |number| language.count(number, "public case", "exemple public");
+        let cases = |number| language.count(number, "count-public-cases");
         let (limits, edge_cases) = (mission.limits, cases(mission.cases.len() - malformed));
-        let each_run = |limit: String| say!(language, "{limit} a run", "{limit} par exécution");
+        let each_run = |limit: String| say!(language, "limit-per-run", limit);
         let checked = match mission.cases.len() - malformed {
-            0 => say!(language, "every output", "chaque sortie"),
-            _ => say!(language, "every output, and {edge_cases}", "chaque sortie, et {edge_cases}"),
+            0 => say!(language, "checked-outputs"),
+            _ => say!(language, "checked-outputs-and-cases", edge_cases),
         };
         let refused = match malformed {
-            0 if mission.is_built_in() => say!(language, "built-in cases", "cas intégrés"),
-            0 => say!(language, "no malformed input was given", "aucune entrée mal formée fournie"),
+            0 if mission.is_built_in() => say!(language, "malformed-built-in"),
+            0 => say!(language, "malformed-none"),
             _ => cases(malformed),
         };
-        let output = limits.output_bytes.map_or(
-            say!(language, "256 MiB and twice the input", "256 Mio et deux fois l'entrée"),
-            |it| each_run(language.figure(size(it))),
-        );
+        let output = limits.output_bytes.map_or(say!(language, "limit-output-default"), |bytes| {
+            each_run(language.figure(size(bytes)))
+        });
         let gates = [
-            (Gate::Correctness, language.pick("Correctness", "Exactitude"), checked),
-            (Gate::Rejection, language.pick("Rejection", "Rejet"), refused),
-            (Gate::Time, language.pick("Time", "Durée"), each_run(span(limits.time_ms))),
+            (Gate::Correctness, say!(language, "gate-correctness"), checked),
+            (Gate::Rejection, say!(language, "gate-rejection"), refused),
+            (Gate::Time, say!(language, "gate-time"), each_run(span(limits.time_ms))),
             (
                 Gate::Memory,
-                language.pick("Memory", "Mémoire"),
+                say!(language, "gate-memory"),
                 each_run(language.figure(size(limits.memory_bytes))),
             ),
-            (Gate::OutputSize, language.pick("Output size", "Taille de sortie"), output),
+            (Gate::OutputSize, say!(language, "gate-output"), output),
             (
                 Gate::Processes,
-                language.pick("Processes", "Processus"),
+                say!(language, "gate-processes"),
                 each_run(limits.processes.to_string()),
             ),
         ];
-        let mark = |(gate, name, detail): (Gate, &str, String)| {
-            let broken = self.failures().iter().filter(|it| it.cause.gate() == gate);
-            let deeds = Vec::from_iter(broken.map(|it| deed(it, mission, language)));
+        let mark = |(gate, name, detail): (Gate, String, String)| {
+            let broken = self.failures().iter().filter(|failure| failure.cause.gate() == gate);
+            let phrases: Vec<_> =
+                broken.map(|failure| failure_phrase(failure, mission, language)).collect();
             let is_idle = match mission.is_built_in() {
                 true => matches!(gate, Gate::OutputSize | Gate::Processes),
                 false => gate == Gate::Rejection && malformed == 0,
             };
             let (tone, outcome) = match self.failures() {
-                _ if !deeds.is_empty() => (Tone::Bad, language.pick("broken", "échec")),
-                _ if is_idle => (Tone::Plain, language.pick("not tried", "sans épreuve")),
-                [] => (Tone::Good, language.pick("held", "conforme")),
-                _ => (Tone::Plain, language.pick("cut short", "interruption")),
+                _ if !phrases.is_empty() => (Tone::Bad, say!(language, "gate-broken")),
+                _ if is_idle => (Tone::Plain, say!(language, "gate-not-tried")),
+                [] => (Tone::Good, say!(language, "gate-held")),
+                _ => (Tone::Plain, say!(language, "gate-cut-short")),
             };
-            let detail = if deeds.is_empty() { detail } else { deeds.join("; ") };
-            Mark { tone, name: name.to_owned(), outcome: outcome.to_owned(), detail }
+            let detail = if phrases.is_empty() { detail } else { phrases.join("; ") };
+            Mark { tone, name, outcome, detail }
         };
         vec![Block::Marks(gates.into_iter().map(mark).collect())]
     }
@@ -151,11 +140,14 @@ impl Report<'_> {
     fn formation(&self) -> Vec<Block> {
         match (self.rehearsal, self.study) {
             (Some(rehearsed), _) => {
-                let story = Story::new(self, rehearsed);
-                let phases = story.phases().into_iter().map(|(name, it)| format!("{name} · {it}"));
+                let rehearsal = RehearsalReport::new(self, rehearsed);
+                let phases = rehearsal
+                    .phases()
+                    .into_iter()
+                    .map(|(name, outcome)| format!("{name} · {outcome}"));
                 vec![
-                    Block::Table(story.attempts()),
-                    Block::Table(story.trials()),
+                    Block::Table(rehearsal.attempts()),
+                    Block::Table(rehearsal.trials()),
                     Block::List(phases.collect()),
                 ]
             }
@@ -170,28 +162,21 @@ impl Report<'_> {
 
     fn costs(&self) -> Vec<Block> {
         let (language, costs) = (self.language, self.examination.freeze().costs);
-        let unknown = || language.pick("unknown", "inconnu").to_owned();
-        let spent =
-            |amount: Option<u64>| amount.map_or_else(unknown, |it| language.figure(time(it)));
+        let unknown = || say!(language, "cost-unknown");
+        let spent = |amount: Option<u64>| {
+            amount.map_or_else(unknown, |nanoseconds| language.figure(time(nanoseconds)))
+        };
         let repayment = self.repayment();
         let volume = self.break_even_runs().filter(|_| repayment.is_some());
-        let volume = volume.map(|it| {
-            (it.to_string(), language.pick("runs to break even", "exécutions pour amortir"))
-        });
+        let volume = volume.map(|runs| (runs.to_string(), say!(language, "cost-break-even")));
         let figures = [
-            (spent(costs.formation_ns), "formation"),
-            (spent(Some(self.examination.receipt().elapsed_ns)), language.pick("proof", "preuve")),
-            (spent(costs.switching_ns), language.pick("switching", "bascule")),
-            (unknown(), language.pick("money and review", "argent et relecture")),
+            (spent(costs.formation_ns), say!(language, "cost-formation")),
+            (spent(Some(self.examination.receipt().elapsed_ns)), say!(language, "cost-proof")),
+            (spent(costs.switching_ns), say!(language, "cost-switching")),
+            (unknown(), say!(language, "cost-money")),
         ];
-        let figures = volume.into_iter().chain(figures).map(|(it, name)| (it, name.to_owned()));
-        let no_volume = || {
-            say!(
-                language,
-                "No saving in time was shown, so there is no break-even volume. An unknown cost is never taken as zero.",
-                "Aucun gain de temps n'est établi : il n'y a donc pas de seuil d'amortissement. Un coût inconnu ne vaut jamais zéro."
-            )
-        };
+        let figures = volume.into_iter().chain(figures);
+        let no_volume = || say!(language, "cost-no-saving");
         vec![Block::Figures(figures.collect()), Block::Aside(repayment.unwrap_or_else(no_volume))]
     }
 }

@@ -15,7 +15,7 @@ use super::table::Table;
 use super::{Language, Tone};
 use charts::{Bars, Forest, Pairs};
 
-/// Reports and the console share it.
+/// The style sheet of both the reports and the console.
 pub(crate) const STYLE: &str = include_str!("../../../assets/sheet.css");
 
 /// A report, laid out. Every string in it is text, which the templates escape.
@@ -23,14 +23,14 @@ pub(crate) const STYLE: &str = include_str!("../../../assets/sheet.css");
 #[template(path = "sheet.html")]
 pub(crate) struct Sheet {
     language: Language,
-    /// What it is about.
+    /// What was examined or audited, and when.
     subject: String,
     tone: Tone,
     /// The finding, in a few words.
     headline: String,
-    /// Its name for scripts.
+    /// The finding's name for scripts, such as `TIE`.
     code: String,
-    /// What follows the headline at once.
+    /// The blocks between the headline and the first section.
     lead: Vec<Block>,
     sections: Vec<Section>,
 }
@@ -85,10 +85,10 @@ struct Document<'a> {
 }
 
 impl Section {
-    /// None if it has nothing in it.
-    fn of(title: &str, blocks: impl IntoIterator<Item = Block>) -> Option<Self> {
-        let blocks = Vec::from_iter(blocks);
-        (!blocks.is_empty()).then(|| Self { title: title.to_owned(), blocks })
+    /// None if there are no blocks.
+    fn of(title: impl Into<String>, blocks: impl IntoIterator<Item = Block>) -> Option<Self> {
+        let blocks: Vec<_> = blocks.into_iter().collect();
+        (!blocks.is_empty()).then(|| Self { title: title.into(), blocks })
     }
 }
 
@@ -101,7 +101,7 @@ impl Sheet {
 }
 
 impl Tone {
-    /// Its class in the style sheet.
+    /// The tone's class in the style sheet.
     pub(crate) fn class(self) -> &'static str {
         match self {
             Self::Good => "good",
@@ -112,13 +112,13 @@ impl Tone {
     }
 }
 
-/// Every template's way to show a text: what a terminal would not print is spelt out here too.
+/// Users' text for a template, with control characters spelt out as they are in a terminal.
 pub(crate) fn text(value: impl std::fmt::Display) -> String {
     successor_protocol::printable(&value.to_string())
 }
 
-/// A sentence's stretches, each with whether it stood between backticks.
-fn stretches(sentence: &str) -> Vec<(bool, String)> {
+/// Splits a sentence at its backticks. The flag is true for a piece of code.
+fn split_code(sentence: &str) -> Vec<(bool, String)> {
     let is_paired = sentence.matches('`').count().is_multiple_of(2);
     let pieces = sentence.splitn(if is_paired { usize::MAX } else { 1 }, '`');
     [false, true].into_iter().cycle().zip(pieces.map(text)).collect()

@@ -27,7 +27,7 @@ impl std::fmt::Display for Percent {
 }
 
 impl Scale {
-    /// One that holds all of `values`.
+    /// A scale that holds all of `values`.
     pub(super) fn over(values: impl IntoIterator<Item = f64>, is_logarithmic: bool) -> Self {
         let blank = Self { least: f64::INFINITY, most: f64::NEG_INFINITY, is_logarithmic };
         let Self { least, most, .. } = values.into_iter().fold(blank, |so_far, value| {
@@ -41,22 +41,23 @@ impl Scale {
         }
     }
 
-    /// Times and ratios come in whole units, of which a logarithm needs one.
+    /// Zero has no logarithm. Times and ratios are whole numbers, so the least is taken as 1.
     fn floor(self, value: f64) -> f64 {
         if self.is_logarithmic { value.max(1.0) } else { value }
     }
 
     pub(super) fn at(self, value: f64) -> Percent {
         let [least, most, value] = [self.least, self.most, self.floor(value)]
-            .map(|it| if self.is_logarithmic { it.ln() } else { it });
+            .map(|number| if self.is_logarithmic { number.ln() } else { number });
         Percent(PADDING + (100.0 - 2.0 * PADDING) * (value - least) / (most - least))
     }
 
-    /// Round values that do not crowd one another, the roundest first. `anchor` is always one.
+    /// Round values that do not crowd one another, the roundest first. `anchor` gets the first tick.
     pub(super) fn ticks(self, anchor: Option<f64>, label: impl Fn(f64) -> String) -> Vec<Tick> {
-        let decades = || (0..19).filter(|_| self.is_logarithmic).map(|it| 10_f64.powi(it));
-        let rounded =
-            [1.0, 2.0, 5.0, 3.0].into_iter().flat_map(|digit| decades().map(move |it| digit * it));
+        let decades = || (0..19).filter(|_| self.is_logarithmic).map(|power| 10_f64.powi(power));
+        let rounded = [1.0, 2.0, 5.0, 3.0]
+            .into_iter()
+            .flat_map(|digit| decades().map(move |decade| digit * decade));
         let unit = 10_f64.powf((self.most - self.least).log10().floor());
         let is_narrow = !self.is_logarithmic || self.most < 5.0 * self.least;
         let even = [1.0, 0.5, 0.2].into_iter().filter(|_| is_narrow).flat_map(|share| {
@@ -89,9 +90,10 @@ mod tests {
             (&[-1e15, 1e-9], false),
         ] {
             let scale = Scale::over(values.iter().copied(), is_logarithmic);
-            let ticks = scale.ticks(None, |it| it.to_string());
-            let places = values.iter().map(|it| scale.at(*it)).chain(ticks.iter().map(|it| it.at));
-            assert!(places.into_iter().all(|it| (4.9..95.1).contains(&it.0)), "{values:?}");
+            let ticks = scale.ticks(None, |value| value.to_string());
+            let places =
+                values.iter().map(|value| scale.at(*value)).chain(ticks.iter().map(|tick| tick.at));
+            assert!(places.into_iter().all(|place| (4.9..95.1).contains(&place.0)), "{values:?}");
             assert!(ticks.len() >= 2, "{values:?}");
         }
     }

@@ -23,7 +23,7 @@ pub(crate) struct Decided {
 }
 
 impl Decided {
-    /// `status` is that after the step.
+    /// `status` is the institution's status after the step.
     pub(crate) fn new(status: &Status, taken: Taken, hints: &Hints) -> Self {
         let report = StatusReport::new(status, hints);
         let next_steps = match taken.what {
@@ -31,17 +31,19 @@ impl Decided {
                 vec![Some(Step::say("`act` spends the unit `runs`, and this grant has none."))]
             }
             What::Admitted { release } | What::Granted { release, .. } => {
-                vec![report.release(Some(release)).and_then(|it| it.next_step.clone())]
+                vec![report.release(Some(release)).and_then(|release| release.next_step.clone())]
             }
             What::Serving { .. } => {
                 let act = hints.operator(&["act", taken.institution_id.as_str()]) + " < INPUT";
                 vec![
                     Some(Step::run("To run it:", act)),
-                    report.fallback().and_then(|it| it.next_step.clone()),
+                    report.fallback().and_then(|release| release.next_step.clone()),
                 ]
             }
-            What::Uncertain { .. } => vec![report.serving().and_then(|it| it.next_step.clone())],
-            _ => vec![report.way_back(hints)],
+            What::Uncertain { .. } => {
+                vec![report.serving().and_then(|release| release.next_step.clone())]
+            }
+            _ => vec![report.rollback_step(hints)],
         };
         Self {
             taken,

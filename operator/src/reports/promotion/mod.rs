@@ -10,5 +10,5 @@ pub(crate) use status::{Overview, StatusReport};
 use crate::authority::Amounts;
 
 fn amounts(amounts: &Amounts) -> String {
-    Vec::from_iter(amounts.iter().map(|(unit, count)| format!("{unit}={count}"))).join(", ")
+    amounts.iter().map(|(unit, count)| format!("{unit}={count}")).collect::<Vec<_>>().join(", ")
 }

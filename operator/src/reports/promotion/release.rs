@@ -1,4 +1,4 @@
-//! One release in a status: the four facts, and the first that is missing.
+//! One release in `status`: whether it is proved, admitted, granted and serving, and what is next.
 
 use serde::Serialize;
 use strum::EnumMessage;
@@ -30,7 +30,7 @@ pub(super) struct ReleaseReport {
 pub(super) struct GrantReport {
     pub(super) grant_id: Name,
     pub(super) scope: Scope,
-    /// When it, or a proof under it, expires.
+    /// When the grant expires, or a proof that the grant rests on.
     pub(super) until: Timestamp,
     pub(super) left: Amounts,
 }
@@ -70,7 +70,7 @@ impl ReleaseReport {
     }
 }
 
-/// What keeps a release from serving, with the command that gives it if there is one.
+/// What keeps a release from serving, with the command that mends that, if there is one.
 fn next(standing: &Standing, status: &Status, hints: &Hints) -> Option<(Code, Option<Step>)> {
     let release = standing.release.short();
     let is_fallback = status.predecessor == Some(standing.release);

@@ -19,9 +19,9 @@ pub(crate) struct StatusReport {
     revision: u64,
     paused: bool,
     stopped: Option<Stop>,
-    /// The release of the last cutover, which is the incumbent even while it may not act.
+    /// The release of the last cutover, which is Current even while it may not act.
     serving_release: Option<Digest>,
-    /// None while it may not act.
+    /// None while the serving release may not act.
     serving_until: Option<Timestamp>,
     fallback_release: Option<Digest>,
     production_authority: bool,
@@ -32,9 +32,9 @@ pub(crate) struct StatusReport {
     open_actions: Vec<OpenAction>,
     /// The newest first.
     releases: Vec<ReleaseReport>,
-    /// How it came from another home.
+    /// How the institution came from another home, if it was imported.
     import: Option<Import>,
-    /// What served there, while nothing does here.
+    /// The release that served in that other home. None once a release serves here.
     source_release: Option<Digest>,
     pub(crate) next_steps: Vec<Step>,
 }
@@ -48,7 +48,8 @@ struct OpenAction {
 impl StatusReport {
     pub(crate) fn new(status: &Status, hints: &Hints) -> Self {
         let Status { institution, constitution, .. } = status;
-        let serving = status.standing(institution.serving).filter(|it| it.serving.is_ok());
+        let serving =
+            status.standing(institution.serving).filter(|standing| standing.serving.is_ok());
         let grants = || serving.iter().flat_map(|standing| &standing.grants);
         let action = |(id, progress): &(Name, Progress)| OpenAction {
             action_id: id.clone(),
@@ -56,8 +57,8 @@ impl StatusReport {
         };
         let mut report = Self {
             institution_id: institution.id.clone(),
-            goal: constitution.as_ref().map(|it| it.goal.clone()),
-            ceiling: constitution.as_ref().map(|it| it.ceiling),
+            goal: constitution.as_ref().map(|terms| terms.goal.clone()),
+            ceiling: constitution.as_ref().map(|terms| terms.ceiling),
             revision: institution.revision,
             paused: status.is_paused,
             stopped: institution.stopped,
@@ -73,7 +74,7 @@ impl StatusReport {
             releases: status
                 .releases
                 .iter()
-                .map(|(it, won)| ReleaseReport::new(it, *won, status, hints))
+                .map(|(standing, won)| ReleaseReport::new(standing, *won, status, hints))
                 .collect(),
             import: status.import.clone(),
             source_release: status.heir,
@@ -84,7 +85,7 @@ impl StatusReport {
     }
 
     pub(super) fn release(&self, digest: Option<Digest>) -> Option<&ReleaseReport> {
-        self.releases.iter().find(|it| Some(it.release) == digest)
+        self.releases.iter().find(|release| Some(release.release) == digest)
     }
 
     pub(super) fn serving(&self) -> Option<&ReleaseReport> {
@@ -113,21 +114,24 @@ impl StatusReport {
                 ]),
             )
         });
-        let is_other = |it: &&ReleaseReport| {
-            ![self.serving_release, self.fallback_release].contains(&Some(it.release))
+        let is_other = |release: &&ReleaseReport| {
+            ![self.serving_release, self.fallback_release].contains(&Some(release.release))
         };
         let winner = self
             .releases
             .iter()
             .filter(is_other)
-            .find(|it| (it.won || it.admitted) && it.next_step.is_some());
+            .find(|release| (release.won || release.admitted) && release.next_step.is_some());
         let promote = [self.serving(), winner, self.fallback()]
             .into_iter()
             .flatten()
-            .filter_map(|it| it.next_step.clone());
-        let mut plan = Vec::from_iter(
-            lift.into_iter().chain(recover).chain(promote).chain(self.way_back(hints)),
-        );
+            .filter_map(|release| release.next_step.clone());
+        let mut plan: Vec<_> = lift
+            .into_iter()
+            .chain(recover)
+            .chain(promote)
+            .chain(self.rollback_step(hints))
+            .collect();
         if let Some(release) = self.source_release.filter(|_| plan.is_empty()) {
             let id = self.institution_id.as_str();
             plan.push(Step::run(
@@ -144,9 +148,9 @@ impl StatusReport {
         plan
     }
 
-    /// If the serving release may not act, and its fallback could.
-    pub(super) fn way_back(&self, hints: &Hints) -> Option<Step> {
-        self.fallback().filter(|it| it.granted && self.serving_until.is_none())?;
+    /// The step that rolls back, if the serving release may not act and its fallback could.
+    pub(super) fn rollback_step(&self, hints: &Hints) -> Option<Step> {
+        self.fallback().filter(|fallback| fallback.granted && self.serving_until.is_none())?;
         let rollback =
             ["rollback", self.institution_id.as_str(), "--reason", "its successor may not act"];
         Some(Step::run("The fallback is ready. To return to it:", hints.operator(&rollback)))
@@ -162,7 +166,10 @@ impl StatusReport {
             }
             (Some(until), None) => format!("{release}, until {}", until.to_seconds()),
             (_, missing) => {
-                format!("{release} may not act. {}", missing.as_ref().map_or("", |it| it.message))
+                format!(
+                    "{release} may not act. {}",
+                    missing.as_ref().map_or("", |missing| missing.message)
+                )
             }
         }
     }
@@ -194,7 +201,7 @@ impl StatusReport {
         }
         page.fact("Attempts", format!("{} spent against this incumbent", self.attempts));
         self.ceiling.iter().for_each(|ceiling| page.fact("Ceiling", ceiling));
-        let lacks = Vec::from_iter(self.lacks.iter().map(lack)).join("; ");
+        let lacks = self.lacks.iter().map(lack).collect::<Vec<_>>().join("; ");
         page.fact(
             "Qualification",
             format!("{}{}{lacks}", self.qualification, if lacks.is_empty() { "" } else { ": " }),
@@ -282,7 +289,7 @@ impl Overview {
         };
         let width = several
             .iter()
-            .map(|it| it.institution_id.as_str().len())
+            .map(|report| report.institution_id.as_str().len())
             .fold("INSTITUTION".len(), usize::max);
         let mut page =
             Page::from(Line::new(Tone::Strong, format!("{:<width$}  SERVING", "INSTITUTION")));

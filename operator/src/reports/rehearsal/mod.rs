@@ -10,7 +10,7 @@ use successor_protocol::metrics::Grammar;
 use successor_protocol::rule::Verdict;
 use successor_protocol::{Digest, System};
 
-use super::language::say;
+use super::say;
 use super::{Hints, Language, Page, Report, Step};
 use crate::authority::Lack;
 use crate::lifecycle::rehearsal::evidence::Rehearsed;
@@ -18,7 +18,7 @@ use crate::lifecycle::rehearsal::{Course, Formed};
 use crate::lifecycle::workflow::Arm;
 
 /// A rehearsal, with the report on its first examination.
-pub(super) struct Story<'a> {
+pub(super) struct RehearsalReport<'a> {
     report: &'a Report<'a>,
     rehearsed: &'a Rehearsed,
     language: Language,
@@ -57,7 +57,10 @@ fn renewal(rehearsed: &Rehearsed) -> Vec<Renewed> {
             arm,
             program: formation.best(),
             programs_tried: formation.attempts.len(),
-            speedup_bps: assessment.comparisons.get(&System::Current).map(|it| it.speedup_bps),
+            speedup_bps: assessment
+                .comparisons
+                .get(&System::Current)
+                .map(|comparison| comparison.speedup_bps),
             local_verdict: assessment.verdict,
         }
     };
@@ -82,7 +85,7 @@ impl<'a> Summary<'a> {
     }
 }
 
-impl<'a> Story<'a> {
+impl<'a> RehearsalReport<'a> {
     pub(super) fn new(report: &'a Report<'a>, rehearsed: &'a Rehearsed) -> Self {
         Self { report, rehearsed, language: report.language }
     }
@@ -94,12 +97,12 @@ impl<'a> Story<'a> {
         page.gap();
         page.append(self.qualification());
         page.gap();
-        self.phases().into_iter().for_each(|(name, sentence)| page.fact(name, sentence));
+        self.phases().into_iter().for_each(|(name, sentence)| page.fact(&name, sentence));
         page.gap();
-        page.fact(&say!(language, "Request", "Requête"), request.request_id);
+        page.fact(&say!(language, "fact-request"), request.request_id);
         page.fact("Institution", request.institution());
         let key = self.report.examination.freeze().parties.operator;
-        page.fact(&say!(language, "Public key", "Clé publique"), key);
+        page.fact(&say!(language, "fact-public-key"), key);
         page
     }
 
@@ -107,26 +110,18 @@ impl<'a> Story<'a> {
     pub(super) fn document(&self, envelope: &Envelope) -> Page {
         let (request, language) = (&self.rehearsed.request, self.language);
         let (seed, events) = (request.seed.get(), request.max_events.get());
-        let mut page = Page::from(say!(
-            language,
-            "Rehearsal of streaming-metrics-v1, with seed {seed} and up to {events} events",
-            "Répétition générale de streaming-metrics-v1, avec la graine {seed} et jusqu'à {events} événements"
-        ));
+        let mut page = Page::from(say!(language, "rehearsal-title", seed, events));
         page.gap();
         page.append(self.page());
-        page.fact(&say!(language, "Host", "Machine"), self.report.host());
-        page.fact(&say!(language, "Result", "Résultat"), envelope.evidence_hash());
+        page.fact(&say!(language, "fact-host"), self.report.host());
+        page.fact(&say!(language, "fact-result"), envelope.evidence_hash());
         for table in [self.units(), self.attempts(), self.trials()] {
             page.gap();
             page.append(table.page());
         }
         page.gap();
-        let advice = say!(
-            language,
-            "Check the signatures and the verdicts, with a key that you got from the operator:",
-            "Vérifiez les signatures et les verdicts, avec une clé obtenue auprès de l'opérateur :"
-        );
-        let key = say!(language, "KEY", "CLÉ");
+        let advice = say!(language, "rehearsal-verify");
+        let key = say!(language, "key-placeholder");
         let check = Hints::default().homeless(&["verify", "result.json", "--public-key"]);
         page.append(Step::run(advice, format!("{check} {key}")).page());
         page

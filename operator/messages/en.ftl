@@ -1,0 +1,398 @@
+### The English text of the reports. `docs/reports.md` says how to change a message.
+
+## Words that several reports share
+
+language-tag = en
+candidate = Candidate
+custody-separate = separate custody
+custody-same-operator = same-operator custody
+distance-other-host = another host
+distance-other-account = another account
+distance-same-account = the same account
+
+## Counts: `$count` chooses the form, and `$number` has the exact digits
+
+count-hidden-workloads =
+    { $count ->
+        [one] { $number } hidden workload
+       *[other] { $number } hidden workloads
+    }
+count-runs =
+    { $count ->
+        [one] { $number } run
+       *[other] { $number } runs
+    }
+count-inputs =
+    { $count ->
+        [one] { $number } input
+       *[other] { $number } inputs
+    }
+count-distinct-files =
+    { $count ->
+        [one] { $number } distinct file
+       *[other] { $number } distinct files
+    }
+count-rounds =
+    { $count ->
+        [one] { $number } round
+       *[other] { $number } rounds
+    }
+count-requests =
+    { $count ->
+        [one] { $number } request
+       *[other] { $number } requests
+    }
+count-public-cases =
+    { $count ->
+        [one] { $number } public case
+       *[other] { $number } public cases
+    }
+count-workloads =
+    { $count ->
+        [one] { $number } workload
+       *[other] { $number } workloads
+    }
+
+## The verdict, and what it rests on
+
+list-separator = ;{ " " }
+failure-place = on { $case },{ " " }
+failure-nothing-compared = , so nothing could be compared
+candidate-answered = the candidate answered
+candidate-passed = the candidate passed
+finding-win =
+    { $metric ->
+        [score] and scores better, by an estimate that clears the { $margin } margin
+       *[time] and is faster, by an estimate that clears the { $margin } margin
+    }
+finding-tie =
+    { $metric ->
+        [score] and its score is within { $margin } of { $best }'s
+       *[time] and its speed is within { $margin } of { $best }'s
+    }
+finding-loss =
+    { $metric ->
+        [score] but { $best } scores better
+       *[time] but { $best } is faster
+    }
+finding-out-of-time = but the time budget ran out before the next look
+finding-undecided =
+    { $metric ->
+        [score] but the scores show neither a win, a tie nor a loss
+       *[time] but the times show neither a win, a tie nor a loss
+    }
+regression-none = No regression: the candidate is not { $worse } than Current by { $margin }.
+regression-found = A regression: the candidate is { $worse } than Current.
+regression-possible = A regression of { $margin } or more was not ruled out.
+worse-score = worse
+worse-time = slower
+sample-runs = { $runs } on { $inputs }
+attempt-shared = , shared by { $all } candidates
+attempt-risk = Attempt { $attempt }{ $shared }: a false win has at most 1 chance in { $odds }.
+attempt-failed = Attempt { $attempt }.
+no-attempt-risk = No attempt spent; each bound is wrong at most 1 time in { $odds }.
+no-attempt-failed = No attempt spent.
+isolation-built-in = Run in the evaluator itself
+blind-spot = Kinds of input rarer than { $share } may have been missed.
+repayment-formation = Formation and proof took
+repayment-proof = The proof took
+repayment = { $work } { $spent }, which { $runs } would repay. Costs in money or people's time are unknown.
+separation = Seen from the operator, the evaluator had { $evaluator } and the custodian { $custodian }.
+failure-invalid-score = got a score that is not a finite number
+failure-accepted-malformed = exited with status 0, although the input is malformed
+failure-barred = gave a wrong output in an earlier examination, and is barred
+failure-unsteady = gave two different outputs for one workload
+failure-exit-status = exited with a status other than 0
+failure-signal = was killed by a signal
+failure-time = ran past the time limit of { $longest }
+failure-memory = went past the memory limit of { $room }
+failure-output = wrote past the output limit
+failure-scratch = filled its scratch folder of { $room }
+failure-processes = had more than { $most } processes and threads
+failure-other = broke the { $gate } gate
+failure-by-candidate = the candidate { $phrase }
+failure-rejected = gave an output that the checker rejected
+failure-not-json = gave an output that is not JSON
+other-bytes = bytes
+other-lines = lines
+other-tokens = tokens
+other-json = JSON
+reference-label = expected
+failure-wrong-output = gave other { $unit } than { $reference }
+
+## Notes on a doubtful result
+
+note-unconfined = The programs ran unconfined, so they could have read the workloads in advance.
+note-not-independent = This proof is not independent, so it supports no production grant: { $reasons }.
+note-openings = The mission opened the sandbox: { $each }.
+benchmark-empty = Without --generate or --corpus, every input is empty
+benchmark-seed-ignored = The generator ignores its seed; pass it { "{seed}" }, and draw from that
+benchmark-few-generated = The generator gave only { $distinct } distinct workloads
+benchmark-few-files = The corpus has only { $files }
+note-benchmark = { $cause }. This is a benchmark of known inputs: it says nothing about others, and no release can be admitted on it.
+note-generator-unsteady = The generator ignores its seed, or draws on more: one seed gave two workloads. An auditor cannot rebuild this draw.
+note-workloads-ran-out = The distinct workloads ran out after { $units }.
+note-start-up = Start-up time dominates: an empty input takes { $slow }. Larger workloads would show the work itself.
+family-loss = { $comparator } on { $families }
+family-loss-separator = , and than{ " " }
+note-family-worse = The candidate is { $worse } than { $losses }.
+note-total-disagrees = The typical workload gains, but the total is only { $total }: a few long runs gain less, or lose.
+dependent-unattested = the verifier was added with no --attestation
+dependent-same-account = it or its custodian runs under the operator's account
+dependent-undisclosed = it has not run `successor-evaluator disclose`
+opening = { $program } had { $access }
+opening-network = the network
+
+## The workloads and the check
+
+workloads-folder = the files in { $path }
+workloads-corpus = the private corpus { $name }
+workloads-empty = the empty input
+check-bytes = the same bytes
+check-lines = the same lines, in any order
+check-json = the same JSON values
+check-tokens = the same words, and numbers within { $tolerance }
+terms-workloads = Workloads
+terms-check = Check
+
+## The candidate against a comparator
+
+bounds-total = ; { $total } in total
+bounds-tally = ; better on { $better_units }, worse on { $worse_units }
+interval-separator = { " " }to{ " " }
+no-interval = no interval
+slowdown = : it takes { $factor } as long
+speed-before-estimate = Candidate is
+speed-after-estimate = { " " }as fast as { $comparator }{ $bounds }{ $aside }.
+score-before-estimate = Candidate scores
+score-after-estimate = { " " }against { $comparator }, on average{ $bounds }.
+
+## Labels in a terminal
+
+colon = :{ " " }
+note-label = Note:{ " " }
+time-label = Time
+memory-label = Memory
+
+## Formation
+
+round-improved = improved
+round-no-better = no better
+round-broken = broken
+round-unchanged = unchanged
+round-unusable = unusable
+round-timed-out = timed out
+round-supplier-failed = failed
+round-cut-short = cut short
+rounds-memory = , with memory { $memory }
+rounds-caption = Formed in { $rounds } and { $spent }{ $memory }, on development workloads. These rounds are memory { $learnt }.
+rounds-abridged = { " " }Only the latest that improved are listed.
+round-best = the best
+rounds-header = Round|Outcome|Against Current|Took
+model-tokens = { $sent } tokens sent and { $got } received
+model-tokens-unknown = tokens unknown
+model-use = Model `{ $name }`: { $requests }, { $tokens }. Its name does not fix its weights.
+trial-no-best = none
+trials-header = Trial|Memory|Rounds|Best|Against Current|Verdict
+trials-caption = Renewal, each arm on fresh final workloads. This is descriptive, and proves nothing about memory.
+arm-memory = with
+arm-control = without
+
+## The HTML page: headings, gates and costs
+
+section-programs = Programs
+section-pairs = Paired results
+section-memory = Memory
+section-gates = Gates
+section-costs = Costs
+section-custody = Chain of custody
+section-signatures = Who signed what
+section-doubts = What this evidence does not show
+subject-rehearsal = Rehearsal
+subject-comparison = Comparison
+headline-no-regression = No regression
+headline-win = The candidate wins
+headline-tie = It is a tie
+headline-keep-current = Keep Current
+headline-beta-better = Beta is better
+headline-undecided = Not decided
+headline-fail = The candidate failed
+typical-score = mean score
+typical-median = median
+typical-mean = mean
+limit-per-run = { $limit } a run
+checked-outputs = every output
+checked-outputs-and-cases = every output, and { $edge_cases }
+malformed-built-in = built-in cases
+malformed-none = no malformed input was given
+limit-output-default = 256 MiB and twice the input
+gate-correctness = Correctness
+gate-rejection = Rejection
+gate-time = Time
+gate-memory = Memory
+gate-output = Output size
+gate-processes = Processes
+gate-broken = broken
+gate-not-tried = not tried
+gate-held = held
+gate-cut-short = cut short
+cost-unknown = unknown
+cost-break-even = runs to break even
+cost-proof = proof
+cost-switching = switching
+cost-money = money and review
+cost-no-saving = No saving in time was shown, so there is no break-even volume. An unknown cost is never taken as zero.
+cost-formation = formation
+section-formation = Formation
+
+## The HTML page: charts
+
+forest-score = in score, against { $comparator }
+forest-speed = as fast as { $comparator }
+side-left = left
+side-right = right
+forest-legend = The dot is the estimate, and the bar its interval. The band is the { $margin } margin around equal. Better is to the { $side }.
+pairs-withheld = The corpus is private and will be used again, so the receipt gives no figure for any one case.
+pairs-scores = Each line is one workload, with every system's score on it.
+pairs-times = Each line is one workload, with every system's time on it. The scale is logarithmic, and faster is to the left.
+pairs-no-family = All workloads
+pairs-tally = the candidate beat Current on { $wins } of { $all }
+units-caption = Every workload, in the order in which it ran
+units-header = No.|Family|{ $names }
+memory-built-in = Peak allocation, counted in an untimed pass.
+memory-mean = Peak resident size of the largest process, as a mean over the cases.
+memory-peak = Peak resident size of the largest process, on any workload. It is never below the few MiB of the process that starts it.
+
+## The HTML page: custody, signatures and doubts
+
+step-freeze = The operator froze the programs
+step-freeze-detail = With the rule and the limits, before any workload was drawn.
+step-commitment = The custodian committed to a secret draw
+step-commitment-counted = It counted this as attempt { $attempt }.
+step-commitment-uncounted = It counted no attempt.
+step-nonce = The operator answered with a nonce
+step-nonce-detail = Every seed depends on both, so neither chose the draw.
+step-closing = The custodian closed the draw
+step-closing-detail = It logged the verdict, and { $served } served, any warm-up included.
+step-receipt = The evaluator signed its receipt
+step-receipt-detail = The verdict can be computed again from it.
+disclosure = The verifier says: { $disclosure }
+key-pinned = pinned
+key-not-pinned = not pinned
+signed = Signed { $records }. `{ $key }`
+fact-request = Request
+fact-examination = Examination
+fact-host = Host
+page-unsigned = This page is not signed. Check the result itself, with a key that you got from the operator:
+verify-command = successor verify result.json --public-key KEY
+doubt-inputs = That the candidate is right on every input. { $blind_spot }
+doubt-elsewhere = How the programs behave on other workloads than the mission's, or on another machine.
+doubt-verifier = That the verifier measured honestly, and is as independent as it says.
+doubt-operator = That the operator did not cheat. Its own account ran the evaluator or the custodian.
+doubt-attempts = That no attempt was made in another home, or under another mission's name.
+doubt-revoked = That it still stands. The home's journal says whether it was revoked since.
+doubt-safety = That the candidate is safe, or may serve. That takes a review, an admission, a grant and a cutover.
+doubt-lack = To qualify, it still lacks { $lack }.
+party-operator = Operator
+signed-by-operator = the nonce, and the result around the freeze
+party-custodian = Custodian
+signed-by-custodian = the commitment and the closing
+party-evaluator = Evaluator
+signed-by-evaluator = the receipt and its proofs
+
+## A rehearsal
+
+fact-public-key = Public key
+rehearsal-title = Rehearsal of streaming-metrics-v1, with seed { $seed } and up to { $events } events
+fact-result = Result
+rehearsal-verify = Check the signatures and the verdicts, with a key that you got from the operator:
+key-placeholder = KEY
+
+## A rehearsal's phases
+
+underwriting-outcome = `{ $course }`. No frontier comparator was available.
+challenge-outcome = { $passed } of { $cases } public adversarial and malformed cases passed.
+phase-underwriting = Underwriting
+phase-challenge = Challenge
+phase-renewal = Renewal
+phase-restore = Restore
+formation-outcome = { $tried } of { $all } programs tried, under isolation `{ $isolation }`. Predictions falsified: { $wrong }.
+renewal-outcome = { $with } measured with memory, { $without } without. The descendant has no proof and no grant.
+permissions-exercised = Current acted once. Its queued action was then refused: GRANT_REVOKED.
+permissions-not-exercised = Not exercised, since the examination did not prove Current correct.
+copy-no-authority = The copy has no authority
+copy-has-authority = THE COPY HAS AUTHORITY
+copy-agrees = its program agrees with Beta
+copy-differs = ITS PROGRAM DIFFERS FROM BETA
+restore-outcome = { $authority }, and { $agreement }.
+phase-formation = Formation
+phase-permissions = Permissions
+
+## What a candidate lacks to qualify
+
+qualification-no-authority = , and no production authority.
+lacks-heading = The candidate still lacks:
+lack-policy = a signed designation policy
+lack-proof = a proof of the claim `{ $claim }`
+lack-verifiers = { $need } independent verifiers; it has { $have }
+lack-replication = external replication of their proofs
+lack-overrun = a record with no overrun
+lack-comparators = such proofs against these comparators: { $comparators }
+lack-costs = a figure for these unknown costs: { $costs }
+comparator-incumbent = incumbent
+comparator-simple = simple
+comparator-specialist = specialist
+comparator-general = general
+comparator-human = human
+comparator-hybrid = hybrid
+unknown-money = money
+unknown-review-time = review-time
+
+## A rehearsal's tables
+
+rehearsal-units-caption = Final workloads, with the time of one pass. Memory above is peak allocation, counted in an untimed pass.
+rehearsal-units-header = Family|Current|Beta|Candidate
+predictions-caption = Formation, on development workloads, against Current. The predictions were committed first.
+prediction-not-tried = not tried
+prediction-wrong-output = wrong output
+prediction-falsified = falsified
+prediction-held = held
+predictions-header = Program|Predicted|Measured|Prediction
+rehearsal-trials-header = Trial|Memory|Tried|Program|Against Current|Verdict
+
+## `successor help`
+
+guide-summary = successor settles whether one program should replace another, on workloads that neither has seen.
+guide-home = --home DIR names the private folder with the keys and the journal. Never publish it.
+guide-keys = Keep public keys and checkpoints apart from what they vouch for. No command overwrites a file.
+guide-json = --json prints one JSON object. `successor COMMAND --help` gives every option.
+guide-compare = Examine your own candidate against the current program, on hidden workloads.
+guide-examples = Write four example missions. `new DIR` starts one of your own.
+guide-examine = Examine a candidate under a mission. `check` and `try` come first, and spend no attempt.
+guide-form = Have an agent or a model improve the incumbent, and examine its best work once.
+guide-report = Write a result as a page that stands on its own.
+guide-serve = Open the operator's console on this machine.
+guide-status = Show what serves, and whether `admit`, `grant` or `cutover` comes next.
+guide-demo = Rehearse the whole lifecycle on the built-in mission, and write seven files.
+guide-run = Run a request. With --resume, finish one that was cut short.
+guide-list = List this home's requests.
+guide-show = Show a request's result, or how far it came.
+guide-export = Write another copy of a signed result. Nothing is measured again.
+guide-verify = Check a result, or with no file this home's journal.
+guide-record = Write the public custody record, for an auditor.
+guide-audit = Check such a record, with no home, and print its timeline.
+guide-pause = Stop all work at its next unit, until `resume`.
+guide-resume = Lift the pause. It continues no request, and restores no permission.
+guide-portable = Export an institution's public history, with the matching checkpoint.
+guide-checkpoint = Write the journal's present head, to be kept elsewhere.
+guide-import = Bring a package into a new home, stopped and with no proof or grant.
+guide-backup = Write a private copy of the whole home, with its keys.
+guide-restore = Make a new, paused home from a backup.
+guide-doctor = Try the journal, the sandbox and the verifiers, and name each fix.
+guide-schemas = Write the JSON Schemas of the formats, with test vectors.
+guide-init = Create the home, and show its keys and what this host can confine.
+
+## Next steps
+
+verify-advice = Check the signed result like this. Others should get your key from you, not from here:
+wrote-file = Wrote { $file }.

@@ -1,0 +1,398 @@
+### The French text of the reports. `docs/reports.md` says how to change a message.
+
+## Words that several reports share
+
+language-tag = fr
+candidate = Candidat
+custody-separate = sous une garde séparée
+custody-same-operator = sous la garde du même opérateur
+distance-other-host = une autre machine
+distance-other-account = un autre compte
+distance-same-account = le même compte
+
+## Counts: `$count` chooses the form, and `$number` has the exact digits
+
+count-hidden-workloads =
+    { $count ->
+        [one] { $number } charge cachée
+       *[other] { $number } charges cachées
+    }
+count-runs =
+    { $count ->
+        [one] { $number } exécution
+       *[other] { $number } exécutions
+    }
+count-inputs =
+    { $count ->
+        [one] { $number } entrée
+       *[other] { $number } entrées
+    }
+count-distinct-files =
+    { $count ->
+        [one] { $number } fichier distinct
+       *[other] { $number } fichiers distincts
+    }
+count-rounds =
+    { $count ->
+        [one] { $number } tour
+       *[other] { $number } tours
+    }
+count-requests =
+    { $count ->
+        [one] { $number } requête
+       *[other] { $number } requêtes
+    }
+count-public-cases =
+    { $count ->
+        [one] { $number } exemple public
+       *[other] { $number } exemples publics
+    }
+count-workloads =
+    { $count ->
+        [one] { $number } charge
+       *[other] { $number } charges
+    }
+
+## The verdict, and what it rests on
+
+list-separator = { " " };{ " " }
+failure-place = sur { $case },{ " " }
+failure-nothing-compared = , donc rien n'a pu être comparé
+candidate-answered = le candidat a répondu à
+candidate-passed = le candidat a traité correctement
+finding-win =
+    { $metric ->
+        [score] et il obtient un meilleur score, d'un écart estimé qui atteint la marge de { $margin }
+       *[time] et il est plus rapide, d'un écart estimé qui atteint la marge de { $margin }
+    }
+finding-tie =
+    { $metric ->
+        [score] et son score est à moins de { $margin } de { $best }
+       *[time] et sa vitesse est à moins de { $margin } de { $best }
+    }
+finding-loss =
+    { $metric ->
+        [score] mais { $best } obtient un meilleur score
+       *[time] mais { $best } est plus rapide
+    }
+finding-out-of-time = mais le temps imparti s'est écoulé avant l'analyse suivante
+finding-undecided =
+    { $metric ->
+        [score] mais les scores ne montrent ni victoire, ni égalité, ni défaite
+       *[time] mais les durées ne montrent ni victoire, ni égalité, ni défaite
+    }
+regression-none = Pas de régression : le candidat n'est pas { $worse } que Current de { $margin }.
+regression-found = Une régression : le candidat est { $worse } que Current.
+regression-possible = Une régression de { $margin } ou plus n'a pas été exclue.
+worse-score = moins bon
+worse-time = plus lent
+sample-runs = { $runs } sur { $inputs }
+attempt-shared = , partagée par { $all } candidats
+attempt-risk = Tentative { $attempt }{ $shared } : une fausse victoire a au plus 1 chance sur { $odds }.
+attempt-failed = Tentative { $attempt }.
+no-attempt-risk = Aucune tentative dépensée ; chaque borne est fausse au plus 1 fois sur { $odds }.
+no-attempt-failed = Aucune tentative dépensée.
+isolation-built-in = Exécuté dans l'évaluateur même
+blind-spot = Des types d'entrée représentant moins de { $share } ont pu échapper à l'examen.
+repayment-formation = La formation et la preuve ont pris
+repayment-proof = La preuve a pris
+repayment = { $work } { $spent }, soit un amortissement en { $runs }. Les coûts financiers et humains sont inconnus.
+separation = Vus de l'opérateur, l'évaluateur avait { $evaluator } et le dépositaire { $custodian }.
+failure-invalid-score = a obtenu un score qui n'est pas un nombre fini
+failure-accepted-malformed = a accepté une entrée mal formée
+failure-barred = a donné une sortie erronée lors d'un examen précédent, et reste exclu
+failure-unsteady = a donné deux sorties différentes pour une même charge
+failure-exit-status = s'est terminé avec un code non nul
+failure-signal = a été tué par un signal
+failure-time = a dépassé la limite de durée de { $longest }
+failure-memory = a dépassé la limite de mémoire de { $room }
+failure-output = a dépassé la limite de sortie
+failure-scratch = a rempli son dossier temporaire de { $room }
+failure-processes = a eu plus de { $most } processus et fils d'exécution
+failure-other = a enfreint la condition { $gate }
+failure-by-candidate = le candidat { $phrase }
+failure-rejected = a donné une sortie que le correcteur a rejetée
+failure-not-json = n'a pas donné du JSON
+other-bytes = d'autres octets
+other-lines = d'autres lignes
+other-tokens = d'autres mots
+other-json = un autre JSON
+reference-label = prévu
+failure-wrong-output = a donné { $unit } que { $reference }
+
+## Notes on a doubtful result
+
+note-unconfined = Les programmes ont tourné sans isolation, et ont donc pu lire les charges à l'avance.
+note-not-independent = Cette preuve n'est pas indépendante, et ne fonde aucune permission de production : { $reasons }.
+note-openings = La mission a ouvert l'isolation : { $each }.
+benchmark-empty = Sans --generate ni --corpus, chaque entrée est vide
+benchmark-seed-ignored = Le générateur ignore sa graine ; passez-lui { "{seed}" }, et tirez à partir d'elle
+benchmark-few-generated = Le générateur n'a donné que { $distinct } charges distinctes
+benchmark-few-files = Le corpus n'a que { $files }
+note-benchmark = { $cause }. C'est une mesure sur des entrées connues : elle ne dit rien des autres, et ne permet d'admettre aucune version.
+note-generator-unsteady = Le générateur ne dépend pas que de sa graine : une même graine a donné deux charges. Un auditeur ne peut pas refaire ce tirage.
+note-workloads-ran-out = Les charges distinctes ont été épuisées après { $units }.
+note-start-up = Le démarrage domine : sur une entrée vide, { $slow }. De plus grandes charges montreraient le travail lui-même.
+family-loss = { $comparator } sur { $families }
+family-loss-separator = , et que{ " " }
+note-family-worse = Le candidat est { $worse } que { $losses }.
+note-total-disagrees = La charge typique y gagne, mais le total n'est que de { $total } : quelques longues exécutions gagnent moins, ou perdent.
+dependent-unattested = le vérificateur a été ajouté sans --attestation
+dependent-same-account = lui ou son dépositaire tourne sous le compte de l'opérateur
+dependent-undisclosed = il n'a pas lancé `successor-evaluator disclose`
+opening = { $program } avait { $access }
+opening-network = le réseau
+
+## The workloads and the check
+
+workloads-folder = les fichiers de { $path }
+workloads-corpus = le corpus privé { $name }
+workloads-empty = l'entrée vide
+check-bytes = les mêmes octets
+check-lines = les mêmes lignes, dans tout ordre
+check-json = les mêmes valeurs JSON
+check-tokens = les mêmes mots, et des nombres à { $tolerance } près
+terms-workloads = Charges
+terms-check = Contrôle
+
+## The candidate against a comparator
+
+bounds-total = { " " }; { $total } au total
+bounds-tally = { " " }; meilleur sur { $better_units }, moins bon sur { $worse_units }
+interval-separator = { " " }à{ " " }
+no-interval = sans intervalle
+slowdown = { " " }: il met { $factor } plus de temps
+speed-before-estimate = La vitesse du candidat vaut
+speed-after-estimate = { " " }celle de { $comparator }{ $bounds }{ $aside }.
+score-before-estimate = Le candidat obtient
+score-after-estimate = { " " }face à { $comparator }, en moyenne{ $bounds }.
+
+## Labels in a terminal
+
+colon = { " " }:{ " " }
+note-label = Note :{ " " }
+time-label = Durée
+memory-label = Mémoire
+
+## Formation
+
+round-improved = amélioré
+round-no-better = pas mieux
+round-broken = cassé
+round-unchanged = inchangé
+round-unusable = inutilisable
+round-timed-out = hors délai
+round-supplier-failed = en échec
+round-cut-short = interrompu
+rounds-memory = , avec la mémoire { $memory }
+rounds-caption = Formé en { $rounds } et { $spent }{ $memory }, sur les charges de développement. Ces tours forment la mémoire { $learnt }.
+rounds-abridged = { " " }Seuls figurent les derniers qui ont progressé.
+round-best = le meilleur
+rounds-header = Tour|Issue|Face à Current|Durée
+model-tokens = { $sent } jetons envoyés et { $got } reçus
+model-tokens-unknown = jetons inconnus
+model-use = Modèle `{ $name }` : { $requests }, { $tokens }. Son nom ne fixe pas ses poids.
+trial-no-best = aucun
+trials-header = Paire|Mémoire|Tours|Meilleur|Face à Current|Verdict
+trials-caption = Relève, chaque bras sur de nouvelles charges finales. C'est descriptif, et ne prouve rien sur la mémoire.
+arm-memory = avec
+arm-control = sans
+
+## The HTML page: headings, gates and costs
+
+section-programs = Programmes
+section-pairs = Résultats appariés
+section-memory = Mémoire
+section-gates = Conditions
+section-costs = Coûts
+section-custody = Chaîne de garde
+section-signatures = Qui a signé quoi
+section-doubts = Ce que ces preuves ne montrent pas
+subject-rehearsal = Répétition générale
+subject-comparison = Comparaison
+headline-no-regression = Pas de régression
+headline-win = Le candidat l'emporte
+headline-tie = C'est une égalité
+headline-keep-current = Gardez Current
+headline-beta-better = Beta est meilleur
+headline-undecided = Rien n'est tranché
+headline-fail = Le candidat a échoué
+typical-score = score moyen
+typical-median = médiane
+typical-mean = moyenne
+limit-per-run = { $limit } par exécution
+checked-outputs = chaque sortie
+checked-outputs-and-cases = chaque sortie, et { $edge_cases }
+malformed-built-in = cas intégrés
+malformed-none = aucune entrée mal formée fournie
+limit-output-default = 256 Mio et deux fois l'entrée
+gate-correctness = Exactitude
+gate-rejection = Rejet
+gate-time = Durée
+gate-memory = Mémoire
+gate-output = Taille de sortie
+gate-processes = Processus
+gate-broken = échec
+gate-not-tried = sans épreuve
+gate-held = conforme
+gate-cut-short = interruption
+cost-unknown = inconnu
+cost-break-even = exécutions pour amortir
+cost-proof = preuve
+cost-switching = bascule
+cost-money = argent et relecture
+cost-no-saving = Aucun gain de temps n'est établi : il n'y a donc pas de seuil d'amortissement. Un coût inconnu ne vaut jamais zéro.
+cost-formation = formation
+section-formation = Formation
+
+## The HTML page: charts
+
+forest-score = de score, face à { $comparator }
+forest-speed = la vitesse de { $comparator }
+side-left = gauche
+side-right = droite
+forest-legend = Le point est l'estimation, et la barre son intervalle. La bande est la marge de { $margin } autour de l'égalité. Le mieux est à { $side }.
+pairs-withheld = Le corpus est privé et resservira : le reçu ne donne donc aucun chiffre par cas.
+pairs-scores = Chaque ligne est une charge, avec le score de chaque système.
+pairs-times = Chaque ligne est une charge, avec la durée de chaque système. L'échelle est logarithmique, et le plus rapide est à gauche.
+pairs-no-family = Toutes les charges
+pairs-tally = le candidat bat Current { $wins } fois sur { $all }
+units-caption = Chaque charge, dans l'ordre d'exécution
+units-header = Nº|Famille|{ $names }
+memory-built-in = Pic d'allocation, compté dans une passe non chronométrée.
+memory-mean = Pic de mémoire résidente du plus gros processus, en moyenne sur les cas.
+memory-peak = Pic de mémoire résidente du plus gros processus, toutes charges confondues. Il n'est jamais sous les quelques Mio du processus qui le lance.
+
+## The HTML page: custody, signatures and doubts
+
+step-freeze = L'opérateur a figé les programmes
+step-freeze-detail = Avec la règle et les limites, avant qu'aucune charge ne soit tirée.
+step-commitment = Le dépositaire s'est engagé sur un tirage secret
+step-commitment-counted = Il l'a compté comme tentative { $attempt }.
+step-commitment-uncounted = Il n'a compté aucune tentative.
+step-nonce = L'opérateur a répondu par un aléa
+step-nonce-detail = Chaque graine dépend des deux : aucun n'a choisi le tirage.
+step-closing = Le dépositaire a clos le tirage
+step-closing-detail = Il a consigné le verdict, et { $served }, échauffement compris.
+step-receipt = L'évaluateur a signé son reçu
+step-receipt-detail = Le verdict peut en être recalculé.
+disclosure = Le vérificateur déclare : { $disclosure }
+key-pinned = clé épinglée
+key-not-pinned = non épinglée
+signed = A signé { $records }. `{ $key }`
+fact-request = Requête
+fact-examination = Examen
+fact-host = Machine
+page-unsigned = Cette page n'est pas signée. Vérifiez le résultat lui-même, avec une clé obtenue de l'opérateur :
+verify-command = successor verify result.json --public-key CLÉ
+doubt-inputs = Que le candidat est correct sur toute entrée. { $blind_spot }
+doubt-elsewhere = Le comportement des programmes sur d'autres charges que celles de la mission, ou sur une autre machine.
+doubt-verifier = Que le vérificateur a mesuré honnêtement, et qu'il est aussi indépendant qu'il le dit.
+doubt-operator = Que l'opérateur n'a pas triché. L'évaluateur ou le dépositaire a tourné sous son propre compte.
+doubt-attempts = Qu'aucune tentative n'a été faite ailleurs, ou sous un autre nom de mission.
+doubt-revoked = Qu'elles valent encore. Seul le journal dit si elles ont été révoquées depuis.
+doubt-safety = Que le candidat est sûr, ou peut servir. Il y faut une relecture, une admission, une permission et une bascule.
+doubt-lack = Pour être qualifié, il lui manque { $lack }.
+party-operator = Opérateur
+signed-by-operator = l'aléa, et le résultat qui contient le gel
+party-custodian = Dépositaire
+signed-by-custodian = l'engagement et la clôture
+party-evaluator = Évaluateur
+signed-by-evaluator = le reçu et ses preuves
+
+## A rehearsal
+
+fact-public-key = Clé publique
+rehearsal-title = Répétition générale de streaming-metrics-v1, avec la graine { $seed } et jusqu'à { $events } événements
+fact-result = Résultat
+rehearsal-verify = Vérifiez les signatures et les verdicts, avec une clé obtenue auprès de l'opérateur :
+key-placeholder = CLÉ
+
+## A rehearsal's phases
+
+underwriting-outcome = `{ $course }`. Aucun comparateur de pointe n'était disponible.
+challenge-outcome = { $passed } cas publics réussis sur { $cases }, hostiles ou mal formés.
+phase-underwriting = Engagement
+phase-challenge = Épreuve
+phase-renewal = Relève
+phase-restore = Restauration
+formation-outcome = { $tried } programmes essayés sur { $all }, sous isolation `{ $isolation }`. Prédictions réfutées : { $wrong }.
+renewal-outcome = Essais avec mémoire : { $with }, sans : { $without }. Le descendant n'a ni preuve ni permission.
+permissions-exercised = Current a agi une fois. Son action en attente a ensuite été refusée : GRANT_REVOKED.
+permissions-not-exercised = Non exercées, car l'examen n'a pas prouvé que Current est correct.
+copy-no-authority = La copie n'a aucune autorité
+copy-has-authority = LA COPIE A UNE AUTORITÉ
+copy-agrees = son programme concorde avec Beta
+copy-differs = SON PROGRAMME DIFFÈRE DE BETA
+restore-outcome = { $authority }, et { $agreement }.
+phase-formation = Formation
+phase-permissions = Permissions
+
+## What a candidate lacks to qualify
+
+qualification-no-authority = , et aucune autorité de production.
+lacks-heading = Il manque encore au candidat :
+lack-policy = une politique de désignation signée
+lack-proof = une preuve de l'affirmation `{ $claim }`
+lack-verifiers = { $need } vérificateurs indépendants ; il en a { $have }
+lack-replication = une réplication externe de leurs preuves
+lack-overrun = un historique sans dépassement de budget
+lack-comparators = de telles preuves face à ces comparateurs : { $comparators }
+lack-costs = un chiffre pour ces coûts inconnus : { $costs }
+comparator-incumbent = en place
+comparator-simple = simple
+comparator-specialist = spécialiste
+comparator-general = généraliste
+comparator-human = humain
+comparator-hybrid = hybride
+unknown-money = argent
+unknown-review-time = temps de relecture
+
+## A rehearsal's tables
+
+rehearsal-units-caption = Charges finales, avec la durée d'une passe. La mémoire ci-dessus est le pic d'allocation, compté à part.
+rehearsal-units-header = Famille|Current|Beta|Candidat
+predictions-caption = Formation, sur les charges de développement, face à Current. Les prédictions ont été fixées au préalable.
+prediction-not-tried = non essayé
+prediction-wrong-output = sortie erronée
+prediction-falsified = réfutée
+prediction-held = confirmée
+predictions-header = Programme|Prédit|Mesuré|Prédiction
+rehearsal-trials-header = Paire|Mémoire|Essais|Programme|Face à Current|Verdict
+
+## `successor help`
+
+guide-summary = successor établit si un programme doit en remplacer un autre, sur des charges qu'aucun n'a vues.
+guide-home = --home DIR désigne le dossier privé des clés et du journal. Ne le publiez jamais.
+guide-keys = Conservez clés publiques et points de contrôle à part. Aucune commande n'écrase un fichier.
+guide-json = --json affiche un seul objet JSON. `successor COMMANDE --help` donne toutes les options.
+guide-compare = Examiner votre candidat face au programme en place, sur des charges cachées.
+guide-examples = Écrire quatre missions d'exemple. `new DIR` en crée une à votre nom.
+guide-examine = Examiner un candidat selon une mission. `check` et `try` précèdent, sans coûter de tentative.
+guide-form = Faire améliorer le programme en place par un agent ou un modèle, puis examiner une fois le meilleur essai.
+guide-report = Écrire un résultat sous forme de page autonome.
+guide-serve = Ouvrir la console de l'opérateur sur cette machine.
+guide-status = Afficher ce qui est en service, et l'étape suivante : `admit`, `grant` ou `cutover`.
+guide-demo = Faire une répétition générale du cycle de vie sur la mission intégrée, et écrire sept fichiers.
+guide-run = Exécuter une requête. Avec --resume, terminer une requête interrompue.
+guide-list = Lister les requêtes de ce dossier privé.
+guide-show = Afficher le résultat d'une requête, ou son avancement.
+guide-export = Écrire une autre copie d'un résultat signé. Rien n'est remesuré.
+guide-verify = Vérifier un résultat ou, sans fichier, le journal de ce dossier privé.
+guide-record = Écrire le registre public de garde, pour un auditeur.
+guide-audit = Vérifier un tel registre, sans dossier privé, et afficher sa chronologie.
+guide-pause = Arrêter tout travail à sa prochaine unité, jusqu'à `resume`.
+guide-resume = Lever la pause. Cela ne reprend aucune requête et ne rétablit aucune permission.
+guide-portable = Exporter l'historique public d'une institution, avec le point de contrôle correspondant.
+guide-checkpoint = Écrire l'état actuel du journal, à conserver ailleurs.
+guide-import = Importer un paquet dans un nouveau dossier privé, arrêté, sans preuve ni permission.
+guide-backup = Écrire une copie privée de tout le dossier, clés comprises.
+guide-restore = Recréer un dossier privé, en pause, depuis une sauvegarde.
+guide-doctor = Éprouver le journal, l'isolation et les vérificateurs, et indiquer chaque remède.
+guide-schemas = Écrire les schémas JSON des formats, avec des vecteurs de test.
+guide-init = Créer le dossier privé, et afficher ses clés et les isolations disponibles.
+
+## Next steps
+
+verify-advice = Vérifiez ainsi le résultat signé. Transmettez votre clé par un autre canal que ce dossier :
+wrote-file = Fichier écrit : { $file }.
