@@ -9,6 +9,7 @@
 
 pub mod frame;
 
+mod bug;
 mod channel;
 mod compat;
 mod error;
@@ -19,6 +20,8 @@ mod printer;
 mod socket;
 mod transport;
 
+#[doc(hidden)]
+pub use bug::{Bug, catch_bug};
 pub use channel::{Channel, Client, Server};
 pub use compat::Complaint;
 pub use error::Error;
