@@ -56,8 +56,10 @@ pub fn catch_bug<T>(work: impl FnOnce() -> T) -> Result<T, Bug> {
         panic::set_hook(Box::new(move |panic| {
             let mut catching = catching();
             match panic.location().filter(|_| catching.calls > 0) {
-                Some(location) => (catching.panics)
-                    .push(Bug { message: message(panic.payload()), location: location.to_string() }),
+                Some(location) => (catching.panics).push(Bug {
+                    message: message(panic.payload()),
+                    location: location.to_string(),
+                }),
                 None => print(panic),
             }
         }));

@@ -8,15 +8,16 @@ mod judge;
 use std::fs::File;
 
 use successor_protocol::fault::{Fault, Stop};
-use successor_protocol::mission::{Case, Check, Equality, Limits, Mission};
+use successor_protocol::mission::{Case, Equality, Limits};
 use successor_protocol::program::{Program, Release};
+use successor_protocol::v2::{Check, Mission};
 use successor_protocol::{Digest, PerSystem, Score, System, Unscored};
-
-pub use generator::Generator;
-pub use judge::Judgement;
 
 use crate::sandbox::{Error, Installed, Installer, Invocation, Run, Sandbox};
 use crate::{Spool, equality};
+
+pub use generator::Generator;
+pub use judge::Judgement;
 
 /// The exit status with which a checker rejects an output. Any other failure is the checker's
 /// fault.
@@ -31,7 +32,7 @@ pub type Archives<'a> = &'a dyn Fn(&Digest) -> std::io::Result<File>;
 pub struct InstalledMission<'a> {
     sandbox: Sandbox<'a>,
     installer: Installer<'a>,
-    mission: &'a Mission,
+    mission: Mission,
     systems: PerSystem<Installed>,
     checker: Option<Installed>,
 }
@@ -51,8 +52,9 @@ pub enum CheckOutcome {
 
 impl<'a> InstalledMission<'a> {
     /// Unpacks the programs.
-    pub fn install(
-        mission: &'a Mission,
+    #[doc(hidden)]
+    pub fn new(
+        mission: &Mission,
         systems: &PerSystem<Release>,
         archives: Archives<'_>,
         sandbox: Sandbox<'a>,
@@ -65,8 +67,9 @@ impl<'a> InstalledMission<'a> {
         let checker = match &mission.check {
             Check::Equal(_) => None,
             Check::Program(checker) => Some(install(checker)?),
+            _ => unreachable!("a kind of check cannot be run"),
         };
-        Ok(Self { sandbox, installer, mission, systems, checker })
+        Ok(Self { sandbox, installer, mission: mission.clone(), systems, checker })
     }
 
     /// The systems that take part.
@@ -135,7 +138,7 @@ impl<'a> InstalledMission<'a> {
     fn equality(&self) -> &Equality {
         match &self.mission.check {
             Check::Equal(equality) => equality,
-            Check::Program(_) => &Equality::Bytes,
+            _ => &Equality::Bytes,
         }
     }
 

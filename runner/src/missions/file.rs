@@ -3,42 +3,41 @@
 use std::fmt::Display;
 
 use serde_spanned::Spanned;
-use successor_protocol::mission::{Equality, InvalidTerms, Limits, Mission, validate_terms};
-use successor_protocol::program::Access;
+use successor_protocol::mission::{Equality, InvalidTerms, Limits};
 use successor_protocol::proof::Scope;
-use successor_protocol::rule::{Direction, Rule, Scoring};
+use successor_protocol::rule::{Direction, Scoring};
+use successor_protocol::v2::spec::{CheckSpec, MissionSpec, ProgramSpec, TermsSpec, WorkloadSpec};
+use successor_protocol::v2::{Rule, validate_terms};
 use successor_protocol::{Score, limits};
 
 use super::keys::{self, Key};
 use super::reader::{self, Mistake, Problem};
 use super::values::margin_bps;
-use super::{Checking, Draw, MissionFile, Part, Terms};
 
-impl MissionFile {
-    /// Reads the bytes of a file, which may have a byte order mark and CRLF line ends.
-    pub fn parse(bytes: &[u8]) -> Result<Self, Mistake> {
-        if bytes.len() > limits::MISSION_BYTES {
-            let message = "the file is larger than 1 MiB, which no mission is";
-            return Err(Problem(0, message.into()).locate(b""));
-        }
-        let text = str::from_utf8(bytes).map_err(|error| {
-            let message = "this is not UTF-8; save the file as UTF-8";
-            Problem(error.valid_up_to(), message.into()).locate(bytes)
-        })?;
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        reader::from_str(&text).and_then(mission).map_err(|problem| problem.locate(text.as_bytes()))
+/// Reads the bytes of a file, which may have a byte order mark and CRLF line ends.
+#[doc(hidden)]
+pub fn parse(bytes: &[u8]) -> Result<MissionSpec, Mistake> {
+    if bytes.len() > limits::MISSION_BYTES {
+        let message = "the file is larger than 1 MiB, which no mission is";
+        return Err(Problem(0, message.into()).locate(b""));
     }
+    let text = str::from_utf8(bytes).map_err(|error| {
+        let message = "this is not UTF-8; save the file as UTF-8";
+        Problem(error.valid_up_to(), message.into()).locate(bytes)
+    })?;
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    reader::from_str(&text).and_then(mission).map_err(|problem| problem.locate(text.as_bytes()))
 }
 
-fn mission(top: keys::Top) -> Result<MissionFile, Problem> {
+fn mission(top: keys::Top) -> Result<MissionSpec, Problem> {
     let keys::Top { name, workloads, systems, measure, limits, .. } = top;
     let name =
         value(&name).ok_or_else(|| lacks(&name, "the top of the file", "name = \"dedupe\""))?.0;
     let current = system(&systems.current, "[systems.current]")?;
     let (draw, check) = (draw(&workloads)?, checking(&top.check)?);
     let (rule, run_limits) = (rule(&measure)?, run_limits(&limits)?);
-    if let Draw::Generate(_, families) = &draw {
-        if rule.score.is_some() && matches!(check, Checking::Equal(_)) {
+    if let WorkloadSpec::Generate(_, families) = &draw {
+        if rule.score.is_some() && matches!(check, CheckSpec::Equal(_)) {
             return refuse(
                 &measure.metric,
                 format!("{}; give [check] a `run`", InvalidTerms::NoScorer),
@@ -47,27 +46,21 @@ fn mission(top: keys::Top) -> Result<MissionFile, Problem> {
         validate_terms(&rule, &run_limits, families)
             .or_else(|why| refuse(&workloads.families, why))?;
     }
+    let mut terms = TermsSpec::new(draw, check, rule, run_limits);
+    terms.edge_cases = workloads.edge_cases;
+    terms.malformed = workloads.malformed;
+    terms.valid_for_ms = measure.valid_for.map_or(terms.valid_for_ms, |time| time.0);
     // A candidate has to do Current's job, so by default it gets the same files and access.
-    let inherited = Part { run: String::new(), root: None, ..current.clone() };
-    Ok(MissionFile {
-        goal: top.goal.unwrap_or_else(|| name.to_string()),
-        name,
-        ceiling: top.ceiling.map_or(Scope::Sandbox, |ceiling| ceiling.0),
-        isolation: limits.isolation.map(|level| level.0),
-        terms: Terms {
-            workloads: draw,
-            edge_cases: workloads.edge_cases,
-            malformed: workloads.malformed,
-            check,
-            rule,
-            limits: run_limits,
-            valid_for_ms: measure.valid_for.map_or(Mission::USUAL_VALIDITY_MS, |time| time.0),
-        },
-        samples: workloads.samples,
-        beta: systems.beta.map(|beta| system(&beta, "[systems.beta]")).transpose()?,
-        candidate: part(&systems.candidate, inherited),
-        current,
-    })
+    let mut inherited = current.clone();
+    (inherited.run, inherited.root) = (String::new(), None);
+    let goal = top.goal.unwrap_or_else(|| name.to_string());
+    let ceiling = top.ceiling.map_or(Scope::Sandbox, |ceiling| ceiling.0);
+    let mut spec = MissionSpec::new(name, goal, ceiling, terms, current);
+    spec.isolation = limits.isolation.map(|level| level.0);
+    spec.samples = workloads.samples;
+    spec.beta = systems.beta.map(|beta| system(&beta, "[systems.beta]")).transpose()?;
+    spec.candidate = part(&systems.candidate, inherited);
+    Ok(spec)
 }
 
 fn value<T: Clone>(key: &Key<T>) -> Option<T> {
@@ -83,18 +76,14 @@ fn lacks<T>(key: &Key<T>, table: &str, example: &str) -> Problem {
     Problem(key.span().start, format!("{table} needs a line such as `{example}`"))
 }
 
-/// `default`, with the files and the access that `given` names.
-fn part(given: &keys::FilesAndAccess, default: Part) -> Part {
+/// `spec`, with the files and the access that `given` names.
+fn part(given: &keys::FilesAndAccess, mut spec: ProgramSpec) -> ProgramSpec {
     let variables = value(&given.pass_env).map(|names| names.into_iter().map(|name| name.0));
-    Part {
-        include: value(&given.include).unwrap_or(default.include),
-        exclude: value(&given.exclude).unwrap_or(default.exclude),
-        access: Access {
-            network: value(&given.network).map_or(default.access.network, |flag| flag.0),
-            pass_env: variables.map_or(default.access.pass_env, Iterator::collect),
-        },
-        ..default
-    }
+    spec.include = value(&given.include).unwrap_or(spec.include);
+    spec.exclude = value(&given.exclude).unwrap_or(spec.exclude);
+    spec.access.network = value(&given.network).map_or(spec.access.network, |flag| flag.0);
+    spec.access.pass_env = variables.map_or(spec.access.pass_env, Iterator::collect);
+    spec
 }
 
 /// The program whose command is `run`, if there is one. `name` is that key's name.
@@ -102,14 +91,18 @@ fn command(
     name: &str,
     run: &Key<String>,
     program: &keys::Program,
-) -> Result<Option<Part>, Problem> {
-    fn forbid<T>(key: &Key<T>, stray: &str, name: &str) -> Result<Option<Part>, Problem> {
+) -> Result<Option<ProgramSpec>, Problem> {
+    fn forbid<T>(key: &Key<T>, stray: &str, name: &str) -> Result<Option<ProgramSpec>, Problem> {
         let message = format!("`{stray}` goes with a command; add `{name}`");
         if key.get_ref().is_some() { refuse(key, message) } else { Ok(None) }
     }
     let keys::Program { root, given } = program;
     match value(run) {
-        Some(run) => Ok(Some(part(given, Part { run, root: value(root), ..Part::default() }))),
+        Some(run) => {
+            let mut spec = ProgramSpec::new(run);
+            spec.root = value(root);
+            Ok(Some(part(given, spec)))
+        }
         None => forbid(root, "root", name)
             .and(forbid(&given.include, "include", name))
             .and(forbid(&given.exclude, "exclude", name))
@@ -118,25 +111,28 @@ fn command(
     }
 }
 
-fn system(keys::System { run, program }: &keys::System, table: &str) -> Result<Part, Problem> {
+fn system(
+    keys::System { run, program }: &keys::System,
+    table: &str,
+) -> Result<ProgramSpec, Problem> {
     command("run", run, program)?.ok_or_else(|| lacks(run, table, "run = \"python3 old.py\""))
 }
 
-fn draw(table: &keys::Workloads) -> Result<Draw, Problem> {
+fn draw(table: &keys::Workloads) -> Result<WorkloadSpec, Problem> {
     let families: Vec<_> = table.families.get_ref().iter().map(|family| family.0.clone()).collect();
     match (command("generate", &table.generate, &table.program)?, value(&table.corpus)) {
         (Some(_), Some(_)) => refuse(&table.corpus, "give `generate` or `corpus`, not both"),
         (Some(part), _) if !families.is_empty() && !part.run.contains("{family}") => {
             refuse(&table.generate, "with `families`, this command needs {family}")
         }
-        (Some(part), _) => Ok(Draw::Generate(part, families)),
-        (_, Some(name)) if families.is_empty() => Ok(Draw::Corpus(name.0)),
+        (Some(part), _) => Ok(WorkloadSpec::Generate(part, families)),
+        (_, Some(name)) if families.is_empty() => Ok(WorkloadSpec::Corpus(name.0)),
         (_, Some(_)) => refuse(&table.families, "only a generator has families"),
         _ => Err(lacks(&table.generate, "[workloads]", "generate = \"python3 gen.py {seed}\"")),
     }
 }
 
-fn checking(table: &keys::Check) -> Result<Checking, Problem> {
+fn checking(table: &keys::Check) -> Result<CheckSpec, Problem> {
     let mut equality = value(&table.equal).map_or(Equality::Bytes, |equal| equal.0);
     match (&mut equality, value(&table.tolerance)) {
         (Equality::Tokens { tolerance }, Some(given)) => *tolerance = given.0,
@@ -145,7 +141,7 @@ fn checking(table: &keys::Check) -> Result<Checking, Problem> {
     }
     match (command("run", &table.run, &table.program)?, table.equal.get_ref()) {
         (Some(_), Some(_)) => refuse(&table.equal, "give `equal` or `run`, not both"),
-        (checker, _) => Ok(checker.map_or(Checking::Equal(equality), Checking::Run)),
+        (checker, _) => Ok(checker.map_or(CheckSpec::Equal(equality), CheckSpec::Run)),
     }
 }
 
@@ -160,7 +156,8 @@ fn rule(table: &keys::Measure) -> Result<Rule, Problem> {
         }
         (false, _) => None,
     };
-    let mut rule = Rule { score, ..Rule::default() };
+    let mut rule = Rule::default();
+    rule.score = score;
     let unreadable = |why: &dyn Display| Problem(margin.span().start, format!("`margin`: {why}"));
     match (margin.get_ref(), &mut rule.score) {
         (Some(text), Some(scoring)) if !text.contains('%') => {

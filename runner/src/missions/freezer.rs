@@ -4,11 +4,12 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use successor_protocol::mission::{Case, Check, Mission, Workloads};
+use successor_protocol::mission::{Case, Workloads};
 use successor_protocol::program::{Program, Release};
+use successor_protocol::v2::spec::{CheckSpec, ProgramSpec, TermsSpec, WorkloadSpec};
+use successor_protocol::v2::{Check, Mission};
 use successor_protocol::{Digest, Hasher, System, limits};
 
-use super::{Checking, Draw, Part, Terms};
 use crate::freezing::{Error, Freezer, Purpose, Source};
 
 /// Writes the bytes of one snapshot or case.
@@ -75,10 +76,11 @@ impl<'a> MissionFreezer<'a> {
     }
 
     /// Freezes a system. With a `start`, its command's paths and its root start there.
-    pub fn system(
+    #[doc(hidden)]
+    pub fn freeze_system(
         &self,
         system: System,
-        part: &Part,
+        part: &ProgramSpec,
         start: Option<&Path>,
         blobs: &dyn BlobSink,
     ) -> Result<Release, Unfreezable> {
@@ -87,9 +89,10 @@ impl<'a> MissionFreezer<'a> {
     }
 
     /// Freezes the command that is to edit a candidate whose files are `editable`.
-    pub fn supplier(
+    #[doc(hidden)]
+    pub fn freeze_supplier(
         &self,
-        part: &Part,
+        part: &ProgramSpec,
         editable: &[PathBuf],
         blobs: &dyn BlobSink,
     ) -> Result<Program, Unfreezable> {
@@ -97,27 +100,36 @@ impl<'a> MissionFreezer<'a> {
     }
 
     /// Freezes everything but the systems.
-    pub fn mission(&self, terms: &Terms, blobs: &dyn BlobSink) -> Result<Mission, Unfreezable> {
+    #[doc(hidden)]
+    pub fn freeze_mission(
+        &self,
+        terms: &TermsSpec,
+        blobs: &dyn BlobSink,
+    ) -> Result<Mission, Unfreezable> {
         let tool = |part, purpose, name| {
             self.program(part, purpose, None, &[], blobs).map_err(blame(name))
         };
         let workloads = match &terms.workloads {
-            Draw::Empty => Workloads::Empty,
-            Draw::Folder(path) => Workloads::Folder { path: path.display().to_string() },
-            Draw::Corpus(name) => Workloads::Corpus(name.clone()),
-            Draw::Generate(part, families) => Workloads::Generator {
+            WorkloadSpec::Empty => Workloads::Empty,
+            WorkloadSpec::Folder(path) => Workloads::Folder { path: path.display().to_string() },
+            WorkloadSpec::Corpus(name) => Workloads::Corpus(name.clone()),
+            WorkloadSpec::Generate(part, families) => Workloads::Generator {
                 program: tool(part, Purpose::Generator, "generator")?,
                 families: families.clone(),
             },
+            _ => unreachable!("a source of workloads cannot be frozen"),
         };
         let check = match &terms.check {
-            Checking::Equal(equality) => Check::Equal(equality.clone()),
-            Checking::Run(part) => Check::Program(tool(part, Purpose::Checker, "checker")?),
+            CheckSpec::Equal(equality) => Check::Equal(equality.clone()),
+            CheckSpec::Run(part) => Check::Program(tool(part, Purpose::Checker, "checker")?),
+            _ => unreachable!("a kind of check cannot be frozen"),
         };
         let mut cases = self.cases(&terms.edge_cases, false, blobs).map_err(blame("edge cases"))?;
         cases.extend(self.cases(&terms.malformed, true, blobs).map_err(blame("malformed cases"))?);
-        let Terms { rule, limits, valid_for_ms, .. } = *terms;
-        Ok(Mission { workloads, check, cases, rule, limits, valid_for_ms })
+        let mut mission = Mission::new(workloads, check, terms.rule, terms.limits);
+        mission.cases = cases;
+        mission.valid_for_ms = terms.valid_for_ms;
+        Ok(mission)
     }
 
     /// Freezes the public workloads that match `patterns`.
@@ -131,13 +143,13 @@ impl<'a> MissionFreezer<'a> {
 
     fn program(
         &self,
-        part: &Part,
+        part: &ProgramSpec,
         purpose: Purpose,
         start: Option<&Path>,
         editable: &[PathBuf],
         blobs: &dyn BlobSink,
     ) -> Result<Program, Error> {
-        let Part { run, root, include, exclude, access } = part;
+        let ProgramSpec { run, root, include, exclude, access, .. } = part;
         let draft = self.freezer.draft(&Source {
             command: run,
             purpose,

@@ -1,37 +1,39 @@
 //! A mission as someone other than its operator sees it, to approve it by digest.
 
 use successor_protocol::ledger::Approval;
-use successor_protocol::mission::Mission;
 use successor_protocol::program::{Access, Program, Release};
+use successor_protocol::v2::Mission;
+use successor_protocol::v2::spec::MissionSpec;
 use successor_protocol::{System, canonical};
 
-use super::{BlobSink, MissionFile, MissionFreezer, Unfreezable};
+use super::{BlobSink, MissionFreezer, Unfreezable};
 
 /// A mission's file, frozen with no candidate.
-#[derive(Debug)]
+#[doc(hidden)]
+#[derive(Debug, Clone)]
 #[non_exhaustive]
-pub struct Review {
+pub struct MissionReview {
     /// What the file said.
-    pub file: MissionFile,
+    pub spec: MissionSpec,
     /// The frozen terms.
     pub mission: Mission,
     current: Release,
     beta: Option<Release>,
 }
 
-impl Review {
-    /// Freezes all that `file` names. Nothing is run.
+impl MissionReview {
+    /// Freezes all that `spec` names. Nothing is run.
     pub fn new(
-        file: MissionFile,
+        spec: MissionSpec,
         freezer: &MissionFreezer<'_>,
         blobs: &dyn BlobSink,
     ) -> Result<Self, Unfreezable> {
-        let system = |system, part| freezer.system(system, part, None, blobs);
+        let system = |system, part| freezer.freeze_system(system, part, None, blobs);
         Ok(Self {
-            mission: freezer.mission(&file.terms, blobs)?,
-            current: system(System::Current, &file.current)?,
-            beta: file.beta.as_ref().map(|part| system(System::Beta, part)).transpose()?,
-            file,
+            mission: freezer.freeze_mission(&spec.terms, blobs)?,
+            current: system(System::Current, &spec.current)?,
+            beta: spec.beta.as_ref().map(|part| system(System::Beta, part)).transpose()?,
+            spec,
         })
     }
 
@@ -39,22 +41,23 @@ impl Review {
     pub fn approval(&self) -> Result<Approval, canonical::Error> {
         let beta = self.beta.as_ref().map(Release::digest).transpose()?;
         Ok(Approval {
-            terms: self.mission.approval(&self.file.name, beta, self.candidates())?,
+            terms: self.mission.approval(&self.spec.name, beta, self.candidates())?,
             incumbent: self.current.digest()?,
         })
     }
 
-    /// Each program that the mission runs, with the name of its role.
+    /// Each program that it runs, by the part that it plays.
     pub fn programs(&self) -> impl Iterator<Item = (&'static str, &Program)> {
+        self.comparators().chain(self.mission.tools())
+    }
+
+    pub(crate) fn comparators(&self) -> impl Iterator<Item = (&'static str, &Program)> {
         let systems = [("current", Some(&self.current)), ("beta", self.beta.as_ref())];
-        systems
-            .into_iter()
-            .filter_map(|(part, release)| Some((part, release?.program()?)))
-            .chain(self.mission.tools())
+        systems.into_iter().filter_map(|(part, release)| Some((part, release?.program()?)))
     }
 
     /// What any candidate is given.
     pub fn candidates(&self) -> &Access {
-        &self.file.candidate.access
+        &self.spec.candidate.access
     }
 }
