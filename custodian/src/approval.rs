@@ -5,8 +5,8 @@
 //! by digest.
 
 use serde::{Deserialize, Serialize};
-use successor_protocol::custody::DrawTerms;
 use successor_protocol::ledger::Approval;
+use successor_protocol::v2::DrawTerms;
 use successor_store::Error as StoreError;
 use successor_store::journal::{Row, State};
 

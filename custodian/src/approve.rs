@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use successor_protocol::ledger::Approval;
 use successor_protocol::mission::Workloads;
 use successor_protocol::{Name, limits};
-use successor_runner::missions::{Discard, MissionFile, Mistake, Packer, Review, Unfreezable};
+use successor_runner::missions::{
+    self, Discard, MissionFreezer, MissionReview, Mistake, Unfreezable,
+};
 use successor_store::{Home, private};
 
 use crate::corpora::Corpus;
@@ -32,13 +34,16 @@ impl<E: Into<CommonError>> From<E> for Error {
 }
 
 /// Approves the mission in the file at `path`, with its programs as they are now. Nothing is run.
-pub(crate) fn approve(home: &Home, path: &Path) -> Result<(Review, Approval), Error> {
-    let path = MissionFile::locate(path);
-    let file = MissionFile::parse(&private::read_up_to(&path, limits::MISSION_BYTES)?)
+pub(crate) fn approve(home: &Home, path: &Path) -> Result<(MissionReview, Approval), Error> {
+    let path = missions::locate(path);
+    let spec = missions::parse(&private::read_up_to(&path, limits::MISSION_BYTES)?)
         .map_err(|mistake| Error::Mission(path.clone(), mistake))?;
-    let review =
-        Review::new(file, &Packer::beside(&path, &Home::exists_at, Vec::new())?, &Discard)?;
-    let (name, approval) = (review.file.name.clone(), review.approval()?);
+    let review = MissionReview::new(
+        spec,
+        &MissionFreezer::beside(&path, &Home::exists_at, Vec::new())?,
+        &Discard,
+    )?;
+    let (name, approval) = (review.spec.name.clone(), review.approval()?);
     home.journal::<Ledger>().commit(|transaction| {
         if let Workloads::Corpus(corpus) = &review.mission.workloads {
             transaction

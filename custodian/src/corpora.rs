@@ -5,9 +5,9 @@ use std::fs::{self, File};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use successor_protocol::custody::DrawTerms;
 use successor_protocol::fault::{CorpusFault, Fault};
 use successor_protocol::mission::Workloads;
+use successor_protocol::v2::DrawTerms;
 use successor_protocol::{Digest, Name, canonical};
 use successor_store::journal::{Row, State};
 use successor_store::{Error as StoreError, Home};

@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use successor_protocol::messages::custody::Exhibit;
+use successor_protocol::v2::drawing::FailureFile;
 use successor_protocol::{Id, printable};
 use successor_store::private::{self, NewFile};
 use successor_store::{Error, Home};
@@ -49,11 +49,11 @@ impl FailureFiles {
     }
 
     /// Starts a file for an output that the evaluator sends. Returns the file and its final path.
-    pub(crate) fn incoming(&mut self, kind: Exhibit) -> Result<(NewFile, PathBuf), Error> {
+    pub(crate) fn incoming(&mut self, kind: FailureFile) -> Result<(NewFile, PathBuf), Error> {
         let name = match kind {
-            Exhibit::Output(system) => format!("{system}.stdout"),
-            Exhibit::Checker(system) => format!("checker-on-{system}.txt"),
-            Exhibit::Errors { system, stop } => {
+            FailureFile::Output(system) => format!("{system}.stdout"),
+            FailureFile::Checker(system) => format!("checker-on-{system}.txt"),
+            FailureFile::Errors { system, stop } => {
                 self.notes.extend(stop.map(|stop| format!("{system} {stop}.")));
                 format!("{system}.stderr")
             }

@@ -1,8 +1,8 @@
 //! Candidates that were registered together, and share one attempt.
 
 use serde::{Deserialize, Serialize};
-use successor_protocol::custody::DrawTerms;
 use successor_protocol::fault::{Fault, Objection, Party};
+use successor_protocol::v2::{DrawTerms, RuleNumber};
 use successor_protocol::{Digest, Id};
 use successor_store::Error as StoreError;
 use successor_store::journal::{Row, State};
@@ -13,6 +13,8 @@ use crate::error::CommonError;
 #[serde(deny_unknown_fields)]
 struct Group {
     attempt: u32,
+    /// The rule that judges every member.
+    rule: RuleNumber,
     /// The digest of the terms that the members have in common.
     common: Digest,
     /// The candidates that have had their draw.
@@ -31,6 +33,7 @@ pub(crate) fn attempt(state: &State<'_>, terms: &DrawTerms) -> Result<Option<u32
     match state.get::<Group>(&group.id)? {
         Some(known)
             if known.common != terms.common()?
+                || known.rule != terms.rule_number()
                 || known.drawn_for.contains(&terms.releases.candidate) =>
         {
             Err(Fault::Declined(Party::Custodian, Objection::Group).into())
@@ -48,5 +51,8 @@ pub(crate) fn count(
     let mut drawn_for =
         state.get::<Group>(&group.id)?.map(|known| known.drawn_for).unwrap_or_default();
     drawn_for.push(terms.releases.candidate);
-    state.put(&group.id, &Group { attempt, common: terms.common()?, drawn_for })
+    state.put(
+        &group.id,
+        &Group { attempt, rule: terms.rule_number(), common: terms.common()?, drawn_for },
+    )
 }

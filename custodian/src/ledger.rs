@@ -1,17 +1,18 @@
 //! The custodian's journal: every draw, how it ended, and every reveal.
 
 use serde::{Deserialize, Serialize};
-use successor_protocol::custody::DrawTerms;
 use successor_protocol::fault::Fault;
-use successor_protocol::ledger::{self, Approval, Ending};
+use successor_protocol::ledger::Approval;
 use successor_protocol::receipt::{Cause, Failure};
 use successor_protocol::rule::Expectation;
+use successor_protocol::v2::DrawTerms;
+use successor_protocol::v2::ledger::{self, Ending};
 use successor_protocol::{Digest, Id, System};
-use successor_store::journal::{Entry, Machine, Row, State};
+use successor_store::journal::{Entry, HOME_VERSION, Machine, Row, State};
 
 use crate::corpora::{self, Change, Corpus};
 use crate::error::CommonError;
-use crate::{approval, groups};
+use crate::{approval, groups, latest_rule};
 
 pub(crate) struct Ledger;
 
@@ -80,6 +81,8 @@ fn bar_key(terms: &DrawTerms) -> Result<Digest, successor_store::Error> {
 impl Machine for Ledger {
     type Event = Event;
 
+    const VERSION: u64 = HOME_VERSION;
+
     fn apply(state: &mut State<'_>, entry: &Entry<Event>) -> Result<(), successor_store::Error> {
         match &entry.event {
             Event::Committed { terms, commitment } => {
@@ -92,6 +95,7 @@ impl Machine for Ledger {
                     )?;
                     groups::count(state, terms, attempt)?;
                 }
+                latest_rule::record(state, terms)?;
                 state.put(&terms.request_id, &LastOfRequest(terms.examination_id))?;
                 let is_drawn = commitment.unverified().barred_by.is_none();
                 // A candidate under approved terms may win, so approve it as Current too.
@@ -119,6 +123,7 @@ impl Machine for Ledger {
             Event::Revealed { .. } => Ok(()),
             Event::Approved { approval, .. } => approval::store(state, *approval),
             Event::Corpus { name, change } => change.apply(state, name),
+            _ => unreachable!("the ledger has no rule for one of its events"),
         }
     }
 }

@@ -4,8 +4,8 @@
 //! executable `successor-custodian`.
 //!
 //! Each module imports only from those before it: `error`, `duplicates`, `folder`, `groups`,
-//! `approval`, `corpora`, `ledger`, `source`, `failure_files`, `service`, `listen`, `reveal`,
-//! `curation`, `approve`, `cli`.
+//! `latest_rule`, `approval`, `corpora`, `ledger`, `source`, `failure_files`, `draw`, `service`,
+//! `listen`, `reveal`, `curation`, `approve`, `cli`.
 
 #![forbid(unsafe_code)]
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
@@ -15,11 +15,13 @@ mod approve;
 mod cli;
 mod corpora;
 mod curation;
+mod draw;
 mod duplicates;
 mod error;
 mod failure_files;
 mod folder;
 mod groups;
+mod latest_rule;
 mod ledger;
 mod listen;
 mod reveal;

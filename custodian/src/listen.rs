@@ -9,7 +9,7 @@ use nix::unistd::{Pid, User};
 use successor_ipc::{Caller, Interrupt, Listener, Server};
 use successor_protocol::fault::{Fault, Objection, Party};
 use successor_protocol::limits;
-use successor_protocol::messages::custody::{Custody, Reply};
+use successor_protocol::v2::drawing::{Custody, Reply};
 use successor_store::Error as StoreError;
 
 /// Parses a user's name or number.

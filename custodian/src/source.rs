@@ -5,14 +5,14 @@ use std::io::{self, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use successor_ipc::Interrupt;
-use successor_protocol::custody::DrawTerms;
 use successor_protocol::fault::{Fault, Stop};
 use successor_protocol::mission::Workloads;
+use successor_protocol::v2::DrawTerms;
 use successor_protocol::{Digest, Name};
-use successor_runner::contest::Generator;
+use successor_runner::judging::Generator;
 use successor_runner::sandbox::Sandbox;
 use successor_runner::seeds::{Seeds, in_turn};
-use successor_runner::{Spool, Workspace, metrics, redaction};
+use successor_runner::{Spool, Workspace, builtin, redaction};
 use successor_store::Blobs;
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -159,10 +159,10 @@ impl<'a> Source<'a> {
 }
 
 fn built_in(max_events: u32, seeds: &Seeds, index: u32) -> Workload {
-    let (family, events) = metrics::schedule(max_events, index);
+    let (family, events) = builtin::schedule(max_events, index);
     let seed = seeds.seed(index);
     let origin = format!("{events} events of family {}, seed {seed}", family.name());
-    let content = Content::Generated(metrics::generate(&seed, family, events));
+    let content = Content::Generated(builtin::generate(&seed, family, events));
     Workload { family: Some(family.name()), ..Workload::plain(origin, content) }
 }
 

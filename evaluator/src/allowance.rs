@@ -4,8 +4,9 @@ use std::cell::OnceCell;
 use std::time::{Duration, Instant};
 
 use successor_protocol::fault::{Fault, Objection, Party};
-use successor_protocol::freeze::{Freeze, Isolation};
+use successor_protocol::freeze::Isolation;
 use successor_protocol::rule::Verdict;
+use successor_protocol::v2::Freeze;
 use successor_runner::sandbox;
 use successor_store::Home;
 use successor_store::journal::State;

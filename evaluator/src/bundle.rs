@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use successor_protocol::envelope::Envelope;
-use successor_protocol::examination::{Examination, Mismatch};
-use successor_protocol::freeze::Freeze;
+use successor_protocol::examination::Mismatch;
+use successor_protocol::v2::{Examination, Freeze};
 use successor_protocol::{Digest, canonical};
 use successor_store::{Blobs, private};
 
@@ -43,7 +43,12 @@ impl Bundle {
                 canonical::from_value(&first["receipt"])?,
             )
         };
-        open(private::read_json(&path)?).map_err(|cause| Error::NotAuthentic(path, cause))
+        open(private::read_json(&path)?).map_err(|mismatch| match mismatch {
+            Mismatch::Encoding(cause) if cause.is_newer() => {
+                successor_store::Error::Malformed { path, cause }.into()
+            }
+            mismatch => Error::NotAuthentic(path, mismatch),
+        })
     }
 
     /// The bundle's blobs, after checking that each one that `freeze` names matches its digest.

@@ -4,12 +4,12 @@ use std::fs::File;
 use std::io::{self, Read};
 
 use successor_protocol::fault::Stop;
-use successor_protocol::freeze::Freeze;
-use successor_protocol::messages::custody::Exhibit;
-use successor_protocol::mission::{Case, Limits, Mission};
-use successor_protocol::receipt::{Failure, Unit};
+use successor_protocol::mission::{Case, Limits};
+use successor_protocol::receipt::Failure;
+use successor_protocol::v2::drawing::FailureFile;
+use successor_protocol::v2::{Freeze, Mission, Unit};
 use successor_protocol::{PerSystem, limits};
-use successor_runner::contest::{Contest, Judgement};
+use successor_runner::judging::{InstalledMission, Judgement};
 use successor_runner::sandbox::Sandbox;
 use successor_runner::{Spool, Workspace, redaction};
 use successor_store::Blobs;
@@ -24,7 +24,7 @@ const START_UP_RUNS: usize = 3;
 const EXCERPT_BYTES: u64 = 1 << 20;
 
 pub(crate) struct Commands<'a> {
-    contest: Contest<'a>,
+    installed: InstalledMission<'a>,
     mission: &'a Mission,
     workspace: &'a Workspace,
     blobs: Blobs,
@@ -37,9 +37,10 @@ impl<'a> Commands<'a> {
         sandbox: Sandbox<'a>,
     ) -> Result<Self, CommonError> {
         let archives = |snapshot: &_| File::open(blobs.path(snapshot));
-        let contest = Contest::install(&freeze.mission, &freeze.systems, &archives, sandbox)?;
+        let installed =
+            InstalledMission::new(&freeze.mission, &freeze.systems, &archives, sandbox)?;
         Ok(Self {
-            contest,
+            installed,
             mission: &freeze.mission,
             workspace: sandbox.workspace,
             blobs: blobs.clone(),
@@ -49,7 +50,7 @@ impl<'a> Commands<'a> {
     fn judge_case(&self, case: &Case) -> Result<Judgement, CommonError> {
         let input = self.workspace.spool()?;
         io::copy(&mut self.blobs.open(&case.content)?.0, &mut input.rewound()?)?;
-        Ok(self.contest.try_case(case, &input)?)
+        Ok(self.installed.try_case(case, &input)?)
     }
 
     /// Gives the custodian everything that the programs wrote. The operator gets none of it.
@@ -58,7 +59,7 @@ impl<'a> Commands<'a> {
         judgement: &Judgement,
         custodian: &mut Custodian,
     ) -> Result<(), CommonError> {
-        let secrets: Vec<_> = self.contest.secrets().collect();
+        let secrets: Vec<_> = self.installed.secrets().collect();
         let excerpt = |spool: &Spool, most: u64| -> Result<_, CommonError> {
             Ok(spool.reopened()?.take(spool.size()?.min(most)))
         };
@@ -69,8 +70,11 @@ impl<'a> Commands<'a> {
         for (system, run) in judgement.runs.iter() {
             let most = if run.stop == Some(Stop::Output) { EXCERPT_BYTES } else { u64::MAX };
             for (kind, mut content) in [
-                (Exhibit::Output(system), excerpt(&run.stdout, most)?),
-                (Exhibit::Errors { system, stop: run.stop }, excerpt(&run.stderr, EXCERPT_BYTES)?),
+                (FailureFile::Output(system), excerpt(&run.stdout, most)?),
+                (
+                    FailureFile::Errors { system, stop: run.stop },
+                    excerpt(&run.stderr, EXCERPT_BYTES)?,
+                ),
             ] {
                 let size = content.limit();
                 send(kind, &mut content, size)?;
@@ -80,7 +84,7 @@ impl<'a> Commands<'a> {
             let (stdout, stderr) =
                 (excerpt(&run.stdout, EXCERPT_BYTES)?, excerpt(&run.stderr, EXCERPT_BYTES)?);
             let size = stdout.limit() + stderr.limit();
-            send(Exhibit::Checker(*system), &mut stdout.chain(stderr), size)?;
+            send(FailureFile::Checker(*system), &mut stdout.chain(stderr), size)?;
         }
         Ok(())
     }
@@ -102,13 +106,14 @@ impl Systems for Commands<'_> {
             return Ok(UnitOutcome::Exhausted);
         };
         let label = custodian.label(&workload, self.workspace)?;
-        let runs = workload.in_drawn_order(&self.contest.systems(), |system| {
-            Ok(self.contest.run(*system, &input)?)
+        let runs = workload.in_drawn_order(&self.installed.systems(), |system| {
+            Ok(self.installed.run(*system, &input)?)
         })?;
-        let judgement = self.contest.judge(&input, label.as_ref(), runs)?;
+        let judgement = self.installed.judge(&input, label.as_ref(), runs)?;
         if judgement.is_clean() {
-            let unit = workload.into_unit(judgement.runs.map(|_, run| run.usage));
-            return Ok(UnitOutcome::Passed(Unit { scores: judgement.scores, ..unit }));
+            let mut unit = workload.into_unit(judgement.runs.map(|_, run| run.usage.into()));
+            unit.scores = judgement.scores;
+            return Ok(UnitOutcome::Passed(unit));
         }
         self.send_failure_files(&judgement, custodian)?;
         judgement
@@ -117,8 +122,9 @@ impl Systems for Commands<'_> {
     }
 
     fn recheck(&self, input: &Spool, label: Option<&Spool>) -> Result<Rechecked, CommonError> {
-        let runs = self.contest.systems().try_map(|system, _| self.contest.run(system, input))?;
-        let judgement = self.contest.judge(input, label, runs)?;
+        let runs =
+            self.installed.systems().try_map(|system, _| self.installed.run(system, input))?;
+        let judgement = self.installed.judge(input, label, runs)?;
         judgement
             .fault
             .map_or(Ok((judgement.failures, judgement.scores)), |fault| Err(fault.into()))
@@ -128,13 +134,14 @@ impl Systems for Commands<'_> {
     /// after the units, with a time limit of about twice the quickest unit.
     fn start_up_times(&self, units: &[Unit]) -> Result<PerSystem<Option<u64>>, CommonError> {
         let (empty, limits) = (self.workspace.spool()?, self.mission.limits);
-        self.contest.systems().try_map(|system, _| {
+        self.installed.systems().try_map(|system, _| {
             let times = units.iter().filter_map(|unit| Some(unit.runs.get(system)?.wall_ns));
             let Some(quickest_ns) = times.min() else { return Ok(None) };
             let time_ms = limits.time_ms.min(2 * quickest_ns / 1_000_000 + 50);
             let mut least = u64::MAX;
             for _ in 0..START_UP_RUNS {
-                let run = self.contest.run_within(system, &empty, &Limits { time_ms, ..limits })?;
+                let run =
+                    self.installed.run_within(system, &empty, &Limits { time_ms, ..limits })?;
                 if !matches!(run.stop, None | Some(Stop::Status(_))) {
                     return Ok(None);
                 }
@@ -150,6 +157,6 @@ impl Systems for Commands<'_> {
     }
 
     fn confirm_unchanged(&self) -> Result<(), CommonError> {
-        Ok(self.contest.confirm_unchanged()?)
+        Ok(self.installed.confirm_unchanged()?)
     }
 }

@@ -1,64 +1,36 @@
 //! The evaluator's side of the conversation with the custodian.
 
 use std::collections::BTreeMap;
-use std::io::{self, Read, Write};
-use std::path::PathBuf;
-use std::process::Command;
+use std::io::{Read, Write};
 use std::time::Duration;
 
-use successor_ipc::{Interrupt, LauncherStderr, Peer};
-use successor_protocol::custody::{Closing, Commitment, DrawTerms, Nonce, commit_to_workload};
+use successor_ipc::Peer;
+use successor_protocol::custody::{Nonce, commit_to_workload};
 use successor_protocol::fault::{Breach, Fault, Party};
-use successor_protocol::messages::custody::{Custody, Exhibit, Reply, Request};
 use successor_protocol::mission::Workloads;
-use successor_protocol::receipt::{Failure, Unit, Usage};
+use successor_protocol::receipt::Failure;
 use successor_protocol::rule::Verdict;
 use successor_protocol::separation::Seat;
+use successor_protocol::v2::drawing::{Custody, FailureFile, Reply, Request};
+use successor_protocol::v2::{Closing, Commitment, DrawTerms, Format, Unit, Usage};
 use successor_protocol::{Digest, Name, PerSystem, PublicKey, Signed, System, Verified, limits};
 use successor_runner::{Spool, Workspace};
-use successor_store::{Blobs, Home};
+use successor_store::Blobs;
 
 use crate::error::CommonError;
-use crate::log::{Log, ONLY_ROW, RemoteCustodian, Route};
 
 pub(crate) const FOREIGN: Fault = Fault::PeerFailed(Party::Custodian, Breach::Foreign);
-const MISSING: Fault = Fault::PeerFailed(Party::Custodian, Breach::Missing);
+
 const OUT_OF_TURN: Fault = Fault::PeerFailed(Party::Custodian, Breach::OutOfTurn);
 /// The custodian says nothing while it flushes a failure file, which can run to gigabytes.
 const FAILURE_FILE_TIMEOUT: Duration = Duration::from_secs(600);
 
-/// Why the custodian was not reached.
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum ConnectError {
-    #[error(transparent)]
-    Common(CommonError),
-    #[error("{fault}: {}: {cause}", socket.display(), fault = MISSING)]
-    NotListening { socket: PathBuf, cause: io::Error },
-    /// `detail` is what the launcher said, if anything.
-    #[error("{fault}{}{detail}", if detail.is_empty() { "" } else { ": " })]
-    NoGreeting { fault: Fault, detail: String },
-}
-
-impl<E: Into<CommonError>> From<E> for ConnectError {
-    fn from(error: E) -> Self {
-        Self::Common(error.into())
-    }
-}
-
-impl ConnectError {
-    /// The fixed code that the operator is told. Paths and the launcher's words are left out.
-    pub(crate) fn fault(&self) -> Fault {
-        match self {
-            Self::Common(error) => error.fault(),
-            Self::NotListening { .. } => MISSING,
-            Self::NoGreeting { fault, .. } => *fault,
-        }
-    }
-}
-
 pub(crate) struct Custodian {
     peer: Peer<Custody>,
+    pub(crate) key: PublicKey,
     pub(crate) seat: Seat,
+    /// The latest protocol that both sides speak.
+    pub(crate) protocol: Format,
 }
 
 /// What the custodian says about a workload that has arrived whole, before any clock starts.
@@ -90,7 +62,9 @@ impl Workload {
     }
 
     pub(crate) fn into_unit(self, runs: PerSystem<Usage>) -> Unit {
-        Unit { workload: self.commitment, family: self.family, runs, scores: None }
+        let mut unit = Unit::new(self.commitment, runs);
+        unit.family = self.family;
+        unit
     }
 }
 
@@ -99,61 +73,23 @@ fn fault(error: successor_ipc::Error) -> Fault {
 }
 
 impl Custodian {
-    /// Connects to the custodian that the verifier has set, or else starts one as a child. Returns
-    /// the custodian and its key.
-    pub(crate) fn of(
-        home: &Home,
-        interrupt: &Interrupt,
-    ) -> Result<(Self, PublicKey), ConnectError> {
-        if !home.is_nested()
-            && let Some(remote) =
-                home.journal::<Log>().read(|state| state.get::<RemoteCustodian>(ONLY_ROW))?
-        {
-            return Ok((Self::reach(&remote, interrupt)?, remote.public_key));
-        }
-        let mut command = Self::own_command(home)?;
-        command.args(["--stdio", successor_ipc::FOR_OWNER]);
-        Ok(Self::greet(Peer::spawn(command, interrupt).map_err(|_| MISSING)?)?)
-    }
-
-    /// The command, up to `--home`, for the custodian that belongs to this evaluator's owner.
-    pub(crate) fn own_command(home: &Home) -> io::Result<Command> {
-        let mut command = Command::new(successor_ipc::sibling("successor-custodian")?);
-        // Under one account, the operator's home holds the evaluator's and the custodian's.
-        let holder = home.path().parent().filter(|_| home.is_nested()).unwrap_or(home.path());
-        command.arg("--home").arg(holder);
-        Ok(command)
-    }
-
-    pub(crate) fn reach(
-        remote: &RemoteCustodian,
-        interrupt: &Interrupt,
-    ) -> Result<Self, ConnectError> {
-        let unreached = |fault, detail| ConnectError::NoGreeting { fault, detail };
-        let (peer, stderr) = match &remote.route {
-            Route::Socket(path) => {
-                let explain = |cause| ConnectError::NotListening { socket: path.clone(), cause };
-                (Peer::connect(path, interrupt).map_err(explain)?, None)
-            }
-            Route::Via(via) => Peer::launch(via, interrupt)
-                .map(|(peer, stderr)| (peer, Some(stderr)))
-                .map_err(|error| unreached(MISSING, error.to_string()))?,
-        };
-        match Self::greet(peer) {
-            Ok((custodian, key)) if key == remote.public_key => Ok(custodian),
-            Ok(_) => Err(Fault::PeerFailed(Party::Custodian, Breach::Stranger).into()),
-            Err(fault) => {
-                Err(unreached(fault, stderr.map(LauncherStderr::text).unwrap_or_default()))
-            }
-        }
-    }
-
-    fn greet(mut peer: Peer<Custody>) -> Result<(Self, PublicKey), Fault> {
+    /// Receives the custodian's `hello`.
+    pub(crate) fn greet(mut peer: Peer<Custody>) -> Result<Self, Fault> {
         match peer.receive().map_err(fault)? {
-            Reply::Hello { public_key, seat, .. } => Ok((Self { peer, seat }, public_key)),
+            Reply::Hello { public_key: key, seat, .. } => {
+                Ok(Self { peer, key, seat, protocol: Format::One })
+            }
             Reply::Fault(fault) => Err(fault),
             _ => Err(OUT_OF_TURN),
         }
+    }
+
+    /// Agrees on the latest protocol that both sides speak.
+    pub(crate) fn upgrade(&mut self) -> Result<(), Fault> {
+        self.send(&Request::Upgrade(Format::LATEST.into()))?;
+        let Reply::Upgraded(protocol) = self.reply()? else { return Err(OUT_OF_TURN) };
+        self.protocol = protocol;
+        Ok(())
     }
 
     pub(crate) fn ledger(&mut self, sink: impl Write) -> Result<(), CommonError> {
@@ -226,7 +162,7 @@ impl Custodian {
     /// Sends a file of `size` bytes for the custodian to keep until a reveal.
     pub(crate) fn send_failure_file(
         &mut self,
-        kind: Exhibit,
+        kind: FailureFile,
         content: impl Read,
         size: u64,
     ) -> Result<(), Fault> {
@@ -250,7 +186,8 @@ impl Custodian {
     /// Tells the custodian why there is no verdict, and waits until it has logged that.
     pub(crate) fn abort(&mut self, cause: Fault) {
         let is_listening = !matches!(cause, Fault::PeerFailed(Party::Custodian, _));
-        if is_listening && self.peer.send(&Request::Abort(cause)).is_ok() {
+        if is_listening && self.peer.send(&Request::Abort(cause.in_protocol(self.protocol))).is_ok()
+        {
             // Nothing may follow an abort, so this returns when the custodian closes the channel.
             let _ = self.peer.receive();
         }

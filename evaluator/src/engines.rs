@@ -3,12 +3,12 @@
 use std::io;
 
 use successor_protocol::fault::Fault;
-use successor_protocol::freeze::Freeze;
-use successor_protocol::messages::custody::Exhibit;
 use successor_protocol::mission::Limits;
-use successor_protocol::receipt::{Cause, Failure, Unit, Usage};
+use successor_protocol::receipt::{Cause, Failure};
+use successor_protocol::v2::drawing::FailureFile;
+use successor_protocol::v2::{Freeze, Unit, Usage};
 use successor_protocol::{PerSystem, System};
-use successor_runner::metrics::{self, Aggregate, Case, Event, Rejected, Row};
+use successor_runner::builtin::{self, Aggregate, Case, Event, Rejected, Row};
 use successor_runner::{Spool, allocation};
 
 use crate::custodian::{Custodian, FOREIGN};
@@ -33,9 +33,9 @@ struct Run<'a> {
 impl Engines {
     pub(crate) fn of(freeze: &Freeze) -> Result<Self, Fault> {
         let systems = freeze.systems.try_map(|_, release| {
-            release.engine().map(metrics::aggregate).ok_or(Fault::InvalidFreeze)
+            release.engine().map(builtin::aggregate).ok_or(Fault::InvalidFreeze)
         })?;
-        Ok(Self { systems, cases: metrics::small_cases(), limits: freeze.mission.limits })
+        Ok(Self { systems, cases: builtin::small_cases(), limits: freeze.mission.limits })
     }
 
     fn failures(&self, runs: &PerSystem<Run<'_>>) -> Vec<Failure> {
@@ -56,8 +56,10 @@ impl Engines {
 fn run_engine<'a>(engine: Aggregate, events: &'a [Event<'a>]) -> Result<Run<'a>, CommonError> {
     let (rows, peak_bytes) = allocation::peak_bytes(|| engine(events))
         .ok_or_else(|| io::Error::from(io::ErrorKind::Unsupported))?;
-    let metrics::Timing { wall_ns, cpu_ns } = metrics::time(engine, events);
-    Ok(Run { rows, usage: Usage { wall_ns, cpu_ns, peak_bytes } })
+    let builtin::Timing { wall_ns, cpu_ns } = builtin::time(engine, events);
+    let mut usage = Usage::default();
+    (usage.wall_ns, usage.cpu_ns, usage.peak_bytes) = (wall_ns, cpu_ns, peak_bytes);
+    Ok(Run { rows, usage })
 }
 
 fn send_output(
@@ -67,7 +69,7 @@ fn send_output(
 ) -> Result<(), CommonError> {
     let output = serde_json::to_vec(&run.rows.as_ref().ok()).map_err(io::Error::from)?;
     Ok(custodian.send_failure_file(
-        Exhibit::Output(system),
+        FailureFile::Output(system),
         output.as_slice(),
         output.len() as u64,
     )?)
@@ -90,7 +92,7 @@ impl Systems for Engines {
         let Some(workload) = custodian.draw(&mut input, WORKLOAD_BYTES)? else {
             return Ok(UnitOutcome::Exhausted);
         };
-        let events = metrics::read(&input).map_err(|_| FOREIGN)?;
+        let events = builtin::read(&input).map_err(|_| FOREIGN)?;
         let runs = workload.in_drawn_order(&self.systems, |&engine| run_engine(engine, &events))?;
         let failures = self.failures(&runs);
         if failures.is_empty() {
@@ -102,7 +104,7 @@ impl Systems for Engines {
 
     fn recheck(&self, input: &Spool, _: Option<&Spool>) -> Result<Rechecked, CommonError> {
         let input = io::read_to_string(input.reopened()?)?;
-        let events = metrics::read(input.as_bytes()).map_err(|_| FOREIGN)?;
+        let events = builtin::read(input.as_bytes()).map_err(|_| FOREIGN)?;
         Ok((self.failures(&self.systems.try_map(|_, &engine| run_engine(engine, &events))?), None))
     }
 
@@ -117,8 +119,9 @@ mod tests {
     use std::hint::black_box;
 
     use successor_protocol::Digest;
-    use successor_protocol::metrics::{Engine, Family, mission};
+    use successor_protocol::builtin::{Engine, Family};
     use successor_protocol::rule::Expectation;
+    use successor_protocol::v2::Mission;
 
     use super::*;
 
@@ -128,22 +131,22 @@ mod tests {
     type Rows<'a> = Result<Vec<Row<'a>>, Rejected>;
 
     fn honest<'a>(events: &'a [Event<'a>]) -> Rows<'a> {
-        metrics::aggregate(Engine::Beta)(events)
+        builtin::aggregate(Engine::Beta)(events)
     }
 
     fn against(candidate: Aggregate) -> Engines {
-        let current = metrics::aggregate(Engine::Current);
-        let limits = mission(64, Expectation::Advantage).limits;
+        let current = builtin::aggregate(Engine::Current);
+        let limits = Mission::built_in(64, Expectation::Advantage).limits;
         Engines {
             systems: PerSystem { current, beta: None, candidate },
-            cases: metrics::small_cases(),
+            cases: builtin::small_cases(),
             limits,
         }
     }
 
     fn causes(engines: &Engines) -> Vec<(System, Cause)> {
-        let input = metrics::generate(&Digest::from_bytes([1; 32]), Family::Few, 2500);
-        let events = metrics::read(&input).unwrap();
+        let input = builtin::generate(&Digest::from_bytes([1; 32]), Family::Few, 2500);
+        let events = builtin::read(&input).unwrap();
         let runs = engines.systems.map(|_, &engine| run_engine(engine, &events).unwrap());
         engines.failures(&runs).into_iter().map(|failure| (failure.system, failure.cause)).collect()
     }

@@ -5,6 +5,7 @@ use std::io;
 use successor_protocol::canonical;
 use successor_protocol::fault::{Fault, Party};
 use successor_runner::sandbox;
+use successor_store::Error as StoreError;
 
 /// A fault with a fixed code, or a failure of the evaluator's storage.
 #[derive(Debug, thiserror::Error)]
@@ -12,7 +13,7 @@ pub(crate) enum CommonError {
     #[error(transparent)]
     Fault(#[from] Fault),
     #[error(transparent)]
-    Store(#[from] successor_store::Error),
+    Store(#[from] StoreError),
 }
 
 impl CommonError {
@@ -20,6 +21,11 @@ impl CommonError {
     pub(crate) fn fault(&self) -> Fault {
         match self {
             Self::Fault(fault) => *fault,
+            // Every value that is encoded was checked first, so this failure is no fault of the home.
+            Self::Store(StoreError::Encoding(_)) => Fault::InternalError(Party::Evaluator),
+            Self::Store(StoreError::Malformed { cause, .. }) if cause.is_newer() => {
+                Fault::NewerVersion(Party::Evaluator)
+            }
             Self::Store(error) => error.fault(Party::Evaluator),
         }
     }

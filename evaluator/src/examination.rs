@@ -2,16 +2,14 @@
 
 use std::time::Instant;
 
-use successor_protocol::custody::{Commitment, Nonce};
-use successor_protocol::examination::Examination;
+use successor_protocol::custody::Nonce;
 use successor_protocol::fault::{Breach, Fault, Party};
-use successor_protocol::freeze::Freeze;
-use successor_protocol::messages::evaluation::Progress;
 use successor_protocol::mission::Workloads;
 use successor_protocol::proof::Disclosure;
-use successor_protocol::receipt::{Measurements, Receipt};
 use successor_protocol::separation::Separation;
-use successor_protocol::{Digest, Signed, Verified, Version, rule};
+use successor_protocol::v2::evaluation::Progress;
+use successor_protocol::v2::{Commitment, Examination, Freeze, Measurements, Receipt};
+use successor_protocol::{Digest, Signed, Verified};
 use successor_runner::host;
 use successor_runner::sandbox::Sandbox;
 use successor_store::{Blobs, Home};
@@ -90,7 +88,7 @@ impl Examiner<'_> {
         custodian.answer(&nonce)?;
 
         let draw = Draw { commitment, nonce, started: Instant::now() };
-        let mut measuring = Measuring::begin(&*systems, &self.freeze.mission, &draw.commitment);
+        let mut measuring = Measuring::begin(&*systems, self.freeze, &draw.commitment);
         while !measuring.is_over() {
             client.proceed(measuring.progress())?;
             client.working(measuring.progress(), || measuring.step(custodian))?;
@@ -118,29 +116,29 @@ impl Examiner<'_> {
 
         // The rule refuses the measurements only if the custodian stopped serving workloads before
         // the first look.
-        let assessment = rule::assess(&mission.rule, draw.commitment.attempt, &measurements)
+        let assessment = self
+            .freeze
+            .rule_number()
+            .assess(&mission.rule, draw.commitment.attempt, &measurements)
             .map_err(|_| custodian::FOREIGN)?;
         if mission.is_private() {
             measurements.withhold();
         }
         let separation = Separation::of(self.freeze.operator_seat, host::seat()?, custodian.seat);
-        Ok(Receipt {
-            schema_version: Version,
-            freeze: self.freeze.digest()?,
-            commitment: draw.commitment.signed().clone(),
-            nonce: draw.nonce.signed().clone(),
-            closing: custodian.close(assessment.verdict, &measurements.failures)?,
+        let closing = custodian.close(assessment.verdict, &measurements.failures)?;
+        let records = (draw.commitment.signed().clone(), draw.nonce.signed().clone(), closing);
+        let mut receipt = Receipt::new(
+            self.freeze,
+            records,
             measurements,
             assessment,
-            start_up_ns,
-            elapsed_ns,
-            custody: separation.custody(),
             separation,
-            disclosure: self.disclosure.clone(),
-            openings: self.freeze.openings(),
-            issued_at: successor_store::now(),
-            proofs: Vec::new(),
-        })
+            successor_store::now(),
+        )?;
+        receipt.start_up_ns = start_up_ns;
+        receipt.elapsed_ns = elapsed_ns;
+        receipt.disclosure = self.disclosure.clone();
+        Ok(receipt)
     }
 
     /// Adds the proofs, signs, checks and stores.

@@ -1,6 +1,6 @@
 //! Chooses how a freeze's systems are run: as sandboxed commands, or as built-in engines.
 
-use successor_protocol::freeze::Freeze;
+use successor_protocol::v2::Freeze;
 use successor_runner::sandbox::Sandbox;
 use successor_store::Blobs;
 

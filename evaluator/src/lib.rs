@@ -4,8 +4,8 @@
 //! This crate's interface is the executable `successor-evaluator`.
 //!
 //! Each module imports only from those before it: `error`, `locks`, `receipts`, `log`,
-//! `allowance`, `bundle`, `custodian`, `systems`, `commands`, `engines`, `install`, `measure`,
-//! `examination`, `operator`, `startup`, `service`, `replay`, `replication`, `cli`.
+//! `allowance`, `bundle`, `custodian`, `connection`, `systems`, `commands`, `engines`, `install`,
+//! `measure`, `examination`, `operator`, `startup`, `service`, `replay`, `replication`, `cli`.
 
 #![forbid(unsafe_code)]
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
@@ -14,6 +14,7 @@ mod allowance;
 mod bundle;
 mod cli;
 mod commands;
+mod connection;
 mod custodian;
 mod engines;
 mod error;

@@ -9,7 +9,7 @@ use successor_protocol::proof::Disclosure;
 use successor_protocol::rule::Verdict;
 use successor_protocol::{Digest, Id, Name, PublicKey};
 use successor_store::Error;
-use successor_store::journal::{Entry, Machine, Row, State};
+use successor_store::journal::{Entry, HOME_VERSION, Machine, Row, State};
 
 pub(crate) struct Log;
 
@@ -127,6 +127,8 @@ fn charge(state: &mut State<'_>, name: &Name, add: impl FnOnce(&mut Amounts)) ->
 
 impl Machine for Log {
     type Event = Event;
+
+    const VERSION: u64 = HOME_VERSION;
 
     fn apply(state: &mut State<'_>, entry: &Entry<Event>) -> Result<(), Error> {
         match &entry.event {

@@ -3,11 +3,9 @@
 use std::time::{Duration, Instant};
 
 use successor_protocol::System;
-use successor_protocol::custody::Commitment;
-use successor_protocol::messages::evaluation::Progress;
-use successor_protocol::mission::Mission;
-use successor_protocol::receipt::{Cause, Failure, Measurements, Shortage};
-use successor_protocol::rule::Rule;
+use successor_protocol::receipt::{Cause, Failure, Shortage};
+use successor_protocol::v2::evaluation::Progress;
+use successor_protocol::v2::{Commitment, Freeze, Measurements, Rule, RuleNumber};
 
 use crate::custodian::Custodian;
 use crate::error::CommonError;
@@ -18,6 +16,7 @@ const CASES_AT_ONCE: Duration = Duration::from_millis(200);
 /// Measures one workload at a time, so that the operator can pause between workloads.
 pub(crate) struct Measuring<'a> {
     systems: &'a dyn Systems,
+    rule_number: RuleNumber,
     rule: Rule,
     attempt: Option<u32>,
     deadline: Instant,
@@ -29,23 +28,22 @@ pub(crate) struct Measuring<'a> {
 impl<'a> Measuring<'a> {
     pub(crate) fn begin(
         systems: &'a dyn Systems,
-        mission: &Mission,
+        freeze: &Freeze,
         commitment: &Commitment,
     ) -> Self {
-        let barred = commitment
-            .barred_by
-            .map(|_| Failure { system: System::Candidate, cause: Cause::Barred });
+        let (mission, mut measurements) = (&freeze.mission, Measurements::default());
+        if commitment.barred_by.is_some() {
+            measurements.failures.push(Failure { system: System::Candidate, cause: Cause::Barred });
+        }
         Self {
             systems,
+            rule_number: freeze.rule_number(),
             rule: mission.rule,
             attempt: commitment.attempt,
             deadline: Instant::now() + Duration::from_millis(mission.limits.examination_ms),
             is_warm: false,
             has_decided: false,
-            measurements: Measurements {
-                failures: barred.into_iter().collect(),
-                ..Measurements::default()
-            },
+            measurements,
         }
     }
 
@@ -92,7 +90,8 @@ impl<'a> Measuring<'a> {
             UnitOutcome::Passed(_) if !self.is_warm => self.is_warm = true,
             UnitOutcome::Passed(unit) => {
                 self.measurements.units.push(unit);
-                self.has_decided = self.rule.ends_at(self.attempt, &self.measurements.units);
+                self.has_decided =
+                    self.rule_number.ends_at(&self.rule, self.attempt, &self.measurements.units);
             }
         }
         Ok(())

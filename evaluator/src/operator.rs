@@ -3,9 +3,10 @@
 use std::io::{self, Write};
 
 use successor_ipc::Server;
-use successor_protocol::custody::{Commitment, Nonce};
+use successor_protocol::custody::Nonce;
 use successor_protocol::fault::{Breach, Fault, Party};
-use successor_protocol::messages::evaluation::{Evaluation, Progress, Reply, Request};
+use successor_protocol::v2::Commitment;
+use successor_protocol::v2::evaluation::{Evaluation, Progress, Reply, Request};
 use successor_protocol::{Digest, Signed, Verified, limits};
 use successor_store::Blobs;
 

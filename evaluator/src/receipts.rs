@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::PathBuf;
 
 use successor_ipc::Interrupt;
-use successor_protocol::receipt::Receipt;
+use successor_protocol::v2::Receipt;
 use successor_protocol::{Id, Signed};
 use successor_store::{Home, private};
 

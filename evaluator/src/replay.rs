@@ -8,17 +8,17 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use successor_ipc::Interrupt;
 use successor_protocol::custody::{commit_to_entropy, commit_to_workload};
-use successor_protocol::examination::Examination;
-use successor_protocol::freeze::{Freeze, Isolation, Parties};
+use successor_protocol::freeze::{Isolation, Parties};
 use successor_protocol::ledger::{RevealedDraw, RevealedWorkload};
 use successor_protocol::mission::Workloads;
 use successor_protocol::receipt::{Cause, Failure};
 use successor_protocol::rule::Verdict;
+use successor_protocol::v2::{Examination, Freeze};
 use successor_protocol::{Digest, Id, Name, limits};
-use successor_runner::contest::Generator;
+use successor_runner::judging::Generator;
 use successor_runner::sandbox::{self, Sandbox};
 use successor_runner::seeds::{Seeds, in_turn};
-use successor_runner::{Spool, Workspace, metrics};
+use successor_runner::{Spool, Workspace, builtin};
 use successor_store::{Error as StoreError, private};
 
 use crate::bundle::{self, Bundle};
@@ -262,8 +262,8 @@ impl Replayer<'_> {
         let (seed, workloads) = (self.seeds.seed(index), &self.freeze.mission.workloads);
         if let &Workloads::StreamingMetrics { max_events } = workloads {
             let ((family, events), spool) =
-                (metrics::schedule(max_events, index), self.workspace.spool()?);
-            spool.rewound()?.write_all(&metrics::generate(&seed, family, events))?;
+                (builtin::schedule(max_events, index), self.workspace.spool()?);
+            spool.rewound()?.write_all(&builtin::generate(&seed, family, events))?;
             return Ok(Some((spool, Some(family.name()))));
         }
         let family = in_turn(workloads.families(), index);

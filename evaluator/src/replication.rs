@@ -4,19 +4,19 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use successor_ipc::Interrupt;
-use successor_protocol::custody::{Commitment, Nonce};
+use successor_protocol::custody::Nonce;
 use successor_protocol::fault::{Fault, Party};
-use successor_protocol::freeze::{Freeze, Isolation, Parties};
-use successor_protocol::messages::evaluation::Progress;
+use successor_protocol::freeze::{Isolation, Parties};
 use successor_protocol::proof::Disclosure;
-use successor_protocol::replication::Replication;
+use successor_protocol::v2::evaluation::Progress;
+use successor_protocol::v2::{Commitment, Freeze, Replication};
 use successor_protocol::{Digest, SecretKey, Signed, Verified, Version, canonical, limits};
 use successor_runner::sandbox::Sandbox;
 use successor_runner::{Workspace, host};
 use successor_store::{Blobs, Home, private};
 
 use crate::bundle::{self, Bundle};
-use crate::custodian::ConnectError;
+use crate::connection::ConnectError;
 use crate::error::CommonError;
 use crate::examination::{Client, Examiner};
 use crate::startup;
@@ -63,27 +63,28 @@ impl Replicator<'_> {
         bundle::require_no_access(&given, self.allows_access)?;
         let blobs = match &self.bundle {
             Some(bundle) => Some(bundle.blobs(&given)?),
-            None => Home::open(self.home, Party::Evaluator).ok().map(|home| home.blobs()),
+            None => match Home::open(self.home, Party::Evaluator) {
+                Err(error) if error.is_newer() => return Err(error.into()),
+                opened => opened.ok().map(|home| home.blobs()),
+            },
         };
         private::require_new(output)?;
         let record = private::NewFile::beside(output)?;
 
         let (interrupt, workspace) = (Interrupt::on_signals()?, Workspace::new()?);
-        let (own, mut custodian, hello) =
-            startup::start(&workspace.folder()?, &workspace, &interrupt)?;
+        let (own, custodian, hello) = startup::start(&workspace.folder()?, &workspace, &interrupt)?;
+        let mut custodian = custodian?;
         let mut client =
             LocalOperator { key: SecretKey::from_seed(&successor_store::random()?), blobs };
-        let freeze = Freeze {
-            examination_id: successor_store::new_id()?,
-            parties: Parties {
-                operator: client.key.public(),
-                verifier: hello.verifier,
-                custodian: hello.custodian,
-            },
-            operator_seat: host::seat()?,
-            ..given.clone()
+        let mut freeze = given.clone();
+        freeze.examination_id = successor_store::new_id()?;
+        freeze.parties = Parties {
+            operator: client.key.public(),
+            verifier: hello.verifier,
+            custodian: hello.custodian,
         };
-        startup::require_match(&freeze, &hello)?;
+        freeze.operator_seat = host::seat()?;
+        startup::require_match(&freeze, &hello, &custodian)?;
         let is_kept = |blob: &Digest| client.blobs.as_ref().is_some_and(|kept| kept.holds(blob));
         if let Some(missing) = freeze.blobs().find(|blob| !is_kept(blob)) {
             return Err(Error::NoSnapshot(missing));

@@ -1,13 +1,15 @@
 //! Examinations, served to an operator on stdio.
 
+use std::io;
 use std::path::Path;
+use std::process::ExitCode;
 use std::time::Duration;
 
-use successor_ipc::Interrupt;
+use successor_ipc::{Interrupt, Printer, Service};
 use successor_protocol::fault::{Breach, Fault, Objection, Party};
-use successor_protocol::messages::evaluation::{Progress, Reply, Request};
 use successor_protocol::proof::Disclosure;
-use successor_protocol::receipt::Receipt;
+use successor_protocol::v2::evaluation::{PROTOCOL_QUESTION, Progress, Reply, Request};
+use successor_protocol::v2::{Format, Receipt};
 use successor_protocol::{Signed, canonical, limits};
 use successor_runner::Workspace;
 use successor_runner::sandbox::Sandbox;
@@ -21,75 +23,98 @@ use crate::log::{Disclosed, Log, ONLY_ROW};
 use crate::operator::{Channel, OUT_OF_TURN, RemoteOperator};
 use crate::{receipts, startup};
 
-/// Serves one operator. Any error is sent to the operator as a fixed code.
-pub(crate) fn serve(home_path: &Path, for_owner: bool) -> Result<(), Fault> {
-    let connect = || -> Result<_, CommonError> {
-        let interrupt = Interrupt::on_signals()?;
-        Ok((Channel::on_stdio(&interrupt)?, interrupt))
-    };
-    let (mut channel, interrupt) = connect().map_err(|error| error.fault())?;
-    answer_requests(home_path, for_owner, &mut channel, &interrupt)
-        .map_err(|error| error.fault())
-        .inspect_err(|fault| {
-            // The send can fail only if the channel is gone.
-            let _ = channel.send(&Reply::Fault(*fault));
-        })
+/// Serves one operator. Any later error is sent to the operator as a fixed code.
+pub(crate) fn serve(home_path: &Path, for_owner: bool, printer: Printer) -> io::Result<ExitCode> {
+    let interrupt = Interrupt::on_signals()?;
+    let channel = Channel::on_stdio(&interrupt)?;
+    Ok(Session { home_path, for_owner, channel, interrupt, protocol: Format::One }.serve(printer))
 }
 
-fn answer_requests(
-    home_path: &Path,
+struct Session<'a> {
+    home_path: &'a Path,
     for_owner: bool,
-    channel: &mut Channel,
-    interrupt: &Interrupt,
-) -> Result<(), CommonError> {
-    let workspace = Workspace::new()?;
-    let (home, mut custodian, hello) =
-        startup::start(home_path, &workspace, interrupt).map_err(|error| error.fault())?;
-    // An operator's own evaluator runs any command. Serving another account from it would give that
-    // account a shell here.
-    if home.is_nested() && !for_owner {
-        return Err(Fault::Declined(Party::Evaluator, Objection::Account).into());
-    }
-    channel.send(&Reply::Hello(Box::new(hello.clone())))?;
+    channel: Channel,
+    interrupt: Interrupt,
+    protocol: Format,
+}
 
-    let waiting = || Reply::Progress(Progress::Waiting);
-    while let Some(request) = next_request(channel)? {
-        match request {
-            Request::Fetch(id) => {
-                let receipt =
-                    channel.while_working(waiting, || receipts::load(&home, id, interrupt))??;
-                send(channel, receipt.as_ref())?;
-            }
-            Request::Examine(freeze) => {
-                let sandbox = Sandbox {
-                    isolation: freeze.environment.isolation,
-                    workspace: &workspace,
-                    interrupt,
-                };
-                let examiner = Examiner {
-                    home: &home,
-                    freeze: &freeze,
-                    sandbox,
-                    disclosure: disclosure(&home)?,
-                };
-                let receipt = examine(
-                    &examiner,
-                    startup::require_match(&freeze, &hello),
-                    channel,
-                    &mut custodian,
-                )?;
-                send(channel, Some(&receipt))?;
-            }
-            Request::Export => {
-                let ledger = workspace.spool()?;
-                channel.while_working(waiting, || custodian.ledger(ledger.rewound()?))??;
-                channel.send(&Reply::Ledger { size: ledger.size()? })?;
-                channel.send_blob(ledger.reopened()?, ledger.size()?)?;
-            }
-            _ => return Err(OUT_OF_TURN.into()),
-        }
+impl Service for Session<'_> {
+    const PARTY: Party = Party::Evaluator;
+
+    fn answer_requests(&mut self) -> Result<(), Fault> {
+        self.greet_and_answer().map_err(|error| error.fault())
     }
-    Ok(())
+
+    fn protocol(&self) -> Format {
+        self.protocol
+    }
+
+    fn send_fault(&mut self, fault: Fault) {
+        let _ = self.channel.send(&Reply::Fault(fault));
+    }
+}
+
+impl Session<'_> {
+    fn greet_and_answer(&mut self) -> Result<(), CommonError> {
+        let Self { home_path, for_owner, channel, interrupt, protocol } = self;
+        let workspace = Workspace::new()?;
+        let (home, mut custodian, hello) =
+            startup::start(home_path, &workspace, interrupt).map_err(|error| error.fault())?;
+        // An operator's own evaluator runs any command. Serving another account from it would give that
+        // account a shell here.
+        if home.is_nested() && !*for_owner {
+            return Err(Fault::Declined(Party::Evaluator, Objection::Account).into());
+        }
+        channel.send(&Reply::Hello(Box::new(hello.clone())))?;
+        let waiting = || Reply::Progress(Progress::Waiting);
+        while let Some(request) = next_request(channel)? {
+            *protocol = protocol_shown_by(&request).max(*protocol);
+            let custodian = custodian.as_mut().map_err(|fault| *fault)?;
+            match request {
+                Request::Fetch(PROTOCOL_QUESTION) => {
+                    channel.send(&Reply::Protocols {
+                        evaluator: Format::LATEST,
+                        custodian: custodian.protocol,
+                    })?;
+                }
+                Request::Fetch(id) => {
+                    let receipt = channel
+                        .while_working(waiting, || receipts::load(&home, id, interrupt))??;
+                    send(channel, receipt.as_ref())?;
+                }
+                Request::Examine(freeze) => {
+                    let isolation = freeze.environment.isolation;
+                    let sandbox = Sandbox { isolation, workspace: &workspace, interrupt };
+                    let examiner = Examiner {
+                        home: &home,
+                        freeze: &freeze,
+                        sandbox,
+                        disclosure: disclosure(&home)?,
+                    };
+                    let matched = startup::require_match(&freeze, &hello, custodian);
+                    let receipt = examine(&examiner, matched, channel, custodian)?;
+                    send(channel, Some(&receipt))?;
+                }
+                Request::Export => {
+                    let ledger = workspace.spool()?;
+                    channel.while_working(waiting, || custodian.ledger(ledger.rewound()?))??;
+                    channel.send(&Reply::Ledger { size: ledger.size()? })?;
+                    channel.send_blob(ledger.reopened()?, ledger.size()?)?;
+                }
+                _ => return Err(OUT_OF_TURN.into()),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The protocol that an operator must speak to send `request`.
+fn protocol_shown_by(request: &Request) -> Format {
+    match request {
+        Request::Fetch(PROTOCOL_QUESTION) => Format::Two,
+        Request::Examine(freeze) => freeze.format(),
+        _ => Format::One,
+    }
 }
 
 /// The operator's own evaluator runs whatever it is asked. A verifier runs only what it approved.

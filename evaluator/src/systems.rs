@@ -1,6 +1,7 @@
 //! The interface for running an examination's systems, be they commands or built-in engines.
 
-use successor_protocol::receipt::{Failure, Unit};
+use successor_protocol::receipt::Failure;
+use successor_protocol::v2::Unit;
 use successor_protocol::{PerSystem, Score};
 use successor_runner::Spool;
 

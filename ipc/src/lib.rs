@@ -17,6 +17,7 @@ mod interrupt;
 mod launcher;
 mod peer;
 mod printer;
+mod serving;
 mod socket;
 mod transport;
 
@@ -29,6 +30,8 @@ pub use interrupt::Interrupt;
 pub use launcher::LauncherStderr;
 pub use peer::{Peer, sibling};
 pub use printer::Printer;
+#[doc(hidden)]
+pub use serving::Service;
 pub use socket::{Caller, Listener};
 pub use transport::patience;
 

@@ -1,11 +1,14 @@
 //! The output of the evaluator's and the custodian's commands.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use serde::Serialize;
 use serde_json::json;
 use successor_protocol::printable;
+
+use crate::Bug;
 
 /// Prints for a script or for a person. A closed stdout is not an error.
 #[derive(Debug, Clone, Copy)]
@@ -42,6 +45,28 @@ impl Printer {
             format!("error: {}", printable(message))
         };
         let _ = writeln!(io::stderr(), "{text}");
-        ExitCode::FAILURE
+        if code == Bug::CODE { Bug::EXIT_STATUS.into() } else { ExitCode::FAILURE }
+    }
+
+    /// The printer for these flags. An owner's child shares its parent's stderr, on which a script
+    /// may expect JSON, so such a child writes notes only to a terminal.
+    #[doc(hidden)]
+    pub fn for_flags(json: bool, for_owner: bool) -> Self {
+        Self { json: json || (for_owner && !io::stderr().is_terminal()) }
+    }
+
+    /// Prints a line on stderr for a person, and nothing for a script.
+    #[doc(hidden)]
+    pub fn note(self, text: &str) {
+        if !self.json {
+            let _ = writeln!(io::stderr(), "{}", printable(text));
+        }
+    }
+
+    /// Tells a person that this process is waiting for the file `lock`.
+    #[doc(hidden)]
+    pub fn note_long_wait(lock: &Path) {
+        Self { json: false }
+            .note(&format!("Waiting for another process, which has locked {}.", lock.display()));
     }
 }

@@ -25,7 +25,8 @@ pub fn patience() -> Duration {
         let seconds = text.trim().parse().map(Duration::from_secs);
         seconds.or_else(|_| humantime::parse_duration(text.trim())).ok()
     });
-    chosen.unwrap_or(Duration::from_secs(20))
+    // Callers add to this time and multiply it, which must not overflow.
+    chosen.unwrap_or(Duration::from_secs(20)).min(Duration::from_secs(u32::MAX.into()))
 }
 
 pub(crate) struct Transport {

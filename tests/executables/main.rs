@@ -36,6 +36,7 @@ mod portable;
 mod principals;
 mod programs;
 mod promotion;
+mod protocols;
 mod rehearsal;
 mod rehearsal_forgery;
 mod replay;

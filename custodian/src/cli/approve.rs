@@ -26,7 +26,7 @@ pub(super) fn run(context: &Context, path: &Path) -> Result<(), Error> {
             format!("  {part:<10} {command}{access}")
         },
     );
-    let mission = review.file.name.clone();
+    let mission = review.spec.name.clone();
     let first = format!(
         "Approved `{mission}`, as {}. These will see its workloads:",
         approval.terms.short()

@@ -1,8 +1,10 @@
 //! The code and the advice that each error is printed with.
 
+use std::io;
 use std::process::ExitCode;
 
-use successor_ipc::Printer;
+use nix::errno::Errno;
+use successor_ipc::{Bug, Printer};
 use successor_protocol::fault::{Fault, Party};
 
 use crate::error::CommonError;
@@ -21,6 +23,8 @@ pub(super) enum Error {
     Reveal(#[from] reveal::Error),
     #[error("there is no default home for this account")]
     NoDefaultHome,
+    #[error(transparent)]
+    Bug(#[from] Bug),
     #[error("--stdio speaks frames to an evaluator, and has nothing to say to a terminal")]
     Terminal,
 }
@@ -42,7 +46,7 @@ impl Error {
     pub(super) fn fault(&self) -> Fault {
         match self {
             Self::Common(error) => error.fault(),
-            _ => Fault::HomeDamaged(Party::Custodian),
+            _ => Fault::HostFailed(Party::Custodian, (&io::Error::from(Errno::ENOENT)).into()),
         }
     }
 
@@ -58,6 +62,7 @@ impl Error {
                 CommonError::Fault(fault) => fault.into(),
                 CommonError::Store(error) => error.code(),
             },
+            Self::Bug(_) => Bug::CODE,
             Self::NoDefaultHome => "NO_HOME",
             Self::Terminal => "USAGE",
             Self::Approve(Approve::Mission(..)) => "INVALID_MISSION",

@@ -1,8 +1,9 @@
 //! `ledger`: the ledger as people and scripts read it.
 
 use serde::Serialize;
-use successor_protocol::ledger::{Ending, Extent};
+use successor_protocol::ledger::Extent;
 use successor_protocol::rule::Verdict;
+use successor_protocol::v2::ledger::Ending;
 use successor_protocol::{Digest, Id, Name, Timestamp};
 use successor_store::Home;
 use successor_store::journal::{Checkpoint, Entry};
@@ -92,6 +93,7 @@ impl From<Entry<Event>> for Line {
             Event::Revealed { examination_id, extent } => {
                 (examination_id, Summary::Revealed { extent })
             }
+            _ => unreachable!("the listing has no words for one of the ledger's events"),
         };
         Self { sequence, time, examination_id: Some(examination_id), event }
     }

@@ -11,16 +11,16 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::error::ErrorKind;
-use clap::{CommandFactory, Parser, Subcommand};
-use serde::Serialize;
-use successor_ipc::Printer;
-use successor_protocol::PublicKey;
-use successor_store::Home;
-
 use self::context::Context;
 use self::corpus::CorpusCommand;
 use self::error::Error;
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser, Subcommand};
+use serde::Serialize;
+use successor_ipc::{Printer, catch_bug};
+use successor_protocol::PublicKey;
+use successor_store::Home;
+
 use crate::{listen, reveal, service};
 
 /// Draws the hidden workloads of examinations, and counts attempts.
@@ -104,18 +104,25 @@ pub fn main() -> ExitCode {
         return code;
     }
     let cli = Cli::parse();
-    let context = Context { home: cli.home, printer: Printer { json: cli.json } };
-    let outcome = match (&cli.command, cli.stdio) {
-        (Some(command), false) => command.run(&context),
+    let printer = Printer::for_flags(cli.json, cli.for_owner);
+    if !printer.json {
+        successor_store::on_long_wait(Printer::note_long_wait);
+    }
+    let outcome = catch_bug(|| run(cli, printer)).unwrap_or_else(|bug| Err(bug.into()));
+    outcome.unwrap_or_else(|error| error.report(printer))
+}
+
+fn run(cli: Cli, printer: Printer) -> Result<ExitCode, Error> {
+    let context = Context { home: cli.home, printer };
+    match (&cli.command, cli.stdio) {
+        (Some(command), false) => command.run(&context).map(|()| ExitCode::SUCCESS),
         (None, true) if io::stdin().is_terminal() => Err(Error::Terminal),
         (None, true) => {
             let home = context.home(Home::open_or_create).map(Home::kept_open);
-            let served = service::serve(home.map_err(|error| error.fault()), cli.for_owner);
-            return if served.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
+            Ok(service::serve(home.map_err(|error| error.fault()), cli.for_owner, printer)?)
         }
         _ => Cli::command().error(ErrorKind::ArgumentConflict, "give --stdio or a command").exit(),
-    };
-    outcome.map_or_else(|error| error.report(context.printer), |()| ExitCode::SUCCESS)
+    }
 }
 
 impl Command {

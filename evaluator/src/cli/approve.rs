@@ -8,13 +8,15 @@ use successor_ipc::Printer;
 use successor_protocol::mission::{Limits, Workloads};
 use successor_protocol::program::{Access, Interpreter};
 use successor_protocol::{Digest, Name, limits};
-use successor_runner::freezing;
-use successor_runner::missions::{Filling, MissionFile, Packer, Review, Shelf, values};
-use successor_runner::{Workspace, snapshot_files};
+use successor_runner::missions::{
+    self, BlobSink, BlobWriter, MissionFreezer, MissionReview, values,
+};
+use successor_runner::{Workspace, freezing, snapshot_files};
 use successor_store::{Blobs, Home, private};
 
-use super::error::Error;
+use super::error::{CustodianRefusal, Error};
 use super::log::amounts;
+use crate::connection;
 use crate::log::{Amounts, Event, Log, Mission, ONLY_ROW, RemoteCustodian};
 
 const DEFAULT_CAPS: Amounts =
@@ -72,8 +74,8 @@ struct ProgramSummary<'a> {
 
 struct StoredSnapshots(Blobs);
 
-impl Shelf for StoredSnapshots {
-    fn keep(&self, fill: Filling<'_>) -> Result<Digest, freezing::Error> {
+impl BlobSink for StoredSnapshots {
+    fn keep(&self, fill: BlobWriter<'_>) -> Result<Digest, freezing::Error> {
         let unstored = |error| freezing::Error::Unstored(Box::new(error));
         let mut blob = self.0.incoming().map_err(unstored)?;
         fill(&mut blob)?;
@@ -88,20 +90,20 @@ impl Approve {
 
     pub(super) fn run(&self, home: &Home, printer: Printer) -> Result<(), Error> {
         let (path, workspace, journal) =
-            (MissionFile::locate(&self.mission), Workspace::new()?, home.journal::<Log>());
-        let file = MissionFile::parse(&private::read_up_to(&path, limits::MISSION_BYTES)?)
+            (missions::locate(&self.mission), Workspace::new()?, home.journal::<Log>());
+        let spec = missions::parse(&private::read_up_to(&path, limits::MISSION_BYTES)?)
             .map_err(|mistake| Error::Mission(path.clone(), mistake))?;
         let snapshots = StoredSnapshots(if self.dry_run {
             Blobs::at(workspace.folder()?)
         } else {
             home.blobs()
         });
-        let review = Review::new(
-            file,
-            &Packer::beside(&path, &Home::exists_at, vec![home.path().to_owned()])?,
+        let review = MissionReview::new(
+            spec,
+            &MissionFreezer::beside(&path, &Home::exists_at, vec![home.path().to_owned()])?,
             &snapshots,
         )?;
-        let (name, approval) = (&review.file.name, review.approval()?);
+        let (name, approval) = (&review.spec.name, review.approval()?);
         let caps = self.caps(
             journal
                 .read(|state| state.get::<Mission>(name))?
@@ -167,14 +169,19 @@ impl Approve {
 
 /// Passes the approval on to the verifier's own custodian, which has the same owner.
 fn approve_at_own_custodian(home: &Home, mission: &Path) -> Result<(), Error> {
-    let answer = crate::custodian::Custodian::own_command(home)?
-        .args(["approve", "--"])
+    let answer = connection::own_command(home)?
+        .args(["--json", "approve", "--"])
         .arg(mission)
         .stdin(Stdio::null())
         .output()?;
-    let message =
-        String::from_utf8_lossy(&answer.stderr).trim().trim_start_matches("error: ").to_owned();
-    if answer.status.success() { Ok(()) } else { Err(Error::CustodianRefused(message)) }
+    if answer.status.success() {
+        return Ok(());
+    }
+    let refusal = serde_json::from_slice(&answer.stderr).unwrap_or_else(|_| CustodianRefusal {
+        error: String::new(),
+        message: String::from_utf8_lossy(&answer.stderr).trim().to_owned(),
+    });
+    Err(refusal.into())
 }
 
 fn access_note(access: &Access) -> String {

@@ -3,13 +3,16 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use successor_ipc::Printer;
+use successor_ipc::{Bug, Printer};
 use successor_protocol::fault::Fault;
 use successor_runner::missions::{Mistake, Unfreezable};
+use successor_store::Error as StoreError;
 
-use crate::custodian::ConnectError;
+use crate::connection::ConnectError;
 use crate::error::CommonError;
 use crate::{bundle, replay, replication};
+
+const NEWER_VERSION: &str = "NEWER_VERSION";
 
 /// Why a command failed.
 #[derive(Debug, thiserror::Error)]
@@ -26,15 +29,32 @@ pub(super) enum Error {
     Mission(PathBuf, Mistake),
     #[error(transparent)]
     Unfreezable(#[from] Unfreezable),
-    /// Holds what `successor-custodian approve` printed.
-    #[error("{0}")]
-    CustodianRefused(String),
+    #[error(transparent)]
+    CustodianRefused(#[from] CustodianRefusal),
+    #[error(transparent)]
+    Bug(#[from] Bug),
     #[error("--stdio speaks frames to an operator, and has nothing to say to a terminal")]
     Terminal,
     #[error("this is an operator's own evaluator")]
     OperatorsOwn,
     #[error("auditors need the ledger of the custodian that this verifier has used")]
     CustodianInUse,
+}
+
+/// The error that `successor-custodian --json approve` printed.
+#[derive(Debug, serde::Deserialize, thiserror::Error)]
+#[error("{message}")]
+pub(super) struct CustodianRefusal {
+    pub(super) error: String,
+    pub(super) message: String,
+}
+
+impl CustodianRefusal {
+    /// The custodian's own code where the corpus is not to blame.
+    fn code(&self) -> &'static str {
+        let blameless = ["HOME_LOCKED", NEWER_VERSION, Bug::CODE];
+        blameless.into_iter().find(|code| *code == self.error).unwrap_or("CORPUS_UNUSABLE")
+    }
 }
 
 impl<E: Into<CommonError>> From<E> for Error {
@@ -56,7 +76,8 @@ impl Error {
             Self::Replication(error) => present_replication(error),
             Self::Mission(..) => ("INVALID_MISSION", ""),
             Self::Unfreezable(_) => ("INVALID_PROGRAM", ""),
-            Self::CustodianRefused(_) => ("CORPUS_UNUSABLE", ""),
+            Self::CustodianRefused(refusal) => (refusal.code(), ""),
+            Self::Bug(_) => (Bug::CODE, ""),
             Self::Terminal => ("USAGE", ""),
             Self::OperatorsOwn => {
                 ("USAGE", "; a verifier needs a home of its own, so give another --home")
@@ -76,6 +97,9 @@ fn present_common(error: &CommonError) -> Presentation {
             ". Keep this freeze as history, and make a new one here; never edit one.",
         ),
         CommonError::Fault(fault) => (fault.into(), ""),
+        CommonError::Store(StoreError::Malformed { cause, .. }) if cause.is_newer() => {
+            (NEWER_VERSION, "")
+        }
         CommonError::Store(error) => (error.code(), ""),
     }
 }
@@ -86,7 +110,9 @@ fn present_connect(error: &ConnectError) -> Presentation {
         ConnectError::NotListening { .. } => {
             (error.fault().into(), "; ask its owner to run `successor-custodian listen`")
         }
-        ConnectError::NoGreeting { fault, .. } => (fault.into(), ""),
+        ConnectError::NoGreeting { fault, .. } | ConnectError::Unusable { fault, .. } => {
+            (fault.into(), "")
+        }
     }
 }
 

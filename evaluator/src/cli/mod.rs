@@ -10,18 +10,17 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use self::error::Error;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 use serde_json::json;
-use successor_ipc::{Interrupt, Printer};
+use successor_ipc::{Interrupt, Printer, catch_bug};
 use successor_protocol::fault::Party;
 use successor_store::Home;
 
-use self::error::Error;
 use crate::bundle::Bundle;
-use crate::custodian::Custodian;
 use crate::replication::Replicator;
-use crate::{replay, service};
+use crate::{connection, replay, service};
 
 /// Runs and checks the programs of an examination in a sandbox, and signs the receipt.
 #[derive(Parser)]
@@ -95,13 +94,22 @@ pub fn main() -> ExitCode {
         return code;
     }
     let cli = Cli::parse();
+    let printer = Printer::for_flags(cli.json, cli.for_owner);
+    if !printer.json {
+        successor_store::on_long_wait(Printer::note_long_wait);
+    }
+    let outcome = catch_bug(|| run(cli, printer)).unwrap_or_else(|bug| Err(bug.into()));
+    outcome.unwrap_or_else(|error| error.report(printer))
+}
+
+fn run(cli: Cli, printer: Printer) -> Result<ExitCode, Error> {
     let usage = |message| Cli::command().error(ErrorKind::ArgumentConflict, message);
     let home = || {
         Home::path_for(cli.home.clone()).unwrap_or_else(|| {
             usage("this account has no default home; name one with --home").exit()
         })
     };
-    let printer = Printer { json: cli.json };
+
     let status = |is_good| if is_good { ExitCode::SUCCESS } else { ExitCode::FAILURE };
     let outcome = match (cli.command, cli.stdio, cli.input.zip(cli.output)) {
         (Some(Command::Init), false, None) => init(&home(), printer).map(|()| true),
@@ -123,16 +131,18 @@ pub fn main() -> ExitCode {
         }
         // Not stdout, which `srun --unbuffered` makes a terminal.
         (None, true, _) if io::stdin().is_terminal() => Err(Error::Terminal),
-        (None, true, _) => Ok(service::serve(&home(), cli.for_owner).is_ok()),
+        (None, true, _) => {
+            return service::serve(&home(), cli.for_owner, printer).map_err(Error::from);
+        }
         _ => usage("give one of --stdio, --input and a command").exit(),
     };
-    outcome.map_or_else(|error| error.report(printer), status)
+    outcome.map(status)
 }
 
 fn init(home: &Path, printer: Printer) -> Result<(), Error> {
     let home = Home::open_or_create(home, Party::Evaluator)?;
-    let (verifier, (_, custodian)) =
-        (home.key().public(), Custodian::of(&home, &Interrupt::on_signals()?)?);
+    let verifier = home.key().public();
+    let custodian = connection::connect(&home, &Interrupt::on_signals()?)?.key;
     printer.print(
         &json!({"public_key": verifier, "custodian_key": custodian}),
         [format!("verifier   {verifier}"), format!("custodian  {custodian}")],

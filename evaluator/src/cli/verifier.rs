@@ -12,7 +12,7 @@ use successor_store::Home;
 use super::approve::Approve;
 use super::error::Error;
 use super::log;
-use crate::custodian::Custodian;
+use crate::connection;
 use crate::log::{CustodianInUse, Event, Log, ONLY_ROW, RemoteCustodian, Route};
 
 #[derive(clap::Subcommand)]
@@ -119,7 +119,7 @@ impl Command {
                 if custodian_in_use(&home, &interrupt)?.is_some_and(|key| key != public_key) {
                     return Err(Error::CustodianInUse);
                 }
-                Custodian::reach(&custodian, &interrupt)?;
+                connection::connect_remote(&custodian, &interrupt)?;
                 append(Event::CustodianSet(custodian.clone()))?;
                 let line =
                     "That custodian answers, and draws from now on. Give your operators its key.";
@@ -137,14 +137,14 @@ fn custodian_in_use(home: &Home, interrupt: &Interrupt) -> Result<Option<PublicK
     }
     Ok(Some(match journal.read(|state| state.get::<RemoteCustodian>(ONLY_ROW))? {
         Some(remote) => remote.public_key,
-        None => Custodian::of(home, interrupt)?.1,
+        None => connection::connect(home, interrupt)?.key,
     }))
 }
 
 /// An operator's own evaluator runs whatever it is asked, so only its custodian approves.
 /// This replaces the process with `successor-custodian approve`, and returns only on failure.
 fn exec_custodian(home: &Home, mission: &Path, printer: Printer) -> Result<Error, Error> {
-    let mut custodian = Custodian::own_command(home)?;
+    let mut custodian = connection::own_command(home)?;
     custodian.args(printer.json.then_some("--json"));
     Ok(custodian.args(["approve", "--"]).arg(mission).exec().into())
 }

@@ -53,6 +53,11 @@ pub struct DrawTerms {
 }
 
 impl DrawTerms {
+    /// The format of these terms, and of every record of their draw.
+    pub fn format(&self) -> Format {
+        self.schema_version
+    }
+
     /// The rule that gives the verdict.
     pub fn rule_number(&self) -> RuleNumber {
         self.verdict_rule
