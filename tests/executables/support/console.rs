@@ -17,6 +17,8 @@ pub(crate) struct Console {
 
 pub(crate) struct Reply {
     pub(crate) status: u16,
+    #[allow(dead_code, reason = "only the tests against the release read it")]
+    pub(crate) content_type: String,
     pub(crate) body: String,
 }
 
@@ -77,7 +79,9 @@ impl Reply {
         ] {
             assert!(head.contains(header), "`{header}` is not in:\n{head}");
         }
-        Self { status: head[9..12].parse().unwrap(), body: body.to_owned() }
+        let content_type = head.lines().find_map(|line| line.strip_prefix("content-type: "));
+        let content_type = content_type.unwrap_or_default().to_owned();
+        Self { status: head[9..12].parse().unwrap(), content_type, body: body.to_owned() }
     }
 
     #[track_caller]

@@ -26,7 +26,8 @@ pub(crate) use missions::{MARKS, QUICK};
 pub(crate) use outcome::Outcome;
 use tempfile::TempDir;
 
-const EXECUTABLES: [&str; 3] = ["successor", "successor-evaluator", "successor-custodian"];
+pub(crate) const EXECUTABLES: [&str; 3] =
+    ["successor", "successor-evaluator", "successor-custodian"];
 /// An id that no account has.
 const ORDINARY_USER: u32 = 60_123;
 
@@ -241,7 +242,7 @@ impl Lab {
 
 /// Copies by another process. A thread that forked while we held the file open for writing would
 /// keep it from being executed.
-fn install(source: &Path, target: &Path) {
+pub(crate) fn install(source: &Path, target: &Path) {
     Outcome::of(Command::new("cp").arg("-f").arg(source).arg(target)).exits(0);
     fs::set_permissions(target, fs::Permissions::from_mode(0o755)).unwrap();
 }
