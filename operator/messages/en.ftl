@@ -130,6 +130,7 @@ benchmark-seed-ignored = The generator ignores its seed; pass it { "{seed}" }, a
 benchmark-few-generated = The generator gave only { $distinct } distinct workloads
 benchmark-few-files = The corpus has only { $files }
 note-benchmark = { $cause }. This is a benchmark of known inputs: it says nothing about others, and no release can be admitted on it.
+note-rule-1 = This was judged by rule 1, because a party to it ran successor 0.1.0.
 note-generator-unsteady = The generator ignores its seed, or draws on more: one seed gave two workloads. An auditor cannot rebuild this draw.
 note-workloads-ran-out = The distinct workloads ran out after { $units }.
 note-start-up = Start-up time dominates: an empty input takes { $slow }. Larger workloads would show the work itself.

@@ -130,6 +130,7 @@ benchmark-seed-ignored = Le générateur ignore sa graine ; passez-lui { "{seed}
 benchmark-few-generated = Le générateur n'a donné que { $distinct } charges distinctes
 benchmark-few-files = Le corpus n'a que { $files }
 note-benchmark = { $cause }. C'est une mesure sur des entrées connues : elle ne dit rien des autres, et ne permet d'admettre aucune version.
+note-rule-1 = Ce résultat a été jugé selon la règle 1, car l'une des parties utilisait successor 0.1.0.
 note-generator-unsteady = Le générateur ne dépend pas que de sa graine : une même graine a donné deux charges. Un auditeur ne peut pas refaire ce tirage.
 note-workloads-ran-out = Les charges distinctes ont été épuisées après { $units }.
 note-start-up = Le démarrage domine : sur une entrée vide, { $slow }. De plus grandes charges montreraient le travail lui-même.

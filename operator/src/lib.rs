@@ -15,16 +15,17 @@ pub mod jobs;
 
 mod auditing;
 mod cli;
+mod compat;
 mod console;
 mod continuity;
 mod development;
-mod error;
+mod examination;
+#[cfg(any(test, feature = "fuzzing"))]
+mod fixture;
 mod formation;
 mod journal;
-mod lifecycle;
+
 mod promotion;
 mod reports;
-mod samples;
-mod schemas;
 
 pub use cli::main;

@@ -49,6 +49,7 @@ mod snapshots;
 mod support;
 mod tampering;
 mod terminal;
+mod upgrade;
 mod verdicts;
 mod verifiers;
 mod workloads;

@@ -1,6 +1,7 @@
 //! A verdict as an in-toto statement.
 
 use serde::Serialize;
+use successor_authority::result::VerifiedResult;
 use successor_protocol::dsse::Dsse;
 use successor_protocol::freeze::{Isolation, Parties};
 use successor_protocol::program::Release;
@@ -9,8 +10,7 @@ use successor_protocol::rule::{Expectation, Verdict};
 use successor_protocol::{Digest, Id, Name, Timestamp, Version};
 use successor_store::Home;
 
-use crate::error::Error;
-use crate::lifecycle::evidence::Finding;
+use super::Error;
 use crate::promotion::gate::named_files;
 
 pub(crate) const PREDICATE_TYPE: &str = "urn:successor:examination:v1";
@@ -56,7 +56,7 @@ struct Predicate<'a> {
     production_authority: bool,
 }
 
-pub(crate) fn attest(home: &Home, finding: &Finding) -> Result<(Dsse, Vec<Subject>), Error> {
+pub(crate) fn attest(home: &Home, finding: &VerifiedResult) -> Result<(Dsse, Vec<Subject>), Error> {
     let examination = &finding.examination;
     let (freeze, receipt, releases) =
         (examination.freeze(), examination.receipt(), examination.releases());

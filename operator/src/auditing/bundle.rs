@@ -3,20 +3,20 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use successor_authority::result::VerifiedResult;
 use successor_store::{Home, private};
 
-use crate::continuity::erasure;
-use crate::error::Error;
-use crate::lifecycle::evidence::Finding;
+use super::Error;
+use crate::journal::open_blob;
 
-pub(crate) fn write(home: &Home, finding: &Finding, path: &Path) -> Result<(), Error> {
+pub(crate) fn write(home: &Home, finding: &VerifiedResult, path: &Path) -> Result<(), Error> {
     let (folder, freeze) = (private::NewFolder::at(path)?, finding.examination.freeze());
     private::write_json(&folder.path().join("result.json"), &finding.envelope)?;
     private::write_json(&folder.path().join("freeze.json"), freeze)?;
     let blobs = folder.path().join("blobs");
     private::create_folder(&blobs)?;
     for digest in BTreeSet::from_iter(freeze.blobs()) {
-        private::copy(erasure::open(home, &digest)?, &blobs.join(digest.to_string()))?;
+        private::copy(open_blob(home, &digest)?, &blobs.join(digest.to_string()))?;
     }
     Ok(folder.finish()?)
 }

@@ -1,9 +1,10 @@
 //! What an auditor is given, and how it is checked. `docs/auditing.md` is their manual.
 
 pub(crate) mod attestation;
-pub(crate) mod audit;
+mod audit;
 pub(crate) mod bundle;
-mod draws;
-mod reader;
+mod error;
 pub(crate) mod record;
-mod replay;
+
+pub(crate) use audit::audit;
+pub(crate) use error::Error;

@@ -1,58 +1,24 @@
-//! The public custody record: a header, each custodian's ledger, then the journal. Each of those
-//! has one entry on each line, and a signed seal after the last.
+//! Writes the public custody record.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+use successor_authority::record::{Header, Kind, RecordSeal};
 use successor_ipc::Interrupt;
-use successor_protocol::trust::Role;
-use successor_protocol::{Digest, Name, PublicKey, Record, Signed, Timestamp, Version, canonical};
+use successor_protocol::v2::Format;
+use successor_protocol::{Name, PublicKey, Signed, Version, canonical};
 use successor_store::journal::Checkpoint;
 use successor_store::{Error as StoreError, Home, private};
 
-use crate::error::Error;
+use super::Error;
+use crate::examination::{PinnedEvaluator, Unwatched};
 use crate::journal::{Event, LocalVerifier, Operations, Remote};
-use crate::lifecycle::{Examiner, Unwatched};
 
 /// How often it starts again because an attempt began while it was being written.
 const TRIES: usize = 3;
-
-#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
-pub(crate) enum Kind {
-    #[serde(rename = "successor-record")]
-    Record,
-}
-
-#[derive(Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Header {
-    schema_version: Version<1>,
-    kind: Kind,
-    pub(super) operator: PublicKey,
-    /// Those whose ledgers follow, in this order.
-    pub(super) custodians: Vec<PublicKey>,
-}
-
-/// The last line.
-#[derive(Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct RecordSeal {
-    schema_version: Version<1>,
-    pub(super) sequence: u64,
-    pub(super) head: Digest,
-    /// Those of the header, so that no ledger can be dropped on the way.
-    pub(super) custodians: Vec<PublicKey>,
-    pub(super) issued_at: Timestamp,
-}
-
-impl Record for RecordSeal {
-    const DOMAIN: &'static str = "record-seal";
-    const ROLE: Role = Role::Operator;
-}
 
 #[derive(Serialize)]
 pub(crate) struct Recorded {
@@ -97,14 +63,14 @@ fn write_once(
     write_line(
         file,
         &Header {
-            schema_version: Version,
+            schema_version: Format::LATEST,
             kind: Kind::Record,
             operator,
             custodians: custodians.clone(),
         },
     )?;
     for verifier in sources.values() {
-        Examiner::start(home, verifier.as_ref(), interrupt, &Unwatched)?.ledger(file)?;
+        PinnedEvaluator::start(home, verifier.as_ref(), interrupt, &Unwatched)?.ledger(file)?;
     }
     let mut is_stale = false;
     let checkpoint = journal.export(file, |entry| {

@@ -5,11 +5,10 @@ use std::collections::BTreeMap;
 use successor_protocol::decision::Decision;
 use successor_protocol::{Hasher, Name, Signed, limits};
 
-use super::actions::{Action, ActionRow, Approval, Progress};
-use super::budget::Amounts;
-use super::desk::{Authority, Desk};
-use super::history::Fact;
-use super::refusal::{Checked, Code, Error};
+use super::{
+    Action, ActionRow, Amounts, Approval, Authority, Checked, CheckedTransaction, Code, Error,
+    Fact, Progress,
+};
 
 /// What a handler did.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -59,33 +58,35 @@ impl<'a> Gateway<'a> {
         action: &Action,
         approval: Option<&Signed<Decision<Approval>>>,
     ) -> Result<Name, Error> {
-        self.authority.commit(|desk| {
-            let queued = self.queue(desk, action, approval);
-            self.note_denial(desk, action, queued)
+        self.authority.commit(|transaction| {
+            let queued = self.queue(transaction, action, approval);
+            self.note_denial(transaction, action, queued)
         })?
     }
 
     fn queue(
         &self,
-        desk: &mut Desk<'_, '_>,
+        transaction: &mut CheckedTransaction<'_, '_>,
         action: &Action,
         approval: Option<&Signed<Decision<Approval>>>,
     ) -> Checked<Name> {
-        let books = desk.books(&self.institution)?;
-        if let Some(earlier) = books.get::<ActionRow>(&action.action_id)? {
+        let reader = transaction.reader(&self.institution)?;
+        if let Some(earlier) = reader.get::<ActionRow>(&action.action_id)? {
             Code::IdConflict.unless(earlier.action == *action, &action.action_id)?;
             return Ok(earlier.grant_id);
         }
-        let dispatch = books.choose_grant(action, approval, desk.operator)?;
+        let dispatch = reader.choose_grant(action, approval, transaction.operator)?;
         self.handler(action)?;
         let grant_id = dispatch.grant_id.clone();
-        desk.enter(&self.institution, Fact::Dispatched(Box::new(dispatch))).map(|()| grant_id)
+        transaction
+            .enter(&self.institution, Fact::Dispatched(Box::new(dispatch)))
+            .map(|()| grant_id)
     }
 
     /// Checks the action's grant again, journals the intent, calls the handler, and journals the
     /// result. No action's handler is ever called twice.
     pub fn execute(&self, action_id: &Name) -> Result<Effect, Error> {
-        let action = self.authority.commit(|desk| self.start(desk, action_id))??;
+        let action = self.authority.commit(|transaction| self.start(transaction, action_id))??;
         let mut effect = self.handler(&action)?(&action).map_err(Error::Handler)?;
         effect.spent.values_mut().for_each(|count| *count = limits::JSON_INTEGER.min(*count));
         let mut output = Hasher::default();
@@ -95,29 +96,36 @@ impl<'a> Gateway<'a> {
             output: output.finish(),
             spent: effect.spent.clone(),
         };
-        self.authority.commit(|desk| desk.enter(&self.institution, finished)).map(|()| effect)
+        self.authority
+            .commit(|transaction| transaction.enter(&self.institution, finished))
+            .map(|()| effect)
     }
 
-    fn start(&self, desk: &mut Desk<'_, '_>, action_id: &Name) -> Checked<Checked<Action>> {
-        let ActionRow { action, progress, .. } = desk.books(&self.institution)?.find(action_id)?;
+    fn start(
+        &self,
+        transaction: &mut CheckedTransaction<'_, '_>,
+        action_id: &Name,
+    ) -> Checked<Checked<Action>> {
+        let ActionRow { action, progress, .. } =
+            transaction.reader(&self.institution)?.find(action_id)?;
         let started = (self.handler(&action))
-            .and_then(|_| desk.enter(&self.institution, Fact::Started(action_id.clone())));
+            .and_then(|_| transaction.enter(&self.institution, Fact::Started(action_id.clone())));
         // A pause passes, and another process may have the handler.
         let lasting = started.as_ref().err().and_then(Error::code);
         let lasting = lasting.filter(|code| !matches!(code, Code::Paused | Code::NoHandler));
         if let (Progress::Queued, Some(reason)) = (progress, lasting) {
-            desk.enter(
+            transaction.enter(
                 &self.institution,
                 Fact::Cancelled { action_id: action_id.clone(), reason },
             )?;
         }
-        Ok(self.note_denial(desk, &action, started)?.map(|()| action))
+        Ok(self.note_denial(transaction, &action, started)?.map(|()| action))
     }
 
     /// Drops a queued action, and frees its reservation.
     pub fn cancel(&self, action_id: &Name) -> Result<(), Error> {
         let fact = Fact::Cancelled { action_id: action_id.clone(), reason: Code::ActionCancelled };
-        self.authority.commit(|desk| desk.enter(&self.institution, fact))
+        self.authority.commit(|transaction| transaction.enter(&self.institution, fact))
     }
 
     fn handler(&self, action: &Action) -> Checked<&Handler<'a>> {
@@ -127,14 +135,15 @@ impl<'a> Gateway<'a> {
     /// Turns a refusal into an inner error, so that the transaction still commits its denial.
     fn note_denial<T>(
         &self,
-        desk: &mut Desk<'_, '_>,
+        transaction: &mut CheckedTransaction<'_, '_>,
         action: &Action,
         outcome: Checked<T>,
     ) -> Checked<Checked<T>> {
         let Some(reason) = outcome.as_ref().err().and_then(Error::code) else {
             return outcome.map(Ok);
         };
-        desk.enter(&self.institution, Fact::Denied { action: Box::new(action.clone()), reason })?;
+        transaction
+            .enter(&self.institution, Fact::Denied { action: Box::new(action.clone()), reason })?;
         Ok(outcome)
     }
 }

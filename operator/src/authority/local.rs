@@ -5,17 +5,9 @@ use successor_protocol::trust::{Anchor, Role};
 use successor_protocol::{Name, PublicKey, Record, SecretKey, Signed, Version};
 use successor_store::{Home, private};
 
-use super::books::Books;
-use super::command::{Command, Decided};
-use super::desk::Desk;
-use super::refusal::{Checked, Error};
-use super::registry::{self, Setting};
+use super::registry::{self, CONTROLLER, OPERATOR, PRODUCER, Setting, VERIFIER};
+use super::{Checked, CheckedTransaction, Command, Decided, Error, InstitutionReader};
 use crate::journal::Operations;
-
-pub(crate) const OPERATOR: &str = "local-operator";
-pub(crate) const CONTROLLER: &str = "local-controller";
-pub(crate) const PRODUCER: &str = "local-producer";
-pub(crate) const VERIFIER: &str = "local-verifier";
 
 pub(crate) struct Principal {
     name: Name,
@@ -59,7 +51,7 @@ impl Principal {
     /// Signs and enters `terms`, unless the institution has a decision with this id already.
     pub(crate) fn decide<T: Record>(
         &self,
-        desk: &mut Desk<'_, '_>,
+        transaction: &mut CheckedTransaction<'_, '_>,
         institution: &Name,
         decision_id: Name,
         terms: T,
@@ -67,16 +59,16 @@ impl Principal {
     where
         Command: From<Signed<Decision<T>>>,
     {
-        if Books::or_blank(desk.journal.state(), institution)?
+        if InstitutionReader::or_blank(transaction.journal.state(), institution)?
             .get::<Decided>(&decision_id)?
             .is_some()
         {
             return Ok(());
         }
-        let (operator, institution_id) = (desk.operator, institution.clone());
+        let (operator, institution_id) = (transaction.operator, institution.clone());
         let decision =
             Decision { schema_version: Version, operator, institution_id, decision_id, terms };
-        desk.decide(Signed::new(decision, self.name.clone(), &self.key)?.into())
+        transaction.decide(Signed::new(decision, self.name.clone(), &self.key)?.into())
     }
 }
 
@@ -89,16 +81,20 @@ impl LocalPrincipals {
     }
 
     /// Trusts them, the journal's key and the home's own `verifier`, each in its roles.
-    pub(crate) fn install(&self, desk: &mut Desk<'_, '_>, verifier: Option<PublicKey>) -> Checked {
+    pub(crate) fn install(
+        &self,
+        transaction: &mut CheckedTransaction<'_, '_>,
+        verifier: Option<PublicKey>,
+    ) -> Checked {
         let controls = [Role::Controller, Role::Admission, Role::Authority, Role::Acceptance];
         let anchors = [
-            (OPERATOR, Anchor::local(desk.operator, [Role::Operator])),
+            (OPERATOR, Anchor::local(transaction.operator, [Role::Operator])),
             (CONTROLLER, Anchor::local(self.controller.key.public(), controls)),
             (PRODUCER, Anchor::local(self.producer.key.public(), [Role::Producer])),
         ];
         let verifier = verifier.map(|key| (VERIFIER, Anchor::local(key, [Role::Verifier])));
         (anchors.into_iter().chain(verifier)).try_for_each(|(name, anchor)| {
-            desk.set(Setting::Trusted { name: Name::fixed(name), anchor })
+            transaction.set(Setting::Trusted { name: Name::fixed(name), anchor })
         })
     }
 }

@@ -4,19 +4,18 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
+use successor_authority::record::Pins;
 use successor_ipc::Interrupt;
 use successor_protocol::fault::{Fault, Party};
 use successor_protocol::{Name, PublicKey};
 use successor_store::private;
 
 use super::output::Exit;
-use super::{Context, values};
+use super::{Context, Error, values};
 use crate::auditing::attestation::{self, PREDICATE_TYPE, Subject};
-use crate::auditing::audit::{self, Pins};
-use crate::auditing::record;
-use crate::error::Error;
-use crate::lifecycle::documents::{self, Document};
-use crate::lifecycle::lookup;
+use crate::auditing::{audit, record};
+use crate::examination::documents::{self, Document};
+use crate::examination::results;
 use crate::reports::audit::AuditReport;
 use crate::reports::timeline::Moment;
 use crate::reports::{Page, Step};
@@ -132,7 +131,7 @@ impl Audit {
         (self.checkpoint_output.iter().chain(&self.output))
             .try_for_each(|file| values::prepare_file(file, None))?;
         let (mut timeline, mut omitted) = (VecDeque::new(), 0);
-        let audited = audit::audit(&self.file, &pins, |entry| {
+        let audited = audit(&self.file, &pins, |entry| {
             timeline.extend(Moment::of(entry));
             omitted += timeline.drain(..timeline.len().saturating_sub(self.limit)).len() as u64;
         })?;
@@ -167,7 +166,7 @@ fn attest(context: &Context, id: &str, output: &Path, key_output: &Path) -> Resu
     [output, key_output].into_iter().try_for_each(|file| values::prepare_file(file, None))?;
     let home = context.home()?;
     let ((envelope, subjects), public_key) =
-        (attestation::attest(&home, &lookup::finding(&home, id)?)?, home.key().public());
+        (attestation::attest(&home, &results::finding(&home, id)?)?, home.key().public());
     let public_key_pem = public_key.to_pem().ok_or(Fault::HomeDamaged(Party::Operator))?;
     private::write_json(output, &envelope)?;
     private::write(key_output, public_key_pem.as_bytes())?;

@@ -6,12 +6,11 @@ use serde_json::json;
 use successor_ipc::Interrupt;
 use successor_runner::missions::values::bytes;
 
-use super::{Context, values};
+use super::{Context, Error};
 use crate::continuity::backup::{self, Restoration};
-use crate::continuity::configuration::Configuration;
-use crate::continuity::{erasure, pack};
-use crate::error::Error;
-use crate::lifecycle::documents::{self, Document};
+use crate::continuity::{configuration, erasure, pack};
+use crate::examination::documents::{self, Document};
+use crate::journal::{self, Configuration};
 use crate::reports::{Step, continuity as reports};
 
 const PACK: &str = "\
@@ -41,7 +40,7 @@ pub(super) enum Command {
     /// Make this home read-only for good, because another takes its place
     Retire {
         /// Why, for the journal
-        #[arg(long, value_name = "TEXT", value_parser = values::sentence)]
+        #[arg(long, value_name = "TEXT", value_parser = journal::sentence)]
         reason: String,
     },
     /// Remove a release's files, a result or a kept answer. Its digest stays in the journal
@@ -49,7 +48,7 @@ pub(super) enum Command {
         /// A release, a request, an action, or a blob's digest; eight digits at least
         id: String,
         /// Why, for the journal
-        #[arg(long, value_name = "TEXT", value_parser = values::sentence)]
+        #[arg(long, value_name = "TEXT", value_parser = journal::sentence)]
         reason: String,
     },
     /// Replace this home's settings. It must be paused
@@ -115,8 +114,10 @@ impl Command {
                 output.print(&json!({"status": "erased", "blobs": blobs}), &reports::erased(&blobs))
             }
             Self::Configure { file } => {
-                documents::read::<Configuration>(&file, Document::Configuration)?
-                    .install(&context.home()?)?;
+                configuration::install(
+                    documents::read::<Configuration>(&file, Document::Configuration)?,
+                    &context.home()?,
+                )?;
                 let step = Step::run(
                     "Configured, which voids any unfinished formation. To go on:",
                     hints.operator(&["resume"]),

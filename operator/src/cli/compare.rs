@@ -2,11 +2,11 @@
 
 mod flags;
 
-use super::Context;
+use successor_authority::request::Request;
+
 use super::examining::Outputs;
 use super::output::Exit;
-use crate::error::Error;
-use crate::lifecycle::Request;
+use super::{Context, Error};
 
 const NOTES: &str = "\
 Each command is one string. It runs directly, or through sh if it has shell operators. The workload

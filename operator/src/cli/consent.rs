@@ -10,12 +10,11 @@ use successor_protocol::{Digest, Name, Version, limits};
 use successor_store::Error as StoreError;
 use walkdir::WalkDir;
 
-use super::{Context, values};
+use super::{Context, Error, values};
 use crate::continuity::consent::{self, Answer};
-use crate::continuity::friction;
-use crate::error::Error;
-use crate::journal::Operations;
-use crate::journal::consents::{Enclosure, Proposal};
+use crate::continuity::{self, problems};
+use crate::journal::consents::{Proposal, ProposedFile};
+use crate::journal::{self, Operations};
 use crate::reports::continuity as reports;
 
 const MOST_FILES: usize = 1000;
@@ -42,13 +41,13 @@ pub(super) struct Propose {
     #[arg(long)]
     improvements: bool,
     /// Where they would go, or what would be changed
-    #[arg(long, value_name = "TEXT", value_parser = values::sentence)]
+    #[arg(long, value_name = "TEXT", value_parser = journal::sentence)]
     target: String,
     /// Why
-    #[arg(long, value_name = "TEXT", value_parser = values::sentence)]
+    #[arg(long, value_name = "TEXT", value_parser = journal::sentence)]
     reason: String,
     /// Something that you took out of them; may be repeated
-    #[arg(long, value_name = "TEXT", value_parser = values::sentence)]
+    #[arg(long, value_name = "TEXT", value_parser = journal::sentence)]
     redaction: Vec<String>,
     /// Who is to decide
     #[arg(long, value_name = "NAME")]
@@ -69,7 +68,7 @@ pub(super) struct Rule {
     #[arg(long, value_name = "FILE")]
     key: Option<PathBuf>,
     /// Why, for the journal
-    #[arg(long, value_name = "TEXT", value_parser = values::sentence)]
+    #[arg(long, value_name = "TEXT", value_parser = journal::sentence)]
     reason: Option<String>,
 }
 
@@ -96,18 +95,22 @@ impl Command {
 
 impl Propose {
     fn manifest(self, home: &successor_store::Home) -> Result<Proposal, Error> {
-        let improvements = if self.improvements { friction::find(home)? } else { Vec::new() };
+        let improvements = if self.improvements { problems::find(home)? } else { Vec::new() };
         let mut files = Vec::new();
         for given in &self.files {
             enclose(given, &mut files).map_err(StoreError::io("read", given))?;
         }
         if files.len() > MOST_FILES || self.redaction.len() > MOST_REDACTIONS {
-            return Err(Error::TooLarge("a manifest takes 1,000 files and 64 redactions".into()));
+            return Err(continuity::Error::TooLarge(
+                "a manifest takes 1,000 files and 64 redactions".into(),
+            )
+            .into());
         }
         if files.is_empty() && improvements.is_empty() {
-            return Err(Error::NoConsent(
+            return Err(continuity::Error::NoConsent(
                 "is needed: no file is given, and nothing has failed".into(),
-            ));
+            )
+            .into());
         }
         let now = successor_store::now();
         Ok(Proposal {
@@ -127,14 +130,14 @@ impl Propose {
 }
 
 /// Names start at `given`'s own, so that no path of this host enters the journal.
-fn enclose(given: &Path, files: &mut Vec<Enclosure>) -> io::Result<()> {
+fn enclose(given: &Path, files: &mut Vec<ProposedFile>) -> io::Result<()> {
     for entry in WalkDir::new(given).follow_links(true).sort_by_file_name() {
         let entry = entry?;
         if entry.file_type().is_file() && files.len() <= MOST_FILES {
             let (path, file) = (entry.path(), File::open(entry.path())?);
             let name = given.parent().and_then(|it| path.strip_prefix(it).ok()).unwrap_or(path);
             let (name, size) = (name.display().to_string(), file.metadata()?.len());
-            files.push(Enclosure { name, size, sha256: Digest::of_stream(file)? });
+            files.push(ProposedFile { name, size, sha256: Digest::of_stream(file)? });
         }
     }
     Ok(())

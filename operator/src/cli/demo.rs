@@ -2,22 +2,20 @@
 
 use std::path::PathBuf;
 
+use successor_authority::request::rehearsal::{
+    BuiltIn, FormationTrials, Kind, MaxCandidates, MaxEvents, OtherSupplier, Seed,
+};
+use successor_authority::request::{RehearsalRequest, Request};
+use successor_authority::result::VerifiedResult;
 use successor_ipc::Interrupt;
 use successor_protocol::Version;
 use successor_store::{Home, private};
 
 use super::folder::Folder;
-use super::{Context, moving, run};
+use super::{Context, Error, moving, run};
 use crate::continuity::portable::Selection;
-use crate::error::Error;
-use crate::lifecycle::evidence::Finding;
-use crate::lifecycle::rehearsal;
-use crate::lifecycle::rehearsal::request::{
-    BuiltIn, FormationTrials, Kind, MaxCandidates, MaxEvents, OtherSupplier, Seed,
-};
-use crate::lifecycle::{Request, lookup};
-use crate::reports::Language;
-use crate::reports::Report;
+use crate::examination::results;
+use crate::reports::{Language, Report};
 
 const ABOUT: &str = "\
 It forms a candidate for the built-in mission, examines it on hidden workloads, tries a second
@@ -47,7 +45,13 @@ pub(super) struct Arguments {
     language: Language,
     /// Have this propose the programs, and not the built-in searches
     #[arg(long, value_enum, ignore_case = true)]
-    supplier: Option<OtherSupplier>,
+    supplier: Option<Supplier>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Supplier {
+    /// The model that the home is configured with
+    Model,
 }
 
 impl Arguments {
@@ -56,7 +60,7 @@ impl Arguments {
     }
 
     pub(super) fn run(self, context: &Context) -> Result<(), Error> {
-        let rehearsal = rehearsal::Request {
+        let rehearsal = RehearsalRequest {
             schema_version: Version,
             kind: Kind::Rehearsal,
             request_id: successor_store::new_id()?,
@@ -65,8 +69,8 @@ impl Arguments {
             max_candidates: self.max_candidates.unwrap_or_default(),
             formation_trials: self.formation_trials.unwrap_or_default(),
             max_events: self.max_events.unwrap_or_default(),
-            language: self.language,
-            supplier: self.supplier,
+            language: self.language.into(),
+            supplier: self.supplier.map(|Supplier::Model| OtherSupplier::Model),
         };
         let request = Request::Rehearsal(rehearsal);
         let (folder, interrupt) = (Folder(&self.output), Interrupt::on_signals()?);
@@ -76,7 +80,7 @@ impl Arguments {
 
         let finding =
             run::settle(context, &home, &interrupt, &request, false).inspect_err(|_| {
-                if lookup::run(&home, &request.id().to_string()).is_err() {
+                if results::run(&home, &request.id().to_string()).is_err() {
                     folder.withdraw();
                 }
             })?;
@@ -91,7 +95,7 @@ impl Arguments {
 /// Adds a rehearsal's institution to its folder, ready to move.
 pub(super) fn package(
     folder: Folder<'_>,
-    finding: &Finding,
+    finding: &VerifiedResult,
     home: &Home,
     interrupt: &Interrupt,
 ) -> Result<(), Error> {

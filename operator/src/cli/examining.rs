@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
+use successor_authority::request::Request;
 use successor_ipc::Interrupt;
 use successor_protocol::freeze::Isolation;
 use successor_protocol::rule::Expectation;
@@ -11,11 +12,10 @@ use successor_store::private;
 use super::folder::Folder;
 use super::output::Exit;
 use super::progress::Bar;
-use super::{Context, run, values, winner};
-use crate::error::Error;
-use crate::lifecycle::{Conductor, Request, Subject};
-use crate::reports::Language;
-use crate::reports::Report;
+use super::{Context, Error, run, values, winner};
+use crate::examination::{self, RequestRunner, Subject};
+use crate::formation;
+use crate::reports::{Language, Report};
 
 #[derive(clap::Args)]
 pub(super) struct Question {
@@ -61,7 +61,7 @@ impl Confinement {
         match self.isolation {
             Some(Level::Namespaces) => Ok(Some(Isolation::Namespaces)),
             Some(Level::Landlock) => Ok(Some(Isolation::Landlock)),
-            Some(Level::None) if !self.trusted_code => Err(Error::Unconfined),
+            Some(Level::None) if !self.trusted_code => Err(examination::Error::Unconfined.into()),
             _ => Ok(self.trusted_code.then_some(Isolation::None)),
         }
     }
@@ -105,8 +105,9 @@ impl Outputs {
         let settled = match frozen {
             Some(subject) => {
                 let watcher = &Bar::new(context.output, request);
-                Conductor { home: &home, interrupt: &interrupt, watcher }
-                    .settle_frozen(request, subject)
+                RequestRunner { home: &home, interrupt: &interrupt, watcher }
+                    .run_frozen(request, subject)
+                    .map_err(formation::Error::from)
             }
             None => run::settle(context, &home, &interrupt, request, false),
         };

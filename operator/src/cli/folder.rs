@@ -3,15 +3,14 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use successor_authority::request::Request;
+use successor_authority::result::VerifiedResult;
 use successor_protocol::PublicKey;
 use successor_store::{Home, private};
 
-use super::winner;
-use crate::error::Error;
-use crate::lifecycle::Request;
-use crate::lifecycle::evidence::Finding;
-use crate::reports::Language;
-use crate::reports::{Hints, Report, Step, say};
+use super::{Error, winner};
+use crate::examination::requests;
+use crate::reports::{Hints, Language, Report, Step, say};
 
 const REQUEST: &str = "request.json";
 const PUBLIC_KEY: &str = "public-key.txt";
@@ -51,7 +50,7 @@ impl Folder<'_> {
         let _ = files.and_then(|()| fs::remove_dir(self.0));
     }
 
-    pub(super) fn finish(self, finding: &Finding, home: &Home) -> Result<(), Error> {
+    pub(super) fn finish(self, finding: &VerifiedResult, home: &Home) -> Result<(), Error> {
         if !self.result_file().exists() {
             private::write_json(&self.result_file(), &finding.envelope)?;
         }
@@ -63,9 +62,9 @@ impl Folder<'_> {
     }
 
     /// Finishes it, if `home` started it for this request and it has no report yet. Says whether it did.
-    pub(super) fn complete(self, finding: &Finding, home: &Home) -> Result<bool, Error> {
+    pub(super) fn complete(self, finding: &VerifiedResult, home: &Home) -> Result<bool, Error> {
         let is_ours = self.operator() == Some(home.key().public())
-            && Request::read(&self.0.join(REQUEST))
+            && requests::read(&self.0.join(REQUEST))
                 .is_ok_and(|it| it.id() == finding.examination.freeze().request_id);
         let is_due = is_ours && !self.0.join(REPORT).exists();
         is_due.then(|| self.finish(finding, home)).transpose().map(|_| is_due)

@@ -2,20 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
+use successor_authority::formation::edits::{Supplier, Terms};
+use successor_authority::request::{ExaminationKind, ExaminationRequest, Request, SystemSource};
 use successor_protocol::program::Access;
 use successor_protocol::rule::Expectation;
+use successor_protocol::v2::spec::ProgramSpec;
 use successor_protocol::{Name, Version};
-use successor_runner::missions::{Part, values};
+use successor_runner::missions::values;
 
-use super::Context;
 use super::examining::Outputs;
 use super::missions::MissionArguments;
 use super::output::Exit;
-use crate::error::Error;
-use crate::formation::rework::{Supplier, Terms};
-use crate::lifecycle::Request;
-use crate::lifecycle::comparison::request::SystemSource;
-use crate::lifecycle::mission::{self, Kind};
+use super::{Context, Error};
 
 const ABOUT: &str = "\
 Each round, the supplier edits a copy of the best files so far, with a JSON brief on stdin. It never
@@ -93,7 +91,9 @@ impl CommandArguments {
             true => Ok(Supplier::Model),
             false => {
                 let (run, include) = (word.to_owned(), self.include.clone());
-                Ok(Supplier::Command(Part { run, include, access, ..Part::default() }))
+                let mut command = ProgramSpec::new(run);
+(command.include, command.access) = (include, access);
+Ok(Supplier::Command(command))
             }
         }
     }
@@ -114,9 +114,9 @@ impl Form {
         };
         terms.validate()?;
         let (source, isolation) = self.mission.read()?;
-        let request = mission::Request {
+        let request = ExaminationRequest {
             schema_version: Version,
-            kind: Kind::Examination,
+            kind: ExaminationKind::Examination,
             request_id: successor_store::new_id()?,
             source,
             candidate: SystemSource {

@@ -2,24 +2,25 @@
 
 use std::path::Path;
 
+use successor_authority::request::ExaminationRequest;
 use successor_ipc::Interrupt;
 use successor_protocol::fault::Fault;
 use successor_protocol::rule::Expectation;
 use successor_store::private;
 
-use super::Context;
 use super::examining::Outputs;
+use super::explain::Explain;
 use super::folder::Folder;
 use super::output::Exit;
 use super::progress::Bar;
-use crate::error::Error;
-use crate::lifecycle::mission::{Request, Roster};
+use super::{Context, Error};
+use crate::examination::mission::CandidateGroup;
 use crate::reports::group::{GroupReport, Member};
 use crate::reports::{Hints, Report};
 
 /// With `--output DIR`, the first candidate's evidence goes to `DIR/1`, and so on.
 pub(super) fn examine(
-    requests: &[Request],
+    requests: &[ExaminationRequest],
     jobs: usize,
     outputs: &Outputs,
     context: &Context,
@@ -30,28 +31,29 @@ pub(super) fn examine(
         Interrupt::on_signals()?,
         Bar::saying(context.output, "Freezing the programs"),
     );
-    let roster = Roster::freeze(requests, &home, &interrupt)
+    let group = CandidateGroup::freeze(requests, &home, &interrupt)
         .map_err(|error| if interrupt.is_raised() { Fault::Interrupted.into() } else { error })?;
     let places = Vec::from_iter(
         (1..=requests.len()).map(|number| top.map(|top| top.join(number.to_string()))),
     );
     let folders = || places.iter().map(|place| place.as_deref().map(Folder));
-    for (request, folder) in roster.requests().zip(folders()) {
+    for (request, folder) in group.requests().zip(folders()) {
         folder.map(|folder| folder.start(request, &home)).transpose()?;
     }
 
     bar.count_to(requests.len());
-    let outcomes = roster.examine(jobs, &home, &interrupt, &|| bar.count())?;
+    let outcomes = group.examine(jobs, &home, &interrupt, &|| bar.count())?;
     drop(bar);
     let (mut members, mut written) = (Vec::new(), Ok(()));
-    for ((request, outcome), folder) in roster.requests().zip(&outcomes).zip(folders()) {
+    for ((request, outcome), folder) in group.requests().zip(&outcomes).zip(folders()) {
         match (outcome, folder) {
             (Ok(finding), Some(folder)) => written = written.and(folder.finish(finding, &home)),
             (Err(error), Some(folder)) if !error.is_resumable() => folder.withdraw(),
             _ => {}
         }
         let hints = Hints { result_file: folder.map(Folder::result_file), ..context.hints.clone() };
-        members.push(Member { request, outcome: outcome.as_ref().map(Report::of), hints });
+        let outcome = outcome.as_ref().map(Report::of).map_err(|error| error.explain(&hints));
+        members.push(Member { request, outcome, hints });
     }
     let report = GroupReport(members);
     if report.assessments().next().is_none()
@@ -60,7 +62,10 @@ pub(super) fn examine(
         // Only an empty folder goes, and the error is the one to report.
         let _ = top.map(std::fs::remove_dir);
         drop(report);
-        return outcomes.into_iter().find_map(Result::err).map_or(Ok(Exit::Error), Err);
+        return outcomes
+            .into_iter()
+            .find_map(Result::err)
+            .map_or(Ok(Exit::Error), |error| Err(error.into()));
     }
     let write = |file: &Path| private::write(file, report.markdown().as_bytes());
     let written = written.and(markdown.map_or(Ok(()), write).map_err(Error::from));
@@ -70,7 +75,7 @@ pub(super) fn examine(
     let exits = report
         .assessments()
         .map(Exit::from)
-        .chain(outcomes.iter().flat_map(|it| it.as_ref().err()).map(Exit::from));
+        .chain(report.0.iter().flat_map(|member| member.outcome.as_ref().err()).map(Exit::from));
     let needs_all = requests.iter().any(|request| request.expect == Expectation::NoRegression);
     Ok(overall(&Vec::from_iter(exits), needs_all))
 }
@@ -82,6 +87,7 @@ fn overall(exits: &[Exit], needs_all: bool) -> Exit {
         Exit::Interrupted,
         Exit::Done,
         Exit::Usage,
+        Exit::Bug,
         Exit::Error,
         Exit::Undecided,
         Exit::NotBetter,

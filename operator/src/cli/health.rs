@@ -8,10 +8,9 @@ use successor_protocol::PublicKey;
 use successor_protocol::fault::Party;
 
 use super::output::{Exit, Output};
-use super::{Context, values};
-use crate::continuity::doctor::{self, Check, Health};
+use super::{Context, Error, doctor, values};
 use crate::continuity::inspection::{Finding, Inspection};
-use crate::error::Error;
+use crate::reports::continuity::{Check, Health};
 use crate::reports::{Page, continuity as reports, shell_words};
 
 #[derive(clap::Args)]

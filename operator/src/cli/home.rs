@@ -8,11 +8,10 @@ use successor_protocol::PublicKey;
 use successor_protocol::freeze::Isolation;
 use successor_store::private;
 
-use super::Context;
+use super::{Context, Error};
 use crate::authority::Authority;
-use crate::error::Error;
+use crate::examination::{PinnedEvaluator, Unwatched};
 use crate::journal::Operations;
-use crate::lifecycle::{Examiner, Unwatched};
 use crate::reports::{Page, Step, to_enable};
 
 #[derive(Serialize)]
@@ -27,8 +26,8 @@ struct Identity {
 
 pub(super) fn init(context: &Context) -> Result<(), Error> {
     let home = context.home_or_new()?;
-    let examiner = Examiner::start(&home, None, &Interrupt::on_signals()?, &Unwatched)?;
-    let hello = examiner.hello();
+    let evaluator = PinnedEvaluator::start(&home, None, &Interrupt::on_signals()?, &Unwatched)?;
+    let hello = evaluator.hello();
     let working = hello.levels.iter().filter(|probe| probe.fault.is_none());
     let identity = Identity {
         home: home.path().display().to_string(),

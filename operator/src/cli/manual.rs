@@ -8,8 +8,7 @@ use clap_complete::{Shell, generate};
 use serde_json::json;
 use successor_store::private;
 
-use super::Context;
-use crate::error::Error;
+use super::{Context, Error};
 
 #[derive(clap::Args)]
 pub(super) struct Completions {

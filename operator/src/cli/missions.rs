@@ -2,6 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use successor_authority::request::{
+    ExaminationKind, ExaminationRequest, Request, Source, SystemSource,
+};
 use successor_ipc::Interrupt;
 use successor_protocol::freeze::Isolation;
 use successor_protocol::{Name, Version, limits};
@@ -10,16 +13,12 @@ use successor_store::Home;
 use super::examining::{Confinement, Outputs, Question};
 use super::output::Exit;
 use super::progress::Bar;
-use super::{Context, group};
-use crate::development::{Setup, Workshop};
-use crate::error::Error;
+use super::{Context, Error, group};
+use crate::development::{self, DevelopmentRunner, Setup, samples};
+use crate::examination::mission;
 use crate::journal::{Attempts, Operations};
-use crate::lifecycle::Request;
-use crate::lifecycle::comparison::request::SystemSource;
-use crate::lifecycle::mission::{self, Kind, Source};
 use crate::reports::development::{Calibrated, Checked, Tried};
 use crate::reports::samples::{Examples, Started};
-use crate::samples;
 
 #[derive(clap::Args)]
 pub(super) struct MissionArguments {
@@ -47,8 +46,8 @@ impl From<CandidateArguments> for SystemSource {
 
 impl MissionArguments {
     pub(super) fn read(&self) -> Result<(Source, Option<Isolation>), Error> {
-        let source = Source::read(&self.mission)?;
-        let isolation = source.isolation(self.confinement.level()?)?;
+        let source = mission::read(&self.mission)?;
+        let isolation = mission::isolation(&source, self.confinement.level()?)?;
         Ok((source, isolation))
     }
 
@@ -57,7 +56,7 @@ impl MissionArguments {
         &self,
         context: &Context,
         (candidate, has_beta): (Option<&SystemSource>, bool),
-        work: impl FnOnce(&Workshop<'_>, &Source, u32) -> Result<T, Error>,
+        work: impl FnOnce(&DevelopmentRunner<'_>, &Source, u32) -> Result<T, development::Error>,
     ) -> Result<T, Error> {
         let (source, isolation) = self.read()?;
         let home = context.home_if_any()?;
@@ -76,7 +75,7 @@ impl MissionArguments {
             interrupt,
             watcher,
         };
-        setup.open(|workshop| work(workshop, &source, attempt))
+        Ok(setup.open(|runner| work(runner, &source, attempt))?)
     }
 }
 
@@ -111,9 +110,9 @@ impl Examine {
     pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
         let (source, isolation) = self.mission.read()?;
         let request = |run| {
-            Ok::<_, Error>(mission::Request {
+            Ok::<_, Error>(ExaminationRequest {
                 schema_version: Version,
-                kind: Kind::Examination,
+                kind: ExaminationKind::Examination,
                 request_id: successor_store::new_id()?,
                 source: source.clone(),
                 candidate: SystemSource { run, root: self.candidate_root.clone() },
@@ -156,17 +155,17 @@ impl Try {
     pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
         let candidate = SystemSource::from(self.candidate);
         let tried =
-            self.mission.develop(context, (Some(&candidate), true), |workshop, source, _| {
+            self.mission.develop(context, (Some(&candidate), true), |runner, source, _| {
                 Tried::new(
-                    workshop,
+                    runner,
                     source,
                     &candidate,
-                    workshop.trial(self.seed, self.units.into())?,
+                    runner.trial(self.seed, self.units.into())?,
                     &context.hints,
                 )
             })?;
         context.output.print(&tried, &tried.page())?;
-        Ok(match tried.culprit() {
+        Ok(match tried.barred_release() {
             None => Exit::Done,
             Some(successor_protocol::System::Candidate) => Exit::Failed,
             Some(_) => Exit::Error,
@@ -185,10 +184,9 @@ pub(super) struct Check {
 
 impl Check {
     pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
-        let checked =
-            self.mission.develop(context, (None, true), |workshop, source, attempt| {
-                Ok(Checked::new(workshop, source, workshop.checkup(attempt)?, &context.hints))
-            })?;
+        let checked = self.mission.develop(context, (None, true), |runner, source, attempt| {
+            Ok(Checked::new(runner, source, runner.checkup(attempt)?, &context.hints))
+        })?;
         context.output.print(&checked, &checked.page())?;
         Ok(if checked.is_sound() { Exit::Done } else { Exit::Error })
     }
@@ -206,12 +204,12 @@ pub(super) struct Calibrate {
 impl Calibrate {
     pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
         let calibrated =
-            self.mission.develop(context, (None, false), |workshop, source, attempt| {
+            self.mission.develop(context, (None, false), |runner, source, attempt| {
                 Ok(Calibrated::new(
-                    workshop,
+                    runner,
                     source,
                     attempt,
-                    workshop.calibrate(self.units.into(), attempt)?,
+                    runner.calibrate(self.units.into(), attempt)?,
                 ))
             })?;
         context.output.print(&calibrated, &calibrated.page())?;

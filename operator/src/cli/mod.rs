@@ -6,7 +6,10 @@ mod catalogue;
 mod compare;
 mod consent;
 mod demo;
+mod doctor;
+mod error;
 mod examining;
+mod explain;
 mod folder;
 mod form;
 mod group;
@@ -23,7 +26,8 @@ mod reference;
 mod report;
 mod requests;
 mod run;
-pub(crate) mod values;
+mod schemas;
+mod values;
 mod verifiers;
 mod verify;
 mod winner;
@@ -33,12 +37,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{FromArgMatches, Parser, Subcommand};
+use successor_ipc::{Printer, catch_bug};
 use successor_protocol::fault::Party;
 use successor_runner::sandbox::supervise_if_asked;
 use successor_store::{Home, private};
 
-use crate::error::Error;
 use crate::reports::Hints;
+use error::Error;
 use output::{Exit, Output};
 
 /// The handbook's spellings of commands. They imply `--json`.
@@ -187,7 +192,7 @@ impl Context {
     /// For commands that read a home if there is one, and never create it.
     fn home_if_any(&self) -> Result<Option<Home>, Error> {
         match self.home() {
-            Err(Error::Store(successor_store::Error::NoHome(_)) | Error::Usage(_)) => Ok(None),
+            Err(error) if matches!(error.code(), "NO_HOME" | "USAGE") => Ok(None),
             home => home.map(Some),
         }
     }
@@ -233,7 +238,10 @@ pub fn main(siblings: Siblings) -> ExitCode {
                 || matches!(&cli.command, Command::Reexamine(it) if it.verifier.is_some()),
         },
     };
-    let outcome = cli.command.run(&context);
+    if !context.output.json {
+        successor_store::on_long_wait(Printer::note_long_wait);
+    }
+    let outcome = catch_bug(|| cli.command.run(&context)).unwrap_or_else(|bug| Err(bug.into()));
     outcome.unwrap_or_else(|error| context.output.fail(&error, &context.hints)).into()
 }
 

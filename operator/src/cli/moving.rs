@@ -8,12 +8,11 @@ use successor_store::{Home, private};
 
 use super::examining::{Confinement, Outputs, Question};
 use super::output::Exit;
-use super::{Context, values};
-use crate::continuity::portable::{self, Exported, Selection, Shipment};
-use crate::error::Error;
-use crate::lifecycle::documents::{self, Document};
-use crate::lifecycle::mission::Reexamination;
-use crate::promotion::lookup::Wanted;
+use super::{Context, Error, values};
+use crate::authority::lookup::Wanted;
+use crate::continuity::portable::{self, Exported, IncomingPackage, Selection};
+use crate::examination::documents::{self, Document};
+use crate::examination::mission::Reexamination;
 use crate::reports::moving as reports;
 
 #[derive(clap::Args)]
@@ -115,8 +114,8 @@ impl Import {
         let checkpoint = &documents::read(&self.checkpoint, Document::Checkpoint)?;
         let trust = self.trust.as_deref().map(documents::read_trust).transpose()?;
         let (path, interrupt) = (&self.package, &Interrupt::on_signals()?);
-        let shipment = Shipment { path, source, checkpoint, destination, interrupt };
-        let imported = shipment.check()?.settle(&budget, trust.unwrap_or_default())?;
+        let incoming = IncomingPackage { path, source, checkpoint, destination, interrupt };
+        let imported = incoming.check()?.settle(&budget, trust.unwrap_or_default())?;
         context.output.print(&imported, &reports::imported(&imported, destination, &context.hints))
     }
 }

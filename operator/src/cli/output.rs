@@ -4,12 +4,13 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use serde::Serialize;
-use serde_json::json;
-use successor_protocol::fault::Fault;
-use successor_protocol::rule::{Assessment, Verdict};
+use successor_ipc::Bug;
+use successor_protocol::rule::Verdict;
+use successor_protocol::v2::Assessment;
 
-use crate::error::Error;
-use crate::reports::{Hints, Line, Page, Step, Tone, explanation, remedy};
+use super::Error;
+use super::explain::Explain;
+use crate::reports::{Explanation, Hints, Page};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Exit {
@@ -20,6 +21,8 @@ pub(super) enum Exit {
     Undecided,
     Failed,
     Interrupted,
+    /// An internal error.
+    Bug,
     /// The status of the program that `act` ran.
     Passed(u8),
     /// That program was stopped at a limit.
@@ -37,7 +40,8 @@ impl From<Exit> for ExitCode {
             Exit::NotBetter => 3,
             Exit::Undecided => 4,
             Exit::Failed => 5,
-            // As `timeout` has these two, and as a shell reports SIGINT.
+            Exit::Bug => Bug::EXIT_STATUS,
+            // 124 and 125 mean what they do for `timeout`, and 130 is how a shell reports SIGINT.
             Exit::PastLimit => 124,
             Exit::NotRun => 125,
             Exit::Interrupted => 130,
@@ -57,11 +61,12 @@ impl From<&Assessment> for Exit {
     }
 }
 
-impl From<&Error> for Exit {
-    fn from(error: &Error) -> Self {
-        match error {
-            Error::Usage(_) | Error::Terms(_) => Self::Usage,
-            _ if error.fault() == Some(Fault::Interrupted) => Self::Interrupted,
+impl From<&Explanation> for Exit {
+    fn from(error: &Explanation) -> Self {
+        match error.code {
+            "USAGE" | "INVALID_TERMS" => Self::Usage,
+            "INTERRUPTED" => Self::Interrupted,
+            Bug::CODE => Self::Bug,
             _ => Self::Error,
         }
     }
@@ -92,22 +97,13 @@ impl Output {
     }
 
     pub(super) fn fail(self, error: &Error, hints: &Hints) -> Exit {
+        let explanation = error.explain(hints);
         let text = match self.json {
-            true => format!(
-                "{}\n",
-                json!({"error": error.code(), "message": explanation(error, hints)})
-            ),
-            false => error_page(error, remedy(error, hints)),
+            true => format!("{}\n", explanation.json()),
+            false => explanation.page().render(console::colors_enabled_stderr()),
         };
         // There is nowhere left to report a failure to report.
         let _ = io::stderr().write_all(text.as_bytes());
-        error.into()
+        Exit::from(&explanation)
     }
-}
-
-fn error_page(error: &Error, step: Option<Step>) -> String {
-    let mut page = Page::from(Line::new(Tone::Bad, "error: ").then(Tone::Plain, error.to_string()));
-    page.indent(error.excerpt().unwrap_or_default());
-    page.append(step.map(Step::page).unwrap_or_default());
-    page.render(console::colors_enabled_stderr())
 }

@@ -8,11 +8,10 @@ use successor_protocol::trust::Role;
 use successor_protocol::{Name, PublicKey, SecretKey};
 use successor_store::private;
 
-use super::{Context, values};
+use super::{Context, Error, values};
 use crate::authority::{self, Authority, registry};
-use crate::error::Error;
+use crate::examination::documents::{self, Document};
 use crate::journal::Operations;
-use crate::lifecycle::documents::{self, Document};
 use crate::reports::principals::Principals;
 use crate::reports::{Page, Step};
 

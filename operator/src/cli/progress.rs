@@ -1,13 +1,14 @@
 //! The progress bar. It has no thread: it is drawn only when the evaluator's heartbeat comes.
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use successor_protocol::messages::evaluation::Progress;
+use successor_authority::formation::rounds::RoundReport;
+use successor_authority::request::Request;
 use successor_protocol::printable;
+use successor_protocol::v2::evaluation::Progress;
 
 use super::output::Output;
-use crate::formation::rework::Told;
+use crate::examination::Watcher;
 use crate::jobs::Family;
-use crate::lifecycle::{Request, Watcher};
 use crate::reports::formation::round_line;
 
 /// Shows on stderr if that is a terminal, and is cleared when dropped.
@@ -64,8 +65,8 @@ impl Watcher for Bar {
         self.say("The supplier is at work");
     }
 
-    fn round_ends(&self, told: &Told) {
-        self.0.println(printable(&round_line(told)));
+    fn round_ends(&self, report: &RoundReport) {
+        self.0.println(printable(&round_line(report)));
     }
 
     fn progress(&self, progress: Progress) {

@@ -10,12 +10,12 @@ use successor_protocol::proof::{Claim, Scope};
 use successor_runner::missions::values::milliseconds;
 
 use super::output::Exit;
-use super::{Context, values};
-use crate::error::Error;
-use crate::promotion::lookup::Wanted;
+use super::{Context, Error, values};
+use crate::authority::lookup::Wanted;
+use crate::journal;
 use crate::promotion::status::Status;
 use crate::promotion::steps::{self, Controller, Taken};
-use crate::promotion::{acting, gate};
+use crate::promotion::{self, acting, gate};
 use crate::reports::promotion::{Decided, Overview, StatusReport, gate_page};
 
 #[derive(clap::Args)]
@@ -48,7 +48,7 @@ impl Release {
 #[derive(clap::Args)]
 pub(super) struct Why {
     /// Why, for the journal
-    #[arg(long, value_name = "TEXT", value_parser = values::sentence)]
+    #[arg(long, value_name = "TEXT", value_parser = journal::sentence)]
     reason: String,
 }
 
@@ -94,7 +94,7 @@ pub(super) enum Command {
         #[command(flatten)]
         release: Release,
         /// Why, for the journal
-        #[arg(long, value_name = "TEXT", value_parser = values::sentence, default_value = "It is proved, admitted and granted")]
+        #[arg(long, value_name = "TEXT", value_parser = journal::sentence, default_value = "It is proved, admitted and granted")]
         reason: String,
     },
     /// Return to the release that the serving one replaced
@@ -208,7 +208,7 @@ impl Command {
 
 fn take(
     context: &Context,
-    step: impl FnOnce(&mut Controller<'_, '_, '_>) -> Result<Taken, Error>,
+    step: impl FnOnce(&mut Controller<'_, '_, '_>) -> Result<Taken, promotion::Error>,
 ) -> Result<(), Error> {
     let home = context.home()?;
     let taken = steps::take(&home, step)?;
@@ -235,7 +235,7 @@ fn status(context: &Context, institution: Option<&str>) -> Result<(), Error> {
 fn act(context: &Context, institution: &str, request_id: Option<Name>, trusted_code: bool) -> Exit {
     let outcome = context.home().and_then(|home| {
         let act = acting::Act { home: &home.kept_open(), institution, request_id, trusted_code };
-        act.run(io::stdin().lock(), io::stdout().lock(), io::stderr())
+        Ok(act.run(io::stdin().lock(), io::stdout().lock(), io::stderr())?)
     });
     match outcome {
         Ok(None) => Exit::Done,

@@ -5,11 +5,8 @@ use std::path::PathBuf;
 use serde::Serialize;
 use successor_store::private;
 
-use super::{Context, catalogue};
-use crate::error::Error;
-use crate::reports::Guide;
-use crate::reports::Language;
-use crate::schemas;
+use super::{Context, Error, catalogue, schemas};
+use crate::reports::{Guide, Language};
 
 #[derive(clap::Args)]
 pub(super) struct Schemas {

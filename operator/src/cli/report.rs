@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
+use successor_authority::result::CheckedFile;
 use successor_ipc::Interrupt;
 use successor_protocol::fault::Party;
 use successor_store::private;
 
-use super::{Context, values};
+use super::explain::Explain;
+use super::{Context, Error, run, values};
 use crate::console::Server;
-use crate::error::Error;
-use crate::lifecycle::{evidence, lookup};
-use crate::reports::{Language, Page, Report};
+use crate::examination::{self, results};
+use crate::reports::{Hints, Language, Page, Report};
 
 #[derive(clap::Args)]
 pub(super) struct WriteReport {
@@ -34,8 +35,9 @@ impl WriteReport {
         let pin = self.public_key.as_deref().map(values::public_key).transpose()?;
         let id = values::as_id(&self.source);
         let checked = match id {
-            Some(id) => evidence::Checked::of(lookup::finding(&context.home()?, id)?)?,
-            None => evidence::check_file(&self.source)?,
+            Some(id) => CheckedFile::of(results::finding(&context.home()?, id)?)
+                .map_err(|flaw| examination::Error::flawed("the result".as_ref(), flaw))?,
+            None => results::check_file(&self.source)?,
         };
         let signers = checked.signers(&Vec::from_iter(pin.map(|key| (Party::Operator, key))))?;
         let finding = checked.finding.as_ref().ok_or_else(|| {
@@ -69,11 +71,14 @@ pub(super) struct Serve {
 impl Serve {
     pub(super) fn run(self, context: &Context) -> Result<(), Error> {
         let home = successor_store::Home::open_or_create(&context.home_path()?, Party::Operator)?;
-        let server = Server::bind(home, self.port, Interrupt::on_signals()?)?;
+        let server =
+            Server::bind(home, self.port, Interrupt::on_signals()?, run::HELPERS, |error| {
+                error.explain(&Hints::default())
+            })?;
         let (url, file) = (server.url(), server.token_file().display().to_string());
         let mut page = Page::from(format!("The console is at {url}, until Ctrl+C."));
         page.push(format!("Sign in with the token in {file}"));
         context.output.print(&json!({"url": url, "token_file": file}), &page)?;
-        server.run()
+        Ok(server.run()?)
     }
 }

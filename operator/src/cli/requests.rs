@@ -6,13 +6,14 @@ use serde::Serialize;
 use successor_protocol::{Digest, Id, PublicKey};
 use successor_store::{Home, private};
 
-use super::Context;
 use super::folder::Folder;
+use super::{Context, Error};
 use crate::auditing::bundle;
 use crate::authority::Authority;
-use crate::error::Error;
+use crate::examination::{is_running, results};
+use crate::formation::editing::rounds_so_far;
+use crate::formation::workflow;
 use crate::journal::{Operations, Run, latest_runs, run_count};
-use crate::lifecycle::{evidence, forming, is_running, lookup, workflow};
 use crate::reports::listing::{Listing, Row, Unfinished};
 use crate::reports::{Page, Report, Step};
 
@@ -52,16 +53,16 @@ pub(super) struct Show {
 impl Show {
     pub(super) fn run(self, context: &Context) -> Result<(), Error> {
         let (home, hints) = (context.home()?, &context.hints);
-        let run = lookup::run(&home, &self.id)?;
+        let run = results::run(&home, &self.id)?;
         let Some(outcome) = &run.outcome else {
             let authority = Authority::new(&home);
             let jobs = workflow::progress(authority, &run.request)?;
-            let rounds = forming::rounds_so_far(&home, run.request.id())?;
+            let rounds = rounds_so_far(&home, run.request.id())?;
             let unfinished =
                 Unfinished::new(row(&home, &run), jobs, rounds, authority.is_paused()?);
             return context.output.print(&unfinished, &unfinished.page(hints, self.full));
         };
-        let finding = evidence::retained(&home, outcome)?;
+        let finding = results::retained(&home, outcome)?;
         let report = Report::of(&finding);
         let mut page =
             if self.full { report.document(&finding.envelope) } else { report.page(hints, None) };
@@ -106,7 +107,7 @@ impl Export {
         }
         let home = context.home()?;
         let (finding, Target { output, bundle, folder }) =
-            (lookup::finding(&home, &self.id)?, &self.target);
+            (results::finding(&home, &self.id)?, &self.target);
         let output =
             output.iter().chain(bundle).chain(folder).next().map_or(Path::new(""), |it| it);
         let (public_key, examination_id) =

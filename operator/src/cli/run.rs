@@ -2,17 +2,22 @@
 
 use std::path::PathBuf;
 
+use successor_authority::request::Request;
+use successor_authority::result::VerifiedResult;
 use successor_ipc::Interrupt;
 use successor_store::{Home, private};
 
 use super::folder::Folder;
 use super::progress::Bar;
 use super::values::{as_id, prepare_file};
-use super::{Context, demo, winner};
-use crate::error::Error;
-use crate::lifecycle::evidence::Finding;
-use crate::lifecycle::{Conductor, Request, lookup};
-use crate::reports::{Hints, Report, Step, say};
+use super::{Context, Error, demo, winner};
+use crate::continuity::portable::restore_on_trial;
+use crate::examination::{self, RequestRunner, requests, results};
+use crate::formation::{self, Helpers};
+use crate::reports::development::headline;
+use crate::reports::{Hints, Language, Report, Step, say};
+
+pub(super) const HELPERS: Helpers = Helpers { describe: headline, restore: restore_on_trial };
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -36,10 +41,10 @@ pub(super) struct Arguments {
 impl Arguments {
     pub(super) fn run(self, context: &Context) -> Result<(), Error> {
         let request = match self.id() {
-            Some(id) => lookup::run(&context.home()?, id)?.request,
-            None => Request::read(&self.request)?,
+            Some(id) => results::run(&context.home()?, id)?.request,
+            None => requests::read(&self.request)?,
         };
-        request.require_confined_unless(self.trusted_code)?;
+        requests::require_confined_unless(&request, self.trusted_code)?;
         // In another home it would start afresh, and look as if it had gone on.
         if self.resume
             && self.id().is_none()
@@ -53,9 +58,9 @@ impl Arguments {
         let (home, interrupt) = (context.home_or_new()?, Interrupt::on_signals()?);
         // A request can come from anyone. One that this home has journalled was allowed then.
         let access = request.supplier_access();
-        let is_known = || lookup::run(&home, &request.id().to_string()).is_ok();
+        let is_known = || results::run(&home, &request.id().to_string()).is_ok();
         if access.is_open() && !self.allow_access && !is_known() {
-            return Err(Error::AccessNotAllowed(access.to_string()));
+            return Err(examination::Error::AccessNotAllowed(access.to_string()).into());
         }
         let finding = settle(context, &home, &interrupt, &request, self.resume)?;
         if let Some(file) = &self.output {
@@ -73,7 +78,7 @@ impl Arguments {
         }
         let last = match &self.output {
             Some(file) => {
-                let (language, file) = (request.language(), file.display());
+                let (language, file) = (Language::from(request.language()), file.display());
                 Step::say(say!(language, "wrote-file", file))
             }
             None => export_step(&finding, &context.hints),
@@ -96,12 +101,12 @@ pub(super) fn settle(
     interrupt: &Interrupt,
     request: &Request,
     may_resume: bool,
-) -> Result<Finding, Error> {
-    Conductor { home, interrupt, watcher: &Bar::new(context.output, request) }
-        .settle(request, may_resume)
+) -> Result<VerifiedResult, formation::Error> {
+    let runner = RequestRunner { home, interrupt, watcher: &Bar::new(context.output, request) };
+    formation::run(&runner, request, may_resume, HELPERS)
 }
 
-pub(super) fn export_step(finding: &Finding, hints: &Hints) -> Step {
+pub(super) fn export_step(finding: &VerifiedResult, hints: &Hints) -> Step {
     let id = finding.request.id().short();
     let (advice, words) = match finding.study {
         Some(_) => (

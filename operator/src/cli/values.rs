@@ -7,8 +7,8 @@ use successor_protocol::trust::{Anchor, Provenance, Role};
 use successor_protocol::{Name, PublicKey, SecretKey, limits};
 use successor_store::private;
 
+use super::Error;
 use crate::authority::Amounts;
-use crate::error::Error;
 
 /// `UNIT=COUNT`.
 pub(super) fn amount(text: &str) -> Result<(Name, u64), String> {
@@ -51,12 +51,6 @@ pub(super) fn anchor(
         independence_attestation: attestation.unwrap_or_default(),
         ..Anchor::local(public_key(key)?, roles)
     })
-}
-
-/// A reason or the like, for the journal.
-pub(crate) fn sentence(text: &str) -> Result<String, &'static str> {
-    let is_sound = (1..=limits::ANSWER_BYTES).contains(&text.trim().len());
-    is_sound.then(|| text.trim().to_owned()).ok_or("expected a text of up to 1,000 bytes")
 }
 
 /// The key in a file that `keygen` wrote.

@@ -4,11 +4,10 @@ use serde::Serialize;
 use successor_protocol::trust::{Provenance, Role};
 use successor_protocol::{Name, PublicKey, limits};
 
-use super::{Context, values};
+use super::{Context, Error, values};
 use crate::authority::registry;
-use crate::error::Error;
+use crate::examination::verifiers;
 use crate::journal::{Launcher, Operations, Remote};
-use crate::lifecycle::verifiers;
 use crate::reports::{Page, Step};
 
 #[derive(clap::Subcommand)]

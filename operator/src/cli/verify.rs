@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use successor_protocol::fault::Party;
 
-use super::{Context, values};
-use crate::error::Error;
-use crate::lifecycle::documents::{self, Document};
-use crate::lifecycle::{evidence, soundness};
+use super::{Context, Error, values};
+use crate::examination::documents::{self, Document};
+use crate::examination::{results, soundness};
 use crate::reports::verification::{HomeVerified, ResultVerified};
 
 #[derive(clap::Args)]
@@ -53,9 +52,12 @@ impl Arguments {
                 key.as_deref().map(values::public_key).transpose()?.map(|key| (party, key)),
             );
         }
-        let checked = evidence::check_file(path)?;
+        let checked = results::check_file(path)?;
         let signers = checked.signers(&pins)?;
-        self.request.as_deref().map(|request| checked.require_request(request)).transpose()?;
+        self.request
+            .as_deref()
+            .map(|request| results::require_request(&checked, request))
+            .transpose()?;
         let verified = ResultVerified::new(&checked, &signers, self.request.is_some());
         context.output.print(&verified, &verified.page())
     }

@@ -4,16 +4,18 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use serde::Serialize;
+use successor_authority::formation::rounds::RoundReport;
+use successor_authority::request::Request;
+use successor_authority::result::VerifiedResult;
 use successor_protocol::Version;
 use successor_protocol::program::Release;
 use successor_runner::WorkingCopy;
 use successor_store::{Home, private};
 
-use crate::continuity::erasure;
-use crate::error::Error;
-use crate::formation::rework::{Contents, Told, patch};
-use crate::lifecycle::Request;
-use crate::lifecycle::evidence::Finding;
+use super::Error;
+use crate::formation;
+use crate::formation::editing::{Contents, patch, round_reports};
+use crate::journal::open_blob;
 use crate::reports::{Page, Step, shell_words};
 
 const WINNER: &str = "winner";
@@ -22,15 +24,16 @@ const PATCH: &str = "winner.patch";
 #[derive(Serialize)]
 struct Rounds {
     schema_version: Version<1>,
-    rounds: Vec<Told>,
+    rounds: Vec<RoundReport>,
 }
 
 /// Writes the winner's files, its patch against the incumbent, and the text of every round.
-pub(super) fn write(folder: &Path, finding: &Finding, home: &Home) -> Result<(), Error> {
+pub(super) fn write(folder: &Path, finding: &VerifiedResult, home: &Home) -> Result<(), Error> {
     let Some(study) = &finding.study else { return Ok(()) };
     let systems = &finding.examination.freeze().systems;
     let archive = |release: &Release| {
-        erasure::open(home, &release.program().ok_or(Error::NothingFormed)?.snapshot)
+        let program = release.program().ok_or(formation::Error::NothingFormed)?;
+        Ok::<_, Error>(open_blob(home, &program.snapshot)?)
     };
     let winner = private::NewFolder::at(&folder.join(WINNER))?;
     WorkingCopy::unpack(archive(&systems.candidate)?, winner.path())?;
@@ -43,13 +46,13 @@ pub(super) fn write(folder: &Path, finding: &Finding, home: &Home) -> Result<(),
     drop(sink);
     file.finish(&folder.join(PATCH))?;
 
-    let rounds = Told::all(&study.first.rounds, usize::MAX, &home.blobs());
+    let rounds = round_reports(&study.first.rounds, usize::MAX, &home.blobs());
     let text = serde_json::to_vec_pretty(&Rounds { schema_version: Version, rounds });
     Ok(private::write(&folder.join("rounds.json"), &text.map_err(std::io::Error::from)?)?)
 }
 
 /// Where in `folder` the winner is, and how to take it over. Nothing if none was written.
-pub(super) fn advice(folder: &Path, finding: &Finding) -> Page {
+pub(super) fn advice(folder: &Path, finding: &VerifiedResult) -> Page {
     let (Request::Examination(request), true) = (&finding.request, folder.join(PATCH).exists())
     else {
         return Page::default();

@@ -10,21 +10,22 @@ use axum::response::Html;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use successor_authority::request::{RehearsalRequest, Request};
+use successor_ipc::catch_bug;
 use successor_protocol::envelope::Envelope;
 use successor_protocol::fault::Party;
 use successor_protocol::{Id, Name, canonical};
 use successor_store::Home;
 
 use super::routes::Call;
-use super::{Console, pages};
+use super::{Console, Error, pages};
 use crate::authority::Authority;
-use crate::cli::values::sentence;
+use crate::authority::lookup::Wanted;
 use crate::continuity::consent::{Answer, Listed};
 use crate::continuity::pack;
-use crate::error::Error;
-use crate::journal::Operations;
-use crate::lifecycle::{Conductor, Request, Unwatched, evidence, is_running, lookup, rehearsal};
-use crate::promotion::lookup::Wanted;
+use crate::examination::{self, RequestRunner, Unwatched, is_running, results};
+use crate::formation;
+use crate::journal::{self, Operations, sentence};
 use crate::promotion::steps::{self, Taken};
 use crate::reports::Report;
 use crate::reports::verification::ResultVerified;
@@ -57,15 +58,15 @@ impl Console {
     }
 
     pub(super) fn request(&self, call: &Call) -> Result<Json<Request>, Error> {
-        Ok(Json(lookup::run(&self.home, &call.id)?.request))
+        Ok(Json(results::run(&self.home, &call.id)?.request))
     }
 
     pub(super) fn result(&self, call: &Call) -> Result<Json<Envelope>, Error> {
-        Ok(Json(lookup::finding(&self.home, &call.id)?.envelope))
+        Ok(Json(results::finding(&self.home, &call.id)?.envelope))
     }
 
     pub(super) fn report(&self, call: &Call) -> Result<Html<String>, Error> {
-        let finding = lookup::finding(&self.home, &call.id)?;
+        let finding = results::finding(&self.home, &call.id)?;
         Ok(Html(Report::of(&finding).in_language(call.options.language).sheet(&[]).document()?))
     }
 
@@ -75,22 +76,27 @@ impl Console {
         let mut settings: serde_json::Map<String, Value> = call.json()?;
         let fresh = successor_store::new_id()?;
         settings.entry("request_id").or_insert(json!(fresh));
-        let request: rehearsal::Request = canonical::from_value(&settings.into())
+        let request: RehearsalRequest = canonical::from_value(&settings.into())
             .map_err(|cause| Error::Usage(cause.to_string()))?;
         let (id, mut latest) = (request.request_id, self.rehearsing());
         if let Some(earlier) = latest.as_ref().filter(|rehearsal| !rehearsal.thread.is_finished()) {
-            return Err(Error::Running(earlier.id));
+            return Err(examination::Error::Running(earlier.id).into());
         }
         let (home, interrupt) =
             (Home::open(self.home.path(), Party::Operator)?, self.interrupt.clone());
+        let helpers = self.helpers;
         let thread = thread::Builder::new().spawn(move || {
-            let conductor =
-                Conductor { home: &home.kept_open(), interrupt: &interrupt, watcher: &Unwatched };
-            conductor.settle(&Request::Rehearsal(request), true).map(drop)
+            let runner = RequestRunner {
+                home: &home.kept_open(),
+                interrupt: &interrupt,
+                watcher: &Unwatched,
+            };
+            catch_bug(|| formation::run(&runner, &Request::Rehearsal(request), true, helpers))??;
+            Ok(())
         })?;
         // The journal is read first: `is_running` briefly takes the lock that the rehearsal needs to start.
         let has_begun = || {
-            lookup::run(&self.home, &id.to_string()).is_ok_and(|run| {
+            results::run(&self.home, &id.to_string()).is_ok_and(|run| {
                 run.outcome.is_none() && run.stopped_by.is_none() && is_running(&self.home, id)
             })
         };
@@ -98,7 +104,7 @@ impl Console {
             thread::sleep(std::time::Duration::from_millis(10));
         }
         if thread.is_finished() {
-            thread.join().unwrap_or(Err(Error::Unfinished(id)))?;
+            thread.join().unwrap_or(Err(journal::Error::Unfinished(id).into()))?;
         } else {
             *latest = Some(Rehearsing { id, thread });
         }
@@ -118,11 +124,9 @@ impl Console {
     pub(super) fn verify(&self, call: &Call) -> Result<Json<Value>, Error> {
         // The command line also takes a file's name as a key, but a client must not make us read files.
         let given = call.options.public_key.as_deref().unwrap_or_default().trim();
-        let key = given.to_ascii_lowercase().parse().map_err(|_| Error::InvalidKey {
-            given: given.to_owned(),
-            cause: "expected 64 hex digits".to_owned(),
-        })?;
-        let checked = evidence::check_bytes(Path::new("the file"), &call.body)?;
+        let key =
+            given.to_ascii_lowercase().parse().map_err(|_| Error::InvalidKey(given.to_owned()))?;
+        let checked = results::check_bytes(Path::new("the file"), &call.body)?;
         let signers = checked.signers(&[(Party::Operator, key)])?;
         let sheet =
             checked.finding.as_ref().map(|finding| Report::as_frozen(finding).sheet(&signers));
@@ -146,7 +150,7 @@ impl Console {
         let given: Revocation = call.json()?;
         let wanted = Wanted { prefix: &call.id, within: given.institution.as_deref() };
         let why = reason(&given.reason)?;
-        steps::take(&self.home, |controller| controller.revoke(wanted, why)).map(Json)
+        Ok(Json(steps::take(&self.home, |controller| controller.revoke(wanted, why))?))
     }
 
     /// An approver who is a principal signs with their own key, which the console never takes.
@@ -159,9 +163,9 @@ impl Console {
         }
         let Ruling { approver, reason: why } = call.json()?;
         let reason = why.as_deref().map(reason).transpose()?;
-        Answer { prefix: &call.id, approver, approved, reason, key: None }
-            .give(&self.home)
-            .map(Json)
+        Ok(Json(
+            Answer { prefix: &call.id, approver, approved, reason, key: None }.give(&self.home)?,
+        ))
     }
 
     pub(super) fn drill(&self, _: &Call) -> Result<Json<Value>, Error> {

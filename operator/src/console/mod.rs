@@ -6,8 +6,11 @@
 mod actions;
 mod boundary;
 mod connection;
+mod error;
 mod pages;
 mod routes;
+
+pub(crate) use error::Error;
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
@@ -20,11 +23,12 @@ use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
-use crate::error::Error;
+use crate::continuity::TOKEN_FILE;
+use crate::formation::Helpers;
+use crate::reports::Explanation;
 use actions::Rehearsing;
 use boundary::Token;
 
-pub(crate) const TOKEN_FILE: &str = "api.token";
 /// How many connections are served at once. Further ones wait.
 const CONNECTIONS: usize = 64;
 const INTERRUPT_PERIOD: Duration = Duration::from_millis(100);
@@ -36,7 +40,12 @@ struct Console {
     port: u16,
     interrupt: Interrupt,
     rehearsing: Mutex<Option<Rehearsing>>,
+    helpers: Helpers,
+    explain: Explain,
 }
+
+/// The command line's words for an error, which a client gets too.
+type Explain = fn(&Error) -> Explanation;
 
 /// A console whose port is bound.
 pub(crate) struct Server {
@@ -46,7 +55,13 @@ pub(crate) struct Server {
 
 impl Server {
     /// Port 0 takes any free port.
-    pub(crate) fn bind(home: Home, port: u16, interrupt: Interrupt) -> Result<Self, Error> {
+    pub(crate) fn bind(
+        home: Home,
+        port: u16,
+        interrupt: Interrupt,
+        helpers: Helpers,
+        explain: Explain,
+    ) -> Result<Self, Error> {
         let listener = std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, port))
             .map_err(|cause| Error::PortUnavailable { port, cause })?;
         listener.set_nonblocking(true)?;
@@ -56,7 +71,15 @@ impl Server {
             private::write(&path, format!("{digits}\n").as_bytes())?;
         }
         let (token, port) = (Token(private::read_secret(&path)?), listener.local_addr()?.port());
-        let console = Console { home, token, port, interrupt, rehearsing: Mutex::default() };
+        let console = Console {
+            home,
+            token,
+            port,
+            interrupt,
+            rehearsing: Mutex::default(),
+            helpers,
+            explain,
+        };
         Ok(Self { listener, console: Arc::new(console) })
     }
 

@@ -11,14 +11,13 @@ use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{MethodRouter, get, post};
 use axum::{Json, Router, middleware};
 use serde::Deserialize;
-use serde_json::json;
+use successor_ipc::catch_bug;
 use successor_protocol::Digest;
 
 use super::boundary::{self, Refusal};
-use super::{Console, pages};
-use crate::error::Error;
+use super::{Console, Error, pages};
+use crate::reports::Language;
 use crate::reports::html::STYLE;
-use crate::reports::{Hints, Language, explanation};
 
 /// Whatever a route may be given.
 pub(super) struct Call {
@@ -111,23 +110,28 @@ async fn respond<T: IntoResponse>(
 ) -> Response {
     let options = match options {
         Ok(Query(options)) => options,
-        Err(refusal) => return failure(&Error::Usage(refusal.body_text())).into_response(),
+        Err(refusal) => {
+            return failure(&console, &Error::Usage(refusal.body_text())).into_response();
+        }
     };
     let call = Call { id: id.map(|Path(id)| id).unwrap_or_default(), options, body };
-    let reply = move || work(&console, &call).map_err(|error| failure(&error)).into_response();
+    let reply = move || {
+        let outcome = catch_bug(|| work(&console, &call)).unwrap_or_else(|bug| Err(bug.into()));
+        outcome.map_err(|error| failure(&console, &error)).into_response()
+    };
     let reply = tokio::task::spawn_blocking(reply).await;
     reply.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
 }
 
 /// An error's status, with the JSON object that the command line prints for it.
-fn failure(error: &Error) -> impl IntoResponse + use<> {
+fn failure(console: &Console, error: &Error) -> impl IntoResponse + use<> {
     let status = match error.code() {
         "UNKNOWN_ID" | "UNKNOWN_INSTITUTION" | "UNKNOWN_GRANT" => StatusCode::NOT_FOUND,
         "USAGE" | "MALFORMED" | "INVALID_KEY" | "NOT_AUTHENTIC" | "WRONG_SIGNER" => {
             StatusCode::UNPROCESSABLE_ENTITY
         }
-        "HOST_FAILED" | "HOME_DAMAGED" => StatusCode::INTERNAL_SERVER_ERROR,
+        "HOST_FAILED" | "HOME_DAMAGED" | "INTERNAL_ERROR" => StatusCode::INTERNAL_SERVER_ERROR,
         _ => StatusCode::CONFLICT,
     };
-    (status, Json(json!({"error": error.code(), "message": explanation(error, &Hints::default())})))
+    (status, Json((console.explain)(error).json()))
 }

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use successor_protocol::{Digest, Name};
 use successor_store::journal::State;
 
-use crate::authority::{Heirloom, ReleaseRow};
-use crate::error::Error;
-use crate::journal::{Run, find_run};
+use super::Error;
+use crate::authority::{InheritedRelease, ReleaseRow};
+use crate::journal::{self, Run, find_run};
 
 /// A shorter start of an id could too easily be another's.
 const LEAST_DIGITS: usize = 8;
@@ -44,11 +44,11 @@ impl Artifact {
             releases.push(state.require::<ReleaseRow>(key.as_str())?.manifest);
         }
         for key in state
-            .keys_with_prefix::<Heirloom>(&prefix, usize::MAX)?
+            .keys_with_prefix::<InheritedRelease>(&prefix, usize::MAX)?
             .iter()
             .filter(|it| is_within(it))
         {
-            releases.push(state.require::<Heirloom>(key.as_str())?.release);
+            releases.push(state.require::<InheritedRelease>(key.as_str())?.release);
         }
         for release in releases {
             found
@@ -56,14 +56,14 @@ impl Artifact {
         }
         match find_run(state, &prefix) {
             Ok(Run { outcome: Some(it), .. }) => drop(found.insert(it.result, vec![it.result])),
-            Ok(run) => return Err(Error::Unfinished(run.request.id())),
-            Err(Error::UnknownId(_)) => {}
-            Err(error) => return Err(error),
+            Ok(run) => return Err(journal::Error::Unfinished(run.request.id()).into()),
+            Err(journal::Error::UnknownId(_)) => {}
+            Err(error) => return Err(error.into()),
         }
         match (found.pop_first(), found.is_empty()) {
             (Some((identity, blobs)), true) => Ok(Self { identity, blobs }),
-            (Some(_), false) => Err(Error::AmbiguousId(word.to_owned())),
-            (None, _) => Err(Error::UnknownId(word.to_owned())),
+            (Some(_), false) => Err(journal::Error::AmbiguousId(word.to_owned()).into()),
+            (None, _) => Err(journal::Error::UnknownId(word.to_owned()).into()),
         }
     }
 }

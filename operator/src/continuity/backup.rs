@@ -13,18 +13,17 @@ use successor_store::{Error as StoreError, Home, private};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
-use super::keyset;
 use super::layout::Part;
-use super::manifest::{self, Manifest, Operation, Place, Tally};
+use super::manifest::{self, Manifest, Operation, Tally};
 use super::packing::Sink;
 use super::snapshot::{self, Snapshot};
 use super::unpacking::{Unpacking, unsound};
+use super::{Error, keyset};
 use crate::authority::Authority;
 use crate::authority::registry::Setting;
-use crate::error::Error;
+use crate::examination::documents::{self, Document};
+use crate::examination::{self, soundness};
 use crate::journal::{Continuity, Event, Retirement};
-use crate::lifecycle::documents::{self, Document};
-use crate::lifecycle::soundness;
 
 #[derive(Serialize)]
 pub(crate) struct BackedUp {
@@ -101,7 +100,7 @@ pub(crate) fn back_up(
 }
 
 #[derive(Serialize)]
-pub(crate) struct Revived {
+pub(crate) struct RestoredBackup {
     status: &'static str,
     pub(crate) public_key: PublicKey,
     pub(crate) checkpoint: Checkpoint,
@@ -123,7 +122,7 @@ pub(crate) struct Restoration<'a> {
 }
 
 impl Restoration<'_> {
-    pub(crate) fn run(&self) -> Result<Revived, Error> {
+    pub(crate) fn run(&self) -> Result<RestoredBackup, Error> {
         let mut zip = self.open()?;
         self.survey(&mut zip)?;
         let mut unpacking = Unpacking::new(self.archive, self.destination, self.interrupt)?;
@@ -136,15 +135,20 @@ impl Restoration<'_> {
         unpacking.flush()?;
         let staged = unpacking.folder.path();
         std::fs::remove_file(staged.join(manifest::NAME))?;
-        let revived = self.revive(staged, manifest).map_err(|error| match error {
-            Error::Store(StoreError::Damaged { cause, .. }) => unsound(self.archive, cause),
-            Error::Store(StoreError::NoHome(_) | StoreError::NotAHome(_)) => {
-                unsound(self.archive, "one of its homes is not whole")
-            }
-            other => other,
-        })?;
+        let restored =
+            self.take_over(staged, manifest).map_err(|error| match error.of_store() {
+                Some(newer) if newer.is_newer() => {
+                    let cause = "its home was written by a newer successor".to_owned();
+                    examination::Error::Newer { path: self.archive.to_owned(), cause }.into()
+                }
+                Some(StoreError::Damaged { cause, .. }) => unsound(self.archive, cause),
+                Some(StoreError::NoHome(_) | StoreError::NotAHome(_)) => {
+                    unsound(self.archive, "one of its homes is not whole")
+                }
+                _ => error,
+            })?;
         unpacking.folder.finish()?;
-        Ok(revived)
+        Ok(restored)
     }
 
     fn open(&self) -> Result<ZipArchive<BufReader<File>>, Error> {
@@ -181,11 +185,11 @@ impl Restoration<'_> {
     }
 
     /// Checks the home in `staged`, and makes it the paused successor of its source.
-    fn revive(
+    fn take_over(
         &self,
         staged: &Path,
         Manifest { header, tally, .. }: Manifest,
-    ) -> Result<Revived, Error> {
+    ) -> Result<RestoredBackup, Error> {
         let home = Home::open(staged, Party::Operator)?;
         if soundness::verify(&home, self.retained)?.position != header.checkpoint {
             return Err(unsound(
@@ -195,17 +199,17 @@ impl Restoration<'_> {
         }
         keyset::require_whole(&home)?;
         snapshot::revealed(&snapshot::nested(staged)?)?;
-        let (from, to) = (header.origin, Place::here()?);
+        let (from, to) = (header.origin, manifest::this_machine()?);
         let same_host = from.name == to.name;
-        let source_retired = Authority::new(&home).commit(|desk| {
-            let source_retired = Retirement::load(desk.journal.state())?.is_some();
+        let source_retired = Authority::new(&home).commit(|transaction| {
+            let source_retired = Retirement::load(transaction.journal.state())?.is_some();
             let manifest_id = header.manifest_id;
             let restored = Continuity::Restored { manifest_id, from, to, source_retired };
-            desk.journal.append(Event::Continuity(restored))?;
-            desk.set(Setting::Paused(true))?;
+            transaction.journal.append(Event::Continuity(restored))?;
+            transaction.set(Setting::Paused(true))?;
             Ok::<_, Error>(source_retired)
         })?;
-        Ok(Revived {
+        Ok(RestoredBackup {
             status: "restored-paused",
             public_key: header.public_key,
             checkpoint: header.checkpoint,
@@ -220,8 +224,8 @@ impl Restoration<'_> {
 
 /// Pauses the home for good. Nothing more is ever written to its journal.
 pub(crate) fn retire(home: &Home, reason: String) -> Result<(), Error> {
-    Authority::new(home).commit(|desk| {
-        desk.set(Setting::Paused(true))?;
-        Ok(desk.journal.append(Event::Continuity(Continuity::Retired { reason }))?)
+    Authority::new(home).commit(|transaction| {
+        transaction.set(Setting::Paused(true))?;
+        Ok(transaction.journal.append(Event::Continuity(Continuity::Retired { reason }))?)
     })
 }

@@ -1,91 +1,34 @@
-//! A home's settings. They lie outside the journal, which auditors get to read.
+//! `configure`: changing a home's settings.
 
-use std::path::PathBuf;
-
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use successor_protocol::{Digest, Version, canonical, limits};
+use successor_protocol::{Digest, limits};
 use successor_store::Home;
 
+use super::Error;
 use crate::authority::registry;
-use crate::error::Error;
-use crate::formation::model::{Endpoint, ResponseFormat, TokenField};
-use crate::journal::{Configured, Continuity, Event, Operations};
+use crate::journal::{Configuration, Continuity, Endpoint, Event, Operations};
 
 const MOST_TARGETS: usize = 16;
 
-#[derive(Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Configuration {
-    schema_version: Version<1>,
-    /// A shell command that prints the recovery key as 64 hex digits.
-    pub(crate) recovery_key_command: Option<String>,
-    /// Where packs go.
-    pub(crate) pack_targets: Vec<Target>,
-    /// Where a model's Chat Completions API starts, such as `http://127.0.0.1:8080/v1`.
-    pub(crate) llm_url: Option<String>,
-    /// The model's name there.
-    pub(crate) llm_model: Option<String>,
-    /// Seconds for a whole request, from 1 to 300. The default is 120.
-    pub(crate) llm_timeout: Option<u32>,
-    /// The longest reply, from 1 to 131072 tokens. The default is 4096.
-    pub(crate) max_output_tokens: Option<u32>,
-    pub(crate) llm_token_field: TokenField,
-    pub(crate) llm_response_format: ResponseFormat,
-    /// The variable that holds the API key. The default is `SUCCESSOR_LLM_KEY`.
-    pub(crate) llm_key_env: Option<String>,
-    /// Whether source files may be sent to another host.
-    pub(crate) allow_remote_llm: bool,
-}
-
-#[derive(Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Target {
-    /// An existing folder.
-    pub(crate) path: PathBuf,
-    /// Whether it is a mounted share, which is tried after every local disk.
-    #[serde(default)]
-    pub(crate) network: bool,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Salted {
-    configuration: Configuration,
-    /// Keeps a guess from being checked against the digest.
-    salt: Digest,
-}
-
-impl Configuration {
-    pub(crate) fn of(home: &Home) -> Result<Self, successor_store::Error> {
-        let blob = home.journal::<Operations>().read(Configured::load)?;
-        let salted = blob.map(|blob| home.blobs().read_json::<Salted>(&blob)).transpose()?;
-        Ok(salted.map(|it| it.configuration).unwrap_or_default())
+/// `settings` replace all earlier ones.
+pub(crate) fn install(settings: Configuration, home: &Home) -> Result<(), Error> {
+    let usage = |message: &str| Err(Error::Usage(message.to_owned()));
+    if settings.pack_targets.len() > MOST_TARGETS
+        || settings.pack_targets.iter().any(|it| it.path.is_relative())
+    {
+        return usage("`pack_targets` takes up to 16 folders, each by its absolute path");
     }
-
-    /// Replaces all earlier settings.
-    pub(crate) fn install(self, home: &Home) -> Result<(), Error> {
-        let usage = |message: &str| Err(Error::Usage(message.to_owned()));
-        if self.pack_targets.len() > MOST_TARGETS
-            || self.pack_targets.iter().any(|it| it.path.is_relative())
-        {
-            return usage("`pack_targets` takes up to 16 folders, each by its absolute path");
-        }
-        let length = self.recovery_key_command.as_ref().map(|it| it.trim().len());
-        if length.is_some_and(|it| !(1..=limits::COMMAND_BYTES).contains(&it)) {
-            return usage("`recovery_key_command` takes a command of up to 16 KiB");
-        }
-        Endpoint::of(&self).map_err(|why| Error::Usage(why.to_owned()))?;
-        let salt = Digest::from_bytes(successor_store::random()?);
-        let bytes = canonical::to_bytes(&Salted { configuration: self, salt })?;
-        home.journal::<Operations>().commit(|journal| {
-            if !registry::is_paused(journal.state())? {
-                return Err(Error::NotPaused);
-            }
-            journal.append(Event::Continuity(Continuity::Configured(Digest::of_stream(
-                &bytes[..],
-            )?)))?;
-            Ok(home.blobs().put(&bytes).map(drop)?)
-        })
+    let length = settings.recovery_key_command.as_ref().map(|it| it.trim().len());
+    if length.is_some_and(|it| !(1..=limits::COMMAND_BYTES).contains(&it)) {
+        return usage("`recovery_key_command` takes a command of up to 16 KiB");
     }
+    Endpoint::of(&settings).map_err(|why| Error::Usage(why.to_owned()))?;
+    let bytes = settings.into_blob()?;
+    home.journal::<Operations>().commit(|journal| {
+        if !registry::is_paused(journal.state())? {
+            return Err(Error::NotPaused);
+        }
+        journal
+            .append(Event::Continuity(Continuity::Configured(Digest::of_stream(&bytes[..])?)))?;
+        Ok(home.blobs().put(&bytes).map(drop)?)
+    })
 }

@@ -5,10 +5,10 @@ use successor_protocol::{Digest, Name, SecretKey};
 use successor_store::Home;
 use successor_store::journal::State;
 
+use super::Error;
 use crate::authority::registry;
-use crate::error::Error;
 use crate::journal::consents::{Consent, Proposal, Ruling};
-use crate::journal::{Continuity, Event, Operations};
+use crate::journal::{self, Continuity, Event, Operations};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
@@ -74,7 +74,7 @@ impl Answer<'_> {
             let consent =
                 consent.ok_or_else(|| Error::NoConsent(format!("has the hash `{prefix}`")))?;
             if !found.is_empty() {
-                return Err(Error::AmbiguousId(prefix));
+                return Err(journal::Error::AmbiguousId(prefix).into());
             }
             let Listed { hash, status, manifest, .. } = listed(journal.state(), consent);
             let refuse = |cause: String| Err(Error::ConsentRefused(cause));

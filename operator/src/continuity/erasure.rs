@@ -1,30 +1,21 @@
 //! Erasing a blob. Its digest stays in the journal, with the reason.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
+use std::fs;
 
+use successor_authority::formation::edits::Outcome;
 use successor_protocol::fault::Party;
 use successor_protocol::{Digest, Name};
 use successor_store::journal::State;
 use successor_store::{Blobs, Error as StoreError, Home};
 
+use super::Error;
 use super::artifacts::Artifact;
-use crate::authority::books::Books;
-use crate::authority::{ActionRow, Institution, Progress, ReleaseRow};
-use crate::error::Error;
-use crate::formation::rework::Outcome;
-use crate::journal::{Configured, Continuity, Erasure, Event, Operations, Remote, Reworking};
+use crate::authority::{ActionRow, Institution, InstitutionReader, Progress, ReleaseRow};
+use crate::journal::{
+    self, Configured, Continuity, EditFormationRow, Erasure, Event, Operations, Remote,
+};
 use crate::promotion::acting::kept_output;
-
-/// Opens a blob and checks its digest. One that was erased is told from one that was lost.
-pub(crate) fn open(home: &Home, digest: &Digest) -> Result<File, Error> {
-    home.blobs().open_checked(digest).map_err(|damage| {
-        match home.journal::<Operations>().read(|state| Erasure::of(state, digest)) {
-            Ok(Some(reason)) => Error::Erased { digest: *digest, reason },
-            _ => damage.into(),
-        }
-    })
-}
 
 /// Erases what `word` names, and gives the digests. Doing it again finishes one that was cut short.
 pub(crate) fn erase(home: &Home, word: &str, reason: &str) -> Result<Vec<Digest>, Error> {
@@ -53,7 +44,7 @@ fn find(home: &Home, state: &State<'_>, word: &str) -> Result<Vec<Digest>, Error
         [ActionRow { progress: Progress::Finished(answer), .. }] => {
             return Ok(kept_output(home, &answer).into_iter().chain([answer]).collect());
         }
-        [_, _, ..] => return Err(Error::AmbiguousId(word.to_owned())),
+        [_, _, ..] => return Err(journal::Error::AmbiguousId(word.to_owned()).into()),
         _ => {}
     }
     let stored = fs::read_dir(home.path().join("blobs")).into_iter().flatten().flatten();
@@ -65,7 +56,12 @@ fn find(home: &Home, state: &State<'_>, word: &str) -> Result<Vec<Digest>, Error
     let rounds = rounds(state, word, named.as_ref().ok().map(|it| &it.blobs))?;
     let mut blobs = match named {
         // A formation without a result has nothing but its rounds.
-        Err(Error::Unfinished(_)) if !rounds.is_empty() => Vec::new(),
+        Err(error)
+            if matches!(error.of_journal(), Some(journal::Error::Unfinished(_)))
+                && !rounds.is_empty() =>
+        {
+            Vec::new()
+        }
         named => named?.blobs,
     };
     blobs.extend(Vec::from_iter(rounds.into_iter().filter(|it| !blobs.contains(it))));
@@ -83,15 +79,15 @@ fn rounds(
     doomed: Option<&Vec<Digest>>,
 ) -> Result<BTreeSet<Digest>, Error> {
     let (word, mut found) = (word.trim().to_ascii_lowercase(), BTreeSet::new());
-    for slot in state.keys_with_prefix::<Reworking>("", usize::MAX)? {
-        let Reworking { rework, .. } = state.require(slot.as_str())?;
-        let winner = rework.leader().and_then(|(_, round)| round.snapshot);
+    for slot in state.keys_with_prefix::<EditFormationRow>("", usize::MAX)? {
+        let EditFormationRow { formation, .. } = state.require(slot.as_str())?;
+        let winner = formation.leader().and_then(|(_, round)| round.snapshot);
         let has_lost_winner = winner.zip(doomed).is_some_and(|(it, doomed)| doomed.contains(&it));
         if has_lost_winner || (word.len() >= 8 && slot.starts_with(&word)) {
-            found.extend(rework.rounds.iter().filter_map(|round| round.notes));
+            found.extend(formation.rounds.iter().filter_map(|round| round.notes));
         }
         let kept =
-            rework.rounds.iter().filter(|it| has_lost_winner && it.outcome == Outcome::Improved);
+            formation.rounds.iter().filter(|it| has_lost_winner && it.outcome == Outcome::Improved);
         found.extend(kept.filter_map(|round| round.snapshot));
     }
     Ok(found)
@@ -108,8 +104,9 @@ fn require_unused(state: &State<'_>, digest: Digest) -> Result<(), Error> {
         return in_use(format!("the launcher of the verifier `{}`", remote.name));
     }
     for Institution { id, serving, .. } in state.with_prefix("", usize::MAX)? {
-        let release =
-            |it| -> Result<_, StoreError> { Books::or_blank(state, &id)?.get::<ReleaseRow>(it) };
+        let release = |it| -> Result<_, StoreError> {
+            InstitutionReader::or_blank(state, &id)?.get::<ReleaseRow>(it)
+        };
         let row = serving.map(release).transpose()?.flatten();
         if row.is_some_and(|row| row.manifest.program().is_some_and(|it| it.snapshot == digest)) {
             return in_use(format!("the files of the incumbent of `{id}`"));

@@ -14,11 +14,10 @@ use successor_protocol::{Digest, Hasher, PublicKey};
 use successor_store::{Error as StoreError, Home, private};
 use walkdir::WalkDir;
 
-use super::configuration::Configuration;
 use super::keyset::{self, Gap};
 use super::layout::Part;
 use crate::authority::registry;
-use crate::journal::{Launcher, Operations, Remote, Retirement};
+use crate::journal::{Configuration, Launcher, Operations, Remote, Retirement};
 
 /// Each one's text is its next step.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, EnumMessage)]
@@ -54,6 +53,10 @@ pub(crate) enum Code {
     KeyMismatch,
     /// The journal is damaged, or is not this key's. Restore the home from a backup.
     JournalDamaged,
+    /// Another program has the journal open. Close that, and inspect again.
+    JournalLocked,
+    /// A newer successor wrote this home. Inspect it with that one.
+    NewerVersion,
     /// A writer was cut off. Any ordinary command repairs that; then inspect again.
     JournalNeedsRepair,
     /// Pause, and give the settings again with `configure` or `verifier add`.
@@ -109,8 +112,11 @@ impl Inspection {
         if !is_own(&metadata) {
             return Err(Code::WrongOwner);
         }
-        let marked = root.join("home.json").is_file().then(|| Home::party_at(root).ok());
-        let kind = *self.kind.insert(marked.flatten().ok_or(Code::MarkerInvalid)?);
+        let kind = match root.join("home.json").is_file().then(|| Home::party_at(root)) {
+            Some(Ok(kind)) => *self.kind.insert(kind),
+            Some(Err(error)) if error.is_newer() => return Err(Code::NewerVersion),
+            _ => return Err(Code::MarkerInvalid),
+        };
         let before = self.walk(root, kind);
         let within = [Party::Evaluator, Party::Custodian].map(|it| (it, root.join(it.to_string())));
         let within = within.into_iter().filter(|(party, path)| {
@@ -179,6 +185,8 @@ impl Inspection {
         let code = match is_whole.then(|| self.read(path, party)) {
             None | Some(Ok(())) => return,
             Some(Err(StoreError::NeedsRepair(_))) => Code::JournalNeedsRepair,
+            Some(Err(StoreError::Locked(_))) => Code::JournalLocked,
+            Some(Err(error)) if error.is_newer() => Code::NewerVersion,
             Some(Err(StoreError::Io { .. })) => Code::Unreadable,
             Some(Err(_)) => Code::JournalDamaged,
         };

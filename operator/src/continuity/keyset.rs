@@ -3,8 +3,7 @@
 use successor_protocol::{Name, SecretKey};
 use successor_store::{Error as StoreError, Home, private};
 
-use crate::authority::local::{CONTROLLER, PRODUCER};
-use crate::authority::registry;
+use crate::authority::registry::{self, CONTROLLER, PRODUCER};
 use crate::journal::{LocalVerifier, Operations};
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
@@ -40,7 +39,7 @@ pub(super) fn gaps(home: &Home) -> Result<Vec<(String, Gap)>, StoreError> {
     Ok(expected.into_iter().filter_map(gap).collect())
 }
 
-pub(super) fn require_whole(home: &Home) -> Result<(), StoreError> {
+pub(crate) fn require_whole(home: &Home) -> Result<(), StoreError> {
     gaps(home)?.first().map_or(Ok(()), |(name, gap)| {
         Err(StoreError::damaged(
             home.path(),

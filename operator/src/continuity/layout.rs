@@ -5,6 +5,9 @@ use successor_protocol::{Digest, Id};
 
 use super::manifest::Plane;
 
+/// The file with the console's token.
+pub(crate) const TOKEN_FILE: &str = "api.token";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub(super) enum Part {
@@ -46,7 +49,7 @@ impl Part {
             }
             (_, ["home.json"]) => Self::Marker,
             (_, ["identity.key"])
-            | (Operator, [crate::console::TOKEN_FILE])
+            | (Operator, [TOKEN_FILE])
             | (Operator, ["principals", "local-controller.key" | "local-producer.key"]) => {
                 Self::Key
             }

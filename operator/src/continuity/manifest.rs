@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use strum::EnumMessage;
-use successor_protocol::freeze::Host;
+use successor_authority::result::{Flaw, require, sealed_by};
 use successor_protocol::trust::Role;
 use successor_protocol::{
     Digest, Hasher, Id, Name, PublicKey, Record, SecretKey, Signed, Timestamp, Version, canonical,
@@ -17,10 +17,10 @@ use successor_protocol::{
 use successor_runner::host;
 use successor_store::journal::Checkpoint;
 
+use super::Error;
 use super::packing::blob_named;
 use crate::authority::ArtifactKind;
-use crate::error::Error;
-use crate::lifecycle::flaw::{Flaw, require, sealed_by};
+use crate::journal::Place;
 
 pub(super) const NAME: &str = "manifest.jsonl";
 pub(super) const MOST_ITEMS: usize = 2_000_000;
@@ -72,19 +72,8 @@ impl Scope {
     }
 }
 
-/// A machine, as far as it can be told from another.
-#[derive(Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Place {
-    /// A hash of its name.
-    pub(crate) name: Digest,
-    host: Host,
-}
-
-impl Place {
-    pub(super) fn here() -> std::io::Result<Self> {
-        Ok(Self { name: host::name()?, host: host::fingerprint()? })
-    }
+pub(super) fn this_machine() -> std::io::Result<Place> {
+    Ok(Place { name: host::name()?, host: host::fingerprint()? })
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -118,7 +107,7 @@ impl Header {
             scope,
             public_key: key.public(),
             checkpoint: checkpoint.clone(),
-            origin: Place::here()?,
+            origin: this_machine()?,
             created_at: successor_store::now(),
             source_retired,
             requires: operation.requirements().to_vec(),

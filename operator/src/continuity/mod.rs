@@ -7,16 +7,20 @@ mod artifacts;
 pub(crate) mod backup;
 pub(crate) mod configuration;
 pub(crate) mod consent;
-pub(crate) mod doctor;
+
 pub(crate) mod erasure;
-pub(crate) mod friction;
+mod error;
 pub(crate) mod inspection;
-mod keyset;
+pub(crate) mod keyset;
 mod layout;
 pub(crate) mod manifest;
 pub(crate) mod pack;
 mod packing;
 pub(crate) mod portable;
+pub(crate) mod problems;
 mod references;
 mod snapshot;
 mod unpacking;
+
+pub(crate) use error::Error;
+pub(crate) use layout::TOKEN_FILE;

@@ -10,9 +10,9 @@ use successor_protocol::{Digest, Hasher, SecretKey};
 use successor_runner::{Spool, Workspace};
 use successor_store::Error as StoreError;
 
+use super::Error;
 use super::manifest::{self, About, Closure, Content, Exclusion, Header, Item, Plane, Tally};
 use super::references::References;
-use crate::error::Error;
 
 /// An archive that is being written.
 pub(super) trait Sink {

@@ -2,17 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use successor_protocol::freeze::Freeze;
 use successor_protocol::mission::Workloads;
 use successor_protocol::program::Program;
+use successor_protocol::v2::Freeze;
 use successor_protocol::{Digest, Name, PublicKey, Version};
 use successor_store::Error;
 use successor_store::journal::State;
 
 use super::manifest::About;
-use crate::authority::books::Books;
-use crate::authority::{ArtifactKind, Institution, Legacy, ReleaseRow};
-use crate::journal::{Docket, Erasure, Run};
+use crate::authority::{ArtifactKind, InheritedItem, Institution, InstitutionReader, ReleaseRow};
+use crate::journal::{Erasure, ExaminationIndex, Run};
 
 #[derive(Default)]
 pub(super) struct References {
@@ -25,7 +24,7 @@ pub(super) struct References {
 /// Those with a history, and the incumbents of `compare`, which have only examinations.
 pub(super) fn institutions(state: &State<'_>) -> Result<BTreeSet<Name>, Error> {
     let founded = state.with_prefix::<Institution>("", usize::MAX)?.into_iter().map(|it| it.id);
-    let examined = state.with_prefix::<Docket>("", usize::MAX)?.into_iter();
+    let examined = state.with_prefix::<ExaminationIndex>("", usize::MAX)?.into_iter();
     Ok(founded.chain(examined.map(|it| it.institution)).collect())
 }
 
@@ -37,24 +36,24 @@ pub(super) fn ledger(verifier: &Name) -> String {
 impl References {
     /// `own` is the home's key.
     pub(super) fn of(state: &State<'_>, id: &Name, own: PublicKey) -> Result<Self, Error> {
-        let (mut found, books) = (Self::default(), Books::or_blank(state, id)?);
+        let (mut found, reader) = (Self::default(), InstitutionReader::or_blank(state, id)?);
         // First, so that what came from elsewhere keeps its producer.
-        let legacy = books.legacy()?;
+        let legacy = reader.legacy()?;
         for item in &legacy {
-            if let Legacy::Artifact { digest, kind, producer } = *item {
+            if let InheritedItem::Artifact { digest, kind, producer } = *item {
                 found.note(digest, kind, producer);
             }
         }
         for item in &legacy {
-            if let Legacy::Release(heirloom) = item {
-                heirloom.release.program().inspect(|it| found.note_program(it, own));
+            if let InheritedItem::Release(inherited) = item {
+                inherited.release.program().inspect(|it| found.note_program(it, own));
             }
         }
-        for digest in books.latest_releases(u64::MAX)? {
-            let release = books.get::<ReleaseRow>(digest)?.map(|row| row.manifest);
+        for digest in reader.latest_releases(u64::MAX)? {
+            let release = reader.get::<ReleaseRow>(digest)?.map(|row| row.manifest);
             release.as_ref().and_then(|it| it.program()).inspect(|it| found.note_program(it, own));
         }
-        for freeze in Docket::of(state, id)?.freezes(state) {
+        for freeze in ExaminationIndex::of(state, id)?.freezes(state) {
             let freeze = freeze?;
             found.note_freeze(&freeze, own);
             if let Some(outcome) = state.require::<Run>(&freeze.request_id)?.outcome {

@@ -15,15 +15,14 @@ use successor_store::journal::Checkpoint;
 use successor_store::{Error as StoreError, Home};
 use walkdir::WalkDir;
 
-use super::keyset;
 use super::layout::Part;
 use super::manifest::{Exclusion, Header, Operation, Plane, Scope, Tally};
 use super::packing::{Packing, Sink, blob_name};
 use super::references::{self, References};
-use crate::authority::local::VERIFIER;
-use crate::error::Error;
+use super::{Error, keyset};
+use crate::authority::registry::VERIFIER;
+use crate::examination::soundness::verify_watching;
 use crate::journal::{Continuity, Event, Operations, Retirement};
-use crate::lifecycle::soundness::verify_watching;
 
 /// A home whose journals were all checked, as they stood at one moment.
 pub(super) struct Snapshot {

@@ -12,9 +12,10 @@ use successor_protocol::fault::Fault;
 use successor_store::Error as StoreError;
 use successor_store::private::NewFolder;
 
+use super::Error;
 use super::manifest::{self, Content, Manifest, Operation};
 use super::packing::Hashing;
-use crate::error::Error;
+use crate::examination;
 
 pub(super) struct Unpacking<'a> {
     archive: &'a Path,
@@ -80,8 +81,11 @@ impl<'a> Unpacking<'a> {
             .remove(manifest::NAME)
             .ok_or_else(|| unsound(self.archive, "it has no manifest"))?;
         let file = File::open(self.folder.path().join(manifest::NAME))?;
-        let manifest = Manifest::read(BufReader::new(file), sha256)
-            .map_err(|flaw| unsound(self.archive, flaw))?;
+        let manifest =
+            Manifest::read(BufReader::new(file), sha256).map_err(|flaw| match flaw.is_newer() {
+                true => examination::Error::flawed(self.archive, flaw).into(),
+                false => unsound(self.archive, flaw),
+            })?;
         let mut names = manifest.included.keys().chain(self.found.keys());
         if let Some(name) = names.find(|it| manifest.included.get(*it) != self.found.get(*it)) {
             let cause = match (manifest.included.contains_key(name), self.found.contains_key(name))

@@ -1,13 +1,12 @@
 //! `calibrate`: the incumbent against itself, and what that much noise lets the rule see.
 
 use successor_protocol::Score;
-use successor_protocol::receipt::{Measurements, Unit};
-use successor_protocol::rule::{Direction, EQUAL_BPS, Expectation, Rule, Verdict, assess};
+use successor_protocol::rule::{Direction, EQUAL_BPS, Expectation, Verdict};
+use successor_protocol::v2::{Measurements, Rule, RuleNumber, Unit};
 use successor_runner::random::Random;
 
-use super::Workshop;
 use super::trial::Trial;
-use crate::error::Error;
+use super::{DevelopmentRunner, Error};
 
 const SIMULATIONS: usize = 50;
 /// A gain counts as detectable if this many of them find it: nine in ten.
@@ -25,20 +24,18 @@ pub(crate) struct Calibration {
     pub(crate) detectable_gain_bps: Option<u32>,
 }
 
-impl Workshop<'_> {
+impl DevelopmentRunner<'_> {
     /// `attempt` is the number that the next one would have.
     pub(crate) fn calibrate(&self, units: usize, attempt: u32) -> Result<Calibration, Error> {
         if self.mission.is_scored_by_labels() {
-            return Err(Error::Usage(
-                "this mission is scored by private labels, so there is no noise to measure".into(),
-            ));
+            return Err(Error::NothingToCalibrate);
         }
         let mut trial = Trial::default();
         // The first run of a program is often its slowest.
         self.measure(&mut Trial::default(), 0, 1)?;
         self.measure(&mut trial, 1, units)?;
-        let rule = Rule { expect: Expectation::Advantage, ..self.mission.rule };
-        let is_sound = trial.mishaps.is_empty();
+        let rule = self.mission.rule.asking(Expectation::Advantage);
+        let is_sound = trial.failures.is_empty();
         let detectable_gain_bps =
             is_sound.then(|| detectable_gain(&rule, attempt, &trial.units)).flatten();
         Ok(Calibration { noise_bps: noise(&trial.units), detectable_gain_bps, trial })
@@ -94,7 +91,7 @@ fn detectable_gain(rule: &Rule, attempt: u32, units: &[Unit]) -> Option<u32> {
 fn wins(rule: &Rule, attempt: u32, measured: &[Unit], gain_bps: u32, seed: u64) -> bool {
     let (random, mut units) = (&mut Random::from_number(seed), Vec::new());
     let bonus = mean_score(measured).unwrap_or_default().share(gain_bps);
-    while !rule.ends_at(Some(attempt), &units) {
+    while !RuleNumber::LATEST.ends_at(rule, Some(attempt), &units) {
         let Some(mut unit) = random.choose(measured).cloned() else { return false };
         // The two runs were of one program, so either could have been the candidate's.
         if random.below(2) == 1 {
@@ -113,8 +110,11 @@ fn wins(rule: &Rule, attempt: u32, measured: &[Unit], gain_bps: u32, seed: u64) 
         }
         units.push(unit);
     }
-    let measurements = Measurements { units, ..Measurements::default() };
-    assess(rule, Some(attempt), &measurements).is_ok_and(|it| it.verdict == Verdict::LocalAdvantage)
+    let mut measurements = Measurements::default();
+    measurements.units = units;
+    RuleNumber::LATEST
+        .assess(rule, Some(attempt), &measurements)
+        .is_ok_and(|it| it.verdict == Verdict::LocalAdvantage)
 }
 
 #[cfg(test)]
@@ -135,7 +135,7 @@ mod tests {
         };
         let unit = |_| {
             let runs = PerSystem { current: run(), beta: None, candidate: run() };
-            Unit { workload: Digest::from_bytes([0; 32]), family: None, runs, scores: None }
+            Unit::new(Digest::from_bytes([0; 32]), runs.map(|_, usage| (*usage).into()))
         };
         (0..48).map(unit).collect()
     }

@@ -8,12 +8,11 @@ use successor_protocol::fault::Fault;
 use successor_protocol::mission::Equality;
 use successor_protocol::rule::Direction;
 use successor_protocol::{Digest, Score};
-use successor_runner::contest::{Judgement, Opinion};
+use successor_runner::judging::{CheckOutcome, Judgement};
 use successor_runner::{Spool, equality};
 
-use super::mishap::Mishap;
-use super::{Input, Workshop};
-use crate::error::Error;
+use super::failure::GateFailure;
+use super::{DevelopmentRunner, Error, Input};
 
 /// At least this many workloads, and two of each family.
 const WORKLOADS: usize = 6;
@@ -36,7 +35,7 @@ pub(crate) enum Junk {
 
 pub(crate) enum Finding {
     /// A comparator broke a gate.
-    Broken(Mishap),
+    Broken(GateFailure),
     /// The check is content with this.
     Weak(Junk),
     /// The checker neither accepted nor rejected this.
@@ -68,22 +67,22 @@ impl Solved {
     }
 }
 
-impl Workshop<'_> {
+impl DevelopmentRunner<'_> {
     /// `attempt` is the number that the next one would have.
     pub(crate) fn checkup(&self, attempt: u32) -> Result<Checkup, Error> {
         let (rule, trial) = (&self.mission.rule, self.try_cases()?);
-        let (mut mishaps, mut solved) = (trial.mishaps, Vec::new());
+        let (mut failures, mut solved) = (trial.failures, Vec::new());
         let count = self.available(WORKLOADS.max(2 * self.mission.workloads.families().len()));
-        while mishaps.is_empty() && solved.len() < count {
+        while failures.is_empty() && solved.len() < count {
             self.report_progress(solved.len(), count);
             let input = self.workload(SEED, solved.len())?;
             let judgement = self.contest(&input, solved.len())?;
-            mishaps = Mishap::all(&input.name, &judgement, self.mission)?;
-            solved.extend(mishaps.is_empty().then_some(Solved { input, judgement }));
+            failures = GateFailure::all(&input.name, &judgement, self.mission)?;
+            solved.extend(failures.is_empty().then_some(Solved { input, judgement }));
         }
         // The incumbent plays the candidate too, and would be named twice.
-        mishaps.truncate(1);
-        let mut findings = Vec::from_iter(mishaps.into_iter().map(Finding::Broken));
+        failures.truncate(1);
+        let mut findings = Vec::from_iter(failures.into_iter().map(Finding::Broken));
         findings.extend((count == 0).then_some(Finding::NoWorkloads));
         if findings.is_empty() {
             findings.extend(self.doubt_generator(&solved)?);
@@ -122,12 +121,12 @@ impl Workshop<'_> {
             }
             tried += 1;
             match self.contest.check(&own.input.content, own.output(), &output)?.0 {
-                Opinion::Fault(fault) => return Ok(Some(Finding::Fragile(junk, fault))),
-                Opinion::Accepted(score) => {
+                CheckOutcome::Fault(fault) => return Ok(Some(Finding::Fragile(junk, fault))),
+                CheckOutcome::Accepted(score) => {
                     accepted += 1;
                     scores.extend(score.zip(own.judgement.scores.as_ref().map(|it| it.current)));
                 }
-                Opinion::Rejected | Opinion::Unscorable => {}
+                CheckOutcome::Rejected | CheckOutcome::Unscorable => {}
             }
         }
         let is_weak = match self.mission.rule.score {

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use serde_json::Value;
 use similar::{DiffTag, TextDiff};
-use successor_protocol::mission::{Check, Equality};
+use successor_protocol::mission::Equality;
+use successor_protocol::v2::Check;
 use successor_runner::equality;
 
 const SHOWN_LINES: usize = 30;

@@ -6,32 +6,35 @@
 pub(crate) mod calibration;
 pub(crate) mod checkup;
 mod diff;
-pub(crate) mod mishap;
+mod error;
+pub(crate) mod failure;
+pub(crate) mod samples;
 pub(crate) mod trial;
+
+pub(crate) use error::Error;
 
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
 
+use successor_authority::request::{Source, SystemSource};
 use successor_ipc::Interrupt;
 use successor_protocol::fault::Fault;
 use successor_protocol::freeze::Isolation;
-use successor_protocol::messages::evaluation::Progress;
-use successor_protocol::mission::{Case, Mission, Workloads};
+use successor_protocol::mission::{Case, Workloads};
 use successor_protocol::program::Release;
-use successor_protocol::receipt::Unit;
+use successor_protocol::v2::evaluation::Progress;
+use successor_protocol::v2::{Mission, Unit};
 use successor_protocol::{Digest, Name, PerSystem, System};
-use successor_runner::contest::{Archives, Contest, Generator, Judgement};
+use successor_runner::judging::{Archives, Generator, InstalledMission, Judgement};
 use successor_runner::random::Random;
 use successor_runner::sandbox::{self, Sandbox};
 use successor_runner::{Spool, Workspace};
 use successor_store::{Blobs, Home};
 
-use crate::continuity::erasure;
-use crate::error::Error;
-use crate::lifecycle::comparison::request::SystemSource;
-use crate::lifecycle::mission::{Incumbent, Source};
-use crate::lifecycle::{BlobShelf, Watcher, choose_isolation};
+use crate::examination::mission::{self, ServingRelease};
+use crate::examination::{SnapshotWriter, Watcher, choose_isolation};
+use crate::journal::open_blob;
 
 /// What to set up.
 pub(crate) struct Setup<'a> {
@@ -47,7 +50,7 @@ pub(crate) struct Setup<'a> {
 }
 
 /// A mission that is frozen.
-pub(crate) struct Stock<'a> {
+pub(crate) struct FrozenParts<'a> {
     pub(crate) mission: &'a Mission,
     pub(crate) systems: &'a PerSystem<Release>,
     pub(crate) samples: &'a [Case],
@@ -56,11 +59,11 @@ pub(crate) struct Stock<'a> {
 }
 
 /// A mission that is frozen, unpacked and ready to run.
-pub(crate) struct Workshop<'a> {
+pub(crate) struct DevelopmentRunner<'a> {
     pub(crate) mission: &'a Mission,
     pub(crate) systems: &'a PerSystem<Release>,
     pub(crate) isolation: Isolation,
-    contest: Contest<'a>,
+    contest: InstalledMission<'a>,
     generator: Option<Generator<'a>>,
     samples: &'a [Case],
     workspace: &'a Workspace,
@@ -79,40 +82,45 @@ struct Input {
 impl Setup<'_> {
     pub(crate) fn open<T>(
         &self,
-        work: impl FnOnce(&Workshop<'_>) -> Result<T, Error>,
+        work: impl FnOnce(&DevelopmentRunner<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let outcome = self.run(work);
         if self.interrupt.is_raised() { Err(Fault::Interrupted.into()) } else { outcome }
     }
 
-    fn run<T>(&self, work: impl FnOnce(&Workshop<'_>) -> Result<T, Error>) -> Result<T, Error> {
+    fn run<T>(
+        &self,
+        work: impl FnOnce(&DevelopmentRunner<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         let (workspace, interrupt, file) = (Workspace::new()?, self.interrupt, &self.source.file);
         let isolation = choose_isolation(&sandbox::probe(&workspace, interrupt)?, self.isolation)?;
-        let shelf = BlobShelf { blobs: Blobs::at(workspace.folder()?), interrupt };
-        let serving = self.home.map(|home| Incumbent::of(home, &file.name)).transpose()?.flatten();
+        let snapshots = SnapshotWriter { blobs: Blobs::at(workspace.folder()?), interrupt };
+        let serving =
+            self.home.map(|home| ServingRelease::of(home, &file.name)).transpose()?.flatten();
         let serving = serving.map(|incumbent| incumbent.release);
         if let Some((home, program)) = self.home.zip(serving.as_ref().and_then(Release::program)) {
-            shelf.blobs.copy(erasure::open(home, &program.snapshot)?)?;
+            snapshots.blobs.copy(open_blob(home, &program.snapshot)?)?;
         }
-        let packer = self.source.packer(self.home.filter(|_| isolation != Isolation::None))?;
+        let freezer =
+            mission::freezer(self.source, self.home.filter(|_| isolation != Isolation::None))?;
         let (mission, mut systems) =
-            self.source.freeze(&packer, serving, self.candidate, &shelf)?;
+            mission::freeze(self.source, &freezer, serving, self.candidate, &snapshots)?;
         systems.beta.take_if(|_| !self.has_beta);
 
-        let stock = Stock {
+        let stock = FrozenParts {
             mission: &mission,
             systems: &systems,
-            samples: &packer.samples(&file.samples, &shelf)?,
-            archives: &|snapshot| File::open(shelf.blobs.path(snapshot)),
+            samples: &freezer.samples(&file.samples, &snapshots)?,
+            archives: &|snapshot| File::open(snapshots.blobs.path(snapshot)),
         };
         let sandbox = Sandbox { isolation, workspace: &workspace, interrupt };
-        work(&Workshop::open(stock, sandbox, self.watcher)?)
+        work(&DevelopmentRunner::open(stock, sandbox, self.watcher)?)
     }
 }
 
-impl<'a> Workshop<'a> {
+impl<'a> DevelopmentRunner<'a> {
     pub(crate) fn open(
-        Stock { mission, systems, samples, archives }: Stock<'a>,
+        FrozenParts { mission, systems, samples, archives }: FrozenParts<'a>,
         sandbox: Sandbox<'a>,
         watcher: &'a dyn Watcher,
     ) -> Result<Self, Error> {
@@ -123,7 +131,7 @@ impl<'a> Workshop<'a> {
             }
             _ => None,
         };
-        let contest = Contest::install(mission, systems, archives, sandbox)?;
+        let contest = InstalledMission::new(mission, systems, archives, sandbox)?;
         let Sandbox { isolation, workspace, .. } = sandbox;
         Ok(Self {
             mission,
@@ -173,7 +181,7 @@ impl<'a> Workshop<'a> {
             Some(stop) => Err(Error::GeneratorFailed {
                 on: name,
                 stop,
-                said: mishap::last_words(&run.stderr)?,
+                said: failure::last_words(&run.stderr)?,
             }),
         }
     }
@@ -200,9 +208,10 @@ impl<'a> Workshop<'a> {
 
 impl Input {
     fn unit(&self, judgement: &Judgement) -> Unit {
-        let (workload, runs) =
-            (Digest::from_bytes([0; 32]), judgement.runs.map(|_, run| run.usage));
-        Unit { workload, family: self.family.clone(), runs, scores: judgement.scores.clone() }
+        let runs = judgement.runs.map(|_, run| run.usage.into());
+        let mut unit = Unit::new(Digest::from_bytes([0; 32]), runs);
+        (unit.family, unit.scores) = (self.family.clone(), judgement.scores.clone());
+        unit
     }
 }
 

@@ -1,10 +1,9 @@
 //! `try`: a candidate on the public cases and a few development workloads.
 
-use successor_protocol::receipt::Unit;
+use successor_protocol::v2::Unit;
 
-use super::Workshop;
-use super::mishap::{Mishap, last_words};
-use crate::error::Error;
+use super::failure::{GateFailure, last_words};
+use super::{DevelopmentRunner, Error};
 
 /// It ends at the first input on which a gate is broken.
 #[derive(Default)]
@@ -12,12 +11,12 @@ pub(crate) struct Trial {
     /// Those that every system passed.
     pub(crate) cases: usize,
     pub(crate) units: Vec<Unit>,
-    pub(crate) mishaps: Vec<Mishap>,
+    pub(crate) failures: Vec<GateFailure>,
     /// The first thing that the candidate wrote to stderr while passing.
     pub(crate) remark: Option<String>,
 }
 
-impl Workshop<'_> {
+impl DevelopmentRunner<'_> {
     pub(crate) fn trial(&self, seed: u64, units: usize) -> Result<Trial, Error> {
         let (mut trial, units) = (self.try_cases()?, self.available(units));
         if units == 0 && self.mission.cases.is_empty() {
@@ -30,8 +29,8 @@ impl Workshop<'_> {
         let mut trial = Trial::default();
         for case in &self.mission.cases {
             let judgement = self.contest.try_case(case, &self.case(case)?.content)?;
-            trial.mishaps = Mishap::all(&case.name, &judgement, self.mission)?;
-            if !trial.mishaps.is_empty() {
+            trial.failures = GateFailure::all(&case.name, &judgement, self.mission)?;
+            if !trial.failures.is_empty() {
                 break;
             }
             trial.cases += 1;
@@ -41,14 +40,14 @@ impl Workshop<'_> {
 
     pub(super) fn measure(&self, trial: &mut Trial, seed: u64, units: usize) -> Result<(), Error> {
         for index in 0..units {
-            if !trial.mishaps.is_empty() {
+            if !trial.failures.is_empty() {
                 break;
             }
             self.report_progress(index, units);
             let input = self.workload(seed, index)?;
             let judgement = self.contest(&input, index)?;
-            trial.mishaps = Mishap::all(&input.name, &judgement, self.mission)?;
-            if trial.mishaps.is_empty() {
+            trial.failures = GateFailure::all(&input.name, &judgement, self.mission)?;
+            if trial.failures.is_empty() {
                 trial.units.push(input.unit(&judgement));
                 let remark = last_words(&judgement.runs.candidate.stderr)?;
                 trial.remark = trial.remark.take().or(Some(remark).filter(|it| !it.is_empty()));

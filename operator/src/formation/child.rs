@@ -6,22 +6,22 @@ use std::time::Duration;
 use successor_ipc::{Error, Interrupt, Server};
 use successor_protocol::fault::Breach;
 use successor_protocol::limits;
-use successor_runner::sandbox::{self, Cell};
+use successor_runner::sandbox::{self, ConfinedProcess};
 
 use super::conversation::{Feedback, Forming, Proposal};
-use super::grammar::{self, Brief, Outlook};
-use super::strategy::{Lapse, Model, Strategy};
+use super::grammar::{self, Brief, SearchState};
+use super::strategy::{Model, Strategy, StrategyError};
 
 pub(super) const NAME: &str = "successor-formation";
 
 /// If this process was started to form a candidate, confines it, does that work and returns how to
 /// exit. It must come first in `main`.
 pub(crate) fn serve_if_asked() -> Option<ExitCode> {
-    let has_served = sandbox::shut_in_if_asked(NAME)?.is_ok_and(|cell| serve(cell).is_ok());
+    let has_served = sandbox::confine_if_asked(NAME)?.is_ok_and(|cell| serve(cell).is_ok());
     Some(if has_served { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn serve(Cell { input, output, fault }: Cell) -> Result<(), Error> {
+fn serve(ConfinedProcess { input, output, fault }: ConfinedProcess) -> Result<(), Error> {
     let mut channel = Server::<Forming>::new(input, output, &Interrupt::NEVER)?;
     // The operator may wait any time for its journal. If it dies, the channel closes.
     channel.set_patience(Duration::from_millis(limits::EXAMINATION_MS));
@@ -47,9 +47,9 @@ fn search(channel: &mut Server<Forming>, brief: &Brief) -> Result<(), Error> {
             Err(Error::Peer(Breach::Closed)) => break,
             Err(error) => return Err(error),
         };
-        let outlook = Outlook::new(&predictions, brief.memory.as_ref(), &attempts);
+        let known = SearchState::new(&predictions, brief.memory.as_ref(), &attempts);
         let word = |next: Option<_>| next.map_or(Proposal::Finished, Proposal::Measure);
-        propose(channel, brief.supplier.strategy(), &outlook, word)?;
+        propose(channel, grammar::strategy(brief.supplier), &known, word)?;
     }
     Ok(())
 }
@@ -57,7 +57,7 @@ fn search(channel: &mut Server<Forming>, brief: &Brief) -> Result<(), Error> {
 fn propose<O, P>(
     channel: &mut Server<Forming>,
     strategy: &dyn Strategy<O, Proposal = P>,
-    outlook: &O,
+    known: &O,
     word: impl FnOnce(P) -> Proposal,
 ) -> Result<(), Error> {
     let mut model = |question| {
@@ -67,10 +67,10 @@ fn propose<O, P>(
         };
         Ok(text)
     };
-    let proposal = match strategy.propose(outlook, &mut model) {
+    let proposal = match strategy.propose(known, &mut model) {
         Ok(proposal) => word(proposal),
-        Err(Lapse::Garbled(why)) => Proposal::Garbled(why.chars().take(4096).collect()),
-        Err(Lapse::Channel(error)) => return Err(error),
+        Err(StrategyError::Garbled(why)) => Proposal::Garbled(why.chars().take(4096).collect()),
+        Err(StrategyError::Channel(error)) => return Err(error),
     };
     channel.send(&proposal)
 }

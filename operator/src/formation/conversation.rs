@@ -1,12 +1,13 @@
 //! What the operator and the formation process say to one another.
 
 use serde::{Deserialize, Serialize};
+use successor_authority::formation::grammar::{Attempt, Prediction};
+use successor_protocol::builtin::Grammar;
 use successor_protocol::fault::SandboxFault;
 use successor_protocol::messages::{Conversation, END, START, Turn};
-use successor_protocol::metrics::Grammar;
 
-use super::grammar::{self, Attempt, Prediction};
-use super::rework::{Edits, Task};
+use super::editing::{Edits, Task};
+use super::grammar;
 use super::strategy::Question;
 
 /// The operator is the client. It closes the channel when the budget is spent.

@@ -1,49 +1,67 @@
-//! Forms candidates: from the built-in mission's [`grammar`], or by a [`rework`] of a user's files.
+//! Forms candidates: from the built-in mission's [`grammar`], or by [`editing`] a user's files.
 //!
+//! `demo` and `form` share one [`workflow`] of jobs, and one way to form and examine [`slots`].
 //! Whatever proposes runs confined, with no key and no home. This side holds the budget, the clock
 //! and a model's credential, records every attempt, and picks the best.
 
 mod child;
 mod conversation;
-pub(crate) mod grammar;
-pub(crate) mod model;
+pub(crate) mod editing;
+mod error;
+mod grammar;
+mod mission;
+mod model;
 mod process;
-pub(crate) mod rework;
+mod rehearsal;
 mod secrets;
+mod slots;
 mod strategy;
-
-use serde::{Deserialize, Serialize};
+pub(crate) mod workflow;
 
 pub(crate) use child::serve_if_asked;
+pub(crate) use error::{Details, Error};
+pub(crate) use rehearsal::TrialRestore;
+use successor_authority::request::Request;
+use successor_authority::result::VerifiedResult;
+use successor_ipc::Interrupt;
+use successor_protocol::v2::Mission;
+use successor_protocol::{Digest, Name};
+use successor_store::Home;
 
-use model::ProviderFault;
+use crate::development::failure::GateFailure;
+use crate::examination::{self, RequestRunner};
+use crate::journal::Event;
 
-/// Why a formation gave no candidate.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Unformed {
-    #[error("no round gave a correct program that beat the incumbent, so no attempt was spent")]
-    NothingBetter,
-    #[error("the mission fails on its own development workloads")]
-    Unsound,
-    #[error("the home was configured anew since this formation began, which voids it")]
-    Reconfigured,
-    #[error(transparent)]
-    Provider(ProviderFault),
+/// What a formation needs from the floors above it.
+#[derive(Clone, Copy)]
+pub(crate) struct Helpers {
+    /// Puts a broken gate into the words that a supplier is told.
+    pub(crate) describe: DescribeFailure,
+    /// Exports an institution and imports it into a temporary home, for a rehearsal. The digest is
+    /// that of the release to look for there.
+    pub(crate) restore: fn(&Home, &Name, Digest, &Interrupt) -> Result<TrialRestore, Error>,
 }
 
-impl Unformed {
-    pub(crate) fn code(self) -> &'static str {
-        match self {
-            Self::NothingBetter => "NOTHING_FORMED",
-            Self::Unsound => "INVALID_MISSION",
-            Self::Reconfigured => "CONFIGURATION_CHANGED",
-            Self::Provider(fault) => fault.into(),
-        }
-    }
+type DescribeFailure = fn(&GateFailure, &Mission) -> String;
 
-    /// `said` is the lines that it is about.
-    pub(crate) fn with(self, said: impl Into<String>) -> crate::error::Error {
-        crate::error::Error::Unformed { request_id: None, cause: self, said: said.into() }
-    }
+/// Takes a request of any kind to its result, and first forms its candidate if it has none.
+pub(crate) fn run(
+    runner: &RequestRunner<'_>,
+    request: &Request,
+    may_resume: bool,
+    helpers: Helpers,
+) -> Result<VerifiedResult, Error> {
+    runner.run(request, may_resume, |runner, hash, earlier| match request {
+        Request::Examination(asked) if let Some(terms) = &asked.formation => {
+            mission::form(runner, asked, terms, hash, helpers.describe)
+        }
+        Request::Rehearsal(asked) => {
+            let first_event = match earlier {
+                None => Event::Requested(Box::new(request.clone())),
+                Some(_) => Event::Resumed { request_id: request.id() },
+            };
+            rehearsal::rehearse(runner, asked, hash, first_event, helpers)
+        }
+        _ => Ok(examination::examine(runner, request, hash, earlier)?),
+    })
 }

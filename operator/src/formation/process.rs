@@ -3,15 +3,15 @@
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
+use successor_authority::formation::model::{Consultation, ProviderFault};
 use successor_ipc::{Interrupt, Peer};
 use successor_protocol::fault::{Breach, Fault, Party};
 use successor_protocol::freeze::Isolation;
 use successor_runner::sandbox::OWN_EXECUTABLE;
 
-use super::child;
 use super::conversation::{Feedback, Forming, Proposal};
-use super::model::{Consultation, Provider, ProviderFault};
-use crate::error::Error;
+use super::model::Provider;
+use super::{Error, child};
 
 pub(super) const OUT_OF_TURN: Fault = Fault::PeerFailed(Party::Formation, Breach::OutOfTurn);
 

@@ -5,18 +5,22 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 /// Proposes the next thing to try, given all that it may know.
-pub(super) trait Strategy<Outlook> {
+pub(super) trait Strategy<SearchState> {
     type Proposal;
 
-    fn propose(&self, outlook: &Outlook, model: Counsel<'_>) -> Result<Self::Proposal, Lapse>;
+    fn propose(
+        &self,
+        known: &SearchState,
+        model: AskModel<'_>,
+    ) -> Result<Self::Proposal, StrategyError>;
 }
 
 /// Has the operator put a question to the model, and gives the text of the reply.
-pub(super) type Counsel<'a> = &'a mut dyn FnMut(Question) -> Result<String, successor_ipc::Error>;
+pub(super) type AskModel<'a> = &'a mut dyn FnMut(Question) -> Result<String, successor_ipc::Error>;
 
 /// Why a strategy proposed nothing.
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Lapse {
+pub(super) enum StrategyError {
     #[error(transparent)]
     Channel(#[from] successor_ipc::Error),
     /// The model's reply was not what was asked for.
@@ -39,10 +43,11 @@ pub(super) struct Model;
 impl Model {
     pub(super) fn ask<T: DeserializeOwned>(
         question: Question,
-        model: Counsel<'_>,
-    ) -> Result<T, Lapse> {
+        model: AskModel<'_>,
+    ) -> Result<T, StrategyError> {
         let reply = model(question)?;
-        serde_json::from_str(&reply).map_err(|cause| Lapse::Garbled(format!("{cause}\n{reply}")))
+        serde_json::from_str(&reply)
+            .map_err(|cause| StrategyError::Garbled(format!("{cause}\n{reply}")))
     }
 
     /// Strict decoding wants every key of an object required, and no other allowed.

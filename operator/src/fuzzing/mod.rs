@@ -5,31 +5,25 @@
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a fuzz target reports")]
 
-pub(crate) mod fixture;
 #[cfg(test)]
 mod seeded;
 
 use std::path::Path;
 
-use fixture::FIXTURE;
 use serde_json::{Value, json};
+use successor_authority::record::Pins;
 use successor_protocol::envelope::Envelope;
 use successor_protocol::{PublicKey, canonical};
 use successor_store::journal::Checkpoint;
 
-use crate::auditing::audit::{Pins, audit};
-pub use crate::continuity::pack::fuzzing::PACKS;
-pub use crate::continuity::portable::fuzzing::PACKAGES;
-use crate::lifecycle::evidence;
+use crate::auditing::audit;
+use crate::examination::results;
+use crate::fixture::FIXTURE;
 use crate::reports::{Language, Report};
 
-/// One kind of file.
-pub struct Target {
-    /// Sound files to start from.
-    pub seeds: fn() -> Vec<Vec<u8>>,
-    /// Reads one, and gives nothing if it was refused.
-    pub read: fn(&[u8]) -> Option<()>,
-}
+pub use crate::continuity::pack::fuzzing::PACKS;
+pub use crate::continuity::portable::fuzzing::PACKAGES;
+pub use crate::fixture::Target;
 
 /// `result.json`, as far as its reports.
 pub const RESULTS: Target = Target {
@@ -41,7 +35,7 @@ pub const RESULTS: Target = Target {
     read: |bytes| {
         let evidence = FIXTURE.forge(bytes)?.get_mut("evidence")?.take();
         let sealed = canonical::to_bytes(&Envelope::seal(&evidence, FIXTURE.operator()).ok()?);
-        let checked = evidence::check_bytes(Path::new("result.json"), &sealed.ok()?).ok()?;
+        let checked = results::check_bytes(Path::new("result.json"), &sealed.ok()?).ok()?;
         let (signers, finding) = (checked.signers(&[]).ok()?, checked.finding?);
         let report = Report::as_frozen(&finding);
         report.document(&finding.envelope).render(false);

@@ -4,7 +4,8 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::{PACKAGES, PACKS, RECORDS, RESULTS, Target};
+use super::{PACKAGES, PACKS, RECORDS, RESULTS};
+use crate::fixture::Target;
 
 const EXTREMES: [&str; 8] =
     ["0", "1", "-1", "4294967295", "9007199254740991", "-9007199254740991", "null", "[]"];

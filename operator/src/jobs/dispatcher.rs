@@ -6,8 +6,7 @@ use serde_json::Value;
 use successor_protocol::{Digest, Name};
 
 use super::{Job, JobRow, JobState, ToolCall, ToolStep};
-use crate::authority::refusal::Checked;
-use crate::authority::{Authority, Code, Desk, Error, Fact, HandlerError};
+use crate::authority::{Authority, Checked, CheckedTransaction, Code, Error, Fact, HandlerError};
 
 /// Why a tool gave no output.
 #[derive(Debug)]
@@ -41,7 +40,7 @@ impl<'a> Dispatcher<'a> {
 
     /// How far a job has come.
     pub fn state(&self, job_id: &Name) -> Result<JobState, Error> {
-        self.authority.read(&self.institution, |books| Ok(books.find::<JobRow>(job_id)?.state))
+        self.authority.read(&self.institution, |reader| Ok(reader.find::<JobRow>(job_id)?.state))
     }
 
     /// Calls the job's tool under its open authorization, and stores the output with its completion.
@@ -50,17 +49,18 @@ impl<'a> Dispatcher<'a> {
     /// A resumable tool is called again even if an earlier call has not returned, so the caller must
     /// make sure that the earlier one is dead.
     pub fn execute(&self, job_id: &Name, authorization_id: &Name) -> Result<Value, Error> {
-        let enter = |desk: &mut Desk<'_, '_>, step| {
+        let enter = |transaction: &mut CheckedTransaction<'_, '_>, step| {
             let (job_id, authorization_id) = (job_id.clone(), authorization_id.clone());
-            desk.enter(&self.institution, Fact::Tool(ToolCall { job_id, authorization_id, step }))
+            transaction
+                .enter(&self.institution, Fact::Tool(ToolCall::new(job_id, authorization_id, step)))
         };
-        let (job, earlier_output) = self.authority.commit(|desk| -> Checked<_> {
-            let job: JobRow = desk.books(&self.institution)?.find(job_id)?;
+        let (job, earlier_output) = self.authority.commit(|transaction| -> Checked<_> {
+            let job: JobRow = transaction.reader(&self.institution)?.find(job_id)?;
             let is_done = matches!(job.state, JobState::Done | JobState::Accepted)
                 && job.latest_attempt_is(authorization_id).is_some();
             if !is_done {
                 self.tool(&job.terms)?;
-                enter(desk, ToolStep::Started { environment: self.environment })?;
+                enter(transaction, ToolStep::Started { environment: self.environment })?;
             }
             Ok((job.terms, job.output.filter(|_| is_done)))
         })?;
@@ -72,7 +72,7 @@ impl<'a> Dispatcher<'a> {
             Err(Halt::Yield(cause)) => (ToolStep::Yielded, Err(Error::Handler(cause))),
             Err(Halt::Fail(cause)) => (ToolStep::Failed, Err(Error::Handler(cause))),
         };
-        self.authority.commit(|desk| enter(desk, step))?;
+        self.authority.commit(|transaction| enter(transaction, step))?;
         outcome
     }
 

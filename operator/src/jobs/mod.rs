@@ -4,14 +4,11 @@
 //! at a job, a [`Dispatcher`] runs its tool, and an [`Acceptance`] closes it. The signed steps go
 //! through [`Authority::apply`](crate::authority::Authority::apply). `docs/jobs.md` has the rules.
 
-mod attempts;
-mod decisions;
 mod dispatcher;
-mod graph;
 
-pub use attempts::{JobState, ToolCall, ToolStep};
-pub use decisions::{Acceptance, Authorization, JobRecovery, JobRevocation, Seal};
 pub use dispatcher::{Dispatcher, Halt};
-pub use graph::{Compiled, Edge, EdgeKind, Family, Graph, Job};
-
-pub(crate) use attempts::JobRow;
+pub(crate) use successor_authority::institution::jobs::JobRow;
+pub use successor_authority::institution::jobs::{
+    Acceptance, Authorization, Compiled, Edge, EdgeKind, Family, Graph, Job, JobRecovery,
+    JobRevocation, JobState, Seal, ToolCall, ToolStep,
+};

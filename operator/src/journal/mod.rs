@@ -1,147 +1,20 @@
-//! The operator's journal: its events, and how each changes the state.
+//! The operator's journal as plain data: its events and rows, and the blobs that they name.
 
-pub(crate) mod consents;
-mod continuity;
-mod docket;
-mod formations;
-pub(crate) mod listings;
-mod rows;
-mod verifiers;
+pub(crate) mod endpoint;
+mod error;
+mod lookup;
+mod settings;
 
-use serde::{Deserialize, Serialize};
-use successor_protocol::custody::{Commitment, Nonce};
-use successor_protocol::envelope::request_hash;
-use successor_protocol::freeze::Freeze;
-use successor_protocol::receipt::{Cause, Failure, Receipt};
-use successor_protocol::{Id, Name, Signed, System};
-use successor_store::Error;
-use successor_store::journal::{Entry, Machine, State};
+use successor_protocol::limits;
 
-pub(crate) use continuity::{Configured, Continuity, Drill, Erasure, LastDrill, Retirement};
-pub(crate) use docket::Docket;
-pub(crate) use formations::{FormationStep, Forming, Opening, ReworkStep, Reworking};
-pub(crate) use rows::{
-    Attempts, LocalVerifier, Outcome, Run, Setback, Sitting, Stage, find_run, latest_runs,
-    run_count,
-};
-pub(crate) use verifiers::{Launcher, Remote};
+pub(crate) use endpoint::Endpoint;
+pub(crate) use error::{Error, from_handler, is_passing};
+pub(crate) use lookup::{find_run, open_blob};
+pub(crate) use settings::Configuration;
+pub(crate) use successor_authority::journal::*;
 
-use crate::authority::Fact;
-use crate::authority::registry::Setting;
-use crate::formation::rework::Groundwork;
-use crate::lifecycle::Request;
-
-pub(crate) struct Operations;
-
-#[derive(Serialize, Deserialize, strum::IntoStaticStr)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
-#[strum(serialize_all = "snake_case")]
-pub(crate) enum Event {
-    VerifierPinned(LocalVerifier),
-    VerifierSet(Remote),
-    Requested(Box<Request>),
-    Frozen(Box<Freeze>),
-    Committed { commitment: Box<Signed<Commitment>>, nonce: Box<Signed<Nonce>> },
-    Examined(Box<Signed<Receipt>>),
-    Abandoned { examination_id: Id },
-    Opened { request_id: Id, opening: Opening },
-    Formation { slot: String, step: FormationStep },
-    Grounded { request_id: Id, groundwork: Box<Groundwork> },
-    Rework { slot: String, step: ReworkStep },
-    Stopped { request_id: Id, setback: Setback },
-    Resumed { request_id: Id },
-    Completed { request_id: Id, outcome: Outcome },
-    Set(Box<Setting>),
-    Continuity(Continuity),
-    Institution { id: Name, fact: Fact },
-}
-
-impl Machine for Operations {
-    type Event = Event;
-
-    fn apply(state: &mut State<'_>, entry: &Entry<Event>) -> Result<(), Error> {
-        if let Some(reason) = Retirement::load(state)?
-            && !matches!(entry.event, Event::Continuity(Continuity::Restored { .. }))
-        {
-            return Err(Error::Retired(reason));
-        }
-        match &entry.event {
-            Event::Continuity(change) => change.apply(state, entry.time),
-            Event::Set(setting) => setting.apply(state, entry.sequence),
-            Event::Institution { id, fact } => fact.apply(state, id, entry.sequence),
-            Event::VerifierPinned(keys) => keys.store(state),
-            Event::VerifierSet(remote) => state.put(&remote.name, remote),
-            Event::Requested(request) => {
-                let run = Run {
-                    request: *request.clone(),
-                    request_hash: request_hash(request)?,
-                    requested_at: entry.time,
-                    last_examination: None,
-                    stopped_by: None,
-                    outcome: None,
-                };
-                run.enlist(state)
-            }
-            Event::Frozen(freeze) => {
-                change_run(state, freeze.request_id, |run| {
-                    run.last_examination = Some(freeze.examination_id);
-                    run.stopped_by = None;
-                })?;
-                Docket::enter(state, freeze)?;
-                freeze.blobs().try_for_each(|blob| Erasure::lift(state, &blob))?;
-                let sitting = Sitting { freeze: *freeze.clone(), stage: Stage::Frozen };
-                state.put(&freeze.examination_id, &sitting)
-            }
-            Event::Committed { commitment, .. } => {
-                let Commitment { examination_id, attempt, .. } = *commitment.unverified();
-                let Sitting { freeze, .. } = state.require(&examination_id)?;
-                attempt.map(|attempt| Attempts::count(state, &freeze, attempt)).transpose()?;
-                advance(state, examination_id, Stage::Committed)
-            }
-            Event::Examined(receipt) => {
-                let id = examination_of(receipt);
-                let wrong = Failure { system: System::Candidate, cause: Cause::WrongOutput };
-                if receipt.unverified().measurements.failures.contains(&wrong) {
-                    Docket::bar(state, &state.require::<Sitting>(&id)?.freeze)?;
-                }
-                advance(state, id, Stage::Examined)
-            }
-            Event::Abandoned { examination_id } => {
-                advance(state, *examination_id, Stage::Abandoned)
-            }
-            Event::Opened { request_id, opening } => state.put(request_id, opening),
-            Event::Formation { slot, step } => step.apply(state, slot),
-            Event::Grounded { request_id, groundwork } => state.put(request_id, &**groundwork),
-            Event::Rework { slot, step } => step.apply(state, slot),
-            Event::Stopped { request_id, setback } => {
-                change_run(state, *request_id, |run| run.stopped_by = Some(*setback))
-            }
-            Event::Resumed { request_id } => {
-                change_run(state, *request_id, |run| run.stopped_by = None)
-            }
-            Event::Completed { request_id, outcome } => change_run(state, *request_id, |run| {
-                run.outcome = Some(*outcome);
-                run.stopped_by = None;
-            }),
-        }
-    }
-}
-
-/// The examination that a receipt says it is for.
-pub(crate) fn examination_of(receipt: &Signed<Receipt>) -> Id {
-    receipt.unverified().commitment.unverified().examination_id
-}
-
-fn change_run(state: &mut State<'_>, id: Id, change: impl FnOnce(&mut Run)) -> Result<(), Error> {
-    let mut run = state.require(&id)?;
-    change(&mut run);
-    state.put(&id, &run)
-}
-
-fn advance(state: &mut State<'_>, id: Id, to: Stage) -> Result<(), Error> {
-    let Sitting { freeze, stage } = state.require(&id)?;
-    if !stage.leads_to(to) {
-        return Err(state.inconsistent(format_args!("examination {id} went from {stage} to {to}")));
-    }
-    state.put(&id, &Sitting { freeze, stage: to })
+/// A reason or the like, for the journal.
+pub(crate) fn sentence(text: &str) -> Result<String, &'static str> {
+    let is_sound = (1..=limits::ANSWER_BYTES).contains(&text.trim().len());
+    is_sound.then(|| text.trim().to_owned()).ok_or("expected a text of up to 1,000 bytes")
 }

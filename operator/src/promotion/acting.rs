@@ -14,14 +14,13 @@ use successor_runner::sandbox::{self, Installer, Run, Sandbox};
 use successor_runner::{Spool, Workspace, redaction};
 use successor_store::Home;
 
-use super::{ACTION, CONTEXT, RUNS, TARGET, TOOL, lookup};
-use crate::authority::books::Books;
+use super::{ACTION, CONTEXT, Error, RUNS, TARGET, TOOL};
 use crate::authority::{
-    Action, ActionRow, Amounts, Authority, Code, Effect, Gateway, LiveGrant, Progress,
+    Action, ActionRow, Amounts, Authority, Code, Effect, Gateway, InstitutionReader, LiveGrant,
+    Progress, lookup,
 };
-use crate::continuity::erasure;
-use crate::error::Error;
-use crate::journal::{Operations, Sitting};
+use crate::examination;
+use crate::journal::{ExaminationRow, Operations, from_handler, open_blob};
 
 /// What `act` is asked.
 pub(crate) struct Act<'a> {
@@ -33,7 +32,7 @@ pub(crate) struct Act<'a> {
 }
 
 /// The serving release, and how it was proved to run.
-struct Duty {
+struct ServingProgram {
     institution: Name,
     release: Digest,
     program: Program,
@@ -74,9 +73,9 @@ impl Act<'_> {
         }
         let digest = Digest::of_stream(spool.reopened()?)?.to_string();
         if let Some(Answer { stop, stdout: kept, .. }) = self.earlier_answer(&digest)? {
-            return pass_on(erasure::open(self.home, &kept)?, &mut stdout).map(|()| stop);
+            return pass_on(open_blob(self.home, &kept)?, &mut stdout).map(|()| stop);
         }
-        let run = self.perform(&self.duty()?, &workspace, &spool, digest)?;
+        let run = self.perform(&self.serving()?, &workspace, &spool, digest)?;
         pass_on(run.stdout.reopened()?, &mut stdout)?;
         pass_on(run.stderr.reopened()?, &mut stderr).map(|()| run.stop)
     }
@@ -85,7 +84,7 @@ impl Act<'_> {
         let Some(id) = &self.request_id else { return Ok(None) };
         let row = self.home.journal::<Operations>().read(|state| {
             Ok::<_, Error>(
-                Books::of(state, &lookup::institution(state, self.institution)?)?
+                InstitutionReader::of(state, &lookup::institution(state, self.institution)?)?
                     .get::<ActionRow>(id)?,
             )
         })?;
@@ -100,18 +99,20 @@ impl Act<'_> {
         }
     }
 
-    fn duty(&self) -> Result<Duty, Error> {
+    fn serving(&self) -> Result<ServingProgram, Error> {
         self.home.journal::<Operations>().read(|state| {
             let institution = lookup::institution(state, self.institution)?;
-            let books = Books::of(state, &institution)?;
-            let release =
-                books.institution.serving.ok_or_else(|| Code::NothingServes.about(&institution))?;
-            let standing = books.standing(&release)?;
+            let reader = InstitutionReader::of(state, &institution)?;
+            let release = reader
+                .institution
+                .serving
+                .ok_or_else(|| Code::NothingServes.about(&institution))?;
+            let standing = reader.standing(&release)?;
             let program =
                 standing.manifest.program().ok_or_else(|| Code::NoHandler.about(release))?.clone();
             // Without a live grant these go unused: the gateway refuses, and records that it did.
             let (mut environment, mut isolation, mut limits) =
-                (books.last_granted_in(&release)?, Isolation::Namespaces, Limits::default());
+                (reader.last_granted_in(&release)?, Isolation::Namespaces, Limits::default());
             let has_runs = |it: &&LiveGrant| it.account.left(&Name::fixed(RUNS)) > 0;
             if let Some((id, proof)) =
                 standing.grants.iter().find(has_runs).map(|grant| &grant.proof)
@@ -120,34 +121,35 @@ impl Act<'_> {
                 // An evaluator names a proof after its examination.
                 let examination =
                     id.as_str().rsplit_once('-').and_then(|(id, _)| id.parse::<Id>().ok());
-                let sitting =
-                    examination.map(|id| state.get::<Sitting>(&id)).transpose()?.flatten();
-                limits = sitting.map_or(limits, |sitting| sitting.freeze.mission.limits);
+                let examination_row =
+                    examination.map(|id| state.get::<ExaminationRow>(&id)).transpose()?.flatten();
+                limits = examination_row
+                    .map_or(limits, |examination_row| examination_row.freeze.mission.limits);
             }
-            Ok(Duty { institution, release, program, environment, isolation, limits })
+            Ok(ServingProgram { institution, release, program, environment, isolation, limits })
         })
     }
 
     fn perform(
         &self,
-        duty: &Duty,
+        serving: &ServingProgram,
         workspace: &Workspace,
         input: &Spool,
         digest: String,
     ) -> Result<Run, Error> {
-        if duty.isolation == Isolation::None && !self.trusted_code {
-            return Err(Error::Unconfined);
+        if serving.isolation == Isolation::None && !self.trusted_code {
+            return Err(examination::Error::Unconfined.into());
         }
-        let archive = self.home.blobs().open_checked(&duty.program.snapshot)?;
-        let program = Installer::new(workspace).install(&duty.program, archive)?;
+        let archive = self.home.blobs().open_checked(&serving.program.snapshot)?;
+        let program = Installer::new(workspace).install(&serving.program, archive)?;
         let interrupt = Interrupt::on_signals()?;
-        let sandbox = Sandbox { isolation: duty.isolation, workspace, interrupt: &interrupt };
+        let sandbox = Sandbox { isolation: serving.isolation, workspace, interrupt: &interrupt };
         let one_run = || Amounts::from([(Name::fixed(RUNS), 1)]);
 
         let outcome = Mutex::new(None);
-        let mut gateway = Gateway::new(Authority::new(self.home), duty.institution.clone());
+        let mut gateway = Gateway::new(Authority::new(self.home), serving.institution.clone());
         gateway.install(Name::fixed(TOOL), |_| {
-            let run = sandbox.run_on(&program, input, &duty.limits);
+            let run = sandbox.run_on(&program, input, &serving.limits);
             let effect = match &run {
                 Ok(run) => Effect {
                     output: self.answer(run, &Vec::from_iter(program.secrets()))?,
@@ -158,27 +160,29 @@ impl Act<'_> {
                     Effect { output: Vec::new(), spent: Amounts::new() }
                 }
                 // It could do nothing but print, and that is thrown away.
-                Err(_) if duty.isolation != Isolation::None && !duty.program.access.network => {
+                Err(_)
+                    if serving.isolation != Isolation::None && !serving.program.access.network =>
+                {
                     Effect { output: Vec::new(), spent: one_run() }
                 }
-                Err(error) => return Err(Error::Fault(error.fault(Party::Operator)).into()),
+                Err(error) => return Err(Error::from(error.fault(Party::Operator)).into()),
             };
             outcome.lock().map(|mut slot| *slot = Some(run)).map_err(|_| Fault::Interrupted)?;
             Ok(effect)
         });
         let action = Action {
             action_id: self.request_id.clone().unwrap_or(successor_store::new_id()?.into()),
-            subject: duty.release,
+            subject: serving.release,
             action: Name::fixed(ACTION),
             tool: Name::fixed(TOOL),
             target: TARGET.to_owned(),
             context: Name::fixed(CONTEXT),
-            environment: duty.environment,
+            environment: serving.environment,
             arguments: [(Name::fixed("input"), digest)].into(),
             cost: one_run(),
         };
         gateway.dispatch(&action, None)?;
-        gateway.execute(&action.action_id)?;
+        gateway.execute(&action.action_id).map_err(from_handler::<Error>)?;
         drop(gateway);
         Ok(outcome.into_inner().ok().flatten().ok_or(Fault::Interrupted)??)
     }

@@ -9,12 +9,10 @@ use successor_protocol::{Digest, Name, Timestamp};
 use successor_runner::snapshot_files;
 use successor_store::{Error as StoreError, Home};
 
-use super::lookup::{self, Wanted};
-use crate::authority::books::Books;
-use crate::authority::{Code, Institution, ReleaseRow};
-use crate::continuity::erasure;
-use crate::error::Error;
-use crate::journal::Operations;
+use super::Error;
+use crate::authority::lookup::{self, Wanted};
+use crate::authority::{Code, Institution, InstitutionReader, ReleaseRow};
+use crate::journal::{self, Operations, open_blob};
 
 /// A release that is proved, admitted, granted and serving.
 #[derive(Serialize)]
@@ -35,15 +33,15 @@ pub(crate) fn gate(home: &Home, wanted: Wanted<'_>) -> Result<Open, Error> {
     let (institution_id, release) = match is_id {
         true => journal.read(|state| wanted.one::<ReleaseRow, _>(state, Code::UnknownRelease))?,
         false if path.is_dir() => {
-            return Err(Error::Usage("give a release's digest or one file, not a folder".into()));
+            return Err(Error::GateOnFolder);
         }
         false => wanted.only(serving_from(home, path, wanted.within)?, Code::NotServing)?,
     };
     journal.read(|state| {
-        let books = Books::of(state, &institution_id)?;
-        let standing = books.standing(&release)?;
-        standing.serving.map_err(Error::Refused)?;
-        books.not_paused()?;
+        let reader = InstitutionReader::of(state, &institution_id)?;
+        let standing = reader.standing(&release)?;
+        standing.serving?;
+        reader.not_paused()?;
         let serving_until = standing.grants.iter().map(|grant| grant.until).max();
         Ok(Open { institution_id: institution_id.clone(), release, serving_until, by_file: !is_id })
     })
@@ -62,7 +60,8 @@ fn serving_from(
         let mut serving = Vec::new();
         for Institution { id, serving: release, .. } in state.with_prefix("", usize::MAX)? {
             if let Some(release) = release.filter(|_| within.as_ref().is_none_or(|it| *it == id)) {
-                let ReleaseRow { manifest, .. } = Books::of(state, &id)?.find(release)?;
+                let ReleaseRow { manifest, .. } =
+                    InstitutionReader::of(state, &id)?.find(release)?;
                 serving.extend(manifest.program().map(|program| (id, release, program.clone())));
             }
         }
@@ -78,12 +77,15 @@ fn serving_from(
             other => unread = unread.or(other.err()),
         }
     }
-    unread.filter(|_| found.is_empty()).map_or(Ok(found), Err)
+    unread.filter(|_| found.is_empty()).map_or(Ok(found), |error| Err(error.into()))
 }
 
 /// The files that its command names, each with its SHA-256.
-pub(crate) fn named_files(home: &Home, program: &Program) -> Result<Vec<(PathBuf, Digest)>, Error> {
-    let files = snapshot_files(erasure::open(home, &program.snapshot)?)?;
+pub(crate) fn named_files(
+    home: &Home,
+    program: &Program,
+) -> Result<Vec<(PathBuf, Digest)>, journal::Error> {
+    let files = snapshot_files(open_blob(home, &program.snapshot)?)?;
     Ok(files.into_iter().filter(|(name, _)| names(program, name)).collect())
 }
 

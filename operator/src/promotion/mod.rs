@@ -1,10 +1,12 @@
 //! From a proof to serving, one signed step at a time, and back.
 
 pub(crate) mod acting;
+mod error;
 pub(crate) mod gate;
-pub(crate) mod lookup;
 pub(crate) mod status;
 pub(crate) mod steps;
+
+pub(crate) use error::Error;
 
 /// The one kind of action that `act` takes, in the words of a grant.
 const ACTION: &str = "run";

@@ -4,14 +4,11 @@ use successor_protocol::{Digest, Name};
 use successor_store::Home;
 use successor_store::journal::State;
 
-use super::lookup;
-use crate::authority::books::Books;
-use crate::authority::refusal::passes;
+use super::Error;
 use crate::authority::{
-    ActionRow, Constitution, Heirloom, Import, Institution, Lack, Progress, ReleaseRow, Standing,
-    Succession, registry,
+    ActionRow, Constitution, Import, InheritedRelease, Institution, InstitutionReader, Lack,
+    Progress, ReleaseRow, Standing, Succession, lookup, passes, registry,
 };
-use crate::error::Error;
 use crate::journal::{Attempts, Operations};
 
 /// The releases that are shown beside the serving one and its predecessor.
@@ -55,57 +52,57 @@ impl Status {
     }
 
     pub(crate) fn read(state: &State<'_>, id: &Name) -> Result<Self, Error> {
-        let books = Books::of(state, id)?;
-        let serving = books.institution.serving;
-        let predecessor = serving.map(|it| books.predecessor(&it)).transpose()?.flatten();
-        let mut digests = books.latest_releases(LATEST)?;
+        let reader = InstitutionReader::of(state, id)?;
+        let serving = reader.institution.serving;
+        let predecessor = serving.map(|it| reader.predecessor(&it)).transpose()?.flatten();
+        let mut digests = reader.latest_releases(LATEST)?;
         for digest in serving.into_iter().chain(predecessor) {
             // A proof can name a comparator that was never registered.
-            if !digests.contains(&digest) && books.get::<ReleaseRow>(digest)?.is_some() {
+            if !digests.contains(&digest) && reader.get::<ReleaseRow>(digest)?.is_some() {
                 digests.push(digest);
             }
         }
-        let release = |digest| Ok((books.standing(digest)?, books.has_won(digest)?));
-        let action = |id: &Name| Ok((id.clone(), books.find::<ActionRow>(id)?.progress));
+        let release = |digest| Ok((reader.standing(digest)?, reader.has_won(digest)?));
+        let action = |id: &Name| Ok((id.clone(), reader.find::<ActionRow>(id)?.progress));
         let mut shared = Vec::new();
         for digest in &digests {
             let places = state.keys_with_prefix::<ReleaseRow>(&digest.to_string(), 2)?;
             shared.extend((places.len() > 1).then_some(*digest));
         }
         let mut rolled_back = Vec::new();
-        let lineage = books.latest_lineage(CUTOVERS)?;
+        let lineage = reader.latest_lineage(CUTOVERS)?;
         let last = lineage.last().map(|it| it.to).filter(|_| serving.is_none());
-        let can_run = books.inherited_mission()?.is_some()
-            && last.map(|it| books.get::<Heirloom>(it)).transpose()?.flatten().is_some();
+        let can_run = reader.inherited_mission()?.is_some()
+            && last.map(|it| reader.get::<InheritedRelease>(it)).transpose()?.flatten().is_some();
         for Succession { from, to, .. } in lineage {
             rolled_back.retain(|it| *it != to);
             if let Some(from) = from.filter(|_| from != predecessor)
-                && books.predecessor(&from)? == Some(to)
+                && reader.predecessor(&from)? == Some(to)
             {
                 rolled_back.push(from);
             }
         }
-        let has_constitution = passes(books.constitution())?;
+        let has_constitution = passes(reader.constitution())?;
         Ok(Self {
-            constitution: has_constitution.then(|| books.constitution()).transpose()?,
+            constitution: has_constitution.then(|| reader.constitution()).transpose()?,
             is_paused: registry::is_paused(state)?,
             attempts: Attempts::spent(state, id)?,
             predecessor,
             rolled_back,
             shared,
-            import: books.import()?,
+            import: reader.import()?,
             heir: last.filter(|_| can_run),
             lacks: serving
                 .filter(|_| has_constitution)
-                .map_or(Ok(vec![Lack::Policy]), |it| books.lacks(&it))?,
-            open_actions: books
+                .map_or(Ok(vec![Lack::Policy]), |it| reader.lacks(&it))?,
+            open_actions: reader
                 .institution
                 .open_actions
                 .iter()
                 .map(action)
                 .collect::<Result<_, Error>>()?,
             releases: digests.iter().map(release).collect::<Result<_, Error>>()?,
-            institution: books.institution,
+            institution: reader.institution,
         })
     }
 

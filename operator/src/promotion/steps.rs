@@ -9,15 +9,14 @@ use successor_protocol::proof::Claim;
 use successor_protocol::{Digest, Name, Record, Signed, Timestamp};
 use successor_store::Home;
 
-use super::lookup::{self, Wanted};
-use super::{ACTION, CONTEXT, TARGET, TOOL};
+use super::{ACTION, CONTEXT, Error, TARGET, TOOL};
 use crate::authority::local::LocalPrincipals;
+use crate::authority::lookup::{self, Wanted};
 use crate::authority::{
-    ActionRow, Admission, Allocation, Amounts, Authority, Code, Command, Cutover, Desk,
-    EvidenceRevocation, EvidenceRow, Fact, Grant, GrantRow, Impairment, Progress, Recovery,
-    ReleaseRow, Revocation, Ruling, Scope,
+    ActionRow, Admission, Allocation, Amounts, Authority, CheckedTransaction, Code, Command,
+    Cutover, EvidenceRevocation, EvidenceRow, Fact, Grant, GrantRow, Impairment, Progress,
+    Recovery, ReleaseRow, Revocation, Ruling, Scope,
 };
-use crate::error::Error;
 use crate::jobs::{JobRecovery, JobRow};
 
 /// A step that was taken.
@@ -72,7 +71,7 @@ pub(crate) enum What {
 
 /// One open transaction, with the controller's key.
 pub(crate) struct Controller<'d, 't, 'a> {
-    desk: &'d mut Desk<'t, 'a>,
+    transaction: &'d mut CheckedTransaction<'t, 'a>,
     principals: &'d LocalPrincipals,
 }
 
@@ -81,7 +80,8 @@ pub(crate) fn take(
     step: impl FnOnce(&mut Controller<'_, '_, '_>) -> Result<Taken, Error>,
 ) -> Result<Taken, Error> {
     let principals = LocalPrincipals::of(home)?;
-    Authority::new(home).commit(|desk| step(&mut Controller { desk, principals: &principals }))
+    Authority::new(home)
+        .commit(|transaction| step(&mut Controller { transaction, principals: &principals }))
 }
 
 #[derive(PartialEq)]
@@ -97,12 +97,12 @@ impl Controller<'_, '_, '_> {
         Command: From<Signed<Decision<T>>>,
     {
         let id = Name::from(successor_store::new_id()?);
-        self.principals.controller.decide(self.desk, institution, id.clone(), terms)?;
+        self.principals.controller.decide(self.transaction, institution, id.clone(), terms)?;
         Ok(id)
     }
 
     fn release(&self, wanted: Wanted<'_>) -> Result<(Name, Digest), Error> {
-        wanted.one::<ReleaseRow, _>(self.desk.journal.state(), Code::UnknownRelease)
+        Ok(wanted.one::<ReleaseRow, _>(self.transaction.journal.state(), Code::UnknownRelease)?)
     }
 
     pub(crate) fn admit(
@@ -116,7 +116,7 @@ impl Controller<'_, '_, '_> {
             (Ruling::Refuse, What::Refused { release })
         } else {
             let (environment, proofs) =
-                self.desk.books(&institution_id)?.grounds_to_admit(&release)?;
+                self.transaction.reader(&institution_id)?.grounds_to_admit(&release)?;
             (
                 Ruling::Admit { environment, proofs: proofs.into_iter().collect() },
                 What::Admitted { release },
@@ -135,8 +135,8 @@ impl Controller<'_, '_, '_> {
         scope: Scope,
     ) -> Result<Taken, Error> {
         let (institution_id, release) = self.release(wanted)?;
-        let books = self.desk.books(&institution_id)?;
-        let expires_at = books.now().after(span);
+        let reader = self.transaction.reader(&institution_id)?;
+        let expires_at = reader.now().after(span);
         let grant = Grant {
             subject: release,
             scope,
@@ -144,11 +144,11 @@ impl Controller<'_, '_, '_> {
             tools: [Name::fixed(TOOL)].into(),
             targets: [TARGET.to_owned()].into(),
             context: Name::fixed(CONTEXT),
-            environment: books.admitted_in(&release)?,
+            environment: reader.admitted_in(&release)?,
             ceilings: budget.clone(),
             expires_at,
             needs_approval: false,
-            rollback: books.fallback(&release)?,
+            rollback: reader.fallback(&release)?,
             replaces: None,
         };
         let grant_id = self.decide(&institution_id, grant)?;
@@ -168,10 +168,10 @@ impl Controller<'_, '_, '_> {
     }
 
     pub(crate) fn roll_back(&mut self, institution: &str, reason: String) -> Result<Taken, Error> {
-        let id = lookup::institution(self.desk.journal.state(), institution)?;
-        let books = self.desk.books(&id)?;
+        let id = lookup::institution(self.transaction.journal.state(), institution)?;
+        let reader = self.transaction.reader(&id)?;
         let predecessor =
-            books.institution.serving.map(|it| books.predecessor(&it)).transpose()?.flatten();
+            reader.institution.serving.map(|it| reader.predecessor(&it)).transpose()?.flatten();
         let release = predecessor.ok_or_else(|| Code::NoPredecessor.about(&id))?;
         self.switch(id, release, reason, true)
     }
@@ -183,7 +183,7 @@ impl Controller<'_, '_, '_> {
         reason: String,
         rollback: bool,
     ) -> Result<Taken, Error> {
-        let before = self.desk.books(&institution_id)?.institution;
+        let before = self.transaction.reader(&institution_id)?.institution;
         self.decide(
             &institution_id,
             Cutover { release, expected_revision: before.revision, reason, rollback },
@@ -200,7 +200,7 @@ impl Controller<'_, '_, '_> {
 
     /// Revokes a grant or a piece of evidence.
     pub(crate) fn revoke(&mut self, wanted: Wanted<'_>, reason: String) -> Result<Taken, Error> {
-        let state = self.desk.journal.state();
+        let state = self.transaction.journal.state();
         let grants =
             wanted.all::<GrantRow, _>(state)?.into_iter().map(|(at, id)| (at, Either::One(id)));
         let evidence = wanted
@@ -238,22 +238,22 @@ impl Controller<'_, '_, '_> {
 
     /// Closes an action or a job's attempt that will never finish.
     pub(crate) fn recover(&mut self, wanted: Wanted<'_>, reason: String) -> Result<Taken, Error> {
-        let state = self.desk.journal.state();
+        let state = self.transaction.journal.state();
         let actions =
             wanted.all::<ActionRow, Name>(state)?.into_iter().map(|(at, id)| (at, Either::One(id)));
         let jobs =
             wanted.all::<JobRow, Name>(state)?.into_iter().map(|(at, id)| (at, Either::Other(id)));
         let (institution_id, found) =
             wanted.only(actions.chain(jobs).collect(), Code::UnknownAction)?;
-        let books = self.desk.books(&institution_id)?;
+        let reader = self.transaction.reader(&institution_id)?;
         let what = match found {
             // It never started, so nothing is in doubt.
             Either::One(action_id)
-                if books.find::<ActionRow>(&action_id)?.progress == Progress::Queued =>
+                if reader.find::<ActionRow>(&action_id)?.progress == Progress::Queued =>
             {
                 let cancelled =
                     Fact::Cancelled { action_id: action_id.clone(), reason: Code::ActionCancelled };
-                self.desk.enter(&institution_id, cancelled)?;
+                self.transaction.enter(&institution_id, cancelled)?;
                 What::Cancelled { action_id }
             }
             Either::One(action_id) => {
@@ -261,7 +261,7 @@ impl Controller<'_, '_, '_> {
                 What::Uncertain { action_id }
             }
             Either::Other(job_id) => {
-                let attempt = books.find::<JobRow>(&job_id)?.latest_authorization();
+                let attempt = reader.find::<JobRow>(&job_id)?.latest_authorization();
                 let authorization_id =
                     attempt.ok_or_else(|| Code::NothingToRecover.about(&job_id))?;
                 self.decide(

@@ -1,8 +1,8 @@
 //! What to do after a result.
 
-use successor_protocol::mission::Check;
 use successor_protocol::receipt::{Cause, Shortage};
 use successor_protocol::rule::Verdict;
+use successor_protocol::v2::Check;
 use successor_protocol::{Id, System, limits};
 
 use super::{Hints, Report, Step};

@@ -1,13 +1,13 @@
 //! What an audit found, and what no audit can.
 
 use serde::Serialize;
+use successor_authority::record::{Attempt, Audited};
 use successor_protocol::fault::Party;
 
 use super::figures::count;
 use super::timeline::Moment;
 use super::verification::signer_line;
 use super::{Line, Page, Tone};
-use crate::auditing::audit::{Attempt, Audited};
 
 pub(super) const CHECKED: &str = "Each freeze came before its draw, each verdict follows from its receipt, and each action had a live grant.";
 

@@ -1,12 +1,12 @@
 //! The reports of backups, packs, consents and `doctor`.
 
+use serde::Serialize;
 use successor_protocol::Digest;
 
 use super::figures::{count, size};
 use super::{Hints, Line, Page, Step, Tone};
-use crate::continuity::backup::{BackedUp, Revived};
+use crate::continuity::backup::{BackedUp, RestoredBackup};
 use crate::continuity::consent::{Listed, Standing};
-use crate::continuity::doctor::{Check, Health};
 use crate::continuity::manifest::Tally;
 use crate::continuity::pack::{Briefing, Opened, Packed};
 
@@ -34,7 +34,7 @@ pub(crate) fn backed_up(backup: &BackedUp, hints: &Hints) -> Page {
     page
 }
 
-pub(crate) fn revived(home: &Revived, hints: &Hints) -> Page {
+pub(crate) fn revived(home: &RestoredBackup, hints: &Hints) -> Page {
     let (entry, time) = (home.checkpoint.sequence, home.backed_up_at.to_seconds());
     let mut page =
         headline("Restored", format!("entry {entry}, of {time}. It is paused."), &home.tally);
@@ -168,4 +168,21 @@ pub(crate) fn checks(checks: &[Check]) -> Page {
         }
     }
     page
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Health {
+    Ok,
+    /// It keeps nothing from working.
+    Note,
+    Problem,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Check {
+    pub(crate) component: String,
+    pub(crate) health: Health,
+    pub(crate) message: String,
+    pub(crate) fix: Option<Step>,
 }

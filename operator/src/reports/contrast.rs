@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use successor_protocol::rule::{Assessment, Comparison, Difference, EQUAL_BPS};
+use successor_protocol::rule::EQUAL_BPS;
+use successor_protocol::v2::{Assessment, Comparison, Difference};
 use successor_protocol::{Name, System};
 
 use super::figures::{factor, signed_score};

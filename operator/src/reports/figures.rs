@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use successor_protocol::Score;
-use successor_protocol::rule::{EQUAL_BPS, Rule};
+use successor_protocol::rule::EQUAL_BPS;
+use successor_protocol::v2::Rule;
 
 /// A time in the unit that suits it.
 pub(crate) fn time(nanoseconds: u64) -> String {

@@ -1,6 +1,10 @@
 //! How a candidate for a user's mission was formed.
 
 use serde::Serialize;
+use successor_authority::formation::edits::{Fitness, Outcome, Round};
+use successor_authority::formation::plan::Arm;
+use successor_authority::formation::rounds::RoundReport;
+use successor_authority::result::study::{self, Formed, Study};
 use successor_protocol::program::ModelUse;
 use successor_protocol::rule::Verdict;
 use successor_protocol::{Digest, System};
@@ -9,9 +13,6 @@ use super::contrast::Contrast;
 use super::figures::{factor, signed_score, time};
 use super::table::Table;
 use super::{Language, Page, Report, say};
-use crate::formation::rework::{Fitness, Outcome, Round, Told};
-use crate::lifecycle::forming::study::{self, Formed, Study};
-use crate::lifecycle::workflow::Arm;
 
 /// A report lists no more rounds than this.
 const LISTED: usize = 20;
@@ -40,8 +41,13 @@ pub(super) struct TrialArm {
     pub(super) local_verdict: Option<Verdict>,
 }
 
-impl Fitness {
-    pub(super) fn figure(self) -> String {
+/// A number as a report writes it.
+pub(super) trait Figure {
+    fn figure(self) -> String;
+}
+
+impl Figure for Fitness {
+    fn figure(self) -> String {
         match self {
             Self::SpeedupBps(bps) => factor(bps),
             Self::Difference(difference) => signed_score(difference),
@@ -49,8 +55,13 @@ impl Fitness {
     }
 }
 
-impl Outcome {
-    pub(super) fn words(self, language: Language) -> String {
+/// A value in the words of a report.
+pub(super) trait Words {
+    fn words(self, language: Language) -> String;
+}
+
+impl Words for Outcome {
+    fn words(self, language: Language) -> String {
         match self {
             Self::Improved => say!(language, "round-improved"),
             Self::NoBetter => say!(language, "round-no-better"),
@@ -65,25 +76,25 @@ impl Outcome {
 }
 
 /// A round's outcome, with its figure or its problem.
-pub(crate) fn round_line(told: &Told) -> String {
-    let notes = told.notes.as_ref();
-    let complaint = notes.filter(|_| told.outcome == Outcome::SupplierFailed);
+pub(crate) fn round_line(report: &RoundReport) -> String {
+    let notes = report.notes.as_ref();
+    let complaint = notes.filter(|_| report.outcome == Outcome::SupplierFailed);
     let complaint = complaint.and_then(|notes| notes.supplier_stderr.lines().last());
     let details = [
-        told.fitness.map(Fitness::figure),
+        report.fitness.map(Fitness::figure),
         notes.map(|notes| notes.problem.clone()),
         complaint.map(|line| format!("It said: {}", console::truncate_str(line, 160, "…"))),
     ];
     let details: Vec<_> =
         details.into_iter().flatten().filter(|detail| !detail.is_empty()).collect();
-    let (number, outcome) = (told.round, told.outcome.words(Language::En));
+    let (number, outcome) = (report.round, report.outcome.words(Language::En));
     format!("Round {number:<4} {outcome:<10} {}", details.join(" ")).trim_end().to_owned()
 }
 
 /// A round's patch, its diff and what its programs printed.
-pub(super) fn round_notes(told: &Told) -> Page {
+pub(super) fn round_notes(report: &RoundReport) -> Page {
     let mut page = Page::default();
-    if let Some(notes) = &told.notes {
+    if let Some(notes) = &report.notes {
         page.quote("The supplier printed:", &notes.supplier_stdout);
         page.quote("The supplier's stderr:", &notes.supplier_stderr);
         page.quote("Its patch:", &notes.patch);
@@ -97,14 +108,14 @@ pub(super) fn round_notes(told: &Told) -> Page {
 impl<'a> Report<'a> {
     pub(super) fn formation_summary(&self, study: &'a Study) -> Summary<'a> {
         let freeze = self.examination.freeze();
-        let arm = |((trial, arm), Formed { rework, examination }): (_, &Formed)| {
+        let arm = |((trial, arm), Formed { formation, examination }): (_, &Formed)| {
             let assessment =
                 examination.as_ref().map(|examination| &examination.receipt().assessment);
             TrialArm {
                 trial,
                 arm,
-                rounds: rework.rounds.len(),
-                best_round: rework.leader().map(|(number, _)| number),
+                rounds: formation.rounds.len(),
+                best_round: formation.leader().map(|(number, _)| number),
                 comparison: assessment
                     .and_then(|assessment| Contrast::all(assessment).remove(&System::Current)),
                 local_verdict: assessment.map(|assessment| assessment.verdict),
@@ -127,21 +138,21 @@ impl<'a> Report<'a> {
 
     /// The table of rounds. A long formation lists only the rounds that improved.
     pub(super) fn rounds(&self, study: &Study) -> Table {
-        let (language, rework) = (self.language, &study.first);
-        let memory = rework.memory.map(|digest| digest.short());
+        let (language, formation) = (self.language, &study.first);
+        let memory = formation.memory.map(|digest| digest.short());
         let memory = memory.map(|memory| say!(language, "rounds-memory", memory));
         let (rounds, memory) =
-            (language.count(rework.rounds.len(), "count-rounds"), memory.unwrap_or_default());
-        let spent = language.figure(time(rework.elapsed_ns()));
-        let learnt = study::memory(self.examination.freeze().request_id, rework);
+            (language.count(formation.rounds.len(), "count-rounds"), memory.unwrap_or_default());
+        let spent = language.figure(time(formation.elapsed_ns()));
+        let learnt = study::memory(self.examination.freeze().request_id, formation);
         let learnt = learnt.map(|digest| digest.short()).unwrap_or_default();
         let mut caption = say!(language, "rounds-caption", rounds, spent, memory, learnt);
         let (is_long, best) =
-            (rework.rounds.len() > LISTED, rework.leader().map(|(number, _)| number));
+            (formation.rounds.len() > LISTED, formation.leader().map(|(number, _)| number));
         if is_long {
             caption += &say!(language, "rounds-abridged");
         }
-        let rounds = (1..).zip(&rework.rounds);
+        let rounds = (1..).zip(&formation.rounds);
         let listed: Vec<_> =
             rounds.filter(|(_, round)| !is_long || round.outcome == Outcome::Improved).collect();
         let row = |&(number, round): &(usize, &Round)| {
@@ -198,8 +209,8 @@ pub(super) fn about_trials(language: Language) -> String {
     say!(language, "trials-caption")
 }
 
-impl Arm {
-    pub(super) fn words(self, language: Language) -> String {
+impl Words for Arm {
+    fn words(self, language: Language) -> String {
         if self == Self::Memory {
             say!(language, "arm-memory")
         } else {

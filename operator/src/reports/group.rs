@@ -1,20 +1,19 @@
 //! The outcomes of candidates that were examined together.
 
 use serde::Serialize;
-use successor_protocol::rule::Assessment;
+use successor_authority::request::Request;
+use successor_protocol::v2::Assessment;
 use successor_protocol::{Digest, Id, System};
 
 use super::markdown::code_cell;
 use super::step::steps;
 use super::summary::Summary;
-use super::{Hints, Line, Page, Report, Step, Tone, remedy};
-use crate::error::Error;
-use crate::lifecycle::Request;
+use super::{Explanation, Hints, Line, Page, Report, Step, Tone};
 
 /// One candidate, with its report or the error that stopped its examination.
 pub(crate) struct Member<'a> {
     pub(crate) request: &'a Request,
-    pub(crate) outcome: Result<Report<'a>, &'a Error>,
+    pub(crate) outcome: Result<Report<'a>, Explanation>,
     pub(crate) hints: Hints,
 }
 
@@ -54,9 +53,9 @@ impl GroupReport<'_> {
             Ok(report) => Row::Examined(Box::new(report.summary(hints))),
             Err(error) => Row::Stopped {
                 request_id: request.id(),
-                error: error.code(),
-                message: error.to_string(),
-                next_steps: remedy(error, hints).into_iter().collect(),
+                error: error.code,
+                message: error.message.clone(),
+                next_steps: error.step.iter().cloned().collect(),
             },
         });
         GroupSummary {
@@ -93,9 +92,8 @@ impl GroupReport<'_> {
                         .find(|_| report.assessment().expectation_held)
                 }
                 Err(error) => {
-                    page.push(Line::new(Tone::Bad, "error: ").then(Tone::Plain, error.to_string()));
-                    page.indent(error.excerpt().unwrap_or_default());
-                    remedy(error, hints)
+                    page.append(error.page());
+                    None
                 }
             };
             page.append(next.map(Step::page).unwrap_or_default());
@@ -105,7 +103,7 @@ impl GroupReport<'_> {
         measured
             .and_then(|report| report.grounds().into_iter().next())
             .into_iter()
-            .for_each(|ground| page.push(Line::new(Tone::Faint, ground)));
+            .for_each(|inputs| page.push(Line::new(Tone::Faint, inputs)));
         page.append(steps([Step::run("For one's whole report:", hints.operator(&["show", "ID"]))]));
         page
     }
@@ -113,7 +111,7 @@ impl GroupReport<'_> {
     pub(crate) fn markdown(&self) -> String {
         let section = |Member { request, outcome, .. }: &Member<'_>| {
             let body = outcome.as_ref().map_or_else(
-                |error| format!("No verdict: {}.\n", code_cell(&error.to_string())),
+                |error| format!("No verdict: {}.\n", code_cell(&error.message)),
                 Report::markdown,
             );
             format!("### {}\n\n{body}", code_cell(&request.labels().candidate))

@@ -1,19 +1,16 @@
 //! English and French.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use successor_authority::request;
 use successor_protocol::System;
 use successor_protocol::receipt::Custody;
 use successor_protocol::separation::Distance;
 
-use super::catalogue;
 use super::report::title;
-use super::say;
+use super::{catalogue, say};
 
 /// The language of a report.
-#[derive(
-    Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
-)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Language {
     #[default]
@@ -61,6 +58,24 @@ impl Language {
             Distance::OtherHost => say!(self, "distance-other-host"),
             Distance::OtherAccount => say!(self, "distance-other-account"),
             Distance::SameAccount => say!(self, "distance-same-account"),
+        }
+    }
+}
+
+impl From<request::Language> for Language {
+    fn from(asked: request::Language) -> Self {
+        match asked {
+            request::Language::En => Self::En,
+            request::Language::Fr => Self::Fr,
+        }
+    }
+}
+
+impl From<Language> for request::Language {
+    fn from(language: Language) -> Self {
+        match language {
+            Language::En => Self::En,
+            Language::Fr => Self::Fr,
         }
     }
 }

@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 use strum::EnumMessage;
+use successor_authority::formation::Unformed;
+use successor_authority::formation::rounds::RoundReport;
 use successor_protocol::fault::Fault;
 use successor_protocol::rule::Verdict;
 use successor_protocol::{Id, PerSystem, Timestamp};
@@ -12,10 +14,8 @@ use super::remedy::{after_fault, after_formation, after_refusal, resume};
 use super::report::title;
 use super::step::steps;
 use super::{Hints, Line, Page, Tone};
-use crate::formation::Unformed;
-use crate::formation::rework::Told;
 use crate::jobs::{Family, JobState};
-use crate::journal::{Run, Setback};
+use crate::journal::{Run, StopReason};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
@@ -46,17 +46,17 @@ pub(crate) struct Stop {
     error: &'static str,
     pub(crate) message: String,
     #[serde(skip)]
-    setback: Setback,
+    setback: StopReason,
 }
 
-impl From<Setback> for Stop {
-    fn from(setback: Setback) -> Self {
+impl From<StopReason> for Stop {
+    fn from(setback: StopReason) -> Self {
         let (error, message) = match setback {
-            Setback::Fault(fault) => (fault.into(), fault.to_string()),
-            Setback::Refusal(code) => {
+            StopReason::Fault(fault) => (fault.into(), fault.to_string()),
+            StopReason::Refusal(code) => {
                 (code.into(), code.get_documentation().unwrap_or_default().into())
             }
-            Setback::Unformed(cause) => (cause.code(), cause.to_string()),
+            StopReason::Unformed(cause) => (cause.code(), cause.to_string()),
         };
         Self { error, message, setback }
     }
@@ -67,7 +67,7 @@ impl Row {
         let status = match (run.outcome, run.stopped_by) {
             (Some(_), _) => Status::Completed,
             _ if is_running => Status::Running,
-            (_, None | Some(Setback::Fault(Fault::Interrupted))) => Status::Interrupted,
+            (_, None | Some(StopReason::Fault(Fault::Interrupted))) => Status::Interrupted,
             _ => Status::Stopped,
         };
         Self {
@@ -108,7 +108,7 @@ pub(crate) struct Unfinished {
     #[serde(skip_serializing_if = "Option::is_none")]
     jobs: Option<Vec<JobProgress>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    rounds: Option<Vec<Told>>,
+    rounds: Option<Vec<RoundReport>>,
     paused: bool,
 }
 
@@ -122,7 +122,7 @@ impl Unfinished {
     pub(crate) fn new(
         row: Row,
         jobs: Option<Vec<(Family, JobState)>>,
-        rounds: Option<Vec<Told>>,
+        rounds: Option<Vec<RoundReport>>,
         paused: bool,
     ) -> Self {
         let jobs = jobs.map(|jobs| {
@@ -151,23 +151,23 @@ impl Unfinished {
             let state = if is_cut_short { "cut short".into() } else { state.to_string() };
             page.push(format!("  {job_id:<14}{state}"));
         }
-        for (place, told) in self.rounds.iter().flatten().enumerate() {
+        for (place, report) in self.rounds.iter().flatten().enumerate() {
             let is_last = self.rounds.as_ref().is_some_and(|all| all.len() == place + 1);
-            if is_last && *status == Status::Running && told.notes.is_none() {
-                page.push(format!("Round {:<4} running", told.round));
+            if is_last && *status == Status::Running && report.notes.is_none() {
+                page.push(format!("Round {:<4} running", report.round));
             } else {
-                page.push(round_line(told));
+                page.push(round_line(report));
             }
-            page.append(if is_full { round_notes(told) } else { Page::default() });
+            page.append(if is_full { round_notes(report) } else { Page::default() });
         }
         page.append(steps(match stopped_by.as_ref().map(|stop| stop.setback) {
             _ if *status == Status::Running => None,
             _ if self.paused => after_fault(Fault::Paused, Some(*request_id), hints),
-            None | Some(Setback::Fault(Fault::Paused)) => Some(resume(*request_id, hints)),
-            Some(Setback::Fault(fault)) => after_fault(fault, Some(*request_id), hints),
-            Some(Setback::Refusal(code)) => after_refusal(code, hints),
-            Some(Setback::Unformed(Unformed::NothingBetter)) if is_full => None,
-            Some(Setback::Unformed(cause)) => after_formation(cause, *request_id, hints),
+            None | Some(StopReason::Fault(Fault::Paused)) => Some(resume(*request_id, hints)),
+            Some(StopReason::Fault(fault)) => after_fault(fault, Some(*request_id), hints),
+            Some(StopReason::Refusal(code)) => after_refusal(code, hints),
+            Some(StopReason::Unformed(Unformed::NothingBetter)) if is_full => None,
+            Some(StopReason::Unformed(cause)) => after_formation(cause, *request_id, hints),
         }));
         page
     }

@@ -7,6 +7,7 @@ use successor_protocol::proof::Disclosure;
 use successor_protocol::receipt::{Custody, Shortage};
 use successor_protocol::rule::EQUAL_BPS;
 use successor_protocol::trust::Provenance;
+use successor_protocol::v2::RuleNumber;
 
 use super::figures::{factor, time};
 use super::report::title;
@@ -31,8 +32,14 @@ impl Report<'_> {
             ("start_up_dominates", self.start_up()),
             ("family_worse", self.worse_families()),
             ("total_disagrees", self.total_disagrees()),
+            ("earlier_rule", self.earlier_rule()),
         ];
         notes.into_iter().filter_map(|(code, text)| Some(Note { code, message: text? })).collect()
+    }
+
+    fn earlier_rule(&self) -> Option<String> {
+        let is_first = self.examination.freeze().rule_number() == RuleNumber::One;
+        is_first.then(|| say!(self.language, "note-rule-1"))
     }
 
     fn unconfined(&self) -> Option<String> {

@@ -1,143 +1,22 @@
-//! What to do about an error.
+//! What to do about a request that stopped, or a step that was refused.
 
+use successor_authority::formation::Unformed;
+use successor_authority::formation::model::ProviderFault;
 use successor_protocol::Id;
-use successor_protocol::fault::{Breach, CorpusFault, Drift, Fault, Objection, Party, Stop};
+use successor_protocol::fault::{Breach, CorpusFault, Drift, Fault, Objection, Stop};
 use successor_protocol::freeze::Isolation;
-use successor_runner::freezing;
-use successor_runner::missions::Unfreezable;
-use successor_store::Error as Stored;
 
 use super::advice::reveal;
 use super::{Hints, Step};
 use crate::authority::Code;
-use crate::error::{Error, is_passing};
-use crate::formation::Unformed;
-use crate::formation::model::ProviderFault;
-use crate::lifecycle::documents::Document;
+use crate::journal::is_passing;
 
-const RESTORE: &str = "Restore the home from a backup, or use a new one with --home. \
+pub(crate) const RESTORE: &str = "Restore the home from a backup, or use a new one with --home. \
                        Results that were written out still verify without it.";
-const CORPUS: &str = "--corpus takes a folder with one workload in each file.";
-
-/// The error, its next step and the lines that it is about, as one text.
-pub(crate) fn explanation(error: &Error, hints: &Hints) -> String {
-    let mut message = error.to_string();
-    if let Some(Step { advice, command }) = remedy(error, hints) {
-        message = format!("{}. {advice}", message.trim_end_matches('.'));
-        message.extend(command.map(|command| format!(" {command}")));
-    }
-    message.extend(error.excerpt().filter(|it| !it.is_empty()).map(|it| format!("\n{it}")));
-    message
-}
-
-/// The next step, unless the message itself gives it.
-pub(crate) fn remedy(error: &Error, hints: &Hints) -> Option<Step> {
-    let advice = match error {
-        Error::Stopped { request_id, fault } => {
-            return after_fault(*fault, Some(*request_id), hints);
-        }
-        Error::Fault(fault) => return after_fault(*fault, None, hints),
-        Error::Unformed { request_id, cause, .. } => {
-            return after_formation(*cause, (*request_id)?, hints);
-        }
-        Error::PortUnavailable { .. } => "Give another with --port.",
-        Error::NoModel => "Pause it, and `configure` it with `llm_url` and `llm_model`.",
-        Error::NoSources => "Under [systems.current], choose them with `include` and `exclude`.",
-        Error::Unfinished(id) => return Some(resume(*id, hints)),
-        Error::UnknownId(_) | Error::AmbiguousId(_) => {
-            return Some(Step::run("See the ids with:", hints.operator(&["list"])));
-        }
-        Error::Store(Stored::Exists(_)) => "Choose a new name, or move that out of the way.",
-        Error::Store(Stored::NoHome(_)) => "Name yours with --home or SUCCESSOR_HOME.",
-        Error::Store(Stored::NotAHome(_) | Stored::WrongHome { .. }) => {
-            "Give --home an operator's home, or a folder that is new or empty."
-        }
-        Error::Store(Stored::Damaged { .. }) | Error::KeyChanged(_) => RESTORE,
-        Error::WrongDocument { found: Document::Backup, .. } => {
-            "It holds a home's keys, and goes to `successor restore`."
-        }
-        Error::WrongDocument { found: Document::Package, wanted: Document::Backup, .. } => {
-            "It holds no keys, and goes to `successor import`."
-        }
-        Error::UnsoundArchive { .. } => "Nothing was made from it. Try another copy.",
-        Error::Store(Stored::Retired(_)) => "Use the home that took its place.",
-        Error::Erased { .. } => "Its digest is all that is left of it here.",
-        Error::InUse { .. } => "Put something else in its place first.",
-        Error::NoMission(_) => "Use `examine`, with the mission's file.",
-        Error::NoInterpreter(_) => "Install it there, or use `examine` with the mission's file.",
-        Error::AccessNotAllowed(_) => "If you trust them with that, add --allow-access.",
-        Error::NotPaused => return Some(Step::run("First:", hints.operator(&["pause"]))),
-        Error::RecoveryKey(_) => {
-            "Put 64 random hex digits into SUCCESSOR_RECOVERY_KEY_HEX, or `configure` a `recovery_key_command` that prints them."
-        }
-        Error::NoTarget(_) => "Mount or make one of them, or give --output.",
-        Error::WrongDocument { wanted, .. } => {
-            return wanted
-                .file_name()
-                .map(|name| Step::say(format!("In an evidence folder, that is `{name}`.")));
-        }
-        Error::Refused(refusal) => return after_refusal(refusal.code, hints),
-        Error::UnknownVerifier(_) => {
-            return Some(Step::run(
-                "See those that were added with:",
-                hints.operator(&["verifier", "list"]),
-            ));
-        }
-        Error::Unreached { fault: Fault::PeerFailed(Party::Evaluator, breach), .. } => match breach
-        {
-            Breach::Text => {
-                "Nothing but the evaluator may write to stdout. Silence the account's login scripts, and use `ssh -T`, or `srun` without --label."
-            }
-            Breach::Silent => {
-                "`srun` needs --unbuffered. If it was still in a queue, add the verifier again with a longer --wait."
-            }
-            _ => {
-                "Try its --via command by hand. It must run the same version of `successor-evaluator --stdio`."
-            }
-        },
-        Error::Unreached {
-            fault: Fault::Declined(Party::Evaluator, Objection::Account), ..
-        } => "Its home is an operator's. A verifier needs one of its own, named with --home.",
-        Error::Unreached { .. } => {
-            "Tell the verifier, who can see why with `successor-evaluator init`."
-        }
-        Error::OtherKey { .. } => {
-            "Do not go on until the verifier has confirmed that key another way. Then add it under a new name, and give `record` the old one as --without."
-        }
-        Error::NeverStill => "Try again when fewer examinations are starting, or `pause` first.",
-        Error::BadEntry { .. } => "Do not rely on any of it. Ask its operator to explain.",
-        Error::SeveralInstitutions(..) => "Name one with --institution.",
-        Error::OtherHome(_) => {
-            "Name that home with --home, or leave out --resume to run it afresh here."
-        }
-        Error::VariableUnset(_) => "Export it, or do not ask for it.",
-        Error::GeneratorFailed { .. } => {
-            "It sees only the files that its command, `include` or `root` names."
-        }
-        Error::CheckerFailed { .. } => "A checker exits with 0 to accept and 1 to reject.",
-        Error::NoDevelopmentWorkloads => "Under [workloads], add samples = [\"samples/*\"].",
-        Error::HomeNotNew(_) => "Give --home a folder that does not exist yet.",
-        Error::WrongSource(_) => "Do not take the key from the package. Check which one you kept.",
-        Error::WrongCheckpoint(_) => {
-            "Ask for a package and a checkpoint from one `portable` command."
-        }
-        Error::NoCorpus { .. } => CORPUS,
-        Error::Unfreezable(Unfreezable { cause: freezing::Error::Exposed(_), .. }) => {
-            "Move it out of the system folders and the interpreter's own."
-        }
-        Error::IsolationUnavailable { level, .. } => return Some(Step::say(to_enable(*level))),
-        Error::NoIsolation(_) => {
-            "Use a kernel with user namespaces or Landlock. For code that you trust, add --trusted-code."
-        }
-        Error::Unconfined => "If you trust them with your account, add --trusted-code.",
-        Error::Running(_) => "Wait for it, or interrupt it there.",
-        Error::RequestChanged(_) => "Give the changed request a new `request_id`.",
-        Error::NotAuthentic { .. } => "Do not rely on it. Ask its operator for a new export.",
-        Error::WrongSigner { .. } => "Do not rely on it, unless you gave the wrong key.",
-        _ => return None,
-    };
-    Some(Step::say(advice))
-}
+pub(crate) const NEWER: &str = "Nothing is wrong with it. Upgrade successor, and try again.";
+pub(crate) const LOCKED: &str = "Nothing is wrong with the home. Close the program that has the file open, such as a backup tool, and try again.";
+pub(crate) const BUG: &str = "This is a bug in successor, and nothing is wrong with your data. Please report it, with the command that you ran.";
+pub(crate) const CORPUS: &str = "--corpus takes a folder with one workload in each file.";
 
 /// How to make a level work on a host where it does not.
 pub(crate) fn to_enable(level: Isolation) -> &'static str {
@@ -152,7 +31,7 @@ pub(crate) fn to_enable(level: Isolation) -> &'static str {
     }
 }
 
-pub(super) fn after_refusal(code: Code, hints: &Hints) -> Option<Step> {
+pub(crate) fn after_refusal(code: Code, hints: &Hints) -> Option<Step> {
     Some(Step::say(match code {
         Code::UnknownInstitution
         | Code::UnknownRelease
@@ -191,7 +70,7 @@ pub(super) fn after_refusal(code: Code, hints: &Hints) -> Option<Step> {
     }))
 }
 
-pub(super) fn after_formation(cause: Unformed, request: Id, hints: &Hints) -> Option<Step> {
+pub(crate) fn after_formation(cause: Unformed, request: Id, hints: &Hints) -> Option<Step> {
     let setting = match cause {
         Unformed::NothingBetter => {
             let show = hints.operator(&["show", &request.short(), "--full"]);
@@ -220,7 +99,7 @@ pub(super) fn after_formation(cause: Unformed, request: Id, hints: &Hints) -> Op
     Some(Step::run(advice, resume(request, hints).command?))
 }
 
-pub(super) fn resume(request: Id, hints: &Hints) -> Step {
+pub(crate) fn resume(request: Id, hints: &Hints) -> Step {
     let advice = "Finish it like this. An examination that was cut off before its receipt takes a new attempt:";
     let (id, file) = (request.short(), hints.result_file.as_ref().map(|it| it.to_string_lossy()));
     let mut words = vec!["run", &id, "--resume"];
@@ -229,9 +108,14 @@ pub(super) fn resume(request: Id, hints: &Hints) -> Step {
 }
 
 /// `request` is given if the fault came after the request was journalled.
-pub(super) fn after_fault(fault: Fault, request: Option<Id>, hints: &Hints) -> Option<Step> {
+pub(crate) fn after_fault(fault: Fault, request: Option<Id>, hints: &Hints) -> Option<Step> {
     let advice = match fault {
         Fault::HomeDamaged(_) => RESTORE.to_owned(),
+Fault::HomeLocked(_) => LOCKED.to_owned(),
+Fault::InternalError(_) => BUG.to_owned(),
+Fault::NewerVersion(party) | Fault::PeerOutdated(party) => {
+    format!("Upgrade successor where the {party} runs, and try again.")
+}
         Fault::PeerFailed(_, Breach::Missing | Breach::Malformed) => {
             "Keep successor, successor-evaluator and successor-custodian in one folder, \
              all from one build."

@@ -3,20 +3,18 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use successor_protocol::examination::Examination;
-use successor_protocol::program::{Implementation, Release};
+use successor_authority::result::VerifiedResult;
+use successor_authority::result::rehearsal::VerifiedRehearsal;
+use successor_authority::result::study::Study;
 use successor_protocol::proof::Disclosure;
-use successor_protocol::receipt::{Failure, Unit, Usage};
-use successor_protocol::rule::{Assessment, Rule};
+use successor_protocol::receipt::Failure;
+use successor_protocol::v2::{Assessment, Examination, Rule, Unit, Usage};
 use successor_protocol::{PerSystem, Score, System};
 
 use super::Language;
 use super::contrast::Contrast;
-use super::hints::shell_words;
-use crate::authority::local::VERIFIER;
-use crate::lifecycle::evidence::Finding;
-use crate::lifecycle::forming::study::Study;
-use crate::lifecycle::rehearsal::evidence::Rehearsed;
+use crate::authority::registry::VERIFIER;
+use crate::examination::frozen_label;
 
 /// An examination, with the words by which the reader knows its systems.
 #[derive(Clone)]
@@ -25,7 +23,7 @@ pub(crate) struct Report<'a> {
     pub(super) examination: &'a Examination,
     pub(super) labels: PerSystem<String>,
     /// The rehearsal, if this is a rehearsal's first examination.
-    pub(super) rehearsal: Option<&'a Rehearsed>,
+    pub(super) rehearsal: Option<&'a VerifiedRehearsal>,
     /// How the candidate was formed, under a user's mission.
     pub(super) study: Option<&'a Study>,
     /// Whether the terms came from a mission's file, and not from flags.
@@ -50,18 +48,8 @@ pub(super) fn title(system: System) -> &'static str {
     }
 }
 
-pub(crate) fn frozen_label(release: &Release) -> String {
-    match &release.implementation {
-        Implementation::Command(program) => {
-            shell_words(program.arguments.iter().map(String::as_str))
-        }
-        Implementation::Engine(engine) => engine.to_string(),
-        _ => String::new(),
-    }
-}
-
 impl<'a> Report<'a> {
-    pub(crate) fn of(finding: &'a Finding) -> Self {
+    pub(crate) fn of(finding: &'a VerifiedResult) -> Self {
         let (frozen, asked) = (Self::as_frozen(finding), finding.request.labels());
         match finding.rehearsal {
             Some(_) => frozen,
@@ -76,11 +64,11 @@ impl<'a> Report<'a> {
 
     /// Labelled with the frozen commands. The evaluator signed those, but not the request's labels.
     pub(crate) fn as_frozen(
-        Finding { request, examination, rehearsal, study, .. }: &'a Finding,
+        VerifiedResult { request, examination, rehearsal, study, .. }: &'a VerifiedResult,
     ) -> Self {
         let labels = examination.freeze().systems.map(|_, release| frozen_label(release));
         Self {
-            language: request.language(),
+            language: Language::from(request.language()),
             examination,
             labels,
             rehearsal: rehearsal.as_deref(),

@@ -8,7 +8,7 @@ use successor_protocol::Name;
 use super::hints::shell_words;
 use super::step::steps;
 use super::{Hints, Line, Page, Step, Tone};
-use crate::samples::{EXAMPLES, Entry, Example};
+use crate::development::samples::{EXAMPLES, Entry, Example};
 
 #[derive(Serialize)]
 pub(crate) struct Started {

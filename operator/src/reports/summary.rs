@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use successor_authority::result::rehearsal::VerifiedRehearsal;
 use successor_protocol::freeze::Isolation;
 use successor_protocol::program::Access;
 use successor_protocol::proof::Disclosure;
-use successor_protocol::receipt::{Cause, Custody, Gate, Usage};
+use successor_protocol::receipt::{Cause, Custody, Gate};
 use successor_protocol::rule::Verdict;
 use successor_protocol::separation::Separation;
 use successor_protocol::trust::Provenance;
+use successor_protocol::v2::{RuleNumber, Usage};
 use successor_protocol::{Digest, Id, Name, PublicKey, Score, System};
 
 use super::contrast::Contrast;
@@ -18,7 +20,6 @@ use super::notes::Note;
 use super::report::Spread;
 use super::{Hints, Language, Report, Step, formation, rehearsal};
 use crate::authority::Qualification;
-use crate::lifecycle::rehearsal::evidence::Rehearsed;
 
 #[derive(Serialize)]
 pub(crate) struct Summary<'a> {
@@ -32,6 +33,8 @@ pub(crate) struct Summary<'a> {
     hidden_workloads: bool,
     local_verdict: Verdict,
     expectation_held: bool,
+    /// The number of the rule that gave the verdict.
+    verdict_rule: RuleNumber,
     qualification: Qualification,
     production_authority: bool,
     /// For a rehearsal, the isolation of its formation, since the evaluator runs the engines itself.
@@ -81,7 +84,7 @@ struct SystemSummary<'a> {
 
 impl Report<'_> {
     pub(super) fn qualification(&self) -> Qualification {
-        self.rehearsal.map_or(Qualification::Hold, Rehearsed::qualification)
+        self.rehearsal.map_or(Qualification::Hold, VerifiedRehearsal::qualification)
     }
 
     pub(crate) fn summary(&self, hints: &Hints) -> Summary<'_> {
@@ -115,6 +118,7 @@ impl Report<'_> {
             hidden_workloads: self.examination.hidden_workloads(),
             local_verdict: self.assessment().verdict,
             expectation_held: self.assessment().expectation_held,
+            verdict_rule: freeze.rule_number(),
             qualification: self.qualification(),
             production_authority: false,
             isolation: self.rehearsal.map_or(freeze.environment.isolation, |rehearsed| {

@@ -1,7 +1,8 @@
 //! What the programs were tried on and judged by.
 
-use successor_protocol::mission::{Check, Equality, Workloads};
+use successor_protocol::mission::{Equality, Workloads};
 use successor_protocol::program::Program;
+use successor_protocol::v2::Check;
 
 use super::hints::shell_words;
 use super::{Report, say};
@@ -30,6 +31,7 @@ impl Report<'_> {
             Check::Equal(Equality::Tokens { tolerance }) => {
                 say!(language, "check-tokens", tolerance)
             }
+            other => format!("{other:?}"),
         };
         vec![(say!(language, "terms-workloads"), workloads), (say!(language, "terms-check"), check)]
     }

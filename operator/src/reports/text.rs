@@ -24,8 +24,8 @@ impl Report<'_> {
         if let Some(sentence) = self.regression_sentence() {
             page.push(Line::new(self.tone(), sentence));
         }
-        for ground in self.grounds() {
-            page.push(Line::new(Tone::Faint, format!("  {ground}")));
+        for inputs in self.grounds() {
+            page.push(Line::new(Tone::Faint, format!("  {inputs}")));
         }
         self.disclosure()
             .into_iter()

@@ -4,9 +4,10 @@ use serde::Serialize;
 use successor_protocol::Timestamp;
 use successor_store::journal::Entry;
 
+use super::formation::Words;
 use crate::authority::registry::Setting;
 use crate::authority::{Code, Command, Fact, Ruling};
-use crate::journal::{Continuity, Drill, Event, ReworkStep, examination_of};
+use crate::journal::{Continuity, Drill, EditStep, Event, examination_of};
 
 #[derive(Serialize)]
 pub(crate) struct Moment {
@@ -62,7 +63,7 @@ fn event(event: &Event) -> Option<String> {
             )
         }
         Event::Abandoned { examination_id } => format!("{} abandoned", examination_id.short()),
-        Event::Rework { slot, step: ReworkStep::Ended(round) } => {
+        Event::Rework { slot, step: EditStep::Ended(round) } => {
             format!(
                 "a round of formation {slot} ended: {}",
                 round.outcome.words(super::Language::En)

@@ -1,9 +1,10 @@
 //! The verdict in plain sentences, and what it rests on.
 
 use successor_protocol::System;
-use successor_protocol::mission::{Check, Equality, Mission};
+use successor_protocol::mission::Equality;
 use successor_protocol::receipt::{Cause, Failure, Shortage};
 use successor_protocol::rule::{Expectation, Verdict};
+use successor_protocol::v2::{Check, Mission};
 
 use super::figures::{margin, size, span, time};
 use super::report::title;
@@ -215,9 +216,6 @@ pub(super) fn with_subject(system: System, phrase: &str, language: Language) -> 
 
 fn wrong_output(system: System, mission: &Mission, language: Language) -> String {
     let unit = match &mission.check {
-        Check::Program(_) => {
-            return say!(language, "failure-rejected");
-        }
         Check::Equal(Equality::Json) if system == System::Current => {
             return say!(language, "failure-not-json");
         }
@@ -225,6 +223,7 @@ fn wrong_output(system: System, mission: &Mission, language: Language) -> String
         Check::Equal(Equality::Lines) => say!(language, "other-lines"),
         Check::Equal(Equality::Tokens { .. }) => say!(language, "other-tokens"),
         Check::Equal(Equality::Json) => say!(language, "other-json"),
+        _ => return say!(language, "failure-rejected"),
     };
     let reference =
         if mission.is_private() { say!(language, "reference-label") } else { "Current".to_owned() };

@@ -1,6 +1,7 @@
 //! What `verify` found, and what it did not check.
 
 use serde::Serialize;
+use successor_authority::result::{CheckedFile, Signer};
 use successor_protocol::fault::Party;
 use successor_protocol::rule::Verdict;
 use successor_protocol::{Digest, Id, PublicKey};
@@ -8,8 +9,7 @@ use successor_protocol::{Digest, Id, PublicKey};
 use super::figures::count;
 use super::{Line, Page, Report, Tone};
 use crate::authority::Qualification;
-use crate::lifecycle::evidence::{Checked, Signer};
-use crate::lifecycle::soundness::Soundness;
+use crate::examination::soundness::Soundness;
 
 #[derive(Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -47,8 +47,12 @@ pub(crate) struct ResultVerified<'a> {
 }
 
 impl<'a> ResultVerified<'a> {
-    pub(crate) fn new(checked: &'a Checked, signers: &'a [Signer], request_matched: bool) -> Self {
-        let Checked { opened, finding } = checked;
+    pub(crate) fn new(
+        checked: &'a CheckedFile,
+        signers: &'a [Signer],
+        request_matched: bool,
+    ) -> Self {
+        let CheckedFile { opened, finding } = checked;
         let examination = finding.as_ref().map(|finding| &finding.examination);
         let report = finding.as_ref().map(Report::as_frozen);
         let is_trusted = signers.iter().any(|each| each.party == Party::Operator && each.pinned);

@@ -79,7 +79,7 @@ impl Mission {
     /// The same terms, asking `expect` of one candidate.
     #[must_use]
     pub fn asking(&self, expect: Expectation) -> Self {
-        Self { rule: Rule { expect, shares: 1, ..self.rule }, ..self.clone() }
+        Self { rule: self.rule.asking(expect), ..self.clone() }
     }
 
     /// What a verifier or a custodian approves: the mission under this `name`, with its `beta`, and

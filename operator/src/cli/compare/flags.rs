@@ -3,16 +3,17 @@
 use std::path::PathBuf;
 
 use clap::ValueEnum;
+use successor_authority::request::{
+    CheckSource, ComparisonKind, ComparisonRequest, SystemSource, WorkloadSource,
+};
 use successor_protocol::mission::{Equality, Limits, Tolerance};
-use successor_protocol::rule::Rule;
+use successor_protocol::v2::Rule;
 use successor_protocol::{Id, Name, PerSystem, Version};
 use successor_runner::missions::values::{bytes, margin_bps, milliseconds};
 
+use crate::cli::Error;
 use crate::cli::examining::{Confinement, Question};
-use crate::error::Error;
-use crate::lifecycle::comparison::request::{
-    CheckSource, Kind, Request, SystemSource, WorkloadSource,
-};
+use crate::examination::comparison;
 
 #[derive(clap::Args)]
 pub(super) struct Flags {
@@ -119,11 +120,11 @@ enum Equal {
 }
 
 impl Flags {
-    pub(super) fn into_request(self, request_id: Id) -> Result<Request, Error> {
+    pub(super) fn into_request(self, request_id: Id) -> Result<ComparisonRequest, Error> {
         let ProgramFlags { beta, current_root, candidate_root, include } = self.programs;
-        let request = Request {
+        let request = ComparisonRequest {
             schema_version: Version,
-            kind: Kind::Comparison,
+            kind: ComparisonKind::Comparison,
             request_id,
             systems: PerSystem {
                 current: SystemSource { run: self.current, root: current_root },
@@ -137,7 +138,8 @@ impl Flags {
             workloads: self.workloads.source(),
             check: self.check.source()?,
         };
-        request.validate().map(|()| request)
+        comparison::validate(&request)?;
+        Ok(request)
     }
 }
 
@@ -168,12 +170,9 @@ impl CheckFlags {
 
 impl RuleFlags {
     fn rule(&self) -> Rule {
-        let default = Rule::default().with_units(self.min_units, self.max_units);
-        Rule {
-            expect: self.question.expectation(),
-            margin_bps: self.margin.unwrap_or(default.margin_bps),
-            ..default
-        }
+        let mut rule = Rule::default().with_units(self.min_units, self.max_units);
+        rule.margin_bps = self.margin.unwrap_or(rule.margin_bps);
+        rule.asking(self.question.expectation())
     }
 }
 

@@ -5,16 +5,14 @@ use successor_protocol::Digest;
 use successor_store::journal::State;
 
 use super::{Pager, ROWS, text};
-use crate::authority::books::Books;
-use crate::authority::{GrantSummary, Standing, Succession};
-use crate::console::Console;
+use crate::authority::{GrantSummary, InstitutionReader, Standing, Succession, listings, lookup};
 use crate::console::routes::Call;
-use crate::error::Error;
-use crate::journal::{Operations, listings};
-use crate::promotion::lookup;
+use crate::console::{Console, Error};
+use crate::examination::frozen_label;
+use crate::journal::Operations;
 use crate::promotion::status::Status;
 use crate::reports::promotion::StatusReport;
-use crate::reports::{Hints, Step, Tone, frozen_label};
+use crate::reports::{Hints, Step, Tone};
 
 /// How many cutovers an institution's page lists.
 const LINEAGE: usize = 100;
@@ -63,11 +61,11 @@ pub(in crate::console) fn institution(
 ) -> Result<Institution, Error> {
     console.home.journal::<Operations>().read(|state| {
         let status = Status::read(state, &lookup::institution(state, &call.id)?)?;
-        let books = Books::of(state, &status.institution.id)?;
+        let reader = InstitutionReader::of(state, &status.institution.id)?;
         let live = status.releases.iter().flat_map(|(standing, _)| &standing.grants);
         Ok(Institution {
-            lineage: books.latest_lineage(LINEAGE as u64)?.into_iter().rev().collect(),
-            grants: live.map(|grant| books.grant_summary(&grant.id)).collect::<Result<_, _>>()?,
+            lineage: reader.latest_lineage(LINEAGE as u64)?.into_iter().rev().collect(),
+            grants: live.map(|grant| reader.grant_summary(&grant.id)).collect::<Result<_, _>>()?,
             steps: StatusReport::new(&status, &Hints::default()).next_steps,
             status,
         })
@@ -78,7 +76,7 @@ pub(in crate::console) fn grants(console: &Console, call: &Call) -> Result<Grant
     console.home.journal::<Operations>().read(|state: &State<'_>| {
         let pager = Pager::new("grants", call, listings::count::<listings::Granted>(state)?);
         let summary = |granted: listings::Granted| {
-            Books::of(state, &granted.institution)?.grant_summary(&granted.grant)
+            InstitutionReader::of(state, &granted.institution)?.grant_summary(&granted.grant)
         };
         let grants = listings::latest(state, pager.skipped(), ROWS)?.into_iter().map(summary);
         Ok(Grants { grants: grants.collect::<Result<_, _>>()?, pager })
@@ -106,8 +104,13 @@ impl Status {
     }
 }
 
-impl Standing {
+/// What a page shows of a release's standing.
+trait PromotionSteps {
     /// The four steps of promotion, each with whether the release has passed it.
+    fn facts(&self) -> [(&'static str, bool); 4];
+}
+
+impl PromotionSteps for Standing {
     fn facts(&self) -> [(&'static str, bool); 4] {
         [
             ("proved", self.proved.is_ok() || self.admitted.is_ok()),
@@ -118,7 +121,14 @@ impl Standing {
     }
 }
 
-impl GrantSummary {
+/// What a page says of a grant.
+trait GrantWords {
+    fn state(&self) -> (Tone, String);
+
+    fn left(&self) -> String;
+}
+
+impl GrantWords for GrantSummary {
     fn state(&self) -> (Tone, String) {
         match self.lapse.map(<&str>::from) {
             None => (Tone::Good, "live".to_owned()),

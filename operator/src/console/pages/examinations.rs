@@ -1,17 +1,19 @@
 //! Requests: in a list, as they run, and with their reports.
 
 use askama::Template;
+use successor_authority::request::Request;
 use successor_protocol::Id;
-use successor_protocol::messages::evaluation::Progress;
+use successor_protocol::v2::evaluation::Progress;
 
 use super::{Pager, ROWS, text};
 use crate::authority::Authority;
-use crate::console::Console;
 use crate::console::routes::Call;
-use crate::error::Error;
+use crate::console::{Console, Error};
+use crate::examination::{is_running, progress_of, results};
+use crate::formation::editing::rounds_so_far;
+use crate::formation::workflow;
 use crate::jobs::{Family, JobState};
 use crate::journal::{Operations, Run, latest_runs, run_count};
-use crate::lifecycle::{Request, evidence, forming, is_running, lookup, progress_of, workflow};
 use crate::reports::figures::factor;
 use crate::reports::formation::round_line;
 use crate::reports::html::Sheet;
@@ -99,18 +101,18 @@ pub(in crate::console) fn examination(
     call: &Call,
 ) -> Result<Examination, Error> {
     let home = &console.home;
-    let mut entry = Entry::new(console, &lookup::run(home, &call.id)?);
+    let mut entry = Entry::new(console, &results::run(home, &call.id)?);
     // Read again: the request may have ended between reading the journal and testing its lock.
-    let run = lookup::run(home, &call.id)?;
+    let run = results::run(home, &call.id)?;
     let Some(outcome) = &run.outcome else {
         let jobs = workflow::progress(Authority::new(home), &run.request)?.unwrap_or_default();
-        let rounds = forming::rounds_so_far(home, entry.id)?.unwrap_or_default();
+        let rounds = rounds_so_far(home, entry.id)?.unwrap_or_default();
         let ended = rounds.iter().filter(|round| round.has_ended() || !entry.is_running());
         let rounds = ended.map(round_line).collect();
         return Ok(Examination { entry, sheet: None, jobs, rounds });
     };
     entry = Entry::new(console, &run);
-    let finding = evidence::retained(home, outcome)?;
+    let finding = results::retained(home, outcome)?;
     let sheet = Report::of(&finding).in_language(call.options.language).sheet(&[]);
     Ok(Examination { entry, sheet: Some(sheet), jobs: Vec::new(), rounds: Vec::new() })
 }

@@ -7,10 +7,9 @@ use successor_protocol::{Digest, PublicKey};
 
 use super::{Pager, text};
 use crate::authority::registry;
-use crate::console::Console;
 use crate::console::routes::Call;
+use crate::console::{Console, Error};
 use crate::continuity::consent::{self, Listed, Standing};
-use crate::error::Error;
 use crate::journal::{Drill, LastDrill, Operations};
 use crate::reports::timeline::Moment;
 

@@ -14,7 +14,7 @@ use successor_ipc::RECOVERY_KEY_VARIABLE;
 use successor_protocol::{Digest, Hasher};
 use zeroize::Zeroizing;
 
-use crate::error::Error;
+use crate::continuity::Error;
 
 const CHUNK: usize = 1 << 16;
 const TAG: usize = 16;

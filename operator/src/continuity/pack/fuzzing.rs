@@ -15,8 +15,7 @@ use successor_store::private;
 
 use super::cipher::{Opening, RecoveryKey, Sealing};
 use super::{BUNDLE, COVER, Cover, Tagged, opening};
-use crate::fuzzing::Target;
-use crate::fuzzing::fixture::FIXTURE;
+use crate::fixture::{FIXTURE, Target};
 
 /// A pack's archive, before it is compressed and encrypted.
 pub const PACKS: Target = Target {

@@ -9,11 +9,8 @@ mod opening;
 use std::io::{self, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
-pub(crate) use briefing::Briefing;
-use cipher::{RecoveryKey, Sealing, Wrapped};
 use flate2::Compression;
 use flate2::write::GzEncoder;
-pub(crate) use opening::{Opened, open};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use successor_ipc::Interrupt;
@@ -24,12 +21,15 @@ use successor_store::journal::Checkpoint;
 use successor_store::private::{self, NewFile, NewFolder};
 use successor_store::{Error as StoreError, Home};
 
-use super::configuration::Configuration;
+use super::Error;
 use super::manifest::{Operation, Tally};
 use super::packing::Sink;
 use super::snapshot::Snapshot;
-use crate::error::Error;
-use crate::journal::{Continuity, Drill, Event, Operations};
+use crate::journal::{Configuration, Continuity, Drill, Event, Operations};
+use cipher::{RecoveryKey, Sealing, Wrapped};
+
+pub(crate) use briefing::Briefing;
+pub(crate) use opening::{Opened, open};
 
 const COVER: &str = "manifest.json";
 const BUNDLE: &str = "bundle.pack";
@@ -116,7 +116,9 @@ fn create_under(
             .map_err(Error::from)
             .and_then(|_| write(&snapshot, key, &target.path, interrupt))
         {
-            Err(Error::Store(error @ StoreError::Io { .. })) => skipped.push(error.to_string()),
+            Err(error) if matches!(error.of_store(), Some(StoreError::Io { .. })) => {
+                skipped.push(error.to_string())
+            }
             outcome => return outcome.map(|packed| Packed { skipped, ..packed }),
         }
     }

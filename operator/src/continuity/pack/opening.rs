@@ -15,10 +15,10 @@ use walkdir::WalkDir;
 
 use super::cipher::{Opening, RecoveryKey};
 use super::{BRIEFING, BUNDLE, Briefing, COVER, Cover, JOURNAL, Tagged};
+use crate::continuity::Error;
 use crate::continuity::manifest::{self, Manifest, Operation, Tally};
 use crate::continuity::packing::{Hashing, blob_named};
 use crate::continuity::unpacking::{Unpacking, blame, unsound};
-use crate::error::Error;
 
 #[derive(Serialize)]
 pub(crate) struct Opened {

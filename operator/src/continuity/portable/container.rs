@@ -18,8 +18,8 @@ use successor_protocol::{Digest, Signature, canonical, limits};
 use successor_store::Error as StoreError;
 
 use super::package::{Head, Payload};
+use crate::continuity::Error;
 use crate::continuity::packing::Sink;
-use crate::error::Error;
 
 const CONTENTS: &str = "contents";
 const CHUNK_BYTES: u64 = 768 << 10;

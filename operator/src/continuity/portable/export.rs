@@ -15,19 +15,17 @@ use successor_store::private::NewFile;
 use successor_store::{Error as StoreError, Home};
 
 use super::container::Writer;
-use super::dossier::{self, Line, Revocations};
+use super::institution::{self, Line, Revocations};
 use super::package::Head;
-use crate::authority::books::Books;
-use crate::authority::{ArtifactKind, Legacy, Signers, registry};
+use crate::authority::{ArtifactKind, InheritedItem, InstitutionReader, Signers, lookup, registry};
+use crate::continuity::Error;
 use crate::continuity::artifacts::Artifact;
 use crate::continuity::manifest::{Exclusion, Header, Operation, Plane, Scope, Tally};
 use crate::continuity::packing::{Packing, blob_name};
 use crate::continuity::references::{self, References};
-use crate::error::Error;
-use crate::journal::{Attempts, Docket, Operations, Retirement};
-use crate::lifecycle::mission::Charter;
-use crate::lifecycle::soundness;
-use crate::promotion::lookup;
+use crate::examination::mission::FrozenMission;
+use crate::examination::{self, soundness};
+use crate::journal::{Attempts, ExaminationIndex, Operations, Retirement};
 
 /// So many facts are read at a time, and writers get their turn in between.
 const PAGE: u64 = 512;
@@ -69,7 +67,7 @@ struct Stock {
     id: Name,
     attempts: u32,
     history_length: u64,
-    legacy: Vec<Legacy>,
+    legacy: Vec<InheritedItem>,
     blobs: Vec<Digest>,
 }
 
@@ -118,31 +116,35 @@ impl Survey {
             source_retired: Retirement::load(state)?.is_some(),
         };
         let withdrawn = principals.iter().filter(|(.., is_trusted)| !is_trusted);
-        let withdrawn = Vec::from_iter(withdrawn.map(|(name, anchor, _)| Legacy::WithdrawnKey {
-            name: name.clone(),
-            public_key: anchor.public_key,
+        let withdrawn = Vec::from_iter(withdrawn.map(|(name, anchor, _)| {
+            InheritedItem::WithdrawnKey { name: name.clone(), public_key: anchor.public_key }
         }));
         for id in &ids {
-            let (books, mut references) =
-                (Books::or_blank(state, id)?, References::of(state, id, own)?);
-            if let Some(charter) = Charter::examined(&books)? {
-                let bytes = canonical::to_bytes(&charter)?;
+            let (reader, mut references) =
+                (InstitutionReader::or_blank(state, id)?, References::of(state, id, own)?);
+            if let Some(frozen) = FrozenMission::examined(&reader)? {
+                let bytes = canonical::to_bytes(&frozen)?;
                 let digest = Digest::of_bytes(&bytes);
                 // It takes the place of one that was inherited.
                 references.blobs.retain(|_, about| about.kind != ArtifactKind::Mission);
                 references.note(digest, ArtifactKind::Mission, own);
                 survey.missions.insert(digest, bytes);
             }
-            let mut legacy = dossier::estate(&books)?;
-            legacy.extend(Docket::of(state, id)?.bars(state)?.into_iter().map(Legacy::Barred));
+            let mut legacy = institution::carried_over(&reader)?;
+            legacy.extend(
+                ExaminationIndex::of(state, id)?
+                    .bars(state)?
+                    .into_iter()
+                    .map(InheritedItem::Barred),
+            );
             legacy.extend(withdrawn.iter().cloned());
             if let Selection::Artifacts(_, words) = selection {
-                survey.choose(&books, words, &references, &mut legacy)?;
+                survey.choose(&reader, words, &references, &mut legacy)?;
             }
             survey.stocks.push(Stock {
                 id: id.clone(),
                 attempts: Attempts::spent(state, id)?,
-                history_length: books.institution.history_length,
+                history_length: reader.institution.history_length,
                 legacy,
                 blobs: references.blobs.keys().copied().collect(),
             });
@@ -155,27 +157,27 @@ impl Survey {
     /// no scope sheds a revocation or an attempt.
     fn choose(
         &mut self,
-        books: &Books<'_>,
+        reader: &InstitutionReader<'_>,
         words: &[String],
         references: &References,
-        legacy: &mut Vec<Legacy>,
+        legacy: &mut Vec<InheritedItem>,
     ) -> Result<(), Error> {
         if words.len() > MOST_ARTIFACTS {
             return Err(Error::TooLarge(format!("list {MOST_ARTIFACTS} artifacts at most")));
         }
         let (id, mut listed, mut chosen) =
-            (&books.institution.id, BTreeSet::new(), BTreeSet::new());
+            (&reader.institution.id, BTreeSet::new(), BTreeSet::new());
         for word in words {
             if word.trim().eq_ignore_ascii_case(MISSION) {
                 let mut blobs = references.blobs.iter();
                 let found = blobs.find(|(_, about)| about.kind == ArtifactKind::Mission);
-                let (digest, _) = found.ok_or_else(|| Error::NoMission(id.clone()))?;
+                let (digest, _) = found.ok_or_else(|| examination::Error::NoMission(id.clone()))?;
                 listed.insert(*digest);
                 chosen.insert(*digest);
                 continue;
             }
             let artifact =
-                Artifact::find(books.state, word, Some(id), references.blobs.keys().copied())?;
+                Artifact::find(reader.state, word, Some(id), references.blobs.keys().copied())?;
             if !artifact.blobs.iter().all(|it| references.blobs.contains_key(it)) {
                 return Err(Error::Usage(format!("`{word}` is not an artifact of `{id}`")));
             }
@@ -183,7 +185,7 @@ impl Survey {
             chosen.extend(artifact.blobs);
         }
         legacy.retain(|item| match item {
-            Legacy::Release(it) => it.release.digest().is_ok_and(|it| listed.contains(&it)),
+            InheritedItem::Release(it) => it.release.digest().is_ok_and(|it| listed.contains(&it)),
             _ => true,
         });
         (self.scope, self.chosen) = (Scope::Artifacts(id.clone(), listed), Some(chosen));
@@ -196,11 +198,11 @@ impl Survey {
         for digest in chosen.clone() {
             if self.references.blobs.get(&digest).is_some_and(|it| it.kind == ArtifactKind::Mission)
             {
-                let charter: Charter = match self.missions.get(&digest) {
+                let frozen: FrozenMission = match self.missions.get(&digest) {
                     Some(bytes) => canonical::from_canonical_bytes(bytes)?,
-                    None => Charter::read(home, &digest)?,
+                    None => FrozenMission::read(home, &digest)?,
                 };
-                chosen.extend(charter.blobs());
+                chosen.extend(frozen.blobs());
             }
         }
         Ok(())
@@ -242,7 +244,7 @@ pub(crate) fn export(
         Packing::new(&header, &survey.references, &mut writer, &workspace, interrupt)?;
     let shipping = Shipping { home, survey: &survey, workspace: &workspace, interrupt };
     for stock in &survey.stocks {
-        let name = dossier::name(&stock.id);
+        let name = institution::name(&stock.id);
         packing.include(&name, Plane::Artifact, &shipping.dossier(stock)?.reopened()?)?;
         if survey.chosen.is_some() {
             packing.list(
@@ -313,7 +315,9 @@ impl Shipping<'_> {
                 return Err(Fault::Interrupted.into());
             }
             let numbers = page * PAGE + 1..=stock.history_length.min((page + 1) * PAGE);
-            let read = |state: &State<'_>| Books::or_blank(state, &stock.id)?.happenings(numbers);
+            let read = |state: &State<'_>| {
+                InstitutionReader::or_blank(state, &stock.id)?.history_entries(numbers)
+            };
             for happening in self.home.journal::<Operations>().read(read)? {
                 revocations.note(&happening.fact);
                 if self.survey.chosen.is_none() {
@@ -329,8 +333,11 @@ impl Shipping<'_> {
         let references = &self.survey.references;
         let artifacts = stock.blobs.iter().filter_map(|digest| {
             let about = references.blobs.get(digest).filter(|_| self.survey.is_chosen(digest))?;
-            let artifact =
-                Legacy::Artifact { digest: *digest, kind: about.kind, producer: about.producer };
+            let artifact = InheritedItem::Artifact {
+                digest: *digest,
+                kind: about.kind,
+                producer: about.producer,
+            };
             (self.has(digest) || references.erased.contains(digest)).then_some(artifact)
         });
         let legacy = stock.legacy.iter().cloned().chain(revocations.into_legacy()).chain(artifacts);

@@ -5,18 +5,18 @@
 use std::io::{self, BufReader, Read};
 
 use serde_json::Value;
+use successor_authority::result::Flaw;
 use successor_protocol::{Digest, canonical};
 use successor_store::journal::Checkpoint;
 
 use super::container::{self, Receiver};
-use super::dossier::{self, Dossier};
+use super::institution::{self, InstitutionFile};
 use super::original;
 use super::package::{Head, Payload};
+use crate::continuity::Error;
 use crate::continuity::manifest::{self, Manifest};
-use crate::error::Error;
-use crate::fuzzing::Target;
-use crate::fuzzing::fixture::FIXTURE;
-use crate::lifecycle::flaw::Flaw;
+use crate::examination;
+use crate::fixture::{FIXTURE, Target};
 
 /// `portable.json`.
 pub const PACKAGES: Target = Target {
@@ -41,7 +41,7 @@ pub const PACKAGES: Target = Target {
 struct Parts(Checkpoint);
 
 fn refused(flaw: impl Into<Flaw>) -> Error {
-    Error::NotAuthentic { path: "package".into(), cause: flaw.into() }
+    examination::Error::flawed("package".as_ref(), flaw.into()).into()
 }
 
 impl Receiver for Parts {
@@ -54,8 +54,8 @@ impl Receiver for Parts {
 
     fn file(&mut self, name: &str, _: u64, content: &mut dyn Read) -> Result<(), Error> {
         let (mut lines, source) = (BufReader::new(content), FIXTURE.operator().public());
-        if let Some(id) = dossier::named(name) {
-            Dossier::check(lines, &id, source, &self.0, true).map(drop).map_err(refused)
+        if let Some(id) = institution::named(name) {
+            InstitutionFile::check(lines, &id, source, &self.0, true).map(drop).map_err(refused)
         } else if name == manifest::NAME {
             Manifest::read(lines, Digest::from_bytes([0; 32])).map(drop).map_err(refused)
         } else {

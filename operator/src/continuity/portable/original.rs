@@ -8,11 +8,11 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
+use successor_authority::result::{Flaw, require};
 use successor_protocol::{Digest, Name, Timestamp, Version};
 use successor_store::journal::Checkpoint;
 
 use crate::authority::Succession;
-use crate::lifecycle::flaw::{Flaw, require};
 
 pub(super) const KIND: &str = "successor-portable";
 

@@ -3,10 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use successor_authority::result::{Flaw, require};
 use successor_protocol::{Digest, Name, PublicKey, SecretKey, Signature, Version, canonical};
 use successor_store::journal::Checkpoint;
-
-use crate::lifecycle::flaw::{Flaw, require};
 
 const DOMAIN: &str = "portable";
 

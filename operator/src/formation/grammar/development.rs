@@ -3,11 +3,11 @@
 use std::io;
 use std::time::Instant;
 
-use successor_protocol::metrics::{Engine, Family, Grammar};
+use successor_authority::formation::grammar::{Attempt, Prediction};
+use successor_protocol::builtin::{Engine, Family, Grammar};
 use successor_protocol::{Digest, canonical};
-use successor_runner::metrics::{self, Event};
+use successor_runner::builtin::{self, Event};
 
-use super::record::{Attempt, Prediction};
 use super::world::{Profile, mean_speedup_bps};
 
 /// One workload of each family.
@@ -21,7 +21,7 @@ impl Development {
     pub(crate) fn new(seed: &Digest, max_events: u32) -> Result<Self, canonical::Error> {
         let count = (max_events as usize / 4).min(1024);
         let generate = |family| {
-            Ok(metrics::generate(
+            Ok(builtin::generate(
                 &Digest::of("development-workload", &(seed, family))?,
                 family,
                 count,
@@ -31,7 +31,7 @@ impl Development {
     }
 
     pub(crate) fn read(&self) -> io::Result<Workloads<'_>> {
-        let events = self.0.iter().map(|input| metrics::read(input).map_err(io::Error::other));
+        let events = self.0.iter().map(|input| builtin::read(input).map_err(io::Error::other));
         events.collect::<io::Result<_>>().map(Workloads)
     }
 }
@@ -43,12 +43,12 @@ impl Workloads<'_> {
 
     /// What `engine` makes of them, as JSON.
     pub(crate) fn answers(&self, engine: Engine) -> serde_json::Result<Vec<u8>> {
-        let rows = self.0.iter().map(|events| metrics::aggregate(engine)(events).ok());
+        let rows = self.0.iter().map(|events| builtin::aggregate(engine)(events).ok());
         serde_json::to_vec(&Vec::from_iter(rows))
     }
 
     pub(crate) fn agrees_with_beta(&self, program: Grammar) -> bool {
-        let [own, beta] = [Engine::Grammar(program), Engine::Beta].map(metrics::aggregate);
+        let [own, beta] = [Engine::Grammar(program), Engine::Beta].map(builtin::aggregate);
         self.0.iter().all(|events| own(events).is_ok_and(|rows| Ok(rows) == beta(events)))
     }
 
@@ -56,7 +56,7 @@ impl Workloads<'_> {
         let (program, started) = (prediction.program, Instant::now());
         let correct = self.agrees_with_beta(program);
         let speedup_bps = mean_speedup_bps(self.0.iter().map(|events| {
-            let time = |engine| metrics::time(metrics::aggregate(engine), events).wall_ns;
+            let time = |engine| builtin::time(builtin::aggregate(engine), events).wall_ns;
             (time(Engine::Current), time(Engine::Grammar(program)))
         }));
         let elapsed_ns = started.elapsed().as_nanos().try_into().unwrap_or(u64::MAX);

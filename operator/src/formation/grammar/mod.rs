@@ -1,38 +1,25 @@
 //! Forms a candidate for the built-in mission, from its closed grammar.
 
 mod development;
-mod record;
 mod strategies;
 mod world;
 
-use serde::{Deserialize, Serialize};
-use successor_ipc::Interrupt;
-
-pub(crate) use development::{Development, Workloads};
-pub(super) use record::Prediction;
-pub(crate) use record::{Attempt, Commission, Formation, Memory, Supplier};
-pub(super) use strategies::Outlook;
+pub(super) use development::{Development, Workloads};
+pub(super) use strategies::{SearchState, strategy};
 pub(super) use world::predict;
 
-use super::Unformed;
+use serde::{Deserialize, Serialize};
+use successor_authority::formation::Unformed;
+use successor_authority::formation::grammar::{Formation, Memory, SearchTerms, Supplier};
+use successor_ipc::Interrupt;
+
+use super::Error;
 use super::conversation::{Feedback, Proposal};
-use super::model::{Consultation, Provider};
+use super::model::Provider;
 use super::process::{Exchange, OUT_OF_TURN, Process};
-use crate::error::Error;
+use super::slots::SlotJournal;
+use crate::journal::GrammarStep;
 use world::Profile;
-
-/// Where a formation is kept, so that one which is cut short repeats nothing.
-pub(crate) trait Keeper {
-    /// Refuses if the next proposal may not be asked for.
-    fn proceed(&self) -> Result<(), Error>;
-
-    /// Commits the predictions. Nothing has been timed yet.
-    fn open(&self, formation: &Formation) -> Result<(), Error>;
-
-    fn consulted(&self, consultation: &Consultation) -> Result<(), Error>;
-
-    fn record(&self, attempt: &Attempt) -> Result<(), Error>;
-}
 
 /// All that the formation process is told, beside its own attempts.
 #[derive(Serialize, Deserialize)]
@@ -44,22 +31,22 @@ pub(super) struct Brief {
 }
 
 /// One search.
-pub(crate) struct Search<'a> {
-    pub(crate) commission: Commission,
+pub(super) struct Search<'a> {
+    pub(super) commission: SearchTerms,
     /// The knowledge that the commission names.
-    pub(crate) memory: Option<Memory>,
-    pub(crate) workloads: &'a Workloads<'a>,
+    pub(super) memory: Option<Memory>,
+    pub(super) workloads: &'a Workloads<'a>,
     /// Set if the supplier is the model.
-    pub(crate) provider: Option<&'a Provider>,
-    pub(crate) interrupt: &'a Interrupt,
+    pub(super) provider: Option<&'a Provider>,
+    pub(super) interrupt: &'a Interrupt,
 }
 
 impl Search<'_> {
     /// Runs it to its end, going on from `earlier` if it was begun before.
-    pub(crate) fn run(
+    pub(super) fn run(
         self,
         earlier: Option<Formation>,
-        keeper: &impl Keeper,
+        journal: &SlotJournal<'_>,
     ) -> Result<Formation, Error> {
         let Self { commission, memory, workloads, provider, interrupt } = self;
         let mut child = Process::start(earlier.as_ref().map(|it| it.isolation), interrupt)?;
@@ -72,20 +59,29 @@ impl Search<'_> {
         let begun = Formation { commission, isolation, predictions, attempts, consultations };
         let mut formation = match earlier {
             Some(earlier) => earlier,
-            None => keeper.open(&begun).map(|()| begun)?,
+            None => journal
+                .record_search(GrammarStep::Predicted(Box::new(begun.clone())))
+                .map(|()| begun)?,
         };
         while formation.has_budget() {
-            keeper.proceed()?;
+            // Only a model has settings that could change.
+            match provider {
+                Some(_) => journal.flow.require_same_settings()?,
+                None => journal.flow.runner.require_unpaused()?,
+            }
             let Exchange { consultation, proposal } =
                 child.exchange(&Feedback::Attempts(formation.attempts.clone()), provider)?;
-            consultation.as_ref().map(|it| keeper.consulted(it)).transpose()?;
-            formation.consultations.extend(consultation);
-            let proposal =
-                proposal.map_err(|(fault, said)| Unformed::Provider(fault).with(said))?;
+            if let Some(consultation) = consultation {
+                journal.record_search(GrammarStep::Consulted(consultation.clone()))?;
+                journal.flow.require_same_settings()?;
+                formation.consultations.push(consultation);
+            }
+            let proposal = proposal
+                .map_err(|(fault, said)| Error::unformed(Unformed::Provider(fault), said))?;
             let Proposal::Measure(program) = proposal else { break };
             let attempt =
                 workloads.attempt(formation.prediction_to_test(program).ok_or(OUT_OF_TURN)?);
-            keeper.record(&attempt)?;
+            journal.record_search(GrammarStep::Tried(attempt))?;
             formation.attempts.push(attempt);
         }
         Ok(formation)

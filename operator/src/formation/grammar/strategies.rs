@@ -2,16 +2,16 @@
 
 use serde::Deserialize;
 use serde_json::json;
-use successor_protocol::metrics::Grammar;
+use successor_authority::formation::grammar::{Attempt, Memory, Prediction, Supplier, best};
+use successor_protocol::builtin::Grammar;
 
-use super::record::{Attempt, Memory, Prediction, Supplier, best};
-use crate::formation::strategy::{Counsel, Lapse, Model, Question, Strategy};
+use crate::formation::strategy::{AskModel, Model, Question, Strategy, StrategyError};
 
 const INSTRUCTIONS: &str = r#"You choose which program to measure next, in a search for the fastest one that totals events by day and service. 10000 basis points is the incumbent's speed, and more is faster.
 Reply with one JSON object and nothing else: {"program": NAME}, where NAME is one of `open`."#;
 
 /// What a supplier knows when it is asked.
-pub(in crate::formation) struct Outlook {
+pub(in crate::formation) struct SearchState {
     /// The programs still worth trying, the most promising first.
     open: Vec<Grammar>,
     /// The best so far in this search.
@@ -20,7 +20,7 @@ pub(in crate::formation) struct Outlook {
     measured: Vec<Attempt>,
 }
 
-impl Outlook {
+impl SearchState {
     /// Memory puts its best program first, and rules out those that it found slower.
     pub(in crate::formation) fn new(
         predictions: &[Prediction],
@@ -45,22 +45,22 @@ type Next = Option<Grammar>;
 
 struct Sweep;
 
-impl Strategy<Outlook> for Sweep {
+impl Strategy<SearchState> for Sweep {
     type Proposal = Next;
 
-    fn propose(&self, outlook: &Outlook, _: Counsel<'_>) -> Result<Next, Lapse> {
-        Ok(outlook.open.first().copied())
+    fn propose(&self, known: &SearchState, _: AskModel<'_>) -> Result<Next, StrategyError> {
+        Ok(known.open.first().copied())
     }
 }
 
 struct Climber;
 
-impl Strategy<Outlook> for Climber {
+impl Strategy<SearchState> for Climber {
     type Proposal = Next;
 
-    fn propose(&self, outlook: &Outlook, _: Counsel<'_>) -> Result<Next, Lapse> {
+    fn propose(&self, known: &SearchState, _: AskModel<'_>) -> Result<Next, StrategyError> {
         let is_one_step_away = |program: &Grammar| {
-            outlook.leader.is_none_or(|leader| {
+            known.leader.is_none_or(|leader| {
                 let changes = [
                     program.layout != leader.layout,
                     program.cache_last != leader.cache_last,
@@ -69,23 +69,23 @@ impl Strategy<Outlook> for Climber {
                 changes.into_iter().filter(|has_changed| *has_changed).count() == 1
             })
         };
-        Ok(outlook.open.iter().copied().find(is_one_step_away))
+        Ok(known.open.iter().copied().find(is_one_step_away))
     }
 }
 
-impl Strategy<Outlook> for Model {
+impl Strategy<SearchState> for Model {
     type Proposal = Next;
 
-    fn propose(&self, outlook: &Outlook, model: Counsel<'_>) -> Result<Next, Lapse> {
+    fn propose(&self, known: &SearchState, model: AskModel<'_>) -> Result<Next, StrategyError> {
         #[derive(Deserialize)]
         struct Choice {
             program: String,
         }
-        if outlook.open.is_empty() {
+        if known.open.is_empty() {
             return Ok(None);
         }
-        let open = Vec::from_iter(outlook.open.iter().map(Grammar::to_string));
-        let measured = Vec::from_iter(outlook.measured.iter().map(|it| {
+        let open = Vec::from_iter(known.open.iter().map(Grammar::to_string));
+        let measured = Vec::from_iter(known.measured.iter().map(|it| {
             json!({"program": it.program.to_string(), "correct": it.correct, "speedup_bps": it.speedup_bps})
         }));
         let question = Question {
@@ -94,18 +94,20 @@ impl Strategy<Outlook> for Model {
             schema: Self::object(json!({"program": {"type": "string", "enum": open}})),
         };
         let Choice { program } = Self::ask(question, model)?;
-        let chosen = outlook.open.iter().find(|it| it.to_string() == program);
-        chosen.map(|it| Some(*it)).ok_or_else(|| Lapse::Garbled(format!("`{program}` is not open")))
+        let chosen = known.open.iter().find(|it| it.to_string() == program);
+        chosen
+            .map(|it| Some(*it))
+            .ok_or_else(|| StrategyError::Garbled(format!("`{program}` is not open")))
     }
 }
 
-impl Supplier {
-    pub(in crate::formation) fn strategy(self) -> &'static dyn Strategy<Outlook, Proposal = Next> {
-        match self {
-            Self::Sweep => &Sweep,
-            Self::Climber => &Climber,
-            Self::Model => &Model,
-        }
+pub(in crate::formation) fn strategy(
+    supplier: Supplier,
+) -> &'static dyn Strategy<SearchState, Proposal = Next> {
+    match supplier {
+        Supplier::Sweep => &Sweep,
+        Supplier::Climber => &Climber,
+        Supplier::Model => &Model,
     }
 }
 
@@ -132,8 +134,8 @@ mod tests {
         let mut tried = Vec::new();
         loop {
             let attempts = Vec::from_iter(tried.iter().copied().map(attempt));
-            let outlook = Outlook::new(&predictions, Some(&memory), &attempts);
-            let next = supplier.strategy().propose(&outlook, &mut |_| unreachable!());
+            let known = SearchState::new(&predictions, Some(&memory), &attempts);
+            let next = strategy(supplier).propose(&known, &mut |_| unreachable!());
             let Some(next) = next.unwrap() else { return tried };
             tried.push(all.iter().position(|program| *program == next).unwrap());
         }

@@ -7,11 +7,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use successor_protocol::metrics::{Grammar, Layout, Update};
+use successor_authority::formation::grammar::Prediction;
+use successor_protocol::builtin::{Grammar, Layout, Update};
 use successor_protocol::rule::EQUAL_BPS;
-use successor_runner::metrics::Event;
-
-use super::record::Prediction;
+use successor_runner::builtin::Event;
 
 const CHECK: u64 = 4;
 const HASH_A_NAME: u64 = 12;

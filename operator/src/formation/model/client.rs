@@ -6,6 +6,7 @@ use std::thread;
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use successor_authority::formation::model::{Consultation, ProviderFault};
 use successor_ipc::Interrupt;
 use successor_protocol::fault::Fault;
 use successor_protocol::limits;
@@ -14,11 +15,11 @@ use ureq::tls::{RootCerts, TlsConfig};
 use zeroize::Zeroizing;
 
 use super::reply::{self, Reply};
-use super::{Consultation, Endpoint, ProviderFault, ResponseFormat};
-use crate::continuity::configuration::Configuration;
-use crate::error::Error;
+use crate::formation::Error;
 use crate::formation::secrets::Secrets;
 use crate::formation::strategy::Question;
+use crate::journal::endpoint::ResponseFormat;
+use crate::journal::{Configuration, Endpoint};
 
 const INTERRUPT_PERIOD: Duration = Duration::from_millis(50);
 
@@ -31,12 +32,13 @@ pub(crate) struct Provider {
 impl Provider {
     pub(crate) fn of(home: &Home) -> Result<Self, Error> {
         let endpoint = Endpoint::of(&Configuration::of(home)?);
-        let endpoint = endpoint.map_err(|why| Error::Usage(why.into()))?.ok_or(Error::NoModel)?;
+        let endpoint =
+            endpoint.map_err(|why| Error::InvalidModel(why.into()))?.ok_or(Error::NoModel)?;
         let key = std::env::var(&endpoint.key_variable).ok();
         let key = key.map(|it| Zeroizing::new(it.trim().to_owned())).filter(|it| !it.is_empty());
         if key.as_ref().is_some_and(|it| !it.chars().all(|it| it.is_ascii_graphic())) {
             let name = &endpoint.key_variable;
-            return Err(Error::Usage(format!("`{name}` has characters that no key has")));
+            return Err(Error::InvalidModel(format!("`{name}` has characters that no key has")));
         }
         Ok(Self { endpoint, key })
     }

@@ -1,10 +1,10 @@
 //! What a Chat Completions reply comes to.
 
 use serde::Deserialize;
+use successor_authority::formation::model::{Consultation, ProviderFault};
 
-use super::settings::NAME_BYTES;
-use super::{Consultation, ProviderFault};
 use crate::formation::secrets::Secrets;
+use crate::journal::endpoint::NAME_BYTES;
 
 const SHOWN_BYTES: usize = 1000;
 

@@ -1,15 +1,15 @@
 //! The report of `calibrate`.
 
 use serde::Serialize;
+use successor_authority::request::Source;
 use successor_protocol::Name;
 use successor_protocol::freeze::Isolation;
-use successor_protocol::rule::Rule;
+use successor_protocol::v2::Rule;
 
 use super::{details, headline};
-use crate::development::Workshop;
+use crate::development::DevelopmentRunner;
 use crate::development::calibration::Calibration;
-use crate::development::mishap::Mishap;
-use crate::lifecycle::mission::Source;
+use crate::development::failure::GateFailure;
 use crate::reports::figures::{count, margin, percent, time};
 use crate::reports::report::median;
 use crate::reports::{Line, Page, Tone};
@@ -23,7 +23,7 @@ pub(crate) struct Calibrated {
     noise_bps: u32,
     detectable_gain_bps: Option<u32>,
     next_attempt: u32,
-    failures: Vec<Mishap>,
+    failures: Vec<GateFailure>,
     #[serde(skip)]
     headline: Option<String>,
     #[serde(skip)]
@@ -32,25 +32,25 @@ pub(crate) struct Calibrated {
 
 impl Calibrated {
     pub(crate) fn new(
-        workshop: &Workshop<'_>,
+        runner: &DevelopmentRunner<'_>,
         source: &Source,
         next_attempt: u32,
         calibration: Calibration,
     ) -> Self {
         let Calibration { mut trial, noise_bps, detectable_gain_bps } = calibration;
         // Current also runs as the candidate, so each failure is listed twice.
-        trial.mishaps.truncate(1);
+        trial.failures.truncate(1);
         Self {
             institution_id: source.file.name.clone(),
-            isolation: workshop.isolation,
+            isolation: runner.isolation,
             units: trial.units.len(),
             median_ns: median(trial.units.iter().map(|unit| unit.runs.current.wall_ns)),
             noise_bps,
             detectable_gain_bps,
             next_attempt,
-            headline: trial.mishaps.first().map(|mishap| headline(mishap, workshop.mission)),
-            failures: trial.mishaps,
-            rule: workshop.mission.rule,
+            headline: trial.failures.first().map(|failure| headline(failure, runner.mission)),
+            failures: trial.failures,
+            rule: runner.mission.rule,
         }
     }
 
@@ -59,12 +59,12 @@ impl Calibrated {
     }
 
     pub(crate) fn page(&self) -> Page {
-        if let Some((mishap, headline)) = self.failures.first().zip(self.headline.as_ref()) {
+        if let Some((failure, headline)) = self.failures.first().zip(self.headline.as_ref()) {
             let mut page = Page::from(
                 Line::new(Tone::Bad, "Against itself, Current failed: ")
                     .then(Tone::Plain, headline),
             );
-            page.append(details(mishap));
+            page.append(details(failure));
             return page;
         }
         let (rule, units) = (&self.rule, count(self.units, "development workload"));

@@ -1,15 +1,15 @@
 //! The report of `check`.
 
 use serde::Serialize;
+use successor_authority::request::Source;
 use successor_protocol::Name;
 use successor_protocol::freeze::Isolation;
-use successor_protocol::mission::{Check, Mission};
+use successor_protocol::v2::{Check, Mission};
 
 use super::{details, headline};
-use crate::development::Workshop;
+use crate::development::DevelopmentRunner;
 use crate::development::checkup::{Checkup, Finding};
-use crate::development::mishap::Mishap;
-use crate::lifecycle::mission::Source;
+use crate::development::failure::GateFailure;
 use crate::reports::figures::count;
 use crate::reports::step::steps;
 use crate::reports::{Hints, Line, Page, Step, Tone};
@@ -27,7 +27,7 @@ struct Remark {
     code: &'static str,
     message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    failure: Option<Mishap>,
+    failure: Option<GateFailure>,
 }
 
 #[derive(Serialize)]
@@ -45,11 +45,11 @@ impl Remark {
     fn of(finding: Finding, mission: &Mission) -> Self {
         use Severity::{Error, Warning};
         let (severity, code, message) = match &finding {
-            Finding::Broken(mishap) => (Error, "COMPARATOR_FAILED", headline(mishap, mission)),
+            Finding::Broken(failure) => (Error, "COMPARATOR_FAILED", headline(failure, mission)),
             Finding::Weak(junk) => (Error, "WEAK_CHECK", match &mission.check {
                 _ if mission.rule.score.is_some() => format!("the checker scores {junk} no worse than Current's. Make it reject that, or score it lower."),
                 Check::Program(_) => format!("the checker accepts {junk}, so a candidate could win with no work. Make it stricter."),
-                Check::Equal(_) => format!("{junk} counts as right, so a candidate could win with no work. Draw workloads whose answers differ, or lower the tolerance."),
+                _ => format!("{junk} counts as right, so a candidate could win with no work. Draw workloads whose answers differ, or lower the tolerance."),
             }),
             Finding::Fragile(junk, fault) => (Error, "FRAGILE_CHECKER", format!("given {junk}, {fault}. It must exit with 1 to reject an output.")),
             Finding::Unwinnable(units) => (Error, "UNWINNABLE", format!("the next attempt could not be won. Set `max_units` to {units} or more.")),
@@ -57,14 +57,14 @@ impl Remark {
             Finding::Unrepeatable => (Warning, "GENERATOR_UNSTEADY", "the generator ignores its seed, or draws on more: one seed gave two workloads. An auditor could not rebuild a draw.".to_owned()),
             Finding::NoWorkloads => (Warning, "NO_SAMPLES", "the corpus is private, so no workload was run. Give [workloads] some public `samples`.".to_owned()),
         };
-        let failure = if let Finding::Broken(mishap) = finding { Some(mishap) } else { None };
+        let failure = if let Finding::Broken(failure) = finding { Some(failure) } else { None };
         Self { severity, code, message, failure }
     }
 }
 
 impl Checked {
     pub(crate) fn new(
-        workshop: &Workshop<'_>,
+        runner: &DevelopmentRunner<'_>,
         source: &Source,
         checkup: Checkup,
         hints: &Hints,
@@ -72,7 +72,7 @@ impl Checked {
         let findings: Vec<_> = checkup
             .findings
             .into_iter()
-            .map(|finding| Remark::of(finding, workshop.mission))
+            .map(|finding| Remark::of(finding, runner.mission))
             .collect();
         let (sound, file) = (
             findings.iter().all(|remark| remark.severity == Severity::Warning),
@@ -83,12 +83,12 @@ impl Checked {
             hints.custodian(&["approve", &file]),
         );
         let next_steps = [
-            workshop.mission.is_private().then_some(approve),
+            runner.mission.is_private().then_some(approve),
             Some(Step::run("Try a candidate:", hints.operator(&["try", &file, "CANDIDATE"]))),
         ];
         Self {
             institution_id: source.file.name.clone(),
-            isolation: workshop.isolation,
+            isolation: runner.isolation,
             sound,
             cases: checkup.cases,
             units: checkup.workloads,

@@ -3,17 +3,15 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use successor_authority::request::{Source, SystemSource};
 use successor_protocol::freeze::Isolation;
 use successor_protocol::receipt::Cause;
 use successor_protocol::{Digest, Name, System};
 
 use super::{details, headline};
-use crate::development::Workshop;
-use crate::development::mishap::Mishap;
+use crate::development::failure::GateFailure;
 use crate::development::trial::Trial;
-use crate::error::Error;
-use crate::lifecycle::comparison::request::SystemSource;
-use crate::lifecycle::mission::Source;
+use crate::development::{DevelopmentRunner, Error};
 use crate::reports::contrast::Contrast;
 use crate::reports::figures::count;
 use crate::reports::step::steps;
@@ -29,7 +27,7 @@ pub(crate) struct Tried {
     passed: bool,
     cases: usize,
     units: usize,
-    failures: Vec<Mishap>,
+    failures: Vec<GateFailure>,
     comparisons: BTreeMap<System, Contrast>,
     stderr: Option<String>,
     next_steps: Vec<Step>,
@@ -39,13 +37,13 @@ pub(crate) struct Tried {
 
 impl Tried {
     pub(crate) fn new(
-        workshop: &Workshop<'_>,
+        runner: &DevelopmentRunner<'_>,
         source: &Source,
         candidate: &SystemSource,
         trial: Trial,
         hints: &Hints,
     ) -> Result<Self, Error> {
-        let (mission, passed) = (workshop.mission, trial.mishaps.is_empty());
+        let (mission, passed) = (runner.mission, trial.failures.is_empty());
         let estimate = mission.rule.estimate(if passed { &trial.units } else { &[] });
         let (file, root) = (
             source.path.to_string_lossy(),
@@ -55,7 +53,7 @@ impl Tried {
         let examine = hints.operator(
             &["examine", &file, &candidate.run].into_iter().chain(root).collect::<Vec<_>>(),
         );
-        let next_step = match trial.mishaps.first() {
+        let next_step = match trial.failures.first() {
             None if mission.is_scored_by_labels() => Some(Step::run(
                 "It ran, but was not scored: the labels are private. To spend an attempt:",
                 examine,
@@ -64,10 +62,10 @@ impl Tried {
                 "These workloads are public, so this proves nothing. To spend an attempt:",
                 examine,
             )),
-            Some(mishap) if mishap.system != System::Candidate => {
+            Some(failure) if failure.system != System::Candidate => {
                 Some(Step::run("Mend the mission first:", hints.operator(&["check", &file])))
             }
-            Some(mishap) if mishap.cause == Cause::ExitStatus && candidate.root.is_none() => {
+            Some(failure) if failure.cause == Cause::ExitStatus && candidate.root.is_none() => {
                 Some(Step::say(
                     "It sees only the files that its command names. If it needs more, add --candidate-root DIR.",
                 ))
@@ -76,15 +74,15 @@ impl Tried {
         };
         Ok(Self {
             institution_id: source.file.name.clone(),
-            release: workshop.systems.candidate.digest()?,
-            incumbent_release: workshop.systems.current.digest()?,
-            isolation: workshop.isolation,
+            release: runner.systems.candidate.digest()?,
+            incumbent_release: runner.systems.current.digest()?,
+            isolation: runner.isolation,
             hidden_workloads: false,
             passed,
             cases: trial.cases,
             units: trial.units.len(),
-            headlines: trial.mishaps.iter().map(|mishap| headline(mishap, mission)).collect(),
-            failures: trial.mishaps,
+            headlines: trial.failures.iter().map(|failure| headline(failure, mission)).collect(),
+            failures: trial.failures,
             comparisons: Contrast::all(&estimate),
             stderr: trial.remark,
             next_steps: next_step.into_iter().collect(),
@@ -92,16 +90,16 @@ impl Tried {
     }
 
     /// A system that broke a gate. If several did, the candidate comes first.
-    pub(crate) fn culprit(&self) -> Option<System> {
-        self.failures.iter().map(|mishap| mishap.system).max()
+    pub(crate) fn barred_release(&self) -> Option<System> {
+        self.failures.iter().map(|failure| failure.system).max()
     }
 
     pub(crate) fn page(&self) -> Page {
         let mut page = Page::default();
-        for (mishap, headline) in self.failures.iter().zip(&self.headlines) {
+        for (failure, headline) in self.failures.iter().zip(&self.headlines) {
             page.gap();
             page.push(Line::new(Tone::Bad, "Failed: ").then(Tone::Plain, headline));
-            page.append(details(mishap));
+            page.append(details(failure));
         }
         if self.passed {
             let extent = format!(

@@ -1,10 +1,10 @@
 //! Who did what in an examination and when, and what its evidence does not show.
 
+use successor_authority::result::Signer;
 use successor_protocol::fault::Party;
 use successor_protocol::receipt::Custody;
 
 use super::{Block, Mark, Step};
-use crate::lifecycle::evidence::Signer;
 use crate::reports::rehearsal::RehearsalReport;
 use crate::reports::{Report, Tone, say};
 

@@ -1,10 +1,10 @@
 //! `report.html`.
 
+use successor_authority::result::Signer;
 use successor_protocol::receipt::Gate;
 use successor_protocol::rule::{Expectation, Verdict};
 
 use super::{Block, Mark, Section, Sheet};
-use crate::lifecycle::evidence::Signer;
 use crate::reports::figures::{score, size, span, time};
 use crate::reports::rehearsal::RehearsalReport;
 use crate::reports::verdict::failure_phrase;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use successor_protocol::receipt::Unit;
 use successor_protocol::rule::{Direction, EQUAL_BPS};
+use successor_protocol::v2::Unit;
 use successor_protocol::{Score, System};
 
 use super::Block;

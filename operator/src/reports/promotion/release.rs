@@ -6,9 +6,9 @@ use successor_protocol::proof::Scope;
 use successor_protocol::{Digest, Name, Timestamp};
 
 use crate::authority::{Amounts, Code, LiveGrant, Standing};
+use crate::examination::frozen_label;
 use crate::promotion::RUNS;
 use crate::promotion::status::Status;
-use crate::reports::report::frozen_label;
 use crate::reports::{Hints, Step};
 
 #[derive(Serialize)]

@@ -262,6 +262,7 @@ fn lack(lack: &Lack) -> String {
         Lack::Comparator(family) => format!("too few proofs against a `{family}` comparator"),
         Lack::UnknownCost(cost) => format!("the cost `{cost}` is unknown"),
         Lack::Overrun => "the institution once overran its budget".to_owned(),
+        other => format!("{other:?}"),
     }
 }
 

@@ -1,7 +1,8 @@
 //! One line for each phase beside the examination.
 
+use successor_authority::formation::plan::Arm;
+
 use super::{RehearsalReport, renewal};
-use crate::lifecycle::workflow::Arm;
 use crate::reports::say;
 
 impl RehearsalReport<'_> {

@@ -5,22 +5,20 @@ mod qualification;
 mod tables;
 
 use serde::Serialize;
+use successor_authority::formation::plan::Arm;
+use successor_authority::result::rehearsal::{Course, Formed, VerifiedRehearsal};
+use successor_protocol::builtin::Grammar;
 use successor_protocol::envelope::Envelope;
-use successor_protocol::metrics::Grammar;
 use successor_protocol::rule::Verdict;
 use successor_protocol::{Digest, System};
 
-use super::say;
-use super::{Hints, Language, Page, Report, Step};
+use super::{Hints, Language, Page, Report, Step, say};
 use crate::authority::Lack;
-use crate::lifecycle::rehearsal::evidence::Rehearsed;
-use crate::lifecycle::rehearsal::{Course, Formed};
-use crate::lifecycle::workflow::Arm;
 
 /// A rehearsal, with the report on its first examination.
 pub(super) struct RehearsalReport<'a> {
     report: &'a Report<'a>,
-    rehearsed: &'a Rehearsed,
+    rehearsed: &'a VerifiedRehearsal,
     language: Language,
 }
 
@@ -49,7 +47,7 @@ struct Renewed {
     local_verdict: Verdict,
 }
 
-fn renewal(rehearsed: &Rehearsed) -> Vec<Renewed> {
+fn renewal(rehearsed: &VerifiedRehearsal) -> Vec<Renewed> {
     let row = |trial, (arm, Formed { formation, examination }): (Arm, &Formed)| {
         let assessment = &examination.receipt().assessment;
         Renewed {
@@ -68,7 +66,7 @@ fn renewal(rehearsed: &Rehearsed) -> Vec<Renewed> {
 }
 
 impl<'a> Summary<'a> {
-    pub(super) fn of(rehearsed: &'a Rehearsed) -> Self {
+    pub(super) fn of(rehearsed: &'a VerifiedRehearsal) -> Self {
         let (formation, restoration) =
             (&rehearsed.first().formation, &rehearsed.lifecycle.restoration);
         Self {
@@ -86,7 +84,7 @@ impl<'a> Summary<'a> {
 }
 
 impl<'a> RehearsalReport<'a> {
-    pub(super) fn new(report: &'a Report<'a>, rehearsed: &'a Rehearsed) -> Self {
+    pub(super) fn new(report: &'a Report<'a>, rehearsed: &'a VerifiedRehearsal) -> Self {
         Self { report, rehearsed, language: report.language }
     }
 

@@ -37,6 +37,7 @@ impl RehearsalReport<'_> {
                 }
                 Lack::Replication => others.push(say!(language, "lack-replication")),
                 Lack::Overrun => others.push(say!(language, "lack-overrun")),
+                other => others.push(format!("{other:?}")),
             }
         }
         let (comparators, costs) = (comparators.join(", "), costs.join(", "));

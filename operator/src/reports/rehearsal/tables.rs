@@ -4,7 +4,7 @@ use successor_protocol::System;
 
 use super::{RehearsalReport, renewal};
 use crate::reports::figures::{factor, time};
-use crate::reports::formation::about_trials;
+use crate::reports::formation::{Words, about_trials};
 use crate::reports::say;
 use crate::reports::table::Table;
 

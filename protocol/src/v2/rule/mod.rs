@@ -169,6 +169,12 @@ impl Rule {
         within("the greatest number of units", self.max_units.into(), least..=most)
     }
 
+    /// The same parameters, asking `expect` of one candidate.
+    #[must_use]
+    pub fn asking(self, expect: Expectation) -> Self {
+        Self { expect, shares: 1, ..self }
+    }
+
     /// With these bounds on the units. One that is not given yields to one that is.
     #[must_use]
     pub fn with_units(self, least: Option<u32>, most: Option<u32>) -> Self {

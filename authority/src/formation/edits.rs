@@ -1,0 +1,220 @@
+//! A formation that edits Current's files: what it is asked to do, and what it leaves behind.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use successor_protocol::freeze::Isolation;
+use successor_protocol::mission::{Case, InvalidTerms, Limits};
+use successor_protocol::program::{Access, Origin, Program, Release};
+use successor_protocol::rule::{Direction, EQUAL_BPS};
+use successor_protocol::v2::spec::ProgramSpec;
+use successor_protocol::v2::{Assessment, Mission, Rule};
+use successor_protocol::{Digest, Name, PerSystem, Score, System, canonical, limits};
+
+use super::model::{self, Consultation};
+
+/// What edits the files.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+#[schemars(rename = "Editor")]
+pub enum Supplier {
+    Command(ProgramSpec),
+    /// The one that the home is configured with.
+    Model,
+}
+
+/// How a candidate is to be formed.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "FormationTerms")]
+pub struct Terms {
+    pub supplier: Supplier,
+    pub rounds: u32,
+    /// The time for all rounds together.
+    pub time_budget_ms: u64,
+    /// The time that a command has for one round.
+    pub round_ms: u64,
+    /// The memory that it has.
+    pub memory_bytes: u64,
+    /// The generator's seed for the first development workload.
+    pub seed: u32,
+    /// How many development workloads there are.
+    pub units: u16,
+    /// Whether the institution's latest admitted memory is offered.
+    pub uses_memory: bool,
+    /// Pairs of further formations, with and without what the first one learnt.
+    pub trials: u32,
+}
+
+/// One formation, round by round.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "Rework")]
+pub struct EditFormation {
+    /// The generator's seed for its first development workload.
+    pub seed: u64,
+    /// The admitted memory that it is offered.
+    pub memory: Option<Digest>,
+    pub isolation: Isolation,
+    pub rounds: Vec<Round>,
+}
+
+/// One call of the supplier. Auditors see this, so its text is in a blob.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Round {
+    pub outcome: Outcome,
+    /// The files that it left, if they differ from those that it was given.
+    pub snapshot: Option<Digest>,
+    pub fitness: Option<Fitness>,
+    pub consultation: Option<Consultation>,
+    /// The blob with its patch, diffs and stderr.
+    pub notes: Option<Digest>,
+    pub elapsed_ns: u64,
+}
+
+/// How a round ended.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(rename = "RoundOutcome")]
+pub enum Outcome {
+    /// It passed, and is the best so far.
+    Improved,
+    /// It passed, and was dropped.
+    NoBetter,
+    /// It broke a gate.
+    Broken,
+    /// The supplier changed nothing.
+    Unchanged,
+    /// What the supplier left cannot be frozen.
+    Unusable,
+    /// The supplier ran out of time.
+    TimedOut,
+    /// The command or the model failed.
+    SupplierFailed,
+    /// It began, and our own process stopped.
+    #[default]
+    CutShort,
+}
+
+/// A candidate against the incumbent, on the development workloads.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Fitness {
+    SpeedupBps(u64),
+    /// Its mean score less the incumbent's.
+    Difference(Score),
+}
+
+impl Fitness {
+    pub fn of(estimate: &Assessment) -> Option<Self> {
+        let speedup = estimate.comparisons.get(&System::Current).map(|it| it.speedup_bps);
+        let difference = estimate.differences.get(&System::Current).map(|it| it.difference);
+        speedup.map(Self::SpeedupBps).or(difference.map(Self::Difference))
+    }
+
+    /// Without a `leader`, it has to beat the incumbent.
+    pub fn beats(self, leader: Option<Self>, rule: &Rule) -> bool {
+        match (self, leader) {
+            (Self::SpeedupBps(own), Some(Self::SpeedupBps(best))) => own > best,
+            (Self::SpeedupBps(own), _) => own > EQUAL_BPS,
+            (Self::Difference(own), leader) => {
+                let best = if let Some(Self::Difference(it)) = leader { it } else { Score::ZERO };
+                let is_less_better = rule.score.is_some_and(|it| it.direction == Direction::Min);
+                if is_less_better { own < best } else { own > best }
+            }
+        }
+    }
+}
+
+impl Terms {
+    pub fn validate(&self) -> Result<(), InvalidTerms> {
+        let within = |what, value: u64, allowed: std::ops::RangeInclusive<u64>| {
+            if allowed.contains(&value) {
+                Ok(())
+            } else {
+                Err(InvalidTerms::OutOfRange { what, value, allowed })
+            }
+        };
+        within("the number of trials", self.trials.into(), 0..=limits::TRIALS.into())?;
+        let most_rounds = limits::ROUNDS / self.formations();
+        within("the number of rounds", self.rounds.into(), 1..=most_rounds.into())?;
+        within("the number of workloads", self.units.into(), 1..=256)?;
+        let limits = Limits { examination_ms: self.time_budget_ms, ..self.limits(u64::MAX) };
+        limits.validate()
+    }
+
+    /// The first, and two for each trial.
+    pub fn formations(&self) -> u32 {
+        1 + 2 * self.trials
+    }
+
+    /// Those of a command, with `left_ms` of the budget left.
+    pub fn limits(&self, left_ms: u64) -> Limits {
+        let time_ms = self.round_ms.min(left_ms);
+        Limits { time_ms, memory_bytes: self.memory_bytes, ..Limits::default() }
+    }
+
+    /// Trial 0 is the first formation. No two trials share a workload.
+    pub fn seed_of(&self, trial: u32) -> u64 {
+        u64::from(self.seed) + u64::from(trial) * u64::from(self.units)
+    }
+
+    /// What a command is given beyond its files.
+    pub fn access(&self) -> Access {
+        if let Supplier::Command(part) = &self.supplier {
+            part.access.clone()
+        } else {
+            Access::default()
+        }
+    }
+}
+
+impl EditFormation {
+    pub fn elapsed_ns(&self) -> u64 {
+        self.rounds.iter().fold(0, |sum, round| sum.saturating_add(round.elapsed_ns))
+    }
+
+    /// The best round, with its number.
+    pub fn leader(&self) -> Option<(usize, &Round)> {
+        let numbered = self.rounds.iter().enumerate().map(|(place, round)| (place + 1, round));
+        numbered.rev().find(|(_, round)| round.outcome == Outcome::Improved)
+    }
+
+    /// The incumbent's command on the files of the best round, if any round improved.
+    pub fn candidate(
+        &self,
+        terms: &Terms,
+        incumbent: &Release,
+        access: &Access,
+    ) -> Result<Option<Release>, canonical::Error> {
+        let origin = Some(Origin {
+            supplier: Name::fixed((&terms.supplier).into()),
+            formation: Digest::of("formation", &(terms, self))?,
+            parent: Some(incumbent.digest()?),
+            memory: self.memory.into_iter().collect(),
+            model: model::usage(self.rounds.iter().filter_map(|it| it.consultation.as_ref())),
+        });
+        let snapshot = self.leader().and_then(|(_, round)| round.snapshot);
+        Ok(incumbent.program().zip(snapshot).map(|(program, snapshot)| {
+            let program = Program { snapshot, access: access.clone(), ..program.clone() };
+            Release { origin, ..program.into() }
+        }))
+    }
+}
+
+/// All that is frozen before the first round, so that no later change to a file has any effect.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FrozenInputs {
+    pub tenure: Option<Digest>,
+    pub mission: Mission,
+    /// The candidate is the incumbent, with the access that the mission gives a candidate.
+    pub systems: PerSystem<Release>,
+    pub samples: Vec<Case>,
+    /// None for a model.
+    pub supplier: Option<Program>,
+    pub isolation: Isolation,
+    /// The admitted memory that the first formation is offered.
+    pub memory: Option<Digest>,
+}

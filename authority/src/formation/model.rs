@@ -1,0 +1,70 @@
+//! What is recorded of the requests to a language model.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use successor_protocol::program::ModelUse;
+
+const PINNING: &str = "A name and a fingerprint do not fix a model's weights or its sampling, so \
+                       the formation cannot be repeated from them. The files that it gave are frozen by content.";
+
+/// How a request to a model failed.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    thiserror::Error,
+    strum::IntoStaticStr,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE", prefix = "PROVIDER_")]
+pub enum ProviderFault {
+    #[error("the model's server could not be reached")]
+    Unreachable,
+    #[error("the model's reply was not complete within `llm_timeout`")]
+    Timeout,
+    #[error("the model's server answered with a redirect, which is never followed")]
+    Redirected,
+    #[error("the model's server answered with status {0}")]
+    Status(u16),
+    #[error("the model's reply is larger than 512 KiB")]
+    TooLarge,
+    #[error("the model's reply was cut off")]
+    Truncated,
+    #[error("the model refused to answer")]
+    Refused,
+    #[error("the model's reply is not of the form that was asked for")]
+    Malformed,
+}
+
+/// One request to a model. None of its text is here.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Consultation {
+    pub requested: String,
+    pub reported: Option<String>,
+    pub fingerprint: Option<String>,
+    pub prompt_tokens: Option<u32>,
+    pub completion_tokens: Option<u32>,
+    pub fault: Option<ProviderFault>,
+}
+
+/// What a release says of the requests behind it. None if there were none.
+pub fn usage<'a>(all: impl Iterator<Item = &'a Consultation> + Clone) -> Option<ModelUse> {
+    let total = |count: fn(&Consultation) -> Option<u32>| {
+        all.clone().map(|it| count(it).map(u64::from)).sum()
+    };
+    Some(ModelUse {
+        requested: all.clone().next()?.requested.clone(),
+        reported: all.clone().filter_map(|it| it.reported.clone()).collect(),
+        fingerprints: all.clone().filter_map(|it| it.fingerprint.clone()).collect(),
+        requests: all.clone().count(),
+        prompt_tokens: total(|it| it.prompt_tokens),
+        completion_tokens: total(|it| it.completion_tokens),
+        pinning: PINNING.to_owned(),
+    })
+}

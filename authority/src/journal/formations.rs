@@ -1,0 +1,123 @@
+//! The rows that let a rehearsal, or `form`, go on from wherever it was cut short.
+
+use serde::{Deserialize, Serialize};
+use successor_protocol::{Digest, Id, Timestamp};
+use successor_store::Error;
+use successor_store::journal::{Row, State};
+
+use crate::formation::edits::{EditFormation, FrozenInputs, Round};
+use crate::formation::grammar::{Attempt, Formation};
+use crate::formation::model::Consultation;
+use crate::formation::plan::Slot;
+
+/// What is fixed when a request's jobs are sealed.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Opening {
+    /// The digest of the one environment in which its jobs may run.
+    pub environment: Digest,
+    /// When its evidence, memory, authorizations and grants expire.
+    pub valid_until: Timestamp,
+    /// The blob with the settings that it began under.
+    pub configuration: Option<Digest>,
+}
+
+impl Row for Opening {
+    const TABLE: &'static str = "opening";
+    type Key = Id;
+}
+
+/// A formation so far, under the key of its slot.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FormationRow<F> {
+    pub formation: F,
+    /// The latest examination of its best program.
+    pub examination: Option<Id>,
+}
+
+impl Row for FormationRow<Formation> {
+    const TABLE: &'static str = "grammar-formation";
+    type Key = str;
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum GrammarStep {
+    Predicted(Box<Formation>),
+    Consulted(Consultation),
+    Tried(Attempt),
+    Frozen(Id),
+}
+
+impl GrammarStep {
+    pub(super) fn apply(&self, state: &mut State<'_>, slot: &str) -> Result<(), Error> {
+        let row = match (self, state.get::<FormationRow<Formation>>(slot)?) {
+            (Self::Predicted(formation), None) => {
+                FormationRow { formation: *formation.clone(), examination: None }
+            }
+            (Self::Tried(attempt), Some(FormationRow { mut formation, examination: None })) => {
+                formation.attempts.push(*attempt);
+                FormationRow { formation, examination: None }
+            }
+            (Self::Consulted(it), Some(FormationRow { mut formation, examination: None })) => {
+                formation.consultations.push(it.clone());
+                FormationRow { formation, examination: None }
+            }
+            (Self::Frozen(id), Some(row)) => FormationRow { examination: Some(*id), ..row },
+            _ => return Err(state.inconsistent(format_args!("formation {slot} is out of order"))),
+        };
+        state.put(slot, &row)
+    }
+}
+
+impl Row for FrozenInputs {
+    const TABLE: &'static str = "frozen-inputs";
+    type Key = Id;
+}
+
+pub type EditFormationRow = FormationRow<EditFormation>;
+
+/// The first formation of a `form` request. None for any other request.
+pub fn first_formation(state: &State<'_>, request: Id) -> Result<Option<EditFormationRow>, Error> {
+    state.get(Slot::First.key(request).as_str())
+}
+
+impl Row for EditFormationRow {
+    const TABLE: &'static str = "edit-formation";
+    type Key = str;
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum EditStep {
+    Opened(Box<EditFormation>),
+    /// The supplier is about to be called. The round counts, whether or not it ends.
+    Began,
+    Ended(Box<Round>),
+    Frozen(Id),
+}
+
+impl EditStep {
+    pub(super) fn apply(&self, state: &mut State<'_>, slot: &str) -> Result<(), Error> {
+        let is_open =
+            |formation: &EditFormation| formation.rounds.last() == Some(&Round::default());
+        let (formation, examination) = match (self, state.get::<EditFormationRow>(slot)?) {
+            (Self::Opened(formation), None) => (*formation.clone(), None),
+            (Self::Began, Some(FormationRow { mut formation, examination: None })) => {
+                formation.rounds.push(Round::default());
+                (formation, None)
+            }
+            (Self::Ended(round), Some(FormationRow { mut formation, examination: None }))
+                if is_open(&formation) =>
+            {
+                formation.rounds.pop();
+                formation.rounds.push(*round.clone());
+                (formation, None)
+            }
+            (Self::Frozen(id), Some(FormationRow { formation, .. })) => (formation, Some(*id)),
+            _ => return Err(state.inconsistent(format_args!("formation {slot} is out of order"))),
+        };
+        state.put(slot, &FormationRow { formation, examination })
+    }
+}

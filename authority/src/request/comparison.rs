@@ -1,0 +1,95 @@
+//! The request for a comparison: what was asked, in the user's own words.
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use successor_protocol::freeze::Isolation;
+use successor_protocol::mission::{Equality, Limits};
+use successor_protocol::v2::Rule;
+use successor_protocol::{Id, Name, PerSystem, Version};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "Kind")]
+pub enum ComparisonKind {
+    #[serde(rename = "successor-comparison")]
+    Comparison,
+}
+
+/// A comparison of commands. Relative paths start at the folder in which it is first run.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ComparisonRequest {
+    pub schema_version: Version<1>,
+    pub kind: ComparisonKind,
+    pub request_id: Id,
+    pub systems: PerSystem<SystemSource>,
+    #[serde(default)]
+    pub include: Vec<PathBuf>,
+    #[serde(default)]
+    pub workloads: WorkloadSource,
+    #[serde(default)]
+    pub check: CheckSource,
+    #[serde(default)]
+    pub rule: Rule,
+    #[serde(default)]
+    pub limits: Limits,
+    /// None means the strongest level that works.
+    pub isolation: Option<Isolation>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SystemSource {
+    pub run: String,
+    pub root: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum WorkloadSource {
+    #[default]
+    Empty,
+    Generate {
+        run: String,
+        #[serde(default)]
+        families: Vec<Name>,
+    },
+    Corpus(PathBuf),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum CheckSource {
+    Equal(Equality),
+    Run(String),
+}
+
+impl Default for CheckSource {
+    fn default() -> Self {
+        Self::Equal(Equality::Bytes)
+    }
+}
+
+impl ComparisonRequest {
+    pub fn families(&self) -> &[Name] {
+        match &self.workloads {
+            WorkloadSource::Generate { families, .. } => families,
+            _ => &[],
+        }
+    }
+
+    /// Each system's command, as it was typed.
+    pub fn labels(&self) -> PerSystem<String> {
+        self.systems.map(|_, source| source.label())
+    }
+}
+
+impl SystemSource {
+    pub fn label(&self) -> String {
+        match &self.root {
+            Some(root) => format!("{} (in {})", self.run.trim(), root.display()),
+            None => self.run.trim().to_owned(),
+        }
+    }
+}

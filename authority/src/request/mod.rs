@@ -1,0 +1,110 @@
+//! `request.json`, of any kind.
+
+mod comparison;
+mod examination;
+pub mod rehearsal;
+
+pub use comparison::{
+    CheckSource, ComparisonKind, ComparisonRequest, SystemSource, WorkloadSource,
+};
+pub use examination::{ExaminationKind, ExaminationRequest, Source};
+pub use rehearsal::{Language, RehearsalRequest};
+
+use schemars::JsonSchema;
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+use successor_protocol::builtin::Engine;
+use successor_protocol::freeze::Isolation;
+use successor_protocol::program::Access;
+use successor_protocol::v2::spec::MissionSpec;
+use successor_protocol::{Id, Name, PerSystem, canonical};
+
+use crate::formation::edits::Terms;
+
+/// What was asked.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Request {
+    Comparison(Box<ComparisonRequest>),
+    Examination(Box<ExaminationRequest>),
+    Rehearsal(RehearsalRequest),
+}
+
+impl<'de> Deserialize<'de> for Request {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        let value = Value::deserialize(source)?;
+        let request = match value["kind"].as_str() {
+            Some("successor-comparison") => canonical::from_value(&value).map(Self::Comparison),
+            Some("successor-examination") => canonical::from_value(&value).map(Self::Examination),
+            // A rehearsal may leave out everything but its id.
+            Some("successor-rehearsal") | None => {
+                canonical::from_value(&value).map(Self::Rehearsal)
+            }
+            Some(_) => {
+                let expected =
+                    "kind: expected `successor-rehearsal`, `-comparison` or `-examination`";
+                return Err(D::Error::custom(expected));
+            }
+        };
+        request.map_err(D::Error::custom)
+    }
+}
+
+impl Request {
+    pub fn id(&self) -> Id {
+        match self {
+            Self::Comparison(request) => request.request_id,
+            Self::Examination(request) => request.request_id,
+            Self::Rehearsal(request) => request.request_id,
+        }
+    }
+
+    /// The level that it demands for its commands.
+    pub fn isolation(&self) -> Option<Isolation> {
+        match self {
+            Self::Comparison(request) => request.isolation,
+            Self::Examination(request) => request.isolation,
+            Self::Rehearsal(_) => None,
+        }
+    }
+
+    /// What its supplier is to be given beyond its files.
+    pub fn supplier_access(&self) -> Access {
+        let Self::Examination(request) = self else { return Access::default() };
+        request.formation.as_ref().map(Terms::access).unwrap_or_default()
+    }
+
+    pub fn language(&self) -> Language {
+        if let Self::Rehearsal(request) = self { request.language } else { Language::En }
+    }
+
+    /// Who is to examine it, if not the home's own evaluator.
+    pub fn verifier(&self) -> Option<&Name> {
+        if let Self::Examination(request) = self { request.verifier.as_ref() } else { None }
+    }
+
+    pub fn mission(&self) -> Option<&MissionSpec> {
+        match self {
+            Self::Examination(request) => Some(&request.source.file),
+            _ => None,
+        }
+    }
+
+    /// Each system, in the user's own words where there are any.
+    pub fn labels(&self) -> PerSystem<String> {
+        match self {
+            Self::Comparison(request) => request.labels(),
+            Self::Examination(request) => PerSystem {
+                current: format!("the incumbent of {}", request.source.file.name),
+                beta: request.source.file.beta.as_ref().map(|part| part.run.clone()),
+                candidate: request.candidate.label(),
+            },
+            Self::Rehearsal(_) => PerSystem {
+                current: Engine::Current.to_string(),
+                beta: Some(Engine::Beta.to_string()),
+                candidate: "formed in a rehearsal".to_owned(),
+            },
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Whether a search is worth starting at all.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+/// What could be done about the incumbent, the most pressing first.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Course {
+    /// Replace it, because it is wrong.
+    Repair,
+    /// Look for a faster one.
+    Build,
+    /// Pay a provider.
+    Rent,
+    /// Share the work with another party.
+    Partner,
+    /// Keep the budget until a candidate could also be examined.
+    Reserve,
+    /// Keep it.
+    Retain,
+    /// Serve nothing.
+    Stop,
+}
+
+/// What the decision rests on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Situation {
+    pub incumbent_passes_its_cases: bool,
+    /// What the budget has left.
+    pub candidates: u64,
+    pub examinations: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Underwriting {
+    situation: Situation,
+    pub decision: Course,
+    /// The courses that were open, and came second to it.
+    passed_over: BTreeSet<Course>,
+    ruled_out: BTreeSet<Course>,
+}
+
+impl Situation {
+    pub fn underwrite(self) -> Underwriting {
+        let (is_right, can_form) = (self.incumbent_passes_its_cases, self.candidates > 0);
+        let can_prove = can_form && self.examinations > 0;
+        let courses = [
+            (Course::Repair, !is_right && can_prove),
+            (Course::Build, is_right && can_prove),
+            // A rehearsal is offline, and has no provider and no partner.
+            (Course::Rent, false),
+            (Course::Partner, false),
+            (Course::Reserve, is_right && can_form),
+            (Course::Retain, is_right),
+            (Course::Stop, true),
+        ];
+        let those = |wanted| {
+            BTreeSet::from_iter(
+                courses.iter().filter(|(_, is_open)| *is_open == wanted).map(|it| it.0),
+            )
+        };
+        let mut passed_over = those(true);
+        let decision = passed_over.pop_first().unwrap_or(Course::Stop);
+        Underwriting { situation: self, decision, passed_over, ruled_out: those(false) }
+    }
+}
+
+impl Course {
+    pub fn takes_a_search(self) -> bool {
+        matches!(self, Self::Repair | Self::Build)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_decision_follows_from_the_incumbent_and_the_budget() {
+        for (incumbent_passes_its_cases, candidates, examinations, decision) in [
+            (true, 4, 1, Course::Build),
+            (true, 4, 0, Course::Reserve),
+            (true, 0, 1, Course::Retain),
+            (false, 4, 1, Course::Repair),
+            (false, 4, 0, Course::Stop),
+        ] {
+            let situation = Situation { incumbent_passes_its_cases, candidates, examinations };
+            assert_eq!(situation.underwrite().decision, decision);
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! The evidence in the result of one examination.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use successor_protocol::envelope::{Envelope, Opened, request_hash};
+use successor_protocol::rule::Verdict;
+use successor_protocol::v2::spec::{CheckSpec, MissionSpec, WorkloadSpec};
+use successor_protocol::v2::{Check, Examination, Freeze, Receipt};
+use successor_protocol::{Digest, Name, SecretKey, Signed, canonical};
+
+use super::study::{Formed, Study};
+use super::{Flaw, VerifiedResult, require, require_nothing_more, require_origin};
+use crate::formation::edits::EditFormation;
+use crate::institution::Qualification;
+use crate::institution::registry::VERIFIER;
+use crate::request::{CheckSource, Request};
+
+pub const COMPARISON: &str = "local-comparison";
+pub const EXAMINATION: &str = "local-examination";
+
+/// What the examination found.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Evidence {
+    request: Request,
+    request_hash: Digest,
+    scope: String,
+    study: Generations,
+    qualification: Qualification,
+    production_authority: bool,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "Study")]
+struct Generations {
+    local_verdict: Verdict,
+    generation_one: Generation,
+    /// The arms of a formation's trials, in the order in which they ran.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    generation_two: Vec<TrialArm>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Generation {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    formation: Option<EditFormation>,
+    freeze: Freeze,
+    receipt: Signed<Receipt>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct TrialArm {
+    formation: EditFormation,
+    /// None if no round improved.
+    examination: Option<Generation>,
+}
+
+impl Generation {
+    fn of(formation: Option<EditFormation>, examination: &Examination) -> Self {
+        let (freeze, receipt) = (examination.freeze(), examination.receipt().signed());
+        Self { formation, freeze: freeze.clone(), receipt: receipt.clone() }
+    }
+
+    fn verify(self, opened: &Opened) -> Result<Examination, Flaw> {
+        let examination = Examination::verify(self.freeze, self.receipt)?;
+        require_origin(examination.freeze(), opened).map(|()| examination)
+    }
+}
+
+impl Evidence {
+    fn of(
+        request: &Request,
+        examination: &Examination,
+        study: Option<&Study>,
+    ) -> Result<Self, canonical::Error> {
+        let arm = |Formed { formation, examination }: &Formed| TrialArm {
+            formation: formation.clone(),
+            examination: examination.as_ref().map(|it| Generation::of(None, it)),
+        };
+        Ok(Self {
+            request_hash: request_hash(request)?,
+            request: request.clone(),
+            scope: if request.mission().is_some() { EXAMINATION } else { COMPARISON }.to_owned(),
+            study: Generations {
+                local_verdict: examination.receipt().assessment.verdict,
+                generation_one: Generation::of(study.map(|it| it.first.clone()), examination),
+                generation_two: study.iter().flat_map(|it| &it.trials).map(arm).collect(),
+            },
+            // One local examination meets no designation policy. `status` computes the rest.
+            qualification: Qualification::Hold,
+            production_authority: false,
+        })
+    }
+}
+
+pub fn seal(
+    request: &Request,
+    examination: Examination,
+    study: Option<Study>,
+    key: &SecretKey,
+) -> Result<VerifiedResult, canonical::Error> {
+    let envelope = Envelope::seal(&Evidence::of(request, &examination, study.as_ref())?, key)?;
+    let (request, study) = (request.clone(), study.map(Box::new));
+    Ok(VerifiedResult { request, examination, rehearsal: None, study, envelope })
+}
+
+pub fn check(envelope: Envelope, opened: &Opened) -> Result<VerifiedResult, Flaw> {
+    let Evidence { request, study: mut all, .. } = canonical::from_value(&opened.evidence)?;
+    let first = all.generation_one.formation.take();
+    let examination = all.generation_one.verify(opened)?;
+    require(answers(examination.freeze(), &request), "the freeze is for another request")?;
+    let study = match &request {
+        Request::Examination(asked) if let Some(terms) = &asked.formation => {
+            let arm = |TrialArm { formation, examination }| {
+                let examination =
+                    examination.map(|it: Generation| it.verify(opened)).transpose()?;
+                Ok::<_, Flaw>(Formed { formation, examination })
+            };
+            require(first.is_some(), "it leaves out its formation")?;
+            let trials = all.generation_two.into_iter().map(arm).collect::<Result<_, _>>()?;
+            let study = first.map(|first| Box::new(Study { first, trials }));
+            study.as_ref().map(|it| it.check(asked, terms, &examination)).transpose()?;
+            study
+        }
+        _ => None,
+    };
+    require_nothing_more(opened, &Evidence::of(&request, &examination, study.as_deref())?)?;
+    Ok(VerifiedResult { request, examination, rehearsal: None, study, envelope })
+}
+
+/// Commands cannot be compared here, since freezing rewrites their paths.
+fn answers(freeze: &Freeze, request: &Request) -> bool {
+    let mission = &freeze.mission;
+    let (equality, rule, limits, families, has_beta) = match request {
+        Request::Comparison(asked) => {
+            let equality = if let CheckSource::Equal(it) = &asked.check { Some(it) } else { None };
+            (equality, asked.rule, asked.limits, asked.families(), asked.systems.beta.is_some())
+        }
+        Request::Examination(asked) if asked.source.file.name == freeze.institution_id => {
+            let MissionSpec { terms, beta, .. } = &asked.source.file;
+            let equality = if let CheckSpec::Equal(it) = &terms.check { Some(it) } else { None };
+            let families = if let WorkloadSpec::Generate(_, families) = &terms.workloads {
+                &families[..]
+            } else {
+                &[]
+            };
+            (equality, terms.rule.asking(asked.expect), terms.limits, families, beta.is_some())
+        }
+        _ => return false,
+    };
+    let frozen_equality = if let Check::Equal(it) = &mission.check { Some(it) } else { None };
+    frozen_equality == equality
+        && freeze.request_id == request.id()
+        && mission.rule.asking(mission.rule.expect) == rule.asking(rule.expect)
+        && mission.limits == limits
+        && request.verifier().map_or(VERIFIER, Name::as_str) == freeze.verifier_name.as_str()
+        && mission.workloads.families() == families
+        && freeze.systems.beta.is_some() == has_beta
+        && request.isolation().is_none_or(|level| level == freeze.environment.isolation)
+}

@@ -1,0 +1,173 @@
+//! `doctor`: tries all that an operator's home relies on.
+
+use std::io;
+use std::process::Command;
+
+use successor_ipc::Interrupt;
+use successor_protocol::Name;
+use successor_protocol::fault::Fault;
+use successor_runner::{Workspace, sandbox};
+use successor_store::{Error as StoreError, Home};
+
+use super::Error;
+use super::explain::Explain;
+use crate::authority::registry;
+use crate::continuity::keyset;
+use crate::examination::{PinnedEvaluator, Unwatched, soundness};
+use crate::journal::{Drill, LastDrill, Operations, Remote, Retirement};
+use crate::reports::continuity::{Check, Health};
+use crate::reports::{Explanation, Hints, Step, to_enable};
+
+struct Checks<'a> {
+    found: Vec<Check>,
+    hints: &'a Hints,
+    interrupt: &'a Interrupt,
+}
+
+/// Without a `home`, only this host and the installation are tried.
+pub(super) fn examine(
+    home: Result<Option<Home>, Error>,
+    hints: &Hints,
+    interrupt: &Interrupt,
+) -> Result<Vec<Check>, Error> {
+    let mut checks = Checks { found: Vec::new(), hints, interrupt };
+    checks.isolation()?;
+    ["successor-evaluator", "successor-custodian"].into_iter().for_each(|it| checks.sibling(it));
+    match home {
+        Ok(Some(home)) => checks.home(&home)?,
+        Ok(None) => {
+            let fix = Step::run("To make one:", hints.operator(&["init"]));
+            checks.add("home", Health::Note, "there is none yet", Some(fix));
+        }
+        Err(error) => drop(checks.outcome("home", Err(error))),
+    }
+    if interrupt.is_raised() { Err(Fault::Interrupted.into()) } else { Ok(checks.found) }
+}
+
+impl Checks<'_> {
+    fn add(&mut self, component: &str, health: Health, message: impl ToString, fix: Option<Step>) {
+        let (component, message) = (component.to_owned(), message.to_string());
+        self.found.push(Check { component, health, message, fix });
+    }
+
+    /// Gives whether it is sound.
+    fn outcome(&mut self, component: &str, outcome: Result<String, Error>) -> bool {
+        match &outcome {
+            Ok(message) => self.add(component, Health::Ok, message, None),
+            Err(error) => {
+                let Explanation { excerpt, step, .. } = error.explain(self.hints);
+                let said = excerpt.lines().next();
+                let message = said.map_or(error.to_string(), |said| format!("{error}: {said}"));
+                let fix = step.unwrap_or_else(|| {
+                    Step::run("For more, see:", self.hints.operator(&["inspect"]))
+                });
+                self.add(component, Health::Problem, message, Some(fix));
+            }
+        }
+        outcome.is_ok()
+    }
+
+    fn isolation(&mut self) -> Result<(), Error> {
+        let levels = sandbox::probe(&Workspace::new()?, self.interrupt)?;
+        let health =
+            if levels.iter().any(|it| it.fault.is_none()) { Health::Note } else { Health::Problem };
+        for probe in levels {
+            let component = format!("isolation {}", probe.isolation);
+            match probe.fault {
+                None => self.add(&component, Health::Ok, "a program ran in it", None),
+                Some(why) => {
+                    self.add(&component, health, why, Some(Step::say(to_enable(probe.isolation))));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn sibling(&mut self, name: &str) {
+        let expected = format!("{name} {}", env!("CARGO_PKG_VERSION"));
+        let output =
+            successor_ipc::sibling(name).and_then(|it| Command::new(it).arg("--version").output());
+        let problem = match output {
+            Ok(output) if output.stdout.trim_ascii() == expected.as_bytes() => {
+                return self.add(
+                    name,
+                    Health::Ok,
+                    "it is beside `successor`, in its version",
+                    None,
+                );
+            }
+            Ok(_) => "it is of another version".to_owned(),
+            Err(error) => format!("it cannot be started: {error}"),
+        };
+        let fix = Step::say("Install all three executables, from one build, into one folder.");
+        self.add(name, Health::Problem, problem, Some(fix));
+    }
+
+    fn home(&mut self, home: &Home) -> Result<(), Error> {
+        let verified = soundness::verify(home, None).map(|it| {
+            format!("{} entries and {} receipts verify", it.position.sequence, it.receipts)
+        });
+        if !self.outcome("journal", verified.map_err(Error::from)) {
+            return Ok(());
+        }
+        let whole = keyset::require_whole(home).map(|()| "each is the trusted one".to_owned());
+        let has_keys = self.outcome("keys", whole.map_err(Error::from));
+        let (is_paused, retirement, drill, remotes) =
+            home.journal::<Operations>().read(|state| {
+                let mut remotes = Remote::all(state)?;
+                remotes.retain(|it| {
+                    registry::required_anchor(state, &it.name).is_ok_and(|anchor| {
+                        registry::still_trusted(state, &anchor.public_key).is_ok()
+                    })
+                });
+                let drill = LastDrill::load(state)?;
+                Ok::<_, StoreError>((
+                    registry::is_paused(state)?,
+                    Retirement::load(state)?,
+                    drill,
+                    remotes,
+                ))
+            })?;
+        match (retirement, is_paused) {
+            (Some(reason), _) => {
+                self.outcome("state", Err(StoreError::Retired(reason).into()));
+                return Ok(());
+            }
+            (_, true) => {
+                let fix = Step::run("To go on:", self.hints.operator(&["resume"]));
+                self.add("state", Health::Note, "paused", Some(fix));
+            }
+            _ => self.add("state", Health::Ok, "not paused", None),
+        }
+        // Starting the evaluator would put a new key in the place of a lost one.
+        if has_keys {
+            self.verifier("evaluator", home, None);
+        }
+        for Remote { name, .. } in &remotes {
+            self.verifier(&format!("verifier {name}"), home, Some(name));
+        }
+        self.drill(drill);
+        Ok(())
+    }
+
+    fn verifier(&mut self, component: &str, home: &Home, name: Option<&Name>) {
+        let tried = PinnedEvaluator::start(home, name, self.interrupt, &Unwatched)
+            .and_then(|mut evaluator| evaluator.ledger(io::sink()))
+            .map(|()| {
+                "it answers with the pinned keys, and its custodian's ledger verifies".to_owned()
+            });
+        self.outcome(component, tried.map_err(Error::from));
+    }
+
+    fn drill(&mut self, last: Option<LastDrill>) {
+        let again = |advice| Some(Step::run(advice, self.hints.operator(&["pack", "drill"])));
+        let (health, message, fix) = match last.map(|it| (it.drill, it.time.to_seconds())) {
+            None => (Health::Note, "there has been none".to_owned(), again("To try a recovery:")),
+            Some((Drill::Passed(_), time)) => (Health::Ok, format!("passed at {time}"), None),
+            Some((Drill::Failed(code), time)) => {
+                (Health::Problem, format!("failed at {time}, with {code}"), again("To see why:"))
+            }
+        };
+        self.add("drill", health, message, fix);
+    }
+}

@@ -1,0 +1,273 @@
+//! The one place where errors get their advice.
+
+use std::fmt::Display;
+
+use successor_authority::result::WrongSigner;
+use successor_protocol::fault::{Breach, Fault, Objection, Party};
+use successor_runner::freezing;
+use successor_runner::missions::Unfreezable;
+use successor_store::Error as StoreError;
+
+use super::Error;
+use crate::examination::documents::Document;
+use crate::formation::Details;
+use crate::reports::formation::round_line;
+use crate::reports::remedy::{
+    BUG, CORPUS, LOCKED, NEWER, RESTORE, after_fault, after_formation, after_refusal, resume,
+};
+use crate::reports::{Explanation, Hints, Step, to_enable};
+use crate::{
+    auditing, console, continuity, development, examination, formation, journal, promotion,
+};
+
+/// How many of a formation's last rounds are shown when none was any good.
+const SHOWN_ROUNDS: usize = 10;
+
+/// An error that can be put into words for the user.
+pub(super) trait Explain: Display {
+    fn explain(&self, hints: &Hints) -> Explanation;
+}
+
+fn explained(
+    error: &dyn Display,
+    code: &'static str,
+    step: Option<Step>,
+    excerpt: &str,
+) -> Explanation {
+    Explanation { code, message: error.to_string(), excerpt: excerpt.to_owned(), step }
+}
+
+fn say(advice: &str) -> Option<Step> {
+    Some(Step::say(advice))
+}
+
+impl Explain for Error {
+    fn explain(&self, hints: &Hints) -> Explanation {
+        let step = match self {
+            Self::Examination(error) => return error.explain(hints),
+            Self::Development(error) => return error.explain(hints),
+            Self::Formation(error) => return error.explain(hints),
+            Self::Promotion(error) => return error.explain(hints),
+            Self::Auditing(error) => return error.explain(hints),
+            Self::Continuity(error) => return error.explain(hints),
+            Self::Console(error) => return error.explain(hints),
+            Self::HomeNotNew(_) => say("Give --home a folder that does not exist yet."),
+            Self::OtherHome(_) => {
+                say("Name that home with --home, or leave out --resume to run it afresh here.")
+            }
+            Self::Bug(_) => say(BUG),
+            Self::Usage(_) | Self::InvalidKey { .. } | Self::InvalidSecret(_) => None,
+        };
+        explained(self, self.code(), step, "")
+    }
+}
+
+impl Explain for console::Error {
+    fn explain(&self, hints: &Hints) -> Explanation {
+        let step = match self {
+            Self::Examination(error) => return error.explain(hints),
+            Self::Formation(error) => return error.explain(hints),
+            Self::Promotion(error) => return error.explain(hints),
+            Self::Continuity(error) => return error.explain(hints),
+            Self::PortUnavailable { .. } => say("Give another with --port."),
+            Self::Bug(_) => say(BUG),
+            Self::Usage(_) | Self::InvalidKey(_) => None,
+        };
+        explained(self, self.code(), step, "")
+    }
+}
+
+impl Explain for auditing::Error {
+    fn explain(&self, hints: &Hints) -> Explanation {
+        let advice = match self {
+            Self::Source(error) => return error.explain(hints),
+            Self::NeverStill => "Try again when fewer examinations are starting, or `pause` first.",
+            Self::BadEntry { .. } => "Do not rely on any of it. Ask its operator to explain.",
+        };
+        explained(self, self.code(), say(advice), "")
+    }
+}
+
+impl Explain for continuity::Error {
+    fn explain(&self, hints: &Hints) -> Explanation {
+        let step = match self {
+            Self::Home(error) => return error.explain(hints),
+            Self::UnsoundArchive { .. } => say("Nothing was made from it. Try another copy."),
+            Self::InUse { .. } => say("Put something else in its place first."),
+            Self::NotPaused => Some(Step::run("First:", hints.operator(&["pause"]))),
+            Self::RecoveryKey(_) => say(
+                "Put 64 random hex digits into SUCCESSOR_RECOVERY_KEY_HEX, or `configure` a `recovery_key_command` that prints them.",
+            ),
+            Self::NoTarget(_) => say("Mount or make one of them, or give --output."),
+            Self::WrongSource(_) => {
+                say("Do not take the key from the package. Check which one you kept.")
+            }
+            Self::WrongCheckpoint(_) => {
+                say("Ask for a package and a checkpoint from one `portable` command.")
+            }
+            _ => None,
+        };
+        explained(self, self.code(), step, "")
+    }
+}
+
+impl Explain for promotion::Error {
+    fn explain(&self, hints: &Hints) -> Explanation {
+        match self {
+            Self::Home(error) => error.explain(hints),
+            _ => explained(self, self.code(), None, ""),
+        }
+    }
+}
+
+impl Explain for formation::Error {
+    fn explain(&self, hints: &Hints) -> Explanation {
+        let step = match self {
+            Self::Run(error) => return error.explain(hints),
+            Self::Unformed { request_id, cause, details } => {
+                let step = request_id.and_then(|id| after_formation(*cause, id, hints));
+                let excerpt = match details {
+                    Details::Text(text) => text.clone(),
+                    Details::Rounds(rounds) => {
+                        let last = &rounds[rounds.len().saturating_sub(SHOWN_ROUNDS)..];
+                        last.iter().map(round_line).collect::<Vec<_>>().join("\n")
+                    }
+                };
+                return explained(self, self.code(), step, &excerpt);
+            }
+            Self::NoModel => say("Pause it, and `configure` it with `llm_url` and `llm_model`."),
+            Self::NoSources => {
+                say("Under [systems.current], choose them with `include` and `exclude`.")
+            }
+            _ => None,
+        };
+        explained(self, self.code(), step, "")
+    }
+}
+
+impl Explain for development::Error {
+    fn explain(&self, hints: &Hints) -> Explanation {
+        let (step, excerpt) = match self {
+            Self::Setup(error) => return error.explain(hints),
+            Self::GeneratorFailed { said, .. } => (
+                say("It sees only the files that its command, `include` or `root` names."),
+                &**said,
+            ),
+            Self::CheckerFailed { said, .. } => {
+                (say("A checker exits with 0 to accept and 1 to reject."), &**said)
+            }
+            Self::NoDevelopmentWorkloads => {
+                (say("Under [workloads], add samples = [\"samples/*\"]."), "")
+            }
+            Self::NothingToCalibrate => (None, ""),
+        };
+        explained(self, self.code(), step, excerpt)
+    }
+}
+
+impl Explain for examination::Error {
+    fn explain(&self, hints: &Hints) -> Explanation {
+        let step = match self {
+            Self::Home(error) => after_home_error(error, hints),
+            Self::Stopped { request_id, fault } => after_fault(*fault, Some(*request_id), hints),
+            Self::KeyChanged(_) => say(RESTORE),
+            Self::WrongDocument { found, wanted, .. } => after_wrong_document(*found, *wanted),
+            Self::NoMission(_) => say("Use `examine`, with the mission's file."),
+            Self::NoInterpreter(_) => {
+                say("Install it there, or use `examine` with the mission's file.")
+            }
+            Self::AccessNotAllowed(_) => say("If you trust them with that, add --allow-access."),
+            Self::UnknownVerifier(_) => {
+                let list = hints.operator(&["verifier", "list"]);
+                Some(Step::run("See those that were added with:", list))
+            }
+            Self::Unreached { fault, .. } => say(after_failed_greeting(*fault)),
+            Self::OtherKey { .. } => say(
+                "Do not go on until the verifier has confirmed that key another way. Then add it under a new name, and give `record` the old one as --without.",
+            ),
+            Self::VariableUnset(_) => say("Export it, or do not ask for it."),
+            Self::NoCorpus { .. } => say(CORPUS),
+            Self::Unfreezable(Unfreezable { cause: freezing::Error::Exposed(_), .. }) => {
+                say("Move it out of the system folders and the interpreter's own.")
+            }
+            Self::IsolationUnavailable { level, .. } => say(to_enable(*level)),
+            Self::NoIsolation(_) => say(
+                "Use a kernel with user namespaces or Landlock. For code that you trust, add --trusted-code.",
+            ),
+            Self::Unconfined => say("If you trust them with your account, add --trusted-code."),
+            Self::Running(_) => say("Wait for it, or interrupt it there."),
+            Self::RequestChanged(_) => say("Give the changed request a new `request_id`."),
+            Self::NotAuthentic { .. } => {
+                say("Do not rely on it. Ask its operator for a new export.")
+            }
+            Self::Newer { .. } => say("Upgrade successor, and check it again."),
+            Self::Signer(WrongSigner::OtherKey { .. }) => {
+                say("Do not rely on it, unless you gave the wrong key.")
+            }
+            _ => None,
+        };
+        let excerpt = match self {
+            Self::Mission { mistake, .. } => &mistake.excerpt,
+            Self::Unreached { said, .. } => said,
+            _ => "",
+        };
+        explained(self, self.code(), step, excerpt)
+    }
+}
+
+fn after_home_error(error: &journal::Error, hints: &Hints) -> Option<Step> {
+    match error {
+        journal::Error::Store(error) => after_store_error(error),
+        journal::Error::Fault(fault) => after_fault(*fault, None, hints),
+        journal::Error::Refused(refusal) => after_refusal(refusal.code, hints),
+        journal::Error::UnknownId(_) | journal::Error::AmbiguousId(_) => {
+            Some(Step::run("See the ids with:", hints.operator(&["list"])))
+        }
+        journal::Error::SeveralInstitutions(..) => say("Name one with --institution."),
+        journal::Error::Unfinished(id) => Some(resume(*id, hints)),
+        journal::Error::Erased { .. } => say("Its digest is all that is left of it here."),
+    }
+}
+
+fn after_store_error(error: &StoreError) -> Option<Step> {
+    say(match error {
+        _ if error.is_newer() => NEWER,
+        StoreError::Locked(_) => LOCKED,
+        StoreError::Exists(_) => "Choose a new name, or move that out of the way.",
+        StoreError::NoHome(_) => "Name yours with --home or SUCCESSOR_HOME.",
+        StoreError::NotAHome(_) | StoreError::WrongHome { .. } => {
+            "Give --home an operator's home, or a folder that is new or empty."
+        }
+        StoreError::Damaged { .. } => RESTORE,
+        StoreError::Retired(_) => "Use the home that took its place.",
+        _ => return None,
+    })
+}
+
+fn after_wrong_document(found: Document, wanted: Document) -> Option<Step> {
+    match (found, wanted) {
+        (Document::Backup, _) => say("It holds a home's keys, and goes to `successor restore`."),
+        (Document::Package, Document::Backup) => {
+            say("It holds no keys, and goes to `successor import`.")
+        }
+        _ => say(&format!("In an evidence folder, that is `{}`.", wanted.file_name()?)),
+    }
+}
+
+fn after_failed_greeting(fault: Fault) -> &'static str {
+    match fault {
+        Fault::PeerFailed(Party::Evaluator, Breach::Text) => {
+            "Nothing but the evaluator may write to stdout. Silence the account's login scripts, and use `ssh -T`, or `srun` without --label."
+        }
+        Fault::PeerFailed(Party::Evaluator, Breach::Silent) => {
+            "`srun` needs --unbuffered. If it was still in a queue, add the verifier again with a longer --wait."
+        }
+        Fault::PeerFailed(Party::Evaluator, _) => {
+            "Try its --via command by hand. It must run `successor-evaluator --stdio`."
+        }
+        Fault::Declined(Party::Evaluator, Objection::Account) => {
+            "Its home is an operator's. A verifier needs one of its own, named with --home."
+        }
+        _ => "Tell the verifier, who can see why with `successor-evaluator init`.",
+    }
+}

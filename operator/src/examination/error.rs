@@ -1,0 +1,150 @@
+//! The errors of freezing, examining and reading a result.
+
+use std::path::{Path, PathBuf};
+
+use successor_authority::result::{Flaw, WrongSigner};
+use successor_protocol::fault::{Fault, Party, SandboxFault};
+use successor_protocol::freeze::Isolation;
+use successor_protocol::mission::InvalidTerms;
+use successor_protocol::{Id, Name, PublicKey};
+use successor_runner::missions::{Mistake, Unfreezable};
+use successor_runner::{freezing, sandbox};
+
+use super::documents::Document;
+use crate::journal::{self, CheckpointMismatch, is_passing};
+
+/// Why a request has no result, or a result cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[error(transparent)]
+    Home(journal::Error),
+    #[error("{0}")]
+    Usage(String),
+    #[error(transparent)]
+    Terms(#[from] InvalidTerms),
+    /// A journalled request ended without a verdict.
+    #[error("{fault}")]
+    Stopped { request_id: Id, fault: Fault },
+    #[error(transparent)]
+    Unfreezable(#[from] Unfreezable),
+    #[error("{}, line {}: {mistake}", path.display(), mistake.line)]
+    Mission { path: PathBuf, mistake: Mistake },
+    #[error("the variable `{0}`, which is to be passed on, is not set")]
+    VariableUnset(String),
+    #[error("{} is a {found}, not a {wanted}", path.display())]
+    WrongDocument { path: PathBuf, found: Document, wanted: Document },
+    #[error("the corpus {} cannot be read: {cause}", path.display())]
+    NoCorpus { path: PathBuf, cause: std::io::Error },
+    #[error("isolation `{level}` does not work on this host: {fault}")]
+    IsolationUnavailable { level: Isolation, fault: SandboxFault },
+    #[error("this host cannot confine programs: {0}")]
+    NoIsolation(String),
+    #[error("isolation `none` would run the programs unconfined")]
+    Unconfined,
+    #[error("the {0}'s key is not the one that this home's journal pinned")]
+    KeyChanged(Party),
+    #[error("this home has no verifier `{0}`")]
+    UnknownVerifier(Name),
+    /// `said` is what the verifier's launcher printed.
+    #[error("the verifier `{verifier}` did not greet us: {fault}")]
+    Unreached { verifier: Name, fault: Fault, said: String },
+    #[error("the key of the {party} behind `{verifier}` is not the pinned one, but {found}")]
+    OtherKey { verifier: Name, party: Party, found: PublicKey },
+    #[error("request {} is running in another process", .0.short())]
+    Running(Id),
+    #[error("request {} was journalled with other contents", .0.short())]
+    RequestChanged(Id),
+    #[error("{} does not verify: {cause}", path.display())]
+    NotAuthentic { path: PathBuf, cause: Flaw },
+    #[error("{} cannot be read by this release: {cause}", path.display())]
+    Newer { path: PathBuf, cause: String },
+    #[error(transparent)]
+    Signer(#[from] WrongSigner),
+    #[error("this result answers another request than {}", .0.display())]
+    WrongRequest(PathBuf),
+    #[error(transparent)]
+    Checkpoint(#[from] CheckpointMismatch),
+    #[error("this home has no mission file's terms for `{0}`")]
+    NoMission(Name),
+    #[error("this host has no interpreter at {0}")]
+    NoInterpreter(String),
+    #[error("its programs ask for {0}")]
+    AccessNotAllowed(String),
+}
+
+impl<Cause: Into<journal::Error>> From<Cause> for Error {
+    fn from(cause: Cause) -> Self {
+        Self::Home(cause.into())
+    }
+}
+
+impl Error {
+    /// The name of this kind of error, for scripts.
+    pub(crate) fn code(&self) -> &'static str {
+        match self {
+            Self::Home(error) => error.code(),
+            Self::Usage(_) => "USAGE",
+            Self::Terms(_) => "INVALID_TERMS",
+            Self::Stopped { fault, .. } | Self::Unreached { fault, .. } => fault.into(),
+            Self::Unfreezable(Unfreezable { cause, .. }) => match cause {
+                freezing::Error::Exposed(_) => "EXPOSED",
+                freezing::Error::Unstored(_) => "HOST_FAILED",
+                _ => "INVALID_PROGRAM",
+            },
+            Self::NoInterpreter(_) => "INVALID_PROGRAM",
+            Self::Mission { .. } | Self::NoMission(_) => "INVALID_MISSION",
+            Self::VariableUnset(_) => "VARIABLE_UNSET",
+            Self::WrongDocument { .. } => "MALFORMED",
+            Self::NoCorpus { .. } => "CORPUS_UNUSABLE",
+            Self::IsolationUnavailable { .. } | Self::NoIsolation(_) => "ISOLATION_UNAVAILABLE",
+            Self::Unconfined => "UNCONFINED",
+            Self::KeyChanged(_) => "HOME_DAMAGED",
+            Self::UnknownVerifier(_) => "UNKNOWN_ID",
+            Self::OtherKey { .. } | Self::Signer(_) => "WRONG_SIGNER",
+            Self::Running(_) => "RUNNING",
+            Self::RequestChanged(_) => "REQUEST_CHANGED",
+            Self::NotAuthentic { .. } => "NOT_AUTHENTIC",
+            Self::Newer { .. } => "NEWER_VERSION",
+            Self::WrongRequest(_) => "WRONG_REQUEST",
+            Self::Checkpoint(_) => "CHECKPOINT_MISMATCH",
+            Self::AccessNotAllowed(_) => "ACCESS_NOT_ALLOWED",
+        }
+    }
+
+    /// For a `flaw` in the signed file at `path`.
+    pub(crate) fn flawed(path: &Path, flaw: Flaw) -> Self {
+        let path = path.to_owned();
+        if flaw.is_newer() {
+            Self::Newer { path, cause: flaw.to_string() }
+        } else {
+            Self::NotAuthentic { path, cause: flaw }
+        }
+    }
+
+    /// The fault behind it, if it ended an examination.
+    pub(crate) fn fault(&self) -> Option<Fault> {
+        match self {
+            Self::Home(journal::Error::Fault(fault)) | Self::Stopped { fault, .. } => Some(*fault),
+            _ => None,
+        }
+    }
+
+    /// Whether the same work might succeed on another try.
+    pub(crate) fn may_pass(&self) -> bool {
+        matches!(self, Self::Home(journal::Error::Store(_))) || self.fault().is_some_and(is_passing)
+    }
+
+    /// Whether it left a request that resuming could finish.
+    pub(crate) fn is_resumable(&self) -> bool {
+        matches!(self, Self::Stopped { .. }) && self.may_pass()
+    }
+}
+
+impl From<sandbox::Error> for Error {
+    fn from(error: sandbox::Error) -> Self {
+        match error {
+            sandbox::Error::VariableUnset(name) => Self::VariableUnset(name),
+            other => other.fault(Party::Operator).into(),
+        }
+    }
+}

@@ -1,0 +1,272 @@
+//! The operator's part in one examination: the freeze, the nonce, and a journal entry for each step.
+
+use std::io::Write;
+
+use successor_authority::formation::rounds::RoundReport;
+use successor_ipc::Interrupt;
+use successor_protocol::custody::{Group, Nonce};
+use successor_protocol::fault::{Breach, Fault, Party};
+use successor_protocol::freeze::{Costs, Environment, Isolation, Parties};
+use successor_protocol::program::Release;
+use successor_protocol::v2::evaluation::{Hello, Probe, Progress};
+use successor_protocol::v2::{Examination, Freeze, Mission, Receipt};
+use successor_protocol::{Digest, Id, Name, PerSystem, Signed, Version};
+use successor_runner::host;
+use successor_store::Home;
+
+use super::Error;
+use super::channel::Channel;
+use super::verifiers::Verifier;
+use crate::authority::InstitutionReader;
+use crate::jobs::Family;
+use crate::journal::{Attempts, Event, ExaminationRow, Operations, Stage, open_blob};
+
+const FOREIGN: Fault = Fault::PeerFailed(Party::Evaluator, Breach::Foreign);
+
+/// The part of a freeze that does not depend on who examines it, or when.
+#[derive(Clone)]
+pub(crate) struct Subject {
+    pub(crate) institution_id: Name,
+    pub(crate) tenure: Option<Digest>,
+    pub(crate) mission: Mission,
+    pub(crate) systems: PerSystem<Release>,
+    pub(crate) costs: Costs,
+    pub(crate) group: Option<Group>,
+    /// The attempts that were spent when the subject was fixed. Without it, those of now.
+    pub(crate) spent: Option<u32>,
+}
+
+impl Subject {
+    /// Against the present tenure of an institution.
+    pub(crate) fn under(
+        reader: &InstitutionReader<'_>,
+        mission: Mission,
+        systems: PerSystem<Release>,
+    ) -> Result<Self, successor_store::Error> {
+        let (institution_id, tenure) = (reader.institution.id.clone(), reader.tenure()?);
+        let spent = Some(Attempts::under(reader.state, &institution_id, tenure)?);
+        let (costs, group) = Default::default();
+        Ok(Self { institution_id, tenure, mission, systems, costs, group, spent })
+    }
+}
+
+/// A member of a group has had its share, so it comes again alone.
+impl From<Freeze> for Subject {
+    fn from(Freeze { institution_id, tenure, mission, systems, costs, .. }: Freeze) -> Self {
+        let mission = mission.asking(mission.rule.expect);
+        Self { institution_id, tenure, mission, systems, costs, group: None, spent: None }
+    }
+}
+
+/// Is told how a request is getting on.
+pub(crate) trait Watcher {
+    /// It has come to this job.
+    fn phase(&self, _: Family) {}
+
+    fn progress(&self, _: Progress) {}
+
+    /// A supplier is called for this round, of so many.
+    fn round_begins(&self, _number: usize, _of: u32) {}
+
+    fn round_ends(&self, _: &RoundReport) {}
+}
+
+/// For work that is over before a bar could show.
+pub(crate) struct Unwatched;
+
+impl Watcher for Unwatched {}
+
+/// An evaluator whose keys are the ones that the journal pinned.
+pub(crate) struct PinnedEvaluator<'a> {
+    home: &'a Home,
+    channel: Channel<'a>,
+    hello: Hello,
+    verifier: Verifier,
+}
+
+impl<'a> PinnedEvaluator<'a> {
+    /// That of the verifier with this name, or the home's own.
+    pub(crate) fn start(
+        home: &'a Home,
+        verifier: Option<&Name>,
+        interrupt: &Interrupt,
+        watcher: &'a dyn Watcher,
+    ) -> Result<Self, Error> {
+        let verifier = Verifier::find(home, verifier)?;
+        let (channel, hello) = match &verifier {
+            Verifier::Own => Channel::start(home, interrupt, watcher)?,
+            Verifier::Other(remote, _) => Channel::launch(home, remote, interrupt, watcher)?,
+        };
+        verifier.recognise(home, &hello)?;
+        Ok(Self { home, channel, hello, verifier })
+    }
+
+    /// Writes its custodian's ledger to `sink`.
+    pub(crate) fn ledger(&mut self, sink: impl Write) -> Result<(), Error> {
+        Ok(self.channel.ledger(sink)?)
+    }
+
+    pub(crate) fn hello(&self) -> &Hello {
+        &self.hello
+    }
+
+    pub(crate) fn environment(&self, isolation: Isolation) -> Environment {
+        Environment {
+            implementation: self.hello.implementation,
+            host: self.hello.host.clone(),
+            isolation,
+        }
+    }
+
+    /// Binds `subject` to this evaluator, under a new examination id.
+    pub(crate) fn freeze(
+        &self,
+        subject: Subject,
+        request_id: Id,
+        request_hash: Digest,
+        demanded: Option<Isolation>,
+    ) -> Result<Freeze, Error> {
+        let Hello { verifier, custodian, .. } = self.hello;
+        let isolation = choose_isolation(&self.hello.levels, demanded)?;
+        let spent = self.home.journal::<Operations>().read(|state| {
+            let id = &subject.institution_id;
+            InstitutionReader::or_blank(state, id)?
+                .not_barred(&subject.systems.candidate, &subject.mission)?;
+            Ok::<_, Error>(Attempts::under(state, id, subject.tenure)?)
+        })?;
+        let mut freeze = Freeze::new(
+            successor_store::new_id()?,
+            (request_id, request_hash),
+            subject.institution_id,
+            successor_store::now(),
+            Parties { operator: self.home.key().public(), verifier, custodian },
+            host::seat()?,
+            self.environment(isolation),
+            subject.mission,
+            subject.systems,
+        );
+        freeze.inherited_attempts = subject.spent.unwrap_or(spent);
+        (freeze.tenure, freeze.group, freeze.costs) =
+            (subject.tenure, subject.group, subject.costs);
+        freeze.verifier_name = self.verifier.name();
+        freeze.verifier_provenance = self.verifier.provenance();
+        let (protocol, oldest_peer) = self.channel.protocol;
+        let freeze = freeze.in_format(protocol).ok_or(Fault::PeerOutdated(oldest_peer))?;
+        // The files of the serving release, or of a request that is resumed, were stored earlier, and
+        // may have been erased or lost since.
+        for blob in freeze.blobs().filter(|it| !self.home.blobs().path(it).exists()) {
+            open_blob(self.home, &blob)?;
+        }
+        Ok(freeze)
+    }
+
+    /// Has a journalled freeze examined.
+    pub(crate) fn examine(&mut self, freeze: Freeze) -> Result<Examination, Error> {
+        let commitment = self.channel.submit(&freeze, &self.home.blobs())?;
+        let commitment = freeze.draw_terms()?.accept_commitment(commitment).map_err(|_| FOREIGN)?;
+        let value = Digest::from_bytes(successor_store::random()?);
+        let nonce = Nonce { schema_version: Version, commitment: commitment.digest(), value };
+        let nonce = Signed::by_party(nonce, self.home.key())?;
+        let committed = Event::Committed {
+            commitment: Box::new(commitment.signed().clone()),
+            nonce: Box::new(nonce.clone()),
+        };
+        self.home.journal::<Operations>().commit(|journal| journal.append(committed))?;
+
+        let receipt = self.channel.answer(nonce)?;
+        self.accept(freeze, receipt)
+    }
+
+    /// The `earlier` examination, if the evaluator had finished it when we lost touch. Otherwise
+    /// that one is abandoned, and a new `freeze` is examined. `also` may give an event to journal
+    /// with the new freeze, from its id.
+    pub(crate) fn recover_or_examine(
+        &mut self,
+        earlier: Option<&Freeze>,
+        freeze: impl FnOnce(&Self) -> Result<Freeze, Error>,
+        also: impl FnOnce(Id) -> Option<Event>,
+    ) -> Result<Examination, Error> {
+        if let Some(earlier) = earlier
+            && let Some(receipt) = self.channel.fetch(earlier.examination_id)?
+        {
+            return self.accept(earlier.clone(), receipt);
+        }
+        let freeze = freeze(self)?;
+        let events = [
+            earlier.map(|earlier| Event::Abandoned { examination_id: earlier.examination_id }),
+            Some(Event::Frozen(Box::new(freeze.clone()))),
+            also(freeze.examination_id),
+        ];
+        self.home.journal::<Operations>().commit(|journal| {
+            events.into_iter().flatten().try_for_each(|event| journal.append(event))
+        })?;
+        self.examine(freeze)
+    }
+
+    fn accept(&self, freeze: Freeze, receipt: Signed<Receipt>) -> Result<Examination, Error> {
+        let examination = Examination::verify(freeze, receipt.clone()).map_err(|_| FOREIGN)?;
+        self.home.journal::<Operations>().commit(|journal| {
+            let id = examination.freeze().examination_id;
+            match journal.state().require::<ExaminationRow>(&id)?.stage {
+                Stage::Examined => Ok(()),
+                _ => journal.append(Event::Examined(Box::new(receipt))),
+            }
+        })?;
+        Ok(examination)
+    }
+}
+
+/// The demanded level, or else the strongest that works. `none` is only ever demanded.
+pub(crate) fn choose_isolation(
+    levels: &[Probe],
+    demanded: Option<Isolation>,
+) -> Result<Isolation, Error> {
+    if let Some(level) = demanded {
+        let probe = levels.iter().find(|probe| probe.isolation == level);
+        return match probe.and_then(|probe| probe.fault) {
+            Some(fault) => Err(Error::IsolationUnavailable { level, fault }),
+            None => Ok(level),
+        };
+    }
+    let working = levels.iter().filter(|probe| probe.fault.is_none()).map(|probe| probe.isolation);
+    working.filter(|level| *level != Isolation::None).max().ok_or_else(|| {
+        let faults = levels.iter().filter_map(|probe| Some((probe.isolation, probe.fault?)));
+        let reasons: Vec<_> = faults.map(|(level, why)| format!("for {level}, {why}")).collect();
+        Error::NoIsolation(reasons.join("; "))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use successor_protocol::fault::{OsError, SandboxFault, SandboxStep};
+
+    use super::*;
+
+    const DENIED: SandboxFault = SandboxFault { step: SandboxStep::Namespaces, error: OsError(1) };
+
+    fn probe(isolation: Isolation, works: bool) -> Probe {
+        Probe { isolation, fault: (!works).then_some(DENIED) }
+    }
+
+    #[test]
+    fn the_strongest_working_level_is_chosen() {
+        for (namespaces, chosen) in [(true, Isolation::Namespaces), (false, Isolation::Landlock)] {
+            let levels =
+                [probe(Isolation::Landlock, true), probe(Isolation::Namespaces, namespaces)];
+            assert_eq!(choose_isolation(&levels, None).unwrap(), chosen);
+        }
+    }
+
+    #[test]
+    fn none_is_never_chosen_even_if_the_evaluator_offers_it() {
+        let levels = [probe(Isolation::Namespaces, false), probe(Isolation::None, true)];
+        assert!(matches!(choose_isolation(&levels, None), Err(Error::NoIsolation(_))));
+    }
+
+    #[test]
+    fn a_demanded_level_is_not_traded_for_a_weaker_one() {
+        let levels = [probe(Isolation::Namespaces, false), probe(Isolation::Landlock, true)];
+        let refusal = choose_isolation(&levels, Some(Isolation::Namespaces));
+        assert!(matches!(refusal, Err(Error::IsolationUnavailable { .. })));
+    }
+}

@@ -1,0 +1,170 @@
+//! An examination under a user's own mission.
+
+mod enrolment;
+mod frozen;
+mod group;
+
+pub(crate) use enrolment::{adopt, enrol, nominate, record};
+pub(crate) use frozen::{FrozenMission, Reexamination};
+pub(crate) use group::CandidateGroup;
+
+use std::path::Path;
+
+use successor_authority::request::{ExaminationRequest, Source, SystemSource};
+use successor_protocol::freeze::Isolation;
+use successor_protocol::program::Release;
+use successor_protocol::v2::Mission;
+use successor_protocol::{Digest, Name, PerSystem, System, limits};
+use successor_runner::missions::{self, MissionFreezer};
+use successor_store::journal::State;
+use successor_store::{Home, private};
+
+use super::Error;
+use super::evaluator::Subject;
+use super::snapshots::SnapshotWriter;
+use crate::authority::{Checked, InstitutionReader, ReleaseRow};
+use crate::journal::{Attempts, Operations};
+
+/// The release that serves an institution.
+pub(crate) struct ServingRelease {
+    pub(crate) release: Release,
+    /// Its digest, if it won its place.
+    pub(crate) tenure: Option<Digest>,
+}
+
+impl ServingRelease {
+    pub(crate) fn of(home: &Home, institution: &Name) -> Result<Option<Self>, Error> {
+        let look = |state: &State<'_>| -> Checked<_> {
+            let reader = InstitutionReader::or_blank(state, institution)?;
+            let Some(serving) = reader.institution.serving else { return Ok(None) };
+            Ok(Some(Self {
+                release: reader.find::<ReleaseRow>(serving)?.manifest,
+                tenure: reader.tenure()?,
+            }))
+        };
+        Ok(home.journal::<Operations>().read(look)?)
+    }
+}
+
+pub(super) fn snapshot(
+    request: &ExaminationRequest,
+    home: &Home,
+    snapshots: &SnapshotWriter<'_>,
+) -> Result<Subject, Error> {
+    let (source, name) = (&request.source, &request.source.file.name);
+    if let Some(release) = request.derived_from {
+        let advice = format!("this request names no files; use `reexamine {}`", release.short());
+        return Err(Error::Usage(advice));
+    }
+    let freezer = freezer_for(request, home)?;
+    let (serving, tenure) =
+        ServingRelease::of(home, name)?.map(|it| (it.release, it.tenure)).unzip();
+    let (mission, systems) =
+        freeze(source, &freezer, serving, Some(&request.candidate), snapshots)?;
+    let (institution_id, mission) = (name.clone(), mission.asking(request.expect));
+    let tenure = tenure.flatten();
+    let spent =
+        Some(home.journal::<Operations>().read(|state| Attempts::under(state, name, tenure))?);
+    let (costs, group) = Default::default();
+    let subject = Subject { institution_id, tenure, mission, systems, costs, group, spent };
+    require_variables(request, &subject).map(|()| subject)
+}
+
+/// `path` is the file, or the folder that has it as `mission.toml`.
+pub(crate) fn read(path: &Path) -> Result<Source, Error> {
+    let path = missions::locate(path);
+    match missions::parse(&private::read_up_to(&path, limits::MISSION_BYTES)?) {
+        Ok(file) => Ok(Source { path, file }),
+        Err(mistake) => Err(Error::Mission { path, mistake }),
+    }
+}
+
+/// The level to run at. A flag may raise what the mission demands, and never lower it.
+pub(crate) fn isolation(
+    source: &Source,
+    flag: Option<Isolation>,
+) -> Result<Option<Isolation>, Error> {
+    match (source.file.isolation, flag) {
+        (Some(demanded), Some(given)) if given < demanded => Err(Error::Usage(format!(
+            "this mission demands isolation `{demanded}`, and `{given}` is weaker"
+        ))),
+        (demanded, given) => Ok(given.or(demanded)),
+    }
+}
+
+/// `home` is one that no program may be able to read.
+pub(crate) fn freezer(
+    source: &Source,
+    home: Option<&Home>,
+) -> Result<MissionFreezer<'static>, Error> {
+    Ok(MissionFreezer::beside(
+        &source.path,
+        &Home::exists_at,
+        Vec::from_iter(home.map(|it| it.path().to_owned())),
+    )?)
+}
+
+/// Freezes the mission and its systems. Without a `candidate`, the incumbent stands in for one.
+pub(crate) fn freeze(
+    source: &Source,
+    freezer: &MissionFreezer<'_>,
+    serving: Option<Release>,
+    candidate: Option<&SystemSource>,
+    snapshots: &SnapshotWriter<'_>,
+) -> Result<(Mission, PerSystem<Release>), Error> {
+    let file = &source.file;
+    let mission = freezer.freeze_mission(&file.terms, snapshots)?;
+    mission.validate()?;
+    let current = serving.map_or_else(
+        || freezer.freeze_system(System::Current, &file.current, None, snapshots),
+        Ok,
+    )?;
+    let beta = file
+        .beta
+        .as_ref()
+        .map(|part| freezer.freeze_system(System::Beta, part, None, snapshots))
+        .transpose()?;
+    let candidate = candidate.map_or_else(
+        || Ok(current.clone()),
+        |it| freeze_candidate(source, freezer, it, snapshots),
+    )?;
+    Ok((mission, PerSystem { current, beta, candidate }))
+}
+
+fn freeze_candidate(
+    source: &Source,
+    freezer: &MissionFreezer<'_>,
+    candidate: &SystemSource,
+    snapshots: &SnapshotWriter<'_>,
+) -> Result<Release, Error> {
+    let mut part = source.file.candidate.clone();
+    (part.run, part.root) = (candidate.run.clone(), candidate.root.clone());
+    Ok(freezer.freeze_system(
+        System::Candidate,
+        &part,
+        Some(&std::env::current_dir()?),
+        snapshots,
+    )?)
+}
+
+fn freezer_for(
+    request: &ExaminationRequest,
+    home: &Home,
+) -> Result<MissionFreezer<'static>, Error> {
+    freezer(&request.source, Some(home).filter(|_| request.isolation != Some(Isolation::None)))
+}
+
+/// The home's own evaluator and custodian inherit our variables, but their fixed codes could not
+/// name the one that is missing.
+fn require_variables(
+    request: &ExaminationRequest,
+    Subject { systems, mission, .. }: &Subject,
+) -> Result<(), Error> {
+    let systems = systems.iter().filter_map(|(_, it)| it.program());
+    let programs = systems.chain(mission.tools().map(|(_, program)| program));
+    let mut names = programs.flat_map(|it| &it.access.pass_env);
+    match names.find(|it| request.verifier.is_none() && std::env::var(it).is_err()) {
+        Some(unset) => Err(Error::VariableUnset(unset.clone())),
+        None => Ok(()),
+    }
+}

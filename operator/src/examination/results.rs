@@ -1,0 +1,55 @@
+//! Reads and checks results: from a file, or from this home by id.
+
+use std::path::Path;
+
+use successor_authority::result::{self, CheckedFile, VerifiedResult};
+use successor_protocol::envelope::request_hash;
+use successor_store::Home;
+
+use super::documents::{self, Document};
+use super::{Error, is_running, requests};
+use crate::journal::{self, Operations, Outcome, Run, find_run, open_blob};
+
+/// The request whose id, or that of one of its examinations, starts with `id`.
+pub(crate) fn run(home: &Home, id: &str) -> Result<Run, Error> {
+    Ok(home.journal::<Operations>().read(|state| find_run(state, id))?)
+}
+
+/// That request's result.
+pub(crate) fn finding(home: &Home, id: &str) -> Result<VerifiedResult, Error> {
+    let run = run(home, id)?;
+    let id = run.request.id();
+    let unfinished = || {
+        if is_running(home, id) {
+            Error::Running(id)
+        } else {
+            journal::Error::Unfinished(id).into()
+        }
+    };
+    retained(home, &run.outcome.ok_or_else(unfinished)?)
+}
+
+/// The result that the journal names in `outcome`.
+pub(crate) fn retained(home: &Home, outcome: &Outcome) -> Result<VerifiedResult, Error> {
+    open_blob(home, &outcome.result)?;
+    let path = home.blobs().path(&outcome.result);
+    let foreign = || successor_store::Error::damaged(&path, "it is not a result of ours").into();
+    check_file(&path)?.finding.ok_or_else(foreign)
+}
+
+/// Reads and checks a result. Who signed it is for the caller to judge.
+pub(crate) fn check_file(path: &Path) -> Result<CheckedFile, Error> {
+    check_bytes(path, &documents::read_bytes(path, Document::Result)?)
+}
+
+/// Checks the `bytes` of a result, which came from `path`.
+pub(crate) fn check_bytes(path: &Path, bytes: &[u8]) -> Result<CheckedFile, Error> {
+    let envelope = documents::parse(path, bytes, Document::Result)?;
+    result::check(envelope).map_err(|flaw| Error::flawed(path, flaw))
+}
+
+/// Refuses unless `checked` answers the request in the file at `path`.
+pub(crate) fn require_request(checked: &CheckedFile, path: &Path) -> Result<(), Error> {
+    let is_same = request_hash(&requests::read(path)?)? == checked.opened.request_hash;
+    if is_same { Ok(()) } else { Err(Error::WrongRequest(path.into())) }
+}

@@ -1,0 +1,102 @@
+//! Checks a whole home: the journal's chain and state, every receipt, and every result.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::Serialize;
+use successor_protocol::examination::Mismatch;
+use successor_protocol::v2::{Examination, Freeze};
+use successor_protocol::{Digest, Id};
+use successor_store::Home;
+use successor_store::journal::Checkpoint;
+
+use super::Error;
+use crate::authority::{Fact, InheritedItem};
+use crate::journal::{Continuity, Event, Operations, examination_of, require_within};
+
+/// What a sound home was found to hold.
+#[derive(Serialize)]
+pub(crate) struct Soundness {
+    #[serde(flatten)]
+    pub(crate) position: Checkpoint,
+    /// Receipts whose signatures were checked and whose verdicts were recomputed.
+    pub(crate) receipts: u64,
+    pub(crate) results: u64,
+}
+
+/// With an `earlier` checkpoint, also checks that the journal has only grown since.
+pub(crate) fn verify(home: &Home, earlier: Option<&Checkpoint>) -> Result<Soundness, Error> {
+    verify_watching(home, earlier, |_| ())
+}
+
+/// The same, and `watch` sees each event.
+pub(crate) fn verify_watching(
+    home: &Home,
+    earlier: Option<&Checkpoint>,
+    mut watch: impl FnMut(&Event),
+) -> Result<Soundness, Error> {
+    let mut walk = Walk::default();
+    let mut at_earlier = None;
+    let position = home.journal::<Operations>().verify(|entry, position| {
+        watch(&entry.event);
+        if let Err(cause) = walk.visit(entry.event, entry.sequence, home) {
+            walk.damage.get_or_insert(format!("in entry {}, {cause}", entry.sequence));
+        }
+        if earlier.is_some_and(|earlier| earlier.sequence == position.sequence) {
+            at_earlier = Some(position);
+        }
+    })?;
+    if let Some(damage) = walk.damage.or_else(|| walk.lost.into_values().next()) {
+        return Err(successor_store::Error::damaged(home.path(), damage).into());
+    }
+    if let Some(earlier) = earlier {
+        require_within(earlier, &position, at_earlier.as_ref())?;
+    }
+    Ok(Soundness { position, receipts: walk.receipts, results: walk.results })
+}
+
+#[derive(Default)]
+struct Walk {
+    /// Only those that await their receipt, so that memory does not grow with history.
+    open_freezes: HashMap<Id, Freeze>,
+    receipts: u64,
+    results: u64,
+    damage: Option<String>,
+    /// The blobs that are not there, and that no entry so far has erased.
+    lost: BTreeMap<Digest, String>,
+}
+
+impl Walk {
+    fn expect(&mut self, blob: Digest, what: &str, sequence: u64, home: &Home) {
+        if !home.blobs().holds(&blob) {
+            let cause =
+                format!("in entry {sequence}, {what} is missing from `blobs`, or changed: {blob}");
+            self.lost.entry(blob).or_insert(cause);
+        }
+    }
+
+    fn visit(&mut self, event: Event, sequence: u64, home: &Home) -> Result<(), Mismatch> {
+        match event {
+            Event::Frozen(freeze) => drop(self.open_freezes.insert(freeze.examination_id, *freeze)),
+            Event::Abandoned { examination_id } => drop(self.open_freezes.remove(&examination_id)),
+            Event::Examined(receipt) => {
+                let freeze = self.open_freezes.remove(&examination_of(&receipt));
+                let freeze = freeze.ok_or(Mismatch::Binding("a receipt has no freeze"))?;
+                Examination::verify(freeze, *receipt)?;
+                self.receipts += 1;
+            }
+            Event::Completed { outcome, .. } => {
+                self.expect(outcome.result, "a result", sequence, home);
+                self.results += 1;
+            }
+            Event::Institution {
+                fact: Fact::Inherited(InheritedItem::Artifact { digest, .. }),
+                ..
+            } => {
+                self.expect(digest, "a file of the imported package", sequence, home);
+            }
+            Event::Continuity(Continuity::Erased { digest, .. }) => drop(self.lost.remove(&digest)),
+            _ => {}
+        }
+        Ok(())
+    }
+}

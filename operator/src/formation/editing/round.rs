@@ -1,0 +1,217 @@
+//! One round: the supplier edits a copy, and what it leaves is frozen and tried.
+
+use std::fs::File;
+use std::io;
+
+use successor_authority::formation::Unformed;
+use successor_authority::formation::edits::{EditFormation, Fitness, Outcome, Round};
+use successor_authority::formation::rounds::Notes;
+use successor_protocol::fault::{Fault, SandboxFault, SandboxStep};
+use successor_protocol::program::{Program, Release};
+use successor_protocol::{Digest, PerSystem};
+use successor_runner::missions::BlobSink;
+use successor_runner::sandbox::Sandbox;
+use successor_runner::{WorkingCopy, Workspace, freezing};
+use successor_store::Blobs;
+
+use super::{Contents, EditSession, notes, patch};
+use crate::development::trial::Trial;
+use crate::development::{self, DevelopmentRunner, FrozenParts};
+use crate::examination::{self, RequestError, SnapshotWriter};
+use crate::formation::Error;
+use crate::formation::secrets::Secrets;
+use crate::journal::open_blob;
+
+/// Enough of a patch for its notes, which cut it further.
+const PATCH_BYTES: usize = 64 << 10;
+
+/// A round in progress.
+pub(super) struct OpenRound<'a> {
+    pub(super) session: &'a EditSession<'a>,
+    pub(super) formation: &'a EditFormation,
+    pub(super) sandbox: Sandbox<'a>,
+    /// Only a snapshot that leads is kept in the home.
+    snapshots: SnapshotWriter<'a>,
+    pub(super) secrets: Secrets,
+    pub(super) round: Round,
+    pub(super) notes: Notes,
+}
+
+impl EditSession<'_> {
+    pub(super) fn play(&self, formation: &EditFormation) -> Result<(Round, Notes), Error> {
+        self.stage(formation, |mut play| {
+            play.round.outcome = play.outcome()?;
+            Ok((play.round, notes::cleaned(play.notes, &play.secrets)))
+        })
+    }
+
+    /// Refuses a mission on which no round could pass. It gives the number of inputs that ran.
+    pub(crate) fn try_incumbent(&self, formation: &EditFormation) -> Result<usize, Error> {
+        self.stage(formation, |play| {
+            play.passed(&play.trial(play.incumbent()?.snapshot)?, Unformed::Unsound)
+        })
+    }
+
+    /// Runs the stored winner on the public cases again, and refuses one that passed them by luck.
+    pub(crate) fn challenge(
+        &self,
+        formation: &EditFormation,
+        winner: Digest,
+    ) -> Result<usize, Error> {
+        open_blob(self.home, &winner)?;
+        self.stage(formation, |play| {
+            play.passed(&play.runner(winner, |it| it.try_cases())?, Unformed::NothingBetter)
+        })
+    }
+
+    fn stage<T>(
+        &self,
+        formation: &EditFormation,
+        work: impl FnOnce(OpenRound<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let (workspace, interrupt, inputs) = (Workspace::new()?, self.interrupt, self.inputs);
+        let systems = inputs.systems.iter().filter_map(|(_, release)| release.program());
+        let programs = systems.chain(inputs.mission.tools().map(|(_, it)| it));
+        let names = programs.chain(&inputs.supplier).flat_map(|it| &it.access.pass_env);
+        let mut secrets = Secrets::default();
+        names.flat_map(std::env::var).for_each(|value| secrets.extend([&*value]));
+        work(OpenRound {
+            session: self,
+            formation,
+            sandbox: Sandbox { isolation: inputs.isolation, workspace: &workspace, interrupt },
+            snapshots: SnapshotWriter { blobs: Blobs::at(workspace.folder()?), interrupt },
+            secrets,
+            round: Round::default(),
+            notes: Notes::default(),
+        })
+    }
+}
+
+impl<'a> OpenRound<'a> {
+    pub(super) fn incumbent(&self) -> Result<&'a Program, Fault> {
+        self.session.inputs.systems.candidate.program().ok_or(Fault::InvalidSnapshot)
+    }
+
+    pub(super) fn failed(&mut self, outcome: Outcome, problem: impl ToString) -> Outcome {
+        self.notes.problem = problem.to_string();
+        outcome
+    }
+
+    /// The number of inputs in `trial`, unless a gate was broken.
+    fn passed(&self, trial: &Trial, otherwise: Unformed) -> Result<usize, Error> {
+        let Some(failure) = trial.failures.first() else {
+            return Ok(trial.cases + trial.units.len());
+        };
+        let said =
+            [&(self.session.describe)(failure, &self.session.inputs.mission), &*failure.stderr]
+                .join("\n");
+        Err(Error::unformed(otherwise, self.secrets.blank(&said)))
+    }
+
+    fn outcome(&mut self) -> Result<Outcome, Error> {
+        let (home, leader) = (self.session.home, self.formation.leader().map(|(_, round)| round));
+        let best = leader.and_then(|it| it.snapshot).unwrap_or(self.incumbent()?.snapshot);
+        let given = Contents::of(open_blob(home, &best)?)?;
+        let copy = WorkingCopy::unpack(self.archive(&best)?, &self.sandbox.workspace.folder()?)?;
+        if let Some(failure) = self.supply(&given, &copy)? {
+            return Ok(failure);
+        }
+        let snapshot = match self.snapshots.keep(&|sink| copy.pack(sink)) {
+            Err(freezing::Error::Unstored(cause)) => return Err(io::Error::other(cause).into()),
+            Err(cause) => {
+                let within = cause.to_string().replace(&format!("{}/", copy.path().display()), "");
+                return Ok(self.failed(Outcome::Unusable, within));
+            }
+            Ok(snapshot) => snapshot,
+        };
+        if let Some(refusal) = self.review(&given, &Contents::of(self.archive(&snapshot)?)?)? {
+            return Ok(refusal);
+        }
+        self.round.snapshot = Some(snapshot);
+        if !self.passes(snapshot)? {
+            return Ok(Outcome::Broken);
+        }
+        // Where nothing can be measured in development, the supplier's last word stands.
+        let (best, rule) = (leader.and_then(|it| it.fitness), &self.session.inputs.mission.rule);
+        if self.round.fitness.is_some_and(|own| !own.beats(best, rule)) {
+            return Ok(Outcome::NoBetter);
+        }
+        let blobs = home.blobs();
+        Ok(blobs.copy(self.archive(&snapshot)?).map(|_| Outcome::Improved)?)
+    }
+
+    /// Notes the patch, and gives a reason not to try it if there is one.
+    fn review(&mut self, given: &Contents, left: &Contents) -> io::Result<Option<Outcome>> {
+        let changes = given.changes(left);
+        for path in &changes {
+            let [old, new] = [given.bytes(path)?, left.bytes(path)?].map(Option::unwrap_or_default);
+            if self.secrets.entered(&old, &new) {
+                let problem = format!("`{}` holds the value of a passed variable", path.display());
+                return Ok(Some(self.failed(Outcome::Unusable, problem)));
+            }
+        }
+        let mut start = io::Cursor::new(vec![0; PATCH_BYTES].into_boxed_slice());
+        // It fails once the buffer is full, which is all that is wanted.
+        let _ = patch::write(given, left, &mut start);
+        self.notes.patch = String::from_utf8_lossy(start.get_ref()).trim_end_matches('\0').into();
+        Ok(changes.is_empty().then_some(Outcome::Unchanged))
+    }
+
+    /// The incumbent has passed already, so what fails now is put down to the edit.
+    fn passes(&mut self, snapshot: Digest) -> Result<bool, Error> {
+        let mission = &self.session.inputs.mission;
+        let trial = match self.trial(snapshot) {
+            Err(Error::Run(development::Error::CheckerFailed { on, fault, said })) => {
+                (self.notes.problem, self.notes.checker) = (format!("on {on}, {fault}."), said);
+                return Ok(false);
+            }
+            Err(failure)
+                if let Some(Fault::SandboxFailed(SandboxFault {
+                    step: SandboxStep::Execute,
+                    error,
+                })) = failure.of_examination().and_then(examination::Error::fault) =>
+            {
+                self.notes.problem = format!("the candidate cannot be started: {error}");
+                return Ok(false);
+            }
+            trial => trial?,
+        };
+        let Some(failure) = trial.failures.into_iter().max_by_key(|it| it.system) else {
+            self.notes.stderr = trial.remark.unwrap_or_default();
+            self.round.fitness = Fitness::of(&mission.rule.estimate(&trial.units))
+                .filter(|_| !mission.is_scored_by_labels());
+            return Ok(true);
+        };
+        self.notes.problem = (self.session.describe)(&failure, mission);
+        self.notes.diff = failure.diff.unwrap_or_default();
+        (self.notes.stderr, self.notes.checker) = (failure.stderr, failure.checker);
+        Ok(false)
+    }
+
+    fn trial(&self, snapshot: Digest) -> Result<Trial, Error> {
+        let units = self.session.terms.units.into();
+        self.runner(snapshot, |runner| runner.trial(self.formation.seed, units))
+    }
+
+    /// With the files of `snapshot` as the candidate.
+    pub(super) fn runner<T>(
+        &self,
+        snapshot: Digest,
+        work: impl FnOnce(&DevelopmentRunner<'_>) -> Result<T, development::Error>,
+    ) -> Result<T, Error> {
+        let inputs = self.session.inputs;
+        let candidate = Release::from(Program { snapshot, ..self.incumbent()?.clone() });
+        let stock = FrozenParts {
+            mission: &inputs.mission,
+            systems: &PerSystem { candidate, beta: None, current: inputs.systems.current.clone() },
+            samples: &inputs.samples,
+            archives: &|digest| self.archive(digest),
+        };
+        Ok(work(&DevelopmentRunner::open(stock, self.sandbox, self.session.watcher)?)?)
+    }
+
+    pub(super) fn archive(&self, digest: &Digest) -> io::Result<File> {
+        File::open(self.snapshots.blobs.path(digest))
+            .or_else(|_| File::open(self.session.home.blobs().path(digest)))
+    }
+}

@@ -1,0 +1,114 @@
+//! Calls the supplier on a working copy.
+
+use successor_authority::formation::edits::Outcome;
+use successor_protocol::Version;
+use successor_protocol::fault::Stop;
+use successor_protocol::program::Program;
+use successor_runner::WorkingCopy;
+use successor_runner::sandbox::{Installer, Invocation};
+
+use super::brief::{self, Brief, OfferedMemory};
+use super::round::OpenRound;
+use super::{Contents, EditSession, Task, round_reports, sources};
+use crate::development::failure::last_words;
+use crate::examination::frozen_label;
+use crate::formation::Error;
+use crate::formation::conversation::{Feedback, Proposal};
+use crate::formation::process::{Exchange, OUT_OF_TURN, Process};
+
+/// How many of the latest rounds have their text in a command's brief, and in a model's.
+const TOLD_TO_A_COMMAND: usize = 20;
+const TOLD_TO_A_MODEL: usize = 3;
+const BRIEF: &str = "supplier-brief";
+
+impl OpenRound<'_> {
+    /// Has `copy`, which holds `given`, edited. It gives the outcome if that ends the round.
+    pub(super) fn supply(
+        &mut self,
+        given: &Contents,
+        copy: &WorkingCopy,
+    ) -> Result<Option<Outcome>, Error> {
+        match &self.session.inputs.supplier {
+            Some(program) => self.run_command(program, copy),
+            None => self.ask_model(given, copy),
+        }
+    }
+
+    fn brief(&self, latest: usize) -> Brief {
+        let EditSession { terms, inputs, goal, memory, home, .. } = self.session;
+        Brief {
+            schema_version: Version,
+            task: brief::task(&inputs.mission.rule),
+            goal: (*goal).to_owned(),
+            run: frozen_label(&inputs.systems.current),
+            round: self.formation.rounds.len() + 1,
+            max_rounds: terms.rounds,
+            best_round: self.formation.leader().map(|(number, _)| number),
+            earlier_rounds: round_reports(&self.formation.rounds, latest, &home.blobs()),
+            memory: memory.as_ref().map(|it| OfferedMemory::of(it, latest, &home.blobs())),
+        }
+    }
+
+    fn run_command(
+        &mut self,
+        program: &Program,
+        copy: &WorkingCopy,
+    ) -> Result<Option<Outcome>, Error> {
+        let (workspace, terms) = (self.sandbox.workspace, self.session.terms);
+        let brief = workspace.spool()?;
+        let text = serde_json::to_vec_pretty(&self.brief(TOLD_TO_A_COMMAND));
+        std::io::Write::write_all(&mut brief.rewound()?, &text.map_err(std::io::Error::from)?)?;
+        let workloads = self.runner(self.incumbent()?.snapshot, |runner| {
+            runner.workloads(self.formation.seed, terms.units.into())
+        })?;
+        let names = Vec::from_iter((1..=workloads.len()).map(|it| format!("workload-{it}")));
+        let paths = Vec::from_iter(names.iter().map(|name| format!("{{{name}}}"))).join(" ");
+        let files = names.iter().map(String::as_str).zip(&workloads).chain([(BRIEF, &brief)]);
+        let invocation = Invocation {
+            files: &Vec::from_iter(files),
+            stdin: Some(BRIEF),
+            environment: &[("SUCCESSOR_WORKLOADS", &paths)],
+            working_copy: Some(copy),
+            ..Invocation::default()
+        };
+        let installed =
+            Installer::new(workspace).install(program, self.archive(&program.snapshot)?)?;
+        let limits = terms.limits(self.session.left_ms(self.formation));
+        let run = self.sandbox.run(&installed, &invocation, &limits)?;
+        self.notes.supplier_stdout = last_words(&run.stdout)?;
+        self.notes.supplier_stderr = last_words(&run.stderr)?;
+        Ok(run.stop.map(|stop| {
+            let outcome =
+                if stop == Stop::Time { Outcome::TimedOut } else { Outcome::SupplierFailed };
+            self.failed(outcome, format!("the supplier {stop}."))
+        }))
+    }
+
+    fn ask_model(
+        &mut self,
+        given: &Contents,
+        copy: &WorkingCopy,
+    ) -> Result<Option<Outcome>, Error> {
+        let Some(files) = sources(given)? else {
+            let problem = "the files have grown past what a model is shown.";
+            return Ok(Some(self.failed(Outcome::SupplierFailed, problem)));
+        };
+        let task = Feedback::Task(Box::new(Task::new(self.brief(TOLD_TO_A_MODEL), files)));
+        let Exchange { consultation, proposal } =
+            Process::start(Some(self.sandbox.isolation), self.sandbox.interrupt)?
+                .exchange(&task, self.session.provider)?;
+        self.round.consultation = consultation;
+        Ok(match proposal {
+            Ok(Proposal::Edits(edits)) => {
+                self.notes.supplier_stdout.clone_from(&edits.comment);
+                let applied = edits.apply(given, copy.path());
+                applied.err().map(|problem| self.failed(Outcome::Unusable, problem))
+            }
+            Ok(_) => return Err(OUT_OF_TURN.into()),
+            Err((fault, said)) => {
+                self.notes.supplier_stderr = said;
+                Some(self.failed(Outcome::SupplierFailed, format!("{fault}.")))
+            }
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! The errors of forming a candidate.
+
+use successor_authority::formation::Unformed;
+use successor_authority::formation::rounds::RoundReport;
+use successor_authority::result::rehearsal::Course;
+use successor_protocol::Id;
+
+use crate::development;
+use crate::examination::{self, RequestError};
+use crate::journal::StopReason;
+
+/// Why a formation did not come to a result.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[error(transparent)]
+    Run(development::Error),
+    #[error("underwriting chose to {0}, so there is nothing to form")]
+    NotUnderwritten(Course),
+    #[error("no program that was tried gave Beta's answers")]
+    NothingFormed,
+    /// The request is named once it is journalled as stopped.
+    #[error("{cause}")]
+    Unformed { request_id: Option<Id>, cause: Unformed, details: Details },
+    #[error("this home has no model")]
+    NoModel,
+    #[error("{0}")]
+    InvalidModel(String),
+    #[error(
+        "a model is shown the incumbent's text files, and it has none, or more than 128 KiB of them"
+    )]
+    NoSources,
+    #[error("so many examinations do not fit in one result; lower --trials or `max_units`")]
+    TooManyUnits,
+    /// A rehearsal's own package could not be imported.
+    #[error("{0}")]
+    NotRestored(String),
+}
+
+impl<Cause: Into<development::Error>> From<Cause> for Error {
+    fn from(cause: Cause) -> Self {
+        Self::Run(cause.into())
+    }
+}
+
+impl Error {
+    /// The name of this kind of error, for scripts.
+    pub(crate) fn code(&self) -> &'static str {
+        match self {
+            Self::Run(error) => error.code(),
+            Self::NotUnderwritten(_) => "NOT_UNDERWRITTEN",
+            Self::NothingFormed => "NOTHING_FORMED",
+            Self::Unformed { cause, .. } => cause.code(),
+            Self::NoModel => "NO_MODEL",
+            Self::InvalidModel(_) | Self::TooManyUnits => "USAGE",
+            Self::NoSources => "INVALID_PROGRAM",
+            Self::NotRestored(_) => "NOT_AUTHENTIC",
+        }
+    }
+
+    /// `said` is the words of a program, or of a model's server.
+    pub(super) fn unformed(cause: Unformed, said: impl Into<String>) -> Self {
+        Self::Unformed { request_id: None, cause, details: Details::Text(said.into()) }
+    }
+
+    /// Whether the same work might succeed on another try.
+    pub(super) fn may_pass(&self) -> bool {
+        matches!(self, Self::Unformed { cause: Unformed::Provider(_), .. })
+            || self.of_examination().is_some_and(examination::Error::may_pass)
+    }
+
+    /// Whether it left a request that resuming could finish.
+    pub(crate) fn is_resumable(&self) -> bool {
+        matches!(self, Self::Unformed { cause: Unformed::Provider(_), .. })
+            || self.of_examination().is_some_and(examination::Error::is_resumable)
+    }
+}
+
+/// What shows why a formation gave no candidate.
+#[derive(Debug)]
+pub(crate) enum Details {
+    Text(String),
+    Rounds(Vec<RoundReport>),
+}
+
+impl RequestError for Error {
+    fn of_examination(&self) -> Option<&examination::Error> {
+        if let Self::Run(development::Error::Setup(error)) = self { Some(error) } else { None }
+    }
+
+    fn stop_reason(&self) -> Option<StopReason> {
+        match self {
+            Self::Run(development::Error::Setup(error)) => error.stop_reason(),
+            Self::Run(_) => Some(StopReason::Unformed(Unformed::Unsound)),
+            Self::Unformed { cause, .. } => Some(StopReason::Unformed(*cause)),
+            _ => None,
+        }
+    }
+
+    fn stopping(self, request_id: Id) -> Self {
+        match self {
+            Self::Run(development::Error::Setup(error)) => error.stopping(request_id).into(),
+            Self::Unformed { cause, details, .. } => {
+                Self::Unformed { request_id: Some(request_id), cause, details }
+            }
+            other => other,
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Which endpoints may be used, and how.
+
+use std::net::IpAddr;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use ureq::http::Uri;
+
+use super::Configuration;
+
+const KEY_VARIABLE: &str = "SUCCESSOR_LLM_KEY";
+pub(crate) const NAME_BYTES: usize = 200;
+
+/// How a model is held to JSON.
+#[derive(Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum ResponseFormat {
+    #[default]
+    JsonObject,
+    JsonSchema,
+}
+
+/// The key under which the limit on a reply is sent. Servers know one or the other.
+#[derive(Clone, Copy, Default, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum TokenField {
+    #[default]
+    MaxTokens,
+    MaxCompletionTokens,
+}
+
+/// Settings that passed.
+pub(crate) struct Endpoint {
+    pub(crate) url: String,
+    pub(crate) is_remote: bool,
+    pub(crate) model: String,
+    pub(crate) timeout: Duration,
+    pub(crate) output_tokens: u32,
+    pub(crate) token_field: TokenField,
+    pub(crate) format: ResponseFormat,
+    pub(crate) key_variable: String,
+}
+
+impl Endpoint {
+    /// None if no model is configured. The error says which setting is wrong.
+    pub(crate) fn of(settings: &Configuration) -> Result<Option<Self>, &'static str> {
+        let seconds = Some(settings.llm_timeout.unwrap_or(120)).filter(|it| (1..=300).contains(it));
+        let seconds = seconds.ok_or("`llm_timeout` takes a number of seconds from 1 to 300")?;
+        let output_tokens = Some(settings.max_output_tokens.unwrap_or(4096))
+            .filter(|it| (1..=131_072).contains(it))
+            .ok_or("`max_output_tokens` takes a number from 1 to 131072")?;
+        let key_variable = settings.llm_key_env.as_deref().unwrap_or(KEY_VARIABLE).trim();
+        if !is_variable(key_variable) {
+            return Err("`llm_key_env` takes the name of a variable, and never the key itself");
+        }
+        let given = |text: &Option<String>| {
+            text.as_deref().map(str::trim).filter(|it| !it.is_empty()).map(str::to_owned)
+        };
+        let (base, model) = match (given(&settings.llm_url), given(&settings.llm_model)) {
+            (None, None) => return Ok(None),
+            (Some(base), Some(model)) if model.len() <= NAME_BYTES => (base, model),
+            _ => return Err("`llm_url` and `llm_model`, of up to 200 bytes, go together"),
+        };
+        let path = "/chat/completions";
+        Ok(Some(Self {
+            is_remote: is_remote(&base, settings.allow_remote_llm)?,
+            url: format!("{}{path}", base.trim_end_matches('/').trim_end_matches(path)),
+            model,
+            timeout: Duration::from_secs(seconds.into()),
+            output_tokens,
+            token_field: settings.llm_token_field,
+            format: settings.llm_response_format,
+            key_variable: key_variable.to_owned(),
+        }))
+    }
+}
+
+fn is_variable(name: &str) -> bool {
+    name.len() <= NAME_BYTES
+        && name.starts_with(|it: char| !it.is_ascii_digit())
+        && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
+}
+
+/// Refuses a URL that may not be used.
+fn is_remote(url: &str, is_allowed: bool) -> Result<bool, &'static str> {
+    const EXPECTED: &str =
+        "`llm_url` takes a URL such as http://127.0.0.1:8080/v1, with no user, password or query";
+    let uri = url.parse::<Uri>().ok().filter(|_| !url.contains(['@', '?', '#'])).ok_or(EXPECTED)?;
+    let host = uri.host().ok_or(EXPECTED)?.trim_matches(['[', ']']);
+    let is_local = host.eq_ignore_ascii_case("localhost")
+        || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
+    match uri.scheme_str() {
+        Some("http" | "https") if is_local => Ok(false),
+        Some("https") if is_allowed => Ok(true),
+        Some("http" | "https") => Err(
+            "a model on another host is sent your source files, so it needs an https URL and `allow_remote_llm: true`",
+        ),
+        _ => Err(EXPECTED),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_loopback_goes_without_https_and_permission() {
+        for local in ["http://127.0.0.1:1/v1", "HTTP://LocalHost", "https://[::1]:8/v1/"] {
+            assert_eq!(is_remote(local, false), Ok(false), "{local}");
+        }
+        assert_eq!(is_remote("https://model.invalid/v1", true), Ok(true));
+        for (url, is_allowed) in [
+            ("https://model.invalid/v1", false),
+            ("http://model.invalid/v1", true),
+            ("http://127.0.0.1.model.invalid/v1", true),
+            ("http://localhost@model.invalid/v1", true),
+            ("https://user:key@model.invalid/v1", true),
+            ("https://model.invalid/v1?key=1", true),
+            ("ftp://127.0.0.1/v1", true),
+            ("127.0.0.1:8080", true),
+        ] {
+            assert!(is_remote(url, is_allowed).is_err(), "{url}");
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! A home's settings. They lie outside the journal, which auditors get to read.
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use successor_protocol::{Digest, Version, canonical};
+use successor_store::Home;
+
+use super::endpoint::{ResponseFormat, TokenField};
+use super::{Configured, Operations};
+
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Configuration {
+    schema_version: Version<1>,
+    /// A shell command that prints the recovery key as 64 hex digits.
+    pub(crate) recovery_key_command: Option<String>,
+    /// Where packs go.
+    pub(crate) pack_targets: Vec<Target>,
+    /// Where a model's Chat Completions API starts, such as `http://127.0.0.1:8080/v1`.
+    pub(crate) llm_url: Option<String>,
+    /// The model's name there.
+    pub(crate) llm_model: Option<String>,
+    /// Seconds for a whole request, from 1 to 300. The default is 120.
+    pub(crate) llm_timeout: Option<u32>,
+    /// The longest reply, from 1 to 131072 tokens. The default is 4096.
+    pub(crate) max_output_tokens: Option<u32>,
+    pub(crate) llm_token_field: TokenField,
+    pub(crate) llm_response_format: ResponseFormat,
+    /// The variable that holds the API key. The default is `SUCCESSOR_LLM_KEY`.
+    pub(crate) llm_key_env: Option<String>,
+    /// Whether source files may be sent to another host.
+    pub(crate) allow_remote_llm: bool,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Target {
+    /// An existing folder.
+    pub(crate) path: PathBuf,
+    /// Whether it is a mounted share, which is tried after every local disk.
+    #[serde(default)]
+    pub(crate) network: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Salted {
+    configuration: Configuration,
+    /// Keeps a guess from being checked against the digest.
+    salt: Digest,
+}
+
+impl Configuration {
+    pub(crate) fn of(home: &Home) -> Result<Self, successor_store::Error> {
+        let blob = home.journal::<Operations>().read(Configured::load)?;
+        let salted = blob.map(|blob| home.blobs().read_json::<Salted>(&blob)).transpose()?;
+        Ok(salted.map(|it| it.configuration).unwrap_or_default())
+    }
+
+    /// The bytes of the blob that is to hold them.
+    pub(crate) fn into_blob(self) -> Result<Vec<u8>, successor_store::Error> {
+        let salt = Digest::from_bytes(successor_store::random()?);
+        Ok(canonical::to_bytes(&Salted { configuration: self, salt })?)
+    }
+}
