@@ -13,7 +13,7 @@ use crate::{Name, PerSystem, Version};
 
 /// How many events the largest workload of an examination may be given.
 pub const MAX_EVENTS: RangeInclusive<u32> = 64..=20_000;
-/// Each family at a quarter, a half and all of `max_events`.
+/// The units of an examination: each family at a quarter, a half and all of `max_events`.
 const UNITS: u32 = 12;
 
 /// How events are spread over groups.
@@ -34,7 +34,7 @@ pub enum Family {
 }
 
 impl Family {
-    /// In the order in which they are drawn.
+    /// The families, in the order in which they are drawn.
     pub const ALL: [Self; 4] = [Self::Few, Self::Distinct, Self::Skewed, Self::Runs];
 
     /// Its name in receipts.

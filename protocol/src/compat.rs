@@ -1,4 +1,5 @@
-//! The released functions on the records of format 1. Each converts, and calls its like in `v2`.
+//! The released functions on the records of format 1. Each converts, and calls its counterpart in
+//! `v2`.
 
 use std::collections::BTreeMap;
 
@@ -77,7 +78,7 @@ impl Rule {
         v2::Rule::from(*self).validate()
     }
 
-    /// With these bounds on the units. One that is not given yields to one that is.
+    /// The rule with these bounds on the units. A bound that is not given moves to fit one that is.
     #[must_use]
     pub fn with_units(self, least: Option<u32>, most: Option<u32>) -> Self {
         let v2::Rule { min_units, max_units, .. } = v2::Rule::from(self).with_units(least, most);
@@ -170,7 +171,8 @@ impl Mission {
         v2::Mission::from(self.clone()).approval(name, beta, candidates)
     }
 
-    /// Whether its workloads can be drawn again, so that no figure may tell them apart.
+    /// Whether the workloads are a private corpus. They can be drawn again, so no figure may tell
+    /// them apart.
     pub fn is_private(&self) -> bool {
         v2::Mission::from(self.clone()).is_private()
     }
@@ -180,13 +182,13 @@ impl Mission {
         v2::Mission::from(self.clone()).is_scored_by_labels()
     }
 
-    /// Its checker and its generator, each under that name.
+    /// The mission's tools, each with its name: `checker` or `generator`.
     pub fn tools(&self) -> impl Iterator<Item = (&'static str, &Program)> {
         let checker = if let Check::Program(program) = &self.check { Some(program) } else { None };
         self.workloads.tools_with(checker)
     }
 
-    /// Whether it is `streaming-metrics-v1`.
+    /// Whether this is the built-in mission, `streaming-metrics-v1`.
     pub fn is_built_in(&self) -> bool {
         v2::Mission::from(self.clone()).is_built_in()
     }
@@ -220,18 +222,18 @@ impl Freeze {
         v2::Freeze::from(self.clone()).validate()
     }
 
-    /// Every program in it: the systems, the checker and the generator.
+    /// Every program in the freeze: the systems, the checker and the generator.
     pub fn programs(&self) -> impl Iterator<Item = &Program> {
         let systems = self.systems.iter().filter_map(|(_, release)| release.program());
         systems.chain(self.mission.tools().map(|(_, program)| program))
     }
 
-    /// Every program in it, to be changed.
+    /// Every program in the freeze, to be changed.
     pub fn programs_mut(&mut self) -> impl Iterator<Item = &mut Program> {
         Program::all_mut(&mut self.systems, &mut self.mission)
     }
 
-    /// The digest of every snapshot and public case in it.
+    /// The digest of every snapshot and public case in the freeze.
     pub fn blobs(&self) -> impl Iterator<Item = Digest> {
         v2::Freeze::from(self.clone()).blobs().collect::<Vec<_>>().into_iter()
     }
@@ -298,7 +300,8 @@ impl Receipt {
         v2::Receipt::from(self.clone()).implied_proofs(&converted(freeze))
     }
 
-    /// Independence takes the operator's attestation, separate custody and a disclosure.
+    /// Whether the proofs count as independent, which takes the operator's attestation, separate
+    /// custody and a disclosure.
     pub fn provenance(&self, freeze: &Freeze) -> Provenance {
         v2::Receipt::from(self.clone()).provenance(&converted(freeze))
     }
@@ -345,7 +348,7 @@ impl Examination {
         &self.commitment
     }
 
-    /// What the custodian signed after it.
+    /// What the custodian signed after the draw.
     pub fn closing(&self) -> &Verified<Closing> {
         &self.closing
     }

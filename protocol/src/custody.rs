@@ -16,7 +16,7 @@ pub use crate::v1::{Closing, Commitment, DrawTerms};
 pub struct Group {
     /// Chosen by the operator.
     pub id: Id,
-    /// Their digests.
+    /// The digests of the candidates.
     pub members: BTreeSet<Digest>,
 }
 

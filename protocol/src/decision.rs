@@ -12,12 +12,12 @@ use crate::{Name, PublicKey, Record, Version};
 pub struct Decision<T> {
     /// The format's version.
     pub schema_version: Version<1>,
-    /// The journal key of the home that it is meant for. An institution keeps its id when it
-    /// moves, and its old decisions must not follow it.
+    /// The journal key of the home that the decision is meant for. An institution keeps its id when
+    /// it moves, and its old decisions must not follow it.
     pub operator: PublicKey,
     /// The institution.
     pub institution_id: Name,
-    /// Chosen by the signer. Applying the same decision again under it is harmless.
+    /// Chosen by the signer. Applying the same decision again under this id is harmless.
     pub decision_id: Name,
     /// What was decided.
     pub terms: T,

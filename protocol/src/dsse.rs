@@ -21,7 +21,7 @@ pub struct Dsse {
 
 #[derive(Debug, Serialize, JsonSchema)]
 struct Signed {
-    /// As TUF derives it. securesystemslib skips a signature with any other id.
+    /// The key's id, as TUF derives it. securesystemslib skips a signature with any other id.
     keyid: Digest,
     sig: Signature,
 }
@@ -30,7 +30,8 @@ impl Dsse {
     /// Signs an in-toto `statement`.
     pub fn seal(statement: &impl Serialize, key: &SecretKey) -> Result<Self, canonical::Error> {
         let body = canonical::to_bytes(statement)?;
-        // Longer than the 32 bytes that all our other signatures cover, so it can pass for none.
+        // Our other signatures all cover 32 bytes. This message is longer, so its signature cannot
+        // pass for one of them.
         let header = format!("DSSEv1 {} {IN_TOTO} {} ", IN_TOTO.len(), body.len());
         let sig = key.sign_bytes(&[header.as_bytes(), &body].concat());
         let mut keyid = Hasher::default();

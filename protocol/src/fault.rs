@@ -198,7 +198,7 @@ pub enum CorpusFault {
     /// It has no files.
     #[error("has no files")]
     Empty,
-    /// It has too many.
+    /// It has too many files.
     #[error("has more than {} files", limits::CORPUS_FILES)]
     TooManyFiles,
     /// The custodian holds none of that name.
@@ -212,18 +212,18 @@ pub enum CorpusFault {
     /// It has been drawn from as often as its custodian allows.
     #[error("has used up its quota")]
     QuotaSpent,
-    /// Reveals have left none of it.
+    /// Reveals have retired all of its cases.
     #[error("has no case left that is not retired")]
     Retired,
-    /// The mission scores by labels.
+    /// The mission scores by labels, and the corpus has none.
     #[error("has no labels to score by")]
     NoLabels,
-    /// One is too large.
+    /// One of its files is too large.
     #[error("has a file larger than {} GiB", limits::WORKLOAD_BYTES >> 30)]
     FileTooLarge,
 }
 
-/// Why a verifier or a custodian in a home of its own will not take part.
+/// Why a verifier or a custodian with a home of its own declines an examination.
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, thiserror::Error,
 )]
@@ -236,7 +236,7 @@ pub enum Objection {
     /// Its approval has another digest.
     #[error("it has not approved these terms, with this generator, checker, Beta and access")]
     Terms,
-    /// Current is neither the approved one, nor one that won there.
+    /// Current is neither the approved release, nor a release that won under this party.
     #[error("it has not approved this incumbent, nor seen it win")]
     Incumbent,
     /// The freeze asks for no sandbox.

@@ -102,6 +102,6 @@ impl Parties {
 pub struct Costs {
     /// Machine time spent making the candidate.
     pub formation_ns: Option<u64>,
-    /// Machine time that switching to it would take.
+    /// Machine time that switching to the candidate would take.
     pub switching_ns: Option<u64>,
 }

@@ -47,7 +47,7 @@ impl PublicKey {
             .is_ok()
     }
 
-    /// As other tools read keys. None if it is no point on the curve.
+    /// The key in PEM, as other tools read it. None if it is no point on the curve.
     pub fn to_pem(&self) -> Option<String> {
         VerifyingKey::from_bytes(&self.0).ok()?.to_public_key_pem(LineEnding::LF).ok()
     }

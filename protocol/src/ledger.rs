@@ -8,7 +8,7 @@ use crate::{Digest, Id, Name, Record, Timestamp, Version};
 
 pub use crate::v1::{Closed, Ending, Event};
 
-/// A mission's terms and an incumbent, by digest.
+/// What a custodian approves: a mission's terms and Current, by digest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Approval {
@@ -28,7 +28,8 @@ pub enum Extent {
     Draw,
 }
 
-/// The last line of a ledger that is given out. It says that at this time there was no more.
+/// The last line of a ledger that is given out. It says that the ledger had no further entry at
+/// that time.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LedgerSeal {
@@ -36,7 +37,7 @@ pub struct LedgerSeal {
     pub schema_version: Version<1>,
     /// The number of entries.
     pub sequence: u64,
-    /// The hash of the last one.
+    /// The hash of the last entry.
     pub head: Digest,
     /// The custodian's time.
     pub issued_at: Timestamp,
@@ -75,14 +76,15 @@ pub struct RevealedWorkload {
     pub family: Option<Name>,
     /// The salt of its commitment.
     pub salt: Digest,
-    /// That commitment.
+    /// The commitment to the workload.
     pub commitment: Digest,
     /// Its place in the reveal's folder. None if the source no longer gives the same bytes.
     pub file: Option<String>,
 }
 
 impl RevealedWorkload {
-    /// The place of the one that was served at `position`. Its label has `.label` added.
+    /// The path, in a reveal's folder, of the workload that was served at `position`. Its label's
+    /// path has `.label` added.
     pub fn place(position: usize) -> String {
         format!("workloads/{position:04}")
     }

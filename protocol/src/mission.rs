@@ -68,7 +68,7 @@ impl Workloads {
         }
     }
 
-    /// `checker` and the generator, each under that name.
+    /// `checker` and the generator, each with its name: `checker` or `generator`.
     pub(crate) fn tools_with<'a>(
         &'a self,
         checker: Option<&'a Program>,
@@ -105,7 +105,7 @@ pub enum Equality {
 #[derive(Clone, Copy, PartialEq)]
 pub struct Tolerance(f64);
 
-// It is never NaN.
+// A tolerance is never NaN.
 impl Eq for Tolerance {}
 
 impl Tolerance {
@@ -172,7 +172,8 @@ impl Limits {
         self.output_bytes.unwrap_or((256 << 20) + 2 * workload_bytes)
     }
 
-    /// The limits of the generator and the checker. They are not on trial, so they get more room.
+    /// The limits of the generator and the checker. They are not being measured, so they get more
+    /// room.
     pub fn for_tools(&self) -> Self {
         let default = Self::default();
         Self {

@@ -14,7 +14,7 @@ impl Id {
         Self(uuid::Builder::from_random_bytes(bytes).into_uuid())
     }
 
-    /// An id that is no version 4 UUID, so that no random one equals it.
+    /// An id that is no version 4 UUID, so that no random id equals it.
     pub(crate) const fn reserved(number: u128) -> Self {
         Self(uuid::Uuid::from_u128(number))
     }
@@ -74,7 +74,7 @@ impl Name {
     #[must_use]
     pub fn and(&self, suffix: impl fmt::Display) -> Self {
         let joined = format!("{self}-{suffix}");
-        Self(joined.chars().filter(|each| is_allowed(*each)).take(LONGEST).collect())
+        Self(joined.chars().filter(|character| is_allowed(*character)).take(LONGEST).collect())
     }
 
     /// The name's text.

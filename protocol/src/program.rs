@@ -24,7 +24,7 @@ pub struct Program {
 }
 
 impl PerSystem<Release> {
-    /// The programs of those that are commands, to be changed.
+    /// The programs of the systems that are commands, to be changed.
     pub(crate) fn programs_mut(&mut self) -> impl Iterator<Item = &mut Program> {
         let releases = [Some(&mut self.current), self.beta.as_mut(), Some(&mut self.candidate)];
         releases.into_iter().flatten().filter_map(|release| match &mut release.implementation {
@@ -54,9 +54,8 @@ impl Access {
 impl std::fmt::Display for Access {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let variables = self.pass_env.iter().map(|name| format!("${name}"));
-        let parts = Vec::from_iter(
-            self.network.then(|| "the network".to_owned()).into_iter().chain(variables),
-        );
+        let network = self.network.then(|| "the network".to_owned());
+        let parts: Vec<_> = network.into_iter().chain(variables).collect();
         formatter.write_str(&parts.join(", "))
     }
 }
@@ -107,11 +106,11 @@ pub struct Origin {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ModelUse {
-    /// The name that it was asked for by.
+    /// The model's name in the requests.
     pub requested: String,
     /// The names that its replies gave.
     pub reported: BTreeSet<String>,
-    /// The `system_fingerprint`s that they gave.
+    /// The `system_fingerprint`s that its replies gave.
     pub fingerprints: BTreeSet<String>,
     /// How often it was asked.
     pub requests: usize,

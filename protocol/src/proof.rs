@@ -43,9 +43,9 @@ pub enum Claim {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Finding {
-    /// It was shown to hold.
+    /// The claim was shown to hold.
     Passed,
-    /// It was shown not to hold, which voids earlier proofs of it.
+    /// The claim was shown not to hold, which voids earlier proofs of it.
     Failed,
     /// Neither was shown.
     Inconclusive,
@@ -126,7 +126,7 @@ pub struct Disclosure {
 }
 
 impl Disclosure {
-    /// That of an evaluator under the operator's own account.
+    /// The disclosure of an evaluator under the operator's own account.
     pub fn same_operator() -> Self {
         let operator = || "the operator".to_owned();
         Self {
@@ -139,7 +139,7 @@ impl Disclosure {
         }
     }
 
-    /// That of a verifier which has said nothing.
+    /// The disclosure of a verifier that has said nothing.
     pub fn withheld() -> Self {
         let [organisation, control, custody, funding, protocol_control] =
             ["not disclosed"; 5].map(str::to_owned);
@@ -177,7 +177,7 @@ pub struct Proof {
     pub claims: BTreeMap<Claim, Finding>,
     /// The releases that it was held against.
     pub comparators: BTreeMap<ComparatorFamily, Digest>,
-    /// The evidence that it rests on. For an examination, the digest of the freeze.
+    /// The evidence that the proof rests on. For an examination, the digest of the freeze.
     pub evidence: BTreeSet<Digest>,
     /// Whether the verifier claims to be independent of the operator.
     pub provenance: Provenance,
@@ -187,7 +187,7 @@ pub struct Proof {
     pub unknown_costs: BTreeSet<Name>,
     /// When the examination ended.
     pub issued_at: Timestamp,
-    /// When it stops counting.
+    /// When the proof stops counting.
     pub valid_until: Timestamp,
 }
 

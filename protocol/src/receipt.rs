@@ -29,13 +29,13 @@ pub enum Gate {
     Processes,
 }
 
-/// How a system broke a gate. An exit status is left out: it would be a byte of the system's
-/// choosing.
+/// How a system broke a gate. An exit status is left out: the system chooses it, and so could leak
+/// a byte of the workload.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Cause {
-    /// Its output differs from the incumbent's, or the checker rejected it.
+    /// Its output differs from Current's, or the checker rejected it.
     WrongOutput,
     /// The checker gave it a score that is not finite.
     InvalidScore,
@@ -93,9 +93,9 @@ impl Cause {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Failure {
-    /// Who broke it.
+    /// The system that broke the gate.
     pub system: System,
-    /// How.
+    /// How the system broke the gate.
     pub cause: Cause,
 }
 
@@ -113,7 +113,7 @@ pub enum Shortage {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
 #[non_exhaustive]
 pub enum Custody {
-    /// One of them, or both, ran under the operator's own account.
+    /// The evaluator, the custodian or both ran under the operator's own account.
     #[serde(rename = "same-operator custody")]
     #[strum(to_string = "same-operator custody")]
     SameOperator,

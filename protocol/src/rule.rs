@@ -1,4 +1,5 @@
-//! The words of the decision rule, and its released functions. `docs/verdicts.md` explains the rule.
+//! The decision rule's shared types, and its released functions. `docs/verdicts.md` explains the
+//! rule.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -18,7 +19,7 @@ pub enum Expectation {
     /// Is the candidate better than every comparator by the margin? This spends an attempt.
     #[default]
     Advantage,
-    /// Is it no worse than the incumbent by the margin? This spends none.
+    /// Is the candidate no worse than Current by the margin? This spends no attempt.
     NoRegression,
 }
 
@@ -26,9 +27,9 @@ pub enum Expectation {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Direction {
-    /// Lower ones.
+    /// Lower scores are better.
     Min,
-    /// Higher ones.
+    /// Higher scores are better.
     Max,
 }
 
@@ -36,7 +37,7 @@ pub enum Direction {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Scoring {
-    /// Which are better.
+    /// Which scores are better.
     pub direction: Direction,
     /// The margin as a score. Without one, it is `margin_bps` of the comparator's mean.
     pub margin: Option<Score>,
@@ -49,11 +50,11 @@ pub struct Scoring {
 pub enum Verdict {
     /// The candidate broke a gate.
     Fail,
-    /// It beat every comparator by the margin.
+    /// The candidate beat every comparator by the margin.
     LocalAdvantage,
-    /// It is within the margin of the best comparator.
+    /// The candidate is within the margin of the best comparator.
     Tie,
-    /// The incumbent is the best comparator, and was shown better.
+    /// Current is the best comparator, and was shown better.
     RetainIncumbent,
     /// Beta is the best comparator, and was shown better.
     RetainAlternative,
@@ -79,8 +80,8 @@ pub enum Irregularity {
 pub enum Shown {
     /// The candidate is more often the better.
     Better,
-    /// The comparator is.
+    /// The comparator is more often the better.
     Worse,
-    /// It could be luck.
+    /// The difference could be luck.
     Neither,
 }

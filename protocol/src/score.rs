@@ -7,9 +7,10 @@ use crate::text::{InvalidText, text_form};
 
 const PLACES: i64 = 12;
 const ONE: i128 = 1_000_000_000_000;
-/// What a checker may print, in magnitude. Sums of thousands of these still fit.
+/// The largest magnitude that a checker may print. A sum of thousands of such scores still fits.
 const MOST_PRINTED: i128 = 1_000_000_000_000_000 * ONE;
-/// Differences, bounds and margins are scores too, and can be larger.
+/// The most digits in any score. Differences, bounds and margins are scores too, and can be larger
+/// than what a checker may print.
 const MOST_DIGITS: i64 = 33;
 
 /// A decimal number with up to twelve places. It is written as a string.
@@ -28,7 +29,7 @@ pub enum Unscored {
 impl Score {
     /// No points.
     pub const ZERO: Self = Self(0);
-    /// The score of a right answer, where a wrong one has none.
+    /// The score of a right answer, where a wrong answer scores zero.
     pub const ONE: Self = Self(ONE);
 
     /// Reads what a checker printed.

@@ -54,7 +54,7 @@ pub struct Separation {
 }
 
 impl Separation {
-    /// That of three processes in these seats.
+    /// The distances between three processes that run in these places.
     pub fn of(operator: Seat, evaluator: Seat, custodian: Seat) -> Self {
         Self {
             evaluator: operator.to(evaluator),
@@ -63,7 +63,8 @@ impl Separation {
         }
     }
 
-    /// Either of the two would give the workloads away to an operator who shares its account.
+    /// The custody that these distances give. An operator who shares an account with the evaluator
+    /// or with the custodian could read the workloads.
     pub fn custody(self) -> Custody {
         if [self.evaluator, self.custodian].contains(&Distance::SameAccount) {
             Custody::SameOperator

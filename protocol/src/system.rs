@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum System {
-    /// The incumbent.
+    /// The program that is in place.
     Current,
     /// A second comparator.
     Beta,
@@ -30,11 +30,11 @@ pub enum System {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PerSystem<T> {
-    /// The incumbent's.
+    /// Current's value.
     pub current: T,
-    /// The second comparator's, if there is one.
+    /// Beta's value, if there is a Beta.
     pub beta: Option<T>,
-    /// The candidate's.
+    /// The candidate's value.
     pub candidate: T,
 }
 

@@ -5,8 +5,8 @@
 #[error("expected {0}")]
 pub struct InvalidText(pub &'static str);
 
-/// Gives a type with `Display` and `FromStr` that one spelling in JSON and in `Debug`. The pattern
-/// describes it in schemas.
+/// Makes a type use its `Display` and `FromStr` text in JSON and in `Debug` too. `$pattern`
+/// describes that text in schemas.
 macro_rules! text_form {
     ($type:ty, $pattern:expr) => {
         impl schemars::JsonSchema for $type {

@@ -23,7 +23,7 @@ impl Timestamp {
     }
 }
 
-/// 9999-01-01.
+/// The last moment that can be written: 9999-01-01.
 const LAST: jiff::Timestamp = jiff::Timestamp::constant(253_370_764_800, 0);
 
 impl From<SystemTime> for Timestamp {

@@ -63,10 +63,10 @@ pub struct Anchor {
     pub public_key: PublicKey,
     /// What it may sign.
     pub roles: BTreeSet<Role>,
-    /// Who controls it.
+    /// Who controls the key.
     #[serde(default)]
     pub provenance: Provenance,
-    /// The grounds for calling it independent.
+    /// The grounds for calling the principal independent.
     #[serde(default)]
     pub independence_attestation: String,
 }

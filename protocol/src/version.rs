@@ -32,7 +32,7 @@ impl<const N: u64> JsonSchema for Version<N> {
     }
 }
 
-/// The words by which every reader says that a file is ahead of it.
+/// The words by which every reader says that a later release wrote a file.
 pub(crate) const NEWER: &str = "it was written by a newer successor";
 
 /// Says why the version or the rule with this `number` cannot be read.

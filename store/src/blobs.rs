@@ -33,7 +33,7 @@ impl Blobs {
             && File::open(path).and_then(Digest::of_stream).is_ok_and(|own| own == *digest)
     }
 
-    /// Opens a blob, with its size. The reader is to check the digest, which it can do in passing.
+    /// Opens a blob, with its size. The caller must check the digest, which it can do as it reads.
     pub fn open(&self, digest: &Digest) -> Result<(File, u64), Error> {
         let path = self.path(digest);
         let sized = |file: File| file.metadata().map(|metadata| (file, metadata.len()));
@@ -73,7 +73,7 @@ impl Blobs {
     pub fn adopt(&self, files: impl IntoIterator<Item = (PathBuf, Digest)>) -> Result<(), Error> {
         private::ensure_folder(&self.folder)?;
         for (file, digest) in files {
-            let flushed = File::open(&file).and_then(|it| it.sync_all());
+            let flushed = File::open(&file).and_then(|opened| opened.sync_all());
             let moved = flushed.and_then(|()| fs::rename(&file, self.path(&digest)));
             moved.map_err(Error::io("write in", &self.folder))?;
         }

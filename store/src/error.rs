@@ -13,7 +13,7 @@ pub enum Error {
     Io {
         /// What was tried.
         operation: &'static str,
-        /// On what.
+        /// The file or folder that it was tried on.
         path: PathBuf,
         /// Why it failed.
         cause: io::Error,
@@ -32,9 +32,9 @@ pub enum Error {
     WrongHome {
         /// The home.
         path: PathBuf,
-        /// Whose it is.
+        /// The party that the home belongs to.
         found: Party,
-        /// Who asked.
+        /// The party that tried to open it.
         wanted: Party,
     },
     /// A stored file is not what was written.

@@ -12,7 +12,7 @@ use crate::journal::disk::{self, Clock, JournalFile};
 use crate::journal::{Journal, Machine};
 use crate::{Blobs, Error, MARKER, private};
 
-/// The marker's name until the home is whole. Only then may creation start over.
+/// The marker's name until the home is whole. Creation starts over in a folder that has this file.
 const UNFINISHED_MARKER: &str = "home.json.unfinished";
 const LOCK: &str = "home.lock";
 const KEY: &str = "identity.key";
@@ -37,7 +37,8 @@ pub struct Home {
 }
 
 impl Home {
-    /// The `named` home. If that is unset or empty, `successor` in the XDG state folder.
+    /// The path of the `named` home. If that is unset or empty, `successor` in the XDG state
+    /// folder.
     pub fn path_for(named: Option<OsString>) -> Option<PathBuf> {
         if let Some(named) = named.filter(|named| !named.is_empty()) {
             return Some(named.into());
@@ -65,7 +66,8 @@ impl Home {
 
     /// Opens the home of `party`, first creating it if the folder is missing or empty.
     pub fn open_or_create(path: &Path, party: Party) -> Result<Self, Error> {
-        // Another party can take the folder first, and then ours lies inside it.
+        // Another party may create its home at `path` first. This party's home then lies inside
+        // that one.
         loop {
             match locate(path, party)? {
                 (found, true) => return Self::load(&found),
@@ -74,7 +76,8 @@ impl Home {
         }
     }
 
-    /// The same, but a new home leaves `path` free for a party that may later hold it.
+    /// Like [`Self::open_or_create`], but a new home goes in a subfolder, which leaves `path` free
+    /// for the home of the party that starts this one.
     pub fn open_or_create_within(path: &Path, party: Party) -> Result<Self, Error> {
         if let (vacant, false) = locate(path, party)?
             && vacant == path
@@ -96,24 +99,24 @@ impl Home {
         Ok(Self { path, key, journal, clock: Box::new(crate::now) })
     }
 
-    /// With another clock for its journal, as for testing what expires.
+    /// Gives the journal another clock, as for testing what expires.
     #[must_use]
     pub fn with_clock(self, clock: impl Fn() -> Timestamp + Send + Sync + 'static) -> Self {
         Self { clock: Box::new(clock), ..self }
     }
 
-    /// Keeps its journal open from one commit to the next, which makes a run of them faster. They
-    /// are as durable, and other processes still get their turn.
+    /// Keeps the journal open from one commit to the next, which makes a run of them faster. The
+    /// commits are as durable, and other processes still get their turn.
     #[must_use]
     pub fn kept_open(mut self) -> Self {
         self.journal.stays_open = true;
         self
     }
 
-    /// For a look that changes no byte, even after a crash.
+    /// Makes reads change no byte: they neither repair the journal after a crash nor migrate it.
     #[must_use]
     pub fn unaltered(mut self) -> Self {
-        self.journal.may_mend = false;
+        self.journal.reads_may_write = false;
         self
     }
 
@@ -128,7 +131,7 @@ impl Home {
     }
 
     /// Copies the journals of `homes` into `folder` as they all stand at one moment. From then on
-    /// each reads its copy, and holds up no writer.
+    /// each home reads its copy, and holds up no writer.
     pub fn detach_journals(homes: &mut [Self], folder: &Path) -> Result<(), Error> {
         let _held = homes.iter().map(|home| home.journal.hold()).collect::<Result<Vec<_>, _>>()?;
         for (number, home) in homes.iter_mut().enumerate() {
@@ -139,12 +142,12 @@ impl Home {
         Ok(())
     }
 
-    /// The file that its journal is read from.
+    /// The file that the journal is read from.
     pub fn journal_path(&self) -> &Path {
         &self.journal.path
     }
 
-    /// Checks its journal's pages and chain without knowing its rules. What `visit` saw is only
+    /// Checks the journal's pages and chain, without replaying its events. What `visit` saw is only
     /// authentic if this returns without an error.
     pub fn verify_chain<E: DeserializeOwned + Send>(
         &self,
@@ -158,7 +161,8 @@ impl Home {
         &self.path
     }
 
-    /// Whether it lies in the home of the party that starts it, and so has the same owner.
+    /// Whether this home lies in the home of the party that starts its process, and so has the same
+    /// owner.
     pub fn is_nested(&self) -> bool {
         self.path.parent().is_some_and(Self::exists_at)
     }
@@ -184,8 +188,9 @@ fn locate(path: &Path, party: Party) -> Result<(PathBuf, bool), Error> {
     let marker = path.join(MARKER);
     if !marker.try_exists().map_err(Error::io("open", path))? {
         let inner = path.join(party.to_string());
-        let is_early = party == Party::Custodian && Home::exists_at(&inner);
-        return Ok(if is_early { (inner, true) } else { (path.to_owned(), false) });
+        // A custodian's home can be made before the home around it.
+        let is_inside = party == Party::Custodian && Home::exists_at(&inner);
+        return Ok(if is_inside { (inner, true) } else { (path.to_owned(), false) });
     }
     let found = Home::party_at(path)?;
     match (found, party) {
@@ -224,7 +229,7 @@ fn create(path: &Path, party: Party) -> Result<(), Error> {
     }
     fs::set_permissions(path, Permissions::from_mode(0o700)).map_err(Error::io("protect", path))?;
     for leftover in [KEY, JOURNAL, UNFINISHED_MARKER] {
-        // If one stays, creating it anew reports that.
+        // A file that cannot be removed is reported when it is created again below.
         let _ = fs::remove_file(path.join(leftover));
     }
     private::write_json(&unfinished, &Marker { schema_version: Version, party })?;

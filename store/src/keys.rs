@@ -7,7 +7,8 @@ use successor_protocol::PublicKey;
 
 use crate::{Error, private};
 
-/// A KEY: 64 hex digits in either case, or a file that holds them. The error says what is wrong.
+/// Reads a KEY argument: 64 hex digits in either case, or a file that holds them. The error says
+/// what is wrong.
 pub fn public_key(given: &str) -> Result<PublicKey, String> {
     let parse = |text: &str| text.trim_start_matches('\u{feff}').trim().to_lowercase().parse();
     parse(given).or_else(|_| match private::read_up_to(Path::new(given), 4096) {

@@ -99,20 +99,21 @@ impl NewFolder {
         Ok(Self { staging, destination: destination.to_owned() })
     }
 
-    /// Where its contents go for now.
+    /// The folder's temporary path, where its contents are written.
     pub fn path(&self) -> &Path {
         self.staging.path()
     }
 
-    /// Gives it its name.
+    /// Renames the folder to its destination.
     pub fn finish(self) -> Result<(), Error> {
         let destination = self.destination.clone();
         self.finish_as(&destination)
     }
 
-    /// Gives it another name than was planned, in the same folder.
+    /// Renames the folder to another `destination` than was planned, in the same parent.
     pub fn finish_as(mut self, destination: &Path) -> Result<(), Error> {
-        // A rename can replace nothing but an empty folder, so losing this race loses no data.
+        // A rename can replace nothing but an empty folder, so no data is lost if another process
+        // takes the name after this check.
         require_new(destination)?;
         fs::rename(self.path(), destination).map_err(Error::io("create", destination))?;
         self.staging.disable_cleanup(true);
@@ -153,7 +154,7 @@ pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
         .map_err(|cause| Error::Malformed { path: path.to_owned(), cause })
 }
 
-/// Keeps a secret from being taken for a public key, which has as many digits.
+/// Starts a secret's file, so that it is not taken for a public key, which has as many digits.
 pub(crate) const SECRET_MARK: &[u8] = b"SECRET:";
 
 /// Draws 256 bits from the operating system and stores them in a new file.

@@ -19,7 +19,7 @@ use super::model::{self, Consultation};
 #[schemars(rename = "Editor")]
 pub enum Supplier {
     Command(ProgramSpec),
-    /// The one that the home is configured with.
+    /// The language model that the home is configured with.
     Model,
 }
 
@@ -34,7 +34,7 @@ pub struct Terms {
     pub time_budget_ms: u64,
     /// The time that a command has for one round.
     pub round_ms: u64,
-    /// The memory that it has.
+    /// The memory limit of a command.
     pub memory_bytes: u64,
     /// The generator's seed for the first development workload.
     pub seed: u32,
@@ -42,7 +42,7 @@ pub struct Terms {
     pub units: u16,
     /// Whether the institution's latest admitted memory is offered.
     pub uses_memory: bool,
-    /// Pairs of further formations, with and without what the first one learnt.
+    /// Pairs of further formations, with and without what the first formation learnt.
     pub trials: u32,
 }
 
@@ -51,24 +51,24 @@ pub struct Terms {
 #[serde(deny_unknown_fields)]
 #[schemars(rename = "Rework")]
 pub struct EditFormation {
-    /// The generator's seed for its first development workload.
+    /// The generator's seed for this formation's first development workload.
     pub seed: u64,
-    /// The admitted memory that it is offered.
+    /// The admitted memory that the supplier is offered.
     pub memory: Option<Digest>,
     pub isolation: Isolation,
     pub rounds: Vec<Round>,
 }
 
-/// One call of the supplier. Auditors see this, so its text is in a blob.
+/// One call of the supplier. Auditors see this record, so the round's text is kept in a blob.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Round {
     pub outcome: Outcome,
-    /// The files that it left, if they differ from those that it was given.
+    /// The files that the supplier left, if they differ from the files that it was given.
     pub snapshot: Option<Digest>,
     pub fitness: Option<Fitness>,
     pub consultation: Option<Consultation>,
-    /// The blob with its patch, diffs and stderr.
+    /// The blob with the round's patch, diffs and stderr.
     pub notes: Option<Digest>,
     pub elapsed_ns: u64,
 }
@@ -78,11 +78,11 @@ pub struct Round {
 #[serde(rename_all = "snake_case")]
 #[schemars(rename = "RoundOutcome")]
 pub enum Outcome {
-    /// It passed, and is the best so far.
+    /// The edited program passed, and is the best so far.
     Improved,
-    /// It passed, and was dropped.
+    /// The edited program passed but was no better, so it was dropped.
     NoBetter,
-    /// It broke a gate.
+    /// The edited program broke a gate.
     Broken,
     /// The supplier changed nothing.
     Unchanged,
@@ -92,35 +92,37 @@ pub enum Outcome {
     TimedOut,
     /// The command or the model failed.
     SupplierFailed,
-    /// It began, and our own process stopped.
+    /// The round began, and the operator stopped before its end.
     #[default]
     CutShort,
 }
 
-/// A candidate against the incumbent, on the development workloads.
+/// A candidate against Current, on the development workloads.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Fitness {
     SpeedupBps(u64),
-    /// Its mean score less the incumbent's.
+    /// The candidate's mean score less Current's.
     Difference(Score),
 }
 
 impl Fitness {
     pub fn of(estimate: &Assessment) -> Option<Self> {
-        let speedup = estimate.comparisons.get(&System::Current).map(|it| it.speedup_bps);
-        let difference = estimate.differences.get(&System::Current).map(|it| it.difference);
+        let speedup = estimate.comparisons.get(&System::Current).map(|time| time.speedup_bps);
+        let difference = estimate.differences.get(&System::Current).map(|score| score.difference);
         speedup.map(Self::SpeedupBps).or(difference.map(Self::Difference))
     }
 
-    /// Without a `leader`, it has to beat the incumbent.
+    /// Whether this is better than the best round so far or, without a `leader`, than Current.
     pub fn beats(self, leader: Option<Self>, rule: &Rule) -> bool {
         match (self, leader) {
             (Self::SpeedupBps(own), Some(Self::SpeedupBps(best))) => own > best,
             (Self::SpeedupBps(own), _) => own > EQUAL_BPS,
             (Self::Difference(own), leader) => {
-                let best = if let Some(Self::Difference(it)) = leader { it } else { Score::ZERO };
-                let is_less_better = rule.score.is_some_and(|it| it.direction == Direction::Min);
+                let best =
+                    if let Some(Self::Difference(best)) = leader { best } else { Score::ZERO };
+                let is_less_better =
+                    rule.score.is_some_and(|scoring| scoring.direction == Direction::Min);
                 if is_less_better { own < best } else { own > best }
             }
         }
@@ -144,26 +146,27 @@ impl Terms {
         limits.validate()
     }
 
-    /// The first, and two for each trial.
+    /// The number of formations: the first, and two for each trial.
     pub fn formations(&self) -> u32 {
         1 + 2 * self.trials
     }
 
-    /// Those of a command, with `left_ms` of the budget left.
+    /// The limits of a supplier's command for one round, with `left_ms` of the time budget left.
     pub fn limits(&self, left_ms: u64) -> Limits {
         let time_ms = self.round_ms.min(left_ms);
         Limits { time_ms, memory_bytes: self.memory_bytes, ..Limits::default() }
     }
 
-    /// Trial 0 is the first formation. No two trials share a workload.
+    /// The generator's first seed in `trial`, where 0 is the first formation. No two trials share a
+    /// workload.
     pub fn seed_of(&self, trial: u32) -> u64 {
         u64::from(self.seed) + u64::from(trial) * u64::from(self.units)
     }
 
     /// What a command is given beyond its files.
     pub fn access(&self) -> Access {
-        if let Supplier::Command(part) = &self.supplier {
-            part.access.clone()
+        if let Supplier::Command(program) = &self.supplier {
+            program.access.clone()
         } else {
             Access::default()
         }
@@ -181,22 +184,22 @@ impl EditFormation {
         numbered.rev().find(|(_, round)| round.outcome == Outcome::Improved)
     }
 
-    /// The incumbent's command on the files of the best round, if any round improved.
+    /// The candidate: Current's command on the files of the best round. None if no round improved.
     pub fn candidate(
         &self,
         terms: &Terms,
-        incumbent: &Release,
+        current: &Release,
         access: &Access,
     ) -> Result<Option<Release>, canonical::Error> {
         let origin = Some(Origin {
             supplier: Name::fixed((&terms.supplier).into()),
             formation: Digest::of("formation", &(terms, self))?,
-            parent: Some(incumbent.digest()?),
+            parent: Some(current.digest()?),
             memory: self.memory.into_iter().collect(),
-            model: model::usage(self.rounds.iter().filter_map(|it| it.consultation.as_ref())),
+            model: model::usage(self.rounds.iter().filter_map(|round| round.consultation.as_ref())),
         });
         let snapshot = self.leader().and_then(|(_, round)| round.snapshot);
-        Ok(incumbent.program().zip(snapshot).map(|(program, snapshot)| {
+        Ok(current.program().zip(snapshot).map(|(program, snapshot)| {
             let program = Program { snapshot, access: access.clone(), ..program.clone() };
             Release { origin, ..program.into() }
         }))
@@ -209,10 +212,11 @@ impl EditFormation {
 pub struct FrozenInputs {
     pub tenure: Option<Digest>,
     pub mission: Mission,
-    /// The candidate is the incumbent, with the access that the mission gives a candidate.
+    /// The candidate starts as a copy of Current, with the access that the mission gives a
+    /// candidate.
     pub systems: PerSystem<Release>,
     pub samples: Vec<Case>,
-    /// None for a model.
+    /// The supplier's command. None for a model.
     pub supplier: Option<Program>,
     pub isolation: Isolation,
     /// The admitted memory that the first formation is offered.

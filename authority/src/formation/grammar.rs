@@ -1,4 +1,4 @@
-//! What a formation leaves behind.
+//! The record of a formation that searches the built-in mission's grammar of programs.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -33,13 +33,13 @@ pub enum Supplier {
 #[schemars(rename = "Commission")]
 pub struct SearchTerms {
     pub supplier: Supplier,
-    /// The seed of its development workloads.
+    /// The seed of the formation's development workloads.
     pub seed: Digest,
-    /// The most programs that it may have measured.
+    /// The most programs that the formation may have measured.
     pub budget: u32,
-    /// The release that its candidate descends from.
+    /// The release that the candidate descends from.
     pub parent: Option<Digest>,
-    /// The admitted memory that it may draw on.
+    /// The admitted memory that the supplier may draw on.
     pub memory: Option<Digest>,
 }
 
@@ -49,7 +49,7 @@ pub struct SearchTerms {
 pub struct Prediction {
     pub program: Grammar,
     pub speedup_bps: u64,
-    /// A measurement outside these bounds falsifies it.
+    /// A measurement outside these bounds falsifies the prediction.
     pub interval_bps: [u64; 2],
 }
 
@@ -58,11 +58,11 @@ pub struct Prediction {
 #[serde(deny_unknown_fields)]
 pub struct Attempt {
     pub program: Grammar,
-    /// Whether it agreed with Beta.
+    /// Whether the program's outputs agreed with Beta's.
     pub correct: bool,
     /// The geometric mean over the workloads, against Current.
     pub speedup_bps: u64,
-    /// Whether that falsified its prediction.
+    /// Whether the speed-up lay outside the predicted interval.
     pub falsified: bool,
     pub elapsed_ns: u64,
 }
@@ -72,11 +72,11 @@ pub struct Attempt {
 #[serde(deny_unknown_fields)]
 pub struct Formation {
     pub commission: SearchTerms,
-    /// How strongly its process was confined.
+    /// How strongly the formation process was confined.
     pub isolation: Isolation,
-    /// The most promising first.
+    /// The cost model's predictions, the most promising first.
     pub predictions: Vec<Prediction>,
-    /// In the order in which they were made.
+    /// The programs that were measured, in order.
     pub attempts: Vec<Attempt>,
     /// Every request to a model, failed ones too.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -106,22 +106,25 @@ impl Formation {
         self.attempts.len() < self.commission.budget as usize
     }
 
-    pub fn prediction(&self, program: Grammar) -> Option<&Prediction> {
+    fn prediction(&self, program: Grammar) -> Option<&Prediction> {
         self.predictions.iter().find(|prediction| prediction.program == program)
     }
 
     /// None if `program` was not predicted, or was tried already.
     pub fn prediction_to_test(&self, program: Grammar) -> Option<&Prediction> {
-        self.prediction(program).filter(|_| self.attempts.iter().all(|it| it.program != program))
+        self.prediction(program)
+            .filter(|_| self.attempts.iter().all(|tried| tried.program != program))
     }
 
-    /// Whether it kept to its budget, tried nothing twice, and owns up to each falsified prediction.
+    /// Whether the formation kept to its budget, tried nothing twice, and marks each falsified
+    /// prediction.
     pub fn is_sound(&self) -> bool {
-        let programs = BTreeSet::from_iter(self.attempts.iter().map(|attempt| attempt.program));
+        let programs: BTreeSet<_> = self.attempts.iter().map(|attempt| attempt.program).collect();
         let is_judged_rightly = |attempt: &Attempt| {
             let prediction = self.prediction(attempt.program);
-            prediction
-                .is_some_and(|it| it.is_falsified_by(attempt.speedup_bps) == attempt.falsified)
+            prediction.is_some_and(|predicted| {
+                predicted.is_falsified_by(attempt.speedup_bps) == attempt.falsified
+            })
         };
         self.attempts.len() <= self.commission.budget as usize
             && programs.len() == self.attempts.len()
@@ -140,7 +143,7 @@ impl Formation {
         best(&self.attempts)
     }
 
-    /// The manifest of its best program, if any was correct.
+    /// The manifest of the best program, if any was correct.
     pub fn candidate(&self) -> Result<Option<Release>, canonical::Error> {
         let origin = Some(Origin {
             supplier: Name::fixed(self.commission.supplier.into()),

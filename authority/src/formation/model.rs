@@ -41,7 +41,7 @@ pub enum ProviderFault {
     Malformed,
 }
 
-/// One request to a model. None of its text is here.
+/// One request to a model. Neither the prompt nor the reply is recorded.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Consultation {
@@ -53,18 +53,21 @@ pub struct Consultation {
     pub fault: Option<ProviderFault>,
 }
 
-/// What a release says of the requests behind it. None if there were none.
-pub fn usage<'a>(all: impl Iterator<Item = &'a Consultation> + Clone) -> Option<ModelUse> {
+/// The summary of `all` requests that goes into a release's origin. None if there were none.
+pub(super) fn usage<'a>(all: impl Iterator<Item = &'a Consultation> + Clone) -> Option<ModelUse> {
     let total = |count: fn(&Consultation) -> Option<u32>| {
-        all.clone().map(|it| count(it).map(u64::from)).sum()
+        all.clone().map(|consultation| count(consultation).map(u64::from)).sum()
     };
     Some(ModelUse {
         requested: all.clone().next()?.requested.clone(),
-        reported: all.clone().filter_map(|it| it.reported.clone()).collect(),
-        fingerprints: all.clone().filter_map(|it| it.fingerprint.clone()).collect(),
+        reported: all.clone().filter_map(|consultation| consultation.reported.clone()).collect(),
+        fingerprints: all
+            .clone()
+            .filter_map(|consultation| consultation.fingerprint.clone())
+            .collect(),
         requests: all.clone().count(),
-        prompt_tokens: total(|it| it.prompt_tokens),
-        completion_tokens: total(|it| it.completion_tokens),
+        prompt_tokens: total(|consultation| consultation.prompt_tokens),
+        completion_tokens: total(|consultation| consultation.completion_tokens),
         pinning: PINNING.to_owned(),
     })
 }

@@ -15,7 +15,7 @@ use crate::institution::registry::{CONTROLLER, OPERATOR, PRODUCER, VERIFIER};
 pub const CANDIDATES: &str = "candidates";
 pub const EXAMINATIONS: &str = "examinations";
 const JOBS: &str = "jobs";
-/// A pause, a signal or a crash uses none of these.
+/// The attempts that each job has. A pause, a signal or a crash uses up none.
 const JOB_ATTEMPTS: u32 = 2;
 
 /// One side of a renewal trial.
@@ -37,11 +37,11 @@ const JOB_ATTEMPTS: u32 = 2;
 pub enum Arm {
     /// With what the first generation learnt.
     Memory,
-    /// Without it.
+    /// Without that memory.
     Control,
 }
 
-/// The place of one formation, and of its examination.
+/// Which of a request's formations is meant: the first, or one arm of a trial.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Slot {
     First,
@@ -59,28 +59,28 @@ impl fmt::Display for Slot {
 }
 
 impl Slot {
-    /// Every slot of so many trials, in the order in which they run.
+    /// The slots of all `trials`, in the order in which they run.
     pub fn renewal(trials: u32) -> impl Iterator<Item = Self> {
         (1..=trials).flat_map(|trial| arms(trial).map(|arm| Self::Renewal(trial, arm)))
     }
 
-    /// Its key in the journal.
+    /// The key of this formation's row in the journal.
     pub fn key(self, request: Id) -> String {
         format!("{request}/{self}")
     }
 }
 
 /// The order of a trial's arms alternates, so that neither always has the warmer machine.
-pub fn arms(trial: u32) -> [Arm; 2] {
+pub(crate) fn arms(trial: u32) -> [Arm; 2] {
     if trial % 2 == 1 { [Arm::Memory, Arm::Control] } else { [Arm::Control, Arm::Memory] }
 }
 
 /// Names the jobs and the decisions of one request.
 #[derive(Clone, Copy)]
 pub enum Names {
-    /// It has an institution to itself.
+    /// The request has an institution to itself, so the names need no suffix.
     Plain,
-    /// It shares one, so each name ends in its id.
+    /// The request shares its institution with others, so each name ends in the request's id.
     Of(Id),
 }
 
@@ -111,7 +111,7 @@ fn names(names: &[&'static str]) -> BTreeSet<Name> {
 }
 
 impl Plan {
-    /// Enough for every attempt at every job.
+    /// A budget that covers every attempt at every job.
     pub fn budget(self) -> Amounts {
         let mut budget = Amounts::new();
         for (unit, cost) in Family::VARIANTS.iter().flat_map(|family| self.cost(*family)) {

@@ -1,4 +1,4 @@
-//! What a round has to tell: to later rounds, to the next generation and to its owner.
+//! The feedback from a round, for later rounds, for the next generation and for the user.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,11 +13,11 @@ pub struct Notes {
     schema_version: Version<1>,
     /// What went wrong, in a sentence.
     pub problem: String,
-    /// From the files that the round was given to those that it left.
+    /// The diff from the files that the round was given to the files that it left.
     pub patch: String,
-    /// From the incumbent's output to the candidate's, where that was wrong.
+    /// The diff from Current's output to the candidate's, where the candidate's was wrong.
     pub diff: String,
-    /// The candidate's.
+    /// The candidate's stderr.
     pub stderr: String,
     /// What the checker said.
     pub checker: String,
@@ -36,7 +36,7 @@ pub struct RoundReport {
     pub outcome: Outcome,
     pub fitness: Option<Fitness>,
     pub elapsed_ns: u64,
-    /// None for one that was cut short, is too far back, or whose text was erased.
+    /// None for a round that was cut short, is too far back, or whose text was erased.
     pub notes: Option<Notes>,
 }
 

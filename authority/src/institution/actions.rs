@@ -19,7 +19,7 @@ use super::tables::{InstitutionReader, InstitutionWriter, Stop, row};
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Action {
-    /// Chosen by the caller. Dispatching the same action again under it is harmless.
+    /// Chosen by the caller. Dispatching the same action again under this id is harmless.
     pub action_id: Name,
     /// The release that acts.
     pub subject: Digest,
@@ -27,7 +27,7 @@ pub struct Action {
     pub action: Name,
     /// The handler that does it.
     pub tool: Name,
-    /// To what.
+    /// What the action is done to.
     pub target: String,
     /// On whose behalf, or for which occasion.
     pub context: Name,
@@ -35,7 +35,7 @@ pub struct Action {
     pub environment: Digest,
     /// Whatever else the handler needs. It is journalled, so it must hold no secret.
     pub arguments: BTreeMap<Name, String>,
-    /// The most that it will spend, which must be more than nothing.
+    /// The most that the action will spend, which must be more than nothing.
     pub cost: Amounts,
 }
 
@@ -45,7 +45,7 @@ impl Action {
         Digest::of("action", self)
     }
 
-    /// Whether `grant` covers each part, with the refusal for a part that no grant covers.
+    /// For each part of the action: the code that refuses it, and whether `grant` covers it.
     fn parts_within(&self, grant: &Grant) -> [(Code, bool); 5] {
         [
             (Code::WrongAction, grant.actions.contains(&self.action)),
@@ -60,8 +60,8 @@ impl Action {
         grant.subject == self.subject && self.parts_within(grant).iter().all(|(_, fits)| *fits)
     }
 
-    /// Why none of `grants` covers it.
-    fn gap(&self, grants: &[GrantRow]) -> Code {
+    /// Why none of `grants` covers the whole action.
+    fn why_not_covered(&self, grants: &[GrantRow]) -> Code {
         let parts = grants.iter().map(|grant| self.parts_within(&grant.terms));
         let by_any = parts.reduce(|so_far, more| {
             std::array::from_fn(|part| (more[part].0, so_far[part].1 || more[part].1))
@@ -89,7 +89,7 @@ pub struct Dispatch {
     pub action: Action,
     /// The grant.
     pub grant_id: Name,
-    /// The approval that came with it.
+    /// The approval that came with the action.
     pub approval: Option<Signed<Decision<Approval>>>,
 }
 
@@ -122,7 +122,7 @@ pub struct ActionRow {
 row!(ActionRow, "action", UnknownAction);
 
 impl ActionRow {
-    /// Refuses, by what became of the action, unless it has come exactly to `wanted`.
+    /// Refuses unless the action's progress is `wanted`. The code says what became of the action.
     pub(super) fn require(&self, wanted: Progress) -> Checked {
         let otherwise = match self.progress {
             Progress::Queued | Progress::Started => Code::ActionInFlight,
@@ -150,7 +150,8 @@ impl InstitutionReader<'_> {
             let dispatch = Dispatch { action, grant_id, approval: approval.cloned() };
             dispatch.check(self, operator).map(|()| dispatch)
         });
-        first_passing(dispatches)?.ok_or_else(|| action.gap(&grants).about(&action.action_id))
+        first_passing(dispatches)?
+            .ok_or_else(|| action.why_not_covered(&grants).about(&action.action_id))
     }
 
     /// What is checked at dispatch, and again just before the handler runs.
@@ -176,7 +177,7 @@ impl Dispatch {
         Code::Incomplete.unless(action.cost.values().any(|count| *count > 0), "cost")?;
         let grant: GrantRow = reader.find(&self.grant_id)?;
         if !action.is_within(&grant.terms) {
-            return Err(action.gap(&[grant]).about(id));
+            return Err(action.why_not_covered(&[grant]).about(id));
         }
         reader.may_act(action, &grant)?;
         match &self.approval {
@@ -196,7 +197,8 @@ impl Dispatch {
 
     pub(super) fn apply(&self, writer: &mut InstitutionWriter<'_, '_>) -> Stored {
         let Self { action, grant_id, approval } = self.clone();
-        let approver = approval.map(|it| registry::required_anchor(writer.state, it.principal()));
+        let approver =
+            approval.map(|signed| registry::required_anchor(writer.state, signed.principal()));
         let approver = approver.transpose()?.map(|anchor| anchor.public_key);
         writer.change(&grant_id, |grant: &mut GrantRow| grant.account.reserve(&action.cost))?;
         writer.institution.budget.reserve(&action.cost);

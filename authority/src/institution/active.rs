@@ -1,4 +1,4 @@
-//! Everything in an institution that is usable now. Unlike a single check, this reads its whole history.
+//! The proofs and grants that are usable now. Finding them reads the institution's whole history.
 
 use successor_protocol::Name;
 
@@ -18,14 +18,17 @@ pub struct Active {
 impl InstitutionReader<'_> {
     pub fn active(&self) -> Checked<Active> {
         let mut active = Active::default();
-        for happening in self.history()? {
-            match happening.fact {
+        for entry in self.history()? {
+            match entry.fact {
                 Fact::Decided(Command::Proof(signed)) => {
                     let (id, proof) =
                         (&signed.unverified().decision_id, &signed.unverified().terms);
                     let shows_a_claim = self.usable_release(&proof.release).and_then(|release| {
                         first_passing(
-                            proof.claims.keys().map(|it| self.usable_proof(id, &release, *it)),
+                            proof
+                                .claims
+                                .keys()
+                                .map(|claim| self.usable_proof(id, &release, *claim)),
                         )
                     });
                     active.proofs.extend(passes(shows_a_claim)?.then(|| id.clone()));

@@ -17,14 +17,14 @@ use super::tables::{InstitutionReader, InstitutionWriter};
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase", deny_unknown_fields)]
 pub enum Ruling {
-    /// It may be given grants.
+    /// The release may be given grants.
     Admit {
-        /// The digest of the environment in which it was proved, and may act.
+        /// The digest of the environment in which the release was proved, and may act.
         environment: Digest,
         /// The ids of proofs that between them cover the constitution's required claims.
         proofs: BTreeSet<Name>,
     },
-    /// It may not, and the grants that it has end.
+    /// The release may be given no grant, and its grants end.
     Refuse,
 }
 
@@ -63,7 +63,7 @@ impl InstitutionReader<'_> {
         self.supports_with(basis, release, |_| true, Code::ClaimNotProved)
     }
 
-    /// The same, counting only the proofs that are `good_enough`.
+    /// Like [`Self::supports`], but only proofs that are `good_enough` count.
     pub(super) fn supports_with(
         &self,
         basis: &Basis,
@@ -83,7 +83,7 @@ impl InstitutionReader<'_> {
         Ok(())
     }
 
-    /// The release and what its admission rests on, if that holds now.
+    /// The release and what its admission rests on, if the admission holds now.
     pub(super) fn admitted(&self, digest: &Digest) -> Checked<(ReleaseRow, Basis)> {
         let release = self.usable_release(digest)?;
         Code::NoProof.unless(!release.proofs.is_empty(), digest)?;

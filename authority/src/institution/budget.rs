@@ -20,7 +20,7 @@ pub struct Account {
     pub allowed: Amounts,
     /// Held for actions and jobs that have not ended.
     pub reserved: Amounts,
-    /// Charged for those that have.
+    /// Charged for actions and jobs that have ended.
     pub spent: Amounts,
 }
 
@@ -48,24 +48,20 @@ impl Account {
     }
 
     /// Refuses with `otherwise` unless `cost` can be reserved.
-    #[doc(hidden)]
-    pub fn affords(&self, cost: &Amounts, otherwise: Code) -> Checked {
+    pub(crate) fn affords(&self, cost: &Amounts, otherwise: Code) -> Checked {
         cost.iter().try_for_each(|(unit, cost)| otherwise.unless(*cost <= self.left(unit), unit))
     }
 
-    #[doc(hidden)]
-    pub fn allow(&mut self, more: &Amounts) {
+    pub(crate) fn allow(&mut self, more: &Amounts) {
         add(&mut self.allowed, more);
     }
 
-    #[doc(hidden)]
-    pub fn reserve(&mut self, cost: &Amounts) {
+    pub(crate) fn reserve(&mut self, cost: &Amounts) {
         add(&mut self.reserved, cost);
     }
 
     /// Frees a reservation, and charges what was really `spent`.
-    #[doc(hidden)]
-    pub fn settle(&mut self, reserved: &Amounts, spent: &Amounts) {
+    pub(crate) fn settle(&mut self, reserved: &Amounts, spent: &Amounts) {
         for (unit, freed) in reserved {
             self.reserved.insert(unit.clone(), count(&self.reserved, unit).saturating_sub(*freed));
         }

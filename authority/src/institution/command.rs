@@ -44,15 +44,15 @@ pub(crate) struct Signer {
 
 /// The rules for one kind of decision.
 pub(crate) trait Transition: Record + Clone {
-    /// Whether it can be the first thing that happens to an institution.
+    /// Whether this decision may come before the institution exists.
     const FOUNDS: bool = false;
 
     fn check(&self, reader: &InstitutionReader<'_>, by: &Signer) -> Checked;
 
     fn apply(&self, writer: &mut InstitutionWriter<'_, '_>, by: &Signer) -> Stored;
 
-    /// For a decision that was applied before. Nothing is applied again either way, but the caller
-    /// must not be told that all is well if the decision no longer holds.
+    /// Checks a decision that was applied before. It is never applied again, but the caller must
+    /// not be told that all is well if it no longer holds.
     fn check_repeat(&self, _: &InstitutionReader<'_>, _: &Signer) -> Checked {
         Ok(())
     }
@@ -91,7 +91,7 @@ pub(super) trait AnyDecision {
     fn institution_id(&self) -> &Name;
     fn decision_id(&self) -> &Name;
     fn principal(&self) -> &Name;
-    /// Whether it is new.
+    /// Refuses what the rules do not allow, and otherwise says whether the decision is new.
     fn check(&self, reader: &InstitutionReader<'_>, operator: PublicKey) -> Checked<bool>;
     fn apply(&self, writer: &mut InstitutionWriter<'_, '_>) -> Stored;
 }
@@ -131,8 +131,8 @@ impl<T: Transition> AnyDecision for Signed<Decision<T>> {
 
 macro_rules! commands {
     ($($terms:ident),+) => {
-        /// A signed decision of any kind. In JSON it is the signed record itself, and its `domain`
-        /// tells which.
+        /// A signed decision of any kind. In JSON it is the signed record itself, whose `domain`
+        /// tells the kind.
         #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
         #[serde(untagged)]
         #[non_exhaustive]
@@ -161,14 +161,14 @@ macro_rules! commands {
                 key: &SecretKey,
             ) -> Option<Result<Self, canonical::Error>> {
                 match domain {
-                    $(<$terms>::DOMAIN => Some(canonical::from_value(payload).and_then(|it: Decision<$terms>| {
-                        Signed::new(it, principal, key).map(Self::from)
+                    $(<$terms>::DOMAIN => Some(canonical::from_value(payload).and_then(|decision: Decision<$terms>| {
+                        Signed::new(decision, principal, key).map(Self::from)
                     })),)+
                     _ => None,
                 }
             }
 
-            /// The institution that it says it is for.
+            /// The institution that the decision names. Its signature has not been checked.
             #[doc(hidden)]
             pub fn institution_id(&self) -> &Name {
                 self.decision().institution_id()

@@ -21,7 +21,7 @@ pub struct Cutover {
     pub expected_revision: u64,
     /// Why.
     pub reason: String,
-    /// Whether it returns to the predecessor of the release that serves. That takes no win.
+    /// Whether this returns to the predecessor of the release that serves. A rollback needs no win.
     #[serde(default)]
     pub rollback: bool,
 }
@@ -36,17 +36,18 @@ pub struct Succession {
     pub from: Option<Digest>,
     /// The release that served from then on.
     pub to: Digest,
-    /// When.
+    /// The time of the cutover.
     pub time: Timestamp,
 }
 row!(Succession, "lineage");
 
-/// The release whose place a release won.
+/// The release that a winner replaced, stored under the winner's digest.
 #[derive(Serialize, Deserialize)]
 struct Predecessor(Digest);
 row!(Predecessor, "predecessor");
 
-fn incumbent(proof: &Proof) -> Option<Digest> {
+/// The release that played Current against the release of `proof`. None in a proof of Current itself.
+fn current_in(proof: &Proof) -> Option<Digest> {
     proof.comparators.get(&ComparatorFamily::Incumbent).copied()
 }
 
@@ -55,24 +56,28 @@ impl InstitutionReader<'_> {
         Ok(self.get(release)?.map(|Predecessor(earlier)| earlier))
     }
 
-    /// The serving release, if it won its place. Attempts are counted anew against each such one.
+    /// The serving release, if it won its place. Attempts are counted anew against each winner.
     pub fn tenure(&self) -> Stored<Option<Digest>> {
         let serving = self.institution.serving;
-        Ok(serving.map(|it| self.predecessor(&it)).transpose()?.flatten().and(serving))
+        Ok(serving.map(|release| self.predecessor(&release)).transpose()?.flatten().and(serving))
     }
 
-    /// The incumbent that `release` was last proved to beat, which must be `rival` if that is given.
-    pub(super) fn beaten_by(&self, release: &ReleaseRow, rival: Option<Digest>) -> Checked<Digest> {
+    /// The release that `release` was last proved to beat as Current. It must be `required`, if given.
+    pub(super) fn beaten_by(
+        &self,
+        release: &ReleaseRow,
+        required: Option<Digest>,
+    ) -> Checked<Digest> {
         let mut beaten = Vec::new();
         for id in release.proofs.iter().rev() {
             match self.usable_proof(id, release, Claim::Advantage) {
                 Err(Error::Refused(_)) => {}
-                proof => beaten.extend(incumbent(&proof?.terms)),
+                proof => beaten.extend(current_in(&proof?.terms)),
             }
         }
         let otherwise = if beaten.is_empty() { Code::NoAdvantage } else { Code::WrongIncumbent };
         let (found, digest) = (
-            beaten.into_iter().find(|it| rival.is_none_or(|rival| rival == *it)),
+            beaten.into_iter().find(|loser| required.is_none_or(|required| required == *loser)),
             release.manifest.digest()?,
         );
         found.ok_or_else(|| otherwise.about(digest))
@@ -84,9 +89,9 @@ impl InstitutionReader<'_> {
         if !self.constitution()?.demands_advantage || serving == Some(*digest) {
             return Ok(());
         }
-        // The first incumbent had nobody to beat.
+        // The first release to serve may have been proved as Current, with nobody to beat.
         for id in release.proofs.iter().filter(|_| serving.is_none()) {
-            if incumbent(&self.find::<ProofRow>(id)?.terms).is_none() {
+            if current_in(&self.find::<ProofRow>(id)?.terms).is_none() {
                 return Ok(());
             }
         }
@@ -102,7 +107,8 @@ impl InstitutionReader<'_> {
 
     pub fn require_serving(&self, release: &Digest) -> Checked {
         Code::Stopped.unless(self.institution.stopped.is_none(), &self.institution.id)?;
-        let cutover = self.get::<InForce<Cutover>>(SOLE)?.filter(|it| it.terms.release == *release);
+        let cutover =
+            self.get::<InForce<Cutover>>(SOLE)?.filter(|cutover| cutover.terms.release == *release);
         self.still_trusted(&cutover.ok_or_else(|| Code::NotServing.about(release))?.signer)
     }
 
@@ -110,7 +116,7 @@ impl InstitutionReader<'_> {
         self.all(self.institution.lineage_length)
     }
 
-    /// The oldest first.
+    /// The latest `most` cutovers, the oldest first.
     pub fn latest_lineage(&self, most: u64) -> Stored<Vec<Succession>> {
         let length = self.institution.lineage_length;
         self.numbered(length.saturating_sub(most) + 1..=length)
@@ -122,7 +128,7 @@ impl InstitutionWriter<'_, '_> {
         for id in self.row::<ReleaseRow>(release)?.proofs.iter().rev() {
             let proof = self.row::<ProofRow>(id)?.terms;
             if proof.claims.get(&Claim::Advantage) == Some(&Finding::Passed) {
-                return Ok(incumbent(&proof).filter(|beaten| beaten != release));
+                return Ok(current_in(&proof).filter(|beaten| beaten != release));
             }
         }
         Ok(None)
@@ -142,8 +148,11 @@ impl Transition for Cutover {
         require_text(&self.reason, "reason")?;
         reader.require_granted(&self.release)?;
         if self.rollback {
-            let predecessor =
-                institution.serving.map(|it| reader.predecessor(&it)).transpose()?.flatten();
+            let predecessor = institution
+                .serving
+                .map(|serving| reader.predecessor(&serving))
+                .transpose()?
+                .flatten();
             Code::NoPredecessor.unless(predecessor == Some(self.release), self.release)?;
         } else {
             reader.check_succession(&self.release)?;
@@ -154,8 +163,10 @@ impl Transition for Cutover {
     fn apply(&self, writer: &mut InstitutionWriter<'_, '_>, by: &Signer) -> Stored {
         let from = writer.institution.serving.replace(self.release);
         if !self.rollback && from != Some(self.release) {
-            let beaten =
-                from.map_or_else(|| writer.last_beaten_by(&self.release), |it| Ok(Some(it)))?;
+            let beaten = from.map_or_else(
+                || writer.last_beaten_by(&self.release),
+                |replaced| Ok(Some(replaced)),
+            )?;
             beaten.map(|beaten| writer.put(self.release, &Predecessor(beaten))).transpose()?;
         }
         writer.institution.stopped = None;

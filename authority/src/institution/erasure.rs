@@ -5,8 +5,8 @@ use successor_protocol::Digest;
 use successor_store::Error;
 use successor_store::journal::{Row, State};
 
-#[doc(hidden)]
 /// Why a blob was erased, until the same bytes are frozen again.
+#[doc(hidden)]
 #[derive(Serialize, Deserialize)]
 pub struct Erasure(pub(crate) Option<String>);
 

@@ -29,7 +29,7 @@ pub enum Use {
 pub struct Evidence {
     /// The digest of its content, which is its identity.
     pub digest: Digest,
-    /// What it is, and whose.
+    /// What the evidence is, and who owns it.
     pub description: String,
     /// The field in which it may be used.
     pub scope: Name,
@@ -37,7 +37,7 @@ pub struct Evidence {
     pub uses: BTreeSet<Use>,
     /// Conditions that everything derived from it must repeat.
     pub restrictions: BTreeSet<String>,
-    /// Whether it holds anything from a final examination. No memory may rest on that.
+    /// Whether it holds anything from a final examination. No memory may rest on such evidence.
     pub protected: bool,
     /// The evidence that it derives from.
     pub parents: BTreeSet<Digest>,
@@ -67,10 +67,10 @@ impl Evidence {
 
 impl InstitutionReader<'_> {
     /// The named evidence, if all of it and all that it derives from is usable. Rights never change
-    /// once recorded, so only what time and revocation can undo is looked at again.
+    /// once recorded, so only expiry, revocation and trust are checked again.
     fn usable_evidence(&self, named: &BTreeSet<Digest>) -> Checked<Vec<Evidence>> {
         let (mut found, mut seen) = (Vec::new(), named.clone());
-        let mut unread = Vec::from_iter(named.iter().copied());
+        let mut unread: Vec<_> = named.iter().copied().collect();
         while let Some(digest) = unread.pop() {
             let EvidenceRow { terms, signer, is_revoked } = self.find(digest)?;
             Code::EvidenceRevoked.unless(!is_revoked, digest)?;

@@ -20,9 +20,9 @@ use super::tables::InstitutionReader;
 #[doc(hidden)]
 #[schemars(rename = "Chronicle")]
 pub struct ExportedHistory {
-    /// They check this history's signatures, and are never installed as trust by importing it.
+    /// The keys that check this history's signatures. Importing it never installs them as trust.
     signers: Trust,
-    /// Those of them in whom trust was withdrawn, the earliest first.
+    /// The signers in whom trust was withdrawn, the earliest first.
     withdrawals: Vec<Withdrawal>,
     pub history: Vec<HistoryEntry>,
 }
@@ -32,9 +32,9 @@ pub struct ExportedHistory {
 #[serde(deny_unknown_fields)]
 #[doc(hidden)]
 pub struct Signers {
-    /// They check its signatures, and are never installed as trust by importing it.
+    /// The keys that check the history's signatures. Importing it never installs them as trust.
     anchors: Trust,
-    /// The earliest first.
+    /// The signers in whom trust was withdrawn, the earliest first.
     withdrawals: Vec<Withdrawal>,
 }
 
@@ -45,7 +45,9 @@ impl Signers {
         let mut withdrawals = Vec::new();
         for (name, anchor) in &anchors.principals {
             let withdrawal = registry::withdrawal(state, &anchor.public_key)?;
-            withdrawals.extend(withdrawal.map(|it| Withdrawal { name: name.clone(), ..it }));
+            withdrawals.extend(
+                withdrawal.map(|withdrawal| Withdrawal { name: name.clone(), ..withdrawal }),
+            );
         }
         withdrawals.sort_by_key(|withdrawal| withdrawal.sequence);
         Ok(Self { anchors, withdrawals })
@@ -53,7 +55,7 @@ impl Signers {
 
     pub fn retain(&mut self, names: &BTreeSet<Name>) {
         self.anchors.principals.retain(|name, _| names.contains(name));
-        self.withdrawals.retain(|it| names.contains(&it.name));
+        self.withdrawals.retain(|withdrawal| names.contains(&withdrawal.name));
     }
 }
 
@@ -63,7 +65,7 @@ pub struct Replay {
     state: State<'static>,
     operator: PublicKey,
     id: Name,
-    /// Those that are still to come, the earliest last.
+    /// The withdrawals that the replay has not reached yet, the earliest last.
     withdrawals: Vec<Withdrawal>,
 }
 
@@ -85,7 +87,7 @@ impl Replay {
     }
 
     fn withdraw_before(&mut self, end: u64) -> Checked {
-        while let Some(withdrawal) = self.withdrawals.pop_if(|it| it.sequence < end) {
+        while let Some(withdrawal) = self.withdrawals.pop_if(|next| next.sequence < end) {
             self.set(&Setting::Withdrawn(withdrawal.name), withdrawal.sequence)?;
         }
         Ok(())
@@ -99,7 +101,7 @@ impl Replay {
         Ok(fact.apply(&mut self.state, &self.id, *sequence)?)
     }
 
-    /// Lets `look` see the state at the last fact.
+    /// Applies the remaining withdrawals, and lets `look` see the final state.
     pub fn finish<T>(
         mut self,
         look: impl FnOnce(&InstitutionReader<'_>) -> Checked<T>,
@@ -112,15 +114,15 @@ impl Replay {
 impl InstitutionReader<'_> {
     pub fn export_history(&self) -> Stored<ExportedHistory> {
         let history = self.history()?;
-        let names = history.iter().flat_map(|each| each.fact.principals()).collect();
+        let names = history.iter().flat_map(|entry| entry.fact.principals()).collect();
         let Signers { anchors, withdrawals } = Signers::named(self.state, names)?;
         Ok(ExportedHistory { signers: anchors, withdrawals, history })
     }
 }
 
 impl ExportedHistory {
-    /// Puts every fact through the rules again, and lets `look` see the state at the last one.
-    pub fn replay<T>(
+    /// Puts every fact through the rules again, and lets `look` see the final state.
+    pub(crate) fn replay<T>(
         &self,
         operator: PublicKey,
         id: &Name,
@@ -128,7 +130,7 @@ impl ExportedHistory {
     ) -> Checked<T> {
         let (anchors, withdrawals) = (self.signers.clone(), self.withdrawals.clone());
         let mut replay = Replay::new(operator, id, Signers { anchors, withdrawals })?;
-        self.history.iter().try_for_each(|happening| replay.step(happening))?;
+        self.history.iter().try_for_each(|entry| replay.step(entry))?;
         replay
             .finish(|reader| Code::UnknownInstitution.unless(reader.exists(), id).and(look(reader)))
     }

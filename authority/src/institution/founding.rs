@@ -12,7 +12,7 @@ use super::command::{Signer, Transition, require_text, signed_as};
 use super::refusal::{Checked, Code, Stored, passes};
 use super::tables::{InForce, InstitutionReader, InstitutionWriter, SOLE, row};
 
-/// Founds an institution. An imported one needs a new constitution too.
+/// Founds an institution. An imported institution needs a new constitution too.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Constitution {
@@ -49,8 +49,8 @@ impl Transition for Constitution {
     }
 }
 
-/// Changes an institution's terms. What was admitted under the earlier ones stays so, and a lower
-/// ceiling ends the grants above it.
+/// Changes an institution's terms. What was admitted under the earlier terms stays admitted, and a
+/// lower ceiling ends the grants above it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Amendment {

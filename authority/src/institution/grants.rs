@@ -23,17 +23,17 @@ use super::tables::{InstitutionReader, InstitutionWriter, row};
 pub struct Grant {
     /// The release that may act.
     pub subject: Digest,
-    /// How far it reaches.
+    /// How far the grant reaches.
     pub scope: Scope,
-    /// What it may do.
+    /// What the release may do.
     pub actions: BTreeSet<Name>,
-    /// With which handlers.
+    /// The handlers that the release may use.
     pub tools: BTreeSet<Name>,
-    /// To what. A target is matched exactly.
+    /// What the release may act on. A target is matched exactly.
     pub targets: BTreeSet<String>,
     /// On whose behalf, or for which occasion.
     pub context: Name,
-    /// The digest of the environment, which must be that of the admission.
+    /// The digest of the environment, which must be the one that the release is admitted in.
     pub environment: Digest,
     /// What all of its actions together may spend.
     pub ceilings: Amounts,
@@ -43,7 +43,7 @@ pub struct Grant {
     pub needs_approval: bool,
     /// The admitted release to fall back on. Production needs one.
     pub rollback: Option<Digest>,
-    /// A grant that ends as this one begins. Its queued actions are cancelled.
+    /// An earlier grant that ends as this one begins, and whose queued actions are cancelled.
     pub replaces: Option<Name>,
 }
 signed_as!(Grant, "authority", Authority);
@@ -55,7 +55,8 @@ pub struct GrantRow {
     pub(super) id: Name,
     pub(super) terms: Grant,
     signer: PublicKey,
-    /// That of the admission it was given under. A later admission does not revive it.
+    /// The basis of the admission that the grant was given under. Once that lapses, a later
+    /// admission does not revive the grant.
     pub(super) basis: Basis,
     ended_by: Option<Code>,
     pub(super) account: Account,
@@ -75,9 +76,9 @@ pub struct GrantSummary {
     pub id: Name,
     pub terms: Grant,
     pub account: Account,
-    /// Why it is not live.
+    /// Why the grant is not live. None if it is.
     pub lapse: Option<Code>,
-    /// Whether that is for good.
+    /// Whether the grant has ended or expired, and so can never be live again.
     pub has_ended: bool,
 }
 
@@ -187,7 +188,7 @@ impl InstitutionWriter<'_, '_> {
     }
 }
 
-/// Ends a grant. Its queued actions are cancelled; one that has started runs to its end.
+/// Ends a grant. Its queued actions are cancelled; an action that has started runs to its end.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Revocation {

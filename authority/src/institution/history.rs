@@ -56,7 +56,7 @@ pub enum Fact {
     Tool(ToolCall),
     /// The institution came from another home.
     Imported(Box<Import>),
-    /// It brought this along.
+    /// The institution brought this item from its earlier home.
     Inherited(InheritedItem),
 }
 
@@ -97,12 +97,13 @@ impl Fact {
             Self::Tool(call) => call.check(&reader()?),
             Self::Imported(_) => Code::InstitutionExists
                 .unless(!InstitutionReader::or_blank(state, id)?.exists(), id),
-            Self::Inherited(legacy) => legacy.check(&reader()?),
+            Self::Inherited(item) => item.check(&reader()?),
         }?;
         Ok(true)
     }
 
-    /// A result holds a fact up to eight levels down, and must stay within the depth of JSON.
+    /// Refuses a fact that is too large or too deep to export. A result nests a fact up to eight
+    /// levels down, and must stay within the limit on JSON's depth.
     fn require_exportable(&self) -> Checked {
         match canonical::to_bytes(&[[[[[[[[self]]]]]]]]) {
             Ok(bytes) => Code::TooLarge.unless(bytes.len() <= limits::FACT_BYTES, "record"),
@@ -114,8 +115,8 @@ impl Fact {
     pub fn apply(&self, state: &mut State<'_>, id: &Name, sequence: u64) -> Stored {
         InstitutionWriter::write(state, id, |writer| {
             writer.institution.history_length += 1;
-            let happening = HistoryEntry { sequence, time: writer.now(), fact: self.clone() };
-            writer.put(writer.institution.history_length, &happening)?;
+            let entry = HistoryEntry { sequence, time: writer.now(), fact: self.clone() };
+            writer.put(writer.institution.history_length, &entry)?;
             self.write(writer, sequence)
         })
     }
@@ -136,11 +137,11 @@ impl Fact {
             Self::Denied { .. } => Ok(()),
             Self::Tool(call) => call.apply(writer),
             Self::Imported(import) => import.apply(writer),
-            Self::Inherited(legacy) => legacy.apply(writer, sequence),
+            Self::Inherited(item) => item.apply(writer, sequence),
         }
     }
 
-    /// The principals whose keys it takes to check it.
+    /// The principals whose keys are needed to check the fact.
     #[doc(hidden)]
     pub fn principals(&self) -> Vec<&Name> {
         match self {
@@ -152,7 +153,7 @@ impl Fact {
             }
             Self::Decided(command) => vec![command.decision().principal()],
             Self::Dispatched(dispatch) => {
-                dispatch.approval.iter().map(|it| it.principal()).collect()
+                dispatch.approval.iter().map(|approval| approval.principal()).collect()
             }
             _ => Vec::new(),
         }
@@ -164,7 +165,7 @@ impl InstitutionReader<'_> {
         self.all(self.institution.history_length)
     }
 
-    /// A part of it. The first has the number 1.
+    /// The entries of the history with these `numbers`, which count from 1.
     pub fn history_entries(&self, numbers: RangeInclusive<u64>) -> Stored<Vec<HistoryEntry>> {
         self.numbered(numbers)
     }

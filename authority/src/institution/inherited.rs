@@ -13,31 +13,31 @@ use super::refusal::{Checked, Code, Stored};
 use super::tables::{InstitutionReader, InstitutionWriter, SOLE, Stop, row};
 use super::{ReleaseRow, registry};
 
-/// An institution's arrival.
+/// The record of an institution's arrival from another home.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Import {
-    /// The digest of the package that it came in.
+    /// The digest of the package that the institution came in.
     pub package: Digest,
-    /// The source's identity, and how far its journal had come.
+    /// The earlier home's identity, and how far its journal had come.
     pub checkpoint: Checkpoint,
-    /// The attempts that it had spent.
+    /// The attempts that the institution had spent there.
     pub attempts: u32,
     /// Whether its history came along and passed the rules again, with every signature.
     pub history_replayed: bool,
-    /// Whether the source was read-only by then.
+    /// Whether the earlier home was read-only by then.
     pub source_retired: bool,
 }
 row!(Import, "import");
 
-/// One thing that came with it.
+/// One thing that an institution brought from an earlier home.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
 #[schemars(rename = "Legacy")]
 pub enum InheritedItem {
-    /// One of its cutovers.
+    /// A cutover in the earlier home.
     Succession(Succession),
     /// A release, which is neither registered nor proved here.
     Release(Box<InheritedRelease>),
@@ -47,7 +47,7 @@ pub enum InheritedItem {
     RevokedEvidence(Digest),
     /// A key in which trust was withdrawn.
     WithdrawnKey {
-        /// One of its names there.
+        /// One of the key's names in the earlier home.
         name: Name,
         /// The key.
         public_key: PublicKey,
@@ -72,7 +72,7 @@ row!(InheritedItem, "legacy");
 pub struct InheritedRelease {
     /// Its manifest.
     pub release: Release,
-    /// The release whose place it won there.
+    /// The release that this one replaced in the earlier home.
     pub predecessor: Option<Digest>,
 }
 row!(InheritedRelease, "heirloom");
@@ -104,7 +104,7 @@ pub enum ArtifactKind {
     Result,
     /// A mission's frozen terms, with its comparators.
     Mission,
-    /// The signed head of a package, or the whole of another program's.
+    /// The signed head of a package, or a whole package that another program wrote.
     Package,
     /// A package's manifest.
     Manifest,
@@ -126,15 +126,13 @@ impl Bar {
         Ok(Self { release: release.digest()?, check: Digest::of("check", check)? })
     }
 
-    /// That of `release` and, if it was formed, that of the same program with no origin.
-    #[doc(hidden)]
-    pub fn both(release: &Release, check: &Check) -> Result<Vec<Self>, canonical::Error> {
+    /// The bar on `release` and, if it was formed, the bar on the same program with no origin.
+    pub(crate) fn both(release: &Release, check: &Check) -> Result<Vec<Self>, canonical::Error> {
         let bare = release.origin.as_ref().map(|_| Release { origin: None, ..release.clone() });
-        [release].into_iter().chain(&bare).map(|it| Self::new(it, check)).collect()
+        [release].into_iter().chain(&bare).map(|release| Self::new(release, check)).collect()
     }
 
-    #[doc(hidden)]
-    pub fn key(&self) -> String {
+    pub(crate) fn key(&self) -> String {
         format!("{}-{}", self.release, self.check)
     }
 }
@@ -160,7 +158,7 @@ impl Import {
 }
 
 impl InheritedItem {
-    /// It comes with the import, before anything is decided.
+    /// Items are inherited only right after the import, before any decision is applied.
     pub(super) fn check(&self, reader: &InstitutionReader<'_>) -> Checked {
         let institution = &reader.institution;
         let is_arriving = institution.stopped == Some(Stop::Imported) && institution.revision == 0;
@@ -195,13 +193,14 @@ impl InstitutionReader<'_> {
         self.all(self.institution.legacy_length)
     }
 
-    /// The blob with the terms that were in force in its last home.
+    /// The blob with the mission that was in force in the institution's previous home.
     pub fn inherited_mission(&self) -> Stored<Option<Digest>> {
         Ok(self.get(SOLE)?.map(|InheritedMission(blob)| blob))
     }
 
-    /// `release` as it can be registered here. An origin that names what stayed behind in another
-    /// home loses those names, unless they were revoked there. `coming` is registered before it.
+    /// `release` as it can be registered here: its origin loses any parent or memory that this home
+    /// does not know. A memory that was revoked in an earlier home is refused instead. `coming` is
+    /// a release that will be registered first, and so counts as known.
     pub fn for_this_home(&self, mut release: Release, coming: Option<Digest>) -> Checked<Release> {
         if let Some(origin) = &mut release.origin {
             for memory in origin.memory.clone() {
@@ -210,8 +209,9 @@ impl InstitutionReader<'_> {
                     origin.memory.remove(&memory);
                 }
             }
-            let parent = origin.parent.map(|it| self.get::<ReleaseRow>(it)).transpose()?.flatten();
-            origin.parent.take_if(|it| parent.is_none() && Some(*it) != coming);
+            let parent =
+                origin.parent.map(|digest| self.get::<ReleaseRow>(digest)).transpose()?.flatten();
+            origin.parent.take_if(|digest| parent.is_none() && Some(*digest) != coming);
         }
         Ok(release)
     }

@@ -1,4 +1,4 @@
-//! Numbered lists over the whole home, so that a page of one is read without the rest.
+//! Numbered lists over the whole home, so that one page of a list is read without the rest.
 
 use serde::{Deserialize, Serialize};
 use successor_protocol::Name;
@@ -29,13 +29,13 @@ pub fn count<R: Row<Key = u64>>(state: &State<'_>) -> Result<u64, Error> {
     Ok(state.get(R::TABLE)?.map_or(0, |Count(count)| count))
 }
 
-pub fn push<R: Row<Key = u64>>(state: &mut State<'_>, row: &R) -> Result<(), Error> {
+pub(crate) fn push<R: Row<Key = u64>>(state: &mut State<'_>, row: &R) -> Result<(), Error> {
     let number = count::<R>(state)? + 1;
     state.put(R::TABLE, &Count(number))?;
     state.put(&number, row)
 }
 
-/// Up to `most`, the newest first, after the `skipped` newest.
+/// Up to `most` rows, the newest first, after the `skipped` newest.
 pub fn latest<R: Row<Key = u64>>(
     state: &State<'_>,
     skipped: usize,

@@ -16,11 +16,11 @@ use super::tables::{InForce, InstitutionReader, InstitutionWriter, SOLE, row};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum MemoryRuling {
-    /// It may be used.
+    /// The memory may be used.
     Admit,
-    /// It is held back for now.
+    /// The memory is held back for now.
     Quarantine,
-    /// It was found unfit.
+    /// The memory was found unfit.
     Reject,
 }
 
@@ -50,7 +50,7 @@ struct Latest(Digest);
 row!(Latest, "latest-memory");
 
 impl MemoryAdmission {
-    /// H(`memory`, knowledge): the name by which a release refers to it.
+    /// H(`memory`, knowledge): the name by which a release refers to the memory.
     pub fn memory(&self) -> Result<Digest, canonical::Error> {
         Digest::of("memory", &self.knowledge)
     }
@@ -62,8 +62,9 @@ impl MemoryAdmission {
         Code::WrongMission.unless(reader.has_adopted(&self.mission)?, memory)?;
         Code::UseNotPermitted.unless(self.uses.contains(&purpose), memory)?;
         Code::MemoryExpired.unless(reader.now() < self.valid_until, memory)?;
-        (reader.evidence_for(&self.evidence, purpose)?.iter())
-            .try_for_each(|each| Code::ProtectedEvidence.unless(!each.protected, each.digest))
+        (reader.evidence_for(&self.evidence, purpose)?.iter()).try_for_each(|evidence| {
+            Code::ProtectedEvidence.unless(!evidence.protected, evidence.digest)
+        })
     }
 }
 

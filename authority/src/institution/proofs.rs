@@ -19,8 +19,8 @@ use super::tables::{InstitutionReader, InstitutionWriter, row};
 pub(super) struct ProofRow {
     pub(super) terms: Proof,
     pub(super) signer: PublicKey,
-    /// When it was issued, but no later than it was recorded: a date in the future would otherwise
-    /// put it out of an impairment's reach.
+    /// When the proof was issued, but no later than it was recorded: a date in the future would put
+    /// it out of an impairment's reach.
     dated: Timestamp,
 }
 row!(ProofRow, "proof", UnknownProof);
@@ -53,7 +53,8 @@ impl InstitutionReader<'_> {
         Ok(row)
     }
 
-    /// What was admitted under earlier terms stays so, but nothing new is.
+    /// Refuses a proof under an earlier mission. It keeps an admission alive, but supports no new
+    /// one.
     pub(super) fn require_current_terms(&self, id: &Name, proof: &Proof) -> Checked {
         Code::WrongMission.unless(self.has_adopted(&proof.mission)?, id)?;
         Code::MissionAmended.unless(proof.mission == self.constitution()?.mission, id)
@@ -76,7 +77,7 @@ impl InstitutionReader<'_> {
     }
 }
 
-/// It is kept whatever it found.
+/// A proof is recorded whatever it found, since a failed claim voids the earlier proofs of it.
 impl Transition for Proof {
     fn check(&self, reader: &InstitutionReader<'_>, by: &Signer) -> Checked {
         reader.find::<ReleaseRow>(self.release)?.not_produced_by(by)?;

@@ -20,9 +20,10 @@ use super::tables::{InForce, InstitutionReader, InstitutionWriter, SOLE};
 pub struct Designation {
     /// The claim that must be proved.
     pub claim: Claim,
-    /// By how many independent verifiers, each externally replicated. At least one.
+    /// How many independent verifiers must prove the claim, each externally replicated. At least
+    /// one.
     pub verifiers: u32,
-    /// Against which kinds of comparator, by each of them. At least one.
+    /// The kinds of comparator that each verifier's proof must be against. At least one.
     pub comparators: BTreeSet<ComparatorFamily>,
 }
 signed_as!(Designation, "designation", Controller);
@@ -47,11 +48,11 @@ pub enum Lack {
     Policy,
     /// No usable proof shows this claim.
     Proof(Claim),
-    /// Too few independent verifiers have proved it.
+    /// Too few independent verifiers have proved the claim.
     IndependentVerifiers {
-        /// How many have.
+        /// How many have proved it.
         have: u32,
-        /// How many must.
+        /// How many the policy demands.
         need: u32,
     },
     /// Too few of their proofs were externally replicated.
@@ -71,12 +72,12 @@ pub enum Lack {
 pub enum Qualification {
     /// Something is lacking.
     Hold,
-    /// Nothing is.
+    /// Nothing is lacking.
     Qualified,
 }
 
 impl Qualification {
-    /// That of a release which has these lacks.
+    /// The qualification of a release with these `lacks`.
     pub fn of(lacks: &[Lack]) -> Self {
         if lacks.is_empty() { Self::Qualified } else { Self::Hold }
     }
@@ -84,7 +85,8 @@ impl Qualification {
 
 /// Verifiers are counted by key, so that one cannot stand for several.
 fn verifiers<'a>(proofs: impl Iterator<Item = &'a ProofRow>) -> u32 {
-    BTreeSet::from_iter(proofs.map(|proof| proof.signer)).len().try_into().unwrap_or(u32::MAX)
+    let keys: BTreeSet<_> = proofs.map(|proof| proof.signer).collect();
+    keys.len().try_into().unwrap_or(u32::MAX)
 }
 
 impl Designation {
@@ -97,7 +99,8 @@ impl Designation {
         proofs.retain(|proof| proof.terms.disclosure.externally_replicated);
         lacks.extend((verifiers(proofs.iter()) < need).then_some(Lack::Replication));
         for family in &self.comparators {
-            let against = proofs.iter().filter(|it| it.terms.comparators.contains_key(family));
+            let against =
+                proofs.iter().filter(|proof| proof.terms.comparators.contains_key(family));
             lacks.extend((verifiers(against) < need).then_some(Lack::Comparator(*family)));
         }
         lacks

@@ -241,7 +241,7 @@ pub enum Code {
 pub struct Refusal {
     /// Why.
     pub code: Code,
-    /// The id, digest or name that it is about.
+    /// The id, digest or name that the refusal is about.
     pub subject: String,
 }
 
@@ -262,8 +262,7 @@ pub enum Error {
 
 #[doc(hidden)]
 pub type Checked<T = ()> = Result<T, Error>;
-#[doc(hidden)]
-pub type Stored<T = ()> = Result<T, successor_store::Error>;
+pub(crate) type Stored<T = ()> = Result<T, successor_store::Error>;
 
 impl Error {
     /// The reason, if this is a refusal.
@@ -288,7 +287,7 @@ impl Code {
     }
 }
 
-/// Whether a check passed. Damage to the home is no answer, and stays an error.
+/// Whether a check passed. Only a refusal gives `false`: damage to the home stays an error.
 #[doc(hidden)]
 pub fn passes<T>(check: Checked<T>) -> Checked<bool> {
     match check {

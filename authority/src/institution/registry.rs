@@ -15,7 +15,7 @@ pub const CONTROLLER: &str = "local-controller";
 pub const PRODUCER: &str = "local-producer";
 pub const VERIFIER: &str = "local-verifier";
 
-/// A change that the home's owner makes directly. No signed record can make one.
+/// A change that the home's owner makes directly. No signed record can make such a change.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Setting {
@@ -24,7 +24,8 @@ pub enum Setting {
     Paused(bool),
 }
 
-/// A name keeps its key for good, so that old signatures can always be checked.
+/// The anchor under a principal's name. A name keeps its key for good, so that old signatures can
+/// always be checked.
 #[derive(Serialize, Deserialize)]
 struct Principal(Anchor);
 
@@ -38,7 +39,7 @@ impl Row for Principal {
 #[serde(deny_unknown_fields)]
 struct Key {
     provenance: Provenance,
-    /// None if it has several.
+    /// The key's name. None if it has several.
     sole_name: Option<Name>,
     withdrawal: Option<Withdrawal>,
 }
@@ -46,7 +47,7 @@ struct Key {
 /// The end of trust in a key.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Withdrawal {
+pub(super) struct Withdrawal {
     /// The number of its journal entry.
     pub(super) sequence: u64,
     pub(super) name: Name,
@@ -66,7 +67,7 @@ impl Row for Paused {
 }
 
 impl Setting {
-    /// Whether it would change anything.
+    /// Refuses a setting that is not allowed, and otherwise says whether it would change anything.
     pub fn check(&self, state: &State<'_>) -> Checked<bool> {
         match self {
             Self::Trusted { name, anchor } => {
@@ -77,8 +78,9 @@ impl Setting {
                 }
                 // An attestation can come later, but not for one of the home's own keys.
                 let unattested = Anchor::local(anchor.public_key, anchor.roles.iter().copied());
-                let is_free = known
-                    .is_none_or(|it| it == unattested && !name.as_str().starts_with(OWN_PREFIX));
+                let is_free = known.is_none_or(|known| {
+                    known == unattested && !name.as_str().starts_with(OWN_PREFIX)
+                });
                 Code::PrincipalExists.unless(is_free, name)?;
                 Code::Incomplete
                     .unless(!anchor.roles.is_empty(), format_args!("the roles of {name}"))?;
@@ -103,7 +105,7 @@ impl Setting {
                 let known = state.get::<Key>(&anchor.public_key)?;
                 let sole_name = known.map_or(Some(name.clone()), |key| key.sole_name);
                 let (provenance, sole_name) =
-                    (anchor.provenance, sole_name.filter(|it| it == name));
+                    (anchor.provenance, sole_name.filter(|sole| sole == name));
                 state.put(&anchor.public_key, &Key { provenance, sole_name, withdrawal: None })
             }
             Self::Withdrawn(name) => {
@@ -114,7 +116,8 @@ impl Setting {
     }
 }
 
-/// The key need not be known here: trust in it may have been withdrawn in an earlier home.
+/// Records the end of trust in `key`, which need not be known here: trust in it may have been
+/// withdrawn in an earlier home.
 pub(super) fn withdraw(
     state: &mut State<'_>,
     name: &Name,
@@ -127,7 +130,7 @@ pub(super) fn withdraw(
 }
 
 /// The anchor that was installed under `name`, even if trust in it has been withdrawn since.
-pub fn anchor(state: &State<'_>, name: &Name) -> Checked<Anchor> {
+pub(crate) fn anchor(state: &State<'_>, name: &Name) -> Checked<Anchor> {
     anchor_if_any(state, name)?.ok_or_else(|| Code::UnknownPrincipal.about(name))
 }
 
@@ -145,7 +148,8 @@ pub(super) fn withdrawal(state: &State<'_>, key: &PublicKey) -> Stored<Option<Wi
 }
 
 pub fn still_trusted(state: &State<'_>, key: &PublicKey) -> Checked {
-    withdrawal(state, key)?.map_or(Ok(()), |it| Err(Code::TrustWithdrawn.about(it.name)))
+    withdrawal(state, key)?
+        .map_or(Ok(()), |withdrawn| Err(Code::TrustWithdrawn.about(withdrawn.name)))
 }
 
 /// Every principal, with whether it is still trusted.

@@ -37,13 +37,14 @@ pub struct ReleaseRow {
     pub(super) voided_until: BTreeMap<Claim, Timestamp>,
     /// What its latest admission rests on. None before the first, and after a refusal.
     pub(super) admission: Option<Basis>,
-    /// The ids of its latest grants, the oldest first. Every active one is among them.
+    /// The ids of its latest grants, the oldest first. Every active grant is among them.
     pub grants: Vec<Name>,
 }
 row!(ReleaseRow, "release", UnknownRelease);
 
 impl ReleaseRow {
-    /// Roles are told apart by key, so a second name does not help.
+    /// Refuses a signer who produced this release. Keys are compared, so a second name does not
+    /// help.
     pub(super) fn not_produced_by(&self, by: &Signer) -> Checked {
         Code::OwnRelease.unless(self.producer != by.key, by.key)
     }
@@ -60,14 +61,14 @@ struct Numbered(Digest);
 row!(Numbered, "release-number");
 
 impl InstitutionReader<'_> {
-    /// The newest first.
+    /// The latest `most` releases, the newest first.
     pub fn latest_releases(&self, most: u64) -> Stored<Vec<Digest>> {
         let count = self.institution.release_count;
         let rows = self.numbered((count.saturating_sub(most) + 1..=count).rev())?;
         Ok(rows.into_iter().map(|Numbered(digest)| digest).collect())
     }
 
-    pub fn usable_release(&self, release: &Digest) -> Checked<ReleaseRow> {
+    pub(super) fn usable_release(&self, release: &Digest) -> Checked<ReleaseRow> {
         let row: ReleaseRow = self.find(release)?;
         self.still_trusted(&row.producer)?;
         if let Some(program) = row.manifest.program() {

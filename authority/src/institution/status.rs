@@ -13,8 +13,7 @@ use super::releases::ReleaseRow;
 use super::tables::InstitutionReader;
 
 /// A check's answer, where a refusal is no error.
-#[doc(hidden)]
-pub type Answer<T = ()> = Result<T, Refusal>;
+pub(super) type Answer<T = ()> = Result<T, Refusal>;
 
 fn answer<T>(check: Checked<T>) -> Checked<Answer<T>> {
     match check {
@@ -28,9 +27,9 @@ pub struct LiveGrant {
     pub id: Name,
     pub terms: Grant,
     pub account: Account,
-    /// When it, or a proof under it, expires.
+    /// When the grant expires, or the first of the proofs that it rests on.
     pub until: Timestamp,
-    /// One of those proofs, with its id.
+    /// Of the proofs that the grant rests on, the next to expire, with its id.
     pub proof: (Name, Proof),
 }
 
@@ -40,16 +39,17 @@ pub struct Standing {
     pub manifest: Release,
     pub proved: Answer,
     pub admitted: Answer,
-    /// The newest first.
+    /// The live grants, the newest first.
     pub grants: Vec<LiveGrant>,
-    /// Whether it has earned the place, apart from admission and grant.
+    /// Whether the release has earned the serving release's place, apart from admission and grant.
     pub may_succeed: Answer,
     pub serving: Answer,
 }
 
 impl InstitutionReader<'_> {
     /// The proofs that an admission could rest on now: for each required claim the latest, or the
-    /// latest independent one. They are all for the environment that is given with them.
+    /// latest independent one. They are all for one environment, whose digest is returned with
+    /// them.
     pub fn grounds_to_admit(&self, digest: &Digest) -> Checked<(Digest, Vec<Name>)> {
         let release = self.usable_release(digest)?;
         let (mut environment, mut grounds) = (None, Vec::new());
@@ -62,12 +62,12 @@ impl InstitutionReader<'_> {
             let shows = |id: &Name| {
                 let proof = self.current_proof(id, &release, claim)?;
                 Code::WrongEnvironment
-                    .unless(environment.is_none_or(|it| it == proof.environment), id)?;
+                    .unless(environment.is_none_or(|chosen| chosen == proof.environment), id)?;
                 Ok((id.clone(), proof.environment))
             };
             let found = first_passing(latest.iter().map(|(_, id)| shows(id)))?;
-            let (id, place) = found.ok_or_else(|| Code::NoProof.about(digest))?;
-            environment = Some(place);
+            let (id, proved_in) = found.ok_or_else(|| Code::NoProof.about(digest))?;
+            environment = Some(proved_in);
             grounds.push(id);
         }
         Ok((environment.ok_or_else(|| Code::NoProof.about(digest))?, grounds))

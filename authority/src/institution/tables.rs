@@ -1,4 +1,5 @@
-//! One institution's rows in the journal's state: [`InstitutionReader`] reads them, and [`InstitutionWriter`] writes them.
+//! One institution's rows in the journal's state, with a reader for checks and a writer for
+//! changes.
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
@@ -34,11 +35,12 @@ pub enum Stop {
 pub struct Institution {
     /// Its id.
     pub id: Name,
-    /// The number of decisions applied to it. A cutover names the one that it expects.
+    /// The number of decisions applied to it. A cutover names the revision that it expects.
     pub revision: u64,
-    /// The release that it last cut over to. It acts only while that has a live grant.
+    /// The release of the last cutover. The institution acts only while that release has a live
+    /// grant.
     pub serving: Option<Digest>,
-    /// Set until the next cutover.
+    /// Why the institution is stopped. The next cutover clears it.
     pub stopped: Option<Stop>,
     /// Its budget.
     pub budget: Account,
@@ -49,16 +51,13 @@ pub struct Institution {
     /// The costs that an allocation has given a figure.
     pub settled_costs: BTreeSet<Name>,
     /// The decision that made `serving` serve.
-    #[doc(hidden)]
-    pub last_cutover: Option<Name>,
+    pub(super) last_cutover: Option<Name>,
     #[doc(hidden)]
     pub history_length: u64,
-    #[doc(hidden)]
-    pub legacy_length: u64,
-    #[doc(hidden)]
-    pub lineage_length: u64,
-    #[doc(hidden)]
-    pub release_count: u64,
+    /// The number of inherited items.
+    pub(super) legacy_length: u64,
+    pub(super) lineage_length: u64,
+    pub(super) release_count: u64,
 }
 
 impl Row for Institution {
@@ -97,14 +96,15 @@ pub(super) struct InForce<T> {
 /// The key of a row of which an institution has at most one.
 pub(super) const SOLE: &str = "sole";
 
-/// Makes a type a row of an institution. With a code, looking one up can be refused by that code.
+/// Makes a type a row of an institution. `$unknown` is the code that refuses a look-up of a row
+/// that is not there.
 macro_rules! row {
     ($type:ty, $table:literal $(, $unknown:ident)?) => {
         impl successor_store::journal::Row for $type {
             const TABLE: &'static str = $table;
             type Key = str;
         }
-        $(impl $crate::institution::Named for $type {
+        $(impl $crate::institution::tables::Named for $type {
             const UNKNOWN: $crate::institution::Code = $crate::institution::Code::$unknown;
         })?
     };
@@ -114,13 +114,12 @@ pub(crate) use row;
 row!(InForce<Constitution>, "constitution");
 row!(InForce<Designation>, "designation");
 
-/// A row that a caller names, and so may name wrongly.
-#[doc(hidden)]
+/// A row that is looked up by a caller's id. A missing one is a refusal, and not damage.
 pub trait Named: Row<Key = str> {
     const UNKNOWN: Code;
 }
 
-/// The id comes first, so that a shortened one can be looked up across institutions.
+/// The id comes first, so that a shortened id can be looked up across institutions.
 fn row_key(id: impl Display, institution: &Institution) -> String {
     format!("{id}/{}", institution.id)
 }
@@ -171,7 +170,7 @@ impl<'a> InstitutionReader<'a> {
         numbers.map(row).collect()
     }
 
-    pub fn still_trusted(&self, signer: &PublicKey) -> Checked {
+    pub(super) fn still_trusted(&self, signer: &PublicKey) -> Checked {
         registry::still_trusted(self.state, signer)
     }
 

@@ -7,7 +7,8 @@ use successor_store::journal::Checkpoint;
 #[error("the journal does not contain the checkpoint: {0}")]
 pub struct CheckpointMismatch(&'static str);
 
-/// `last` is the journal's end, and `at_earlier` its position after as many entries as `earlier` has.
+/// Refuses a journal that does not contain the `earlier` checkpoint. `last` is the journal's end,
+/// and `at_earlier` its position after as many entries as `earlier` has.
 pub fn require_within(
     earlier: &Checkpoint,
     last: &Checkpoint,

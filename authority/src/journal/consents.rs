@@ -52,7 +52,7 @@ pub struct RecurringProblem {
     pub source: Source,
     pub code: String,
     pub count: u64,
-    /// The latest journal entries that show it.
+    /// The latest journal entries that show the problem.
     pub entries: Vec<u64>,
     pub change: String,
 }
@@ -62,7 +62,8 @@ pub struct RecurringProblem {
 pub struct Ruling {
     pub approved: bool,
     pub reason: Option<String>,
-    /// That of an approver who is a principal. Without one, the name is the operator's word.
+    /// The approver's signature, if the approver is a principal. Without it, only the operator
+    /// vouches for who ruled.
     pub signature: Option<Signature>,
 }
 
@@ -101,13 +102,16 @@ impl Consent {
         state.put(&hash, &Self { hash, proposal: proposal.clone(), ruling: None })
     }
 
-    /// The checks are here too, so that an audit makes them.
+    /// Records a ruling. Its checks are part of applying the event, so that an audit repeats them.
     pub(super) fn close(state: &mut State<'_>, hash: Digest, ruling: &Ruling) -> Result<(), Error> {
         let (consent, statement) =
             (state.require::<Self>(&hash)?, Ruling::statement(hash, ruling.approved)?);
         let is_signed =
             registry::anchor_if_any(state, &consent.proposal.approver)?.is_none_or(|anchor| {
-                ruling.signature.as_ref().is_some_and(|it| anchor.public_key.signed(&statement, it))
+                ruling
+                    .signature
+                    .as_ref()
+                    .is_some_and(|signature| anchor.public_key.signed(&statement, signature))
                     && registry::still_trusted(state, &anchor.public_key).is_ok()
             });
         if consent.ruling.is_some() || state.now() >= consent.proposal.expires_at || !is_signed {

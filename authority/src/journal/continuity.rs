@@ -15,7 +15,7 @@ const SOLE: &str = "home";
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Continuity {
-    /// It goes on from a backup, perhaps on another host.
+    /// The home was restored from a backup, perhaps on another host.
     Restored {
         manifest_id: Id,
         from: Place,
@@ -25,7 +25,7 @@ pub enum Continuity {
     Retired {
         reason: String,
     },
-    /// The blob with its settings.
+    /// The home was configured with the settings in this blob.
     Configured(Digest),
     Drilled(Drill),
     /// This blob is removed.
@@ -43,13 +43,13 @@ pub enum Continuity {
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Drill {
-    /// With this pack.
+    /// The drill passed, with the pack that has this digest.
     Passed(Digest),
-    /// With this error's code.
+    /// The drill failed, with this error code.
     Failed(String),
 }
 
-/// Its reason, until a backup of it is restored.
+/// Why the home was retired. None once a backup of it is restored.
 #[derive(Serialize, Deserialize)]
 pub struct Retirement(Option<String>);
 
@@ -114,7 +114,7 @@ impl Continuity {
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Place {
-    /// A hash of its name.
+    /// A hash of the machine's name.
     pub name: Digest,
     pub host: Host,
 }

@@ -14,11 +14,11 @@ use crate::formation::plan::Slot;
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Opening {
-    /// The digest of the one environment in which its jobs may run.
+    /// The digest of the one environment in which the request's jobs may run.
     pub environment: Digest,
-    /// When its evidence, memory, authorizations and grants expire.
+    /// When the request's evidence, memory, authorizations and grants expire.
     pub valid_until: Timestamp,
-    /// The blob with the settings that it began under.
+    /// The blob with the settings that the request began under.
     pub configuration: Option<Digest>,
 }
 
@@ -32,7 +32,7 @@ impl Row for Opening {
 #[serde(deny_unknown_fields)]
 pub struct FormationRow<F> {
     pub formation: F,
-    /// The latest examination of its best program.
+    /// The latest examination of the formation's best program.
     pub examination: Option<Id>,
 }
 
@@ -60,8 +60,11 @@ impl GrammarStep {
                 formation.attempts.push(*attempt);
                 FormationRow { formation, examination: None }
             }
-            (Self::Consulted(it), Some(FormationRow { mut formation, examination: None })) => {
-                formation.consultations.push(it.clone());
+            (
+                Self::Consulted(consultation),
+                Some(FormationRow { mut formation, examination: None }),
+            ) => {
+                formation.consultations.push(consultation.clone());
                 FormationRow { formation, examination: None }
             }
             (Self::Frozen(id), Some(row)) => FormationRow { examination: Some(*id), ..row },

@@ -1,4 +1,5 @@
-//! Each institution's examinations in their order, so that they can be read without the others'.
+//! Each institution's examinations in their order, so that they can be read without those of other
+//! institutions.
 
 use serde::{Deserialize, Serialize};
 use successor_protocol::program::Release;
@@ -65,7 +66,7 @@ impl ExaminationIndex {
         state.put(&freeze.institution_id, &index)
     }
 
-    /// The candidate of `freeze` gave a wrong output.
+    /// Bars the candidate of `freeze`, which gave a wrong output.
     pub(super) fn bar(state: &mut State<'_>, freeze: &Freeze) -> Result<(), Error> {
         let (mut index, candidate) =
             (Self::of(state, &freeze.institution_id)?, &freeze.systems.candidate);
@@ -87,7 +88,7 @@ impl ExaminationIndex {
         Ok(state.get(key.as_str())?.map(|BarredRelease(release)| release))
     }
 
-    /// The newest first.
+    /// The freeze of each examination, the newest first.
     pub fn freezes(&self, state: &State<'_>) -> impl Iterator<Item = Result<Freeze, Error>> {
         (1..=self.examinations).rev().map(|number| {
             let Listed(id) = state.require(self.key(number).as_str())?;
@@ -102,16 +103,17 @@ impl ExaminationIndex {
 }
 
 impl InstitutionReader<'_> {
-    /// Refuses a release under a bar that the custodian cannot know of: one from an earlier home,
-    /// or one on the same program with another origin.
+    /// Refuses a release under a bar that the custodian cannot know of: a bar from an earlier home,
+    /// or a bar on the same program with another origin.
     pub fn not_barred(&self, release: &Release, mission: &Mission) -> Checked {
         let (index, own) =
             (ExaminationIndex::of(self.state, &self.institution.id)?, release.digest()?);
         let is_for_proof = mission.rule.expect == Expectation::Advantage;
         Bar::both(release, &mission.check)?.iter().try_for_each(|bar| {
-            let twin =
-                index.barred_release(self.state, bar)?.filter(|it| *it != own && is_for_proof);
-            let inherited = self.get::<Bar>(bar.key())?.map(|it| it.release);
+            let twin = index
+                .barred_release(self.state, bar)?
+                .filter(|barred| *barred != own && is_for_proof);
+            let inherited = self.get::<Bar>(bar.key())?.map(|bar| bar.release);
             twin.or(inherited).map_or(Ok(()), |barred| Err(Code::ReleaseBarred.about(barred)))
         })
     }

@@ -36,8 +36,10 @@ use crate::institution::Fact;
 use crate::institution::registry::Setting;
 use crate::request::Request;
 
+/// The state machine over an operator's journal.
 pub struct Operations;
 
+/// What an operator journals. The names of variants and fields are stored, so they never change.
 #[derive(Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[strum(serialize_all = "snake_case")]
@@ -46,19 +48,50 @@ pub enum Event {
     VerifierSet(Remote),
     Requested(Box<Request>),
     Frozen(Box<Freeze>),
-    Committed { commitment: Box<Signed<Commitment>>, nonce: Box<Signed<Nonce>> },
+    Committed {
+        commitment: Box<Signed<Commitment>>,
+        nonce: Box<Signed<Nonce>>,
+    },
     Examined(Box<Signed<Receipt>>),
-    Abandoned { examination_id: Id },
-    Opened { request_id: Id, opening: Opening },
-    Formation { slot: String, step: GrammarStep },
-    Grounded { request_id: Id, groundwork: Box<FrozenInputs> },
-    Rework { slot: String, step: EditStep },
-    Stopped { request_id: Id, setback: StopReason },
-    Resumed { request_id: Id },
-    Completed { request_id: Id, outcome: Outcome },
+    Abandoned {
+        examination_id: Id,
+    },
+    Opened {
+        request_id: Id,
+        opening: Opening,
+    },
+    /// A step of a search in the built-in mission's grammar.
+    Formation {
+        slot: String,
+        step: GrammarStep,
+    },
+    /// The inputs of a formation that edits Current's files were frozen.
+    Grounded {
+        request_id: Id,
+        groundwork: Box<FrozenInputs>,
+    },
+    /// A step of a formation that edits Current's files.
+    Rework {
+        slot: String,
+        step: EditStep,
+    },
+    Stopped {
+        request_id: Id,
+        setback: StopReason,
+    },
+    Resumed {
+        request_id: Id,
+    },
+    Completed {
+        request_id: Id,
+        outcome: Outcome,
+    },
     Set(Box<Setting>),
     Continuity(Continuity),
-    Institution { id: Name, fact: Fact },
+    Institution {
+        id: Name,
+        fact: Fact,
+    },
 }
 
 impl Machine for Operations {
@@ -87,7 +120,7 @@ impl Machine for Operations {
                     stopped_by: None,
                     outcome: None,
                 };
-                run.enlist(state)
+                run.insert(state)
             }
             Event::Frozen(freeze) => {
                 change_run(state, freeze.request_id, |run| {
@@ -119,10 +152,10 @@ impl Machine for Operations {
             }
             Event::Opened { request_id, opening } => state.put(request_id, opening),
             Event::Formation { slot, step } => step.apply(state, slot),
-            Event::Grounded { request_id, groundwork } => state.put(request_id, &**groundwork),
+            Event::Grounded { request_id, groundwork: inputs } => state.put(request_id, &**inputs),
             Event::Rework { slot, step } => step.apply(state, slot),
-            Event::Stopped { request_id, setback } => {
-                change_run(state, *request_id, |run| run.stopped_by = Some(*setback))
+            Event::Stopped { request_id, setback: reason } => {
+                change_run(state, *request_id, |run| run.stopped_by = Some(*reason))
             }
             Event::Resumed { request_id } => {
                 change_run(state, *request_id, |run| run.stopped_by = None)

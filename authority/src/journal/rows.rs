@@ -14,7 +14,7 @@ use crate::request::Request;
 type Stored<T> = Result<T, successor_store::Error>;
 
 /// The keys of the evaluator and the custodian in this home. A new custodian would start counting
-/// attempts from zero, so they are pinned at first sight.
+/// attempts from zero, so both keys are pinned at first sight.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct LocalVerifier {
@@ -70,7 +70,7 @@ pub struct Outcome {
     /// The blob that holds `result.json`.
     pub result: Digest,
     pub verdict: Verdict,
-    /// Against Current.
+    /// The candidate's speed-up over Current.
     pub speedup_bps: Option<u64>,
 }
 
@@ -118,17 +118,18 @@ impl Row for Attempts {
 
 impl Attempts {
     fn key(institution: &Name, tenure: Option<Digest>) -> String {
-        format!("{institution}/{}", tenure.map(|it| it.to_string()).unwrap_or_default())
+        format!("{institution}/{}", tenure.map(|winner| winner.to_string()).unwrap_or_default())
     }
 
-    /// A group's last member can come after later attempts.
+    /// Records `attempt`, unless a higher one is known: a group's last member can be examined after
+    /// later attempts.
     pub(super) fn count(state: &mut State<'_>, freeze: &Freeze, attempt: u32) -> Stored<()> {
         let latest = attempt.max(Self::under(state, &freeze.institution_id, freeze.tenure)?);
         state.put(Self::key(&freeze.institution_id, freeze.tenure).as_str(), &Self(latest))
     }
 
-    /// Those of one tenure, under all custodians. Those of earlier homes count until a winner takes
-    /// over here.
+    /// The attempts spent in one tenure, under all custodians. Attempts from earlier homes count
+    /// until a winner takes over here.
     pub fn under(state: &State<'_>, institution: &Name, tenure: Option<Digest>) -> Stored<u32> {
         if let Some(Self(counted)) = state.get(Self::key(institution, tenure).as_str())? {
             return Ok(counted);
@@ -137,7 +138,7 @@ impl Attempts {
         Ok(import.filter(|_| tenure.is_none()).map_or(0, |import| import.attempts))
     }
 
-    /// Those spent against the present incumbent.
+    /// The attempts spent against today's Current.
     pub fn spent(state: &State<'_>, institution: &Name) -> Stored<u32> {
         Self::under(state, institution, InstitutionReader::or_blank(state, institution)?.tenure()?)
     }
@@ -148,7 +149,7 @@ pub fn run_count(state: &State<'_>) -> Stored<u64> {
 }
 
 impl Run {
-    pub(super) fn enlist(&self, state: &mut State<'_>) -> Stored<()> {
+    pub(super) fn insert(&self, state: &mut State<'_>) -> Stored<()> {
         listings::push(state, &Requested(self.request.id()))?;
         state.put(&self.request.id(), self)
     }

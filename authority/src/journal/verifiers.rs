@@ -4,14 +4,15 @@ use serde::{Deserialize, Serialize};
 use successor_protocol::{Digest, Name, PublicKey, Version};
 use successor_store::journal::{Row, State};
 
-/// Its key is the anchor of the principal with its name.
+/// A verifier outside this home. Its key is in the anchor of the principal with the same name.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Remote {
     pub name: Name,
-    /// Pinned at first sight, unless it was given. A new one would know of no hidden attempt.
+    /// The key of the verifier's custodian, pinned at first sight unless it was given. Another
+    /// custodian would know of no attempt that the operator hid.
     pub custodian: Option<PublicKey>,
-    /// The blob with its [`Launcher`].
+    /// The blob with the verifier's [`Launcher`].
     pub launcher: Digest,
 }
 
@@ -26,13 +27,13 @@ impl Remote {
     }
 }
 
-/// How a verifier is reached. It lies outside the journal, which auditors get to read.
+/// How a verifier is reached. This is kept in a blob, because auditors get to read the journal.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Launcher {
     pub schema_version: Version<1>,
     pub via: String,
-    /// How long its hello may take, as in a cluster's queue.
+    /// How long the verifier's hello may take, as in a cluster's queue.
     pub wait_ms: Option<u64>,
     /// Keeps a guess at the command from being checked against the digest.
     pub salt: Digest,

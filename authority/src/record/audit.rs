@@ -36,13 +36,14 @@ pub struct Audited {
     pub same_operator_verdicts: usize,
     pub withheld_verdicts: usize,
     pub actions: usize,
-    /// In the journal, with no receipt.
+    /// Attempts that are in the journal, with no receipt.
     pub abandoned: Vec<Attempt>,
-    /// In a ledger under the operator's key, and not in the journal.
+    /// Attempts that a ledger has under the operator's key, and the journal lacks.
     pub hidden: Vec<Attempt>,
-    /// In a ledger, for one of its institutions but under another operator's key.
+    /// Attempts that a ledger has for one of the operator's institutions, under another operator's
+    /// key.
     pub foreign: Vec<Attempt>,
-    /// Custodians that drew for it, whose ledgers the record lacks.
+    /// Custodians that drew for the operator, whose ledgers the record lacks.
     pub missing_ledgers: Vec<PublicKey>,
     pub misnumbered: Vec<String>,
 }
@@ -61,7 +62,7 @@ pub struct Attempt {
     pub institution_id: Name,
     pub release: Digest,
     pub attempt: Option<u32>,
-    /// The one that its custodian logged.
+    /// The verdict that the custodian logged.
     pub verdict: Option<Verdict>,
     pub revealed: bool,
 }
@@ -73,7 +74,7 @@ impl Attempt {
         Self {
             examination_id,
             time,
-            institution_id: draw.count.0.clone(),
+            institution_id: draw.series.0.clone(),
             release,
             attempt,
             verdict,
@@ -82,7 +83,8 @@ impl Attempt {
     }
 }
 
-/// `lines` come from a [`Reader`](super::Reader). `watch` sees each entry of the journal that has passed.
+/// Audits a record, whose `lines` come from a [`Reader`](super::Reader). `watch` sees each entry of
+/// the journal once it has passed its checks.
 pub fn audit(
     header: &Header,
     lines: impl IntoIterator<Item = Result<Line, Error>>,
@@ -126,8 +128,8 @@ pub fn audit(
         .map(|earlier| require_within(earlier, &checkpoint, at_earlier.as_ref()))
         .transpose()?;
 
-    let institutions =
-        HashSet::<&Name>::from_iter(replay.attempts.keys().map(|(institution, _)| institution));
+    let institutions: HashSet<_> =
+        replay.attempts.keys().map(|(institution, _)| institution).collect();
     let unknown = |is_wanted: &dyn Fn(&Draw) -> bool| {
         let unknown = draws.0.iter().filter(|(id, _)| {
             !replay.verdicts.contains_key(id) && !replay.unfinished.contains_key(id)
@@ -167,7 +169,7 @@ pub fn audit(
         abandoned: in_order(abandoned),
         hidden: unknown(&|draw| draw.operator == pins.operator),
         foreign: unknown(&|draw| {
-            draw.operator != pins.operator && institutions.contains(&draw.count.0)
+            draw.operator != pins.operator && institutions.contains(&draw.series.0)
         }),
         missing_ledgers: replay
             .custodians
@@ -184,7 +186,7 @@ pub fn audit(
 }
 
 fn in_order(attempts: impl Iterator<Item = Attempt>) -> Vec<Attempt> {
-    let mut attempts = Vec::from_iter(attempts);
+    let mut attempts: Vec<_> = attempts.collect();
     attempts.sort_by_key(|attempt| attempt.time);
     attempts
 }
@@ -212,7 +214,8 @@ impl Pins {
 }
 
 impl Audited {
-    /// Abandoned attempts are counted and owned up to, so they are no flaw.
+    /// Whether the audit found no flaw. An abandoned attempt is none, since it is journalled and
+    /// counted.
     pub fn is_clean(&self) -> bool {
         self.hidden.is_empty() && self.missing_ledgers.is_empty() && self.misnumbered.is_empty()
     }

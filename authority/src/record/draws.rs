@@ -16,21 +16,22 @@ use successor_store::journal::Entry;
 pub(super) struct Draw {
     pub(super) time: Timestamp,
     pub(super) operator: PublicKey,
-    pub(super) count: Count,
+    pub(super) series: AttemptSeries,
     pub(super) release: Digest,
     pub(super) attempt: Option<u32>,
     inherited: u32,
-    /// The group's id, or else its own.
-    taker: Id,
+    /// What spent the attempt: the id of the draw's group or, without one, of its examination.
+    spent_by: Id,
     pub(super) commitment: Digest,
-    /// With a verdict, the digest of the closing too.
+    /// The verdict and the closing's digest, or the fault that ended the draw. None while it is
+    /// open.
     pub(super) ending: Option<Result<(Verdict, Digest), Fault>>,
     pub(super) is_revealed: bool,
     trust: Trust,
 }
 
 /// An institution and a tenure, whose attempts are numbered together.
-pub(super) type Count = (Name, Option<Digest>);
+pub(super) type AttemptSeries = (Name, Option<Digest>);
 
 #[derive(Default)]
 pub(super) struct Draws(pub(super) BTreeMap<Id, Draw>);
@@ -57,59 +58,61 @@ impl Draws {
                 let draw = self
                     .0
                     .get_mut(&examination_id)
-                    .filter(|it| it.ending.is_none())
+                    .filter(|draw| draw.ending.is_none())
                     .ok_or_else(unopened)?;
                 draw.ending = Some(match ending {
                     Ending::Aborted(fault) => Err(fault),
                     Ending::Closed(closed) => Ok(closed
                         .closing
                         .verify(&draw.trust)
-                        .map(|it| (it.verdict, it.digest()))?),
+                        .map(|closing| (closing.verdict, closing.digest()))?),
                     _ => return Err(Mismatch::Binding("its draw ends in an unknown way")),
                 });
             }
             Event::Revealed { examination_id, .. } => {
                 self.0.get_mut(&examination_id).ok_or_else(unopened)?.is_revealed = true
             }
-            // Approvals and corpora are the custodian's own affair.
+            // An audit does not look at the custodian's approvals and corpora.
             _ => {}
         }
         Ok(())
     }
 
-    /// What is wrong with the numbers of one count. Those up to `imported` were spent in earlier
-    /// homes, and those in `journalled` are known even if their ledger is missing.
+    /// The gaps and repeats in the numbers of attempts. Numbers up to `imported` were spent in
+    /// earlier homes, and numbers in `journalled` are known even if their ledger is missing.
     pub(super) fn misnumbered(
         &self,
         operator: PublicKey,
         imported: &BTreeMap<Name, u32>,
-        journalled: &BTreeMap<Count, BTreeSet<u32>>,
+        journalled: &BTreeMap<AttemptSeries, BTreeSet<u32>>,
     ) -> Vec<String> {
-        let (mut numbers, mut takers, mut problems) =
+        let (mut numbers, mut spenders, mut problems) =
             (journalled.clone(), BTreeMap::new(), Vec::new());
-        let mut floors = BTreeMap::<&Count, u32>::new();
+        let mut inherited_elsewhere = BTreeMap::<&AttemptSeries, u32>::new();
         for draw in self.0.values() {
-            let Some((attempt, known)) = draw.attempt.zip(numbers.get_mut(&draw.count)) else {
+            let Some((attempt, known)) = draw.attempt.zip(numbers.get_mut(&draw.series)) else {
                 continue;
             };
             known.insert(attempt);
-            // Another operator's attempts elsewhere raise the count, and are not ours to show.
+            // Another operator's draw can inherit attempts from ledgers that this record need not
+            // hold.
             if draw.operator != operator {
-                let floor = floors.entry(&draw.count).or_default();
-                *floor = draw.inherited.max(*floor);
+                let inherited = inherited_elsewhere.entry(&draw.series).or_default();
+                *inherited = draw.inherited.max(*inherited);
             }
-            // One that got no verdict could not have won, and its number may be unknown elsewhere.
+            // Only a draw with a verdict takes its number. A draw without one could not have won,
+            // and other custodians may never have heard of its number.
             if matches!(draw.ending, Some(Ok(_)))
-                && takers
-                    .insert((&draw.count, attempt), draw.taker)
-                    .is_some_and(|other| other != draw.taker)
+                && spenders
+                    .insert((&draw.series, attempt), draw.spent_by)
+                    .is_some_and(|other| other != draw.spent_by)
             {
-                problems.push(format!("Attempt {attempt} of `{}` was taken twice.", draw.count.0));
+                problems.push(format!("Attempt {attempt} of `{}` was taken twice.", draw.series.0));
             }
         }
-        for (count @ (institution, tenure), known) in &numbers {
+        for (series @ (institution, tenure), known) in &numbers {
             let earlier = imported.get(institution).filter(|_| tenure.is_none());
-            let mut last = earlier.max(floors.get(count)).copied().unwrap_or(0);
+            let mut last = earlier.max(inherited_elsewhere.get(series)).copied().unwrap_or(0);
             for &attempt in known {
                 problems.extend((attempt > last.saturating_add(1)).then(|| {
                     format!(
@@ -129,11 +132,11 @@ impl Draw {
         Self {
             time,
             operator: terms.parties.operator,
-            count: (terms.institution_id.clone(), terms.tenure),
+            series: (terms.institution_id.clone(), terms.tenure),
             release: terms.releases.candidate,
             attempt: commitment.attempt,
             inherited: terms.inherited_attempts,
-            taker: terms.group.as_ref().map_or(terms.examination_id, |group| group.id),
+            spent_by: terms.group.as_ref().map_or(terms.examination_id, |group| group.id),
             commitment: commitment.digest(),
             ending: None,
             is_revealed: false,

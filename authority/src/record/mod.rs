@@ -1,5 +1,5 @@
-//! The public custody record: a header, each custodian's ledger, then the journal. Each of those
-//! has one entry on each line, and a signed seal after the last.
+//! The public custody record: a header, each custodian's ledger, then the journal. A ledger or the
+//! journal has one entry on each line, and a signed seal after the last.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -31,7 +31,7 @@ pub struct Header {
     pub schema_version: Format,
     pub kind: Kind,
     pub operator: PublicKey,
-    /// Those whose ledgers follow, in this order.
+    /// The custodians whose ledgers follow, in this order.
     pub custodians: Vec<PublicKey>,
 }
 
@@ -42,7 +42,8 @@ pub struct RecordSeal {
     pub schema_version: Version<1>,
     pub sequence: u64,
     pub head: Digest,
-    /// Those of the header, so that no ledger can be dropped on the way.
+    /// The header's custodians again, under the signature, so that no ledger can be dropped on the
+    /// way.
     pub custodians: Vec<PublicKey>,
     pub issued_at: Timestamp,
 }

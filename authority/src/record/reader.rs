@@ -25,7 +25,7 @@ pub enum Line {
         custodian: PublicKey,
         seal: LedgerSeal,
     },
-    /// With the journal's position after the entry.
+    /// An entry of the journal, with the journal's position after it.
     Journal {
         entry: Box<Entry<Event>>,
         position: Checkpoint,
@@ -68,7 +68,8 @@ struct Log {
 pub struct Reader<R> {
     source: R,
     line: u64,
-    /// Those that are still to be read, the journal first and the next one last.
+    /// The logs that are still to be read, as a stack: the next one last, and the journal at the
+    /// bottom.
     logs: Vec<Log>,
 }
 
@@ -81,7 +82,7 @@ enum Parsed<E, S> {
 fn next_line(source: &mut impl BufRead, count: &mut u64) -> io::Result<Option<Vec<u8>>> {
     loop {
         let mut line = Vec::new();
-        // Room for a byte order mark and a line's end. What is longer is then refused as JSON.
+        // Room for a byte order mark and a line's end. A longer line is then refused as too large.
         let read = source.take(limits::JSON_BYTES as u64 + 5).read_until(b'\n', &mut line)?;
         *count += 1;
         match read {
@@ -99,7 +100,8 @@ pub fn first_line(source: &mut impl BufRead) -> io::Result<(Vec<u8>, u64)> {
 }
 
 impl<R: BufRead> Reader<R> {
-    /// `source` goes on after the `header`, which was on this `line`.
+    /// Reads on from `source`, which stands just after the `header`. `line` is the header's line
+    /// number.
     pub fn new(source: R, header: &Header, line: u64) -> Self {
         let log = |name, key| Log { name, key, position: Checkpoint::genesis(&key), last: None };
         let ledgers = header.custodians.iter().rev().map(|key| log("ledger", *key));

@@ -11,7 +11,7 @@ use successor_protocol::v2::{Commitment, Examination, Freeze, Receipt};
 use successor_protocol::{Digest, Id, Name, PublicKey, Signed};
 use successor_store::journal::{Entry, Machine, State};
 
-use super::draws::{Count, Draws};
+use super::draws::{AttemptSeries, Draws};
 use crate::institution::registry::{self, VERIFIER};
 use crate::institution::{self, Code, Fact, InstitutionReader};
 use crate::journal::{
@@ -20,8 +20,8 @@ use crate::journal::{
 use crate::request::Request;
 use crate::result::{Flaw, require};
 
-/// One examination in the journal.
-pub(super) struct Journalled {
+/// An examination that the journal has frozen, and has no receipt for so far.
+pub(super) struct OpenExamination {
     pub(super) freeze: Freeze,
     /// The digests of the commitment and of the nonce.
     pub(super) draw: Option<(Digest, Digest)>,
@@ -32,12 +32,12 @@ pub(super) struct Replay<'a> {
     state: State<'static>,
     operator: PublicKey,
     pub(super) draws: Draws,
-    /// Those whose ledgers are in the record.
+    /// The custodians whose ledgers are in the record.
     ledgers: &'a [PublicKey],
-    /// Those that have no receipt so far.
-    pub(super) unfinished: BTreeMap<Id, Journalled>,
+    /// The examinations that have no receipt so far.
+    pub(super) unfinished: BTreeMap<Id, OpenExamination>,
     pub(super) verdicts: BTreeMap<Id, Verdict>,
-    pub(super) attempts: BTreeMap<Count, BTreeSet<u32>>,
+    pub(super) attempts: BTreeMap<AttemptSeries, BTreeSet<u32>>,
     pub(super) imported: BTreeMap<Name, u32>,
     /// Each evaluator and each custodian that took part.
     pub(super) verifiers: BTreeSet<PublicKey>,
@@ -81,8 +81,8 @@ impl<'a> Replay<'a> {
                 "it pins the home's evaluator a second time",
             )?,
             Event::VerifierSet(remote) => {
-                let pinned =
-                    stored(self.state.get::<Remote>(&remote.name))?.and_then(|it| it.custodian);
+                let pinned = stored(self.state.get::<Remote>(&remote.name))?
+                    .and_then(|known| known.custodian);
                 require(
                     pinned.is_none() || pinned == remote.custodian,
                     "it gives a verifier another custodian",
@@ -90,10 +90,11 @@ impl<'a> Replay<'a> {
             }
             Event::Completed { request_id, outcome } => {
                 let Run { request, last_examination, .. } = stored(self.state.require(request_id))?;
-                // Any trials come after the examination that gives a formation its verdict.
+                // A formation's verdict is its first examination's. Later ones belong to its
+                // trials.
                 let formed = stored(first_formation(&self.state, *request_id))?;
                 let verdict = formed
-                    .map_or(last_examination, |it| it.examination)
+                    .map_or(last_examination, |row| row.examination)
                     .and_then(|id| self.verdicts.get(&id));
                 let is_rehearsal = matches!(request, Request::Rehearsal(_));
                 require(
@@ -106,7 +107,7 @@ impl<'a> Replay<'a> {
         stored(Operations::apply(&mut self.state, entry))
     }
 
-    /// For an action, this is where its grant is looked at.
+    /// Checks `fact` against the rules. For an action, that includes its grant.
     fn fact(&mut self, id: &Name, fact: &Fact) -> Result<(), Flaw> {
         Code::IdConflict.unless(fact.check(&self.state, self.operator, id)?, id)?;
         match fact {
@@ -129,7 +130,7 @@ impl<'a> Replay<'a> {
             "this examination was frozen before",
         )?;
         let pinned = if freeze.verifier_name.as_str() == VERIFIER {
-            stored(LocalVerifier::load(state))?.map(|it| (it.verifier, it.custodian))
+            stored(LocalVerifier::load(state))?.map(|keys| (keys.verifier, keys.custodian))
         } else {
             let custodian = stored(state.require::<Remote>(&freeze.verifier_name))?.custodian;
             Some(registry::anchor(state, &freeze.verifier_name)?.public_key).zip(custodian)
@@ -138,16 +139,17 @@ impl<'a> Replay<'a> {
             pinned == Some((parties.verifier, parties.custodian)),
             "the freeze names other keys than those that were pinned",
         )?;
-        // A tenure starts a new count of attempts. It may have ended while the programs were frozen.
+        // A tenure starts a new count of attempts, so it must name a real winner. That need not be
+        // the serving one: a cutover may have come while the programs were being frozen.
         let reader = stored(InstitutionReader::or_blank(state, &freeze.institution_id))?;
-        let beaten = stored(freeze.tenure.map(|it| reader.predecessor(&it)).transpose())?;
+        let beaten = stored(freeze.tenure.map(|winner| reader.predecessor(&winner)).transpose())?;
         require(beaten != Some(None), "it counts attempts against a release that never served")?;
         self.verifiers.insert(parties.verifier);
         self.custodians.insert(parties.custodian);
         self.attempts.entry((freeze.institution_id.clone(), freeze.tenure)).or_default();
         self.unfinished.insert(
             freeze.examination_id,
-            Journalled { freeze: freeze.clone(), draw: None, attempt: None },
+            OpenExamination { freeze: freeze.clone(), draw: None, attempt: None },
         );
         Ok(())
     }
@@ -193,10 +195,10 @@ impl<'a> Replay<'a> {
             open.draw == Some((examination.commitment().digest(), closing.nonce)),
             "the receipt is for another draw than the journalled one",
         )?;
-        // A draw can have ended between the writing of its ledger and of the journal.
+        // The ledger may lack the ending: it was exported before the journal was.
         let ending = self.draws.0.get(&id).and_then(|draw| draw.ending);
         require(
-            ending.is_none_or(|it| it == Ok((closing.verdict, closing.digest()))),
+            ending.is_none_or(|logged| logged == Ok((closing.verdict, closing.digest()))),
             "its custodian's ledger has another ending",
         )?;
         self.verdicts.insert(id, closing.verdict);

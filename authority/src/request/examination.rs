@@ -28,11 +28,11 @@ pub struct ExaminationRequest {
     pub request_id: Id,
     pub source: Source,
     pub candidate: SystemSource,
-    /// The release that is examined again. The candidate is that with this host's interpreters, so
-    /// it has another digest if they are others.
+    /// The release that is examined again. The candidate is this release with this host's
+    /// interpreters, so its digest differs if the interpreters do.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub derived_from: Option<Digest>,
-    /// Set if the candidate is yet to be formed. `candidate` then only says by what.
+    /// Set if the candidate is yet to be formed. `candidate` then only names the supplier.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub formation: Option<Terms>,
     pub expect: Expectation,

@@ -60,7 +60,7 @@ impl Request {
         }
     }
 
-    /// The level that it demands for its commands.
+    /// The isolation level that the request demands for its commands.
     pub fn isolation(&self) -> Option<Isolation> {
         match self {
             Self::Comparison(request) => request.isolation,
@@ -69,7 +69,7 @@ impl Request {
         }
     }
 
-    /// What its supplier is to be given beyond its files.
+    /// What the request's supplier is to be given beyond its files.
     pub fn supplier_access(&self) -> Access {
         let Self::Examination(request) = self else { return Access::default() };
         request.formation.as_ref().map(Terms::access).unwrap_or_default()
@@ -79,7 +79,7 @@ impl Request {
         if let Self::Rehearsal(request) = self { request.language } else { Language::En }
     }
 
-    /// Who is to examine it, if not the home's own evaluator.
+    /// The verifier that is to examine the candidate, if not the home's own evaluator.
     pub fn verifier(&self) -> Option<&Name> {
         if let Self::Examination(request) = self { request.verifier.as_ref() } else { None }
     }
@@ -97,7 +97,7 @@ impl Request {
             Self::Comparison(request) => request.labels(),
             Self::Examination(request) => PerSystem {
                 current: format!("the incumbent of {}", request.source.file.name),
-                beta: request.source.file.beta.as_ref().map(|part| part.run.clone()),
+                beta: request.source.file.beta.as_ref().map(|beta| beta.run.clone()),
                 candidate: request.candidate.label(),
             },
             Self::Rehearsal(_) => PerSystem {

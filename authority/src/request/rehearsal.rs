@@ -23,7 +23,7 @@ pub struct RehearsalRequest {
     pub request_id: Id,
     #[serde(default)]
     pub mission: BuiltIn,
-    /// Chooses the development workloads. It has no say in the final ones.
+    /// Chooses the development workloads. It has no say in the final workloads.
     #[serde(default)]
     pub seed: Seed,
     /// The most programs that one formation may have measured.
@@ -37,7 +37,8 @@ pub struct RehearsalRequest {
     pub max_events: MaxEvents,
     #[serde(default)]
     pub language: Language,
-    /// What proposes programs, if not the built-in searches. It is hashed only where it is given.
+    /// What proposes programs, if not the built-in searches. The request's hash covers this key
+    /// only if it is given.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub supplier: Option<OtherSupplier>,
 }

@@ -17,13 +17,13 @@ use crate::request::Request;
 use rehearsal::VerifiedRehearsal;
 use study::Study;
 
-/// A result of ours, checked through and through.
+/// A result that successor wrote, with every part of it checked.
 pub struct VerifiedResult {
     pub request: Request,
-    /// The one that gave its verdict.
+    /// The examination that gave the result its verdict.
     pub examination: Examination,
     pub rehearsal: Option<Box<VerifiedRehearsal>>,
-    /// Set if its candidate was formed for a user's mission.
+    /// Set if the candidate was formed for a user's mission.
     pub study: Option<Box<Study>>,
     pub envelope: Envelope,
 }
@@ -46,7 +46,7 @@ fn require_nothing_more(opened: &Opened, rebuilt: &impl Serialize) -> Result<(),
 /// A result file that verified.
 pub struct CheckedFile {
     pub opened: Opened,
-    /// None for another program's rehearsal, of which only the envelope is ours to check.
+    /// None for another program's rehearsal, where only the envelope can be checked.
     pub finding: Option<VerifiedResult>,
 }
 
@@ -69,15 +69,16 @@ pub enum WrongSigner {
 }
 
 impl CheckedFile {
-    pub fn of(finding: VerifiedResult) -> Result<Self, Flaw> {
-        Ok(Self { opened: finding.envelope.clone().open()?, finding: Some(finding) })
+    pub fn of(result: VerifiedResult) -> Result<Self, Flaw> {
+        Ok(Self { opened: result.envelope.clone().open()?, finding: Some(result) })
     }
 
     /// Who signed. Refuses if a party in `pins` did not sign with the key given for it.
     pub fn signers(&self, pins: &[(Party, PublicKey)]) -> Result<Vec<Signer>, WrongSigner> {
-        let mut keys = Vec::from_iter(self.opened.signer.map(|key| (Party::Operator, key)));
-        if let Some(finding) = &self.finding {
-            let parties = finding.examination.freeze().parties;
+        let mut keys: Vec<_> =
+            self.opened.signer.iter().map(|key| (Party::Operator, *key)).collect();
+        if let Some(result) = &self.finding {
+            let parties = result.examination.freeze().parties;
             keys.extend([
                 (Party::Evaluator, parties.verifier),
                 (Party::Custodian, parties.custodian),
@@ -98,16 +99,16 @@ impl CheckedFile {
 /// Checks a result. Who signed it is for the caller to judge.
 pub fn check(envelope: Envelope) -> Result<CheckedFile, Flaw> {
     let opened = envelope.clone().open()?;
-    let finding = match opened.scope.as_str() {
+    let result = match opened.scope.as_str() {
         single::COMPARISON | single::EXAMINATION => Some(single::check(envelope, &opened)?),
         scope => {
             require(scope == rehearsal::SCOPE, "its scope is unknown to this version")?;
-            // Or a comparison could dodge the checks by taking this scope.
+            // Without this, a comparison could dodge its checks by claiming a rehearsal's scope.
             let is_rehearsal = opened.evidence["request"]["kind"] == "successor-rehearsal";
             require(is_rehearsal, "its request is not of the kind that its scope has")?;
             let is_ours = rehearsal::is_ours(&opened.evidence);
             is_ours.then(|| rehearsal::check(envelope, &opened)).transpose()?
         }
     };
-    Ok(CheckedFile { opened, finding })
+    Ok(CheckedFile { opened, finding: result })
 }

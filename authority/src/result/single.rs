@@ -15,8 +15,8 @@ use crate::institution::Qualification;
 use crate::institution::registry::VERIFIER;
 use crate::request::{CheckSource, Request};
 
-pub const COMPARISON: &str = "local-comparison";
-pub const EXAMINATION: &str = "local-examination";
+pub(super) const COMPARISON: &str = "local-comparison";
+pub(super) const EXAMINATION: &str = "local-examination";
 
 /// What the examination found.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -78,7 +78,7 @@ impl Evidence {
     ) -> Result<Self, canonical::Error> {
         let arm = |Formed { formation, examination }: &Formed| TrialArm {
             formation: formation.clone(),
-            examination: examination.as_ref().map(|it| Generation::of(None, it)),
+            examination: examination.as_ref().map(|examined| Generation::of(None, examined)),
         };
         Ok(Self {
             request_hash: request_hash(request)?,
@@ -86,8 +86,8 @@ impl Evidence {
             scope: if request.mission().is_some() { EXAMINATION } else { COMPARISON }.to_owned(),
             study: Generations {
                 local_verdict: examination.receipt().assessment.verdict,
-                generation_one: Generation::of(study.map(|it| it.first.clone()), examination),
-                generation_two: study.iter().flat_map(|it| &it.trials).map(arm).collect(),
+                generation_one: Generation::of(study.map(|study| study.first.clone()), examination),
+                generation_two: study.iter().flat_map(|study| &study.trials).map(arm).collect(),
             },
             // One local examination meets no designation policy. `status` computes the rest.
             qualification: Qualification::Hold,
@@ -107,22 +107,26 @@ pub fn seal(
     Ok(VerifiedResult { request, examination, rehearsal: None, study, envelope })
 }
 
-pub fn check(envelope: Envelope, opened: &Opened) -> Result<VerifiedResult, Flaw> {
+pub(super) fn check(envelope: Envelope, opened: &Opened) -> Result<VerifiedResult, Flaw> {
     let Evidence { request, study: mut all, .. } = canonical::from_value(&opened.evidence)?;
     let first = all.generation_one.formation.take();
     let examination = all.generation_one.verify(opened)?;
-    require(answers(examination.freeze(), &request), "the freeze is for another request")?;
+    require(
+        has_requested_terms(examination.freeze(), &request),
+        "the freeze is for another request",
+    )?;
     let study = match &request {
         Request::Examination(asked) if let Some(terms) = &asked.formation => {
             let arm = |TrialArm { formation, examination }| {
-                let examination =
-                    examination.map(|it: Generation| it.verify(opened)).transpose()?;
+                let examination = examination
+                    .map(|generation: Generation| generation.verify(opened))
+                    .transpose()?;
                 Ok::<_, Flaw>(Formed { formation, examination })
             };
             require(first.is_some(), "it leaves out its formation")?;
             let trials = all.generation_two.into_iter().map(arm).collect::<Result<_, _>>()?;
             let study = first.map(|first| Box::new(Study { first, trials }));
-            study.as_ref().map(|it| it.check(asked, terms, &examination)).transpose()?;
+            study.as_ref().map(|study| study.check(asked, terms, &examination)).transpose()?;
             study
         }
         _ => None,
@@ -131,17 +135,20 @@ pub fn check(envelope: Envelope, opened: &Opened) -> Result<VerifiedResult, Flaw
     Ok(VerifiedResult { request, examination, rehearsal: None, study, envelope })
 }
 
-/// Commands cannot be compared here, since freezing rewrites their paths.
-fn answers(freeze: &Freeze, request: &Request) -> bool {
+/// Whether `freeze` has the terms that `request` asked for. Commands are not compared, since
+/// freezing rewrites their paths.
+fn has_requested_terms(freeze: &Freeze, request: &Request) -> bool {
     let mission = &freeze.mission;
     let (equality, rule, limits, families, has_beta) = match request {
         Request::Comparison(asked) => {
-            let equality = if let CheckSource::Equal(it) = &asked.check { Some(it) } else { None };
+            let equality =
+                if let CheckSource::Equal(equality) = &asked.check { Some(equality) } else { None };
             (equality, asked.rule, asked.limits, asked.families(), asked.systems.beta.is_some())
         }
         Request::Examination(asked) if asked.source.file.name == freeze.institution_id => {
             let MissionSpec { terms, beta, .. } = &asked.source.file;
-            let equality = if let CheckSpec::Equal(it) = &terms.check { Some(it) } else { None };
+            let equality =
+                if let CheckSpec::Equal(equality) = &terms.check { Some(equality) } else { None };
             let families = if let WorkloadSpec::Generate(_, families) = &terms.workloads {
                 &families[..]
             } else {
@@ -151,7 +158,8 @@ fn answers(freeze: &Freeze, request: &Request) -> bool {
         }
         _ => return false,
     };
-    let frozen_equality = if let Check::Equal(it) = &mission.check { Some(it) } else { None };
+    let frozen_equality =
+        if let Check::Equal(equality) = &mission.check { Some(equality) } else { None };
     frozen_equality == equality
         && freeze.request_id == request.id()
         && mission.rule.asking(mission.rule.expect) == rule.asking(rule.expect)

@@ -17,11 +17,12 @@ pub type Formed = formation::Formed<EditFormation>;
 /// What led to a formed candidate, and the trials that followed it.
 pub struct Study {
     pub first: EditFormation,
-    /// In the order in which they ran.
+    /// The arms of all trials, in the order in which they ran.
     pub trials: Vec<Formed>,
 }
 
-/// Trials only describe, so their examinations spend no attempt and prove nothing.
+/// What the examination in `slot` asks. Trials only describe, so their examinations spend no
+/// attempt and prove nothing.
 pub fn question(slot: Slot) -> Expectation {
     if slot == Slot::First { Expectation::Advantage } else { Expectation::NoRegression }
 }
@@ -32,7 +33,7 @@ pub fn knowledge(request_id: Id, formation: &EditFormation) -> Result<Value, can
     canonical::to_value(&Memory { schema_version: Version, request_id, rounds })
 }
 
-/// The digest under which that is admitted.
+/// The digest under which a formation's [`knowledge`] is admitted.
 pub fn memory(request_id: Id, formation: &EditFormation) -> Result<Digest, canonical::Error> {
     Digest::of("memory", &knowledge(request_id, formation)?)
 }
@@ -43,7 +44,8 @@ impl Study {
         (1..).flat_map(|trial| arms(trial).map(|arm| (trial, arm))).zip(&self.trials)
     }
 
-    /// `examination` is that of the first formation.
+    /// Checks that every formation kept to `terms`, and that its best round is what was examined.
+    /// `examination` belongs to the first formation.
     pub fn check(
         &self,
         request: &ExaminationRequest,
@@ -60,13 +62,13 @@ impl Study {
             let freeze = examination.map(Examination::freeze);
             require(
                 formation.candidate(terms, &first.systems.current, access)?.as_ref()
-                    == freeze.map(|it| &it.systems.candidate),
+                    == freeze.map(|freeze| &freeze.systems.candidate),
                 "a candidate is not the best of its formation",
             )?;
-            let is_as_planned = freeze.is_none_or(|it| {
-                it.mission == first.mission.asking(question(slot))
-                    && (it.request_hash, it.parties) == (first.request_hash, first.parties)
-                    && it.systems.current == first.systems.current
+            let is_as_planned = freeze.is_none_or(|freeze| {
+                freeze.mission == first.mission.asking(question(slot))
+                    && (freeze.request_hash, freeze.parties) == (first.request_hash, first.parties)
+                    && freeze.systems.current == first.systems.current
             });
             require(is_as_planned, "a freeze is for another request")
         };

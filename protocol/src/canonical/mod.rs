@@ -52,7 +52,7 @@ impl Error {
     }
 }
 
-/// What a reader of our own says of a `domain` that it does not know.
+/// The words by which a hand-written `Deserialize` refuses a `domain` that it does not know.
 #[doc(hidden)]
 pub const UNKNOWN_KIND: &str = "names no kind of";
 
@@ -78,7 +78,7 @@ pub fn from_file_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
     from_value(&parse(bytes)?)
 }
 
-/// The JSON tree of such a file.
+/// The JSON tree of a file, in any form that [`from_file_bytes`] accepts.
 pub fn parse(bytes: &[u8]) -> Result<Value, Error> {
     if matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
         return Err(Error::Syntax("the file is in UTF-16; save it as UTF-8".to_owned()));
@@ -123,14 +123,14 @@ fn shape_error(root: &Value, place: &Path, error: &dyn Display) -> Error {
     if is_newer && !plain.is_newer() { Error::Shape(format!("{NEWER}: {plain}")) } else { plain }
 }
 
-/// The limits on a tree, which reading and writing count in the same way.
+/// Counts a tree's values against their limit, in the same way for reading and for writing.
 #[derive(Default)]
-struct Census {
+struct ValueCounter {
     values: usize,
 }
 
-impl Census {
-    fn value(&mut self) -> Result<(), String> {
+impl ValueCounter {
+    fn count(&mut self) -> Result<(), String> {
         self.values += 1;
         if self.values > limits::JSON_VALUES {
             return Err(format!("more than {} values", limits::JSON_VALUES));

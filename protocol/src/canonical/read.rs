@@ -5,7 +5,7 @@ use std::fmt;
 use serde::de::{DeserializeSeed, Deserializer, Error as _, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
-use super::{Census, Error, INTEGERS_ONLY, check_key, deeper};
+use super::{Error, INTEGERS_ONLY, ValueCounter, check_key, deeper};
 use crate::limits;
 
 pub(super) fn parse(bytes: &[u8]) -> Result<Value, Error> {
@@ -13,14 +13,14 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Value, Error> {
         return Err(Error::TooLarge);
     }
     let mut source = serde_json::Deserializer::from_slice(bytes);
-    Strict { census: &mut Census::default(), depth: 0 }
+    Strict { counter: &mut ValueCounter::default(), depth: 0 }
         .deserialize(&mut source)
         .and_then(|value| source.end().map(|()| value))
         .map_err(|error| Error::Syntax(error.to_string()))
 }
 
 struct Strict<'a> {
-    census: &'a mut Census,
+    counter: &'a mut ValueCounter,
     depth: usize,
 }
 
@@ -28,7 +28,7 @@ impl<'de> DeserializeSeed<'de> for Strict<'_> {
     type Value = Value;
 
     fn deserialize<D: Deserializer<'de>>(self, source: D) -> Result<Value, D::Error> {
-        self.census.value().map_err(D::Error::custom)?;
+        self.counter.count().map_err(D::Error::custom)?;
         source.deserialize_any(self)
     }
 }
@@ -75,7 +75,7 @@ impl<'de> Visitor<'de> for Strict<'_> {
     fn visit_seq<A: SeqAccess<'de>>(self, mut source: A) -> Result<Value, A::Error> {
         let depth = deeper(self.depth).map_err(A::Error::custom)?;
         let mut items = Vec::new();
-        while let Some(item) = source.next_element_seed(Strict { census: self.census, depth })? {
+        while let Some(item) = source.next_element_seed(Strict { counter: self.counter, depth })? {
             items.push(item);
         }
         Ok(Value::Array(items))
@@ -89,7 +89,7 @@ impl<'de> Visitor<'de> for Strict<'_> {
             if members.contains_key(&key) {
                 return Err(A::Error::custom(format_args!("duplicate key `{key}`")));
             }
-            members.insert(key, source.next_value_seed(Strict { census: self.census, depth })?);
+            members.insert(key, source.next_value_seed(Strict { counter: self.counter, depth })?);
         }
         Ok(Value::Object(members))
     }

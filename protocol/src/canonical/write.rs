@@ -1,7 +1,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Census, Error, INTEGERS_ONLY, check_key, deeper};
+use super::{Error, INTEGERS_ONLY, ValueCounter, check_key, deeper};
 use crate::limits;
 
 /// Encodes a JSON tree, without the copy that [`to_bytes`](super::to_bytes) would make of it.
@@ -17,12 +17,12 @@ pub fn encode(value: &Value) -> Result<Vec<u8>, Error> {
 #[derive(Default)]
 struct Writer {
     bytes: Vec<u8>,
-    census: Census,
+    counter: ValueCounter,
 }
 
 impl Writer {
     fn value(&mut self, value: &Value, depth: usize) -> Result<(), String> {
-        self.census.value()?;
+        self.counter.count()?;
         match value {
             Value::Array(items) => {
                 let depth = deeper(depth)?;

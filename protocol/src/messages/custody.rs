@@ -12,8 +12,8 @@ use crate::rule::Verdict;
 use crate::separation::Seat;
 use crate::{Digest, Name, PublicKey, Signed, System, Version};
 
-/// The conversation in which the evaluator is the client. It ends it by closing the channel between
-/// two draws.
+/// The conversation in which the evaluator is the client. The client ends it by closing the channel
+/// between two draws.
 pub struct Custody;
 
 impl Conversation for Custody {
@@ -58,7 +58,7 @@ pub enum Request {
     Open(Box<DrawTerms>),
     /// Announces the generator's snapshot, as a blob.
     Snapshot {
-        /// Its length.
+        /// The blob's length.
         size: u64,
     },
     /// Relays the operator's nonce.
@@ -68,9 +68,9 @@ pub enum Request {
     /// Announces what a run wrote on the last workload, as a blob for the custodian to keep
     /// until a reveal.
     Exhibit {
-        /// What it is.
+        /// Which failure file the blob is.
         exhibit: FailureFile,
-        /// Its length.
+        /// The blob's length.
         size: u64,
     },
     /// Reports the verdict.
@@ -126,16 +126,16 @@ pub enum Reply {
     Working,
     /// Announces a workload, as a blob.
     Workload {
-        /// Its length.
+        /// The blob's length.
         size: u64,
     },
     /// Describes the workload just sent.
     Served(Served),
-    /// It has no further distinct workload.
+    /// Says that no further distinct workload is left.
     Exhausted,
     /// Announces the custodian's ledger, as a blob with one entry on each line and then its seal.
     Ledger {
-        /// Its length.
+        /// The blob's length.
         size: u64,
     },
     /// Accounts for the draw.
@@ -150,7 +150,7 @@ pub enum Reply {
 pub struct Served {
     /// Its family.
     pub family: Option<Name>,
-    /// The salt of the commitment to it.
+    /// The salt of the commitment to the workload.
     pub salt: Digest,
     /// The order in which the systems run on it.
     pub order: Vec<System>,

@@ -9,8 +9,8 @@ use crate::fault::{Fault, SandboxFault};
 use crate::freeze::{Freeze, Host, Isolation};
 use crate::{Digest, Id, PublicKey, Signed, Version};
 
-/// The conversation in which the operator is the client. It ends it by closing the channel between
-/// two examinations.
+/// The conversation in which the operator is the client. The client ends it by closing the channel
+/// between two examinations.
 pub struct Evaluation;
 
 impl Conversation for Evaluation {
@@ -55,7 +55,7 @@ pub enum Request {
     Examine(Box<Freeze>),
     /// Announces the wanted snapshot, as a blob.
     Snapshot {
-        /// Its length.
+        /// The blob's length.
         size: u64,
     },
     /// Answers the commitment.
@@ -83,15 +83,15 @@ pub enum Reply {
     Ready(Progress),
     /// Announces the signed receipt, as a blob of canonical JSON.
     Receipt {
-        /// Its length.
+        /// The blob's length.
         size: u64,
     },
     /// Announces the custodian's ledger, as a blob with one entry on each line and then its seal.
     Ledger {
-        /// Its length.
+        /// The blob's length.
         size: u64,
     },
-    /// It has no receipt for that examination.
+    /// Says that no receipt is stored for the fetched examination.
     NoReceipt,
     /// Ends the examination without a verdict.
     Fault(Fault),
@@ -121,7 +121,7 @@ pub struct Hello {
 pub struct Probe {
     /// The level.
     pub isolation: Isolation,
-    /// Why it does not work.
+    /// Why the level does not work. None if it does.
     pub fault: Option<SandboxFault>,
 }
 
@@ -129,7 +129,7 @@ pub struct Probe {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Progress {
-    /// Another examination has the evaluator.
+    /// The evaluator is busy with another examination.
     Waiting,
     /// Snapshots are being unpacked.
     Preparing,

@@ -20,15 +20,17 @@ use crate::{Digest, Id, Name, PerSystem, Record, Signed, Timestamp, Version};
 pub struct DrawTerms {
     /// The examination.
     pub examination_id: Id,
-    /// The request that it serves.
+    /// The request that the examination serves.
     pub request_id: Id,
-    /// Whose attempt budget it spends.
+    /// The institution whose attempt budget the examination spends.
     pub institution_id: Name,
-    /// The release that won its place at the last cutover. Attempts are counted apart for each.
+    /// The release that won its place at the last cutover. Attempts are counted anew for each such
+    /// winner.
     pub tenure: Option<Digest>,
-    /// The attempts that it spent under other custodians. This can only raise the count.
+    /// The attempts that the institution spent under other custodians. This can only raise the
+    /// count.
     pub inherited_attempts: u32,
-    /// The candidates with which it shares its attempt.
+    /// The candidates that share this attempt.
     pub group: Option<Group>,
     /// The digest of the whole freeze.
     pub freeze: Digest,
@@ -40,7 +42,7 @@ pub struct DrawTerms {
     pub mission: Mission,
     /// The digests of the systems.
     pub releases: PerSystem<Digest>,
-    /// What each is given beyond its files.
+    /// What each system is given beyond its files.
     pub access: PerSystem<Access>,
 }
 
@@ -100,39 +102,39 @@ impl Record for Closing {
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Event<C> {
-    /// It promised a draw, and counted the attempt.
+    /// The custodian promised a draw, and counted the attempt.
     Committed {
-        /// What it was told.
+        /// What the custodian was told.
         terms: Box<DrawTerms>,
-        /// Its promise.
+        /// The custodian's promise.
         commitment: Box<Signed<Commitment>>,
     },
     /// A draw ended.
     Ended {
-        /// Which.
+        /// The draw's examination.
         examination_id: Id,
-        /// How.
+        /// How the draw ended.
         ending: Ending,
     },
-    /// It gave workloads away.
+    /// The custodian revealed workloads.
     Revealed {
-        /// Whose.
+        /// The examination that they were drawn for.
         examination_id: Id,
-        /// How many.
+        /// How much was revealed.
         extent: Extent,
     },
-    /// It approved a mission.
+    /// The custodian approved a mission.
     Approved {
         /// The mission's name.
         name: Name,
-        /// What it approved.
+        /// The approved terms and Current.
         approval: Approval,
     },
-    /// It added or changed a corpus.
+    /// The custodian added or changed a corpus.
     Corpus {
-        /// Which.
+        /// The corpus's name.
         name: Name,
-        /// How.
+        /// The change.
         change: C,
     },
 }
@@ -143,7 +145,7 @@ pub enum Event<C> {
 pub enum Ending {
     /// With a verdict.
     Closed(Box<Closed>),
-    /// Without one.
+    /// Without a verdict.
     Aborted(Fault),
 }
 
@@ -157,6 +159,6 @@ pub struct Closed {
     pub closing: Signed<Closing>,
     /// The index of each draw that was served. The others were duplicates.
     pub draws: Vec<u32>,
-    /// The gates that were broken on the last one.
+    /// The gates that were broken on the last workload.
     pub failures: Vec<Failure>,
 }

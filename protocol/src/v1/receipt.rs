@@ -26,25 +26,26 @@ pub struct Receipt {
     pub freeze: Digest,
     /// The custodian's commitment, which numbers the attempt.
     pub commitment: Signed<Commitment>,
-    /// The operator's answer to it.
+    /// The operator's answer to the commitment.
     pub nonce: Signed<Nonce>,
     /// The custodian's account of the draw.
     pub closing: Signed<Closing>,
     /// What was measured.
     pub measurements: Measurements,
-    /// What the rule makes of it.
+    /// What the rule makes of the measurements.
     pub assessment: Assessment,
     /// Each system's wall time on an empty input, where that was measured and it finished.
     pub start_up_ns: PerSystem<Option<u64>>,
     /// How long the measuring took.
     pub elapsed_ns: u64,
-    /// What the separation comes to.
+    /// The custody that follows from `separation`.
     pub custody: Custody,
     /// How far apart the processes ran.
     pub separation: Separation,
     /// What the verifier says about itself.
     pub disclosure: Disclosure,
-    /// Each program that had the network or a variable. Only their names are here.
+    /// Each program that had the network or a variable. Only the variables' names are here, never
+    /// their values.
     pub openings: BTreeMap<String, Access>,
     /// The evaluator's time.
     pub issued_at: Timestamp,
@@ -79,7 +80,7 @@ pub struct Unit {
     pub family: Option<Name>,
     /// What each system used.
     pub runs: PerSystem<Usage>,
-    /// What each scored, where the metric is a score.
+    /// What each system scored, where the metric is a score.
     pub scores: Option<PerSystem<Score>>,
 }
 
@@ -88,7 +89,7 @@ pub struct Unit {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Withheld {
-    /// How many there were.
+    /// The number of units.
     pub units: usize,
     /// Each system's mean use, to two digits. None after a broken gate.
     pub means: Option<PerSystem<Usage>>,
@@ -98,12 +99,12 @@ pub struct Withheld {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Measurements {
-    /// The public edge and malformed cases that every system passed first. If a gate was broken on
-    /// a case, it is the next one.
+    /// The public edge and malformed cases that every system passed first. A case on which a gate
+    /// was broken is the one after these.
     pub cases: u32,
     /// The units that every system passed, in order. Empty if they are withheld.
     pub units: Vec<Unit>,
-    /// Set for a private corpus.
+    /// What stands in for the units of a private corpus.
     pub withheld: Option<Withheld>,
     /// The gates broken on the workload that ended the examination.
     pub failures: Vec<Failure>,
@@ -121,7 +122,7 @@ pub struct Assessment {
     pub expectation_held: bool,
     /// The candidate's time against each comparator's. Empty if any system broke a gate.
     pub comparisons: BTreeMap<System, Comparison>,
-    /// The same for its score. Only one of the two is ever filled.
+    /// The candidate's score against each comparator's. Only this or `comparisons` is ever filled.
     pub differences: BTreeMap<System, Difference>,
 }
 
@@ -152,7 +153,7 @@ pub struct Difference {
     pub margin: Score,
     /// Units on which the candidate was better.
     pub better_units: usize,
-    /// Units on which it was worse.
+    /// Units on which the candidate was worse.
     pub worse_units: usize,
     /// What the exact sign test makes of those two counts.
     pub shown: Shown,

@@ -20,13 +20,14 @@ pub struct Freeze {
     pub schema_version: Version<1>,
     /// The examination, which is drawn for once.
     pub examination_id: Id,
-    /// The request that it serves.
+    /// The request that the examination serves.
     pub request_id: Id,
     /// The digest of that request.
     pub request_hash: Digest,
-    /// Whose attempt budget it spends.
+    /// The institution whose attempt budget the examination spends.
     pub institution_id: Name,
-    /// The release that won its place at the last cutover. Attempts are counted apart for each.
+    /// The release that won its place at the last cutover. Attempts are counted anew for each such
+    /// winner.
     pub tenure: Option<Digest>,
     /// The attempts that the operator knows to be spent, under any custodian and in earlier homes.
     pub inherited_attempts: u32,
@@ -42,9 +43,9 @@ pub struct Freeze {
     pub verifier_provenance: Provenance,
     /// Where the operator says that it runs.
     pub operator_seat: Seat,
-    /// Where it runs.
+    /// Where the examination runs.
     pub environment: Environment,
-    /// Its terms.
+    /// The examination's terms.
     pub mission: Mission,
     /// What is examined.
     pub systems: PerSystem<Release>,
@@ -66,7 +67,7 @@ pub struct Mission {
     pub rule: Rule,
     /// What a run may use.
     pub limits: Limits,
-    /// How long its proofs count.
+    /// How long the mission's proofs count.
     pub valid_for_ms: u64,
 }
 
@@ -74,9 +75,9 @@ pub struct Mission {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Check {
-    /// It equals the incumbent's.
+    /// The output equals Current's.
     Equal(Equality),
-    /// A checker accepts it.
+    /// A checker accepts the output.
     Program(Program),
 }
 
@@ -95,11 +96,11 @@ pub struct Rule {
     /// Set if the metric is a score, and not time.
     pub score: Option<Scoring>,
     /// How many candidates share the attempt, and so its error rate.
-    #[serde(default = "alone")]
+    #[serde(default = "one_share")]
     pub shares: u32,
 }
 
-fn alone() -> u32 {
+fn one_share() -> u32 {
     1
 }
 
@@ -111,7 +112,7 @@ impl Default for Rule {
             min_units: 24,
             max_units: 192,
             score: None,
-            shares: alone(),
+            shares: one_share(),
         }
     }
 }

@@ -28,15 +28,17 @@ pub struct DrawTerms {
     pub(super) verdict_rule: RuleNumber,
     /// The examination.
     pub examination_id: Id,
-    /// The request that it serves.
+    /// The request that the examination serves.
     pub request_id: Id,
-    /// Whose attempt budget it spends.
+    /// The institution whose attempt budget the examination spends.
     pub institution_id: Name,
-    /// The release that won its place at the last cutover. Attempts are counted apart for each.
+    /// The release that won its place at the last cutover. Attempts are counted anew for each such
+    /// winner.
     pub tenure: Option<Digest>,
-    /// The attempts that it spent under other custodians. This can only raise the count.
+    /// The attempts that the institution spent under other custodians. This can only raise the
+    /// count.
     pub inherited_attempts: u32,
-    /// The candidates with which it shares its attempt.
+    /// The candidates that share this attempt.
     pub group: Option<Group>,
     /// The digest of the whole freeze.
     pub freeze: Digest,
@@ -48,7 +50,7 @@ pub struct DrawTerms {
     pub mission: Mission,
     /// The digests of the systems.
     pub releases: PerSystem<Digest>,
-    /// What each is given beyond its files.
+    /// What each system is given beyond its files.
     pub access: PerSystem<Access>,
 }
 

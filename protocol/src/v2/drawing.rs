@@ -20,7 +20,7 @@ impl Conversation for Custody {
     type Request = Request;
     type Reply = Reply;
 
-    /// Those that protocol 1 lacks.
+    /// Only the rows that protocol 1's state table lacks.
     const TURNS: &'static [Turn] =
         &[("greeted", "upgrade", "upgrading"), ("upgrading", "upgraded", "greeted")];
 
@@ -45,7 +45,7 @@ pub enum Request {
     Open(Box<DrawTerms>),
     /// Announces the generator's snapshot, as a blob.
     Snapshot {
-        /// Its length.
+        /// The blob's length.
         size: u64,
     },
     /// Relays the operator's nonce.
@@ -55,9 +55,9 @@ pub enum Request {
     /// Announces what a run wrote on the last workload, as a blob for the custodian to keep
     /// until a reveal.
     Exhibit {
-        /// What it is.
+        /// Which failure file the blob is.
         exhibit: FailureFile,
-        /// Its length.
+        /// The blob's length.
         size: u64,
     },
     /// Reports the verdict.
@@ -96,16 +96,16 @@ pub enum Reply {
     Working,
     /// Announces a workload, as a blob.
     Workload {
-        /// Its length.
+        /// The blob's length.
         size: u64,
     },
     /// Describes the workload just sent.
     Served(Served),
-    /// It has no further distinct workload.
+    /// Says that no further distinct workload is left.
     Exhausted,
     /// Announces the custodian's ledger, as a blob with one entry on each line and then its seal.
     Ledger {
-        /// Its length.
+        /// The blob's length.
         size: u64,
     },
     /// Accounts for the draw.
@@ -121,7 +121,7 @@ pub enum Reply {
 pub struct Served {
     /// Its family.
     pub family: Option<Name>,
-    /// The salt of the commitment to it.
+    /// The salt of the commitment to the workload.
     pub salt: Digest,
     /// The order in which the systems run on it.
     pub order: Vec<System>,

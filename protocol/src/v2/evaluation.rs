@@ -22,7 +22,7 @@ impl Conversation for Evaluation {
     type Request = Request;
     type Reply = Reply;
 
-    /// Those that protocol 1 lacks.
+    /// Only the rows that protocol 1's state table lacks.
     const TURNS: &'static [Turn] = &[("fetching", "protocols", "greeted")];
 
     fn after(state: &str, message: &str) -> Option<&'static str> {
@@ -45,7 +45,7 @@ pub enum Request {
     Examine(Box<Freeze>),
     /// Announces the wanted snapshot, as a blob.
     Snapshot {
-        /// Its length.
+        /// The blob's length.
         size: u64,
     },
     /// Answers the commitment.
@@ -74,21 +74,21 @@ pub enum Reply {
     Ready(Progress),
     /// Announces the signed receipt, as a blob of canonical JSON.
     Receipt {
-        /// Its length.
+        /// The blob's length.
         size: u64,
     },
     /// Announces the custodian's ledger, as a blob with one entry on each line and then its seal.
     Ledger {
-        /// Its length.
+        /// The blob's length.
         size: u64,
     },
-    /// It has no receipt for that examination.
+    /// Says that no receipt is stored for the fetched examination.
     NoReceipt,
     /// Answers the fetch of the reserved id, with the latest protocol that each speaks.
     Protocols {
-        /// The evaluator's.
+        /// The evaluator's latest protocol.
         evaluator: Format,
-        /// Its custodian's.
+        /// The custodian's latest protocol.
         custodian: Format,
     },
     /// Ends the examination without a verdict.

@@ -72,7 +72,11 @@ impl Examination {
         )?;
         require(
             (count..=count + failed_unit).contains(&after_warm_up.len())
-                && measurements.units.iter().zip(after_warm_up).all(|(u, w)| u.workload == *w),
+                && measurements
+                    .units
+                    .iter()
+                    .zip(after_warm_up)
+                    .all(|(unit, served)| unit.workload == *served),
             "the units are not the workloads that the custodian served",
         )?;
         let families = self.freeze.mission.workloads.families();
@@ -87,7 +91,10 @@ impl Examination {
                     });
                 unit.runs.beta.is_some() == has_beta
                     && scores_fit
-                    && unit.family.as_ref().map_or(families.is_empty(), |f| families.contains(f))
+                    && unit
+                        .family
+                        .as_ref()
+                        .map_or(families.is_empty(), |family| families.contains(family))
             }),
             "a unit's systems, scores or family are not the frozen ones",
         )
@@ -145,7 +152,7 @@ impl Examination {
         &self.commitment
     }
 
-    /// What the custodian signed after it.
+    /// What the custodian signed after the draw.
     pub fn closing(&self) -> &Verified<Closing> {
         &self.closing
     }

@@ -18,7 +18,7 @@ macro_rules! numbered {
         #[serde(into = "u64", try_from = "u64")]
         #[non_exhaustive]
         pub enum $type {
-            /// That of release 0.1.0.
+            /// The only number that release 0.1.0 knows.
             One = 1,
             /// The latest.
             Two = 2,

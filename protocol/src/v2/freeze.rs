@@ -28,13 +28,14 @@ pub struct Freeze {
     pub(super) verdict_rule: RuleNumber,
     /// The examination, which is drawn for once.
     pub examination_id: Id,
-    /// The request that it serves.
+    /// The request that the examination serves.
     pub request_id: Id,
     /// The digest of that request.
     pub request_hash: Digest,
-    /// Whose attempt budget it spends.
+    /// The institution whose attempt budget the examination spends.
     pub institution_id: Name,
-    /// The release that won its place at the last cutover. Attempts are counted apart for each.
+    /// The release that won its place at the last cutover. Attempts are counted anew for each such
+    /// winner.
     pub tenure: Option<Digest>,
     /// The attempts that the operator knows to be spent, under any custodian and in earlier homes.
     pub inherited_attempts: u32,
@@ -50,9 +51,9 @@ pub struct Freeze {
     pub verifier_provenance: Provenance,
     /// Where the operator says that it runs.
     pub operator_seat: Seat,
-    /// Where it runs.
+    /// Where the examination runs.
     pub environment: Environment,
-    /// Its terms.
+    /// The examination's terms.
     pub mission: Mission,
     /// What is examined.
     pub systems: PerSystem<Release>,
@@ -136,18 +137,18 @@ impl Freeze {
         if systems_fit { Ok(()) } else { Err(InvalidTerms::NotBuiltIn) }
     }
 
-    /// Every program in it: the systems, the checker and the generator.
+    /// Every program in the freeze: the systems, the checker and the generator.
     pub fn programs(&self) -> impl Iterator<Item = &Program> {
         let systems = self.systems.iter().filter_map(|(_, release)| release.program());
         systems.chain(self.mission.tools().map(|(_, program)| program))
     }
 
-    /// Every program in it, to be changed.
+    /// Every program in the freeze, to be changed.
     pub fn programs_mut(&mut self) -> impl Iterator<Item = &mut Program> {
         self.mission.programs_mut(&mut self.systems)
     }
 
-    /// The digest of every snapshot and public case in it.
+    /// The digest of every snapshot and public case in the freeze.
     pub fn blobs(&self) -> impl Iterator<Item = Digest> {
         let cases = self.mission.cases.iter().map(|case| case.content);
         self.programs().map(|program| program.snapshot).chain(cases)

@@ -14,39 +14,39 @@ use crate::{Id, Name, Signed};
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Event<C> {
-    /// It promised a draw, and counted the attempt.
+    /// The custodian promised a draw, and counted the attempt.
     Committed {
-        /// What it was told.
+        /// What the custodian was told.
         terms: Box<DrawTerms>,
-        /// Its promise.
+        /// The custodian's promise.
         commitment: Box<Signed<Commitment>>,
     },
     /// A draw ended.
     Ended {
-        /// Which.
+        /// The draw's examination.
         examination_id: Id,
-        /// How.
+        /// How the draw ended.
         ending: Ending,
     },
-    /// It gave workloads away.
+    /// The custodian revealed workloads.
     Revealed {
-        /// Whose.
+        /// The examination that they were drawn for.
         examination_id: Id,
-        /// How many.
+        /// How much was revealed.
         extent: Extent,
     },
-    /// It approved a mission.
+    /// The custodian approved a mission.
     Approved {
         /// The mission's name.
         name: Name,
-        /// What it approved.
+        /// The approved terms and Current.
         approval: Approval,
     },
-    /// It added or changed a corpus.
+    /// The custodian added or changed a corpus.
     Corpus {
-        /// Which.
+        /// The corpus's name.
         name: Name,
-        /// How.
+        /// The change.
         change: C,
     },
 }
@@ -58,7 +58,7 @@ pub enum Event<C> {
 pub enum Ending {
     /// With a verdict.
     Closed(Box<Closed>),
-    /// Without one.
+    /// Without a verdict.
     Aborted(Fault),
 }
 
@@ -73,7 +73,7 @@ pub struct Closed {
     pub closing: Signed<Closing>,
     /// The index of each draw that was served. The others were duplicates.
     pub draws: Vec<u32>,
-    /// The gates that were broken on the last one.
+    /// The gates that were broken on the last workload.
     pub failures: Vec<Failure>,
 }
 

@@ -30,7 +30,7 @@ pub struct Unit {
     pub family: Option<Name>,
     /// What each system used.
     pub runs: PerSystem<Usage>,
-    /// What each scored, where the metric is a score.
+    /// What each system scored, where the metric is a score.
     pub scores: Option<PerSystem<Score>>,
 }
 
@@ -40,7 +40,7 @@ pub struct Unit {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Withheld {
-    /// How many there were.
+    /// The number of units.
     pub units: usize,
     /// Each system's mean use, to two digits. None after a broken gate.
     pub means: Option<PerSystem<Usage>>,
@@ -51,12 +51,12 @@ pub struct Withheld {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Measurements {
-    /// The public edge and malformed cases that every system passed first. If a gate was broken on
-    /// a case, it is the next one.
+    /// The public edge and malformed cases that every system passed first. A case on which a gate
+    /// was broken is the one after these.
     pub cases: u32,
     /// The units that every system passed, in order. Empty if they are withheld.
     pub units: Vec<Unit>,
-    /// Set for a private corpus.
+    /// What stands in for the units of a private corpus.
     pub withheld: Option<Withheld>,
     /// The gates broken on the workload that ended the examination.
     pub failures: Vec<Failure>,

@@ -26,7 +26,7 @@ pub struct Mission {
     pub rule: Rule,
     /// What a run may use.
     pub limits: Limits,
-    /// How long its proofs count.
+    /// How long the mission's proofs count.
     pub valid_for_ms: u64,
 }
 
@@ -35,9 +35,9 @@ pub struct Mission {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Check {
-    /// It equals the incumbent's.
+    /// The output equals Current's.
     Equal(Equality),
-    /// A checker accepts it.
+    /// A checker accepts the output.
     Program(Program),
 }
 
@@ -66,7 +66,8 @@ impl Mission {
         Self { workloads, check, cases: Vec::new(), rule, limits, valid_for_ms }
     }
 
-    /// The terms of the built-in mission. They are those of format 1, so that its digest stays.
+    /// The terms of the built-in mission. They are converted from format 1, so that the mission
+    /// keeps its digest.
     pub fn built_in(max_events: u32, expect: Expectation) -> Self {
         builtin::mission(max_events, expect).into()
     }
@@ -93,7 +94,8 @@ impl Mission {
         Digest::of("approval", &(name, self.asking(Expectation::Advantage), beta, candidates))
     }
 
-    /// Whether its workloads can be drawn again, so that no figure may tell them apart.
+    /// Whether the workloads are a private corpus. They can be drawn again, so no figure may tell
+    /// them apart.
     pub fn is_private(&self) -> bool {
         matches!(self.workloads, Workloads::Corpus(_))
     }
@@ -103,7 +105,7 @@ impl Mission {
         self.rule.score.is_some() && matches!(self.check, Check::Equal(_))
     }
 
-    /// Its checker and its generator, each under that name.
+    /// The mission's tools, each with its name: `checker` or `generator`.
     pub fn tools(&self) -> impl Iterator<Item = (&'static str, &Program)> {
         let checker = match &self.check {
             Check::Program(program) => Some(program),
@@ -112,7 +114,7 @@ impl Mission {
         self.workloads.tools_with(checker)
     }
 
-    /// The programs of `systems`, then its checker and its generator, to be changed.
+    /// The programs of `systems`, then the mission's checker and generator, to be changed.
     pub fn programs_mut<'a>(
         &'a mut self,
         systems: &'a mut PerSystem<Release>,
@@ -124,7 +126,7 @@ impl Mission {
         systems.programs_mut().chain(checker).chain(self.workloads.generator_mut())
     }
 
-    /// Whether it is `streaming-metrics-v1`.
+    /// Whether this is the built-in mission, `streaming-metrics-v1`.
     pub fn is_built_in(&self) -> bool {
         matches!(self.workloads, Workloads::StreamingMetrics { .. })
     }

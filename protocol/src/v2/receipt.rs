@@ -29,25 +29,26 @@ pub struct Receipt {
     pub freeze: Digest,
     /// The custodian's commitment, which numbers the attempt.
     pub commitment: Signed<Commitment>,
-    /// The operator's answer to it.
+    /// The operator's answer to the commitment.
     pub nonce: Signed<Nonce>,
     /// The custodian's account of the draw.
     pub closing: Signed<Closing>,
     /// What was measured.
     pub measurements: Measurements,
-    /// What the rule makes of it.
+    /// What the rule makes of the measurements.
     pub assessment: Assessment,
     /// Each system's wall time on an empty input, where that was measured and it finished.
     pub start_up_ns: PerSystem<Option<u64>>,
     /// How long the measuring took.
     pub elapsed_ns: u64,
-    /// What the separation comes to.
+    /// The custody that follows from `separation`.
     pub custody: Custody,
     /// How far apart the processes ran.
     pub separation: Separation,
     /// What the verifier says about itself.
     pub disclosure: Disclosure,
-    /// Each program that had the network or a variable. Only their names are here.
+    /// Each program that had the network or a variable. Only the variables' names are here, never
+    /// their values.
     pub openings: BTreeMap<String, Access>,
     /// The evaluator's time.
     pub issued_at: Timestamp,
@@ -90,22 +91,23 @@ impl Receipt {
         })
     }
 
-    /// The proofs that follow from this receipt: the incumbent's and the candidate's, where there
-    /// is something to say. Its own `proofs` are not looked at.
+    /// The proofs that follow from this receipt: Current's and the candidate's, where there is
+    /// something to say. Its own `proofs` are not looked at.
     pub fn implied_proofs(
         &self,
         freeze: &Freeze,
     ) -> Result<Vec<Decision<Proof>>, canonical::Error> {
         let releases = freeze.systems.try_map(|_, release| release.digest())?;
-        let rivals = [
+        let comparators = [
             (ComparatorFamily::Incumbent, Some(releases.current)),
             (ComparatorFamily::Simple, releases.beta),
         ];
-        let rivals = rivals.into_iter().filter_map(|(family, release)| Some((family, release?)));
+        let comparators =
+            comparators.into_iter().filter_map(|(family, release)| Some((family, release?)));
         let mut proofs = Vec::new();
         for (system, release, comparators) in [
             (System::Current, releases.current, BTreeMap::new()),
-            (System::Candidate, releases.candidate, rivals.collect()),
+            (System::Candidate, releases.candidate, comparators.collect()),
         ] {
             let claims = self.claims_of(system);
             if claims.is_empty() {
@@ -137,15 +139,16 @@ impl Receipt {
         Ok(proofs)
     }
 
-    /// Independence takes the operator's attestation, separate custody and a disclosure.
+    /// Whether the proofs count as independent, which takes the operator's attestation, separate
+    /// custody and a disclosure.
     pub fn provenance(&self, freeze: &Freeze) -> Provenance {
         let is_apart =
             self.custody == Custody::Separate && self.disclosure != Disclosure::withheld();
         if is_apart { freeze.verifier_provenance } else { Provenance::Local }
     }
 
-    /// A wrong output fails the claim of correctness on any workload. Every other finding needs a
-    /// counted attempt on hidden workloads.
+    /// The findings on `system`. A wrong output fails the claim of correctness on any workload.
+    /// Every other finding needs a counted attempt on hidden workloads.
     fn claims_of(&self, system: System) -> BTreeMap<Claim, Finding> {
         let failures = &self.measurements.failures;
         let was_wrong = failures.iter().any(|failure| {

@@ -23,13 +23,13 @@ pub struct Replication {
     pub measurement_id: Id,
     /// The digest of the freeze as it was given.
     pub freeze: Digest,
-    /// Where it ran.
+    /// Where the measuring ran.
     pub environment: Environment,
     /// The commitment to this draw's entropy.
     pub entropy: Digest,
     /// What was measured.
     pub measurements: Measurements,
-    /// What the rule makes of it.
+    /// What the rule makes of the measurements.
     pub assessment: Assessment,
     /// How long the measuring took.
     pub elapsed_ns: u64,
@@ -40,7 +40,8 @@ pub struct Replication {
 }
 
 impl Replication {
-    /// Of the freeze that was `given`, from the receipt of a copy under other keys.
+    /// The replication of the `given` freeze. `receipt` is for a copy of that freeze under other
+    /// keys.
     pub fn new(given: &Freeze, receipt: Receipt) -> Result<Self, canonical::Error> {
         let commitment = receipt.commitment.unverified();
         Ok(Self {

@@ -52,9 +52,9 @@ pub enum WorkloadSpec {
 #[schemars(rename = "Checking")]
 #[non_exhaustive]
 pub enum CheckSpec {
-    /// It equals the label, or the incumbent's output.
+    /// The output equals the label, or Current's output.
     Equal(Equality),
-    /// A checker accepts it.
+    /// A checker accepts the output.
     Run(ProgramSpec),
 }
 
@@ -76,7 +76,7 @@ pub struct TermsSpec {
     pub rule: Rule,
     /// What a run may use.
     pub limits: Limits,
-    /// How long its proofs count.
+    /// How long the mission's proofs count.
     pub valid_for_ms: u64,
 }
 
@@ -92,17 +92,17 @@ pub struct MissionSpec {
     pub goal: String,
     /// The widest scope of any grant.
     pub ceiling: Scope,
-    /// The level that it demands.
+    /// The isolation level that the mission demands.
     pub isolation: Option<Isolation>,
     /// Its terms.
     pub terms: TermsSpec,
     /// Patterns for public workloads, which stand in for a corpus in development.
     pub samples: Vec<String>,
-    /// The first incumbent.
+    /// The program that is Current at first.
     pub current: ProgramSpec,
     /// A second comparator.
     pub beta: Option<ProgramSpec>,
-    /// What every candidate is given. Its command and its root come with each one.
+    /// What every candidate is given. Each candidate brings its own command and root.
     pub candidate: ProgramSpec,
 }
 
@@ -137,14 +137,15 @@ impl MissionSpec {
 
     /// Whether any of its programs is given the network or a variable.
     pub fn asks_for_access(&self) -> bool {
-        let generator = if let WorkloadSpec::Generate(part, _) = &self.terms.workloads {
-            Some(part)
+        let generator = if let WorkloadSpec::Generate(program, _) = &self.terms.workloads {
+            Some(program)
         } else {
             None
         };
-        let checker = if let CheckSpec::Run(part) = &self.terms.check { Some(part) } else { None };
-        let parts =
+        let checker =
+            if let CheckSpec::Run(program) = &self.terms.check { Some(program) } else { None };
+        let programs =
             [Some(&self.current), self.beta.as_ref(), Some(&self.candidate), generator, checker];
-        parts.into_iter().flatten().any(|part| part.access.is_open())
+        programs.into_iter().flatten().any(|program| program.access.is_open())
     }
 }

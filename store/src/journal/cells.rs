@@ -13,7 +13,7 @@ pub(super) trait Cells {
     fn keys_with_prefix(&self, prefix: &str, most: usize) -> Result<Vec<String>, Failure>;
 }
 
-/// What went wrong inside the journal, before it is given the file's name.
+/// What went wrong inside the journal, before [`Failure::at`] adds the file's name.
 pub(super) enum Failure {
     /// The operating system refused.
     Io(std::io::Error),

@@ -26,18 +26,18 @@ pub struct Checkpoint {
     pub identity: String,
     /// The number of entries.
     pub sequence: u64,
-    /// The hash of the last one.
+    /// The hash of the last entry.
     pub head: Digest,
 }
 
 impl Checkpoint {
-    /// That of an empty journal with this key.
+    /// The position of an empty journal with this key.
     pub fn genesis(key: &PublicKey) -> Self {
         let head = Digest::of_encoded("journal-genesis", key.urn().as_bytes());
         Self { identity: key.urn(), sequence: 0, head }
     }
 
-    /// Moves it past one more entry, given as canonical JSON.
+    /// Moves the position past one more entry, given as canonical JSON.
     pub fn advance(&mut self, encoded_entry: &[u8]) {
         (self.sequence, self.head) = (self.sequence + 1, entry_hash(encoded_entry));
     }

@@ -9,13 +9,13 @@ use successor_protocol::{Digest, Timestamp, canonical};
 
 use super::cells::{Cells, Failure};
 #[cfg(unix)]
-use super::disk::Spill;
+use super::disk::TemporaryTable;
 use super::tree::{self, Leaves, Writes};
 use crate::Error;
 
 /// A replay moves its rows to disk when it holds this many.
 const HELD_ROWS: usize = 20_000;
-/// Or when they have this many bytes.
+/// A replay also moves its rows to disk when they have this many bytes.
 const HELD_BYTES: usize = 16 << 20;
 /// The rows of a replay are looked up in the hash tree this many at a time, which takes 16 MiB.
 const SOUGHT_ROWS: usize = 1 << 18;
@@ -33,12 +33,12 @@ pub struct State<'a> {
     cells: &'a dyn Cells,
     root: Digest,
     changed: BTreeMap<String, Vec<u8>>,
-    /// The bytes in those rows.
+    /// The bytes in the rows of `changed`.
     held_bytes: usize,
-    /// Whether it is a replay, which may outgrow memory.
+    /// Whether this is the state of a replay, which may outgrow memory.
     is_detached: bool,
     #[cfg(unix)]
-    spill: Option<Spill>,
+    on_disk: Option<TemporaryTable>,
     journal: &'a Path,
     now: Timestamp,
 }
@@ -81,7 +81,7 @@ impl<'a> State<'a> {
             held_bytes: 0,
             is_detached: false,
             #[cfg(unix)]
-            spill: None,
+            on_disk: None,
             journal,
             now,
         }
@@ -118,14 +118,15 @@ impl<'a> State<'a> {
 
     /// Up to `most` committed rows whose keys start with `prefix`, for ids that a user shortened.
     ///
-    /// Each is authentic, but damage could hide one, so decide nothing on a row's absence here.
+    /// Each row is authentic, but damage could hide one, so decide nothing on a row's absence here.
     pub fn with_prefix<R: Row>(&self, prefix: &str, most: usize) -> Result<Vec<R>, Error> {
         let keys = self.cells.keys_with_prefix(&cell_key::<R>(prefix), most);
         let keys = keys.map_err(|failure| failure.at(self.journal))?;
         keys.iter().filter_map(|key| self.decode(key).transpose()).collect()
     }
 
-    /// The keys of such rows.
+    /// The keys of up to `most` committed rows that start with `prefix`. They are not
+    /// authenticated.
     pub fn keys_with_prefix<R: Row>(
         &self,
         prefix: &str,
@@ -141,7 +142,8 @@ impl<'a> State<'a> {
     pub fn put<R: Row>(&mut self, key: &R::Key, row: &R) -> Result<(), Error> {
         let value = canonical::to_bytes(row)?;
         self.held_bytes += value.len();
-        self.held_bytes -= self.changed.insert(cell_key::<R>(key), value).map_or(0, |it| it.len());
+        self.held_bytes -=
+            self.changed.insert(cell_key::<R>(key), value).map_or(0, |replaced| replaced.len());
         #[cfg(unix)]
         if self.is_detached && (self.changed.len() >= HELD_ROWS || self.held_bytes >= HELD_BYTES) {
             self.move_to_disk().map_err(|failure| failure.at(&std::env::temp_dir()))?;
@@ -151,9 +153,9 @@ impl<'a> State<'a> {
 
     #[cfg(unix)]
     fn move_to_disk(&mut self) -> Result<(), Failure> {
-        let spill = self.spill.take().map_or_else(Spill::new, Ok)?;
+        let on_disk = self.on_disk.take().map_or_else(TemporaryTable::new, Ok)?;
         self.held_bytes = 0;
-        self.spill.insert(spill).absorb(std::mem::take(&mut self.changed))
+        self.on_disk.insert(on_disk).insert_all(std::mem::take(&mut self.changed))
     }
 
     /// Gives `visit` the key and the bytes of each row of a replay, once.
@@ -162,17 +164,15 @@ impl<'a> State<'a> {
         mut visit: impl FnMut(&str, &[u8]) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
         #[cfg(unix)]
-        if let Some(spill) = &self.spill {
-            spill.each(
-                |key, value| {
-                    if self.changed.contains_key(key) { Ok(()) } else { visit(key, value) }
-                },
-            )?;
+        if let Some(on_disk) = &self.on_disk {
+            on_disk.each(|key, value| {
+                if self.changed.contains_key(key) { Ok(()) } else { visit(key, value) }
+            })?;
         }
         self.changed.iter().try_for_each(|(key, value)| visit(key, value))
     }
 
-    /// Whether a replay has the very rows that `cells` hold under `root`. It gives their number.
+    /// The number of a replay's rows, if `cells` hold every one of them under `root`.
     pub(super) fn matches(&self, cells: &dyn Cells, root: Digest) -> Result<Option<u64>, Failure> {
         let (mut rows, mut is_same, mut sought) = (0, true, Vec::new());
         self.each_row(|key, value| {
@@ -196,7 +196,8 @@ impl<'a> State<'a> {
     fn decode<R: Row>(&self, key: &str) -> Result<Option<R>, Error> {
         let read = |bytes: &[u8]| {
             canonical::from_own_bytes(bytes).map_err(|cause| {
-                // The row is authentic, so what is unknown in it is no damage.
+                // The row is authentic, so an unknown field in it comes from a newer release, not
+                // from damage.
                 if cause.names_something_unknown() {
                     return Error::Newer(self.journal.to_owned());
                 }
@@ -214,8 +215,8 @@ impl<'a> State<'a> {
 
     fn stored(&self, key: &str) -> Result<Option<Vec<u8>>, Failure> {
         #[cfg(unix)]
-        if let Some(spill) = &self.spill {
-            return spill.get(key);
+        if let Some(on_disk) = &self.on_disk {
+            return on_disk.get(key);
         }
         let Some(expected) = tree::find(self.cells, self.root, &key_hash(key))? else {
             return Ok(None);
@@ -230,7 +231,7 @@ impl<'a> State<'a> {
     pub(super) fn into_writes(self) -> Result<(Digest, Writes), Failure> {
         let leaves: Leaves =
             self.changed.iter().map(|(key, value)| (key_hash(key), value_hash(value))).collect();
-        let mut writes = Writes::from_iter(self.changed);
+        let mut writes: Writes = self.changed.into_iter().collect();
         let root = tree::update(self.cells, "", self.root, leaves, &mut writes)?;
         Ok((root, writes))
     }

@@ -49,7 +49,9 @@ impl Node {
             .ok_or_else(|| Failure::damage("its state does not match its signed head"))?;
         let digests: Vec<_> = body.as_chunks().0.iter().copied().map(Digest::from_bytes).collect();
         Ok(match *kind {
-            LEAF => Self::Leaf(digests.as_chunks().0.iter().map(|&[k, v]| (k, v)).collect()),
+            LEAF => {
+                Self::Leaf(digests.as_chunks().0.iter().map(|&[key, value]| (key, value)).collect())
+            }
             _ => Self::Branch(digests),
         })
     }
@@ -59,11 +61,14 @@ impl Node {
             Self::Leaf(rows) => (LEAF, rows.iter().flat_map(|(key, value)| [key, value]).collect()),
             Self::Branch(children) => (BRANCH, children.iter().collect()),
         };
-        [kind].into_iter().chain(digests.into_iter().flat_map(|each| *each.as_bytes())).collect()
+        [kind]
+            .into_iter()
+            .chain(digests.into_iter().flat_map(|digest| *digest.as_bytes()))
+            .collect()
     }
 }
 
-/// The hash of the value that `root` holds for `key`, or proof that it holds none.
+/// The hash of the value that `root` holds for `key`, or None if the tree shows that it holds none.
 pub(super) fn find(
     cells: &dyn Cells,
     root: Digest,
@@ -110,7 +115,7 @@ fn holds_sorted(
 }
 
 /// The number of rows under the subtree at `place`, and of its nodes.
-pub(super) fn census(
+pub(super) fn count_rows_and_nodes(
     cells: &dyn Cells,
     place: &str,
     expected: Digest,
@@ -119,7 +124,8 @@ pub(super) fn census(
         Node::Leaf(rows) => Ok([rows.len() as u64, u64::from(expected != EMPTY)]),
         Node::Branch(children) => {
             children.iter().enumerate().try_fold([0, 1], |sum, (index, child)| {
-                let [rows, nodes] = census(cells, &format!("{place}{index:x}"), *child)?;
+                let [rows, nodes] =
+                    count_rows_and_nodes(cells, &format!("{place}{index:x}"), *child)?;
                 Ok([sum[0] + rows, sum[1] + nodes])
             })
         }
@@ -179,8 +185,9 @@ mod tests {
     #[test]
     fn one_wrong_or_foreign_row_among_many_is_not_held() {
         let digest = |number: u32| Digest::of_bytes(&number.to_be_bytes());
-        let rows = Vec::from_iter((0..600).map(|number| [digest(number), digest(number + 1)]));
-        let (leaves, mut writes) = (rows.iter().map(|&[k, v]| (k, v)).collect(), Writes::new());
+        let rows: Vec<_> = (0..600).map(|number| [digest(number), digest(number + 1)]).collect();
+        let (leaves, mut writes) =
+            (rows.iter().map(|&[key, value]| (key, value)).collect(), Writes::new());
         let root = update(&Written(BTreeMap::new()), "", EMPTY, leaves, &mut writes).ok().unwrap();
         let cells = Written(writes.into_iter().collect());
         assert_eq!(holds(&cells, root, &mut rows.clone()).ok(), Some(true));

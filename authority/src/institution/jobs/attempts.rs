@@ -38,13 +38,13 @@ pub enum JobState {
 pub struct JobRow {
     pub terms: Job,
     pub(super) waits_for: BTreeSet<Name>,
-    /// Those that it waits for, and those that it only falls with.
+    /// The jobs whose revocation voids this one: `waits_for`, and those behind a rollback edge.
     pub(super) rests_on: BTreeSet<Name>,
     pub(super) sealed_by: PublicKey,
     pub(super) acceptor: PublicKey,
     pub state: JobState,
     pub attempts_used: u32,
-    /// The latest one.
+    /// The latest attempt.
     pub(super) attempt: Option<Attempt>,
     pub output: Option<Value>,
 }
@@ -52,7 +52,6 @@ row!(JobRow, "job", UnknownJob);
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[doc(hidden)]
 pub struct Attempt {
     pub(super) id: Name,
     pub(super) terms: Authorization,
@@ -78,11 +77,13 @@ impl JobRow {
 }
 
 impl InstitutionReader<'_> {
-    /// Refuses unless all that `job` waits for is accepted, and nothing that it rests on has fallen.
+    /// Refuses unless every job that `job` waits for is accepted, and every job that it rests on is
+    /// unrevoked and, if accepted, has an acceptor who is still trusted.
     pub(super) fn check_dependencies(&self, job: &JobRow) -> Checked {
         Code::JobRevoked.unless(job.state != JobState::Revoked, &job.terms.job_id)?;
         self.still_trusted(&job.sealed_by)?;
-        let (mut unread, mut seen) = (Vec::from_iter(job.rests_on.clone()), job.rests_on.clone());
+        let mut unread: Vec<_> = job.rests_on.iter().cloned().collect();
+        let mut seen = job.rests_on.clone();
         let mut open = None;
         while let Some(id) = unread.pop() {
             let earlier: JobRow = self.find(&id)?;
@@ -111,7 +112,7 @@ impl InstitutionReader<'_> {
 }
 
 impl InstitutionWriter<'_, '_> {
-    /// Ends the open attempt, if any. It is charged if its tool was called.
+    /// Ends the open attempt, if any. The attempt is charged if the job's tool was called.
     pub(super) fn end_attempt(&mut self, job_id: &Name, next: JobState) -> Stored {
         let mut job: JobRow = self.row(job_id)?;
         if job.holds_a_reservation() {
@@ -129,16 +130,16 @@ impl InstitutionWriter<'_, '_> {
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum ToolStep {
-    /// It is about to be called.
+    /// The tool is about to be called.
     Started {
-        /// The digest of the environment in which it runs.
+        /// The digest of the environment in which the tool runs.
         environment: Digest,
     },
-    /// It stopped for a pause or a signal. The attempt stays open.
+    /// The tool stopped for a pause or a signal. The attempt stays open.
     Yielded,
-    /// It failed, which ends the attempt.
+    /// The tool failed, which ends the attempt.
     Failed,
-    /// It gave this output.
+    /// The tool gave this output.
     Finished(Value),
 }
 
@@ -175,7 +176,7 @@ impl ToolCall {
         } else {
             Code::ToolNeverRan.unless(is_running, id)?;
         }
-        // Work that is done is kept through a pause, which then holds up its acceptance instead.
+        // A pause does not refuse a tool's output. It holds up the output's acceptance instead.
         if matches!(self.step, ToolStep::Started { .. } | ToolStep::Finished(_)) {
             reader.still_trusted(&attempt.signer)?;
             reader.check_authorization(&job, &attempt.terms)?;

@@ -26,12 +26,13 @@ signed_as!(Seal, "job-graph-seal", Controller);
 impl Transition for Seal {
     fn check(&self, reader: &InstitutionReader<'_>, _: &Signer) -> Checked {
         reader.constitution()?;
-        let names = self.graph.jobs.iter().flat_map(|job| [&job.worker, &job.acceptor]);
+        let names: BTreeSet<_> =
+            self.graph.jobs.iter().flat_map(|job| [&job.worker, &job.acceptor]).collect();
         let trusted = |name: &Name| {
             let anchor = registry::anchor(reader.state, name)?;
             reader.still_trusted(&anchor.public_key).map(|()| (name.clone(), anchor))
         };
-        let trust = BTreeSet::from_iter(names).into_iter().map(trusted).collect::<Checked<_>>()?;
+        let trust = names.into_iter().map(trusted).collect::<Checked<_>>()?;
         for id in self.graph.compile(&trust)?.order {
             Code::JobExists.unless(reader.get::<JobRow>(&id)?.is_none(), id)?;
         }
@@ -59,17 +60,17 @@ impl Transition for Seal {
     }
 }
 
-/// Dispatches a job: opens one attempt and reserves its cost. Its id is that of its decision.
+/// Dispatches a job: opens one attempt and reserves its cost. The attempt has the decision's id.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Authorization {
     /// The job.
     pub job_id: Name,
-    /// The digest of its terms.
+    /// The digest of the job's terms.
     pub terms: Digest,
     /// The release that the work is about, which must stay usable. None before there is one.
     pub release: Option<Digest>,
-    /// The digest of the environment in which its tool may run.
+    /// The digest of the environment in which the job's tool may run.
     pub environment: Digest,
     /// When the attempt expires.
     pub expires_at: Timestamp,
@@ -109,7 +110,7 @@ pub struct Acceptance {
     pub authorization_id: Name,
     /// The digest of the tool's output.
     pub output: Digest,
-    /// If not, the job waits for another attempt.
+    /// Whether the work is accepted. If not, the job waits for another attempt.
     pub accepted: bool,
 }
 signed_as!(Acceptance, "job-acceptance", Acceptance);

@@ -36,9 +36,9 @@ pub enum Family {
     Evidence,
     /// Makes a candidate.
     Formation,
-    /// Tries to break it.
+    /// Tries to break the candidate.
     Challenge,
-    /// Examines it.
+    /// Examines the candidate.
     Verification,
     /// Records what was found.
     Admission,
@@ -56,9 +56,9 @@ pub struct Job {
     pub family: Family,
     /// The principal that answers for the work.
     pub worker: Name,
-    /// The principal that accepts it.
+    /// The principal that accepts the work.
     pub acceptor: Name,
-    /// The installed tool that does it.
+    /// The installed tool that does the work.
     pub tool: Name,
     /// Whether the tool keeps its own record, so that calling it again after a crash repeats nothing.
     pub resumable: bool,
@@ -89,7 +89,7 @@ pub enum EdgeKind {
     Control,
     /// The second waits for the first and tests its work, so it needs another worker.
     Challenge,
-    /// The second does not wait. It only falls with the first.
+    /// The second does not wait for the first, but is voided with it.
     Rollback,
 }
 
@@ -99,7 +99,7 @@ pub enum EdgeKind {
 pub struct Edge {
     /// The first job.
     pub from: Name,
-    /// The second.
+    /// The second job.
     pub to: Name,
     /// How they are linked.
     pub kind: EdgeKind,
@@ -117,7 +117,7 @@ pub struct Graph {
     pub edges: Vec<Edge>,
 }
 
-/// A graph that passed.
+/// A graph that passed every check.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Compiled {
@@ -128,31 +128,31 @@ pub struct Compiled {
 }
 
 /// A job with the keys behind its principals' names.
-struct Staffed<'a> {
+struct KeyedJob<'a> {
     job: &'a Job,
     worker: PublicKey,
     acceptor: PublicKey,
 }
 
-type Staff<'a> = BTreeMap<&'a Name, Staffed<'a>>;
+type KeyedJobs<'a> = BTreeMap<&'a Name, KeyedJob<'a>>;
 
 impl Graph {
     /// Checks the graph. `trust` gives the keys, by which principals are told apart.
     pub fn compile(&self, trust: &Trust) -> Result<Compiled, Error> {
         Code::TooLarge.unless(self.jobs.len() <= limits::JOBS, "jobs")?;
         Code::TooLarge.unless(self.edges.len() <= limits::EDGES, "edges")?;
-        let staff = self.staff(trust)?;
+        let keyed_jobs = self.keyed_jobs(trust)?;
         for id in self.edges.iter().flat_map(|edge| [&edge.from, &edge.to]) {
-            Code::UnknownJob.unless(staff.contains_key(id), id)?;
+            Code::UnknownJob.unless(keyed_jobs.contains_key(id), id)?;
         }
         for family in Family::VARIANTS {
             Code::MissingFamily
                 .unless(self.jobs.iter().any(|job| job.family == *family), family)?;
         }
         let order = self.order()?;
-        self.check_inputs(&staff)?;
-        self.check_separation(&staff)?;
-        self.check_admissions(&staff, &order)?;
+        self.check_inputs(&keyed_jobs)?;
+        self.check_separation(&keyed_jobs)?;
+        self.check_admissions(&keyed_jobs, &order)?;
         Ok(Compiled { digest: Digest::of("job-graph", self)?, order })
     }
 
@@ -160,25 +160,25 @@ impl Graph {
         self.edges.iter().filter(move |edge| edge.to == *job)
     }
 
-    fn staff(&self, trust: &Trust) -> Checked<Staff<'_>> {
-        let mut staff = Staff::new();
+    fn keyed_jobs(&self, trust: &Trust) -> Checked<KeyedJobs<'_>> {
+        let mut keyed_jobs = KeyedJobs::new();
         for job in &self.jobs {
             Code::Incomplete.unless(job.attempts > 0, "attempts")?;
             let worker = trust.principals.get(&job.worker);
-            let staffed = Staffed {
+            let keyed = KeyedJob {
                 job,
                 worker: worker.ok_or_else(|| Code::UnknownPrincipal.about(&job.worker))?.public_key,
                 acceptor: trust.anchor(&job.acceptor, Role::Acceptance)?.public_key,
             };
-            Code::JobExists.unless(staff.insert(&job.job_id, staffed).is_none(), &job.job_id)?;
+            Code::JobExists.unless(keyed_jobs.insert(&job.job_id, keyed).is_none(), &job.job_id)?;
         }
-        Ok(staff)
+        Ok(keyed_jobs)
     }
 
     fn order(&self) -> Checked<Vec<Name>> {
-        let rests_on = |job| BTreeSet::from_iter(self.edges_to(job).map(|edge| &edge.from));
+        let rests_on = |job| self.edges_to(job).map(|edge| &edge.from).collect::<BTreeSet<_>>();
         let mut open: Vec<_> =
-            self.jobs.iter().map(|it| (&it.job_id, rests_on(&it.job_id))).collect();
+            self.jobs.iter().map(|job| (&job.job_id, rests_on(&job.job_id))).collect();
         let mut order = Vec::new();
         while let Some((first, _)) = open.first() {
             let ready = open.iter().position(|(_, earlier)| earlier.is_empty());
@@ -189,40 +189,41 @@ impl Graph {
         Ok(order)
     }
 
-    fn check_inputs(&self, staff: &Staff<'_>) -> Checked {
+    fn check_inputs(&self, keyed_jobs: &KeyedJobs<'_>) -> Checked {
         for job in &self.jobs {
             let feeds = self.edges_to(&job.job_id).filter(|edge| edge.kind == EdgeKind::Evidence);
-            let feeds: Vec<_> = feeds.map(|edge| &staff[&edge.from].job.outputs).collect();
+            let feeds: Vec<_> = feeds.map(|edge| &keyed_jobs[&edge.from].job.outputs).collect();
             for input in job.inputs.iter().filter(|input| !self.sources.contains_key(input)) {
                 Code::InputWithoutSource
-                    .unless(feeds.iter().any(|it| it.contains(input)), input)?;
+                    .unless(feeds.iter().any(|outputs| outputs.contains(input)), input)?;
             }
         }
         Ok(())
     }
 
-    fn check_separation(&self, staff: &Staff<'_>) -> Checked {
-        let formers = staff.values().filter(|each| each.job.family == Family::Formation);
-        let formers = BTreeSet::from_iter(formers.map(|each| each.worker));
-        for Staffed { job, worker, acceptor } in staff.values() {
+    fn check_separation(&self, keyed_jobs: &KeyedJobs<'_>) -> Checked {
+        let formations = keyed_jobs.values().filter(|keyed| keyed.job.family == Family::Formation);
+        let formation_workers: BTreeSet<_> = formations.map(|keyed| keyed.worker).collect();
+        for KeyedJob { job, worker, acceptor } in keyed_jobs.values() {
             Code::SelfAcceptance.unless(worker != acceptor, &job.job_id)?;
             let judges =
                 matches!(job.family, Family::Challenge | Family::Verification | Family::Admission);
-            let is_former = formers.contains(worker) || formers.contains(acceptor);
-            Code::FormationConflict.unless(!(judges && is_former), &job.job_id)?;
+            let takes_part_in_formation =
+                formation_workers.contains(worker) || formation_workers.contains(acceptor);
+            Code::FormationConflict.unless(!(judges && takes_part_in_formation), &job.job_id)?;
         }
         let mut challenges = self.edges.iter().filter(|edge| edge.kind == EdgeKind::Challenge);
         challenges.try_for_each(|Edge { from, to, .. }| {
-            Code::SelfAcceptance.unless(staff[from].worker != staff[to].worker, to)
+            Code::SelfAcceptance.unless(keyed_jobs[from].worker != keyed_jobs[to].worker, to)
         })
     }
 
-    fn check_admissions(&self, staff: &Staff<'_>, order: &[Name]) -> Checked {
+    fn check_admissions(&self, keyed_jobs: &KeyedJobs<'_>, order: &[Name]) -> Checked {
         let mut verified = BTreeSet::new();
         for id in order {
             let mut waits = self.edges_to(id).filter(|edge| edge.kind != EdgeKind::Rollback);
             let (follows, family) =
-                (waits.any(|it| verified.contains(&it.from)), staff[id].job.family);
+                (waits.any(|edge| verified.contains(&edge.from)), keyed_jobs[id].job.family);
             Code::AdmissionBeforeVerification.unless(follows || family != Family::Admission, id)?;
             verified.extend((follows || family == Family::Verification).then_some(id));
         }

@@ -16,7 +16,8 @@ use crate::institution::{Command, Fact, InstitutionReader, Lack, ReleaseRow};
 use crate::request::RehearsalRequest;
 use crate::result::{Flaw, require};
 
-pub(super) struct Parts<'a> {
+/// The parts of a rehearsal, before they are checked against one another.
+pub(super) struct UncheckedRehearsal<'a> {
     pub request: &'a RehearsalRequest,
     pub slots: &'a BTreeMap<Slot, Formed>,
     pub lifecycle: &'a Lifecycle,
@@ -30,10 +31,14 @@ pub struct Outcome {
     pub descendant: Digest,
 }
 
-impl Parts<'_> {
+impl UncheckedRehearsal<'_> {
     pub(in crate::result) fn check(&self) -> Result<Outcome, Flaw> {
         let has_every_slot = self.slots.len() == 1 + self.request.renewal().count()
-            && self.request.renewal().chain([Slot::First]).all(|it| self.slots.contains_key(&it));
+            && self
+                .request
+                .renewal()
+                .chain([Slot::First])
+                .all(|slot| self.slots.contains_key(&slot));
         require(has_every_slot, "its trials are not the ones that its request asks for")?;
         self.slots.iter().try_for_each(|(slot, formed)| self.check_slot(*slot, formed))?;
         self.check_decisions()?;
@@ -83,7 +88,7 @@ impl Parts<'_> {
     /// The history must hold the planned terms, and the proofs whatever they found.
     fn check_decisions(&self) -> Result<(), Flaw> {
         let decisions =
-            self.lifecycle.chronicle.history.iter().filter_map(|each| match &each.fact {
+            self.lifecycle.chronicle.history.iter().filter_map(|entry| match &entry.fact {
                 Fact::Decided(command) => Some(command),
                 _ => None,
             });
@@ -105,7 +110,8 @@ impl Parts<'_> {
         let (request, Formed { formation, examination }) = (self.request, self.first());
         let last = &self.slots[&Slot::Renewal(*request.trials().end(), Arm::Memory)];
         let descendant = last.examination.releases().candidate;
-        let examinations = request.renewal().map(|it| Examined::from(&self.slots[&it].examination));
+        let examinations =
+            request.renewal().map(|slot| Examined::from(&self.slots[&slot].examination));
         require(
             Gathered::accepted(reader)?.renewal == request.preregistration(request.renewal())?
                 && Formation::accepted(reader)? == *formation

@@ -10,7 +10,7 @@ use successor_protocol::rule::Verdict;
 use successor_protocol::v2::{Examination, Freeze, Receipt};
 use successor_protocol::{Digest, SecretKey, Signed, Version, canonical};
 
-use super::coherence::{Outcome, Parts};
+use super::coherence::{Outcome, UncheckedRehearsal};
 use super::{Exercise, Formed, Restoration};
 use crate::formation::grammar::Formation;
 use crate::formation::plan::{Arm, Slot, arms};
@@ -52,7 +52,7 @@ struct Generation {
     receipt: Signed<Receipt>,
 }
 
-/// Every preregistered trial. They describe, and prove nothing.
+/// Every preregistered trial. Trials only describe, and prove nothing.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Renewal {
@@ -74,7 +74,7 @@ struct Trial {
 #[serde(deny_unknown_fields)]
 pub struct Lifecycle {
     pub chronicle: ExportedHistory,
-    /// None if the examination did not prove the incumbent correct.
+    /// None if the examination did not prove Current correct.
     pub exercise: Option<Exercise>,
     pub restoration: Restoration,
 }
@@ -82,7 +82,7 @@ pub struct Lifecycle {
 /// A rehearsal whose parts were checked against one another.
 pub struct VerifiedRehearsal {
     pub request: RehearsalRequest,
-    /// Exactly those of the request.
+    /// One formation for each slot that the request implies, and no other.
     slots: BTreeMap<Slot, Formed>,
     pub lifecycle: Lifecycle,
     pub outcome: Outcome,
@@ -94,7 +94,9 @@ impl VerifiedRehearsal {
         slots: BTreeMap<Slot, Formed>,
         lifecycle: Lifecycle,
     ) -> Result<Self, Flaw> {
-        let outcome = Parts { request: &request, slots: &slots, lifecycle: &lifecycle }.check()?;
+        let outcome =
+            UncheckedRehearsal { request: &request, slots: &slots, lifecycle: &lifecycle }
+                .check()?;
         Ok(Self { request, slots, lifecycle, outcome })
     }
 
@@ -150,10 +152,10 @@ impl VerifiedRehearsal {
 
     pub fn seal(self, key: &SecretKey) -> Result<VerifiedResult, canonical::Error> {
         let envelope = Envelope::seal(&self.evidence()?, key)?;
-        Ok(self.into_finding(envelope))
+        Ok(self.into_result(envelope))
     }
 
-    fn into_finding(self, envelope: Envelope) -> VerifiedResult {
+    fn into_result(self, envelope: Envelope) -> VerifiedResult {
         VerifiedResult {
             request: Request::Rehearsal(self.request.clone()),
             examination: self.first().examination.clone(),
@@ -164,11 +166,12 @@ impl VerifiedRehearsal {
     }
 }
 
-/// Whether evidence of this scope has our shape, or any trace of it. Other programs have their own.
+/// Whether a rehearsal's evidence has any key that only successor writes. Other programs use the
+/// same scope, with evidence of another shape.
 pub(in crate::result) fn is_ours(evidence: &Value) -> bool {
     ["/schema_version", "/study/generation_one/freeze/parties"]
         .iter()
-        .any(|it| evidence.pointer(it).is_some())
+        .any(|pointer| evidence.pointer(pointer).is_some())
 }
 
 pub(in crate::result) fn check(
@@ -186,7 +189,7 @@ pub(in crate::result) fn check(
         require_origin(examination.freeze(), opened)?;
         slots.insert(slot, Formed { formation: generation.formation, examination });
     }
-    let rehearsed = VerifiedRehearsal::new(request, slots, lifecycle)?;
-    require_nothing_more(opened, &rehearsed.evidence()?)?;
-    Ok(rehearsed.into_finding(envelope))
+    let rehearsal = VerifiedRehearsal::new(request, slots, lifecycle)?;
+    require_nothing_more(opened, &rehearsal.evidence()?)?;
+    Ok(rehearsal.into_result(envelope))
 }

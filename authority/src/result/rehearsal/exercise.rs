@@ -20,14 +20,15 @@ pub struct Exercise {
 }
 
 impl Exercise {
-    /// A crash during an action ends a round, since no action is ever run twice.
+    /// The ids for try `number` at the exercise. A crash during an action calls for new ids, since
+    /// no action is ever run twice.
     pub fn round(number: u32) -> Self {
         let id = |what| Name::fixed(what).and(number);
         Self { grant_id: id("grant"), action_id: id("action"), refused_action_id: id("queued") }
     }
 
     /// Whether one action ran, and the other was refused because of the revocation.
-    pub fn is_shown_by(&self, reader: &InstitutionReader<'_>) -> Checked<bool> {
+    pub(super) fn is_shown_by(&self, reader: &InstitutionReader<'_>) -> Checked<bool> {
         let row = |id| reader.find::<ActionRow>(id);
         let (ran, refused) = (row(&self.action_id)?, row(&self.refused_action_id)?);
         Ok(matches!(ran.progress, Progress::Finished(_))
@@ -36,8 +37,8 @@ impl Exercise {
     }
 }
 
-/// The id of the proof that the incumbent is correct. An examination that a broken gate cut short
-/// gives none, and then there is nothing to admit.
+/// The id of the proof that Current is correct. An examination that a broken gate cut short gives
+/// none, and then there is nothing to admit.
 pub fn proof_of_current(examination: &Examination) -> Option<Name> {
     let mut proofs = examination.receipt().proofs.iter().map(|proof| proof.unverified());
     let proof = proofs.find(|proof| proof.terms.release == examination.releases().current)?;

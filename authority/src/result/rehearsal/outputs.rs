@@ -19,7 +19,7 @@ use crate::institution::{Checked, Code, InstitutionReader, Lack, Qualification};
 pub trait Output: Serialize + DeserializeOwned {
     const OF: Family;
 
-    /// The one that was accepted.
+    /// The job's output, if it was accepted.
     fn accepted(reader: &InstitutionReader<'_>) -> Checked<Self> {
         let job: JobRow = reader.find(Names::Plain.job(Self::OF))?;
         Code::JobRevoked.unless(job.state != JobState::Revoked, Self::OF)?;
@@ -43,7 +43,8 @@ outputs!(
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Gathered {
-    /// The evidence that preregisters the first generation, and that which preregisters renewal.
+    /// The evidence that preregisters the first generation, and the evidence that preregisters
+    /// renewal.
     pub development: Digest,
     pub renewal: Digest,
     pub comparators: BTreeMap<ComparatorFamily, Digest>,
@@ -54,7 +55,7 @@ pub struct Gathered {
 #[serde(deny_unknown_fields)]
 pub struct Challenged {
     pub cases: usize,
-    /// The names of those that the candidate failed.
+    /// The names of the cases that the candidate failed.
     pub failed: Vec<String>,
 }
 
@@ -85,7 +86,7 @@ pub struct Recorded {
 #[derive(PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Renewed {
-    /// In the order in which they ran.
+    /// The examinations of the trials, in the order in which they ran.
     pub examinations: Vec<Examined>,
     pub descendant: Digest,
 }

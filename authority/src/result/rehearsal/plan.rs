@@ -30,7 +30,8 @@ impl RehearsalRequest {
         1..=self.formation_trials.get()
     }
 
-    /// Renewal only describes, so its examinations spend no attempt and prove nothing.
+    /// The mission for `slot`. Trials only describe, so their examinations spend no attempt and
+    /// prove nothing.
     pub fn terms(&self, slot: Slot) -> Mission {
         let expect = match slot {
             Slot::First => Expectation::Advantage,
@@ -39,7 +40,8 @@ impl RehearsalRequest {
         Mission::built_in(self.max_events.get(), expect)
     }
 
-    /// Both arms of a trial have the same seed, supplier and budget.
+    /// The terms of the search in `slot`. Both arms of a trial have the same seed, supplier and
+    /// budget.
     pub fn search_terms(
         &self,
         slot: Slot,
@@ -98,7 +100,8 @@ impl RehearsalRequest {
     }
 }
 
-/// Alpha, shown by two independent verifiers against every kind of comparator.
+/// A rehearsal's designation policy: alpha, shown by two independent verifiers against every kind
+/// of comparator.
 pub fn designation() -> Designation {
     use ComparatorFamily::{General, Human, Hybrid, Incumbent, Simple, Specialist};
     let comparators = [Incumbent, Simple, Specialist, General, Human, Hybrid].into();

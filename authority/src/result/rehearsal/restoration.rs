@@ -29,13 +29,13 @@ pub enum RestoredStatus {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Restored {
-    /// The one that the package names.
+    /// The institution that the package names.
     pub institution_id: Option<Name>,
     pub status: RestoredStatus,
     pub active_proofs: Vec<Name>,
     pub active_grants: Vec<Name>,
     pub serving_release: Option<Digest>,
-    /// That of each.
+    /// The budget of each institution.
     pub budget: Amounts,
     /// The new home's journal key.
     pub public_key: PublicKey,

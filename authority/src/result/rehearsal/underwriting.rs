@@ -4,16 +4,16 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-/// What could be done about the incumbent, the most pressing first.
+/// What could be done about Current, the most pressing first.
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Course {
-    /// Replace it, because it is wrong.
+    /// Replace Current, because it is wrong.
     Repair,
-    /// Look for a faster one.
+    /// Look for a faster program.
     Build,
     /// Pay a provider.
     Rent,
@@ -21,7 +21,7 @@ pub enum Course {
     Partner,
     /// Keep the budget until a candidate could also be examined.
     Reserve,
-    /// Keep it.
+    /// Keep Current.
     Retain,
     /// Serve nothing.
     Stop,
@@ -42,7 +42,7 @@ pub struct Situation {
 pub struct Underwriting {
     situation: Situation,
     pub decision: Course,
-    /// The courses that were open, and came second to it.
+    /// The courses that were open too, but less pressing than the decision.
     passed_over: BTreeSet<Course>,
     ruled_out: BTreeSet<Course>,
 }
@@ -61,14 +61,13 @@ impl Situation {
             (Course::Retain, is_right),
             (Course::Stop, true),
         ];
-        let those = |wanted| {
-            BTreeSet::from_iter(
-                courses.iter().filter(|(_, is_open)| *is_open == wanted).map(|it| it.0),
-            )
+        let with_openness = |wanted| -> BTreeSet<_> {
+            let matching = courses.iter().filter(|(_, is_open)| *is_open == wanted);
+            matching.map(|(course, _)| *course).collect()
         };
-        let mut passed_over = those(true);
+        let mut passed_over = with_openness(true);
         let decision = passed_over.pop_first().unwrap_or(Course::Stop);
-        Underwriting { situation: self, decision, passed_over, ruled_out: those(false) }
+        Underwriting { situation: self, decision, passed_over, ruled_out: with_openness(false) }
     }
 }
 
@@ -83,7 +82,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_decision_follows_from_the_incumbent_and_the_budget() {
+    fn the_decision_follows_from_current_and_the_budget() {
         for (incumbent_passes_its_cases, candidates, examinations, decision) in [
             (true, 4, 1, Course::Build),
             (true, 4, 0, Course::Reserve),

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ratio::Ratio;
 use super::signed_rank::{ErrorRate, WalshAverages};
-use super::{Contrast, Rule};
+use super::{AgainstComparator, Rule};
 use crate::rule::EQUAL_BPS;
 use crate::v2::Unit;
 use crate::{Name, System};
@@ -48,8 +48,8 @@ impl Margin {
     }
 }
 
-impl Contrast for Comparison {
-    fn standing(&self, _: &Rule) -> i128 {
+impl AgainstComparator for Comparison {
+    fn performance(&self, _: &Rule) -> i128 {
         self.speedup_bps.into()
     }
 
@@ -119,8 +119,9 @@ fn compare(units: &[Unit], comparator: System, depth: usize, margin: Margin) -> 
     })
 }
 
-/// This test can only withhold a win, so it takes nothing from the attempt's budget. A family too
-/// small for a bound is worse when every one of its units is.
+/// Whether the candidate is slower on `family` by the margin. This test can only withhold a win, so
+/// it takes nothing from the attempt's budget. A family too small for a bound is worse when every
+/// one of its units is.
 fn is_worse(family: &[Ratio], margin: Margin) -> bool {
     let depth = ErrorRate::FIVE_PERCENT.depth(family.len()).max(1);
     WalshAverages::of(family)

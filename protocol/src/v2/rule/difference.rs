@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use super::sign::QUANTILE_UNIT;
 use super::signed_rank::ErrorRate;
-use super::{Contrast, Rule};
+use super::{AgainstComparator, Rule};
 use crate::rule::{Direction, Scoring, Shown};
 use crate::v2::Unit;
 use crate::{Name, Score, System};
 
-/// Differences that were not seen, but are counted into the spread at the largest size that was.
-/// With four, equal 0/1 scores get the exact binomial bound, and never an interval of no width.
+/// The spread counts this many extra differences, each as large as the largest that was seen. With
+/// four, equal 0/1 scores get the exact binomial bound, and never an interval of no width.
 const UNSEEN: u128 = 4;
 
 /// The candidate's score against one comparator's.
@@ -29,7 +29,7 @@ pub struct Difference {
     pub margin: Score,
     /// Units on which the candidate was better.
     pub better_units: usize,
-    /// Units on which it was worse.
+    /// Units on which the candidate was worse.
     pub worse_units: usize,
     /// What the exact sign test makes of those two counts.
     pub shown: Shown,
@@ -47,19 +47,19 @@ impl Difference {
 
 impl Rule {
     fn gain(&self, difference: i128) -> i128 {
-        let is_less_better = self.score.is_some_and(|it| it.direction == Direction::Min);
+        let is_less_better = self.score.is_some_and(|scoring| scoring.direction == Direction::Min);
         if is_less_better { -difference } else { difference }
     }
 }
 
-impl Contrast for Difference {
-    fn standing(&self, rule: &Rule) -> i128 {
+impl AgainstComparator for Difference {
+    fn performance(&self, rule: &Rule) -> i128 {
         rule.gain(self.difference.0)
     }
 
     fn wins(&self, rule: &Rule) -> bool {
         self.shown == Shown::Better
-            && self.standing(rule) >= self.margin.0.max(1)
+            && self.performance(rule) >= self.margin.0.max(1)
             && self.worse_families.is_empty()
     }
 
@@ -68,7 +68,7 @@ impl Contrast for Difference {
     }
 
     fn loses(&self, rule: &Rule) -> bool {
-        self.shown == Shown::Worse && self.standing(rule) < 0
+        self.shown == Shown::Worse && self.performance(rule) < 0
     }
 
     fn rules_out_regression(&self, rule: &Rule) -> bool {
@@ -105,11 +105,12 @@ pub(super) fn compare(
         Some(rate) if rate.shows_more(worse_units, better_units) => Shown::Worse,
         _ => Shown::Neither,
     };
-    let reach = error_rate.map(|rate| all.reach(difference, rate));
+    let half_width = error_rate.map(|rate| all.half_width(difference, rate));
     let worse = families.into_iter().filter(|(_, family)| family.is_worse(rule, scoring));
     Some(Difference {
         difference,
-        interval: reach.map(|reach| [difference.0 - reach, difference.0 + reach].map(Score)),
+        interval: half_width
+            .map(|half_width| [difference.0 - half_width, difference.0 + half_width].map(Score)),
         margin: all.margin(rule, scoring),
         better_units,
         worse_units,
@@ -128,7 +129,9 @@ impl Pairs {
     }
 
     fn counts(&self, rule: &Rule) -> (usize, usize) {
-        let count = |sign| self.differences().filter(|it| rule.gain(*it).signum() == sign).count();
+        let count = |sign| {
+            self.differences().filter(|difference| rule.gain(*difference).signum() == sign).count()
+        };
         (count(1), count(-1))
     }
 
@@ -138,26 +141,31 @@ impl Pairs {
     }
 
     /// How far the mean may be off: a normal bound, widened by differences that were not seen.
-    fn reach(&self, mean: Score, rate: ErrorRate) -> i128 {
-        let largest = self.differences().map(i128::unsigned_abs).max().filter(|it| *it > 0);
-        // Where the two never differed, a difference could be as large as a score.
-        let sizes = self.0.iter().map(|(theirs, _)| Score(theirs.0.abs())).filter(|it| it.0 > 0);
+    fn half_width(&self, mean: Score, rate: ErrorRate) -> i128 {
+        let largest = self.differences().map(i128::unsigned_abs).max().filter(|size| *size > 0);
+        // Where the two systems never differed, a difference could be as large as a score.
+        let sizes =
+            self.0.iter().map(|(theirs, _)| Score(theirs.0.abs())).filter(|size| size.0 > 0);
         let largest =
             largest.unwrap_or_else(|| Score::mean(sizes).unwrap_or(Score::ONE).0.unsigned_abs());
-        // Counted in steps that keep the squares small.
+        // Distances are counted in steps, so that their squares do not overflow.
         let step = (largest >> 40) + 1;
         let square = |distance: u128| distance.div_ceil(step).pow(2);
-        let seen: u128 = self.differences().map(|it| square(it.abs_diff(mean.0))).sum();
+        let seen: u128 =
+            self.differences().map(|difference| square(difference.abs_diff(mean.0))).sum();
         let root = ((seen + UNSEEN * square(largest)).isqrt() + 1) * step;
-        let reach = (root * rate.quantile()).div_ceil(QUANTILE_UNIT * self.0.len() as u128);
-        reach.cast_signed()
+        let half_width = (root * rate.quantile()).div_ceil(QUANTILE_UNIT * self.0.len() as u128);
+        half_width.cast_signed()
     }
 
-    /// As for times, this takes nothing from the attempt's budget, and a family too small for the
-    /// test is worse when every one of its units is.
+    /// Whether the candidate is worse on this family by the margin. As for times, the test takes
+    /// nothing from the attempt's budget, and a family too small for the test is worse when every
+    /// one of its units is.
     fn is_worse(&self, rule: &Rule, scoring: Scoring) -> bool {
         let (better, worse) = self.counts(rule);
         (worse == self.0.len() || ErrorRate::FIVE_PERCENT.shows_more(worse, better))
-            && self.difference().is_some_and(|it| rule.gain(it.0) < -self.margin(rule, scoring).0)
+            && self
+                .difference()
+                .is_some_and(|mean| rule.gain(mean.0) < -self.margin(rule, scoring).0)
     }
 }

@@ -39,11 +39,11 @@ pub struct Rule {
     /// Set if the metric is a score, and not time.
     pub score: Option<Scoring>,
     /// How many candidates share the attempt, and so its error rate.
-    #[serde(default = "alone")]
+    #[serde(default = "one_share")]
     pub shares: u32,
 }
 
-fn alone() -> u32 {
+fn one_share() -> u32 {
     1
 }
 
@@ -55,7 +55,7 @@ impl Default for Rule {
             min_units: 24,
             max_units: 192,
             score: None,
-            shares: alone(),
+            shares: one_share(),
         }
     }
 }
@@ -71,7 +71,7 @@ pub struct Assessment {
     pub expectation_held: bool,
     /// The candidate's time against each comparator's. Empty if any system broke a gate.
     pub comparisons: BTreeMap<System, Comparison>,
-    /// The same for its score. Only one of the two is ever filled.
+    /// The candidate's score against each comparator's. Only this or `comparisons` is ever filled.
     pub differences: BTreeMap<System, Difference>,
 }
 
@@ -89,26 +89,35 @@ impl Assessment {
 
     /// The comparator against which the candidate does worst, by either metric.
     pub fn best(&self, rule: &Rule) -> Option<System> {
-        self.best_contrast(rule).map(|(system, _)| system)
+        self.against_best(rule).map(|(system, _)| system)
     }
 
-    fn contrasts(&self) -> impl Iterator<Item = (System, &dyn Contrast)> {
-        let times = self.comparisons.iter().map(|(system, it)| (*system, it as &dyn Contrast));
-        times.chain(self.differences.iter().map(|(system, it)| (*system, it as &dyn Contrast)))
+    fn against_each(&self) -> impl Iterator<Item = (System, &dyn AgainstComparator)> {
+        let times =
+            self.comparisons.iter().map(|(system, time)| (*system, time as &dyn AgainstComparator));
+        times.chain(
+            self.differences
+                .iter()
+                .map(|(system, score)| (*system, score as &dyn AgainstComparator)),
+        )
     }
 
-    fn best_contrast(&self, rule: &Rule) -> Option<(System, &dyn Contrast)> {
-        self.contrasts().min_by_key(|(_, contrast)| contrast.standing(rule))
+    fn against_best(&self, rule: &Rule) -> Option<(System, &dyn AgainstComparator)> {
+        self.against_each().min_by_key(|(_, figures)| figures.performance(rule))
     }
 
-    fn against_current(&self) -> Option<&dyn Contrast> {
-        self.contrasts().find(|(system, _)| *system == System::Current).map(|(_, it)| it)
+    fn against_current(&self) -> Option<&dyn AgainstComparator> {
+        self.against_each()
+            .find(|(system, _)| *system == System::Current)
+            .map(|(_, figures)| figures)
     }
 
-    /// With the verdict table applied to its figures.
+    /// The assessment with the verdict that its figures give.
     fn concluded(mut self, rule: &Rule) -> Self {
-        self.verdict = match self.best_contrast(rule) {
-            Some(_) if self.contrasts().all(|(_, each)| each.wins(rule)) => Verdict::LocalAdvantage,
+        self.verdict = match self.against_best(rule) {
+            Some(_) if self.against_each().all(|(_, figures)| figures.wins(rule)) => {
+                Verdict::LocalAdvantage
+            }
             Some((_, best)) if best.ties(rule) => Verdict::Tie,
             Some((System::Current, best)) if best.loses(rule) => Verdict::RetainIncumbent,
             Some((_, best)) if best.loses(rule) => Verdict::RetainAlternative,
@@ -117,23 +126,23 @@ impl Assessment {
         self.expectation_held = match rule.expect {
             Expectation::Advantage => self.verdict == Verdict::LocalAdvantage,
             Expectation::NoRegression => {
-                self.against_current().is_some_and(|it| it.rules_out_regression(rule))
+                self.against_current().is_some_and(|figures| figures.rules_out_regression(rule))
             }
         };
         self
     }
 
-    /// Whether its verdict follows from its own figures. This is all that can be checked where the
-    /// units are withheld.
+    /// Whether the verdict follows from the assessment's own figures. This is all that can be
+    /// checked where the units are withheld.
     pub(crate) fn is_coherent(&self, rule: &Rule, failures: &[Failure]) -> bool {
         *self == after_failures(failures).unwrap_or_else(|| self.clone().concluded(rule))
     }
 }
 
 /// The candidate against one comparator, by either metric.
-trait Contrast {
+trait AgainstComparator {
     /// Higher where the candidate does better.
-    fn standing(&self, rule: &Rule) -> i128;
+    fn performance(&self, rule: &Rule) -> i128;
     fn wins(&self, rule: &Rule) -> bool;
     fn ties(&self, rule: &Rule) -> bool;
     fn loses(&self, rule: &Rule) -> bool;
@@ -142,7 +151,10 @@ trait Contrast {
 }
 
 fn for_each_comparator<T>(compare: impl Fn(System) -> Option<T>) -> BTreeMap<System, T> {
-    [System::Current, System::Beta].into_iter().filter_map(|it| Some((it, compare(it)?))).collect()
+    [System::Current, System::Beta]
+        .into_iter()
+        .filter_map(|system| Some((system, compare(system)?)))
+        .collect()
 }
 
 fn after_failures(failures: &[Failure]) -> Option<Assessment> {
@@ -175,7 +187,7 @@ impl Rule {
         Self { expect, shares: 1, ..self }
     }
 
-    /// With these bounds on the units. One that is not given yields to one that is.
+    /// The rule with these bounds on the units. A bound that is not given moves to fit one that is.
     #[must_use]
     pub fn with_units(self, least: Option<u32>, most: Option<u32>) -> Self {
         let min_units = least.unwrap_or(self.min_units.min(most.unwrap_or(u32::MAX)));
@@ -207,7 +219,9 @@ impl Rule {
             Expectation::Advantage => assessment.verdict != Verdict::InsufficientEvidence,
             Expectation::NoRegression => {
                 assessment.expectation_held
-                    || assessment.against_current().is_some_and(|it| it.shows_regression(self))
+                    || assessment
+                        .against_current()
+                        .is_some_and(|figures| figures.shows_regression(self))
             }
         }
     }
@@ -217,7 +231,8 @@ impl Rule {
         self.look(None, units)
     }
 
-    /// Without an error rate there are no bounds, so nothing is shown.
+    /// The assessment of `units` at one look. Without an error rate there are no bounds, and so no
+    /// verdict.
     fn look(&self, error_rate: Option<ErrorRate>, units: &[Unit]) -> Assessment {
         let mut figures = Assessment::without_ratio(Verdict::InsufficientEvidence);
         match self.score {
@@ -232,7 +247,7 @@ impl Rule {
     }
 }
 
-/// Signed verdicts are recomputed for ever, so what a released number computes must never change.
+/// Signed verdicts are recomputed for ever, so what a released rule computes must never change.
 impl RuleNumber {
     /// Whether measuring ends with these units: this is a look, and it decides or is the last.
     pub fn ends_at(self, rule: &Rule, attempt: Option<u32>, units: &[Unit]) -> bool {

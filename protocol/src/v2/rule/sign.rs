@@ -6,7 +6,7 @@ use super::signed_rank::{CERTAIN, ErrorRate};
 
 /// Tosses enough for their sum to be normal to within a sixteenth of its deviation.
 const TOSSES: usize = 1024;
-/// The deviation of heads less tails in that many.
+/// The standard deviation of heads less tails in [`TOSSES`] tosses.
 pub(super) const QUANTILE_UNIT: u128 = 32;
 
 /// The chance of each number of heads in `tosses`, up to half of them.

@@ -18,14 +18,14 @@ pub(super) const STATE: TableDefinition<'_, &str, &[u8]> = TableDefinition::new(
 pub(super) fn builder() -> redb::Builder {
     let mut builder = redb::Builder::new();
     builder.set_cache_size(16 << 20);
-    // Others must get their turn while one process keeps the file open.
+    // Other processes must be able to write while this one keeps the file open.
     builder.set_concurrency_mode(redb::ConcurrencyMode::MultiWriter);
     builder
 }
 
 pub(super) fn begin_write(database: &redb::Database) -> Result<redb::WriteTransaction, Failure> {
     let mut transaction = database.begin_write()?;
-    // Without it, reopening after a kill takes time in proportion to the file.
+    // Without quick repair, reopening after a kill takes time in proportion to the file.
     transaction.set_quick_repair(true);
     Ok(transaction)
 }
@@ -85,7 +85,7 @@ thread_local! {
     static RUNNING: Cell<Code> = const { Cell::new(Code::Ours) };
 }
 
-/// A panic skips the reset, which leaves `RUNNING` as it was where the panic began.
+/// Runs `work` as `code`. A panic skips the reset, so that [`guarded`] sees whose code panicked.
 fn running<T>(code: Code, work: impl FnOnce() -> T) -> T {
     let outer = RUNNING.replace(code);
     let outcome = work();
@@ -98,7 +98,8 @@ pub(super) fn ours<T>(work: impl FnOnce() -> T) -> T {
     running(Code::Ours, work)
 }
 
-/// Runs `work` on the database at `path`, and turns a panic of redb's into a refusal.
+/// Runs `work` on the database at `path`, and turns a panic of redb's into an error that reports
+/// damage.
 pub(super) fn guarded<T>(
     path: &Path,
     work: impl FnOnce() -> Result<T, Failure>,

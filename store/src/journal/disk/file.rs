@@ -12,7 +12,7 @@ use super::database::{builder, guarded};
 use crate::journal::cells::Failure;
 use crate::{Error, private};
 
-/// A commit holds the lock for milliseconds, so a longer wait than this deserves a word.
+/// A commit holds the lock for milliseconds, so a longer wait than this is reported to the user.
 const LONG_WAIT: Duration = Duration::from_secs(3);
 
 static LONG_WAIT_NOTICE: OnceLock<fn(&Path)> = OnceLock::new();
@@ -30,7 +30,7 @@ pub(crate) struct JournalFile {
     /// the commit itself two.
     pub(crate) stays_open: bool,
     /// Whether a read may make the lock file, and repair or migrate the journal.
-    pub(crate) may_mend: bool,
+    pub(crate) reads_may_write: bool,
     open: Mutex<Option<Database>>,
 }
 
@@ -42,7 +42,7 @@ enum Lock {
 
 impl JournalFile {
     pub(crate) fn at(path: PathBuf, lock: PathBuf) -> Self {
-        Self { path, lock, stays_open: false, may_mend: true, open: Mutex::new(None) }
+        Self { path, lock, stays_open: false, reads_may_write: true, open: Mutex::new(None) }
     }
 
     fn wait_for(&self, kind: Lock) -> Result<File, Error> {
@@ -65,9 +65,11 @@ impl JournalFile {
         locked.map_err(Error::io("lock", &self.lock)).map(|()| file)
     }
 
-    /// Keeps writers out while it is held.
+    /// Takes the shared lock, which keeps writers out until the returned file is dropped.
     pub(crate) fn hold(&self) -> Result<Option<File>, Error> {
-        (self.may_mend || self.lock.exists()).then(|| self.wait_for(Lock::Shared)).transpose()
+        (self.reads_may_write || self.lock.exists())
+            .then(|| self.wait_for(Lock::Shared))
+            .transpose()
     }
 
     fn open(&self) -> MutexGuard<'_, Option<Database>> {
@@ -111,7 +113,7 @@ impl JournalFile {
             let database = match builder.open_read_only(&self.path) {
                 // A writer was killed. Only a writable open can recover, and that needs the whole lock.
                 Err(redb::DatabaseError::RepairAborted) => {
-                    let turn = turn.as_ref().filter(|_| self.may_mend);
+                    let turn = turn.as_ref().filter(|_| self.reads_may_write);
                     let turn = turn.ok_or_else(|| Error::NeedsRepair(self.path.clone()))?;
                     turn.lock().map_err(Error::io("lock", &self.lock))?;
                     builder.open(&self.path)?.close()?;

@@ -1,4 +1,4 @@
-//! Gives a journal that an earlier release wrote the rows of this one.
+//! Migrates a journal that an earlier release wrote: its rows are rebuilt from its entries.
 //!
 //! The entries stay as they are, and so does every checkpoint. The rows and the head that signs
 //! them are replaced in one transaction, so a kill leaves the old journal or the new one.
@@ -17,7 +17,8 @@ use crate::journal::{Machine, tree};
 const BATCH_ROWS: usize = 1 << 16;
 
 impl<M: Machine> Journal<'_, M> {
-    /// An empty journal has no rows, so it takes its version with its first commit.
+    /// Whether a migration is due. An empty journal has no rows, so it just takes its version with
+    /// its first commit.
     pub(super) fn is_outdated(head: &Head) -> bool {
         head.schema_version < M::VERSION && head.sequence > 0
     }
@@ -33,7 +34,7 @@ impl<M: Machine> Journal<'_, M> {
         loop {
             let outcome = self.file.read(check_pages, |reading| {
                 let head = Head::load(&reading.open_table(STATE)?, &key)?;
-                let is_ready = !(Self::is_outdated(&head) && self.file.may_mend);
+                let is_ready = !(Self::is_outdated(&head) && self.file.reads_may_write);
                 work.take_if(|_| is_ready).map(|work| work(reading, head)).transpose()
             })?;
             if let Some(outcome) = outcome {
@@ -42,7 +43,7 @@ impl<M: Machine> Journal<'_, M> {
             self.file.write(|database| {
                 let writing = begin_write(database)?;
                 let head = Head::load(&writing.open_table(STATE)?, &key)?;
-                // Another process may have migrated it while this one waited for the lock.
+                // Another process may have migrated the journal while this one waited for the lock.
                 if Self::is_outdated(&head) {
                     self.migrate(database, writing, head)
                 } else {

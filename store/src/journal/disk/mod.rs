@@ -7,7 +7,7 @@ mod migration;
 mod paging;
 #[cfg(test)]
 mod power_cuts;
-mod spill;
+mod temporary_table;
 mod verify;
 
 use std::marker::PhantomData;
@@ -17,8 +17,8 @@ use database::{ENTRIES, STATE, guarded, ours};
 pub(crate) use file::JournalFile;
 pub use file::on_long_wait;
 use head::{HEAD_KEY, Head};
-pub(super) use spill::Spill;
 use successor_protocol::{SecretKey, Timestamp, canonical};
+pub(super) use temporary_table::TemporaryTable;
 pub(crate) use verify::verify_chain;
 
 use super::cells::Failure;
@@ -88,8 +88,8 @@ impl<'a, M: Machine> Journal<'a, M> {
         Self { file, key, clock, machine: PhantomData }
     }
 
-    /// Looks at the current state. It changes no byte, unless a crash left the file to be repaired,
-    /// or an earlier release wrote it.
+    /// Looks at the current state. No byte changes, unless the file must be repaired after a crash,
+    /// or migrated from an earlier release.
     pub fn read<T, E: From<Error>>(
         &self,
         look: impl FnOnce(&State<'_>) -> Result<T, E>,

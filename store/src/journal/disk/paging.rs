@@ -14,8 +14,8 @@ use crate::journal::{Entry, Machine};
 impl<M: Machine> Journal<'_, M> {
     /// Up to `most` entries, the newest first, each vouched for by the one after it.
     ///
-    /// They start at the signed head, or `from` the number and hash that an earlier page's last entry
-    /// gives for the one before it.
+    /// They start at the signed head, or at the entry whose number and hash are in `from`. The last
+    /// entry of a page holds the hash for the next page.
     pub fn back_from(
         &self,
         from: Option<(u64, Digest)>,
@@ -26,7 +26,8 @@ impl<M: Machine> Journal<'_, M> {
             let (first, mut expected) = from.unwrap_or((head.sequence, head.entry));
             let stored = reading.open_table(ENTRIES)?;
             let read = |sequence| {
-                let cell = stored.get(sequence)?.filter(|it| entry_hash(it.value()) == expected);
+                let cell =
+                    stored.get(sequence)?.filter(|cell| entry_hash(cell.value()) == expected);
                 let unlinked = || {
                     Failure::damage(format_args!(
                         "entry {sequence} is not the one that was asked for"

@@ -159,7 +159,7 @@ fn survive(cuts: usize) {
     let (calls, mut random) = (record_commits(&home, &start), ChaCha8Rng::seed_from_u64(7));
     for cut in 0..cuts {
         let made = &calls[..random.random_range(0..=calls.len())];
-        let flushed = made.iter().rposition(|it| matches!(it, Call::Flush)).unwrap_or(0);
+        let flushed = made.iter().rposition(|call| matches!(call, Call::Flush)).unwrap_or(0);
         let (mut file, chance) = (start.clone(), [0.0, 0.5, 0.95, 1.0][cut % 4]);
         for (number, call) in made.iter().enumerate() {
             call.apply(&mut file, || number < flushed || random.random_bool(chance));
@@ -167,8 +167,9 @@ fn survive(cuts: usize) {
         std::fs::write(home.journal_path(), file).unwrap();
 
         let promised =
-            BATCH * made.iter().filter(|it| matches!(it, Call::Acknowledge)).count() as u64;
-        let latest = journal.read(|state| state.get(&0)).unwrap().map_or(0, |Latest(it)| it);
+            BATCH * made.iter().filter(|call| matches!(call, Call::Acknowledge)).count() as u64;
+        let latest =
+            journal.read(|state| state.get(&0)).unwrap().map_or(0, |Latest(sequence)| sequence);
         assert!(
             [promised, promised + BATCH].contains(&latest),
             "cut {cut}: {latest} of {promised}"

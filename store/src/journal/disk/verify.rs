@@ -41,7 +41,7 @@ impl<M: Machine> Journal<'_, M> {
 
     /// Checks the whole journal and returns its last position.
     ///
-    /// `visit` sees each entry with the position it leads to, in order. What it saw is only
+    /// `visit` sees each entry with the position it leads to, in order. What `visit` saw is only
     /// authentic if this returns without an error.
     pub fn verify(
         &self,
@@ -51,7 +51,7 @@ impl<M: Machine> Journal<'_, M> {
             let stored = reading.open_table(STATE)?;
             let state = self.replay(reading, &signed, visit)?;
 
-            let [rows, nodes] = tree::census(&stored, "", signed.state)?;
+            let [rows, nodes] = tree::count_rows_and_nodes(&stored, "", signed.state)?;
             // The one cell beyond the rows and the nodes is the head.
             if state.matches(&stored, signed.state)? != Some(rows)
                 || stored.len()? != rows + nodes + 1
@@ -75,7 +75,8 @@ impl<M: Machine> Journal<'_, M> {
             M::apply(&mut state, &entry).map(|()| visit(entry, position))
         });
         if matches!(followed, Err(Failure::Newer)) {
-            // An entry that we cannot read is a newer one only if the signed head vouches for it.
+            // An entry that we cannot read comes from a newer release only if the signed head
+            // vouches for it.
             follow::<IgnoredAny>(reading, &key, signed, |_, _| Ok(())).map_err(|failure| {
                 match failure {
                     Failure::Newer => Failure::damage("one of its entries is unreadable"),
@@ -102,7 +103,7 @@ pub(crate) fn verify_chain<E: DeserializeOwned + Send>(
 }
 
 /// Gives each entry to `step`, and requires that they lead to the `signed` head. Another thread
-/// parses and hashes them meanwhile.
+/// parses and hashes the next batch meanwhile.
 fn follow<E: DeserializeOwned + Send>(
     reading: &redb::ReadTransaction,
     key: &PublicKey,

@@ -9,13 +9,14 @@ use super::database::STATE;
 use crate::journal::cells::{Cells, Failure};
 
 /// A table in a temporary file that has no name, and so ends with this process.
-pub(in crate::journal) struct Spill {
-    /// The table as of the last [`Self::absorb`]. It comes first, to be dropped first.
+pub(in crate::journal) struct TemporaryTable {
+    /// The table as of the last [`Self::insert_all`]. This field comes first, so that it is dropped
+    /// before the database.
     view: Option<redb::ReadOnlyTable<&'static str, &'static [u8]>>,
     database: Database,
 }
 
-impl Spill {
+impl TemporaryTable {
     pub(in crate::journal) fn new() -> Result<Self, Failure> {
         let file = tempfile::tempfile().map_err(redb::StorageError::from)?;
         Ok(Self {
@@ -26,7 +27,7 @@ impl Spill {
         })
     }
 
-    pub(in crate::journal) fn absorb(
+    pub(in crate::journal) fn insert_all(
         &mut self,
         rows: BTreeMap<String, Vec<u8>>,
     ) -> Result<(), Failure> {
