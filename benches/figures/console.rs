@@ -14,8 +14,8 @@ pub(crate) fn run(table: &mut Table) {
     let quick =
         ["examine", "mission.toml", "--expect", "no-regression", "--trusted-code", "--jobs", "2"];
     for group in 0..GROUPS {
-        let candidates =
-            Vec::from_iter((0..MEMBERS).map(|member| format!("false {group} {member}")));
+        let candidates: Vec<_> =
+            (0..MEMBERS).map(|member| format!("false {group} {member}")).collect();
         lab.successor(&quick).args(candidates).output().unwrap();
     }
     let last = lab.examine("echo 3", &[]).exits(0).json()["request_id"].take();

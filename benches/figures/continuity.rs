@@ -5,7 +5,8 @@ use std::time::Instant;
 use crate::measuring::{Table, peak_memory};
 use crate::support::Lab;
 
-/// About 1 GiB after ten steps. Half of it is text, and half does not compress.
+/// Writes the data of one step, of which ten make about 1 GiB. Half is text, and half does not
+/// compress.
 const STEP: &str = "head -c 52M /dev/urandom >a; head -c 39M /dev/urandom | base64 >b";
 
 pub(crate) fn run(table: &mut Table) {
@@ -14,7 +15,8 @@ pub(crate) fn run(table: &mut Table) {
     let mut small = Vec::new();
     for steps in [0..1, 1..10] {
         for step in steps.clone() {
-            // A pack takes only what the journal names, so each is a candidate's snapshot.
+            // A pack takes only what the journal names, so each step's files become a candidate's
+            // snapshot.
             lab.paste(STEP).exits(0);
             lab.examine(&format!("false a b {step}"), &["--expect", "no-regression"]).exits(5);
         }

@@ -11,7 +11,7 @@ pub(crate) fn run(table: &mut Table) {
         [("default", &[][..], 15, 0.5), ("largest", &LARGEST, 3, 6.0)]
     {
         let demo = [&["demo", "--output", "out"], bounds].concat();
-        // Each in a new home, whose making counts.
+        // Each run has a new home, and the time includes creating it.
         let time = |_| {
             let lab = Lab::new();
             seconds(|| drop(lab.json(&demo).exits(0)))

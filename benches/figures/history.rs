@@ -16,10 +16,10 @@ const BATCH: u64 = 2000;
 pub(crate) fn run(table: &mut Table) {
     let [(short, winner), (long, _)] = [100, 100_000].map(serving);
     for words in [&["gate", &winner][..], &["status", "marks"], &["act", "marks"]] {
-        // In turn, so that both meet the same noise.
+        // The two homes are timed in turn, so that both meet the same noise.
         let time = |lab: &Lab| seconds(|| drop(lab.json(words).exits(0)));
-        let pairs = Vec::from_iter((0..41).map(|_| [time(&short), time(&long)]));
-        let [at_100, at_100_000] = [0, 1].map(|side| median(pairs.iter().map(|it| it[side])));
+        let pairs: Vec<_> = (0..41).map(|_| [time(&short), time(&long)]).collect();
+        let [at_100, at_100_000] = [0, 1].map(|side| median(pairs.iter().map(|pair| pair[side])));
         table.note(&format!("{} at 100 entries, ms", words[0]), at_100 * 1e3);
         table.at_most("  at 100,000, as a multiple", at_100_000 / at_100, 1.5);
     }
@@ -42,7 +42,8 @@ fn board() -> SecretKey {
     SecretKey::from_seed(&[3; 32])
 }
 
-/// Each new entry is a signed decision of the institution that serves.
+/// Grows the journal to `entries`. Each new entry is a signed decision of the institution that
+/// serves.
 fn grow(lab: &Lab, entries: u64) {
     let home = Home::open(&lab.home(), Party::Operator).unwrap().kept_open();
     let (authority, name, key) = (Authority::new(&home), Name::fixed("board"), board());

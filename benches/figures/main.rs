@@ -36,13 +36,13 @@ const BENCHMARKS: [Benchmark; 8] = [
 
 fn main() -> ExitCode {
     let (names, mut table) = (BENCHMARKS.map(|(name, _)| name), Table::default());
-    let asked = Vec::from_iter(std::env::args().skip(1).filter(|it| it != "--bench"));
-    if let Some(unknown) = asked.iter().find(|it| !names.contains(&it.as_str())) {
+    let asked: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    if let Some(unknown) = asked.iter().find(|name| !names.contains(&name.as_str())) {
         eprintln!("`{unknown}` is none of {}", names.join(", "));
         return ExitCode::FAILURE;
     }
     for (name, run) in BENCHMARKS {
-        if asked.is_empty() || asked.iter().any(|it| it == name) {
+        if asked.is_empty() || asked.iter().any(|wanted| wanted == name) {
             println!("\n== {name}");
             run(&mut table);
         }

@@ -50,8 +50,8 @@ pub(crate) fn median(figures: impl IntoIterator<Item = f64>) -> f64 {
     figures[figures.len() / 2]
 }
 
-/// Runs `command`, and gives the kernel's peak resident size, in MiB, of each of our processes.
-/// That counts code and stacks too, so the heap is smaller.
+/// Runs `command`, and returns the peak resident size, in MiB, of each of our processes. That size
+/// counts code and stacks too, so the heap is smaller.
 pub(crate) fn peak_memory(command: &mut Command) -> BTreeMap<String, f64> {
     let mut child = command.stdout(Stdio::null()).spawn().unwrap();
     let (first, mut peaks) = (Pid::from_raw(child.id().cast_signed()), BTreeMap::new());

@@ -9,17 +9,23 @@ use crate::support::{Lab, Outcome};
 
 const ROUNDS: usize = 5;
 const UNITS: &str = "400";
-/// No attempt is spent, and no verdict cuts the units short or fails the command.
+/// Flags under which no attempt is spent, and no verdict cuts the units short or fails the command.
 const JUST_MEASURE: [&str; 4] = ["--expect", "no-regression", "--margin", "999900%"];
 
 pub(crate) fn run(table: &mut Table) {
     for level in ["namespaces", "landlock"] {
         let rounds: Vec<_> = (0..ROUNDS).map(|_| Round::of(level)).collect();
         let middle = |figure: fn(&Round) -> f64| median(rounds.iter().map(figure));
-        table.at_most(&format!("{level}: our time per run, ms"), middle(|it| it.own_ms), 8.0);
-        table.note(&format!("{level}: `true` as we report it, ms"), middle(|it| it.reported_ms));
-        table.note(&format!("{level}: `true` by hyperfine -N, ms"), middle(|it| it.hyperfine_ms));
-        let gap = middle(|it| it.reported_ms - it.hyperfine_ms).abs();
+        table.at_most(&format!("{level}: our time per run, ms"), middle(|round| round.own_ms), 8.0);
+        table.note(
+            &format!("{level}: `true` as we report it, ms"),
+            middle(|round| round.reported_ms),
+        );
+        table.note(
+            &format!("{level}: `true` by hyperfine -N, ms"),
+            middle(|round| round.hyperfine_ms),
+        );
+        let gap = middle(|round| round.reported_ms - round.hyperfine_ms).abs();
         table.at_most(&format!("{level}: the gap between them, ms"), gap, 0.5);
     }
 
@@ -51,7 +57,8 @@ impl Round {
         let units = receipt["measurements"]["units"].as_array().unwrap().iter();
         let runs = units.flat_map(|unit| [&unit["runs"]["current"], &unit["runs"]["candidate"]]);
         let reported: Vec<_> = runs.map(|run| milliseconds(&run["wall_ns"])).collect();
-        // Everything else counts as ours: the draw, the check and the warm-up too.
+        // All time outside the measured runs counts as our overhead, including the draw, the check
+        // and the warm-up.
         let own = milliseconds(&receipt["elapsed_ns"]) - reported.iter().sum::<f64>();
 
         let mut hyperfine = Command::new("hyperfine");

@@ -9,69 +9,71 @@ use crate::measuring::{Table, median};
 use crate::support::{Lab, Outcome, SEEDED};
 
 const TRIALS: usize = 200;
-/// One for each core of a small host.
+/// How many trials run at once: one for each core of a small host.
 const AT_A_TIME: usize = 2;
 const RUN_SECONDS: f64 = 0.030;
 const GAIN: f64 = 1.10;
 const THRESHOLD: f64 = 1.05;
-/// As many as our first look has.
+/// hyperfine gets as many runs as our first look has units.
 const HYPERFINE_RUNS: &str = "24";
 
 pub(crate) fn run(table: &mut Table) {
     let (programs, rounds) = (programs(&lab()), Mutex::new(Vec::new()));
     std::thread::scope(|scope| {
         for _ in 0..AT_A_TIME {
-            scope.spawn(|| play(&programs, &rounds));
+            scope.spawn(|| run_rounds(&programs, &rounds));
         }
     });
     let rounds = rounds.into_inner().unwrap();
 
     let percent = |holds: fn(&Round) -> bool| {
-        100.0 * rounds.iter().filter(|it| holds(it)).count() as f64 / TRIALS as f64
+        100.0 * rounds.iter().filter(|round| holds(round)).count() as f64 / TRIALS as f64
     };
     let figure =
-        |of: fn(&Round) -> &Value| median(rounds.iter().map(|it| of(it).as_f64().unwrap()));
+        |of: fn(&Round) -> &Value| median(rounds.iter().map(|round| of(round).as_f64().unwrap()));
     table.note(
         "one run, ms",
-        figure(|it| &it.same["systems"]["current"]["usage"]["median_ns"]) / 1e6,
+        figure(|round| &round.same["systems"]["current"]["usage"]["median_ns"]) / 1e6,
     );
     table.note(
         "the gain as measured, %",
-        figure(|it| &it.gain["comparisons"]["current"]["speedup_bps"]) / 100.0 - 100.0,
+        figure(|round| &round.gain["comparisons"]["current"]["speedup_bps"]) / 100.0 - 100.0,
     );
     table.at_most(
         "identical programs win, %",
-        percent(|it| it.same["expectation_held"] == true),
+        percent(|round| round.same["expectation_held"] == true),
         2.5,
     );
     table.at_least(
         "identical programs pass no-regression, %",
-        percent(|it| it.daily["expectation_held"] == true),
+        percent(|round| round.no_regression["expectation_held"] == true),
         95.0,
     );
     table.at_least(
         "a 10% gain is found, %",
-        percent(|it| it.gain["expectation_held"] == true),
+        percent(|round| round.gain["expectation_held"] == true),
         90.0,
     );
     table.note(
         "hyperfine: identical programs win, %",
-        percent(|it| it.same_by_hyperfine >= THRESHOLD),
+        percent(|round| round.same_by_hyperfine >= THRESHOLD),
     );
     table.note(
         "hyperfine: identical programs pass no-regression, %",
-        percent(|it| it.same_by_hyperfine > 1.0 / THRESHOLD),
+        percent(|round| round.same_by_hyperfine > 1.0 / THRESHOLD),
     );
-    table
-        .note("hyperfine: a 10% gain is found, %", percent(|it| it.gain_by_hyperfine >= THRESHOLD));
-    table.note("median units: identical programs", figure(|it| &it.same["units"]));
-    table.note("median units: no-regression", figure(|it| &it.daily["units"]));
-    table.note("median units: a 10% gain", figure(|it| &it.gain["units"]));
+    table.note(
+        "hyperfine: a 10% gain is found, %",
+        percent(|round| round.gain_by_hyperfine >= THRESHOLD),
+    );
+    table.note("median units: identical programs", figure(|round| &round.same["units"]));
+    table.note("median units: no-regression", figure(|round| &round.no_regression["units"]));
+    table.note("median units: a 10% gain", figure(|round| &round.gain["units"]));
 }
 
 struct Round {
     same: Value,
-    daily: Value,
+    no_regression: Value,
     gain: Value,
     same_by_hyperfine: f64,
     gain_by_hyperfine: f64,
@@ -83,13 +85,14 @@ fn lab() -> Lab {
     lab
 }
 
-/// Each round has one trial of each kind, so that all see the same changes in the host's mood.
-fn play([usual, faster]: &[String; 2], rounds: &Mutex<Vec<Round>>) {
+/// Each round has one trial of each kind, so that all kinds see the same changes in the host's
+/// load.
+fn run_rounds([usual, faster]: &[String; 2], rounds: &Mutex<Vec<Round>>) {
     let lab = lab();
     for _ in 0..TRIALS / AT_A_TIME {
         let round = Round {
             same: examine(&lab, usual, usual, "advantage"),
-            daily: examine(&lab, usual, usual, "no-regression"),
+            no_regression: examine(&lab, usual, usual, "no-regression"),
             gain: examine(&lab, usual, faster, "advantage"),
             same_by_hyperfine: ratio_of_means(&lab, usual, usual),
             gain_by_hyperfine: ratio_of_means(&lab, usual, faster),
@@ -97,11 +100,17 @@ fn play([usual, faster]: &[String; 2], rounds: &Mutex<Vec<Round>>) {
         let mut rounds = rounds.lock().unwrap();
         rounds.push(round);
         let held = |of: fn(&Round) -> &Value| {
-            rounds.iter().filter(|it| of(it)["expectation_held"] == true).count()
+            rounds.iter().filter(|round| of(round)["expectation_held"] == true).count()
         };
-        let (same, daily, gain) = (held(|it| &it.same), held(|it| &it.daily), held(|it| &it.gain));
+        let (same, no_regression, gain) = (
+            held(|round| &round.same),
+            held(|round| &round.no_regression),
+            held(|round| &round.gain),
+        );
         let done = rounds.len();
-        eprintln!("{done} of {TRIALS}: {same} false wins, {daily} passed, {gain} gains found");
+        eprintln!(
+            "{done} of {TRIALS}: {same} false wins, {no_regression} passed, {gain} gains found"
+        );
     }
 }
 

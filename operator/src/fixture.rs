@@ -1,4 +1,4 @@
-//! The first stored fixture, whose secret keys are public.
+//! The stored files of release 0.1.0, as a fixture for fuzzing. Their secret keys are public.
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a fuzz target reports")]
 
@@ -57,7 +57,8 @@ impl Fixture {
         path
     }
 
-    /// The JSON in `bytes`, with every record in it signed as it now stands.
+    /// Parses `bytes` as JSON, and signs every record in it anew, so that changed records pass
+    /// their signature checks.
     pub(crate) fn forge(&self, bytes: &[u8]) -> Option<Value> {
         let mut value = canonical::from_file_bytes(bytes).ok()?;
         self.sign_within(&mut value);
@@ -66,8 +67,8 @@ impl Fixture {
 
     pub(crate) fn sign_within(&self, value: &mut Value) {
         match value {
-            Value::Array(items) => items.iter_mut().for_each(|it| self.sign_within(it)),
-            Value::Object(fields) => fields.values_mut().for_each(|it| self.sign_within(it)),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.sign_within(item)),
+            Value::Object(fields) => fields.values_mut().for_each(|field| self.sign_within(field)),
             _ => {}
         }
         let signature = || {
@@ -82,10 +83,10 @@ impl Fixture {
     }
 }
 
-/// One kind of file.
+/// A fuzz target: the reader of one kind of file.
 pub struct Target {
     /// Sound files to start from.
     pub seeds: fn() -> Vec<Vec<u8>>,
-    /// Reads one, and gives nothing if it was refused.
+    /// Reads a file. None if the file was refused.
     pub read: fn(&[u8]) -> Option<()>,
 }

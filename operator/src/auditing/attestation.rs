@@ -56,8 +56,8 @@ struct Predicate<'a> {
     production_authority: bool,
 }
 
-pub(crate) fn attest(home: &Home, finding: &VerifiedResult) -> Result<(Dsse, Vec<Subject>), Error> {
-    let examination = &finding.examination;
+pub(crate) fn attest(home: &Home, result: &VerifiedResult) -> Result<(Dsse, Vec<Subject>), Error> {
+    let examination = &result.examination;
     let (freeze, receipt, releases) =
         (examination.freeze(), examination.receipt(), examination.releases());
     let predicate = Predicate {
@@ -75,12 +75,13 @@ pub(crate) fn attest(home: &Home, finding: &VerifiedResult) -> Result<(Dsse, Vec
         custody: receipt.custody,
         signers: freeze.parties,
         issued_at: receipt.issued_at,
-        evidence_hash: finding.envelope.evidence_hash(),
+        evidence_hash: result.envelope.evidence_hash(),
         production_authority: false,
     };
     // Subjects match by digest alone, so a file that a comparator has too must not be one.
-    let files =
-        |release: &Release| release.program().map_or(Ok(Vec::new()), |it| named_files(home, it));
+    let files = |release: &Release| {
+        release.program().map_or(Ok(Vec::new()), |program| named_files(home, program))
+    };
     let mut theirs = files(&freeze.systems.current)?;
     theirs.extend(freeze.systems.beta.as_ref().map(files).transpose()?.unwrap_or_default());
     let own = files(&freeze.systems.candidate)?
@@ -89,8 +90,8 @@ pub(crate) fn attest(home: &Home, finding: &VerifiedResult) -> Result<(Dsse, Vec
     let named = own
         .map(|(path, digest)| (path.display().to_string(), digest))
         .chain([("release".to_owned(), releases.candidate)]);
-    let subject =
-        Vec::from_iter(named.map(|(name, sha256)| Subject { name, digest: Digests { sha256 } }));
+    let subject: Vec<_> =
+        named.map(|(name, sha256)| Subject { name, digest: Digests { sha256 } }).collect();
     let statement = Statement {
         kind: "https://in-toto.io/Statement/v1",
         subject: &subject,

@@ -18,7 +18,7 @@ use crate::journal::Event;
 /// Lines that may wait to be checked.
 const READ_AHEAD: usize = 16;
 
-/// `watch` sees each entry of the journal that has passed.
+/// Audits the record at `path`. `watch` is called with each journal entry that passes.
 pub(crate) fn audit(
     path: &Path,
     pins: &Pins,

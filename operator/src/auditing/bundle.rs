@@ -9,13 +9,13 @@ use successor_store::{Home, private};
 use super::Error;
 use crate::journal::open_blob;
 
-pub(crate) fn write(home: &Home, finding: &VerifiedResult, path: &Path) -> Result<(), Error> {
-    let (folder, freeze) = (private::NewFolder::at(path)?, finding.examination.freeze());
-    private::write_json(&folder.path().join("result.json"), &finding.envelope)?;
+pub(crate) fn write(home: &Home, result: &VerifiedResult, path: &Path) -> Result<(), Error> {
+    let (folder, freeze) = (private::NewFolder::at(path)?, result.examination.freeze());
+    private::write_json(&folder.path().join("result.json"), &result.envelope)?;
     private::write_json(&folder.path().join("freeze.json"), freeze)?;
     let blobs = folder.path().join("blobs");
     private::create_folder(&blobs)?;
-    for digest in BTreeSet::from_iter(freeze.blobs()) {
+    for digest in freeze.blobs().collect::<BTreeSet<_>>() {
         private::copy(open_blob(home, &digest)?, &blobs.join(digest.to_string()))?;
     }
     Ok(folder.finish()?)

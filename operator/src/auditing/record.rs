@@ -17,7 +17,7 @@ use super::Error;
 use crate::examination::{PinnedEvaluator, Unwatched};
 use crate::journal::{Event, LocalVerifier, Operations, Remote};
 
-/// How often it starts again because an attempt began while it was being written.
+/// How often writing is tried. It starts over when an attempt begins meanwhile.
 const TRIES: usize = 3;
 
 #[derive(Serialize)]
@@ -27,7 +27,8 @@ pub(crate) struct Recorded {
     pub(crate) custodians: Vec<PublicKey>,
 }
 
-/// The ledgers of the verifiers in `without` are left out, and an audit will say so.
+/// Writes the record to `path`. The ledgers of the verifiers in `without` are left out, and an
+/// audit will say so.
 pub(crate) fn write(
     home: &Home,
     path: &Path,
@@ -44,7 +45,8 @@ pub(crate) fn write(
     Err(Error::NeverStill)
 }
 
-/// None if the journal has an attempt that is newer than the ledgers.
+/// Writes the ledgers and then the journal. None if the journal has an attempt that is newer than
+/// the ledgers.
 fn write_once(
     home: &Home,
     file: &File,
@@ -54,12 +56,14 @@ fn write_once(
     let journal = home.journal::<Operations>();
     let (sources, before) = journal.read_checkpointed(|state| {
         let own = LocalVerifier::load(state)?.map(|keys| (keys.custodian, None));
-        let others = Remote::all(state)?.into_iter().filter(|it| !without.contains(&it.name));
-        // One that was never reached has drawn nothing for us.
-        let others = others.filter_map(|it| Some((it.custodian?, Some(it.name))));
-        Ok::<_, StoreError>(BTreeMap::from_iter(others.chain(own)))
+        let others =
+            Remote::all(state)?.into_iter().filter(|remote| !without.contains(&remote.name));
+        // A verifier that was never reached has no pinned custodian, and has drawn nothing for this
+        // home.
+        let others = others.filter_map(|remote| Some((remote.custodian?, Some(remote.name))));
+        Ok::<_, StoreError>(others.chain(own).collect::<BTreeMap<_, _>>())
     })?;
-    let (operator, custodians) = (home.key().public(), Vec::from_iter(sources.keys().copied()));
+    let (operator, custodians) = (home.key().public(), sources.keys().copied().collect::<Vec<_>>());
     write_line(
         file,
         &Header {

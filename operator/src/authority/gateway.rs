@@ -13,9 +13,10 @@ use super::{
 /// What a handler did.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Effect {
-    /// Its answer. Only the SHA-256 of this is journalled.
+    /// The handler's answer. Only its SHA-256 is journalled.
     pub output: Vec<u8>,
-    /// What it spent. More than the action reserved is an overrun, and stops the institution.
+    /// What the handler spent. More than the action reserved is an overrun, and stops the
+    /// institution.
     pub spent: Amounts,
 }
 
@@ -26,7 +27,8 @@ type Handler<'a> = Box<dyn Fn(&Action) -> Result<Effect, HandlerError> + Send + 
 
 /// Queues and runs one institution's actions, through the handlers that were installed.
 ///
-/// It decides whether a handler is called. Keeping the handler to its target is the handler's job.
+/// The gateway only decides whether a handler is called. Each handler must itself keep to the
+/// action's target.
 pub struct Gateway<'a> {
     authority: Authority<'a>,
     institution: Name,
@@ -41,8 +43,9 @@ impl<'a> Gateway<'a> {
 
     /// Installs the handler for `tool`. It is called outside any lock.
     ///
-    /// An error means that nobody knows what it did: the action then stays started until a
-    /// [`Recovery`](super::Recovery). A failure whose cost is known is an [`Effect`] like any other.
+    /// A handler's error means that nobody knows what the handler did: the action then stays
+    /// started until a [`Recovery`](super::Recovery). A failure whose cost is known is an
+    /// [`Effect`] like any other.
     pub fn install(
         &mut self,
         tool: Name,
@@ -110,7 +113,8 @@ impl<'a> Gateway<'a> {
             transaction.reader(&self.institution)?.find(action_id)?;
         let started = (self.handler(&action))
             .and_then(|_| transaction.enter(&self.institution, Fact::Started(action_id.clone())));
-        // A pause passes, and another process may have the handler.
+        // Any other refusal cancels the action. These two leave it queued, because a pause can be
+        // lifted, and another process may have the handler.
         let lasting = started.as_ref().err().and_then(Error::code);
         let lasting = lasting.filter(|code| !matches!(code, Code::Paused | Code::NoHandler));
         if let (Progress::Queued, Some(reason)) = (progress, lasting) {

@@ -15,13 +15,14 @@ pub(crate) struct Principal {
 }
 
 pub(crate) struct LocalPrincipals {
-    /// It also admits, grants and accepts.
+    /// The controller also has the admission, authority and acceptance roles.
     pub(crate) controller: Principal,
     pub(crate) producer: Principal,
 }
 
 impl Principal {
-    /// Its key is made on first use. One that the journal trusts is never made again.
+    /// Reads the principal's key, and creates it on first use. A lost key that the journal trusts
+    /// is an error, and is never made again.
     fn load(home: &Home, name: &'static str) -> Checked<Self> {
         let folder = home.path().join("principals");
         let (path, name) = (folder.join(format!("{name}.key")), Name::fixed(name));
@@ -30,7 +31,7 @@ impl Principal {
         if anchor.is_none() && !path.exists() {
             private::ensure_folder(&folder)?;
             match private::create_secret(&path) {
-                // Another process has just made it.
+                // `Exists` means that another process has just created the key.
                 Ok(_) | Err(successor_store::Error::Exists(_)) => {}
                 Err(error) => return Err(error.into()),
             }
@@ -80,7 +81,8 @@ impl LocalPrincipals {
         })
     }
 
-    /// Trusts them, the journal's key and the home's own `verifier`, each in its roles.
+    /// Trusts the controller, the producer, the journal's key and the home's own `verifier`, each
+    /// in its roles.
     pub(crate) fn install(
         &self,
         transaction: &mut CheckedTransaction<'_, '_>,

@@ -8,7 +8,7 @@ use successor_store::journal::{Row, State};
 use super::{Code, Institution};
 use crate::journal::Error;
 
-/// More matches than this are no use to anyone.
+/// The most matches that are read for one prefix.
 const MOST: usize = 1000;
 
 /// An id as the user gave it.
@@ -19,8 +19,8 @@ pub(crate) struct Wanted<'a> {
     pub(crate) within: Option<&'a str>,
 }
 
-/// The institution whose id is `prefix`, or else the only one that starts with it. A rehearsal's is
-/// also found by its request's id.
+/// The institution whose id is `prefix`, or else the only one whose id starts with `prefix`. A
+/// rehearsal's institution is also found by its request's id.
 pub(crate) fn institution(state: &State<'_>, prefix: &str) -> Result<Name, Error> {
     let prefix = prefix.trim();
     let mut found = state.with_prefix::<Institution>(prefix, 2)?;
@@ -40,7 +40,7 @@ pub(crate) fn institution(state: &State<'_>, prefix: &str) -> Result<Name, Error
 
 impl Wanted<'_> {
     /// Each row of kind `R` whose id starts with the prefix, as its institution and its id. If the
-    /// prefix is a whole id, only those with that one.
+    /// prefix is a whole id, only the rows with exactly that id.
     pub(crate) fn all<R: Row, I: FromStr>(
         &self,
         state: &State<'_>,
@@ -55,8 +55,8 @@ impl Wanted<'_> {
             [&format!("{typed}/"), typed, &lowercase].into_iter().filter(|_| !typed.is_empty())
         {
             let rows = state.keys_with_prefix::<R>(prefix, MOST)?.into_iter().filter_map(parse);
-            let rows =
-                Vec::from_iter(rows.filter(|(id, _)| within.as_ref().is_none_or(|it| it == id)));
+            let rows: Vec<_> =
+                rows.filter(|(id, _)| within.as_ref().is_none_or(|within| within == id)).collect();
             if !rows.is_empty() {
                 return Ok(rows);
             }
@@ -64,7 +64,7 @@ impl Wanted<'_> {
         Ok(Vec::new())
     }
 
-    /// The only one of `matches`, or else `unknown`.
+    /// The single entry in `matches`. No entry is refused with `unknown`, and several as ambiguous.
     pub(crate) fn only<I: PartialEq>(
         &self,
         mut matches: Vec<(Name, I)>,
@@ -74,8 +74,11 @@ impl Wanted<'_> {
         if matches.is_empty() {
             Ok(last)
         } else if matches.iter().all(|(_, id)| *id == last.1) {
-            let institutions =
-                Vec::from_iter(matches.iter().chain([&last]).map(|(it, _)| it.as_str()));
+            let institutions: Vec<_> = matches
+                .iter()
+                .chain([&last])
+                .map(|(institution, _)| institution.as_str())
+                .collect();
             Err(Error::SeveralInstitutions(self.prefix.to_owned(), institutions.join(", ")))
         } else {
             Err(Error::AmbiguousId(self.prefix.to_owned()))
@@ -95,9 +98,10 @@ impl Wanted<'_> {
 pub(crate) fn institutions(state: &State<'_>) -> Result<Vec<Name>, Error> {
     let mut ids = Vec::new();
     for id in
-        state.keys_with_prefix::<Institution>("", usize::MAX)?.iter().flat_map(|it| it.parse())
+        state.keys_with_prefix::<Institution>("", usize::MAX)?.iter().flat_map(|key| key.parse())
     {
-        // An incumbent of `compare` that was imported has nothing but its attempts.
+        // An import makes a row for each Current of `compare`, which holds only its attempts. Such
+        // a row is not listed.
         let is_bare = Name::as_str(&id).starts_with("compare-")
             && state.require::<Institution>(&id)?.revision == 0;
         ids.extend((!is_bare).then_some(id));

@@ -1,8 +1,9 @@
 //! Who may serve: proof, admission, grant and cutover, as four separate signed facts.
 //!
-//! None implies the next. Each is a [`Decision`](successor_protocol::decision::Decision) that a
+//! No fact implies the next. Each is a [`Decision`](successor_protocol::decision::Decision) that a
 //! trusted principal signs and [`Authority::apply`] checks and journals. A release then acts only
-//! through a [`Gateway`], which looks at all four again each time. `docs/authority.md` has the rules.
+//! through a [`Gateway`], which checks all four again for each action. `docs/authority.md` has the
+//! rules.
 //!
 //! This program takes a release from nothing to one action, and revokes its grant:
 //!

@@ -22,7 +22,7 @@ pub struct Authority<'a> {
     home: &'a Home,
 }
 
-/// One transaction. Whatever is entered is checked against all that came before it.
+/// A journal transaction that checks each new fact or setting against all earlier ones.
 pub(crate) struct CheckedTransaction<'t, 'a> {
     pub(crate) journal: &'t mut Transaction<'a, Operations>,
     pub(crate) operator: PublicKey,
@@ -79,7 +79,7 @@ impl<'a> Authority<'a> {
             .read(|state| look(&InstitutionReader::of(state, institution)?))
     }
 
-    /// Trusts `anchor` under `name`, which it keeps for good.
+    /// Trusts `anchor` under `name`. The name stays bound to that key for good.
     pub fn trust(&self, name: Name, anchor: Anchor) -> Result<(), Error> {
         self.commit(|transaction| transaction.set(Setting::Trusted { name, anchor }))
     }
@@ -111,10 +111,10 @@ impl<'a> Authority<'a> {
         self.commit(|transaction| transaction.decide(command.into()))
     }
 
-    /// Applies several in one commit, each after those before it. If one is refused, none is applied.
+    /// Applies several decisions in order, in one commit. If one is refused, none is applied.
     pub fn apply_all(&self, commands: impl IntoIterator<Item: Into<Command>>) -> Result<(), Error> {
         self.commit(|transaction| {
-            commands.into_iter().try_for_each(|it| transaction.decide(it.into()))
+            commands.into_iter().try_for_each(|command| transaction.decide(command.into()))
         })
     }
 

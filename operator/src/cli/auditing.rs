@@ -166,7 +166,7 @@ fn attest(context: &Context, id: &str, output: &Path, key_output: &Path) -> Resu
     [output, key_output].into_iter().try_for_each(|file| values::prepare_file(file, None))?;
     let home = context.home()?;
     let ((envelope, subjects), public_key) =
-        (attestation::attest(&home, &results::finding(&home, id)?)?, home.key().public());
+        (attestation::attest(&home, &results::find(&home, id)?)?, home.key().public());
     let public_key_pem = public_key.to_pem().ok_or(Fault::HomeDamaged(Party::Operator))?;
     private::write_json(output, &envelope)?;
     private::write(key_output, public_key_pem.as_bytes())?;
@@ -177,7 +177,10 @@ fn attest(context: &Context, id: &str, output: &Path, key_output: &Path) -> Resu
         key_output.display()
     ));
     page.fact("Type", PREDICATE_TYPE);
-    page.fact("Subjects", Vec::from_iter(subjects.iter().map(|it| it.name.as_str())).join(", "));
+    page.fact(
+        "Subjects",
+        subjects.iter().map(|subject| subject.name.as_str()).collect::<Vec<_>>().join(", "),
+    );
     page.push(
         "Tools accept it whatever the verdict. To know whether a release may serve, ask `gate`."
             .to_owned(),

@@ -99,9 +99,9 @@ impl Command {
                     .map(|path| documents::read(&path, Document::Checkpoint))
                     .transpose()?;
                 let (archive, retained) = (&file, retained.as_ref());
-                let revived =
+                let restored =
                     Restoration { archive, destination, retained, most_bytes, interrupt }.run()?;
-                output.print(&revived, &reports::revived(&revived, hints))
+                output.print(&restored, &reports::restored(&restored, hints))
             }
             Self::Retire { reason } => {
                 backup::retire(&context.home()?, reason)?;
@@ -137,9 +137,10 @@ impl Pack {
                 context.output.print(&packed, &reports::packed(&packed, &context.hints))
             }
             Self::Open { pack, output } => {
-                // The home may be the very thing that was lost or damaged.
-                let configuration = context.home().ok().and_then(|it| Configuration::of(&it).ok());
-                let command = configuration.and_then(|it| it.recovery_key_command);
+                // Errors are ignored: a pack is often opened because the home was lost or damaged.
+                let configuration =
+                    context.home().ok().and_then(|home| Configuration::of(&home).ok());
+                let command = configuration.and_then(|settings| settings.recovery_key_command);
                 let opened = pack::open(&pack, &output, command.as_deref(), interrupt)?;
                 context.output.print(&opened, &reports::opened(&opened))
             }

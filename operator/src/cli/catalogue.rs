@@ -33,7 +33,7 @@ const GROUPS: [(&str, &[&str]); 8] = [
     ("Reference", &["help", "completions", "manual", "schemas"]),
 ];
 
-/// Each belongs to the command that it starts with.
+/// Each example is shown in the help of the command that it starts with.
 const EXAMPLES: &[&str] = &[
     "compare 'python3 old.py' 'python3 new.py' --generate 'python3 gen.py {seed}'",
     "compare 'gzip -9' 'gzip -1' --corpus samples --check 'sh same.sh {input} {output}'",
@@ -122,15 +122,16 @@ pub(super) fn command() -> Command {
     all.help_template(StyledStr::from(template))
 }
 
-/// `parent` is the words before its name, each followed by a space.
+/// Adds the examples to the help of `command` and its subcommands. `parent` is the words before the
+/// command's name, each followed by a space.
 fn with_examples(command: Command, parent: &str) -> Command {
     let path = format!("{parent}{} ", command.get_name());
-    let own = EXAMPLES.iter().filter(|it| format!("{it} ").starts_with(&path));
-    let examples = String::from_iter(own.map(|it| format!("\n  successor {it}")));
-    let notes = command.get_after_help().map(|it| format!("\n\n{it}")).unwrap_or_default();
+    let own = EXAMPLES.iter().filter(|example| format!("{example} ").starts_with(&path));
+    let examples: String = own.map(|example| format!("\n  successor {example}")).collect();
+    let notes = command.get_after_help().map(|notes| format!("\n\n{notes}")).unwrap_or_default();
     command
         .after_help(format!("Examples:{examples}{notes}"))
-        .mut_subcommands(|it| with_examples(it, &path))
+        .mut_subcommands(|subcommand| with_examples(subcommand, &path))
 }
 
 #[cfg(test)]
@@ -142,13 +143,13 @@ mod tests {
     #[test]
     fn every_command_is_in_a_group_and_every_example_parses() {
         let all = command();
-        let listed =
-            BTreeSet::from_iter(GROUPS.iter().flat_map(|(_, names)| names.iter().copied()));
+        let listed: BTreeSet<_> =
+            GROUPS.iter().flat_map(|(_, names)| names.iter().copied()).collect();
         assert_eq!(listed, all.get_subcommands().map(Command::get_name).collect());
         for example in EXAMPLES {
             let words = shlex::split(&format!("successor {example}")).unwrap();
             assert_eq!(
-                all.clone().try_get_matches_from(words).err().map(|it| it.to_string()),
+                all.clone().try_get_matches_from(words).err().map(|error| error.to_string()),
                 None
             );
         }

@@ -28,6 +28,6 @@ pub(super) struct Arguments {
 impl Arguments {
     pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
         let request = self.flags.into_request(successor_store::new_id()?)?;
-        self.outputs.settle(&Request::Comparison(Box::new(request)), None, context)
+        self.outputs.run_and_report(&Request::Comparison(Box::new(request)), None, context)
     }
 }

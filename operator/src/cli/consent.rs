@@ -27,9 +27,9 @@ pub(super) enum Command {
     /// List every manifest, and how it stands
     List,
     /// Accept a manifest by its hash. Nothing is sent or changed by that
-    Approve(Rule),
+    Approve(RulingArguments),
     /// Refuse a manifest by its hash
-    Reject(Rule),
+    Reject(RulingArguments),
 }
 
 #[derive(clap::Args)]
@@ -58,7 +58,7 @@ pub(super) struct Propose {
 }
 
 #[derive(clap::Args)]
-pub(super) struct Rule {
+pub(super) struct RulingArguments {
     /// The manifest's hash, or the start of it
     hash: String,
     /// Who decides
@@ -82,8 +82,8 @@ impl Command {
                 return context.output.print(&json!({"consents": all}), &page);
             }
             Self::Propose(propose) => consent::propose(&home, propose.manifest(&home)?)?,
-            Self::Approve(rule) | Self::Reject(rule) => {
-                let Rule { hash, approver, key, reason } = rule;
+            Self::Approve(ruling) | Self::Reject(ruling) => {
+                let RulingArguments { hash, approver, key, reason } = ruling;
                 let key = key.map(values::secret_key).transpose()?;
                 Answer { prefix: &hash, approver, approved, reason, key }.give(&home)?
             }
@@ -98,7 +98,7 @@ impl Propose {
         let improvements = if self.improvements { problems::find(home)? } else { Vec::new() };
         let mut files = Vec::new();
         for given in &self.files {
-            enclose(given, &mut files).map_err(StoreError::io("read", given))?;
+            add_files(given, &mut files).map_err(StoreError::io("read", given))?;
         }
         if files.len() > MOST_FILES || self.redaction.len() > MOST_REDACTIONS {
             return Err(continuity::Error::TooLarge(
@@ -129,13 +129,15 @@ impl Propose {
     }
 }
 
-/// Names start at `given`'s own, so that no path of this host enters the journal.
-fn enclose(given: &Path, files: &mut Vec<ProposedFile>) -> io::Result<()> {
+/// Adds every file under `given` to `files`. Each name starts with the last part of `given`, so
+/// that no path of this host enters the journal.
+fn add_files(given: &Path, files: &mut Vec<ProposedFile>) -> io::Result<()> {
     for entry in WalkDir::new(given).follow_links(true).sort_by_file_name() {
         let entry = entry?;
         if entry.file_type().is_file() && files.len() <= MOST_FILES {
             let (path, file) = (entry.path(), File::open(entry.path())?);
-            let name = given.parent().and_then(|it| path.strip_prefix(it).ok()).unwrap_or(path);
+            let name =
+                given.parent().and_then(|parent| path.strip_prefix(parent).ok()).unwrap_or(path);
             let (name, size) = (name.display().to_string(), file.metadata()?.len());
             files.push(ProposedFile { name, size, sha256: Digest::of_stream(file)? });
         }

@@ -78,28 +78,29 @@ impl Arguments {
         let home = context.home_or_new()?;
         folder.start(&request, &home)?;
 
-        let finding =
-            run::settle(context, &home, &interrupt, &request, false).inspect_err(|_| {
+        let result =
+            run::run_to_result(context, &home, &interrupt, &request, false).inspect_err(|_| {
                 if results::run(&home, &request.id().to_string()).is_err() {
-                    folder.withdraw();
+                    folder.discard();
                 }
             })?;
-        folder.finish(&finding, &home)?;
-        package(folder, &finding, &home, &interrupt)?;
-        let (report, hints) = (Report::of(&finding), &context.hints);
+        folder.finish(&result, &home)?;
+        package(folder, &result, &home, &interrupt)?;
+        let (report, hints) = (Report::of(&result), &context.hints);
         let page = report.page(hints, Some(folder.verify_step(self.language, hints)));
         context.output.print(&report.summary(hints), &page)
     }
 }
 
-/// Adds a rehearsal's institution to its folder, ready to move.
+/// Writes a rehearsal's institution into the evidence folder, as a package with its checkpoint.
 pub(super) fn package(
     folder: Folder<'_>,
-    finding: &VerifiedResult,
+    result: &VerifiedResult,
     home: &Home,
     interrupt: &Interrupt,
 ) -> Result<(), Error> {
-    let [package, checkpoint] = ["portable.json", "checkpoint.json"].map(|it| folder.0.join(it));
-    let selection = Selection::Institution(finding.examination.freeze().institution_id.as_str());
+    let [package, checkpoint] =
+        ["portable.json", "checkpoint.json"].map(|name| folder.0.join(name));
+    let selection = Selection::Institution(result.examination.freeze().institution_id.as_str());
     moving::write_package(home, selection, [&package, &checkpoint], interrupt).map(drop)
 }

@@ -24,15 +24,17 @@ struct Checks<'a> {
     interrupt: &'a Interrupt,
 }
 
-/// Without a `home`, only this host and the installation are tried.
-pub(super) fn examine(
+/// Runs every check. Without a `home`, only this host and the installation are checked.
+pub(super) fn run_checks(
     home: Result<Option<Home>, Error>,
     hints: &Hints,
     interrupt: &Interrupt,
 ) -> Result<Vec<Check>, Error> {
     let mut checks = Checks { found: Vec::new(), hints, interrupt };
     checks.isolation()?;
-    ["successor-evaluator", "successor-custodian"].into_iter().for_each(|it| checks.sibling(it));
+    ["successor-evaluator", "successor-custodian"]
+        .into_iter()
+        .for_each(|name| checks.sibling(name));
     match home {
         Ok(Some(home)) => checks.home(&home)?,
         Ok(None) => {
@@ -50,7 +52,7 @@ impl Checks<'_> {
         self.found.push(Check { component, health, message, fix });
     }
 
-    /// Gives whether it is sound.
+    /// Records the `outcome` of checking `component`, and returns whether the check passed.
     fn outcome(&mut self, component: &str, outcome: Result<String, Error>) -> bool {
         match &outcome {
             Ok(message) => self.add(component, Health::Ok, message, None),
@@ -69,8 +71,11 @@ impl Checks<'_> {
 
     fn isolation(&mut self) -> Result<(), Error> {
         let levels = sandbox::probe(&Workspace::new()?, self.interrupt)?;
-        let health =
-            if levels.iter().any(|it| it.fault.is_none()) { Health::Note } else { Health::Problem };
+        let health = if levels.iter().any(|probe| probe.fault.is_none()) {
+            Health::Note
+        } else {
+            Health::Problem
+        };
         for probe in levels {
             let component = format!("isolation {}", probe.isolation);
             match probe.fault {
@@ -85,8 +90,8 @@ impl Checks<'_> {
 
     fn sibling(&mut self, name: &str) {
         let expected = format!("{name} {}", env!("CARGO_PKG_VERSION"));
-        let output =
-            successor_ipc::sibling(name).and_then(|it| Command::new(it).arg("--version").output());
+        let output = successor_ipc::sibling(name)
+            .and_then(|program| Command::new(program).arg("--version").output());
         let problem = match output {
             Ok(output) if output.stdout.trim_ascii() == expected.as_bytes() => {
                 return self.add(
@@ -104,19 +109,22 @@ impl Checks<'_> {
     }
 
     fn home(&mut self, home: &Home) -> Result<(), Error> {
-        let verified = soundness::verify(home, None).map(|it| {
-            format!("{} entries and {} receipts verify", it.position.sequence, it.receipts)
+        let verified = soundness::verify(home, None).map(|soundness| {
+            format!(
+                "{} entries and {} receipts verify",
+                soundness.position.sequence, soundness.receipts
+            )
         });
         if !self.outcome("journal", verified.map_err(Error::from)) {
             return Ok(());
         }
-        let whole = keyset::require_whole(home).map(|()| "each is the trusted one".to_owned());
+        let whole = keyset::require_complete(home).map(|()| "each is the trusted one".to_owned());
         let has_keys = self.outcome("keys", whole.map_err(Error::from));
         let (is_paused, retirement, drill, remotes) =
             home.journal::<Operations>().read(|state| {
                 let mut remotes = Remote::all(state)?;
-                remotes.retain(|it| {
-                    registry::required_anchor(state, &it.name).is_ok_and(|anchor| {
+                remotes.retain(|remote| {
+                    registry::required_anchor(state, &remote.name).is_ok_and(|anchor| {
                         registry::still_trusted(state, &anchor.public_key).is_ok()
                     })
                 });
@@ -139,7 +147,7 @@ impl Checks<'_> {
             }
             _ => self.add("state", Health::Ok, "not paused", None),
         }
-        // Starting the evaluator would put a new key in the place of a lost one.
+        // If a key is lost, starting the evaluator would create a new one in its place.
         if has_keys {
             self.verifier("evaluator", home, None);
         }
@@ -161,7 +169,7 @@ impl Checks<'_> {
 
     fn drill(&mut self, last: Option<LastDrill>) {
         let again = |advice| Some(Step::run(advice, self.hints.operator(&["pack", "drill"])));
-        let (health, message, fix) = match last.map(|it| (it.drill, it.time.to_seconds())) {
+        let (health, message, fix) = match last.map(|last| (last.drill, last.time.to_seconds())) {
             None => (Health::Note, "there has been none".to_owned(), again("To try a recovery:")),
             Some((Drill::Passed(_), time)) => (Health::Ok, format!("passed at {time}"), None),
             Some((Drill::Failed(code), time)) => {

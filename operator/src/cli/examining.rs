@@ -90,8 +90,9 @@ impl Outputs {
         Ok((folder, markdown))
     }
 
-    /// Takes a new request to its verdict, and reports it. Its programs may be `frozen` already.
-    pub(super) fn settle(
+    /// Runs a new request to its verdict, and reports the result. `frozen` holds the request's
+    /// programs, if they are frozen already.
+    pub(super) fn run_and_report(
         &self,
         request: &Request,
         frozen: Option<Subject>,
@@ -102,42 +103,42 @@ impl Outputs {
             (context.home_or_new()?, folder.map(Folder), Interrupt::on_signals()?);
         folder.map(|folder| folder.start(request, &home)).transpose()?;
 
-        let settled = match frozen {
+        let outcome = match frozen {
             Some(subject) => {
                 let watcher = &Bar::new(context.output, request);
                 RequestRunner { home: &home, interrupt: &interrupt, watcher }
                     .run_frozen(request, subject)
                     .map_err(formation::Error::from)
             }
-            None => run::settle(context, &home, &interrupt, request, false),
+            None => run::run_to_result(context, &home, &interrupt, request, false),
         };
-        let finding = settled.inspect_err(|error| {
+        let result = outcome.inspect_err(|error| {
             if let Some(folder) = folder.filter(|_| !error.is_resumable()) {
-                folder.withdraw();
+                folder.discard();
             }
         })?;
-        let (report, hints) = (Report::of(&finding), &context.hints);
+        let (report, hints) = (Report::of(&result), &context.hints);
         let written =
-            folder.map_or(Ok(()), |folder| folder.finish(&finding, &home)).and_then(|()| {
+            folder.map_or(Ok(()), |folder| folder.finish(&result, &home)).and_then(|()| {
                 Ok(markdown
                     .map_or(Ok(()), |file| private::write(file, report.markdown().as_bytes()))?)
             });
         // The verdict is worth showing even if a file could not be written.
         let last = match folder.filter(|_| written.is_ok()) {
             Some(folder) => folder.verify_step(Language::En, hints),
-            None => run::export_step(&finding, hints),
+            None => run::export_step(&result, hints),
         };
         let mut page = report.page(hints, Some(last));
-        page.append(folder.map(|Folder(it)| winner::advice(it, &finding)).unwrap_or_default());
-        let candidate = finding.examination.releases().candidate;
+        page.append(folder.map(|Folder(path)| winner::advice(path, &result)).unwrap_or_default());
+        let candidate = result.examination.releases().candidate;
         if let Request::Examination(asked) = request
-            && let Some(earlier) = asked.derived_from.filter(|it| *it != candidate)
+            && let Some(earlier) = asked.derived_from.filter(|earlier| *earlier != candidate)
         {
             let (was, is) = (earlier.short(), candidate.short());
             page.push(format!("Here {was} is {is}, since its interpreters or its origin differ."));
         }
         context.output.print(&report.summary(hints), &page)?;
         written?;
-        Ok(Exit::from(&finding.examination.receipt().assessment))
+        Ok(Exit::from(&result.examination.receipt().assessment))
     }
 }

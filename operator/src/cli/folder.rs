@@ -25,7 +25,8 @@ impl Folder<'_> {
         self.0.join(RESULT)
     }
 
-    /// The request is written first, so that a run which is killed can be found and resumed.
+    /// Creates the folder with the request and the public key, so that a killed run can be found
+    /// and resumed.
     pub(super) fn start(self, request: &Request, home: &Home) -> Result<(), Error> {
         let new = private::NewFolder::at(self.0)?;
         private::write_json(&new.path().join(REQUEST), request)?;
@@ -36,38 +37,40 @@ impl Folder<'_> {
         Ok(new.finish()?)
     }
 
-    /// The key of the home that wrote this folder, if it still says.
+    /// The key of the home that wrote this folder, if `public-key.txt` can still be read.
     pub(super) fn operator(self) -> Option<PublicKey> {
         let bytes = private::read_up_to(&self.0.join(PUBLIC_KEY), 128).ok()?;
         str::from_utf8(&bytes).ok()?.trim().parse().ok()
     }
 
-    /// Frees the name for the corrected command. Whatever else has been put there stays.
-    pub(super) fn withdraw(self) {
+    /// Undoes `start`, so that a corrected command can use the same folder name. The folder stays
+    /// if it holds any other file.
+    pub(super) fn discard(self) {
         let files =
             [REQUEST, PUBLIC_KEY].iter().try_for_each(|name| fs::remove_file(self.0.join(name)));
-        // The error that brought us here is the one to report.
+        // A failure to clean up must not hide the error that stopped the request.
         let _ = files.and_then(|()| fs::remove_dir(self.0));
     }
 
-    pub(super) fn finish(self, finding: &VerifiedResult, home: &Home) -> Result<(), Error> {
+    pub(super) fn finish(self, result: &VerifiedResult, home: &Home) -> Result<(), Error> {
         if !self.result_file().exists() {
-            private::write_json(&self.result_file(), &finding.envelope)?;
+            private::write_json(&self.result_file(), &result.envelope)?;
         }
-        winner::write(self.0, finding, home)?;
-        let report = Report::of(finding);
+        winner::write(self.0, result, home)?;
+        let report = Report::of(result);
         private::write(&self.0.join("report.html"), report.sheet(&[]).document()?.as_bytes())?;
-        let document = report.document(&finding.envelope).render(false);
+        let document = report.document(&result.envelope).render(false);
         Ok(private::write(&self.0.join(REPORT), document.as_bytes())?)
     }
 
-    /// Finishes it, if `home` started it for this request and it has no report yet. Says whether it did.
-    pub(super) fn complete(self, finding: &VerifiedResult, home: &Home) -> Result<bool, Error> {
+    /// Finishes the folder if `home` started it for this request and it has no report yet. Returns
+    /// whether that was the case.
+    pub(super) fn complete(self, result: &VerifiedResult, home: &Home) -> Result<bool, Error> {
         let is_ours = self.operator() == Some(home.key().public())
             && requests::read(&self.0.join(REQUEST))
-                .is_ok_and(|it| it.id() == finding.examination.freeze().request_id);
+                .is_ok_and(|request| request.id() == result.examination.freeze().request_id);
         let is_due = is_ours && !self.0.join(REPORT).exists();
-        is_due.then(|| self.finish(finding, home)).transpose().map(|_| is_due)
+        is_due.then(|| self.finish(result, home)).transpose().map(|_| is_due)
     }
 
     pub(super) fn verify_step(self, language: Language, hints: &Hints) -> Step {

@@ -78,9 +78,9 @@ struct CommandArguments {
 
 impl CommandArguments {
     fn supplier(&self, word: &str) -> Result<Supplier, Error> {
-        let pass_env = self.pass_env.iter().map(|it| it.trim().to_owned()).collect();
+        let pass_env = self.pass_env.iter().map(|name| name.trim().to_owned()).collect();
         let access = Access { network: self.network, pass_env };
-        // Neither message repeats the word, which may be the secret itself.
+        // Neither usage message quotes the arguments, in case the user typed the secret itself.
         if self.pass_env.iter().any(|name| name.contains('=') || name.trim().is_empty()) {
             return Err(Error::Usage("--pass-env takes a variable's name, and no value".into()));
         }
@@ -129,7 +129,7 @@ impl Form {
             isolation,
             verifier: self.verifier,
         };
-        self.outputs.settle(&Request::Examination(Box::new(request)), None, context)
+        self.outputs.run_and_report(&Request::Examination(Box::new(request)), None, context)
     }
 
     pub(super) fn mission_file(&self) -> &Path {

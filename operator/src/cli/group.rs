@@ -33,9 +33,8 @@ pub(super) fn examine(
     );
     let group = CandidateGroup::freeze(requests, &home, &interrupt)
         .map_err(|error| if interrupt.is_raised() { Fault::Interrupted.into() } else { error })?;
-    let places = Vec::from_iter(
-        (1..=requests.len()).map(|number| top.map(|top| top.join(number.to_string()))),
-    );
+    let places: Vec<_> =
+        (1..=requests.len()).map(|number| top.map(|top| top.join(number.to_string()))).collect();
     let folders = || places.iter().map(|place| place.as_deref().map(Folder));
     for (request, folder) in group.requests().zip(folders()) {
         folder.map(|folder| folder.start(request, &home)).transpose()?;
@@ -47,8 +46,8 @@ pub(super) fn examine(
     let (mut members, mut written) = (Vec::new(), Ok(()));
     for ((request, outcome), folder) in group.requests().zip(&outcomes).zip(folders()) {
         match (outcome, folder) {
-            (Ok(finding), Some(folder)) => written = written.and(folder.finish(finding, &home)),
-            (Err(error), Some(folder)) if !error.is_resumable() => folder.withdraw(),
+            (Ok(result), Some(folder)) => written = written.and(folder.finish(result, &home)),
+            (Err(error), Some(folder)) if !error.is_resumable() => folder.discard(),
             _ => {}
         }
         let hints = Hints { result_file: folder.map(Folder::result_file), ..context.hints.clone() };
@@ -57,9 +56,13 @@ pub(super) fn examine(
     }
     let report = GroupReport(members);
     if report.assessments().next().is_none()
-        && outcomes.iter().flat_map(|it| it.as_ref().err()).all(|it| !it.is_resumable())
+        && outcomes
+            .iter()
+            .flat_map(|outcome| outcome.as_ref().err())
+            .all(|error| !error.is_resumable())
     {
-        // Only an empty folder goes, and the error is the one to report.
+        // The folder is removed only if it is empty. A failure to remove it must not hide the
+        // examinations' error.
         let _ = top.map(std::fs::remove_dir);
         drop(report);
         return outcomes
@@ -77,11 +80,11 @@ pub(super) fn examine(
         .map(Exit::from)
         .chain(report.0.iter().flat_map(|member| member.outcome.as_ref().err()).map(Exit::from));
     let needs_all = requests.iter().any(|request| request.expect == Expectation::NoRegression);
-    Ok(overall(&Vec::from_iter(exits), needs_all))
+    Ok(overall(&exits.collect::<Vec<_>>(), needs_all))
 }
 
-/// One winner is enough, but every candidate must be free of regressions. Short of that, the status
-/// is that of the candidate which is nearest to it.
+/// The exit status of a group. It is 0 if one candidate won or, with `needs_all`, if every
+/// candidate is free of regressions. Otherwise it is the status of the candidate that came nearest.
 fn overall(exits: &[Exit], needs_all: bool) -> Exit {
     let order = [
         Exit::Interrupted,

@@ -29,7 +29,7 @@ struct Inspected {
     paused: Option<bool>,
     liveness: &'static str,
     findings: BTreeSet<Finding>,
-    /// What starts each role. Empty unless it is ready.
+    /// The command that starts each role. Empty unless the home is ready.
     commands: BTreeMap<String, String>,
 }
 
@@ -39,7 +39,7 @@ impl Inspect {
         let root = std::path::absolute(context.home_path()?)?;
         let Inspection { kind, identities, paused, findings, .. } = Inspection::of(&root, expected);
         let (is_ready, mut commands) = (findings.is_empty(), BTreeMap::new());
-        // Those within a home are started by its own party.
+        // Only the home's own party is listed, because that party starts the nested ones.
         if let Some(party) = kind.filter(|_| is_ready) {
             let (name, argument) = match party {
                 Party::Operator => ("successor".to_owned(), "status"),
@@ -71,7 +71,7 @@ pub(super) fn doctor(context: &Context) -> Result<Exit, Error> {
         checks: &'a [Check],
     }
     let checks =
-        &doctor::examine(context.home_if_any(), &context.hints, &Interrupt::on_signals()?)?;
+        &doctor::run_checks(context.home_if_any(), &context.hints, &Interrupt::on_signals()?)?;
     let healthy = checks.iter().all(|check| check.health != Health::Problem);
     context.output.print(&Report { healthy, checks }, &reports::checks(checks))?;
     Ok(if healthy { Exit::Done } else { Exit::Error })

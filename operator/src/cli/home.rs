@@ -20,7 +20,7 @@ struct Identity {
     public_key: PublicKey,
     verifier_key: PublicKey,
     custodian_key: PublicKey,
-    /// Those that work on this host.
+    /// The levels that work on this host.
     isolation_levels: Vec<Isolation>,
 }
 

@@ -19,8 +19,9 @@ pub(super) struct Completions {
 
 impl Completions {
     pub(super) fn run(self, context: &Context) -> Result<(), Error> {
-        let scripts = context.programs().into_iter().flat_map(|it| completions(self.shell, it));
-        context.output.write(&Vec::from_iter(scripts))
+        let scripts =
+            context.programs().into_iter().flat_map(|program| completions(self.shell, program));
+        context.output.write(&scripts.collect::<Vec<_>>())
     }
 }
 
@@ -57,7 +58,7 @@ impl Manual {
             }
             let mut program = program.disable_help_subcommand(true);
             program.build();
-            for command in family(program) {
+            for command in with_subcommands(program) {
                 let (page, mut text) = (man_page(command.clone()), Vec::new());
                 page.render(&mut text)?;
                 write(format!("man/man1/{}", page.get_filename()), &text)?;
@@ -72,26 +73,30 @@ impl Manual {
     }
 }
 
-/// Its synopsis is that of `--help`. The library's own shows options without their values.
+/// A man page with the synopsis of `--help`. clap_mangen's own synopsis shows options without their
+/// values.
 fn man_page(mut command: Command) -> clap_mangen::Man {
     let usage = command.render_usage().to_string().replacen("Usage:", "", 1);
     clap_mangen::Man::new(command.override_usage(usage))
 }
 
-/// `command`, and all that are under it.
-fn family(command: Command) -> Vec<Command> {
-    let below = Vec::from_iter(command.get_subcommands().cloned().flat_map(family));
+/// `command`, and its subcommands at every depth.
+fn with_subcommands(command: Command) -> Vec<Command> {
+    let below: Vec<_> = command.get_subcommands().cloned().flat_map(with_subcommands).collect();
     [command].into_iter().chain(below).collect()
 }
 
-/// The options that every command has are given with the first only.
+/// Writes the help of `command` as Markdown. Global options are listed only for the top-level
+/// command.
 fn describe(command: Command, sink: &mut impl Write) -> io::Result<()> {
     let name = command.get_bin_name().unwrap_or(command.get_name()).to_owned();
-    let is_shared =
-        |it: &clap::Arg| name.contains(' ') && (it.is_global_set() || it.get_id() == "help");
-    let mut command =
-        command.term_width(100).mut_args(|it| if is_shared(&it) { it.hide(true) } else { it });
+    let is_shared = |argument: &clap::Arg| {
+        name.contains(' ') && (argument.is_global_set() || argument.get_id() == "help")
+    };
+    let mut command = command
+        .term_width(100)
+        .mut_args(|argument| if is_shared(&argument) { argument.hide(true) } else { argument });
     let help = command.render_help().to_string();
-    let help = Vec::from_iter(help.trim_end().lines().map(str::trim_end)).join("\n");
+    let help = help.trim_end().lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
     writeln!(sink, "\n## {name}\n\n```text\n{help}\n```")
 }

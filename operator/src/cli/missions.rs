@@ -52,7 +52,7 @@ impl MissionArguments {
     }
 
     /// Gives `work` the mission's programs, and the number that the next attempt would have.
-    fn develop<T>(
+    fn with_runner<T>(
         &self,
         context: &Context,
         (candidate, has_beta): (Option<&SystemSource>, bool),
@@ -61,7 +61,7 @@ impl MissionArguments {
         let (source, isolation) = self.read()?;
         let home = context.home_if_any()?;
         let spent = |home: &Home| {
-            home.journal::<Operations>().read(|it| Attempts::spent(it, &source.file.name))
+            home.journal::<Operations>().read(|state| Attempts::spent(state, &source.file.name))
         };
         let attempt = home.as_ref().map(spent).transpose()?.unwrap_or(0) + 1;
         let (interrupt, watcher) =
@@ -124,9 +124,11 @@ impl Examine {
             })
         };
         match &self.candidates.into_iter().map(request).collect::<Result<Vec<_>, _>>()?[..] {
-            [only] => {
-                self.outputs.settle(&Request::Examination(Box::new(only.clone())), None, context)
-            }
+            [only] => self.outputs.run_and_report(
+                &Request::Examination(Box::new(only.clone())),
+                None,
+                context,
+            ),
             several => group::examine(several, self.jobs.into(), &self.outputs, context),
         }
     }
@@ -155,7 +157,7 @@ impl Try {
     pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
         let candidate = SystemSource::from(self.candidate);
         let tried =
-            self.mission.develop(context, (Some(&candidate), true), |runner, source, _| {
+            self.mission.with_runner(context, (Some(&candidate), true), |runner, source, _| {
                 Tried::new(
                     runner,
                     source,
@@ -184,9 +186,10 @@ pub(super) struct Check {
 
 impl Check {
     pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
-        let checked = self.mission.develop(context, (None, true), |runner, source, attempt| {
-            Ok(Checked::new(runner, source, runner.checkup(attempt)?, &context.hints))
-        })?;
+        let checked =
+            self.mission.with_runner(context, (None, true), |runner, source, attempt| {
+                Ok(Checked::new(runner, source, runner.checkup(attempt)?, &context.hints))
+            })?;
         context.output.print(&checked, &checked.page())?;
         Ok(if checked.is_sound() { Exit::Done } else { Exit::Error })
     }
@@ -204,7 +207,7 @@ pub(super) struct Calibrate {
 impl Calibrate {
     pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
         let calibrated =
-            self.mission.develop(context, (None, false), |runner, source, attempt| {
+            self.mission.with_runner(context, (None, false), |runner, source, attempt| {
                 Ok(Calibrated::new(
                     runner,
                     source,

@@ -46,7 +46,7 @@ use crate::reports::Hints;
 use error::Error;
 use output::{Exit, Output};
 
-/// The handbook's spellings of commands. They imply `--json`.
+/// The prefix of aliases such as `successor-verify`, which imply `--json`.
 const LONG_PREFIX: &str = "successor-";
 
 /// Settles whether one program should replace another, on workloads that neither has seen.
@@ -169,7 +169,7 @@ type Siblings = [fn() -> clap::Command; 2];
 impl Context {
     /// The command lines of all three executables.
     fn programs(&self) -> Vec<clap::Command> {
-        [catalogue::command()].into_iter().chain(self.siblings.map(|it| it())).collect()
+        [catalogue::command()].into_iter().chain(self.siblings.map(|sibling| sibling())).collect()
     }
 
     fn home_path(&self) -> Result<PathBuf, Error> {
@@ -197,7 +197,8 @@ impl Context {
         }
     }
 
-    /// A home that was named and is missing is more likely a slip.
+    /// Like `home_if_any`, but a missing home that the user named is an error, since the name is
+    /// probably mistyped.
     fn default_home_if_any(&self) -> Result<Option<Home>, Error> {
         if self.hints.home.is_some() { self.home().map(Some) } else { self.home_if_any() }
     }
@@ -216,7 +217,7 @@ pub fn main(siblings: Siblings) -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().collect();
     let wants_json = asks_for_json(&arguments);
     let matches = catalogue::command().try_get_matches_from(&arguments);
-    let cli = match matches.and_then(|mut it| Cli::from_arg_matches_mut(&mut it)) {
+    let cli = match matches.and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches)) {
         Ok(cli) => cli,
         Err(error) if wants_json && error.use_stderr() => {
             let usage = Error::Usage(usage_message(&error));
@@ -233,9 +234,9 @@ pub fn main(siblings: Siblings) -> ExitCode {
             home: cli.home.filter(|home| !home.is_empty()).map(PathBuf::from),
             result_file: cli.command.result_file(),
             mission_file: cli.command.mission_file(),
-            is_remote: matches!(&cli.command, Command::Examine(it) if it.verifier.is_some())
-                || matches!(&cli.command, Command::Form(it) if it.verifier.is_some())
-                || matches!(&cli.command, Command::Reexamine(it) if it.verifier.is_some()),
+            is_remote: matches!(&cli.command, Command::Examine(given) if given.verifier.is_some())
+                || matches!(&cli.command, Command::Form(given) if given.verifier.is_some())
+                || matches!(&cli.command, Command::Reexamine(given) if given.verifier.is_some()),
         },
     };
     if !context.output.json {
@@ -308,7 +309,8 @@ impl Command {
     }
 }
 
-/// Decided before parsing, so that a usage error can be JSON too.
+/// Whether the arguments ask for JSON. This is decided before parsing, so that a usage error can be
+/// JSON too.
 fn asks_for_json(arguments: &[OsString]) -> bool {
     let words = || arguments.iter().skip(1).take_while(|word| *word != "--");
     let mut before_command = words();

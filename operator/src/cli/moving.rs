@@ -53,7 +53,8 @@ pub(super) fn write_package(
     interrupt: &Interrupt,
 ) -> Result<Exported, Error> {
     let exported = portable::export(home, selection, package, interrupt)?;
-    // A package is no use without its checkpoint, and would stand in the way of another try.
+    // If this fails, the package is removed: it is useless without its checkpoint, and its file
+    // would block another try.
     private::write_json(checkpoint, &exported.checkpoint)
         .inspect_err(|_| drop(std::fs::remove_file(package)))?;
     Ok(exported)
@@ -115,7 +116,7 @@ impl Import {
         let trust = self.trust.as_deref().map(documents::read_trust).transpose()?;
         let (path, interrupt) = (&self.package, &Interrupt::on_signals()?);
         let incoming = IncomingPackage { path, source, checkpoint, destination, interrupt };
-        let imported = incoming.check()?.settle(&budget, trust.unwrap_or_default())?;
+        let imported = incoming.check()?.create_home(&budget, trust.unwrap_or_default())?;
         context.output.print(&imported, &reports::imported(&imported, destination, &context.hints))
     }
 }
@@ -160,6 +161,6 @@ impl Reexamine {
             allows_access: self.allow_access,
         };
         let (request, subject) = reexamination.freeze(&context.home()?)?;
-        self.outputs.settle(&request, Some(subject), context)
+        self.outputs.run_and_report(&request, Some(subject), context)
     }
 }

@@ -25,7 +25,7 @@ pub(super) enum Exit {
     Bug,
     /// The status of the program that `act` ran.
     Passed(u8),
-    /// That program was stopped at a limit.
+    /// The program that `act` ran was stopped at a limit.
     PastLimit,
     /// `act` refused.
     NotRun,
@@ -90,7 +90,7 @@ impl Output {
 
     pub(super) fn write(self, bytes: &[u8]) -> Result<(), Error> {
         match io::stdout().write_all(bytes) {
-            // A reader such as `head` has seen enough.
+            // A broken pipe is no error: a reader such as `head` has seen enough.
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
             _ => Ok(()),
         }
@@ -102,7 +102,7 @@ impl Output {
             true => format!("{}\n", explanation.json()),
             false => explanation.page().render(console::colors_enabled_stderr()),
         };
-        // There is nowhere left to report a failure to report.
+        // If stderr cannot be written, there is nowhere to report that.
         let _ = io::stderr().write_all(text.as_bytes());
         Exit::from(&explanation)
     }

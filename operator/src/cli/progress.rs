@@ -11,7 +11,7 @@ use crate::examination::Watcher;
 use crate::jobs::Family;
 use crate::reports::formation::round_line;
 
-/// Shows on stderr if that is a terminal, and is cleared when dropped.
+/// A progress bar on stderr, if stderr is a terminal. It is cleared when dropped.
 pub(super) struct Bar(ProgressBar);
 
 impl Bar {
@@ -32,7 +32,7 @@ impl Bar {
         bar
     }
 
-    /// From here on it counts whole examinations.
+    /// Makes the bar count whole examinations in place of workloads.
     pub(super) fn count_to(&self, examinations: usize) {
         self.restyle("Examining {wide_bar:.cyan} {pos}/{len} candidates ");
         self.0.set_length(examinations as u64);

@@ -14,7 +14,7 @@ use super::{Context, Error, values};
 use crate::authority::lookup::Wanted;
 use crate::journal;
 use crate::promotion::status::Status;
-use crate::promotion::steps::{self, Controller, Taken};
+use crate::promotion::steps::{self, Controller, StepTaken};
 use crate::promotion::{self, acting, gate};
 use crate::reports::promotion::{Decided, Overview, StatusReport, gate_page};
 
@@ -168,25 +168,27 @@ impl Command {
                 let open = gate::gate(&context.home()?, within.wanted(&release))?;
                 context.output.print(&open, &gate_page(&open))
             }
-            Self::Admit { release, why, refuse } => {
-                take(context, |it| it.admit(release.wanted(), why.reason, refuse))
-            }
+            Self::Admit { release, why, refuse } => take_step(context, |controller| {
+                controller.admit(release.wanted(), why.reason, refuse)
+            }),
             Self::Grant { release, span, budget, scope } => {
                 let scope = match scope {
                     GrantScope::Sandbox => Scope::Sandbox,
                     GrantScope::Production => Scope::Production,
                 };
                 let (span, budget) = (Duration::from_millis(span), values::amounts(budget)?);
-                take(context, |it| it.grant(release.wanted(), span, budget, scope))
+                take_step(context, |controller| {
+                    controller.grant(release.wanted(), span, budget, scope)
+                })
             }
             Self::Cutover { release, reason } => {
-                take(context, |it| it.cut_over(release.wanted(), reason))
+                take_step(context, |controller| controller.cut_over(release.wanted(), reason))
             }
             Self::Rollback { institution, why } => {
-                take(context, |it| it.roll_back(&institution, why.reason))
+                take_step(context, |controller| controller.roll_back(&institution, why.reason))
             }
             Self::Revoke { id, within, why } => {
-                take(context, |it| it.revoke(within.wanted(&id), why.reason))
+                take_step(context, |controller| controller.revoke(within.wanted(&id), why.reason))
             }
             Self::Impair { release, why, claim } => {
                 let claims = if claim.is_empty() {
@@ -194,21 +196,25 @@ impl Command {
                 } else {
                     &claim
                 };
-                take(context, |it| {
-                    it.impair(release.wanted(), claims.iter().copied().collect(), why.reason)
+                take_step(context, |controller| {
+                    controller.impair(
+                        release.wanted(),
+                        claims.iter().copied().collect(),
+                        why.reason,
+                    )
                 })
             }
             Self::Recover { id, within, why } => {
-                take(context, |it| it.recover(within.wanted(&id), why.reason))
+                take_step(context, |controller| controller.recover(within.wanted(&id), why.reason))
             }
         }?;
         Ok(Exit::Done)
     }
 }
 
-fn take(
+fn take_step(
     context: &Context,
-    step: impl FnOnce(&mut Controller<'_, '_, '_>) -> Result<Taken, promotion::Error>,
+    step: impl FnOnce(&mut Controller<'_, '_, '_>) -> Result<StepTaken, promotion::Error>,
 ) -> Result<(), Error> {
     let home = context.home()?;
     let taken = steps::take(&home, step)?;
@@ -242,7 +248,7 @@ fn act(context: &Context, institution: &str, request_id: Option<Name>, trusted_c
         Ok(Some(Stop::Status(status))) => Exit::Passed(status),
         Ok(Some(Stop::Signal(signal))) => Exit::Passed(signal.saturating_add(128)),
         Ok(Some(limit)) => {
-            // The status says it too.
+            // If the write fails, the exit status still shows that a limit was broken.
             let _ = writeln!(io::stderr(), "successor: the serving release {limit}");
             Exit::PastLimit
         }

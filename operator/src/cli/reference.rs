@@ -55,7 +55,10 @@ impl Help {
         let (mut all, name) = (catalogue::command(), self.command.join(" "));
         all.build();
         let unknown = || Error::Usage(format!("there is no command `{name}`; `help` lists them"));
-        let found = self.command.iter().try_fold(&mut all, |it, word| it.find_subcommand_mut(word));
+        let found = self
+            .command
+            .iter()
+            .try_fold(&mut all, |command, word| command.find_subcommand_mut(word));
         let help = found.ok_or_else(unknown)?.render_help();
         let text =
             if console::colors_enabled() { help.ansi().to_string() } else { help.to_string() };

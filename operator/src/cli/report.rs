@@ -35,24 +35,24 @@ impl WriteReport {
         let pin = self.public_key.as_deref().map(values::public_key).transpose()?;
         let id = values::as_id(&self.source);
         let checked = match id {
-            Some(id) => CheckedFile::of(results::finding(&context.home()?, id)?)
+            Some(id) => CheckedFile::of(results::find(&context.home()?, id)?)
                 .map_err(|flaw| examination::Error::flawed("the result".as_ref(), flaw))?,
             None => results::check_file(&self.source)?,
         };
-        let signers = checked.signers(&Vec::from_iter(pin.map(|key| (Party::Operator, key))))?;
-        let finding = checked.finding.as_ref().ok_or_else(|| {
+        let signers = checked.signers(pin.map(|key| (Party::Operator, key)).as_slice())?;
+        let result = checked.finding.as_ref().ok_or_else(|| {
             Error::Usage("another program wrote this result, so only `verify` can read it".into())
         })?;
-        let report = if id.is_some() { Report::of(finding) } else { Report::as_frozen(finding) };
+        let report = if id.is_some() { Report::of(result) } else { Report::as_frozen(result) };
         let report = report.in_language(self.language);
         let text = match ending(&self.output).as_str() {
             "md" => report.markdown(),
-            "txt" => report.document(&finding.envelope).render(false),
+            "txt" => report.document(&result.envelope).render(false),
             _ => report.sheet(&signers).document()?,
         };
         private::write(&self.output, text.as_bytes())?;
         let file = self.output.display().to_string();
-        let written = json!({"request_id": finding.request.id(), "output": file});
+        let written = json!({"request_id": result.request.id(), "output": file});
         context.output.print(&written, &format!("Wrote {file}.").into())
     }
 }

@@ -62,12 +62,12 @@ impl Show {
                 Unfinished::new(row(&home, &run), jobs, rounds, authority.is_paused()?);
             return context.output.print(&unfinished, &unfinished.page(hints, self.full));
         };
-        let finding = results::retained(&home, outcome)?;
-        let report = Report::of(&finding);
+        let result = results::stored(&home, outcome)?;
+        let report = Report::of(&result);
         let mut page =
-            if self.full { report.document(&finding.envelope) } else { report.page(hints, None) };
-        if !self.full && finding.rehearsal.is_none() {
-            page.append(report.identifiers(&finding.envelope));
+            if self.full { report.document(&result.envelope) } else { report.page(hints, None) };
+        if !self.full && result.rehearsal.is_none() {
+            page.append(report.identifiers(&result.envelope));
         }
         context.output.print(&report.summary(hints), &page)
     }
@@ -106,15 +106,15 @@ impl Export {
             output: &'a Path,
         }
         let home = context.home()?;
-        let (finding, Target { output, bundle, folder }) =
-            (results::finding(&home, &self.id)?, &self.target);
+        let (result, Target { output, bundle, folder }) =
+            (results::find(&home, &self.id)?, &self.target);
         let output =
-            output.iter().chain(bundle).chain(folder).next().map_or(Path::new(""), |it| it);
+            output.iter().chain(bundle).chain(folder).next().map_or(Path::new(""), |path| path);
         let (public_key, examination_id) =
-            (home.key().public(), finding.examination.freeze().examination_id);
+            (home.key().public(), result.examination.freeze().examination_id);
         let mut page = Page::from(format!("Wrote {}, signed by {public_key}.", output.display()));
         if bundle.is_some() {
-            bundle::write(&home, &finding, output)?;
+            bundle::write(&home, &result, output)?;
             let reveal = format!(
                 "successor-custodian reveal {} --all --output draw",
                 examination_id.short()
@@ -127,17 +127,17 @@ impl Export {
                 .page(),
             );
         } else if folder.is_some() {
-            Folder(output).start(&finding.request, &home)?;
-            // The folder was new a moment ago, so all that is in it is ours.
-            let withdraw = |_: &Error| drop(std::fs::remove_dir_all(output));
-            Folder(output).finish(&finding, &home).inspect_err(withdraw)?;
+            Folder(output).start(&result.request, &home)?;
+            // The folder was created just above, so removing it loses none of the user's files.
+            let discard = |_: &Error| drop(std::fs::remove_dir_all(output));
+            Folder(output).finish(&result, &home).inspect_err(discard)?;
         } else {
-            private::write_json(output, &finding.envelope)?;
+            private::write_json(output, &result.envelope)?;
         }
         let exported = Exported {
-            request_id: finding.request.id(),
+            request_id: result.request.id(),
             examination_id,
-            evidence_hash: finding.envelope.evidence_hash(),
+            evidence_hash: result.envelope.evidence_hash(),
             public_key,
             output,
         };

@@ -45,7 +45,7 @@ impl Arguments {
             None => requests::read(&self.request)?,
         };
         requests::require_confined_unless(&request, self.trusted_code)?;
-        // In another home it would start afresh, and look as if it had gone on.
+        // In another home the request would start afresh, and look as if it had been resumed.
         if self.resume
             && self.id().is_none()
             && let Some(origin) = Folder(&self.request.with_file_name("")).operator()
@@ -56,36 +56,38 @@ impl Arguments {
         self.output.as_deref().map(|file| prepare_file(file, None)).transpose()?;
 
         let (home, interrupt) = (context.home_or_new()?, Interrupt::on_signals()?);
-        // A request can come from anyone. One that this home has journalled was allowed then.
+        // A request file can come from anyone, so the user must allow its access. A request that
+        // this home has journalled was allowed when it first ran.
         let access = request.supplier_access();
         let is_known = || results::run(&home, &request.id().to_string()).is_ok();
         if access.is_open() && !self.allow_access && !is_known() {
             return Err(examination::Error::AccessNotAllowed(access.to_string()).into());
         }
-        let finding = settle(context, &home, &interrupt, &request, self.resume)?;
+        let result = run_to_result(context, &home, &interrupt, &request, self.resume)?;
         if let Some(file) = &self.output {
-            private::write_json(file, &finding.envelope)?;
+            private::write_json(file, &result.envelope)?;
         }
-        // The folder that it was started with holds either its request, or the place for its result.
+        // On resuming, the evidence folder is found from the request's file or else from
+        // `--output`.
         let started_in =
             if self.id().is_none() { Some(&self.request) } else { self.output.as_ref() };
         let folder = started_in.filter(|_| self.resume).map(|file| file.with_file_name(""));
         if let Some(folder) = folder.as_deref().map(Folder)
-            && folder.complete(&finding, &home)?
-            && finding.rehearsal.is_some()
+            && folder.complete(&result, &home)?
+            && result.rehearsal.is_some()
         {
-            demo::package(folder, &finding, &home, &interrupt)?;
+            demo::package(folder, &result, &home, &interrupt)?;
         }
         let last = match &self.output {
             Some(file) => {
                 let (language, file) = (Language::from(request.language()), file.display());
                 Step::say(say!(language, "wrote-file", file))
             }
-            None => export_step(&finding, &context.hints),
+            None => export_step(&result, &context.hints),
         };
-        let report = Report::of(&finding);
+        let report = Report::of(&result);
         let mut page = report.page(&context.hints, Some(last));
-        page.append(folder.map(|it| winner::advice(&it, &finding)).unwrap_or_default());
+        page.append(folder.map(|folder| winner::advice(&folder, &result)).unwrap_or_default());
         context.output.print(&report.summary(&context.hints), &page)
     }
 
@@ -95,7 +97,7 @@ impl Arguments {
 }
 
 /// Brings `request` to its result, with a progress bar, until a signal says to stop.
-pub(super) fn settle(
+pub(super) fn run_to_result(
     context: &Context,
     home: &Home,
     interrupt: &Interrupt,
@@ -106,9 +108,9 @@ pub(super) fn settle(
     formation::run(&runner, request, may_resume, HELPERS)
 }
 
-pub(super) fn export_step(finding: &VerifiedResult, hints: &Hints) -> Step {
-    let id = finding.request.id().short();
-    let (advice, words) = match finding.study {
+pub(super) fn export_step(result: &VerifiedResult, hints: &Hints) -> Step {
+    let id = result.request.id().short();
+    let (advice, words) = match result.study {
         Some(_) => (
             "To write out the best round's files, its patch and the signed result:",
             ["--folder", "formed"],

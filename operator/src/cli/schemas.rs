@@ -27,7 +27,7 @@ use crate::journal::consents::Proposal;
 pub(crate) struct Schemas {
     schema_version: Version<1>,
     kind: &'static str,
-    /// Each stands on its own.
+    /// Each schema is complete, and refers to no other.
     pub(crate) schemas: BTreeMap<&'static str, Schema>,
     canonical_vectors: Vec<Vector>,
 }
@@ -84,7 +84,7 @@ impl Schemas {
     }
 }
 
-/// Each is a place where encoders are known to differ.
+/// Test vectors for the cases in which JSON encoders are known to differ.
 fn vectors() -> Result<Vec<Vector>, canonical::Error> {
     let bare = json!({"request_id": "5f0c1e7a-3b9d-4c62-8a41-d27e90b6c3f8"});
     let most = limits::JSON_INTEGER.cast_signed();

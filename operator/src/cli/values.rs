@@ -29,7 +29,7 @@ pub(super) fn amounts(given: Vec<(Name, u64)>) -> Result<Amounts, Error> {
     Ok(amounts)
 }
 
-/// One of the words that a record has for `T`, in either case.
+/// Parses a variant of `T` from its serialized name, in either case.
 pub(super) fn word<T: DeserializeOwned>(text: &str) -> Result<T, serde_json::Error> {
     serde_json::from_value(text.trim().to_lowercase().into())
 }
@@ -40,7 +40,8 @@ pub(super) fn public_key(given: &str) -> Result<PublicKey, Error> {
         .map_err(|cause| Error::InvalidKey { given: given.to_owned(), cause })
 }
 
-/// It is independent only with an `attestation`.
+/// The anchor that trusts `key` in `roles`. The key counts as independent only with an
+/// `attestation`.
 pub(super) fn anchor(
     key: &str,
     roles: impl IntoIterator<Item = Role>,
@@ -69,14 +70,14 @@ pub(super) fn time_within<const MOST: u64>(text: &str) -> Result<u64, String> {
         .ok_or_else(|| format!("expected at most {} days", MOST / 86_400_000))
 }
 
-/// `word`, unless it is to be taken for a file.
+/// `word` as an id, if it has only hex digits and dashes, and no file has that name.
 pub(super) fn as_id(word: &Path) -> Option<&str> {
     let is_id = |text: &&str| text.chars().all(|each| each.is_ascii_hexdigit() || each == '-');
     word.to_str().filter(is_id).filter(|_| !word.exists())
 }
 
-/// Refuses a file that could not be written, before an attempt is spent. `coming` is a folder that
-/// will be there by then.
+/// Refuses an output file that could not be written, before an attempt is spent. `coming` is a
+/// folder that does not exist yet, but will when the file is written.
 pub(super) fn prepare_file(file: &Path, coming: Option<&Path>) -> Result<(), Error> {
     private::require_new(file)?;
     if coming.is_none() || file.parent() != coming {

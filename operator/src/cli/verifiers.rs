@@ -76,10 +76,11 @@ impl Command {
             .journal::<Operations>()
             .read(|state| Ok::<_, Error>((Remote::all(state)?, registry::principals(state)?)))?;
         let mut listing = Listing { verifiers: Vec::new() };
-        for (name, anchor, trusted) in
-            principals.into_iter().filter(|(name, ..)| added.as_ref().is_none_or(|it| it == name))
+        for (name, anchor, trusted) in principals
+            .into_iter()
+            .filter(|(name, ..)| added.as_ref().is_none_or(|added| added == name))
         {
-            if let Some(remote) = remotes.iter().find(|it| it.name == name) {
+            if let Some(remote) = remotes.iter().find(|remote| remote.name == name) {
                 let Launcher { via, .. } = home.blobs().read_json(&remote.launcher)?;
                 listing.verifiers.push(Row {
                     name,
@@ -136,7 +137,7 @@ impl Listing {
             page.fact(
                 "Custodian key",
                 row.custodian_key
-                    .map_or("to be pinned at first sight".to_owned(), |it| it.to_string()),
+                    .map_or("to be pinned at first sight".to_owned(), |key| key.to_string()),
             );
         }
         page

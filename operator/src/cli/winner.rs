@@ -27,10 +27,10 @@ struct Rounds {
     rounds: Vec<RoundReport>,
 }
 
-/// Writes the winner's files, its patch against the incumbent, and the text of every round.
-pub(super) fn write(folder: &Path, finding: &VerifiedResult, home: &Home) -> Result<(), Error> {
-    let Some(study) = &finding.study else { return Ok(()) };
-    let systems = &finding.examination.freeze().systems;
+/// Writes the winner's files, its patch against Current, and the text of every round.
+pub(super) fn write(folder: &Path, result: &VerifiedResult, home: &Home) -> Result<(), Error> {
+    let Some(study) = &result.study else { return Ok(()) };
+    let systems = &result.examination.freeze().systems;
     let archive = |release: &Release| {
         let program = release.program().ok_or(formation::Error::NothingFormed)?;
         Ok::<_, Error>(open_blob(home, &program.snapshot)?)
@@ -51,16 +51,17 @@ pub(super) fn write(folder: &Path, finding: &VerifiedResult, home: &Home) -> Res
     Ok(private::write(&folder.join("rounds.json"), &text.map_err(std::io::Error::from)?)?)
 }
 
-/// Where in `folder` the winner is, and how to take it over. Nothing if none was written.
-pub(super) fn advice(folder: &Path, finding: &VerifiedResult) -> Page {
-    let (Request::Examination(request), true) = (&finding.request, folder.join(PATCH).exists())
+/// Says where in `folder` the winner is, and how to apply its patch. The page is empty if no winner
+/// was written.
+pub(super) fn advice(folder: &Path, result: &VerifiedResult) -> Page {
+    let (Request::Examination(request), true) = (&result.request, folder.join(PATCH).exists())
     else {
         return Page::default();
     };
     let root = request.source.file.current.root.as_deref().unwrap_or(Path::new(""));
     let start = Path::new(".").join(request.source.path.with_file_name(root));
     let [files, patch, start] =
-        [folder.join(WINNER), folder.join(PATCH), start].map(|it| it.display().to_string());
+        [folder.join(WINNER), folder.join(PATCH), start].map(|path| path.display().to_string());
     let apply =
         format!("{} < {}", shell_words(["patch", "-p1", "-d", &start]), shell_words([&*patch]));
     let advice =

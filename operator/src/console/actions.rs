@@ -21,12 +21,12 @@ use super::routes::Call;
 use super::{Console, Error, pages};
 use crate::authority::Authority;
 use crate::authority::lookup::Wanted;
-use crate::continuity::consent::{Answer, Listed};
+use crate::continuity::consent::{Answer, ListedConsent};
 use crate::continuity::pack;
 use crate::examination::{self, RequestRunner, Unwatched, is_running, results};
 use crate::formation;
 use crate::journal::{self, Operations, sentence};
-use crate::promotion::steps::{self, Taken};
+use crate::promotion::steps::{self, StepTaken};
 use crate::reports::Report;
 use crate::reports::verification::ResultVerified;
 
@@ -62,12 +62,12 @@ impl Console {
     }
 
     pub(super) fn result(&self, call: &Call) -> Result<Json<Envelope>, Error> {
-        Ok(Json(results::finding(&self.home, &call.id)?.envelope))
+        Ok(Json(results::find(&self.home, &call.id)?.envelope))
     }
 
     pub(super) fn report(&self, call: &Call) -> Result<Html<String>, Error> {
-        let finding = results::finding(&self.home, &call.id)?;
-        Ok(Html(Report::of(&finding).in_language(call.options.language).sheet(&[]).document()?))
+        let result = results::find(&self.home, &call.id)?;
+        Ok(Html(Report::of(&result).in_language(call.options.language).sheet(&[]).document()?))
     }
 
     /// Starts a rehearsal, unless one is running. The reply waits until the request is journalled,
@@ -129,7 +129,7 @@ impl Console {
         let checked = results::check_bytes(Path::new("the file"), &call.body)?;
         let signers = checked.signers(&[(Party::Operator, key)])?;
         let sheet =
-            checked.finding.as_ref().map(|finding| Report::as_frozen(finding).sheet(&signers));
+            checked.finding.as_ref().map(|result| Report::as_frozen(result).sheet(&signers));
         let mut verified = json!(ResultVerified::new(&checked, &signers, false));
         verified["html"] = pages::render(&pages::Verified { sheet })?.into();
         Ok(Json(verified))
@@ -140,7 +140,7 @@ impl Console {
         Ok(Json(json!({"paused": paused})))
     }
 
-    pub(super) fn revoke(&self, call: &Call) -> Result<Json<Taken>, Error> {
+    pub(super) fn revoke(&self, call: &Call) -> Result<Json<StepTaken>, Error> {
         #[derive(Deserialize)]
         #[serde(deny_unknown_fields)]
         struct Revocation {
@@ -154,7 +154,7 @@ impl Console {
     }
 
     /// An approver who is a principal signs with their own key, which the console never takes.
-    pub(super) fn rule(&self, call: &Call, approved: bool) -> Result<Json<Listed>, Error> {
+    pub(super) fn rule(&self, call: &Call, approved: bool) -> Result<Json<ListedConsent>, Error> {
         #[derive(Deserialize)]
         #[serde(deny_unknown_fields)]
         struct Ruling {

@@ -9,7 +9,8 @@ use super::Error;
 use crate::authority::{InheritedRelease, ReleaseRow};
 use crate::journal::{self, Run, find_run};
 
-/// A shorter start of an id could too easily be another's.
+/// The fewest digits of an id that are accepted. A shorter prefix could too easily match the wrong
+/// artifact.
 const LEAST_DIGITS: usize = 8;
 
 pub(super) struct Artifact {
@@ -19,7 +20,8 @@ pub(super) struct Artifact {
 }
 
 impl Artifact {
-    /// A release with its snapshot, the result of a request, or one of `blobs`.
+    /// Finds what the id `word` names: a release with its snapshot, the result of a request, or one
+    /// of `blobs`.
     pub(super) fn find(
         state: &State<'_>,
         word: &str,
@@ -32,30 +34,34 @@ impl Artifact {
                 "`{word}` is too short; give {LEAST_DIGITS} digits of the id or more"
             )));
         }
-        let blobs = blobs.filter(|it| it.to_string().starts_with(&prefix));
-        let mut found = BTreeMap::from_iter(blobs.map(|it| (it, vec![it])));
+        let blobs = blobs.filter(|blob| blob.to_string().starts_with(&prefix));
+        let mut found: BTreeMap<_, _> = blobs.map(|blob| (blob, vec![blob])).collect();
         let is_within = |key: &String| within.is_none_or(|id| key.ends_with(&format!("/{id}")));
         let mut releases = Vec::new();
         for key in state
             .keys_with_prefix::<ReleaseRow>(&prefix, usize::MAX)?
             .iter()
-            .filter(|it| is_within(it))
+            .filter(|key| is_within(key))
         {
             releases.push(state.require::<ReleaseRow>(key.as_str())?.manifest);
         }
         for key in state
             .keys_with_prefix::<InheritedRelease>(&prefix, usize::MAX)?
             .iter()
-            .filter(|it| is_within(it))
+            .filter(|key| is_within(key))
         {
             releases.push(state.require::<InheritedRelease>(key.as_str())?.release);
         }
         for release in releases {
-            found
-                .insert(release.digest()?, Vec::from_iter(release.program().map(|it| it.snapshot)));
+            found.insert(
+                release.digest()?,
+                release.program().map(|program| program.snapshot).into_iter().collect(),
+            );
         }
         match find_run(state, &prefix) {
-            Ok(Run { outcome: Some(it), .. }) => drop(found.insert(it.result, vec![it.result])),
+            Ok(Run { outcome: Some(outcome), .. }) => {
+                drop(found.insert(outcome.result, vec![outcome.result]))
+            }
             Ok(run) => return Err(journal::Error::Unfinished(run.request.id()).into()),
             Err(journal::Error::UnknownId(_)) => {}
             Err(error) => return Err(error.into()),

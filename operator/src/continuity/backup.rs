@@ -1,4 +1,4 @@
-//! The private backup: a zip of a whole home, keys and all, and its way back.
+//! The private backup: writing a zip of a whole home with its keys, and restoring from one.
 
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
@@ -13,11 +13,11 @@ use successor_store::{Error as StoreError, Home, private};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
+use super::archive_writer::Sink;
+use super::extractor::{ArchiveExtractor, unsound};
+use super::home_view::{self, HomeView};
 use super::layout::Part;
 use super::manifest::{self, Manifest, Operation, Tally};
-use super::packing::Sink;
-use super::snapshot::{self, Snapshot};
-use super::unpacking::{Unpacking, unsound};
 use super::{Error, keyset};
 use crate::authority::Authority;
 use crate::authority::registry::Setting;
@@ -41,15 +41,16 @@ impl<W: Write + Seek> Sink for ZipWriter<W> {
             .compression_method(CompressionMethod::Deflated)
             .compression_level(Some(1))
             .unix_permissions(0o600)
-            // What does not compress grows a little.
+            // The threshold is half of zip's 32-bit limit, because data that does not compress
+            // grows a little.
             .large_file(size > u64::from(u32::MAX) / 2);
         self.start_file(name, options)?;
         io::copy(&mut BufReader::with_capacity(1 << 18, content), self).map(drop)
     }
 }
 
-/// A zip writer that is dropped tries to finish, and prints what goes wrong. So after one failure,
-/// this only pretends to write.
+/// A file that only pretends to write after its first failure. A dropped zip writer tries to finish
+/// the archive, and would print a second error of its own.
 struct FailingOnce<'a> {
     file: &'a File,
     has_failed: bool,
@@ -81,10 +82,10 @@ pub(crate) fn back_up(
     interrupt: &Interrupt,
 ) -> Result<BackedUp, Error> {
     private::require_new(output)?;
-    let (snapshot, new) = (Snapshot::take(home)?, private::NewFile::beside(output)?);
+    let (view, new) = (HomeView::take(home)?, private::NewFile::beside(output)?);
     let sink = FailingOnce { file: new.file(), has_failed: false };
     let mut zip = ZipWriter::new(BufWriter::with_capacity(1 << 18, sink));
-    let (manifest_id, tally) = snapshot.write(Operation::Backup, &[], &mut zip, interrupt)?;
+    let (manifest_id, tally) = view.write(Operation::Backup, &[], &mut zip, interrupt)?;
     let finish = || {
         let FailingOnce { mut file, has_failed } = zip.finish()?.into_inner()?;
         if has_failed {
@@ -95,7 +96,7 @@ pub(crate) fn back_up(
     };
     let sha256 = finish().map_err(StoreError::io("write", output))?;
     new.finish(output)?;
-    let (output, checkpoint) = (output.to_owned(), snapshot.checkpoint);
+    let (output, checkpoint) = (output.to_owned(), view.checkpoint);
     Ok(BackedUp { output, sha256, manifest_id, checkpoint, tally })
 }
 
@@ -107,7 +108,8 @@ pub(crate) struct RestoredBackup {
     pub(crate) checkpoint_matched: bool,
     pub(crate) backed_up_at: Timestamp,
     pub(crate) same_host: bool,
-    /// Whether the old home was retired before the backup, so that it cannot act beside this one.
+    /// Whether the old home was retired before the backup, so that it cannot act beside the
+    /// restored home.
     pub(crate) source_retired: bool,
     #[serde(flatten)]
     pub(crate) tally: Tally,
@@ -124,19 +126,19 @@ pub(crate) struct Restoration<'a> {
 impl Restoration<'_> {
     pub(crate) fn run(&self) -> Result<RestoredBackup, Error> {
         let mut zip = self.open()?;
-        self.survey(&mut zip)?;
-        let mut unpacking = Unpacking::new(self.archive, self.destination, self.interrupt)?;
+        self.check_index(&mut zip)?;
+        let mut extractor = ArchiveExtractor::new(self.archive, self.destination, self.interrupt)?;
         for index in 0..zip.len() {
-            let member = zip.by_index(index).map_err(|it| unsound(self.archive, it))?;
-            let name = member.name().map_err(|it| unsound(self.archive, it))?.into_owned();
-            unpacking.add(&name, member.size(), member)?;
+            let member = zip.by_index(index).map_err(|cause| unsound(self.archive, cause))?;
+            let name = member.name().map_err(|cause| unsound(self.archive, cause))?.into_owned();
+            extractor.add(&name, member.size(), member)?;
         }
-        let manifest = unpacking.check(Operation::Backup)?;
-        unpacking.flush()?;
-        let staged = unpacking.folder.path();
+        let manifest = extractor.check(Operation::Backup)?;
+        extractor.flush()?;
+        let staged = extractor.folder.path();
         std::fs::remove_file(staged.join(manifest::NAME))?;
         let restored =
-            self.take_over(staged, manifest).map_err(|error| match error.of_store() {
+            self.check_and_pause(staged, manifest).map_err(|error| match error.of_store() {
                 Some(newer) if newer.is_newer() => {
                     let cause = "its home was written by a newer successor".to_owned();
                     examination::Error::Newer { path: self.archive.to_owned(), cause }.into()
@@ -147,25 +149,27 @@ impl Restoration<'_> {
                 }
                 _ => error,
             })?;
-        unpacking.folder.finish()?;
+        extractor.folder.finish()?;
         Ok(restored)
     }
 
     fn open(&self) -> Result<ZipArchive<BufReader<File>>, Error> {
         documents::require_kind(self.archive, Document::Backup)?;
         let file = File::open(self.archive).map_err(StoreError::io("read", self.archive))?;
-        ZipArchive::new(BufReader::new(file)).map_err(|it| unsound(self.archive, it))
+        ZipArchive::new(BufReader::new(file)).map_err(|cause| unsound(self.archive, cause))
     }
 
-    /// Refuses what the list of members already shows, before a byte is written.
-    fn survey(&self, zip: &mut ZipArchive<BufReader<File>>) -> Result<(), Error> {
+    /// Refuses links, foreign files and oversized archives from the zip's index, before a byte is
+    /// written.
+    fn check_index(&self, zip: &mut ZipArchive<BufReader<File>>) -> Result<(), Error> {
         let mut total = 0_u64;
         for index in 0..zip.len() {
-            let member = zip.by_index_raw(index).map_err(|it| unsound(self.archive, it))?;
-            let name = member.name().map_err(|it| unsound(self.archive, it))?;
+            let member = zip.by_index_raw(index).map_err(|cause| unsound(self.archive, cause))?;
+            let name = member.name().map_err(|cause| unsound(self.archive, cause))?;
             let part = Part::at(Party::Operator, &name).map(|(_, part)| part);
-            let is_kept = part
-                .is_some_and(|it| !it.is_folder() && !matches!(it, Part::Lock | Part::Unfinished));
+            let is_kept = part.is_some_and(|part| {
+                !part.is_folder() && !matches!(part, Part::Lock | Part::Unfinished)
+            });
             if member.is_symlink() {
                 return Err(unsound(self.archive, format_args!("`{name}` is a link")));
             }
@@ -184,8 +188,8 @@ impl Restoration<'_> {
         Ok(())
     }
 
-    /// Checks the home in `staged`, and makes it the paused successor of its source.
-    fn take_over(
+    /// Checks the home in `staged`, journals that it was restored, and pauses it.
+    fn check_and_pause(
         &self,
         staged: &Path,
         Manifest { header, tally, .. }: Manifest,
@@ -197,8 +201,8 @@ impl Restoration<'_> {
                 "its journal is not the one that its manifest names",
             ));
         }
-        keyset::require_whole(&home)?;
-        snapshot::revealed(&snapshot::nested(staged)?)?;
+        keyset::require_complete(&home)?;
+        home_view::revealed(&home_view::nested(staged)?)?;
         let (from, to) = (header.origin, manifest::this_machine()?);
         let same_host = from.name == to.name;
         let source_retired = Authority::new(&home).commit(|transaction| {

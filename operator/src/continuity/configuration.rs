@@ -9,16 +9,16 @@ use crate::journal::{Configuration, Continuity, Endpoint, Event, Operations};
 
 const MOST_TARGETS: usize = 16;
 
-/// `settings` replace all earlier ones.
+/// Checks `settings`, and replaces all earlier settings with them.
 pub(crate) fn install(settings: Configuration, home: &Home) -> Result<(), Error> {
     let usage = |message: &str| Err(Error::Usage(message.to_owned()));
     if settings.pack_targets.len() > MOST_TARGETS
-        || settings.pack_targets.iter().any(|it| it.path.is_relative())
+        || settings.pack_targets.iter().any(|target| target.path.is_relative())
     {
         return usage("`pack_targets` takes up to 16 folders, each by its absolute path");
     }
-    let length = settings.recovery_key_command.as_ref().map(|it| it.trim().len());
-    if length.is_some_and(|it| !(1..=limits::COMMAND_BYTES).contains(&it)) {
+    let length = settings.recovery_key_command.as_ref().map(|command| command.trim().len());
+    if length.is_some_and(|length| !(1..=limits::COMMAND_BYTES).contains(&length)) {
         return usage("`recovery_key_command` takes a command of up to 16 KiB");
     }
     Endpoint::of(&settings).map_err(|why| Error::Usage(why.to_owned()))?;

@@ -1,4 +1,5 @@
-//! Asking a named person's leave before something is sent away or changed. Nothing here does either.
+//! Asks a named person's consent to send files away or to make a change. This module itself sends
+//! and changes nothing.
 
 use serde::Serialize;
 use successor_protocol::{Digest, Name, SecretKey};
@@ -13,41 +14,41 @@ use crate::journal::{self, Continuity, Event, Operations};
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
-pub(crate) enum Standing {
+pub(crate) enum ConsentStatus {
     Pending,
     Approved,
     Rejected,
-    /// An approval ends then too.
+    /// The proposal's time is up, which ends an approval too.
     Expired,
 }
 
 #[derive(Serialize)]
-pub(crate) struct Listed {
+pub(crate) struct ListedConsent {
     pub(crate) hash: Digest,
-    pub(crate) status: Standing,
+    pub(crate) status: ConsentStatus,
     pub(crate) manifest: Proposal,
     pub(crate) ruling: Option<Ruling>,
 }
 
-fn listed(state: &State<'_>, Consent { hash, proposal, ruling }: Consent) -> Listed {
-    let status = match ruling.as_ref().map(|it| it.approved) {
-        Some(false) => Standing::Rejected,
-        _ if state.now() >= proposal.expires_at => Standing::Expired,
-        Some(true) => Standing::Approved,
-        None => Standing::Pending,
+fn listed(state: &State<'_>, Consent { hash, proposal, ruling }: Consent) -> ListedConsent {
+    let status = match ruling.as_ref().map(|ruling| ruling.approved) {
+        Some(false) => ConsentStatus::Rejected,
+        _ if state.now() >= proposal.expires_at => ConsentStatus::Expired,
+        Some(true) => ConsentStatus::Approved,
+        None => ConsentStatus::Pending,
     };
-    Listed { hash, status, manifest: proposal, ruling }
+    ListedConsent { hash, status, manifest: proposal, ruling }
 }
 
-/// The oldest first.
-pub(crate) fn all(state: &State<'_>) -> Result<Vec<Listed>, successor_store::Error> {
+/// Every proposal with its status, the oldest first.
+pub(crate) fn all(state: &State<'_>) -> Result<Vec<ListedConsent>, successor_store::Error> {
     let consents = state.with_prefix::<Consent>("", usize::MAX)?;
-    let mut all = Vec::from_iter(consents.into_iter().map(|it| listed(state, it)));
-    all.sort_by_key(|it| it.manifest.proposed_at);
+    let mut all: Vec<_> = consents.into_iter().map(|consent| listed(state, consent)).collect();
+    all.sort_by_key(|consent| consent.manifest.proposed_at);
     Ok(all)
 }
 
-pub(crate) fn propose(home: &Home, proposal: Proposal) -> Result<Listed, Error> {
+pub(crate) fn propose(home: &Home, proposal: Proposal) -> Result<ListedConsent, Error> {
     let hash = proposal.digest()?;
     home.journal::<Operations>().commit(|journal| {
         journal.append(Event::Continuity(Continuity::Proposed(Box::new(proposal))))?;
@@ -65,7 +66,7 @@ pub(crate) struct Answer<'a> {
 }
 
 impl Answer<'_> {
-    pub(crate) fn give(self, home: &Home) -> Result<Listed, Error> {
+    pub(crate) fn give(self, home: &Home) -> Result<ListedConsent, Error> {
         let Self { prefix, approver, approved, reason, key } = self;
         let prefix = prefix.trim().to_ascii_lowercase();
         home.journal::<Operations>().commit(|journal| {
@@ -76,23 +77,25 @@ impl Answer<'_> {
             if !found.is_empty() {
                 return Err(journal::Error::AmbiguousId(prefix).into());
             }
-            let Listed { hash, status, manifest, .. } = listed(journal.state(), consent);
+            let ListedConsent { hash, status, manifest, .. } = listed(journal.state(), consent);
             let refuse = |cause: String| Err(Error::ConsentRefused(cause));
-            if status != Standing::Pending {
+            if status != ConsentStatus::Pending {
                 return refuse(format!("it is {status} already; propose it anew"));
             }
             if manifest.approver != approver {
                 return refuse(format!("it is for `{}` to decide", manifest.approver));
             }
             let anchor = registry::anchor_if_any(journal.state(), &approver)?;
-            if anchor.as_ref().map(|it| it.public_key) != key.as_ref().map(SecretKey::public) {
+            if anchor.as_ref().map(|anchor| anchor.public_key)
+                != key.as_ref().map(SecretKey::public)
+            {
                 return refuse(match anchor {
                     Some(_) => format!("`{approver}` is a principal, so it takes their --key"),
                     None => format!("`{approver}` has no key here; see `trust add`"),
                 });
             }
             anchor
-                .map(|it| registry::still_trusted(journal.state(), &it.public_key))
+                .map(|anchor| registry::still_trusted(journal.state(), &anchor.public_key))
                 .transpose()?;
             let statement = Ruling::statement(hash, approved)?;
             let signature = key.map(|key| key.sign(&statement));

@@ -17,25 +17,27 @@ use crate::journal::{
 };
 use crate::promotion::acting::kept_output;
 
-/// Erases what `word` names, and gives the digests. Doing it again finishes one that was cut short.
+/// Erases the blobs that `word` names, and returns their digests. Calling it again finishes an
+/// erasure that was cut short.
 pub(crate) fn erase(home: &Home, word: &str, reason: &str) -> Result<Vec<Digest>, Error> {
-    let doomed = home.journal::<Operations>().commit(|journal| {
-        let doomed = find(home, journal.state(), word)?;
-        for &digest in &doomed {
+    let to_erase = home.journal::<Operations>().commit(|journal| {
+        let to_erase = find(home, journal.state(), word)?;
+        for &digest in &to_erase {
             require_unused(journal.state(), digest)?;
             if Erasure::of(journal.state(), &digest)?.is_none() {
                 let reason = reason.to_owned();
                 journal.append(Event::Continuity(Continuity::Erased { digest, reason }))?;
             }
         }
-        Ok::<_, Error>(doomed)
+        Ok::<_, Error>(to_erase)
     })?;
     // The home's own evaluator and custodian keep copies of snapshots.
-    let nested = [Party::Evaluator, Party::Custodian].map(|it| home.path().join(it.to_string()));
-    for blobs in nested.iter().map(|it| Blobs::at(it.join("blobs"))).chain([home.blobs()]) {
-        doomed.iter().try_for_each(|digest| blobs.remove(digest))?;
+    let nested =
+        [Party::Evaluator, Party::Custodian].map(|party| home.path().join(party.to_string()));
+    for blobs in nested.iter().map(|nested| Blobs::at(nested.join("blobs"))).chain([home.blobs()]) {
+        to_erase.iter().try_for_each(|digest| blobs.remove(digest))?;
     }
-    Ok(doomed)
+    Ok(to_erase)
 }
 
 fn find(home: &Home, state: &State<'_>, word: &str) -> Result<Vec<Digest>, Error> {
@@ -49,11 +51,11 @@ fn find(home: &Home, state: &State<'_>, word: &str) -> Result<Vec<Digest>, Error
     }
     let stored = fs::read_dir(home.path().join("blobs")).into_iter().flatten().flatten();
     let mut known: BTreeSet<Digest> =
-        stored.filter_map(|it| it.file_name().to_str()?.parse().ok()).collect();
+        stored.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
     let erased = state.keys_with_prefix::<Erasure>("", usize::MAX)?;
     known.extend(erased.iter().filter_map(|key| key.parse::<Digest>().ok()));
     let named = Artifact::find(state, word, None, known.into_iter());
-    let rounds = rounds(state, word, named.as_ref().ok().map(|it| &it.blobs))?;
+    let rounds = rounds(state, word, named.as_ref().ok().map(|artifact| &artifact.blobs))?;
     let mut blobs = match named {
         // A formation without a result has nothing but its rounds.
         Err(error)
@@ -64,30 +66,33 @@ fn find(home: &Home, state: &State<'_>, word: &str) -> Result<Vec<Digest>, Error
         }
         named => named?.blobs,
     };
-    blobs.extend(Vec::from_iter(rounds.into_iter().filter(|it| !blobs.contains(it))));
+    blobs.extend(rounds.into_iter().filter(|blob| !blobs.contains(blob)).collect::<Vec<_>>());
     if blobs.is_empty() {
         return Err(Error::Usage(format!("`{word}` is built in, and has no files")));
     }
     Ok(blobs)
 }
 
-/// What a formation keeps beside its result: the text of its rounds if `word` is its request, and
-/// their files too if its winner is among the `doomed`.
+/// The blobs that formations keep beside their results: the text of the rounds if `word` names the
+/// formation's request, and the rounds' files too if its winner is in `to_erase`.
 fn rounds(
     state: &State<'_>,
     word: &str,
-    doomed: Option<&Vec<Digest>>,
+    to_erase: Option<&Vec<Digest>>,
 ) -> Result<BTreeSet<Digest>, Error> {
     let (word, mut found) = (word.trim().to_ascii_lowercase(), BTreeSet::new());
     for slot in state.keys_with_prefix::<EditFormationRow>("", usize::MAX)? {
         let EditFormationRow { formation, .. } = state.require(slot.as_str())?;
         let winner = formation.leader().and_then(|(_, round)| round.snapshot);
-        let has_lost_winner = winner.zip(doomed).is_some_and(|(it, doomed)| doomed.contains(&it));
+        let has_lost_winner =
+            winner.zip(to_erase).is_some_and(|(winner, to_erase)| to_erase.contains(&winner));
         if has_lost_winner || (word.len() >= 8 && slot.starts_with(&word)) {
             found.extend(formation.rounds.iter().filter_map(|round| round.notes));
         }
-        let kept =
-            formation.rounds.iter().filter(|it| has_lost_winner && it.outcome == Outcome::Improved);
+        let kept = formation
+            .rounds
+            .iter()
+            .filter(|round| has_lost_winner && round.outcome == Outcome::Improved);
         found.extend(kept.filter_map(|round| round.snapshot));
     }
     Ok(found)
@@ -99,16 +104,18 @@ fn require_unused(state: &State<'_>, digest: Digest) -> Result<(), Error> {
         return in_use("this home's settings".to_owned());
     }
     if let Some(remote) =
-        state.with_prefix::<Remote>("", usize::MAX)?.iter().find(|it| it.launcher == digest)
+        state.with_prefix::<Remote>("", usize::MAX)?.iter().find(|remote| remote.launcher == digest)
     {
         return in_use(format!("the launcher of the verifier `{}`", remote.name));
     }
     for Institution { id, serving, .. } in state.with_prefix("", usize::MAX)? {
-        let release = |it| -> Result<_, StoreError> {
-            InstitutionReader::or_blank(state, &id)?.get::<ReleaseRow>(it)
+        let release = |serving| -> Result<_, StoreError> {
+            InstitutionReader::or_blank(state, &id)?.get::<ReleaseRow>(serving)
         };
         let row = serving.map(release).transpose()?.flatten();
-        if row.is_some_and(|row| row.manifest.program().is_some_and(|it| it.snapshot == digest)) {
+        if row.is_some_and(|row| {
+            row.manifest.program().is_some_and(|program| program.snapshot == digest)
+        }) {
             return in_use(format!("the files of the incumbent of `{id}`"));
         }
     }

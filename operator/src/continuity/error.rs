@@ -60,12 +60,12 @@ impl Error {
         }
     }
 
-    /// The journal's error, if it is one.
+    /// The journal error that this error wraps, if any.
     pub(super) fn of_journal(&self) -> Option<&journal::Error> {
         if let Self::Home(examination::Error::Home(error)) = self { Some(error) } else { None }
     }
 
-    /// The store's error, if it is one.
+    /// The store error that this error wraps, if any.
     pub(super) fn of_store(&self) -> Option<&successor_store::Error> {
         if let journal::Error::Store(error) = self.of_journal()? { Some(error) } else { None }
     }

@@ -14,12 +14,12 @@ use successor_protocol::{Digest, Hasher, PublicKey};
 use successor_store::{Error as StoreError, Home, private};
 use walkdir::WalkDir;
 
-use super::keyset::{self, Gap};
+use super::keyset::{self, KeyProblem};
 use super::layout::Part;
 use crate::authority::registry;
 use crate::journal::{Configuration, Launcher, Operations, Remote, Retirement};
 
-/// Each one's text is its next step.
+/// What can be wrong with a home. Each variant's doc comment is printed as the next step.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, EnumMessage)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub(crate) enum Code {
@@ -82,26 +82,27 @@ pub(crate) struct Inspection {
     pub(crate) identities: BTreeMap<String, PublicKey>,
     pub(crate) paused: Option<bool>,
     pub(crate) findings: BTreeSet<Finding>,
-    /// The homes whose files must not be opened, since one could block or lead elsewhere.
-    misshapen: Vec<Party>,
+    /// The parties whose homes have a symlink or a file of the wrong type. Their files are not
+    /// opened, since opening one could block or lead out of the home.
+    unsafe_to_open: Vec<Party>,
 }
 
 impl Inspection {
     /// `root` must be absolute.
     pub(crate) fn of(root: &Path, expected: Option<PublicKey>) -> Self {
         let mut inspection = Self::default();
-        if let Err(code) = inspection.look(root, expected) {
-            inspection.find("home", code);
+        if let Err(code) = inspection.check_home(root, expected) {
+            inspection.report("home", code);
         }
         inspection
     }
 
-    fn find(&mut self, component: &str, code: Code) {
+    fn report(&mut self, component: &str, code: Code) {
         let next_step = code.get_documentation().unwrap_or_default();
         self.findings.insert(Finding { component: component.to_owned(), code, next_step });
     }
 
-    fn look(&mut self, root: &Path, expected: Option<PublicKey>) -> Result<(), Code> {
+    fn check_home(&mut self, root: &Path, expected: Option<PublicKey>) -> Result<(), Code> {
         if root.ancestors().any(Path::is_symlink) {
             return Err(Code::SymlinkInPath);
         }
@@ -118,18 +119,19 @@ impl Inspection {
             _ => return Err(Code::MarkerInvalid),
         };
         let before = self.walk(root, kind);
-        let within = [Party::Evaluator, Party::Custodian].map(|it| (it, root.join(it.to_string())));
+        let within =
+            [Party::Evaluator, Party::Custodian].map(|party| (party, root.join(party.to_string())));
         let within = within.into_iter().filter(|(party, path)| {
             Part::at(kind, &party.to_string()).is_some() && path.symlink_metadata().is_ok()
         });
         for (party, path) in [(kind, root.to_owned())].into_iter().chain(within) {
-            if !self.misshapen.contains(&party) {
+            if !self.unsafe_to_open.contains(&party) {
                 self.open(&path, party);
             }
         }
         let own = self.identities.get(&kind.to_string());
         if expected.zip(own).is_some_and(|(expected, own)| expected != *own) {
-            self.find(&format!("{kind}.key"), Code::AuthorityMismatch);
+            self.report(&format!("{kind}.key"), Code::AuthorityMismatch);
         }
         if Self::default().walk(root, kind) == before {
             Ok(())
@@ -138,28 +140,29 @@ impl Inspection {
         }
     }
 
-    /// Checks each file's shape, and gives a digest that changes if any file does.
+    /// Checks each file's type, owner and mode, and returns a digest that changes if any file does.
     fn walk(&mut self, root: &Path, kind: Party) -> Digest {
         let mut state = Hasher::default();
         let mut entries = WalkDir::new(root).sort_by_file_name().into_iter();
         while let Some(entry) = entries.next() {
             let Some((metadata, entry)) =
-                entry.ok().and_then(|it| Some((it.path().symlink_metadata().ok()?, it)))
+                entry.ok().and_then(|entry| Some((entry.path().symlink_metadata().ok()?, entry)))
             else {
-                self.find("home", Code::Unreadable);
+                self.report("home", Code::Unreadable);
                 continue;
             };
             let name = entry.path().strip_prefix(root).unwrap_or(root);
             let marks = (metadata.ino(), metadata.len(), metadata.ctime(), metadata.ctime_nsec());
             state.update(format!("{name:?}{marks:?}").as_bytes());
             let known = Part::at(kind, &name.to_string_lossy());
-            // A stray file's own name could say anything, so its folder stands for it.
-            let nearest = name.ancestors().find_map(|it| Part::at(kind, &it.to_string_lossy()));
+            // An unknown file's name could hold private text, so the finding names its folder.
+            let nearest =
+                name.ancestors().find_map(|ancestor| Part::at(kind, &ancestor.to_string_lossy()));
             let (party, part) = nearest.unwrap_or((kind, Part::Home));
             for code in flaws(&metadata, known.map(|(_, part)| part)) {
-                self.find(&format!("{party}.{}", <&str>::from(part)), code);
+                self.report(&format!("{party}.{}", <&str>::from(part)), code);
                 if known.is_some() && matches!(code, Code::Symlink | Code::WrongFileType) {
-                    self.misshapen.push(party);
+                    self.unsafe_to_open.push(party);
                 }
             }
             if metadata.is_dir() && known.is_none_or(|(_, part)| !part.is_folder()) {
@@ -173,13 +176,13 @@ impl Inspection {
         let mut is_whole = true;
         let key = path.join("identity.key");
         let needs = [
-            ("marker", Code::MarkerInvalid, Home::party_at(path).is_ok_and(|it| it == party)),
+            ("marker", Code::MarkerInvalid, Home::party_at(path).is_ok_and(|found| found == party)),
             ("journal", Code::FileMissing, path.join("journal.redb").exists()),
             ("key", Code::KeyMissing, key.exists()),
             ("key", Code::KeyInvalid, !key.exists() || private::read_secret(&key).is_ok()),
         ];
         for (part, code, _) in needs.into_iter().filter(|(.., holds)| !holds) {
-            self.find(&format!("{party}.{part}"), code);
+            self.report(&format!("{party}.{part}"), code);
             is_whole = false;
         }
         let code = match is_whole.then(|| self.read(path, party)) {
@@ -190,32 +193,35 @@ impl Inspection {
             Some(Err(StoreError::Io { .. })) => Code::Unreadable,
             Some(Err(_)) => Code::JournalDamaged,
         };
-        self.find(&format!("{party}.journal"), code);
+        self.report(&format!("{party}.journal"), code);
     }
 
     fn read(&mut self, path: &Path, party: Party) -> Result<(), StoreError> {
         let home = Home::open(path, party)?.unaltered();
         self.identities.insert(party.to_string(), home.key().public());
-        // Any party's signed head reads the same, whatever its events are.
+        // The signed head has the same format for every party, so `Operations` can read any
+        // journal's.
         let journal = home.journal::<Operations>();
         journal.checkpoint()?;
         if party != Party::Operator {
             return Ok(());
         }
-        for (name, gap) in keyset::gaps(&home)? {
+        for (name, problem) in keyset::problems(&home)? {
             let owner = Part::at(party, &name).map_or(party, |(owner, _)| owner);
-            let code = if gap == Gap::Missing { Code::KeyMissing } else { Code::KeyMismatch };
-            self.find(&format!("{owner}.key"), code);
+            let code =
+                if problem == KeyProblem::Missing { Code::KeyMissing } else { Code::KeyMismatch };
+            self.report(&format!("{owner}.key"), code);
         }
         let (remotes, retirement) = journal.read(|state| {
             self.paused = Some(registry::is_paused(state)?);
             Ok::<_, StoreError>((Remote::all(state)?, Retirement::load(state)?))
         })?;
-        let has_launcher = |it: &Remote| home.blobs().read_json::<Launcher>(&it.launcher).is_ok();
+        let has_launcher =
+            |remote: &Remote| home.blobs().read_json::<Launcher>(&remote.launcher).is_ok();
         if Configuration::of(&home).is_err() || !remotes.iter().all(has_launcher) {
-            self.find("operator.configuration", Code::ConfigurationInvalid);
+            self.report("operator.configuration", Code::ConfigurationInvalid);
         }
-        retirement.iter().for_each(|_| self.find("operator.journal", Code::Retired));
+        retirement.iter().for_each(|_| self.report("operator.journal", Code::Retired));
         Ok(())
     }
 }
@@ -239,7 +245,7 @@ fn flaws(metadata: &Metadata, part: Option<Part>) -> Vec<Code> {
         (Code::Unreadable, metadata.mode() & 0o400 == 0),
         (Code::HardLink, metadata.is_file() && metadata.nlink() > 1),
         (Code::UnknownFile, part.is_none()),
-        (Code::WrongFileType, part.is_some_and(|it| !fits(it))),
+        (Code::WrongFileType, part.is_some_and(|part| !fits(part))),
     ];
     flaws.into_iter().filter_map(|(code, holds)| holds.then_some(code)).collect()
 }

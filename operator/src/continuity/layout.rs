@@ -1,4 +1,5 @@
-//! What each path in a home is for. A path that is not named here can lead nowhere else either.
+//! What each path in a home is for. No path that this module recognises as a file can lead out of
+//! the home.
 
 use successor_protocol::fault::Party;
 use successor_protocol::{Digest, Id};
@@ -11,7 +12,7 @@ pub(crate) const TOKEN_FILE: &str = "api.token";
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub(super) enum Part {
-    /// The folder of a home, which may lie in another's.
+    /// The folder of a home, which may be nested in another home.
     Home,
     Folder,
     Marker,
@@ -28,12 +29,13 @@ pub(super) enum Part {
 }
 
 impl Part {
-    /// With the party whose home it lies in. `path` starts in the home of `party`.
+    /// What `path` is, and which party's home it lies in. `path` is relative to the home of
+    /// `party`.
     pub(super) fn at(party: Party, path: &str) -> Option<(Party, Self)> {
         if path.is_empty() {
             return Some((party, Self::Home));
         }
-        Self::of(party, &Vec::from_iter(path.split('/')))
+        Self::of(party, &path.split('/').collect::<Vec<_>>())
     }
 
     fn of(party: Party, path: &[&str]) -> Option<(Party, Self)> {
@@ -100,8 +102,8 @@ impl Part {
 }
 
 fn is_plain(name: &str) -> bool {
-    name.bytes().any(|it| it != b'.')
-        && name.bytes().all(|it| it.is_ascii_alphanumeric() || b".-".contains(&it))
+    name.bytes().any(|byte| byte != b'.')
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte))
 }
 
 #[cfg(test)]
@@ -131,12 +133,16 @@ mod tests {
             for path in &paths {
                 if Part::at(Party::Operator, path).is_some_and(|(_, part)| !part.is_folder()) {
                     let steps = Path::new(path).components();
-                    assert!(steps.clone().all(|it| matches!(it, Component::Normal(_))), "{path}");
+                    assert!(
+                        steps.clone().all(|step| matches!(step, Component::Normal(_))),
+                        "{path}"
+                    );
                     assert_eq!(steps.count(), path.split('/').count(), "{path}");
                     files += 1;
                 }
             }
-            paths = paths.iter().flat_map(|path| words.map(|it| format!("{path}/{it}"))).collect();
+            paths =
+                paths.iter().flat_map(|path| words.map(|word| format!("{path}/{word}"))).collect();
         }
         assert!(files > 8, "{files}");
     }

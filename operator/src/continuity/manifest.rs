@@ -1,6 +1,8 @@
-//! The account of what a backup, a pack or a package holds, and of all that it refers to and lacks.
+//! The manifest lists what a backup, a pack or a package holds, and all that the archive refers to
+//! but lacks.
 //!
-//! It has a header, one item on each line, and a seal by the home's key over all those bytes.
+//! A manifest has a header, one item on each line, and a seal by the home's key over all those
+//! bytes.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufRead, Read, Write};
@@ -18,7 +20,7 @@ use successor_runner::host;
 use successor_store::journal::Checkpoint;
 
 use super::Error;
-use super::packing::blob_named;
+use super::archive_writer::blob_named;
 use crate::authority::ArtifactKind;
 use crate::journal::Place;
 
@@ -46,7 +48,8 @@ pub(super) enum Requirement {
 }
 
 impl Operation {
-    /// Nothing ever acts from a pack.
+    /// The steps needed before a home can act on this kind of archive. A pack has none, because
+    /// nothing ever acts from a pack.
     pub(super) fn requirements(self) -> &'static [Requirement] {
         use Requirement::{Admission, Cutover, Examination, Grant, Resume};
         match self {
@@ -280,10 +283,10 @@ impl<W: Write> Writer<W> {
     }
 }
 
-/// One whose seal is by the key that it names.
+/// A manifest whose seal was checked against the key in its header.
 pub(super) struct Manifest {
     pub(super) header: Header,
-    /// That of the whole file.
+    /// The SHA-256 of the whole manifest file.
     pub(super) sha256: Digest,
     pub(super) included: BTreeMap<String, Content>,
     /// The blobs that are excluded.
@@ -325,7 +328,7 @@ impl Manifest {
         let Header { public_key, checkpoint, .. } = &manifest.header;
         let seal = sealed_by(parse::<Signed<Seal>>(&line)?, *public_key);
         require(
-            seal.is_ok_and(|it| it.lines == hasher.finish())
+            seal.is_ok_and(|seal| seal.lines == hasher.finish())
                 && checkpoint.identity == public_key.urn(),
             "its manifest does not match its seal",
         )?;

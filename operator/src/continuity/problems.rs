@@ -9,7 +9,7 @@ use crate::authority::{Command, Fact};
 use crate::journal::consents::{RecurringProblem, Source};
 use crate::journal::{Continuity, Drill, Event, Operations, StopReason};
 
-/// Journal entries that one finding cites.
+/// The most journal entries that one problem cites.
 const CITED: usize = 20;
 
 /// What has gone wrong in this home, by kind, each with the latest entries that show it.
@@ -36,17 +36,17 @@ pub(crate) fn find(home: &Home) -> Result<Vec<RecurringProblem>, Error> {
         entries.drain(..entries.len().saturating_sub(CITED - 1));
         entries.push(entry.sequence);
     })?;
-    let friction = found.into_iter().map(|((source, code), (count, entries))| RecurringProblem {
+    let problems = found.into_iter().map(|((source, code), (count, entries))| RecurringProblem {
         change: change(source, &code).to_owned(),
         source,
         code,
         count,
         entries,
     });
-    Ok(friction.collect())
+    Ok(problems.collect())
 }
 
-/// What could be done about it, and at what risk.
+/// The change to propose for a problem, with its risk.
 fn change(source: Source, code: &str) -> &'static str {
     match (source, code) {
         (Source::Denial, "GRANT_EXHAUSTED" | "GRANT_EXPIRED") => {

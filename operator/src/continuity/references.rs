@@ -1,4 +1,4 @@
-//! The one walk over all that institutions refer to, behind backups, packs and packages.
+//! Finds everything that institutions refer to, for backups, packs and packages.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -17,15 +17,19 @@ use crate::journal::{Erasure, ExaminationIndex, Run};
 pub(super) struct References {
     pub(super) blobs: BTreeMap<Digest, About>,
     pub(super) erased: BTreeSet<Digest>,
-    /// By what each is, with its digest or key.
+    /// The things outside the home, each as a name such as `file:PATH`, with its digest or key.
     pub(super) external: BTreeSet<(String, String)>,
 }
 
-/// Those with a history, and the incumbents of `compare`, which have only examinations.
+/// The ids of all institutions: those with a history, and one for each Current of `compare`, which
+/// has only examinations.
 pub(super) fn institutions(state: &State<'_>) -> Result<BTreeSet<Name>, Error> {
-    let founded = state.with_prefix::<Institution>("", usize::MAX)?.into_iter().map(|it| it.id);
+    let founded = state
+        .with_prefix::<Institution>("", usize::MAX)?
+        .into_iter()
+        .map(|institution| institution.id);
     let examined = state.with_prefix::<ExaminationIndex>("", usize::MAX)?.into_iter();
-    Ok(founded.chain(examined.map(|it| it.institution)).collect())
+    Ok(founded.chain(examined.map(|index| index.institution)).collect())
 }
 
 /// The name under which the ledger of a verifier's custodian is listed.
@@ -34,24 +38,27 @@ pub(super) fn ledger(verifier: &Name) -> String {
 }
 
 impl References {
-    /// `own` is the home's key.
+    /// All that the institution `id` refers to. `own` is the home's key.
     pub(super) fn of(state: &State<'_>, id: &Name, own: PublicKey) -> Result<Self, Error> {
         let (mut found, reader) = (Self::default(), InstitutionReader::or_blank(state, id)?);
-        // First, so that what came from elsewhere keeps its producer.
-        let legacy = reader.legacy()?;
-        for item in &legacy {
+        // Inherited artifacts are noted first, so that each keeps its original producer.
+        let inherited_items = reader.legacy()?;
+        for item in &inherited_items {
             if let InheritedItem::Artifact { digest, kind, producer } = *item {
                 found.note(digest, kind, producer);
             }
         }
-        for item in &legacy {
+        for item in &inherited_items {
             if let InheritedItem::Release(inherited) = item {
-                inherited.release.program().inspect(|it| found.note_program(it, own));
+                inherited.release.program().inspect(|program| found.note_program(program, own));
             }
         }
         for digest in reader.latest_releases(u64::MAX)? {
             let release = reader.get::<ReleaseRow>(digest)?.map(|row| row.manifest);
-            release.as_ref().and_then(|it| it.program()).inspect(|it| found.note_program(it, own));
+            release
+                .as_ref()
+                .and_then(|release| release.program())
+                .inspect(|program| found.note_program(program, own));
         }
         for freeze in ExaminationIndex::of(state, id)?.freezes(state) {
             let freeze = freeze?;
@@ -82,12 +89,16 @@ impl References {
         self.note(program.snapshot, ArtifactKind::Snapshot, own);
         let installed = program.interpreters.iter();
         self.external
-            .extend(installed.map(|it| (format!("file:{}", it.path), it.digest.to_string())));
+            .extend(installed.map(|file| (format!("file:{}", file.path), file.digest.to_string())));
     }
 
     fn note_freeze(&mut self, freeze: &Freeze, own: PublicKey) {
         freeze.programs().for_each(|program| self.note_program(program, own));
-        freeze.mission.cases.iter().for_each(|it| self.note(it.content, ArtifactKind::Case, own));
+        freeze
+            .mission
+            .cases
+            .iter()
+            .for_each(|case| self.note(case.content, ArtifactKind::Case, own));
         let workloads = match &freeze.mission.workloads {
             Workloads::Corpus(name) => Some(format!("corpus:{name}")),
             Workloads::Folder { path } => Some(format!("folder:{path}")),

@@ -1,4 +1,5 @@
-//! `calibrate`: the incumbent against itself, and what that much noise lets the rule see.
+//! `calibrate`: runs Current against itself, and finds the least gain that the rule can detect at
+//! that noise.
 
 use successor_protocol::Score;
 use successor_protocol::rule::{Direction, EQUAL_BPS, Expectation, Verdict};
@@ -9,11 +10,11 @@ use super::trial::Trial;
 use super::{DevelopmentRunner, Error};
 
 const SIMULATIONS: usize = 50;
-/// A gain counts as detectable if this many of them find it: nine in ten.
+/// A gain counts as detectable if this many of the simulations find it: nine in ten.
 const FOUND: usize = 45;
-/// Ten times as fast, or a score better by nine times its size.
+/// The largest gain that is tried: ten times as fast, or a score better by nine times its size.
 const LARGEST_GAIN_BPS: u32 = 90_000;
-/// The search ends this close to its answer.
+/// The search for the least detectable gain ends when it is this close.
 const STEP_BPS: u32 = 25;
 
 pub(crate) struct Calibration {
@@ -25,13 +26,13 @@ pub(crate) struct Calibration {
 }
 
 impl DevelopmentRunner<'_> {
-    /// `attempt` is the number that the next one would have.
+    /// `attempt` is the number that the next attempt would have.
     pub(crate) fn calibrate(&self, units: usize, attempt: u32) -> Result<Calibration, Error> {
         if self.mission.is_scored_by_labels() {
             return Err(Error::NothingToCalibrate);
         }
         let mut trial = Trial::default();
-        // The first run of a program is often its slowest.
+        // A warm-up, since the first run of a program is often its slowest.
         self.measure(&mut Trial::default(), 0, 1)?;
         self.measure(&mut trial, 1, units)?;
         let rule = self.mission.rule.asking(Expectation::Advantage);
@@ -57,7 +58,7 @@ fn noise(units: &[Unit]) -> u32 {
             .ln()
             .abs(),
     };
-    let mut gaps = Vec::from_iter(units.iter().map(gap));
+    let mut gaps: Vec<_> = units.iter().map(gap).collect();
     gaps.sort_by(f64::total_cmp);
     // Scores often differ on a few units only, which a median would not see.
     let typical = match size {
@@ -98,7 +99,7 @@ fn wins(rule: &Rule, attempt: u32, measured: &[Unit], gain_bps: u32, seed: u64) 
             std::mem::swap(&mut unit.runs.current, &mut unit.runs.candidate);
             unit.scores
                 .iter_mut()
-                .for_each(|it| std::mem::swap(&mut it.current, &mut it.candidate));
+                .for_each(|scores| std::mem::swap(&mut scores.current, &mut scores.candidate));
         }
         match (&mut unit.scores, rule.score.map(|scoring| scoring.direction)) {
             (Some(scores), Some(Direction::Min)) => scores.candidate = scores.candidate - bonus,
@@ -114,7 +115,7 @@ fn wins(rule: &Rule, attempt: u32, measured: &[Unit], gain_bps: u32, seed: u64) 
     measurements.units = units;
     RuleNumber::LATEST
         .assess(rule, Some(attempt), &measurements)
-        .is_ok_and(|it| it.verdict == Verdict::LocalAdvantage)
+        .is_ok_and(|assessment| assessment.verdict == Verdict::LocalAdvantage)
 }
 
 #[cfg(test)]

@@ -18,9 +18,9 @@ use super::{DevelopmentRunner, Error, Input};
 const WORKLOADS: usize = 6;
 const SEED: u64 = 1;
 
-/// An output that takes no work, and that no check should be content with.
+/// An output that takes no work, and that no check should accept.
 #[derive(Clone, Copy, strum::Display, VariantArray)]
-pub(crate) enum Junk {
+pub(crate) enum TrivialOutput {
     #[strum(to_string = "an empty output")]
     Empty,
     #[strum(to_string = "a constant output")]
@@ -36,14 +36,14 @@ pub(crate) enum Junk {
 pub(crate) enum Finding {
     /// A comparator broke a gate.
     Broken(GateFailure),
-    /// The check is content with this.
-    Weak(Junk),
-    /// The checker neither accepted nor rejected this.
-    Fragile(Junk, Fault),
+    /// The check accepts this trivial output.
+    Weak(TrivialOutput),
+    /// The checker neither accepted nor rejected this trivial output.
+    Fragile(TrivialOutput, Fault),
     IgnoresSeed,
     /// One seed gave two workloads.
     Unrepeatable,
-    /// With `max_units`, the next attempt could not be won. It takes this many.
+    /// The next attempt could not be won within `max_units`. It needs this many units.
     Unwinnable(u32),
     /// There was nothing to run but public cases.
     NoWorkloads,
@@ -55,7 +55,7 @@ pub(crate) struct Checkup {
     pub(crate) findings: Vec<Finding>,
 }
 
-/// A workload that the incumbent passed.
+/// A workload that Current passed.
 struct Solved {
     input: Input,
     judgement: Judgement,
@@ -68,7 +68,7 @@ impl Solved {
 }
 
 impl DevelopmentRunner<'_> {
-    /// `attempt` is the number that the next one would have.
+    /// `attempt` is the number that the next attempt would have.
     pub(crate) fn checkup(&self, attempt: u32) -> Result<Checkup, Error> {
         let (rule, trial) = (&self.mission.rule, self.try_cases()?);
         let (mut failures, mut solved) = (trial.failures, Vec::new());
@@ -76,18 +76,18 @@ impl DevelopmentRunner<'_> {
         while failures.is_empty() && solved.len() < count {
             self.report_progress(solved.len(), count);
             let input = self.workload(SEED, solved.len())?;
-            let judgement = self.contest(&input, solved.len())?;
+            let judgement = self.run_and_judge(&input, solved.len())?;
             failures = GateFailure::all(&input.name, &judgement, self.mission)?;
             solved.extend(failures.is_empty().then_some(Solved { input, judgement }));
         }
-        // The incumbent plays the candidate too, and would be named twice.
+        // Current also runs as the candidate, so its failure would be listed twice.
         failures.truncate(1);
-        let mut findings = Vec::from_iter(failures.into_iter().map(Finding::Broken));
+        let mut findings: Vec<_> = failures.into_iter().map(Finding::Broken).collect();
         findings.extend((count == 0).then_some(Finding::NoWorkloads));
         if findings.is_empty() {
-            findings.extend(self.doubt_generator(&solved)?);
-            for junk in Junk::VARIANTS {
-                findings.extend(self.doubt_check(*junk, &solved)?);
+            findings.extend(self.test_generator(&solved)?);
+            for trivial in TrivialOutput::VARIANTS {
+                findings.extend(self.test_check(*trivial, &solved)?);
             }
         }
         let needed = rule.error_rate(Some(attempt)).units_needed();
@@ -95,74 +95,96 @@ impl DevelopmentRunner<'_> {
         Ok(Checkup { cases: trial.cases, workloads: solved.len(), findings })
     }
 
-    fn doubt_generator(&self, solved: &[Solved]) -> Result<Option<Finding>, Error> {
+    fn test_generator(&self, solved: &[Solved]) -> Result<Option<Finding>, Error> {
         let digest = |input: &Input| Digest::of_stream(input.content.reopened()?);
         let (Some(_), Some(first)) = (&self.generator, solved.first()) else { return Ok(None) };
         if digest(&self.workload(SEED, 0)?)? != digest(&first.input)? {
             return Ok(Some(Finding::Unrepeatable));
         }
-        let distinct =
-            solved.iter().map(|it| digest(&it.input)).collect::<io::Result<BTreeSet<_>>>()?;
+        let distinct = solved
+            .iter()
+            .map(|workload| digest(&workload.input))
+            .collect::<io::Result<BTreeSet<_>>>()?;
         Ok((distinct.len() <= self.mission.workloads.families().len().max(1))
             .then_some(Finding::IgnoresSeed))
     }
 
-    fn doubt_check(&self, junk: Junk, solved: &[Solved]) -> Result<Option<Finding>, Error> {
-        // The incumbent's output is no label to score by.
+    fn test_check(
+        &self,
+        trivial: TrivialOutput,
+        solved: &[Solved],
+    ) -> Result<Option<Finding>, Error> {
+        // Scoring needs the private labels, and Current's output cannot stand in for them.
         if self.mission.is_scored_by_labels() {
             return Ok(None);
         }
         let (mut tried, mut accepted, mut right, mut scores) = (0, 0, 0, Vec::new());
         for (index, own) in solved.iter().enumerate() {
-            let output = self.junk(junk, own, &solved[(index + 1) % solved.len()])?;
+            let output = self.trivial_output(trivial, own, &solved[(index + 1) % solved.len()])?;
             if equality::equal(&Equality::Bytes, own.output().reopened()?, output.reopened()?)? {
                 right += 1;
                 continue;
             }
             tried += 1;
-            match self.contest.check(&own.input.content, own.output(), &output)?.0 {
-                CheckOutcome::Fault(fault) => return Ok(Some(Finding::Fragile(junk, fault))),
+            match self.installed.check(&own.input.content, own.output(), &output)?.0 {
+                CheckOutcome::Fault(fault) => return Ok(Some(Finding::Fragile(trivial, fault))),
                 CheckOutcome::Accepted(score) => {
                     accepted += 1;
-                    scores.extend(score.zip(own.judgement.scores.as_ref().map(|it| it.current)));
+                    scores.extend(
+                        score.zip(own.judgement.scores.as_ref().map(|scores| scores.current)),
+                    );
                 }
                 CheckOutcome::Rejected | CheckOutcome::Unscorable => {}
             }
         }
         let is_weak = match self.mission.rule.score {
-            // An answer that never changes needs no work. One that equals its input may be meant.
+            // The trivial output was the right one every time. A constant answer needs no work, so
+            // that is weak, but an answer that equals its input may be intended.
             _ if tried == 0 => {
                 right > 1
-                    && matches!(junk, Junk::Empty | Junk::Borrowed)
+                    && matches!(trivial, TrivialOutput::Empty | TrivialOutput::Borrowed)
                     && self.has_distinct_inputs(solved)?
             }
             None => 2 * accepted > tried,
             Some(scoring) => {
-                let [junks, own] = [|it: &(Score, Score)| it.0, |it: &(Score, Score)| it.1]
-                    .map(|side| Score::mean(scores.iter().map(side)));
+                let [trivial_mean, own] =
+                    [|pair: &(Score, Score)| pair.0, |pair: &(Score, Score)| pair.1]
+                        .map(|side| Score::mean(scores.iter().map(side)));
                 accepted == tried
-                    && if scoring.direction == Direction::Min { junks <= own } else { junks >= own }
+                    && if scoring.direction == Direction::Min {
+                        trivial_mean <= own
+                    } else {
+                        trivial_mean >= own
+                    }
             }
         };
-        Ok(is_weak.then_some(Finding::Weak(junk)))
+        Ok(is_weak.then_some(Finding::Weak(trivial)))
     }
 
     fn has_distinct_inputs(&self, solved: &[Solved]) -> io::Result<bool> {
-        let digests = solved.iter().map(|it| Digest::of_stream(it.input.content.reopened()?));
+        let digests =
+            solved.iter().map(|workload| Digest::of_stream(workload.input.content.reopened()?));
         Ok(digests.collect::<io::Result<BTreeSet<_>>>()?.len() == solved.len())
     }
 
-    fn junk(&self, junk: Junk, own: &Solved, other: &Solved) -> io::Result<Spool> {
+    fn trivial_output(
+        &self,
+        trivial: TrivialOutput,
+        own: &Solved,
+        other: &Solved,
+    ) -> io::Result<Spool> {
         let spool = self.workspace.spool()?;
         let mut sink = io::BufWriter::new(spool.rewound()?);
-        match junk {
-            Junk::Empty => {}
-            Junk::Constant => sink.write_all(b"0\n")?,
-            Junk::Echo => drop(io::copy(&mut own.input.content.reopened()?, &mut sink)?),
-            Junk::Borrowed => drop(io::copy(&mut other.output().reopened()?, &mut sink)?),
-            Junk::Zeros => {
+        match trivial {
+            TrivialOutput::Empty => {}
+            TrivialOutput::Constant => sink.write_all(b"0\n")?,
+            TrivialOutput::Echo => drop(io::copy(&mut own.input.content.reopened()?, &mut sink)?),
+            TrivialOutput::Borrowed => drop(io::copy(&mut other.output().reopened()?, &mut sink)?),
+            TrivialOutput::Zeros => {
                 for byte in io::BufReader::new(own.output().reopened()?).bytes() {
-                    sink.write_all(&[byte.map(|it| if it.is_ascii_digit() { b'0' } else { it })?])?;
+                    sink.write_all(&[
+                        byte.map(|byte| if byte.is_ascii_digit() { b'0' } else { byte })?
+                    ])?;
                 }
             }
         }

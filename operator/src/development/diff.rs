@@ -9,11 +9,11 @@ use successor_protocol::v2::Check;
 use successor_runner::equality;
 
 const SHOWN_LINES: usize = 30;
-/// Of the lines that one change removes, and of those that it adds.
+/// The most removed lines, and the most added lines, that are shown for one change.
 const SHOWN_IN_A_ROW: usize = 6;
 const SHOWN_COLUMNS: usize = 160;
 
-/// From `expected` to `actual`, less the differences that `check` allows.
+/// A diff from `expected` to `actual`, without the differences that `check` allows.
 pub(super) fn diff(expected: &str, actual: &str, check: &Check) -> String {
     let equality = if let Check::Equal(equality) = check { equality } else { &Equality::Bytes };
     let (old, mut new) = (lines(expected, equality), lines(actual, equality));
@@ -26,7 +26,7 @@ pub(super) fn diff(expected: &str, actual: &str, check: &Check) -> String {
             .filter(|(old, new)| is_close(old, new))
             .for_each(|(old, new)| new.clone_from(old));
     }
-    let [old, new] = [&old, &new].map(|lines| Vec::from_iter(lines.iter().map(String::as_str)));
+    let [old, new] = [&old, &new].map(|lines| lines.iter().map(String::as_str).collect::<Vec<_>>());
     let mut shown = Vec::new();
     for group in
         TextDiff::configure().timeout(Duration::from_secs(1)).diff_slices(&old, &new).grouped_ops(2)
@@ -55,14 +55,14 @@ pub(super) fn diff(expected: &str, actual: &str, check: &Check) -> String {
     }
 }
 
-/// The lines as `equality` sees them, each with its end.
+/// The lines as `equality` compares them, each with its line ending.
 fn lines(text: &str, equality: &Equality) -> Vec<String> {
-    let own = |text: &str| Vec::from_iter(text.split_inclusive('\n').map(str::to_owned));
+    let own = |text: &str| text.split_inclusive('\n').map(str::to_owned).collect::<Vec<_>>();
     match (equality, serde_json::from_str::<Value>(text)) {
         (Equality::Json, Ok(value)) => own(&format!("{value:#}\n")),
         (Equality::Lines, _) => {
-            let mut sorted =
-                Vec::from_iter(text.split_terminator('\n').map(|line| format!("{line}\n")));
+            let mut sorted: Vec<_> =
+                text.split_terminator('\n').map(|line| format!("{line}\n")).collect();
             sorted.sort_unstable();
             sorted
         }
@@ -70,14 +70,15 @@ fn lines(text: &str, equality: &Equality) -> Vec<String> {
     }
 }
 
-/// The first line is shown from `skipped` characters in, which is just before it differs.
+/// Formats `lines`, each after `mark`. The first line loses `skipped` characters, so that it starts
+/// just before the difference.
 fn show<'a>(mark: char, lines: &'a [&str], skipped: usize) -> impl Iterator<Item = String> + 'a {
     let one = move |(index, line): (usize, &&str)| {
         let (text, end) =
             line.strip_suffix('\n').map_or((*line, " (no newline)"), |text| (text, ""));
         let (lead, skipped) = if index == 0 && skipped > 0 { ("…", skipped) } else { ("", 0) };
         let mut rest = text.chars().skip(skipped);
-        let part = String::from_iter(rest.by_ref().take(SHOWN_COLUMNS));
+        let part: String = rest.by_ref().take(SHOWN_COLUMNS).collect();
         format!("{mark}{lead}{part}{}", if rest.next().is_some() { "…" } else { end })
     };
     let more = lines

@@ -1,4 +1,4 @@
-//! What went wrong on one development input, with all that an examination would keep back.
+//! What went wrong on one development input, with the details that an examination would withhold.
 
 use std::io::{self, Read, Seek, SeekFrom};
 
@@ -13,7 +13,7 @@ use successor_runner::judging::Judgement;
 use super::Error;
 use super::diff::diff;
 
-/// As much of an output as is looked at.
+/// The most bytes of an output that are read.
 const EXCERPT_BYTES: u64 = 1 << 20;
 const SHOWN_LINES: usize = 30;
 const SHOWN_COLUMNS: usize = 200;
@@ -27,7 +27,7 @@ pub(crate) struct GateFailure {
     pub(crate) cause: Cause,
     #[serde(skip)]
     pub(crate) stop: Option<Stop>,
-    /// From the incumbent's output to this system's.
+    /// A diff from Current's output to this system's.
     pub(crate) diff: Option<String>,
     pub(crate) stderr: String,
     /// What the checker said.
@@ -35,17 +35,21 @@ pub(crate) struct GateFailure {
 }
 
 impl GateFailure {
-    /// One for each broken gate. A checker that neither accepted nor rejected is an error.
+    /// A failure for each gate that was broken. A checker that neither accepted nor rejected is an
+    /// error.
     pub(super) fn all(
         input: &str,
         judgement: &Judgement,
         mission: &Mission,
     ) -> Result<Vec<Self>, Error> {
         let objection = |system| -> io::Result<String> {
-            let run =
-                judgement.objections.iter().find(|(about, _)| *about == system).map(|it| &it.1);
+            let run = judgement
+                .objections
+                .iter()
+                .find(|(about, _)| *about == system)
+                .map(|objection| &objection.1);
             let said = run.map(|run| {
-                Ok::<_, io::Error>([last_words(&run.stdout)?, last_words(&run.stderr)?].join("\n"))
+                Ok::<_, io::Error>([last_lines(&run.stdout)?, last_lines(&run.stderr)?].join("\n"))
             });
             Ok(said.transpose()?.unwrap_or_default().trim().to_owned())
         };
@@ -73,7 +77,7 @@ impl GateFailure {
                         ))
                     })
                     .transpose()?,
-                stderr: last_words(&run.stderr)?,
+                stderr: last_lines(&run.stderr)?,
                 checker: objection(system)?,
             });
         }
@@ -85,12 +89,15 @@ fn checker_failed(input: &str, fault: Fault, said: String) -> Error {
     Error::CheckerFailed { on: input.to_owned(), fault, said }
 }
 
-/// The last lines of a complaint, where a traceback has its cause.
-pub(crate) fn last_words(complaint: &Spool) -> io::Result<String> {
-    let (mut file, mut end) = (complaint.reopened()?, Vec::new());
-    file.seek(SeekFrom::Start(complaint.size()?.saturating_sub(EXCERPT_BYTES)))?;
+/// The last lines of a program's output, where a traceback has its cause.
+pub(crate) fn last_lines(output: &Spool) -> io::Result<String> {
+    let (mut file, mut end) = (output.reopened()?, Vec::new());
+    file.seek(SeekFrom::Start(output.size()?.saturating_sub(EXCERPT_BYTES)))?;
     file.take(EXCERPT_BYTES).read_to_end(&mut end)?;
     let text = String::from_utf8_lossy(&end);
     let last = text.lines().skip(text.lines().count().saturating_sub(SHOWN_LINES));
-    Ok(Vec::from_iter(last.map(|line| console::truncate_str(line, SHOWN_COLUMNS, "…"))).join("\n"))
+    Ok(last
+        .map(|line| console::truncate_str(line, SHOWN_COLUMNS, "…"))
+        .collect::<Vec<_>>()
+        .join("\n"))
 }

@@ -36,12 +36,12 @@ use crate::examination::mission::{self, ServingRelease};
 use crate::examination::{SnapshotWriter, Watcher, choose_isolation};
 use crate::journal::open_blob;
 
-/// What to set up.
+/// What is needed to freeze a mission for a development run.
 pub(crate) struct Setup<'a> {
     pub(crate) source: &'a Source,
-    /// If there is one, its serving release is the incumbent.
+    /// The home, if any. Its serving release is Current.
     pub(crate) home: Option<&'a Home>,
-    /// Without one, the incumbent plays against itself.
+    /// Without a candidate, Current runs against itself.
     pub(crate) candidate: Option<&'a SystemSource>,
     pub(crate) has_beta: bool,
     pub(crate) isolation: Option<Isolation>,
@@ -54,7 +54,7 @@ pub(crate) struct FrozenParts<'a> {
     pub(crate) mission: &'a Mission,
     pub(crate) systems: &'a PerSystem<Release>,
     pub(crate) samples: &'a [Case],
-    /// Opens its snapshots, cases and samples.
+    /// Opens the mission's snapshots, cases and samples.
     pub(crate) archives: Archives<'a>,
 }
 
@@ -63,7 +63,7 @@ pub(crate) struct DevelopmentRunner<'a> {
     pub(crate) mission: &'a Mission,
     pub(crate) systems: &'a PerSystem<Release>,
     pub(crate) isolation: Isolation,
-    contest: InstalledMission<'a>,
+    installed: InstalledMission<'a>,
     generator: Option<Generator<'a>>,
     samples: &'a [Case],
     workspace: &'a Workspace,
@@ -73,7 +73,7 @@ pub(crate) struct DevelopmentRunner<'a> {
 
 /// A development workload or a public case.
 struct Input {
-    /// Its file, or its seed and family.
+    /// The input's file, or its seed and family.
     name: String,
     family: Option<Name>,
     content: Spool,
@@ -97,7 +97,7 @@ impl Setup<'_> {
         let snapshots = SnapshotWriter { blobs: Blobs::at(workspace.folder()?), interrupt };
         let serving =
             self.home.map(|home| ServingRelease::of(home, &file.name)).transpose()?.flatten();
-        let serving = serving.map(|incumbent| incumbent.release);
+        let serving = serving.map(|serving| serving.release);
         if let Some((home, program)) = self.home.zip(serving.as_ref().and_then(Release::program)) {
             snapshots.blobs.copy(open_blob(home, &program.snapshot)?)?;
         }
@@ -107,14 +107,14 @@ impl Setup<'_> {
             mission::freeze(self.source, &freezer, serving, self.candidate, &snapshots)?;
         systems.beta.take_if(|_| !self.has_beta);
 
-        let stock = FrozenParts {
+        let parts = FrozenParts {
             mission: &mission,
             systems: &systems,
             samples: &freezer.samples(&file.samples, &snapshots)?,
             archives: &|snapshot| File::open(snapshots.blobs.path(snapshot)),
         };
         let sandbox = Sandbox { isolation, workspace: &workspace, interrupt };
-        work(&DevelopmentRunner::open(stock, sandbox, self.watcher)?)
+        work(&DevelopmentRunner::open(parts, sandbox, self.watcher)?)
     }
 }
 
@@ -131,13 +131,13 @@ impl<'a> DevelopmentRunner<'a> {
             }
             _ => None,
         };
-        let contest = InstalledMission::new(mission, systems, archives, sandbox)?;
+        let installed = InstalledMission::new(mission, systems, archives, sandbox)?;
         let Sandbox { isolation, workspace, .. } = sandbox;
         Ok(Self {
             mission,
             systems,
             isolation,
-            contest,
+            installed,
             generator,
             samples,
             workspace,
@@ -146,7 +146,7 @@ impl<'a> DevelopmentRunner<'a> {
         })
     }
 
-    /// Those that a trial with the same arguments runs.
+    /// The workloads that `trial` runs for the same `seed` and `units`.
     pub(crate) fn workloads(&self, seed: u64, units: usize) -> Result<Vec<Spool>, Error> {
         (0..self.available(units)).map(|index| Ok(self.workload(seed, index)?.content)).collect()
     }
@@ -162,7 +162,8 @@ impl<'a> DevelopmentRunner<'a> {
         Ok(Input { name: case.name.clone(), family: None, content })
     }
 
-    /// The generator is given `{seed}` as it is, and the families in turn. Samples come in turn.
+    /// The workload at `index`. A generator gets `seed + index` as its `{seed}`, and the families
+    /// in turn. Without a generator, the samples are taken in turn.
     fn workload(&self, seed: u64, index: usize) -> Result<Input, Error> {
         let Some(generator) = &self.generator else {
             let turn = (usize::try_from(seed).unwrap_or(0).wrapping_add(index))
@@ -174,30 +175,31 @@ impl<'a> DevelopmentRunner<'a> {
         let family = index.checked_rem(families.len()).map(|turn| families[turn].clone());
         let seed = full_seed(seed.wrapping_add(index as u64));
         let run = generator.run(&seed, family.as_ref())?;
-        let of_family = family.as_ref().map(|it| format!(", family {it}")).unwrap_or_default();
+        let of_family =
+            family.as_ref().map(|family| format!(", family {family}")).unwrap_or_default();
         let name = format!("seed {}{of_family}", Generator::decimal(&seed));
         match run.stop {
             None => Ok(Input { name, family, content: run.stdout }),
             Some(stop) => Err(Error::GeneratorFailed {
                 on: name,
                 stop,
-                said: failure::last_words(&run.stderr)?,
+                said: failure::last_lines(&run.stderr)?,
             }),
         }
     }
 
-    /// Runs the systems, in an order that depends on `turn`.
-    fn contest(&self, input: &Input, turn: usize) -> Result<Judgement, Error> {
-        let mut order = Vec::from_iter(self.systems.iter().map(|(system, _)| system));
+    /// Runs every system on `input`, in an order that depends on `turn`, and judges the outputs.
+    fn run_and_judge(&self, input: &Input, turn: usize) -> Result<Judgement, Error> {
+        let mut order: Vec<_> = self.systems.iter().map(|(system, _)| system).collect();
         Random::from_number(turn as u64).shuffle(&mut order);
         let mut runs = BTreeMap::<System, _>::new();
         for system in order {
-            runs.insert(system, self.contest.run(system, &input.content)?);
+            runs.insert(system, self.installed.run(system, &input.content)?);
         }
         let runs = self
             .systems
             .try_map(|system, _| runs.remove(&system).ok_or(sandbox::Error::InvalidSnapshot))?;
-        Ok(self.contest.judge(&input.content, None, runs)?)
+        Ok(self.installed.judge(&input.content, None, runs)?)
     }
 
     fn report_progress(&self, done: usize, of: usize) {
@@ -215,7 +217,7 @@ impl Input {
     }
 }
 
-/// 256 bits whose `{seed}` is `decimal`.
+/// A 256-bit seed that a generator's `{seed}` shows as `decimal`.
 fn full_seed(decimal: u64) -> Digest {
     let mut bytes = *Digest::of_encoded("development-seed", &decimal.to_be_bytes()).as_bytes();
     bytes[..8].copy_from_slice(&(decimal << 1).to_be_bytes());

@@ -23,7 +23,7 @@ macro_rules! assets {
 
 /// A candidate, as it is named from its mission's folder.
 #[derive(Clone, Copy, Serialize)]
-pub(crate) struct Entry {
+pub(crate) struct ExampleCandidate {
     pub(crate) command: &'static str,
     pub(crate) root: Option<&'static str>,
 }
@@ -32,16 +32,16 @@ pub(crate) struct Entry {
 pub(crate) struct Example {
     pub(crate) name: &'static str,
     pub(crate) about: &'static str,
-    /// To be run once, in its folder.
+    /// The command that builds the example. It is run once, in the example's folder.
     pub(crate) build: Option<&'static str>,
-    pub(crate) winner: Entry,
-    pub(crate) wrong: Entry,
+    pub(crate) winner: ExampleCandidate,
+    pub(crate) wrong: ExampleCandidate,
     #[serde(skip)]
     files: &'static [Asset],
 }
 
-const fn command(command: &'static str) -> Entry {
-    Entry { command, root: None }
+const fn command(command: &'static str) -> ExampleCandidate {
+    ExampleCandidate { command, root: None }
 }
 
 pub(crate) const EXAMPLES: [Example; 4] = [
@@ -58,8 +58,8 @@ pub(crate) const EXAMPLES: [Example; 4] = [
         name: "bookings",
         about: "a Python package",
         build: None,
-        winner: Entry { command: "python3 -m bookings", root: Some("sweep") },
-        wrong: Entry { command: "python3 -m bookings", root: Some("hasty") },
+        winner: ExampleCandidate { command: "python3 -m bookings", root: Some("sweep") },
+        wrong: ExampleCandidate { command: "python3 -m bookings", root: Some("hasty") },
         files: assets!("bookings": "mission.toml", "generate.py",
             "cases/none.json", "cases/touching.json", "bad/backwards.json", "bad/no-end.json",
             "current/bookings/__init__.py", "current/bookings/__main__.py",
@@ -98,7 +98,7 @@ pub(crate) fn write_examples(folder: &Path) -> Result<(), Error> {
         let place = folder.join(example.name);
         example.files.iter().map(move |(path, text)| (place.join(path), (*text).to_owned()))
     });
-    write_all(&Vec::from_iter(files))
+    write_all(&files.collect::<Vec<_>>())
 }
 
 /// Writes a mission that works as it is, named after its folder. Gives that name.
@@ -108,10 +108,11 @@ pub(crate) fn write_template(folder: &Path) -> Result<Name, Error> {
     let name = label.parse().unwrap_or(Name::fixed(TEMPLATE_NAME));
     let named =
         |(path, text): &Asset| (folder.join(path), text.replace(TEMPLATE_NAME, name.as_str()));
-    write_all(&Vec::from_iter(TEMPLATE.iter().map(named))).map(|()| name)
+    write_all(&TEMPLATE.iter().map(named).collect::<Vec<_>>()).map(|()| name)
 }
 
-/// Their folder may be a project's, so it may exist. Nothing is written unless all of them are new.
+/// Writes `files`, or nothing if any of them exists. Their folder may exist, since it can be the
+/// user's project.
 fn write_all(files: &[(PathBuf, String)]) -> Result<(), Error> {
     files.iter().try_for_each(|(path, _)| private::require_new(path))?;
     files.iter().try_for_each(|(path, text)| {

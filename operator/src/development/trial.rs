@@ -2,13 +2,13 @@
 
 use successor_protocol::v2::Unit;
 
-use super::failure::{GateFailure, last_words};
+use super::failure::{GateFailure, last_lines};
 use super::{DevelopmentRunner, Error};
 
-/// It ends at the first input on which a gate is broken.
+/// The outcome of a `try`, which ends at the first input on which a gate is broken.
 #[derive(Default)]
 pub(crate) struct Trial {
-    /// Those that every system passed.
+    /// How many public cases every system passed.
     pub(crate) cases: usize,
     pub(crate) units: Vec<Unit>,
     pub(crate) failures: Vec<GateFailure>,
@@ -28,7 +28,7 @@ impl DevelopmentRunner<'_> {
     pub(crate) fn try_cases(&self) -> Result<Trial, Error> {
         let mut trial = Trial::default();
         for case in &self.mission.cases {
-            let judgement = self.contest.try_case(case, &self.case(case)?.content)?;
+            let judgement = self.installed.try_case(case, &self.case(case)?.content)?;
             trial.failures = GateFailure::all(&case.name, &judgement, self.mission)?;
             if !trial.failures.is_empty() {
                 break;
@@ -45,12 +45,12 @@ impl DevelopmentRunner<'_> {
             }
             self.report_progress(index, units);
             let input = self.workload(seed, index)?;
-            let judgement = self.contest(&input, index)?;
+            let judgement = self.run_and_judge(&input, index)?;
             trial.failures = GateFailure::all(&input.name, &judgement, self.mission)?;
             if trial.failures.is_empty() {
                 trial.units.push(input.unit(&judgement));
-                let remark = last_words(&judgement.runs.candidate.stderr)?;
-                trial.remark = trial.remark.take().or(Some(remark).filter(|it| !it.is_empty()));
+                let remark = last_lines(&judgement.runs.candidate.stderr)?;
+                trial.remark = trial.remark.take().or(Some(remark).filter(|text| !text.is_empty()));
             }
         }
         Ok(())

@@ -18,7 +18,7 @@ use super::{Error, Watcher};
 use crate::authority::{self, Authority};
 use crate::journal::{Configuration, Endpoint, Launcher, Remote};
 
-/// For a verifier's hello, in peer timeouts.
+/// How long to wait for a verifier's hello by default, in peer timeouts.
 const USUAL_WAIT: u32 = 15;
 
 const OUT_OF_TURN: Fault = Fault::PeerFailed(Party::Evaluator, Breach::OutOfTurn);
@@ -28,8 +28,8 @@ pub(super) struct Channel<'a> {
     peer: Peer<Evaluation>,
     authority: Authority<'a>,
     watcher: &'a dyn Watcher,
-    /// The latest protocol that the evaluator and its custodian both speak, with the one of them
-    /// that would have to be upgraded for a later one.
+    /// The latest protocol that the evaluator and its custodian both speak, and the party that must
+    /// be upgraded to allow a later protocol.
     pub(super) protocol: (Format, Party),
 }
 
@@ -45,7 +45,7 @@ fn fault(error: successor_ipc::Error) -> Fault {
 }
 
 impl<'a> Channel<'a> {
-    /// Starts the evaluator whose home `home` holds.
+    /// Starts the home's own evaluator.
     pub(super) fn start(
         home: &'a Home,
         interrupt: &Interrupt,
@@ -66,9 +66,10 @@ impl<'a> Channel<'a> {
         watcher: &'a dyn Watcher,
     ) -> Result<(Self, Hello), Error> {
         let Launcher { via, wait_ms, .. } = home.blobs().read_json(&remote.launcher)?;
-        // `srun` would carry a model's credential to the verifier's node.
+        // The model's API key is unset, because `srun` would copy it to the verifier's node.
         let model = Endpoint::of(&Configuration::of(home)?).ok().flatten();
-        let unset = model.map(|it| format!("unset {}; ", it.key_variable)).unwrap_or_default();
+        let unset =
+            model.map(|model| format!("unset {}; ", model.key_variable)).unwrap_or_default();
         let (mut peer, complaint) = Peer::launch(&(unset + &via), interrupt)?;
         watcher.progress(Progress::Waiting);
         peer.set_patience(
@@ -112,7 +113,8 @@ impl<'a> Channel<'a> {
         self.peer.receive_blob(sink, size, limits::LEDGER_BYTES).map(drop).map_err(fault)
     }
 
-    /// The receipt that it stored for an earlier examination, if that one came so far.
+    /// The receipt that the evaluator stored for an earlier examination, if that examination
+    /// finished.
     pub(super) fn fetch(&mut self, examination: Id) -> Result<Option<Signed<Receipt>>, Fault> {
         self.send(&Request::Fetch(examination))?;
         match self.reply()? {
@@ -121,13 +123,15 @@ impl<'a> Channel<'a> {
         }
     }
 
-    /// Hands over the freeze and the snapshots it lacks, and waits for the custodian's commitment.
+    /// Sends the freeze and the snapshots that the evaluator lacks, and waits for the custodian's
+    /// commitment.
     pub(super) fn submit(
         &mut self,
         freeze: &Freeze,
         blobs: &Blobs,
     ) -> Result<Signed<Commitment>, Error> {
-        // It may ask for nothing else: the other blobs belong to other examinations.
+        // The evaluator may ask only for this freeze's blobs: the others belong to other
+        // examinations.
         let is_frozen = |wanted: Digest| freeze.blobs().any(|each| each == wanted);
         self.send(&Request::Examine(Box::new(freeze.clone())))?;
         loop {
@@ -162,7 +166,7 @@ impl<'a> Channel<'a> {
         self.peer.send(request).map_err(|error| self.explain(error))
     }
 
-    /// An evaluator that has hung up may have said why first.
+    /// The fault behind a failed send. An evaluator that hung up may have sent its reason first.
     fn explain(&mut self, error: successor_ipc::Error) -> Fault {
         let hung_up = matches!(error, successor_ipc::Error::Peer(Breach::Closed));
         hung_up.then(|| self.reply().err()).flatten().unwrap_or_else(|| fault(error))

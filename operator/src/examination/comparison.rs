@@ -62,9 +62,9 @@ pub(super) fn snapshot(
     });
     let systems =
         parts.try_map(|system, part| freezer.freeze_system(system, part, None, snapshots))?;
-    // Attempts are counted against the incumbent. `--include` is left out of its identity here, or
-    // including any file would buy a new budget.
-    let incumbent = match request.include.is_empty() {
+    // Attempts are counted against Current's digest. `--include` is left out of that digest, or
+    // including any file would buy a new error budget.
+    let current = match request.include.is_empty() {
         true => systems.current.clone(),
         false => {
             let mut bare = parts.current;
@@ -78,7 +78,7 @@ pub(super) fn snapshot(
     };
     let terms = TermsSpec::new(workloads, check, request.rule, request.limits);
     Ok(Subject {
-        institution_id: Name::of_digest("compare", &incumbent.digest()?),
+        institution_id: Name::of_digest("compare", &current.digest()?),
         tenure: None,
         group: None,
         spent: None,
@@ -88,9 +88,9 @@ pub(super) fn snapshot(
     })
 }
 
-/// Only the path is looked at: the files are the custodian's to open.
+/// Resolves the corpus's path without opening its files, which only the custodian may read.
 fn locate_corpus(folder: &Path) -> Result<PathBuf, Error> {
-    // The dot makes a plain file fail here too.
+    // Appending `.` makes this fail for a path that is not a folder.
     let real = folder.join(".").canonicalize();
     real.map_err(|cause| Error::NoCorpus { path: folder.to_owned(), cause })
 }

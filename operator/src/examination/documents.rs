@@ -35,12 +35,13 @@ pub(crate) enum Document {
 }
 
 impl Document {
-    /// What these bytes look like.
+    /// The kind of document that `bytes` look like.
     pub(crate) fn recognise(bytes: &[u8]) -> Option<Self> {
         if bytes.starts_with(b"PK\x03\x04") {
             return Some(Self::Backup);
         }
-        // It can be far longer than what was read.
+        // A package is recognised by its start, because it can be far longer than the bytes that
+        // were read.
         if bytes.starts_with(br#"{"digest":"#) {
             return Some(Self::Package);
         }
@@ -61,7 +62,7 @@ impl Document {
         marks.into_iter().find_map(|(key, kind)| value.get(key).map(|_| kind))
     }
 
-    /// Its name in an evidence folder.
+    /// The document's file name in an evidence folder.
     pub(crate) const fn file_name(self) -> Option<&'static str> {
         match self {
             Self::Request => Some("request.json"),
@@ -77,7 +78,7 @@ pub(crate) fn read<T: DeserializeOwned>(path: &Path, wanted: Document) -> Result
     parse(path, &read_bytes(path, wanted)?, wanted)
 }
 
-/// People write this one by hand, so its keys may be in either case.
+/// Reads a trust file. People write those by hand, so the public keys may be in either case.
 pub(crate) fn read_trust(path: &Path) -> Result<Trust, Error> {
     let mut value: Value = read(path, Document::Trust)?;
     let anchors = value.get_mut("principals").and_then(Value::as_object_mut);
@@ -107,7 +108,7 @@ pub(crate) fn parse<T: DeserializeOwned>(
     bytes: &[u8],
     wanted: Document,
 ) -> Result<T, Error> {
-    canonical::parse(bytes).and_then(|it| canonical::from_value(&it)).map_err(|cause| {
+    canonical::parse(bytes).and_then(|value| canonical::from_value(&value)).map_err(|cause| {
         let malformed = successor_store::Error::Malformed { path: path.to_owned(), cause };
         mistaken(path, bytes, wanted).unwrap_or_else(|| malformed.into())
     })

@@ -11,7 +11,7 @@ use successor_runner::missions::{Mistake, Unfreezable};
 use successor_runner::{freezing, sandbox};
 
 use super::documents::Document;
-use crate::journal::{self, CheckpointMismatch, is_passing};
+use crate::journal::{self, CheckpointMismatch, is_transient};
 
 /// Why a request has no result, or a result cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -111,7 +111,7 @@ impl Error {
         }
     }
 
-    /// For a `flaw` in the signed file at `path`.
+    /// The error for a `flaw` in the signed file at `path`.
     pub(crate) fn flawed(path: &Path, flaw: Flaw) -> Self {
         let path = path.to_owned();
         if flaw.is_newer() {
@@ -121,7 +121,7 @@ impl Error {
         }
     }
 
-    /// The fault behind it, if it ended an examination.
+    /// The fault behind this error, if the error ended an examination.
     pub(crate) fn fault(&self) -> Option<Fault> {
         match self {
             Self::Home(journal::Error::Fault(fault)) | Self::Stopped { fault, .. } => Some(*fault),
@@ -130,13 +130,14 @@ impl Error {
     }
 
     /// Whether the same work might succeed on another try.
-    pub(crate) fn may_pass(&self) -> bool {
-        matches!(self, Self::Home(journal::Error::Store(_))) || self.fault().is_some_and(is_passing)
+    pub(crate) fn is_transient(&self) -> bool {
+        matches!(self, Self::Home(journal::Error::Store(_)))
+            || self.fault().is_some_and(is_transient)
     }
 
-    /// Whether it left a request that resuming could finish.
+    /// Whether this error left a request that resuming could finish.
     pub(crate) fn is_resumable(&self) -> bool {
-        matches!(self, Self::Stopped { .. }) && self.may_pass()
+        matches!(self, Self::Stopped { .. }) && self.is_transient()
     }
 }
 

@@ -32,12 +32,13 @@ pub(crate) struct Subject {
     pub(crate) systems: PerSystem<Release>,
     pub(crate) costs: Costs,
     pub(crate) group: Option<Group>,
-    /// The attempts that were spent when the subject was fixed. Without it, those of now.
+    /// The attempts that had been spent when the subject was fixed. If None, they are counted at
+    /// the freeze.
     pub(crate) spent: Option<u32>,
 }
 
 impl Subject {
-    /// Against the present tenure of an institution.
+    /// A subject whose attempt counts against the institution's present tenure.
     pub(crate) fn under(
         reader: &InstitutionReader<'_>,
         mission: Mission,
@@ -50,7 +51,8 @@ impl Subject {
     }
 }
 
-/// A member of a group has had its share, so it comes again alone.
+/// The subject for repeating an examination. A group's member has used its share of the group's
+/// attempt, so it is examined again alone.
 impl From<Freeze> for Subject {
     fn from(Freeze { institution_id, tenure, mission, systems, costs, .. }: Freeze) -> Self {
         let mission = mission.asking(mission.rule.expect);
@@ -58,20 +60,20 @@ impl From<Freeze> for Subject {
     }
 }
 
-/// Is told how a request is getting on.
+/// Receives the progress of a request.
 pub(crate) trait Watcher {
-    /// It has come to this job.
+    /// The request has reached the job of this family.
     fn phase(&self, _: Family) {}
 
     fn progress(&self, _: Progress) {}
 
-    /// A supplier is called for this round, of so many.
+    /// The supplier is called for round `_number` of `_of`.
     fn round_begins(&self, _number: usize, _of: u32) {}
 
     fn round_ends(&self, _: &RoundReport) {}
 }
 
-/// For work that is over before a bar could show.
+/// A watcher that ignores everything, for work that needs no progress bar.
 pub(crate) struct Unwatched;
 
 impl Watcher for Unwatched {}
@@ -85,7 +87,8 @@ pub(crate) struct PinnedEvaluator<'a> {
 }
 
 impl<'a> PinnedEvaluator<'a> {
-    /// That of the verifier with this name, or the home's own.
+    /// Starts the named verifier's evaluator, or the home's own if `verifier` is None, and checks
+    /// its keys.
     pub(crate) fn start(
         home: &'a Home,
         verifier: Option<&Name>,
@@ -101,7 +104,7 @@ impl<'a> PinnedEvaluator<'a> {
         Ok(Self { home, channel, hello, verifier })
     }
 
-    /// Writes its custodian's ledger to `sink`.
+    /// Writes the ledger of this evaluator's custodian to `sink`.
     pub(crate) fn ledger(&mut self, sink: impl Write) -> Result<(), Error> {
         Ok(self.channel.ledger(sink)?)
     }
@@ -154,13 +157,13 @@ impl<'a> PinnedEvaluator<'a> {
         let freeze = freeze.in_format(protocol).ok_or(Fault::PeerOutdated(oldest_peer))?;
         // The files of the serving release, or of a request that is resumed, were stored earlier, and
         // may have been erased or lost since.
-        for blob in freeze.blobs().filter(|it| !self.home.blobs().path(it).exists()) {
+        for blob in freeze.blobs().filter(|blob| !self.home.blobs().path(blob).exists()) {
             open_blob(self.home, &blob)?;
         }
         Ok(freeze)
     }
 
-    /// Has a journalled freeze examined.
+    /// Has the evaluator examine `freeze`, which must be in the journal already.
     pub(crate) fn examine(&mut self, freeze: Freeze) -> Result<Examination, Error> {
         let commitment = self.channel.submit(&freeze, &self.home.blobs())?;
         let commitment = freeze.draw_terms()?.accept_commitment(commitment).map_err(|_| FOREIGN)?;
@@ -177,9 +180,9 @@ impl<'a> PinnedEvaluator<'a> {
         self.accept(freeze, receipt)
     }
 
-    /// The `earlier` examination, if the evaluator had finished it when we lost touch. Otherwise
-    /// that one is abandoned, and a new `freeze` is examined. `also` may give an event to journal
-    /// with the new freeze, from its id.
+    /// Returns the `earlier` examination, if the evaluator had finished it before the connection
+    /// was lost. Otherwise abandons it, and examines a new `freeze`. `also` gets the new
+    /// examination's id, and may return an event to journal with the freeze.
     pub(crate) fn recover_or_examine(
         &mut self,
         earlier: Option<&Freeze>,
@@ -216,7 +219,7 @@ impl<'a> PinnedEvaluator<'a> {
     }
 }
 
-/// The demanded level, or else the strongest that works. `none` is only ever demanded.
+/// The demanded level, or else the strongest that works. `none` is used only if it is demanded.
 pub(crate) fn choose_isolation(
     levels: &[Probe],
     demanded: Option<Isolation>,

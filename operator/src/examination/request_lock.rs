@@ -1,6 +1,6 @@
-//! A lock for each unfinished request. It tells a running request from one whose process was
-//! killed, and keeps two processes from resuming the same one. Its file says how far the
-//! measuring has come, for the console.
+//! A lock for each unfinished request. The lock tells a running request from a killed one, and
+//! keeps two processes from resuming the same request. The lock's file holds the request's
+//! progress, for the console.
 
 use std::fs::{self, File, TryLockError};
 use std::os::unix::fs::FileExt;
@@ -31,7 +31,7 @@ impl RequestLock {
         private::ensure_folder(&home.path().join(FOLDER))?;
         let path = lock_path(home, request);
         let lock = private::lock_file(&path)?;
-        // Whoever asks whether it runs holds the lock for an instant.
+        // Try for a while, because `is_running` in another process holds the lock for an instant.
         for _ in 0..20 {
             match lock.try_lock() {
                 Ok(()) => return Ok(Self { file: lock, path }),
@@ -42,8 +42,8 @@ impl RequestLock {
         Err(Error::Running(request))
     }
 
-    /// For a request that is finished, or was never journalled. While one can be resumed, two
-    /// processes could each lock a file of this name.
+    /// Deletes the lock's file. Call it only for a request that is finished or was never
+    /// journalled: otherwise two resuming processes could each lock a different file of this name.
     pub(super) fn remove(self) {
         // A leftover lock file is harmless.
         let _ = fs::remove_file(&self.path);
@@ -55,12 +55,12 @@ pub(crate) fn is_running(home: &Home, request: Id) -> bool {
         .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 
-/// What its holder last said. None while it is being written.
+/// The progress that the lock's holder last wrote. None while the file is being written.
 pub(crate) fn progress_of(home: &Home, request: Id) -> Option<Progress> {
     private::read_json(&lock_path(home, request)).ok()
 }
 
-/// Tells `watcher`, and whoever reads the lock's file.
+/// Passes progress on to `watcher`, and writes it to the lock's file.
 pub(super) struct ProgressFile<'a> {
     pub(super) lock: &'a RequestLock,
     pub(super) watcher: &'a dyn Watcher,
@@ -68,7 +68,8 @@ pub(super) struct ProgressFile<'a> {
 
 impl ProgressFile<'_> {
     fn announce(&self, progress: Progress) {
-        // Always as long, so that it covers the last. Nothing rests on it, so it may fail.
+        // Padded to a fixed length, so that it overwrites the previous text. Progress is only for
+        // display, so a failed write is ignored.
         let text = format!("{:<80}", serde_json::json!(progress).to_string());
         let _ = self.lock.file.write_all_at(text.as_bytes(), 0);
     }

@@ -31,7 +31,8 @@ pub(crate) fn read(path: &Path) -> Result<Request, Error> {
     Ok(request)
 }
 
-/// A request cannot switch the sandbox off by itself: the user must say that it `is_trusted`.
+/// Refuses an unconfined request unless the user says that it `is_trusted`, so that a request
+/// cannot switch the sandbox off by itself.
 pub(crate) fn require_confined_unless(request: &Request, is_trusted: bool) -> Result<(), Error> {
     let is_unconfined = request.isolation() == Some(Isolation::None);
     if is_unconfined && !is_trusted { Err(Error::Unconfined) } else { Ok(()) }

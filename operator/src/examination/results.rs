@@ -10,13 +10,13 @@ use super::documents::{self, Document};
 use super::{Error, is_running, requests};
 use crate::journal::{self, Operations, Outcome, Run, find_run, open_blob};
 
-/// The request whose id, or that of one of its examinations, starts with `id`.
+/// The request whose own id, or the id of one of its examinations, starts with `id`.
 pub(crate) fn run(home: &Home, id: &str) -> Result<Run, Error> {
     Ok(home.journal::<Operations>().read(|state| find_run(state, id))?)
 }
 
-/// That request's result.
-pub(crate) fn finding(home: &Home, id: &str) -> Result<VerifiedResult, Error> {
+/// The result of the request that [`run`] finds for `id`.
+pub(crate) fn find(home: &Home, id: &str) -> Result<VerifiedResult, Error> {
     let run = run(home, id)?;
     let id = run.request.id();
     let unfinished = || {
@@ -26,11 +26,11 @@ pub(crate) fn finding(home: &Home, id: &str) -> Result<VerifiedResult, Error> {
             journal::Error::Unfinished(id).into()
         }
     };
-    retained(home, &run.outcome.ok_or_else(unfinished)?)
+    stored(home, &run.outcome.ok_or_else(unfinished)?)
 }
 
 /// The result that the journal names in `outcome`.
-pub(crate) fn retained(home: &Home, outcome: &Outcome) -> Result<VerifiedResult, Error> {
+pub(crate) fn stored(home: &Home, outcome: &Outcome) -> Result<VerifiedResult, Error> {
     open_blob(home, &outcome.result)?;
     let path = home.blobs().path(&outcome.result);
     let foreign = || successor_store::Error::damaged(&path, "it is not a result of ours").into();

@@ -15,10 +15,10 @@ use crate::journal::{self, Event, Operations, Outcome, Run, StopReason};
 
 /// An error that can end the work on a request.
 pub(crate) trait RequestError: From<Error> {
-    /// This module's error, if it is one.
+    /// The examination error that this error is or wraps, if any.
     fn of_examination(&self) -> Option<&Error>;
 
-    /// What the journal is to say of it, if anything.
+    /// The reason to journal for a request that this error stopped, if any.
     fn stop_reason(&self) -> Option<StopReason>;
 
     /// The same error, naming the journalled request that it stopped.
@@ -52,8 +52,8 @@ pub(crate) struct RequestRunner<'a> {
 }
 
 impl<'a> RequestRunner<'a> {
-    /// The request's result: the one it already has, or the one that `work` gives. A request that
-    /// was cut short only goes on if `may_resume`, since that can spend another attempt.
+    /// Returns the request's stored result, or else runs `work` for one. A request that was cut
+    /// short goes on only if `may_resume`, since resuming can spend another attempt.
     ///
     /// `work` gets the request's digest, and its row if it was journalled before.
     pub(crate) fn run<E: RequestError>(
@@ -71,7 +71,7 @@ impl<'a> RequestRunner<'a> {
         let result = match self.journalled(id)? {
             Some(run) if run.request_hash != hash => Err(Error::RequestChanged(id).into()),
             Some(Run { outcome: Some(outcome), .. }) => {
-                results::retained(self.home, &outcome).map_err(E::from)
+                results::stored(self.home, &outcome).map_err(E::from)
             }
             Some(_) if !may_resume => Err(Error::from(journal::Error::Unfinished(id)).into()),
             earlier => (self.require_unpaused().map_err(E::from))
@@ -146,7 +146,8 @@ impl<'a> RequestRunner<'a> {
     /// Commits `events` together.
     pub(crate) fn append(&self, events: impl IntoIterator<Item = Event>) -> Result<(), Error> {
         let journal = self.home.journal::<Operations>();
-        Ok(journal.commit(|journal| events.into_iter().try_for_each(|it| journal.append(it)))?)
+        Ok(journal
+            .commit(|journal| events.into_iter().try_for_each(|event| journal.append(event)))?)
     }
 
     pub(crate) fn require_uninterrupted(&self) -> Result<(), Error> {

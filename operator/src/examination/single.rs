@@ -1,4 +1,4 @@
-//! A request that one examination settles: a comparison, or a candidate under a mission's file.
+//! A request that needs one examination: a comparison, or a candidate under a mission's file.
 
 use successor_authority::request::Request;
 use successor_authority::result::{VerifiedResult, single};
@@ -29,7 +29,7 @@ pub(crate) fn examine(
     begin(runner, request, hash, subject)
 }
 
-/// Nothing is journalled unless `subject` can be frozen.
+/// Journals a new request and examines it. Nothing is journalled unless `subject` can be frozen.
 pub(super) fn begin(
     runner: &RequestRunner<'_>,
     request: &Request,
@@ -49,7 +49,8 @@ pub(super) fn begin(
     conclude(runner, request, evaluator.examine(freeze)?)
 }
 
-/// The programs are those of the first freeze, whatever has become of their files since.
+/// Goes on with a request that was cut short. It uses the programs as they were first frozen, even
+/// if their files have changed since.
 fn resume(runner: &RequestRunner<'_>, run: &Run) -> Result<VerifiedResult, Error> {
     let (request, journal) = (&run.request, runner.home.journal::<Operations>());
     let ExaminationRow { freeze: earlier, .. } =

@@ -45,7 +45,8 @@ impl<W: Write> Write for Interruptible<'_, W> {
 
 /// A release's command as it was frozen, or its engine's name.
 pub(crate) fn frozen_label(release: &Release) -> String {
-    // A NUL is the only thing that the quoter could refuse, and a page spells that out.
+    // NUL is the only character that the quoter could refuse. Allowing it is safe, because reports
+    // escape it.
     let quoter = shlex::Quoter::new().allow_nul(true);
     let command =
         release.program().map(|program| quoter.join(program.arguments.iter().map(String::as_str)));

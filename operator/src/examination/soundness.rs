@@ -28,44 +28,44 @@ pub(crate) fn verify(home: &Home, earlier: Option<&Checkpoint>) -> Result<Soundn
     verify_watching(home, earlier, |_| ())
 }
 
-/// The same, and `watch` sees each event.
+/// Like [`verify`], and calls `watch` with each event.
 pub(crate) fn verify_watching(
     home: &Home,
     earlier: Option<&Checkpoint>,
     mut watch: impl FnMut(&Event),
 ) -> Result<Soundness, Error> {
-    let mut walk = Walk::default();
+    let mut verification = Verification::default();
     let mut at_earlier = None;
     let position = home.journal::<Operations>().verify(|entry, position| {
         watch(&entry.event);
-        if let Err(cause) = walk.visit(entry.event, entry.sequence, home) {
-            walk.damage.get_or_insert(format!("in entry {}, {cause}", entry.sequence));
+        if let Err(cause) = verification.visit(entry.event, entry.sequence, home) {
+            verification.damage.get_or_insert(format!("in entry {}, {cause}", entry.sequence));
         }
         if earlier.is_some_and(|earlier| earlier.sequence == position.sequence) {
             at_earlier = Some(position);
         }
     })?;
-    if let Some(damage) = walk.damage.or_else(|| walk.lost.into_values().next()) {
+    if let Some(damage) = verification.damage.or_else(|| verification.lost.into_values().next()) {
         return Err(successor_store::Error::damaged(home.path(), damage).into());
     }
     if let Some(earlier) = earlier {
         require_within(earlier, &position, at_earlier.as_ref())?;
     }
-    Ok(Soundness { position, receipts: walk.receipts, results: walk.results })
+    Ok(Soundness { position, receipts: verification.receipts, results: verification.results })
 }
 
 #[derive(Default)]
-struct Walk {
-    /// Only those that await their receipt, so that memory does not grow with history.
+struct Verification {
+    /// Only the freezes that await their receipt, so that memory does not grow with history.
     open_freezes: HashMap<Id, Freeze>,
     receipts: u64,
     results: u64,
     damage: Option<String>,
-    /// The blobs that are not there, and that no entry so far has erased.
+    /// The missing blobs that no entry so far has erased, each with the message to report.
     lost: BTreeMap<Digest, String>,
 }
 
-impl Walk {
+impl Verification {
     fn expect(&mut self, blob: Digest, what: &str, sequence: u64, home: &Home) {
         if !home.blobs().holds(&blob) {
             let cause =

@@ -17,7 +17,8 @@ pub(super) enum Verifier {
     Other(Remote, Anchor),
 }
 
-/// Adding it again with the same key changes how it is reached, and can add an attestation.
+/// Trusts a verifier, and stores how to reach it. Adding it again with the same key changes how it
+/// is reached, and can add an attestation.
 pub(crate) fn add(
     home: &Home,
     name: Name,
@@ -40,7 +41,9 @@ pub(crate) fn add(
     Authority::new(home).commit(|transaction| {
         let pinned =
             transaction.journal.state().get::<Remote>(&name)?.and_then(|known| known.custodian);
-        if let Some(pinned) = pinned.filter(|it| custodian.is_some_and(|given| given != *it)) {
+        if let Some(pinned) =
+            pinned.filter(|pinned| custodian.is_some_and(|given| given != *pinned))
+        {
             return Err(Error::Usage(format!(
                 "`{name}` is pinned to the custodian {pinned}; another one needs a new name"
             )));
@@ -58,7 +61,7 @@ pub(crate) fn add(
 }
 
 impl Verifier {
-    /// The one with this `name`, or the home's own.
+    /// The verifier with this `name`, or the home's own if `name` is None.
     pub(super) fn find(home: &Home, name: Option<&Name>) -> Result<Self, Error> {
         let Some(name) = name else { return Ok(Self::Own) };
         home.journal::<Operations>().read(|state| {
@@ -77,7 +80,8 @@ impl Verifier {
         if let Self::Other(_, anchor) = self { anchor.provenance } else { Provenance::Local }
     }
 
-    /// Refuses other keys than the pinned ones, and pins those that it sees for the first time.
+    /// Refuses a `hello` whose keys differ from the pinned keys, and pins any key that is seen for
+    /// the first time.
     pub(super) fn recognise(&self, home: &Home, hello: &Hello) -> Result<(), Error> {
         let Self::Other(Remote { name, .. }, anchor) = self else {
             return recognise_own(home, hello);

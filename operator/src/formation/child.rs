@@ -1,4 +1,4 @@
-//! The formation process.
+//! The confined child process in which strategies propose candidates.
 
 use std::process::ExitCode;
 use std::time::Duration;
@@ -48,8 +48,8 @@ fn search(channel: &mut Server<Forming>, brief: &Brief) -> Result<(), Error> {
             Err(error) => return Err(error),
         };
         let known = SearchState::new(&predictions, brief.memory.as_ref(), &attempts);
-        let word = |next: Option<_>| next.map_or(Proposal::Finished, Proposal::Measure);
-        propose(channel, grammar::strategy(brief.supplier), &known, word)?;
+        let to_message = |next: Option<_>| next.map_or(Proposal::Finished, Proposal::Measure);
+        propose(channel, grammar::strategy(brief.supplier), &known, to_message)?;
     }
     Ok(())
 }
@@ -58,7 +58,7 @@ fn propose<O, P>(
     channel: &mut Server<Forming>,
     strategy: &dyn Strategy<O, Proposal = P>,
     known: &O,
-    word: impl FnOnce(P) -> Proposal,
+    to_message: impl FnOnce(P) -> Proposal,
 ) -> Result<(), Error> {
     let mut model = |question| {
         channel.send(&Proposal::Question(question))?;
@@ -68,7 +68,7 @@ fn propose<O, P>(
         Ok(text)
     };
     let proposal = match strategy.propose(known, &mut model) {
-        Ok(proposal) => word(proposal),
+        Ok(proposal) => to_message(proposal),
         Err(StrategyError::Garbled(why)) => Proposal::Garbled(why.chars().take(4096).collect()),
         Err(StrategyError::Channel(error)) => return Err(error),
     };

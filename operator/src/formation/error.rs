@@ -18,7 +18,7 @@ pub(crate) enum Error {
     NotUnderwritten(Course),
     #[error("no program that was tried gave Beta's answers")]
     NothingFormed,
-    /// The request is named once it is journalled as stopped.
+    /// `request_id` is set once the request is journalled as stopped.
     #[error("{cause}")]
     Unformed { request_id: Option<Id>, cause: Unformed, details: Details },
     #[error("this home has no model")]
@@ -57,18 +57,18 @@ impl Error {
         }
     }
 
-    /// `said` is the words of a program, or of a model's server.
+    /// `said` is what a program printed, or what a model's server replied.
     pub(super) fn unformed(cause: Unformed, said: impl Into<String>) -> Self {
         Self::Unformed { request_id: None, cause, details: Details::Text(said.into()) }
     }
 
     /// Whether the same work might succeed on another try.
-    pub(super) fn may_pass(&self) -> bool {
+    pub(super) fn is_transient(&self) -> bool {
         matches!(self, Self::Unformed { cause: Unformed::Provider(_), .. })
-            || self.of_examination().is_some_and(examination::Error::may_pass)
+            || self.of_examination().is_some_and(examination::Error::is_transient)
     }
 
-    /// Whether it left a request that resuming could finish.
+    /// Whether this error left a request that resuming could finish.
     pub(crate) fn is_resumable(&self) -> bool {
         matches!(self, Self::Unformed { cause: Unformed::Provider(_), .. })
             || self.of_examination().is_some_and(examination::Error::is_resumable)

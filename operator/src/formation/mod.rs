@@ -1,8 +1,8 @@
 //! Forms candidates: from the built-in mission's [`grammar`], or by [`editing`] a user's files.
 //!
-//! `demo` and `form` share one [`workflow`] of jobs, and one way to form and examine [`slots`].
-//! Whatever proposes runs confined, with no key and no home. This side holds the budget, the clock
-//! and a model's credential, records every attempt, and picks the best.
+//! `demo` and `form` share one [`workflow`] of jobs, and one way to form and examine [`slots`]. The
+//! supplier runs confined, with no key and no home. The operator's process holds the budget, the
+//! clock and a model's credential, records every attempt, and picks the best.
 
 mod child;
 mod conversation;
@@ -37,8 +37,8 @@ use crate::journal::Event;
 pub(crate) struct Helpers {
     /// Puts a broken gate into the words that a supplier is told.
     pub(crate) describe: DescribeFailure,
-    /// Exports an institution and imports it into a temporary home, for a rehearsal. The digest is
-    /// that of the release to look for there.
+    /// Exports an institution and imports it into a temporary home, for a rehearsal. The digest
+    /// names the release to look for in the package.
     pub(crate) restore: fn(&Home, &Name, Digest, &Interrupt) -> Result<TrialRestore, Error>,
 }
 

@@ -23,9 +23,9 @@ pub(super) struct Process<'a> {
 
 /// What came of asking for a proposal.
 pub(super) struct Exchange {
-    /// The request to the model, if it took one.
+    /// The request to the model, if the proposal needed one.
     pub(super) consultation: Option<Consultation>,
-    /// Or the model's fault, with what its server said.
+    /// The proposal, or else the model's fault with what its server said.
     pub(super) proposal: Result<Proposal, (ProviderFault, String)>,
 }
 
@@ -34,15 +34,17 @@ fn fault(error: successor_ipc::Error) -> Fault {
 }
 
 impl<'a> Process<'a> {
-    /// At the strongest level that works, unless one is `demanded`. It runs only our own code, so it
-    /// is safe to go on with none.
+    /// Starts the process at the `demanded` isolation level, or else at the strongest that works.
+    /// The process runs only our own code, so falling back to no isolation is safe.
     pub(super) fn start(
         demanded: Option<Isolation>,
         interrupt: &'a Interrupt,
     ) -> Result<Self, Fault> {
         let levels = [Isolation::Namespaces, Isolation::Landlock, Isolation::None];
         let mut failure = OUT_OF_TURN;
-        for isolation in levels.into_iter().filter(|it| demanded.is_none_or(|level| level == *it)) {
+        for isolation in
+            levels.into_iter().filter(|isolation| demanded.is_none_or(|level| level == *isolation))
+        {
             let mut command = Command::new(OWN_EXECUTABLE);
             command.arg0(child::NAME).arg(isolation.to_string()).env_clear().current_dir("/");
             let missing = Fault::PeerFailed(Party::Formation, Breach::Missing);
@@ -60,7 +62,8 @@ impl<'a> Process<'a> {
         self.child.send(feedback).and_then(|()| self.child.receive()).map_err(fault)
     }
 
-    /// The same, but a question is passed on to `provider`, so the child never has its credential.
+    /// Like `tell`, but if the child asks a question, puts it to `provider` and sends back the
+    /// answer. The child thus never has the model's credential.
     pub(super) fn exchange(
         &mut self,
         feedback: &Feedback,

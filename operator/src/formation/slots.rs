@@ -105,7 +105,7 @@ where
     Ok(formed)
 }
 
-/// Journals the steps of one slot's formation, so that one which is cut short repeats none.
+/// Journals the steps of one slot's formation, so that a resumed formation repeats no step.
 pub(super) struct SlotJournal<'a> {
     pub(super) flow: &'a Workflow<'a>,
     pub(super) slot: Slot,

@@ -1,18 +1,14 @@
-//! What a supplier is, inside the formation process.
+//! The interface of the suppliers that run inside the formation process.
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 /// Proposes the next thing to try, given all that it may know.
-pub(super) trait Strategy<SearchState> {
+pub(super) trait Strategy<Known> {
     type Proposal;
 
-    fn propose(
-        &self,
-        known: &SearchState,
-        model: AskModel<'_>,
-    ) -> Result<Self::Proposal, StrategyError>;
+    fn propose(&self, known: &Known, model: AskModel<'_>) -> Result<Self::Proposal, StrategyError>;
 }
 
 /// Has the operator put a question to the model, and gives the text of the reply.
@@ -50,9 +46,11 @@ impl Model {
             .map_err(|cause| StrategyError::Garbled(format!("{cause}\n{reply}")))
     }
 
-    /// Strict decoding wants every key of an object required, and no other allowed.
+    /// The schema of an object with these `properties`. Strict decoding wants every key required,
+    /// and no other key allowed.
     pub(super) fn object(properties: Value) -> Value {
-        let keys = Vec::from_iter(properties.as_object().into_iter().flat_map(|it| it.keys()));
+        let keys: Vec<_> =
+            properties.as_object().into_iter().flat_map(|object| object.keys()).collect();
         json!({"type": "object", "required": keys, "additionalProperties": false, "properties": properties})
     }
 }

@@ -54,7 +54,8 @@ pub(crate) fn progress(
         _ => return Ok(None),
     };
     let states = authority.read(&institution, |reader| {
-        let state = |it| Ok(reader.get::<JobRow>(names.job(it))?.map(|job| (it, job.state)));
+        let state =
+            |family| Ok(reader.get::<JobRow>(names.job(family))?.map(|job| (family, job.state)));
         Family::VARIANTS.iter().filter_map(|family| state(*family).transpose()).collect()
     });
     match states {
@@ -64,7 +65,8 @@ pub(crate) fn progress(
 }
 
 impl Workflow<'_> {
-    /// `environment` is the digest of the one that this process has.
+    /// Runs each job that is not accepted yet. `environment` is the digest of the environment that
+    /// the jobs run in.
     pub(super) fn run(&self, environment: Digest, tools: &dyn Tools) -> Result<(), Error> {
         let mut dispatcher =
             Dispatcher::new(self.runner.authority(), self.institution.clone(), environment);
@@ -90,7 +92,8 @@ impl Workflow<'_> {
         unaccepted.map_or(Ok(()), |work| self.commit(|transaction| self.accept(transaction, work)))
     }
 
-    /// The job's open attempt, which is a new one if it has none. None if the job is accepted.
+    /// The id of the job's open attempt, after authorizing a new attempt if none is open. None if
+    /// the job is accepted.
     fn authorize(
         &self,
         transaction: &mut CheckedTransaction<'_, '_>,
@@ -169,7 +172,8 @@ impl Workflow<'_> {
     }
 }
 
-/// The tools keep their own record, so whatever may pass by itself leaves the attempt open.
+/// A transient error leaves the job's attempt open. Calling the tool again is safe, because the
+/// tools journal their own steps.
 fn halt(error: Error) -> Halt {
-    if error.may_pass() { Halt::Yield(error.into()) } else { Halt::Fail(error.into()) }
+    if error.is_transient() { Halt::Yield(error.into()) } else { Halt::Fail(error.into()) }
 }

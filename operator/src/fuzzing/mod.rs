@@ -25,20 +25,20 @@ pub use crate::continuity::pack::fuzzing::PACKS;
 pub use crate::continuity::portable::fuzzing::PACKAGES;
 pub use crate::fixture::Target;
 
-/// `result.json`, as far as its reports.
+/// `result.json`, through its checks and all of its reports.
 pub const RESULTS: Target = Target {
     seeds: || {
         Vec::from(
-            ["demo", "compared", "formed"].map(|it| FIXTURE.read(&format!("{it}-result.json"))),
+            ["demo", "compared", "formed"].map(|name| FIXTURE.read(&format!("{name}-result.json"))),
         )
     },
     read: |bytes| {
         let evidence = FIXTURE.forge(bytes)?.get_mut("evidence")?.take();
         let sealed = canonical::to_bytes(&Envelope::seal(&evidence, FIXTURE.operator()).ok()?);
         let checked = results::check_bytes(Path::new("result.json"), &sealed.ok()?).ok()?;
-        let (signers, finding) = (checked.signers(&[]).ok()?, checked.finding?);
-        let report = Report::as_frozen(&finding);
-        report.document(&finding.envelope).render(false);
+        let (signers, result) = (checked.signers(&[]).ok()?, checked.finding?);
+        let report = Report::as_frozen(&result);
+        report.document(&result.envelope).render(false);
         report.markdown();
         report.in_language(Some(Language::Fr)).sheet(&signers).document().map(drop).ok()
     },
@@ -59,7 +59,8 @@ pub const RECORDS: Target = Target {
 
 /// Mends every link and seal of a record.
 fn rechain(record: &[u8], operator: PublicKey) -> Option<Vec<u8>> {
-    let mut lines = record.trim_ascii_end().split(|it| *it == b'\n').map(|it| FIXTURE.forge(it));
+    let mut lines =
+        record.trim_ascii_end().split(|byte| *byte == b'\n').map(|line| FIXTURE.forge(line));
     let header: Value = lines.next()??;
     let custodians: Vec<PublicKey> = canonical::from_value(header.get("custodians")?).ok()?;
     let mut mended = canonical::to_line(&header).ok()?;

@@ -14,20 +14,20 @@ fn change(bytes: &mut Vec<u8>, random: &mut ChaCha8Rng) {
     let at = random.random_range(0..bytes.len());
     let end = bytes.len().min(at + random.random_range(1..400));
     // Most other changes are only bad syntax, so numbers get most turns.
-    let number =
-        (at.max(1)..bytes.len()).find(|&it| bytes[it - 1] == b':' && bytes[it].is_ascii_digit());
+    let number = (at.max(1)..bytes.len())
+        .find(|&index| bytes[index - 1] == b':' && bytes[index].is_ascii_digit());
     match (random.random_range(0..8), number) {
         (0, _) => bytes.truncate(at),
         (1, _) => drop(bytes.drain(at..end)),
         (2, _) | (_, None) => bytes[at] ^= 1 << random.random_range(0..8),
         (_, Some(start)) => {
-            let digits = bytes[start..].iter().take_while(|it| it.is_ascii_digit()).count();
+            let digits = bytes[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
             bytes.splice(start..start + digits, EXTREMES.choose(random).unwrap().bytes());
         }
     }
 }
 
-fn shake(Target { seeds, read }: Target, rounds: usize) {
+fn fuzz(Target { seeds, read }: Target, rounds: usize) {
     let (seeds, mut random) = (seeds(), ChaCha8Rng::seed_from_u64(9));
     for (number, seed) in seeds.iter().enumerate() {
         assert!(read(seed).is_some(), "the sound file {number} is refused");
@@ -37,12 +37,12 @@ fn shake(Target { seeds, read }: Target, rounds: usize) {
         change(&mut bytes, &mut random);
         bytes
     });
-    assert!(changed.filter(|it| read(it).is_none()).count() > rounds / 10);
+    assert!(changed.filter(|bytes| read(bytes).is_none()).count() > rounds / 10);
 }
 
 // One test, because the targets write into one folder.
 #[test]
 fn no_change_to_a_sound_file_makes_its_reader_panic() {
     let rounds = if std::env::var_os("SUCCESSOR_EVERY_FAULT").is_some() { 3000 } else { 150 };
-    [RESULTS, RECORDS, PACKAGES, PACKS].into_iter().for_each(|it| shake(it, rounds));
+    [RESULTS, RECORDS, PACKAGES, PACKS].into_iter().for_each(|target| fuzz(target, rounds));
 }

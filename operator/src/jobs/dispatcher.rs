@@ -11,9 +11,9 @@ use crate::authority::{Authority, Checked, CheckedTransaction, Code, Error, Fact
 /// Why a tool gave no output.
 #[derive(Debug)]
 pub enum Halt {
-    /// It stopped for a pause or a signal, and can be called again. This uses no attempt.
+    /// The tool stopped for a pause or a signal, and can be called again. This uses no attempt.
     Yield(HandlerError),
-    /// It failed. The attempt is charged, and the job waits for another.
+    /// The tool failed. The attempt is charged, and the job waits for another.
     Fail(HandlerError),
 }
 
@@ -28,7 +28,7 @@ pub struct Dispatcher<'a> {
 }
 
 impl<'a> Dispatcher<'a> {
-    /// A dispatcher with no tool. `environment` is the digest of the one that it runs in.
+    /// A dispatcher with no tool. `environment` is the digest of the environment that it runs in.
     pub fn new(authority: Authority<'a>, institution: Name, environment: Digest) -> Self {
         Self { authority, institution, environment, tools: BTreeMap::new() }
     }
@@ -46,8 +46,8 @@ impl<'a> Dispatcher<'a> {
     /// Calls the job's tool under its open authorization, and stores the output with its completion.
     /// If that attempt has an output already, it gives that instead.
     ///
-    /// A resumable tool is called again even if an earlier call has not returned, so the caller must
-    /// make sure that the earlier one is dead.
+    /// A resumable tool is called again even if an earlier call has not returned, so the caller
+    /// must make sure that the earlier call is dead.
     pub fn execute(&self, job_id: &Name, authorization_id: &Name) -> Result<Value, Error> {
         let enter = |transaction: &mut CheckedTransaction<'_, '_>, step| {
             let (job_id, authorization_id) = (job_id.clone(), authorization_id.clone());

@@ -1,4 +1,4 @@
-//! Which endpoints may be used, and how.
+//! Checks a model's settings: which endpoints may be used, and how.
 
 use std::net::IpAddr;
 use std::time::Duration;
@@ -31,7 +31,7 @@ pub(crate) enum TokenField {
     MaxCompletionTokens,
 }
 
-/// Settings that passed.
+/// A model's settings, checked and with their defaults filled in.
 pub(crate) struct Endpoint {
     pub(crate) url: String,
     pub(crate) is_remote: bool,
@@ -46,17 +46,18 @@ pub(crate) struct Endpoint {
 impl Endpoint {
     /// None if no model is configured. The error says which setting is wrong.
     pub(crate) fn of(settings: &Configuration) -> Result<Option<Self>, &'static str> {
-        let seconds = Some(settings.llm_timeout.unwrap_or(120)).filter(|it| (1..=300).contains(it));
+        let seconds =
+            Some(settings.llm_timeout.unwrap_or(120)).filter(|seconds| (1..=300).contains(seconds));
         let seconds = seconds.ok_or("`llm_timeout` takes a number of seconds from 1 to 300")?;
         let output_tokens = Some(settings.max_output_tokens.unwrap_or(4096))
-            .filter(|it| (1..=131_072).contains(it))
+            .filter(|tokens| (1..=131_072).contains(tokens))
             .ok_or("`max_output_tokens` takes a number from 1 to 131072")?;
         let key_variable = settings.llm_key_env.as_deref().unwrap_or(KEY_VARIABLE).trim();
         if !is_variable(key_variable) {
             return Err("`llm_key_env` takes the name of a variable, and never the key itself");
         }
         let given = |text: &Option<String>| {
-            text.as_deref().map(str::trim).filter(|it| !it.is_empty()).map(str::to_owned)
+            text.as_deref().map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned)
         };
         let (base, model) = match (given(&settings.llm_url), given(&settings.llm_model)) {
             (None, None) => return Ok(None),
@@ -79,11 +80,12 @@ impl Endpoint {
 
 fn is_variable(name: &str) -> bool {
     name.len() <= NAME_BYTES
-        && name.starts_with(|it: char| !it.is_ascii_digit())
-        && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
+        && name.starts_with(|first: char| !first.is_ascii_digit())
+        && name.chars().all(|character| character.is_ascii_alphanumeric() || character == '_')
 }
 
-/// Refuses a URL that may not be used.
+/// Whether `url` is on another host. Refuses a malformed URL, and a remote one unless it is https
+/// and `is_allowed`.
 fn is_remote(url: &str, is_allowed: bool) -> Result<bool, &'static str> {
     const EXPECTED: &str =
         "`llm_url` takes a URL such as http://127.0.0.1:8080/v1, with no user, password or query";

@@ -43,7 +43,7 @@ impl Error {
 }
 
 /// Whether the same programs might get a verdict on another try.
-pub(crate) fn is_passing(fault: Fault) -> bool {
+pub(crate) fn is_transient(fault: Fault) -> bool {
     matches!(
         fault,
         Fault::Interrupted
@@ -81,7 +81,8 @@ impl From<institution::Error> for Error {
     }
 }
 
-/// Takes back the error `E` that our own handler or tool gave the gateway or the dispatcher.
+/// Recovers the error `E` that our own handler or tool returned, from the gateway's or the
+/// dispatcher's error.
 pub(crate) fn from_handler<E>(error: institution::Error) -> E
 where
     E: std::error::Error + From<Error> + 'static,

@@ -24,7 +24,7 @@ pub(crate) fn find_run(state: &State<'_>, prefix: &str) -> Result<Run, Error> {
     }
 }
 
-/// Opens a blob and checks its digest. One that was erased is told from one that was lost.
+/// Opens a blob and checks its digest. An erased blob gives a different error than a lost blob.
 pub(crate) fn open_blob(home: &Home, digest: &Digest) -> Result<File, Error> {
     home.blobs().open_checked(digest).map_err(|damage| {
         match home.journal::<Operations>().read(|state| Erasure::of(state, digest)) {

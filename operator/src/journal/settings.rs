@@ -48,7 +48,7 @@ pub(crate) struct Target {
 #[serde(deny_unknown_fields)]
 struct Salted {
     configuration: Configuration,
-    /// Keeps a guess from being checked against the digest.
+    /// Keeps a reader of the journal from checking guessed settings against the blob's digest.
     salt: Digest,
 }
 
@@ -56,10 +56,10 @@ impl Configuration {
     pub(crate) fn of(home: &Home) -> Result<Self, successor_store::Error> {
         let blob = home.journal::<Operations>().read(Configured::load)?;
         let salted = blob.map(|blob| home.blobs().read_json::<Salted>(&blob)).transpose()?;
-        Ok(salted.map(|it| it.configuration).unwrap_or_default())
+        Ok(salted.map(|salted| salted.configuration).unwrap_or_default())
     }
 
-    /// The bytes of the blob that is to hold them.
+    /// The bytes of the blob that stores these settings.
     pub(crate) fn into_blob(self) -> Result<Vec<u8>, successor_store::Error> {
         let salt = Digest::from_bytes(successor_store::random()?);
         Ok(canonical::to_bytes(&Salted { configuration: self, salt })?)

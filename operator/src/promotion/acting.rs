@@ -26,7 +26,7 @@ use crate::journal::{ExaminationRow, Operations, from_handler, open_blob};
 pub(crate) struct Act<'a> {
     pub(crate) home: &'a Home,
     pub(crate) institution: &'a str,
-    /// With one, the answer is kept, and asking again gives it without running anything.
+    /// With an id, the answer is kept, and asking again returns it without running anything.
     pub(crate) request_id: Option<Name>,
     pub(crate) trusted_code: bool,
 }
@@ -52,12 +52,12 @@ struct Answer {
 
 /// The blob with the output of an action, if its `answer` was kept.
 pub(crate) fn kept_output(home: &Home, answer: &Digest) -> Option<Digest> {
-    home.blobs().read_json::<Answer>(answer).ok().map(|it| it.stdout)
+    home.blobs().read_json::<Answer>(answer).ok().map(|answer| answer.stdout)
 }
 
 impl Act<'_> {
-    /// Reads `input` to its end, and passes the program's two streams on. Gives how it ended,
-    /// unless with success.
+    /// Reads `input` to its end, runs the program, and passes on its stdout and stderr. Returns how
+    /// the program stopped, or None if it succeeded.
     pub(crate) fn run(
         &self,
         input: impl Read,
@@ -94,7 +94,7 @@ impl Act<'_> {
             Progress::Finished(answer) if self.home.blobs().holds(&answer) => {
                 Ok(Some(self.home.blobs().read_json(&answer)?))
             }
-            // The gateway will say why it cannot run again.
+            // No answer was kept, so the gateway decides, and says why the action cannot run again.
             _ => Ok(None),
         }
     }
@@ -110,10 +110,11 @@ impl Act<'_> {
             let standing = reader.standing(&release)?;
             let program =
                 standing.manifest.program().ok_or_else(|| Code::NoHandler.about(release))?.clone();
-            // Without a live grant these go unused: the gateway refuses, and records that it did.
+            // These defaults apply only without a live grant, and then the gateway refuses and
+            // journals the denial.
             let (mut environment, mut isolation, mut limits) =
                 (reader.last_granted_in(&release)?, Isolation::Namespaces, Limits::default());
-            let has_runs = |it: &&LiveGrant| it.account.left(&Name::fixed(RUNS)) > 0;
+            let has_runs = |grant: &&LiveGrant| grant.account.left(&Name::fixed(RUNS)) > 0;
             if let Some((id, proof)) =
                 standing.grants.iter().find(has_runs).map(|grant| &grant.proof)
             {
@@ -121,10 +122,9 @@ impl Act<'_> {
                 // An evaluator names a proof after its examination.
                 let examination =
                     id.as_str().rsplit_once('-').and_then(|(id, _)| id.parse::<Id>().ok());
-                let examination_row =
+                let row =
                     examination.map(|id| state.get::<ExaminationRow>(&id)).transpose()?.flatten();
-                limits = examination_row
-                    .map_or(limits, |examination_row| examination_row.freeze.mission.limits);
+                limits = row.map_or(limits, |row| row.freeze.mission.limits);
             }
             Ok(ServingProgram { institution, release, program, environment, isolation, limits })
         })
@@ -152,14 +152,15 @@ impl Act<'_> {
             let run = sandbox.run_on(&program, input, &serving.limits);
             let effect = match &run {
                 Ok(run) => Effect {
-                    output: self.answer(run, &Vec::from_iter(program.secrets()))?,
+                    output: self.answer(run, &program.secrets().collect::<Vec<_>>())?,
                     spent: one_run(),
                 },
                 // The program never started.
                 Err(sandbox::Error::Sandbox(fault)) if fault.step != SandboxStep::Watch => {
                     Effect { output: Vec::new(), spent: Amounts::new() }
                 }
-                // It could do nothing but print, and that is thrown away.
+                // A confined program without network could only print, and its output is thrown
+                // away, so the effect is known.
                 Err(_)
                     if serving.isolation != Isolation::None && !serving.program.access.network =>
                 {
@@ -187,7 +188,8 @@ impl Act<'_> {
         Ok(outcome.into_inner().ok().flatten().ok_or(Fault::Interrupted)??)
     }
 
-    /// An output that holds a secret is not kept, so it cannot be given again either.
+    /// Encodes the action's answer, and stores it if the request has an id. An output that holds a
+    /// secret is not stored, so it cannot be returned again either.
     fn answer(&self, run: &Run, secrets: &[&str]) -> Result<Vec<u8>, Error> {
         let stdout = Digest::of_stream(run.stdout.reopened()?)?;
         let answer =
@@ -206,7 +208,7 @@ impl Act<'_> {
 
 fn pass_on(mut content: impl Read, sink: &mut impl Write) -> Result<(), Error> {
     match io::copy(&mut content, sink).and_then(|_| sink.flush()) {
-        // A reader such as `head` has seen enough.
+        // A broken pipe is no error: a reader such as `head` has seen enough.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
     }

@@ -16,20 +16,22 @@ use crate::journal::{self, Operations, open_blob};
 
 /// A release that is proved, admitted, granted and serving.
 #[derive(Serialize)]
-pub(crate) struct Open {
+pub(crate) struct OpenGate {
     pub(crate) institution_id: Name,
     pub(crate) release: Digest,
     pub(crate) serving_until: Option<Timestamp>,
-    /// Only one of its files was compared.
+    /// Whether the release was found by one of its files, in which case only that file was
+    /// compared.
     pub(crate) by_file: bool,
 }
 
 /// `wanted` is a release, or the path of a file that the serving release's command names.
-pub(crate) fn gate(home: &Home, wanted: Wanted<'_>) -> Result<Open, Error> {
+pub(crate) fn gate(home: &Home, wanted: Wanted<'_>) -> Result<OpenGate, Error> {
     let journal = home.journal::<Operations>();
     let path = Path::new(wanted.prefix);
-    // Whatever the folder holds, so that no file can stand in for an id, nor a typo for a file.
-    let is_id = wanted.prefix.trim().bytes().all(|it| it.is_ascii_hexdigit());
+    // Decided by spelling alone, and not by which files exist, so that no file can stand in for an
+    // id, nor a mistyped id for a file.
+    let is_id = wanted.prefix.trim().bytes().all(|byte| byte.is_ascii_hexdigit());
     let (institution_id, release) = match is_id {
         true => journal.read(|state| wanted.one::<ReleaseRow, _>(state, Code::UnknownRelease))?,
         false if path.is_dir() => {
@@ -43,7 +45,12 @@ pub(crate) fn gate(home: &Home, wanted: Wanted<'_>) -> Result<Open, Error> {
         standing.serving?;
         reader.not_paused()?;
         let serving_until = standing.grants.iter().map(|grant| grant.until).max();
-        Ok(Open { institution_id: institution_id.clone(), release, serving_until, by_file: !is_id })
+        Ok(OpenGate {
+            institution_id: institution_id.clone(),
+            release,
+            serving_until,
+            by_file: !is_id,
+        })
     })
 }
 
@@ -59,7 +66,9 @@ fn serving_from(
         let within = within.map(|prefix| lookup::institution(state, prefix)).transpose()?;
         let mut serving = Vec::new();
         for Institution { id, serving: release, .. } in state.with_prefix("", usize::MAX)? {
-            if let Some(release) = release.filter(|_| within.as_ref().is_none_or(|it| *it == id)) {
+            if let Some(release) =
+                release.filter(|_| within.as_ref().is_none_or(|within| *within == id))
+            {
                 let ReleaseRow { manifest, .. } =
                     InstitutionReader::of(state, &id)?.find(release)?;
                 serving.extend(manifest.program().map(|program| (id, release, program.clone())));
@@ -73,26 +82,30 @@ fn serving_from(
             Ok(files) if files.iter().any(|(_, digest)| *digest == content) => {
                 found.push((id, release))
             }
-            // One institution's loss must not shut the gate for another.
+            // One institution's unreadable snapshot must not shut the gate for another institution.
             other => unread = unread.or(other.err()),
         }
     }
     unread.filter(|_| found.is_empty()).map_or(Ok(found), |error| Err(error.into()))
 }
 
-/// The files that its command names, each with its SHA-256.
+/// The files that the program's command names, each with its SHA-256.
 pub(crate) fn named_files(
     home: &Home,
     program: &Program,
 ) -> Result<Vec<(PathBuf, Digest)>, journal::Error> {
     let files = snapshot_files(open_blob(home, &program.snapshot)?)?;
-    Ok(files.into_iter().filter(|(name, _)| names(program, name)).collect())
+    Ok(files.into_iter().filter(|(name, _)| command_names(program, name)).collect())
 }
 
-/// A root can hold other programs too, such as the one that this release replaced.
-fn names(program: &Program, file: &Path) -> bool {
+/// Whether the program's command names `file`. Being in the snapshot is not enough: a root folder
+/// can hold other programs too, such as the one that this release replaced.
+fn command_names(program: &Program, file: &Path) -> bool {
     let is_separator = |each: char| each.is_whitespace() || "'\"=<>|;&()".contains(each);
-    let words = program.arguments.iter().flat_map(|it| it.split(is_separator).chain([it.as_str()]));
+    let words = program
+        .arguments
+        .iter()
+        .flat_map(|argument| argument.split(is_separator).chain([argument.as_str()]));
     let on_the_path = file.strip_prefix(".successor/bin").ok();
     words
         .map(|word| Path::new(word.trim_start_matches("./")))

@@ -11,35 +11,37 @@ use crate::authority::{
 };
 use crate::journal::{Attempts, Operations};
 
-/// The releases that are shown beside the serving one and its predecessor.
+/// How many of the latest releases are shown, beside the serving release and its predecessor.
 const LATEST: u64 = 10;
-/// The cutovers in which a rollback is looked for.
+/// How many of the latest cutovers are searched for rollbacks.
 const CUTOVERS: u64 = 100;
 
 pub(crate) struct Status {
     pub(crate) institution: Institution,
-    /// None for one that was imported, until it is examined again.
+    /// None for an imported institution, until it is examined again.
     pub(crate) constitution: Option<Constitution>,
     pub(crate) is_paused: bool,
-    /// Those spent against the present incumbent.
+    /// The attempts that were spent against Current.
     pub(crate) attempts: u32,
     pub(crate) predecessor: Option<Digest>,
-    /// Those that gave their place back to their predecessors.
+    /// The releases that were rolled back to their predecessors.
     pub(crate) rolled_back: Vec<Digest>,
     /// What the serving release lacks to qualify.
     pub(crate) lacks: Vec<Lack>,
     pub(crate) open_actions: Vec<(Name, Progress)>,
-    /// The newest first, each with whether a usable proof shows that it beat a comparator.
+    /// The releases, the newest first, each with whether a usable proof shows that it beat a
+    /// comparator.
     pub(crate) releases: Vec<(Standing, bool)>,
-    /// Those of them that another institution has too.
+    /// The listed releases that another institution has too.
     pub(crate) shared: Vec<Digest>,
     pub(crate) import: Option<Import>,
-    /// The release that served in its last home, until one serves here.
-    pub(crate) heir: Option<Digest>,
+    /// The release that served in the home that this institution came from. None once a release
+    /// serves here.
+    pub(crate) source_release: Option<Digest>,
 }
 
 impl Status {
-    /// That of the institution whose id starts with `prefix`.
+    /// The status of the institution whose id starts with `prefix`.
     pub(crate) fn of(home: &Home, prefix: &str) -> Result<Self, Error> {
         home.journal::<Operations>()
             .read(|state| Self::read(state, &lookup::institution(state, prefix)?))
@@ -54,7 +56,8 @@ impl Status {
     pub(crate) fn read(state: &State<'_>, id: &Name) -> Result<Self, Error> {
         let reader = InstitutionReader::of(state, id)?;
         let serving = reader.institution.serving;
-        let predecessor = serving.map(|it| reader.predecessor(&it)).transpose()?.flatten();
+        let predecessor =
+            serving.map(|serving| reader.predecessor(&serving)).transpose()?.flatten();
         let mut digests = reader.latest_releases(LATEST)?;
         for digest in serving.into_iter().chain(predecessor) {
             // A proof can name a comparator that was never registered.
@@ -71,11 +74,15 @@ impl Status {
         }
         let mut rolled_back = Vec::new();
         let lineage = reader.latest_lineage(CUTOVERS)?;
-        let last = lineage.last().map(|it| it.to).filter(|_| serving.is_none());
+        let last = lineage.last().map(|cutover| cutover.to).filter(|_| serving.is_none());
         let can_run = reader.inherited_mission()?.is_some()
-            && last.map(|it| reader.get::<InheritedRelease>(it)).transpose()?.flatten().is_some();
+            && last
+                .map(|last| reader.get::<InheritedRelease>(last))
+                .transpose()?
+                .flatten()
+                .is_some();
         for Succession { from, to, .. } in lineage {
-            rolled_back.retain(|it| *it != to);
+            rolled_back.retain(|release| *release != to);
             if let Some(from) = from.filter(|_| from != predecessor)
                 && reader.predecessor(&from)? == Some(to)
             {
@@ -91,10 +98,10 @@ impl Status {
             rolled_back,
             shared,
             import: reader.import()?,
-            heir: last.filter(|_| can_run),
+            source_release: last.filter(|_| can_run),
             lacks: serving
                 .filter(|_| has_constitution)
-                .map_or(Ok(vec![Lack::Policy]), |it| reader.lacks(&it))?,
+                .map_or(Ok(vec![Lack::Policy]), |serving| reader.lacks(&serving))?,
             open_actions: reader
                 .institution
                 .open_actions
@@ -107,6 +114,9 @@ impl Status {
     }
 
     pub(crate) fn standing(&self, release: Option<Digest>) -> Option<&Standing> {
-        self.releases.iter().map(|(standing, _)| standing).find(|it| Some(it.release) == release)
+        self.releases
+            .iter()
+            .map(|(standing, _)| standing)
+            .find(|standing| Some(standing.release) == release)
     }
 }

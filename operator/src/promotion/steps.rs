@@ -21,15 +21,15 @@ use crate::jobs::{JobRecovery, JobRow};
 
 /// A step that was taken.
 #[derive(Serialize)]
-pub(crate) struct Taken {
+pub(crate) struct StepTaken {
     pub(crate) institution_id: Name,
     #[serde(flatten)]
-    pub(crate) what: What,
+    pub(crate) change: Change,
 }
 
 #[derive(Serialize)]
 #[serde(tag = "status", rename_all = "snake_case")]
-pub(crate) enum What {
+pub(crate) enum Change {
     Admitted {
         release: Digest,
     },
@@ -77,8 +77,8 @@ pub(crate) struct Controller<'d, 't, 'a> {
 
 pub(crate) fn take(
     home: &Home,
-    step: impl FnOnce(&mut Controller<'_, '_, '_>) -> Result<Taken, Error>,
-) -> Result<Taken, Error> {
+    step: impl FnOnce(&mut Controller<'_, '_, '_>) -> Result<StepTaken, Error>,
+) -> Result<StepTaken, Error> {
     let principals = LocalPrincipals::of(home)?;
     Authority::new(home)
         .commit(|transaction| step(&mut Controller { transaction, principals: &principals }))
@@ -91,7 +91,7 @@ enum Either<A, B> {
 }
 
 impl Controller<'_, '_, '_> {
-    /// Gives the decision's id.
+    /// Signs and enters `terms` as a new decision, and returns the decision's id.
     fn decide<T: Record>(&mut self, institution: &Name, terms: T) -> Result<Name, Error>
     where
         Command: From<Signed<Decision<T>>>,
@@ -110,30 +110,30 @@ impl Controller<'_, '_, '_> {
         wanted: Wanted<'_>,
         reason: String,
         refuse: bool,
-    ) -> Result<Taken, Error> {
+    ) -> Result<StepTaken, Error> {
         let (institution_id, release) = self.release(wanted)?;
-        let (ruling, what) = if refuse {
-            (Ruling::Refuse, What::Refused { release })
+        let (ruling, change) = if refuse {
+            (Ruling::Refuse, Change::Refused { release })
         } else {
             let (environment, proofs) =
                 self.transaction.reader(&institution_id)?.grounds_to_admit(&release)?;
             (
                 Ruling::Admit { environment, proofs: proofs.into_iter().collect() },
-                What::Admitted { release },
+                Change::Admitted { release },
             )
         };
         self.decide(&institution_id, Admission { release, ruling, reason })?;
-        Ok(Taken { institution_id, what })
+        Ok(StepTaken { institution_id, change })
     }
 
-    /// Also allocates the `budget` to the institution.
+    /// Grants the release `budget` for `span`, and allocates the same budget to the institution.
     pub(crate) fn grant(
         &mut self,
         wanted: Wanted<'_>,
         span: Duration,
         budget: Amounts,
         scope: Scope,
-    ) -> Result<Taken, Error> {
+    ) -> Result<StepTaken, Error> {
         let (institution_id, release) = self.release(wanted)?;
         let reader = self.transaction.reader(&institution_id)?;
         let expires_at = reader.now().after(span);
@@ -156,22 +156,34 @@ impl Controller<'_, '_, '_> {
             &institution_id,
             Allocation { budget: budget.clone(), ..Allocation::default() },
         )?;
-        Ok(Taken {
+        Ok(StepTaken {
             institution_id,
-            what: What::Granted { release, grant_id, scope, expires_at, budget },
+            change: Change::Granted { release, grant_id, scope, expires_at, budget },
         })
     }
 
-    pub(crate) fn cut_over(&mut self, wanted: Wanted<'_>, reason: String) -> Result<Taken, Error> {
+    pub(crate) fn cut_over(
+        &mut self,
+        wanted: Wanted<'_>,
+        reason: String,
+    ) -> Result<StepTaken, Error> {
         let (institution, release) = self.release(wanted)?;
         self.switch(institution, release, reason, false)
     }
 
-    pub(crate) fn roll_back(&mut self, institution: &str, reason: String) -> Result<Taken, Error> {
+    pub(crate) fn roll_back(
+        &mut self,
+        institution: &str,
+        reason: String,
+    ) -> Result<StepTaken, Error> {
         let id = lookup::institution(self.transaction.journal.state(), institution)?;
         let reader = self.transaction.reader(&id)?;
-        let predecessor =
-            reader.institution.serving.map(|it| reader.predecessor(&it)).transpose()?.flatten();
+        let predecessor = reader
+            .institution
+            .serving
+            .map(|serving| reader.predecessor(&serving))
+            .transpose()?
+            .flatten();
         let release = predecessor.ok_or_else(|| Code::NoPredecessor.about(&id))?;
         self.switch(id, release, reason, true)
     }
@@ -182,15 +194,15 @@ impl Controller<'_, '_, '_> {
         release: Digest,
         reason: String,
         rollback: bool,
-    ) -> Result<Taken, Error> {
+    ) -> Result<StepTaken, Error> {
         let before = self.transaction.reader(&institution_id)?.institution;
         self.decide(
             &institution_id,
             Cutover { release, expected_revision: before.revision, reason, rollback },
         )?;
-        Ok(Taken {
+        Ok(StepTaken {
             institution_id,
-            what: What::Serving {
+            change: Change::Serving {
                 release,
                 serving_release: release,
                 previous_release: before.serving,
@@ -199,7 +211,11 @@ impl Controller<'_, '_, '_> {
     }
 
     /// Revokes a grant or a piece of evidence.
-    pub(crate) fn revoke(&mut self, wanted: Wanted<'_>, reason: String) -> Result<Taken, Error> {
+    pub(crate) fn revoke(
+        &mut self,
+        wanted: Wanted<'_>,
+        reason: String,
+    ) -> Result<StepTaken, Error> {
         let state = self.transaction.journal.state();
         let grants =
             wanted.all::<GrantRow, _>(state)?.into_iter().map(|(at, id)| (at, Either::One(id)));
@@ -209,20 +225,20 @@ impl Controller<'_, '_, '_> {
             .map(|(at, id)| (at, Either::Other(id)));
         let (institution_id, found) =
             wanted.only(grants.chain(evidence).collect(), Code::UnknownGrant)?;
-        let what = match found {
+        let change = match found {
             Either::One(grant_id) => {
                 self.decide(
                     &institution_id,
                     Revocation { grant_id: Name::clone(&grant_id), reason },
                 )?;
-                What::Revoked { grant_id }
+                Change::Revoked { grant_id }
             }
             Either::Other(evidence) => {
                 self.decide(&institution_id, EvidenceRevocation { evidence, reason })?;
-                What::EvidenceRevoked { evidence }
+                Change::EvidenceRevoked { evidence }
             }
         };
-        Ok(Taken { institution_id, what })
+        Ok(StepTaken { institution_id, change })
     }
 
     pub(crate) fn impair(
@@ -230,14 +246,18 @@ impl Controller<'_, '_, '_> {
         wanted: Wanted<'_>,
         claims: BTreeSet<Claim>,
         reason: String,
-    ) -> Result<Taken, Error> {
+    ) -> Result<StepTaken, Error> {
         let (institution_id, release) = self.release(wanted)?;
         self.decide(&institution_id, Impairment { release, claims: claims.clone(), reason })?;
-        Ok(Taken { institution_id, what: What::Impaired { release, claims } })
+        Ok(StepTaken { institution_id, change: Change::Impaired { release, claims } })
     }
 
     /// Closes an action or a job's attempt that will never finish.
-    pub(crate) fn recover(&mut self, wanted: Wanted<'_>, reason: String) -> Result<Taken, Error> {
+    pub(crate) fn recover(
+        &mut self,
+        wanted: Wanted<'_>,
+        reason: String,
+    ) -> Result<StepTaken, Error> {
         let state = self.transaction.journal.state();
         let actions =
             wanted.all::<ActionRow, Name>(state)?.into_iter().map(|(at, id)| (at, Either::One(id)));
@@ -246,19 +266,19 @@ impl Controller<'_, '_, '_> {
         let (institution_id, found) =
             wanted.only(actions.chain(jobs).collect(), Code::UnknownAction)?;
         let reader = self.transaction.reader(&institution_id)?;
-        let what = match found {
-            // It never started, so nothing is in doubt.
+        let change = match found {
+            // A queued action never started, so it is cancelled and not marked uncertain.
             Either::One(action_id)
                 if reader.find::<ActionRow>(&action_id)?.progress == Progress::Queued =>
             {
                 let cancelled =
                     Fact::Cancelled { action_id: action_id.clone(), reason: Code::ActionCancelled };
                 self.transaction.enter(&institution_id, cancelled)?;
-                What::Cancelled { action_id }
+                Change::Cancelled { action_id }
             }
             Either::One(action_id) => {
                 self.decide(&institution_id, Recovery { action_id: action_id.clone(), reason })?;
-                What::Uncertain { action_id }
+                Change::Uncertain { action_id }
             }
             Either::Other(job_id) => {
                 let attempt = reader.find::<JobRow>(&job_id)?.latest_authorization();
@@ -268,9 +288,9 @@ impl Controller<'_, '_, '_> {
                     &institution_id,
                     JobRecovery { job_id: job_id.clone(), authorization_id, reason },
                 )?;
-                What::Recovered { job_id }
+                Change::Recovered { job_id }
             }
         };
-        Ok(Taken { institution_id, what })
+        Ok(StepTaken { institution_id, change })
     }
 }

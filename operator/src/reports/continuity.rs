@@ -6,7 +6,7 @@ use successor_protocol::Digest;
 use super::figures::{count, size};
 use super::{Hints, Line, Page, Step, Tone};
 use crate::continuity::backup::{BackedUp, RestoredBackup};
-use crate::continuity::consent::{Listed, Standing};
+use crate::continuity::consent::{ConsentStatus, ListedConsent};
 use crate::continuity::manifest::Tally;
 use crate::continuity::pack::{Briefing, Opened, Packed};
 
@@ -34,7 +34,7 @@ pub(crate) fn backed_up(backup: &BackedUp, hints: &Hints) -> Page {
     page
 }
 
-pub(crate) fn revived(home: &RestoredBackup, hints: &Hints) -> Page {
+pub(crate) fn restored(home: &RestoredBackup, hints: &Hints) -> Page {
     let (entry, time) = (home.checkpoint.sequence, home.backed_up_at.to_seconds());
     let mut page =
         headline("Restored", format!("entry {entry}, of {time}. It is paused."), &home.tally);
@@ -108,13 +108,13 @@ pub(crate) fn opened(pack: &Opened) -> Page {
     page
 }
 
-pub(crate) fn consents(all: &[Listed], hints: &Hints) -> Page {
+pub(crate) fn consents(all: &[ListedConsent], hints: &Hints) -> Page {
     let mut page = if all.is_empty() {
         Page::from("Nothing has been proposed.".to_owned())
     } else {
         Page::default()
     };
-    for Listed { hash, status, manifest, ruling } in all {
+    for ListedConsent { hash, status, manifest, ruling } in all {
         page.gap();
         page.fact("Manifest", hash);
         let unsigned = ruling
@@ -141,7 +141,7 @@ pub(crate) fn consents(all: &[Listed], hints: &Hints) -> Page {
                 ),
             );
         }
-        if *status == Standing::Pending {
+        if *status == ConsentStatus::Pending {
             let approve =
                 ["consent", "approve", &hash.to_string(), "--approver", manifest.approver.as_str()];
             page.append(Step::run("To accept exactly this:", hints.operator(&approve)).page());

@@ -9,7 +9,7 @@ use successor_protocol::freeze::Isolation;
 use super::advice::reveal;
 use super::{Hints, Step};
 use crate::authority::Code;
-use crate::journal::is_passing;
+use crate::journal::is_transient;
 
 pub(crate) const RESTORE: &str = "Restore the home from a backup, or use a new one with --home. \
                        Results that were written out still verify without it.";
@@ -101,13 +101,15 @@ pub(crate) fn after_formation(cause: Unformed, request: Id, hints: &Hints) -> Op
 
 pub(crate) fn resume(request: Id, hints: &Hints) -> Step {
     let advice = "Finish it like this. An examination that was cut off before its receipt takes a new attempt:";
-    let (id, file) = (request.short(), hints.result_file.as_ref().map(|it| it.to_string_lossy()));
+    let (id, file) =
+        (request.short(), hints.result_file.as_ref().map(|path| path.to_string_lossy()));
     let mut words = vec!["run", &id, "--resume"];
     words.extend(file.iter().flat_map(|file| ["--output", file]));
     Step::run(advice, hints.operator(&words))
 }
 
-/// `request` is given if the fault came after the request was journalled.
+/// The next step after `fault`. `request` is given if the fault came after the request was
+/// journalled.
 pub(crate) fn after_fault(fault: Fault, request: Option<Id>, hints: &Hints) -> Option<Step> {
     let advice = match fault {
         Fault::HomeDamaged(_) => RESTORE.to_owned(),
@@ -171,7 +173,7 @@ Fault::NewerVersion(party) | Fault::PeerOutdated(party) => {
             let file = hints
                 .mission_file
                 .as_ref()
-                .map_or("MISSION.toml".into(), |it| it.to_string_lossy());
+                .map_or("MISSION.toml".into(), |path| path.to_string_lossy());
             return Some(Step::run(
                 "Its custodian reviews the mission, and then runs:",
                 hints.custodian(&["approve", &file]),
@@ -189,7 +191,7 @@ Fault::NewerVersion(party) | Fault::PeerOutdated(party) => {
             ));
         }
         Fault::CorpusUnusable(_) => CORPUS.to_owned(),
-        _ if is_passing(fault) => return Some(resume(request?, hints)),
+        _ if is_transient(fault) => return Some(resume(request?, hints)),
         _ => return None,
     };
     Some(Step::say(advice))

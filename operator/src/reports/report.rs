@@ -49,9 +49,9 @@ pub(super) fn title(system: System) -> &'static str {
 }
 
 impl<'a> Report<'a> {
-    pub(crate) fn of(finding: &'a VerifiedResult) -> Self {
-        let (frozen, asked) = (Self::as_frozen(finding), finding.request.labels());
-        match finding.rehearsal {
+    pub(crate) fn of(result: &'a VerifiedResult) -> Self {
+        let (frozen, asked) = (Self::as_frozen(result), result.request.labels());
+        match result.rehearsal {
             Some(_) => frozen,
             // After a cutover, Current is no longer the program that the mission's file names.
             None if frozen.has_file => Self {

@@ -8,7 +8,7 @@ use successor_protocol::Name;
 use super::hints::shell_words;
 use super::step::steps;
 use super::{Hints, Line, Page, Step, Tone};
-use crate::development::samples::{EXAMPLES, Entry, Example};
+use crate::development::samples::{EXAMPLES, Example, ExampleCandidate};
 
 #[derive(Serialize)]
 pub(crate) struct Started {
@@ -63,7 +63,7 @@ impl<'a> Examples<'a> {
         let mut page = Page::from("Wrote four missions. Each has an honest winner, and a tempting candidate that is wrong.".to_owned());
         for Example { name, about, build, winner, wrong, .. } in self.examples {
             let enter = shell_words(["cd", &self.output.join(name).display().to_string()]);
-            let run = |verb, Entry { command, root }: &Entry| {
+            let run = |verb, ExampleCandidate { command, root }: &ExampleCandidate| {
                 let root = root.iter().flat_map(|root| ["--candidate-root", root]);
                 hints.operator(
                     &[verb, "mission.toml", command].into_iter().chain(root).collect::<Vec<_>>(),

@@ -112,7 +112,7 @@ pub(in crate::console) fn examination(
         return Ok(Examination { entry, sheet: None, jobs, rounds });
     };
     entry = Entry::new(console, &run);
-    let finding = results::retained(home, outcome)?;
+    let finding = results::stored(home, outcome)?;
     let sheet = Report::of(&finding).in_language(call.options.language).sheet(&[]);
     Ok(Examination { entry, sheet: Some(sheet), jobs: Vec::new(), rounds: Vec::new() })
 }

@@ -9,7 +9,7 @@ use super::{Pager, text};
 use crate::authority::registry;
 use crate::console::routes::Call;
 use crate::console::{Console, Error};
-use crate::continuity::consent::{self, Listed, Standing};
+use crate::continuity::consent::{self, ConsentStatus, ListedConsent};
 use crate::journal::{Drill, LastDrill, Operations};
 use crate::reports::timeline::Moment;
 
@@ -20,7 +20,7 @@ const ENTRIES: usize = 100;
 #[template(path = "console/consents.html")]
 pub(in crate::console) struct Consents {
     /// Each consent, with whether its approver has a key, and so must sign.
-    consents: Vec<(Listed, bool)>,
+    consents: Vec<(ListedConsent, bool)>,
     pager: Pager,
 }
 
@@ -45,10 +45,10 @@ pub(in crate::console) fn consents(console: &Console, call: &Call) -> Result<Con
     console.home.journal::<Operations>().read(|state| {
         let mut all = consent::all(state)?;
         all.sort_by_key(|consent| {
-            (consent.status != Standing::Pending, Reverse(consent.manifest.proposed_at))
+            (consent.status != ConsentStatus::Pending, Reverse(consent.manifest.proposed_at))
         });
         let pager = Pager::new("consents", call, all.len());
-        let entry = |consent: Listed| {
+        let entry = |consent: ListedConsent| {
             registry::anchor_if_any(state, &consent.manifest.approver)
                 .map(|key| (consent, key.is_some()))
         };

@@ -5,13 +5,13 @@ use serde::{Deserialize, Serialize};
 use successor_protocol::{Digest, Id, Name, Version};
 use successor_store::Error;
 
-use super::super::consent::{self, Standing};
-use super::super::snapshot::Snapshot;
+use super::super::consent::{self, ConsentStatus};
+use super::super::home_view::HomeView;
 use crate::authority::{Institution, registry};
 use crate::jobs::{JobRow, JobState};
 use crate::journal::Operations;
 
-/// Each list is cut here. The journal beside it has everything.
+/// The most entries in each list. The pack's journal has the rest.
 const MOST: usize = 1000;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -28,11 +28,14 @@ pub(crate) struct Briefing {
 }
 
 impl Briefing {
-    pub(super) fn of(snapshot: &Snapshot) -> Result<Self, Error> {
-        snapshot.home().journal::<Operations>().read(|state| {
+    pub(super) fn of(view: &HomeView) -> Result<Self, Error> {
+        view.home().journal::<Operations>().read(|state| {
             let institutions = state.with_prefix::<Institution>("", usize::MAX)?;
-            let actions = institutions.iter().flat_map(|it| {
-                it.open_actions.iter().map(move |action| format!("{action}/{}", it.id))
+            let actions = institutions.iter().flat_map(|institution| {
+                institution
+                    .open_actions
+                    .iter()
+                    .map(move |action| format!("{action}/{}", institution.id))
             });
             let mut open_jobs = Vec::new();
             for key in state.keys_with_prefix::<JobRow>("", usize::MAX)? {
@@ -42,16 +45,18 @@ impl Briefing {
                 open_jobs.extend((is_open && open_jobs.len() < MOST).then_some(key));
             }
             let consents = consent::all(state)?.into_iter();
-            let pending = consents.filter(|it| it.status == Standing::Pending);
-            let serving = institutions.iter().filter_map(|it| Some((it.id.clone(), it.serving?)));
+            let pending = consents.filter(|consent| consent.status == ConsentStatus::Pending);
+            let serving = institutions
+                .iter()
+                .filter_map(|institution| Some((institution.id.clone(), institution.serving?)));
             Ok(Self {
                 schema_version: Version,
                 paused: registry::is_paused(state)?,
-                unfinished_requests: snapshot.unfinished.iter().copied().take(MOST).collect(),
+                unfinished_requests: view.unfinished.iter().copied().take(MOST).collect(),
                 serving: serving.take(MOST).collect(),
                 open_actions: actions.take(MOST).collect(),
                 open_jobs,
-                pending_consents: pending.map(|it| it.hash).take(MOST).collect(),
+                pending_consents: pending.map(|consent| consent.hash).take(MOST).collect(),
             })
         })
     }

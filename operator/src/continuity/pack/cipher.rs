@@ -34,7 +34,8 @@ pub(super) struct Wrapped {
     ciphertext: String,
 }
 
-/// It encrypts one bundle and no other, so the stream's nonce needs no randomness.
+/// The key of a single bundle. Since the key is never used again, the stream's nonce needs no
+/// randomness.
 pub(super) struct DataKey(Key);
 
 fn forged<E>(_: E) -> io::Error {
@@ -42,9 +43,9 @@ fn forged<E>(_: E) -> io::Error {
 }
 
 impl RecoveryKey {
-    /// From the variable, or else from the keychain's `command`.
+    /// Reads the key from its environment variable, or else runs the keychain's `command`.
     pub(super) fn find(command: Option<&str>) -> Result<Self, Error> {
-        let given = std::env::var_os(RECOVERY_KEY_VARIABLE).filter(|it| !it.is_empty());
+        let given = std::env::var_os(RECOVERY_KEY_VARIABLE).filter(|value| !value.is_empty());
         let digits = match (given, command) {
             (Some(digits), _) => Zeroizing::new(digits.into_encoded_bytes()),
             (_, Some(command)) => ask_keychain(command)?,
@@ -97,7 +98,8 @@ impl RecoveryKey {
     }
 }
 
-/// It may ask for a passphrase, so it keeps the terminal and has no deadline.
+/// Runs the command that prints the recovery key. The command may ask for a passphrase, so it keeps
+/// the terminal and has no deadline.
 fn ask_keychain(command: &str) -> Result<Zeroizing<Vec<u8>>, Error> {
     let mut child = Command::new("/bin/sh").args(["-c", command]).stdout(Stdio::piped()).spawn()?;
     let mut digits = Zeroizing::new(Vec::with_capacity(4096));
@@ -109,14 +111,14 @@ fn ask_keychain(command: &str) -> Result<Zeroizing<Vec<u8>>, Error> {
     Ok(digits)
 }
 
-pub(super) struct Sealing<W> {
+pub(super) struct EncryptingWriter<W> {
     encryptor: EncryptorBE32<XChaCha20Poly1305>,
     pending: Vec<u8>,
     sink: W,
     hasher: Hasher,
 }
 
-impl<W: Write> Sealing<W> {
+impl<W: Write> EncryptingWriter<W> {
     pub(super) fn new(DataKey(key): &DataKey, sink: W) -> Self {
         let encryptor = EncryptorBE32::new((&**key).into(), &Default::default());
         Self { encryptor, pending: Vec::new(), sink, hasher: Hasher::default() }
@@ -130,7 +132,7 @@ impl<W: Write> Sealing<W> {
     }
 }
 
-impl<W: Write> Write for Sealing<W> {
+impl<W: Write> Write for EncryptingWriter<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if self.pending.len() >= CHUNK && !bytes.is_empty() {
             let mut chunk = std::mem::replace(&mut self.pending, Vec::with_capacity(CHUNK + TAG));
@@ -148,22 +150,22 @@ impl<W: Write> Write for Sealing<W> {
     }
 }
 
-/// Gives no byte of a chunk before that chunk is authenticated.
-pub(super) struct Opening<R> {
+/// Decrypts a bundle, and returns no byte of a chunk before that chunk is authenticated.
+pub(super) struct DecryptingReader<R> {
     /// None after the last chunk.
     decryptor: Option<DecryptorBE32<XChaCha20Poly1305>>,
     source: io::Take<R>,
     opened: io::Cursor<Vec<u8>>,
 }
 
-impl<R: Read> Opening<R> {
+impl<R: Read> DecryptingReader<R> {
     pub(super) fn new(DataKey(key): &DataKey, source: R, size: u64) -> Self {
         let decryptor = Some(DecryptorBE32::new((&**key).into(), &Default::default()));
         Self { decryptor, source: source.take(size), opened: io::Cursor::default() }
     }
 }
 
-impl<R: Read> Read for Opening<R> {
+impl<R: Read> Read for DecryptingReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.opened.position() == self.opened.get_ref().len() as u64
             && let Some(mut decryptor) = self.decryptor.take()
@@ -188,23 +190,23 @@ mod tests {
 
     fn open(sealed: &[u8]) -> io::Result<Vec<u8>> {
         let mut plain = Vec::new();
-        Opening::new(&DataKey(Key::default()), sealed, sealed.len() as u64)
+        DecryptingReader::new(&DataKey(Key::default()), sealed, sealed.len() as u64)
             .read_to_end(&mut plain)?;
         Ok(plain)
     }
 
     fn seal(plain: &[u8]) -> Vec<u8> {
         let mut sealed = Vec::new();
-        let mut sealing = Sealing::new(&DataKey(Key::default()), &mut sealed);
-        plain.chunks(50_001).for_each(|piece| sealing.write_all(piece).unwrap());
-        sealing.finish().unwrap();
+        let mut encrypting = EncryptingWriter::new(&DataKey(Key::default()), &mut sealed);
+        plain.chunks(50_001).for_each(|piece| encrypting.write_all(piece).unwrap());
+        encrypting.finish().unwrap();
         sealed
     }
 
     #[test]
     fn any_length_comes_back() {
         for length in [0, 1, CHUNK - 1, CHUNK, CHUNK + 1, 3 * CHUNK] {
-            let plain = Vec::from_iter((0..=250).cycle().take(length));
+            let plain: Vec<_> = (0..=250).cycle().take(length).collect();
             assert_eq!(open(&seal(&plain)).unwrap(), plain);
         }
     }
@@ -212,9 +214,11 @@ mod tests {
     #[test]
     fn whole_chunks_cannot_be_dropped_or_swapped() {
         let sealed = seal(&vec![7; 3 * CHUNK]);
-        let chunks = Vec::from_iter(sealed.chunks(CHUNK + TAG));
+        let chunks: Vec<_> = sealed.chunks(CHUNK + TAG).collect();
         for order in [&[][..], &[0, 1], &[0, 2], &[1, 0, 2], &[0, 1, 2, 2]] {
-            assert!(open(&Vec::from_iter(order.iter().map(|at| chunks[*at])).concat()).is_err());
+            assert!(
+                open(&order.iter().map(|at| chunks[*at]).collect::<Vec<_>>().concat()).is_err()
+            );
         }
     }
 }

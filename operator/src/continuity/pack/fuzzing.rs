@@ -13,30 +13,31 @@ use successor_ipc::Interrupt;
 use successor_protocol::canonical;
 use successor_store::private;
 
-use super::cipher::{Opening, RecoveryKey, Sealing};
-use super::{BUNDLE, COVER, Cover, Tagged, opening};
+use super::cipher::{DecryptingReader, EncryptingWriter, RecoveryKey};
+use super::{BUNDLE, HEADER, PackHeader, Tagged, opening};
 use crate::fixture::{FIXTURE, Target};
 
 /// A pack's archive, before it is compressed and encrypted.
 pub const PACKS: Target = Target {
     seeds: || {
-        let (key, pack, cover) = stored();
+        let (key, pack, pack_header) = stored();
         let (data_key, bundle) =
-            (key.unwrap_key(&cover.data_key).unwrap(), fs::File::open(pack.join(BUNDLE)));
+            (key.unwrap_key(&pack_header.data_key).unwrap(), fs::File::open(pack.join(BUNDLE)));
         let mut archive = Vec::new();
-        let opening = Opening::new(&data_key, bundle.unwrap(), cover.bundle_size);
-        GzDecoder::new(opening).read_to_end(&mut archive).unwrap();
+        let decrypting = DecryptingReader::new(&data_key, bundle.unwrap(), pack_header.bundle_size);
+        GzDecoder::new(decrypting).read_to_end(&mut archive).unwrap();
         vec![archive]
     },
     read: |archive| {
-        let ((key, _, cover), mut bundle) = (stored(), Vec::new());
-        let sealing = Sealing::new(&key.unwrap_key(&cover.data_key).unwrap(), &mut bundle);
-        let mut encoder = GzEncoder::new(sealing, Compression::none());
+        let ((key, _, pack_header), mut bundle) = (stored(), Vec::new());
+        let encrypting =
+            EncryptingWriter::new(&key.unwrap_key(&pack_header.data_key).unwrap(), &mut bundle);
+        let mut encoder = GzEncoder::new(encrypting, Compression::none());
         encoder.write_all(archive).unwrap();
         let bundle_sha256 = encoder.finish().unwrap().finish().unwrap();
-        let pack = Cover { bundle_sha256, bundle_size: bundle.len() as u64, ..cover };
+        let pack = PackHeader { bundle_sha256, bundle_size: bundle.len() as u64, ..pack_header };
         let hmac = key.tag(&canonical::to_bytes(&pack).unwrap()).unwrap();
-        FIXTURE.write(COVER, &canonical::to_bytes(&Tagged { pack, hmac }).unwrap());
+        FIXTURE.write(HEADER, &canonical::to_bytes(&Tagged { pack, hmac }).unwrap());
         FIXTURE.write(BUNDLE, &bundle);
         let output = FIXTURE.folder.join("opened");
         opening::unpack(&key, &FIXTURE.folder, &output, &Interrupt::NEVER).ok()?;
@@ -44,8 +45,8 @@ pub const PACKS: Target = Target {
     },
 };
 
-fn stored() -> (RecoveryKey, PathBuf, Cover) {
+fn stored() -> (RecoveryKey, PathBuf, PackHeader) {
     let pack = fs::read_dir(FIXTURE.folder.join("packs")).unwrap().next().unwrap().unwrap().path();
-    let tagged: Tagged = private::read_json(&pack.join(COVER)).unwrap();
+    let tagged: Tagged = private::read_json(&pack.join(HEADER)).unwrap();
     (RecoveryKey::derive(format!("{:064}", 1).as_bytes()).unwrap(), pack, tagged.pack)
 }

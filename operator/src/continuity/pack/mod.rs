@@ -22,16 +22,16 @@ use successor_store::private::{self, NewFile, NewFolder};
 use successor_store::{Error as StoreError, Home};
 
 use super::Error;
+use super::archive_writer::Sink;
+use super::home_view::HomeView;
 use super::manifest::{Operation, Tally};
-use super::packing::Sink;
-use super::snapshot::Snapshot;
 use crate::journal::{Configuration, Continuity, Drill, Event, Operations};
-use cipher::{RecoveryKey, Sealing, Wrapped};
+use cipher::{EncryptingWriter, RecoveryKey, Wrapped};
 
 pub(crate) use briefing::Briefing;
 pub(crate) use opening::{Opened, open};
 
-const COVER: &str = "manifest.json";
+const HEADER: &str = "manifest.json";
 const BUNDLE: &str = "bundle.pack";
 const JOURNAL: &str = "journal.jsonl";
 const BRIEFING: &str = "briefing.json";
@@ -44,8 +44,9 @@ enum Kind {
 
 /// All that can be read without the recovery key.
 #[derive(Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct Cover {
+#[serde(deny_unknown_fields, expecting = "struct Cover")]
+#[schemars(rename = "Cover")]
+struct PackHeader {
     schema_version: Version<1>,
     kind: Kind,
     checkpoint: Checkpoint,
@@ -58,7 +59,7 @@ struct Cover {
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Tagged {
-    pack: Cover,
+    pack: PackHeader,
     hmac: Digest,
 }
 
@@ -103,19 +104,17 @@ fn create_under(
     if output.is_none() && targets.is_empty() {
         return Err(Error::Usage("give --output DIR, or `configure` some `pack_targets`".into()));
     }
-    let snapshot = Snapshot::take(home)?;
+    let view = HomeView::take(home)?;
     if let Some(folder) = output {
-        return write(&snapshot, key, folder, interrupt);
+        return write(&view, key, folder, interrupt);
     }
     targets.sort_by_key(|target| target.network);
     let mut skipped = Vec::new();
     for target in targets {
-        // A share that is not mounted must not be stood in for by a new folder.
+        // A missing target is skipped and not created, because it may be a share that is not
+        // mounted.
         let found = target.path.read_dir().map_err(StoreError::io("use", &target.path));
-        match found
-            .map_err(Error::from)
-            .and_then(|_| write(&snapshot, key, &target.path, interrupt))
-        {
+        match found.map_err(Error::from).and_then(|_| write(&view, key, &target.path, interrupt)) {
             Err(error) if matches!(error.of_store(), Some(StoreError::Io { .. })) => {
                 skipped.push(error.to_string())
             }
@@ -126,43 +125,45 @@ fn create_under(
 }
 
 fn write(
-    snapshot: &Snapshot,
+    view: &HomeView,
     key: &RecoveryKey,
     target: &Path,
     interrupt: &Interrupt,
 ) -> Result<Packed, Error> {
-    let [journal, briefing] = [snapshot.workspace.spool()?, snapshot.workspace.spool()?];
-    snapshot.home().journal::<Operations>().export(journal.rewound()?, |_| ())?;
-    briefing.rewound()?.write_all(&canonical::to_bytes(&Briefing::of(snapshot)?)?)?;
+    let [journal, briefing] = [view.workspace.spool()?, view.workspace.spool()?];
+    view.home().journal::<Operations>().export(journal.rewound()?, |_| ())?;
+    briefing.rewound()?.write_all(&canonical::to_bytes(&Briefing::of(view)?)?)?;
     let extras = [(JOURNAL, &journal.reopened()?), (BRIEFING, &briefing.reopened()?)];
 
     let (folder, (data_key, wrapped)) = (NewFolder::at(&target.join("pack"))?, key.new_data_key()?);
     let bundle_path = folder.path().join(BUNDLE);
     let bundle = NewFile::beside(&bundle_path)?;
-    let sealing = Sealing::new(&data_key, bundle.file());
-    let mut archive = tar::Builder::new(GzEncoder::new(sealing, Compression::fast()));
-    let (_, tally) = snapshot.write(Operation::Pack, &extras, &mut archive, interrupt)?;
-    let finished = archive.into_inner().and_then(GzEncoder::finish).and_then(Sealing::finish);
-    let cover = Cover {
+    let encrypting = EncryptingWriter::new(&data_key, bundle.file());
+    let mut archive = tar::Builder::new(GzEncoder::new(encrypting, Compression::fast()));
+    let (_, tally) = view.write(Operation::Pack, &extras, &mut archive, interrupt)?;
+    let finished =
+        archive.into_inner().and_then(GzEncoder::finish).and_then(EncryptingWriter::finish);
+    let pack_header = PackHeader {
         schema_version: Version,
         kind: Kind::Pack,
-        checkpoint: snapshot.checkpoint.clone(),
+        checkpoint: view.checkpoint.clone(),
         created_at: successor_store::now(),
         data_key: wrapped,
         bundle_sha256: finished.map_err(StoreError::io("write in", target))?,
         bundle_size: bundle.file().metadata()?.len(),
     };
     bundle.finish(&bundle_path)?;
-    let hmac = key.tag(&canonical::to_bytes(&cover)?)?;
-    let bytes = canonical::to_bytes(&Tagged { pack: cover, hmac })?;
-    private::write(&folder.path().join(COVER), &bytes)?;
+    let hmac = key.tag(&canonical::to_bytes(&pack_header)?)?;
+    let bytes = canonical::to_bytes(&Tagged { pack: pack_header, hmac })?;
+    private::write(&folder.path().join(HEADER), &bytes)?;
     let pack = Digest::of_bytes(&bytes);
     let path = target.join(pack.to_string());
     folder.finish_as(&path)?;
-    Ok(Packed { pack, path, checkpoint: snapshot.checkpoint.clone(), skipped: Vec::new(), tally })
+    Ok(Packed { pack, path, checkpoint: view.checkpoint.clone(), skipped: Vec::new(), tally })
 }
 
-/// Makes a pack, opens it again, and journals whether that worked. One in a target is kept.
+/// Makes a pack, opens it again, and journals whether that worked. The pack is kept if it was
+/// written to a configured target.
 pub(crate) fn drill(home: &Home, interrupt: &Interrupt) -> Result<Digest, Error> {
     let round_trip = || -> Result<Digest, Error> {
         let (workspace, configuration) = (Workspace::new()?, Configuration::of(home)?);
@@ -183,7 +184,7 @@ pub(crate) fn drill(home: &Home, interrupt: &Interrupt) -> Result<Digest, Error>
         };
         let event = Event::Continuity(Continuity::Drilled(drill));
         let journalled = home.journal::<Operations>().commit(|journal| journal.append(event));
-        // A failure to pack says more than a failure to note it.
+        // If both failed, the drill's error is more useful than the journal's.
         return outcome.and_then(|pack| Ok(journalled.map(|()| pack)?));
     }
     outcome

@@ -1,4 +1,4 @@
-//! From a pack to a read-only workspace. Nothing is started.
+//! Decrypts a pack into a read-only workspace. No program is started.
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, BufRead, BufReader};
@@ -13,12 +13,12 @@ use successor_store::journal::Checkpoint;
 use successor_store::{Error as StoreError, private};
 use walkdir::WalkDir;
 
-use super::cipher::{Opening, RecoveryKey};
-use super::{BRIEFING, BUNDLE, Briefing, COVER, Cover, JOURNAL, Tagged};
+use super::cipher::{DecryptingReader, RecoveryKey};
+use super::{BRIEFING, BUNDLE, Briefing, HEADER, JOURNAL, PackHeader, Tagged};
 use crate::continuity::Error;
+use crate::continuity::archive_writer::{HashingReader, blob_named};
+use crate::continuity::extractor::{ArchiveExtractor, unpack_error, unsound};
 use crate::continuity::manifest::{self, Manifest, Operation, Tally};
-use crate::continuity::packing::{Hashing, blob_named};
-use crate::continuity::unpacking::{Unpacking, blame, unsound};
 
 #[derive(Serialize)]
 pub(crate) struct Opened {
@@ -50,11 +50,11 @@ pub(crate) fn open(
 }
 
 fn locate(given: &Path) -> Result<PathBuf, Error> {
-    if given.join(COVER).exists() {
+    if given.join(HEADER).exists() {
         return Ok(given.to_owned());
     }
     let inside = fs::read_dir(given).map_err(StoreError::io("read", given))?.flatten();
-    let mut packs = inside.map(|entry| entry.path()).filter(|path| path.join(COVER).exists());
+    let mut packs = inside.map(|entry| entry.path()).filter(|path| path.join(HEADER).exists());
     match (packs.next(), packs.next()) {
         (Some(pack), None) => Ok(pack),
         (None, _) => Err(unsound(given, "it has no `manifest.json`, and no pack in it")),
@@ -62,8 +62,8 @@ fn locate(given: &Path) -> Result<PathBuf, Error> {
     }
 }
 
-fn read_cover(key: &RecoveryKey, pack: &Path) -> Result<Cover, Error> {
-    let tagged: Tagged = private::read_json(&pack.join(COVER))?;
+fn read_header(key: &RecoveryKey, pack: &Path) -> Result<PackHeader, Error> {
+    let tagged: Tagged = private::read_json(&pack.join(HEADER))?;
     let address = pack.file_name().and_then(|name| name.to_str()?.parse::<Digest>().ok());
     let own = Digest::of_bytes(&canonical::to_bytes(&tagged)?);
     if address.is_some_and(|address| address != own) {
@@ -87,45 +87,45 @@ pub(super) fn unpack(
     output: &Path,
     interrupt: &Interrupt,
 ) -> Result<Opened, Error> {
-    let (cover, path) = (read_cover(key, pack)?, pack.join(BUNDLE));
-    let data_key = key.unwrap_key(&cover.data_key);
+    let (pack_header, path) = (read_header(key, pack)?, pack.join(BUNDLE));
+    let data_key = key.unwrap_key(&pack_header.data_key);
     let data_key = data_key.ok_or_else(|| unsound(pack, "its data key cannot be unwrapped"))?;
     let file = File::open(&path).map_err(StoreError::io("read", &path))?;
-    if file.metadata()?.len() != cover.bundle_size {
+    if file.metadata()?.len() != pack_header.bundle_size {
         return Err(unsound(pack, "its bundle was cut or added to"));
     }
-    let mut unpacking = Unpacking::new(pack, output, interrupt)?;
-    let mut bundle = Hashing { file, hasher: Hasher::default(), interrupt };
-    let mut opening = Opening::new(&data_key, &mut bundle, cover.bundle_size);
-    let (mut archive, blame) =
-        (tar::Archive::new(GzDecoder::new(&mut opening)), blame(pack, output));
-    for member in archive.entries().map_err(&blame)? {
-        let member = member.map_err(&blame)?;
+    let mut extractor = ArchiveExtractor::new(pack, output, interrupt)?;
+    let mut bundle = HashingReader { file, hasher: Hasher::default(), interrupt };
+    let mut decrypting = DecryptingReader::new(&data_key, &mut bundle, pack_header.bundle_size);
+    let (mut archive, unpack_error) =
+        (tar::Archive::new(GzDecoder::new(&mut decrypting)), unpack_error(pack, output));
+    for member in archive.entries().map_err(&unpack_error)? {
+        let member = member.map_err(&unpack_error)?;
         let name = String::from_utf8_lossy(&member.path_bytes()).into_owned();
         if blob_named(&name).is_none()
             && ![JOURNAL, BRIEFING, manifest::NAME].contains(&name.as_str())
         {
             return Err(unsound(pack, format_args!("`{name}` is no part of a pack")));
         }
-        unpacking.add(&name, member.size(), member)?;
+        extractor.add(&name, member.size(), member)?;
     }
     drop(archive);
-    io::copy(&mut opening, &mut io::sink()).map_err(&blame)?;
-    let Manifest { header, tally, .. } = unpacking.check(Operation::Pack)?;
+    io::copy(&mut decrypting, &mut io::sink()).map_err(&unpack_error)?;
+    let Manifest { header, tally, .. } = extractor.check(Operation::Pack)?;
 
-    let (staged, mut chain) = (unpacking.folder.path(), Checkpoint::genesis(&header.public_key));
+    let (staged, mut chain) = (extractor.folder.path(), Checkpoint::genesis(&header.public_key));
     for line in BufReader::new(File::open(staged.join(JOURNAL))?).split(b'\n') {
         chain.advance(&line?);
     }
-    if bundle.hasher.finish() != cover.bundle_sha256
-        || [&header.checkpoint, &cover.checkpoint] != [&chain; 2]
+    if bundle.hasher.finish() != pack_header.bundle_sha256
+        || [&header.checkpoint, &pack_header.checkpoint] != [&chain; 2]
     {
         return Err(unsound(pack, "its contents are not those that its `manifest.json` names"));
     }
     let briefing = private::read_json(&staged.join(BRIEFING))?;
-    unpacking.flush()?;
-    unpacking.folder.finish()?;
+    extractor.flush()?;
+    extractor.folder.finish()?;
     let (workspace, public_key, created_at) =
-        (output.to_owned(), header.public_key, cover.created_at);
+        (output.to_owned(), header.public_key, pack_header.created_at);
     Ok(Opened { workspace, public_key, checkpoint: chain, created_at, briefing, tally })
 }

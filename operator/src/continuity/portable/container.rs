@@ -19,7 +19,7 @@ use successor_store::Error as StoreError;
 
 use super::package::{Head, Payload};
 use crate::continuity::Error;
-use crate::continuity::packing::Sink;
+use crate::continuity::archive_writer::Sink;
 
 const CONTENTS: &str = "contents";
 const CHUNK_BYTES: u64 = 768 << 10;
@@ -54,7 +54,7 @@ pub(super) struct Writer<'a> {
     separator: &'static [u8],
 }
 
-fn opening(head: &Head) -> io::Result<Vec<u8>> {
+fn head_bytes(head: &Head) -> io::Result<Vec<u8>> {
     let mut bytes = canonical::to_bytes(head).map_err(io::Error::other)?;
     bytes.pop();
     write!(bytes, ",\n\"{CONTENTS}\":[")?;
@@ -62,10 +62,10 @@ fn opening(head: &Head) -> io::Result<Vec<u8>> {
 }
 
 impl<'a> Writer<'a> {
-    /// The head comes first, so that a wrong package is refused at once, but is known last. So this
-    /// leaves room for one that is as long as `draft`.
+    /// Leaves room for a head as long as `draft`. The head comes first in the file, so that a wrong
+    /// package is refused at once, but it can be signed only after the contents are written.
     pub(super) fn new(mut file: &'a File, draft: &Head) -> io::Result<Self> {
-        file.seek(SeekFrom::Start(opening(draft)?.len() as u64))?;
+        file.seek(SeekFrom::Start(head_bytes(draft)?.len() as u64))?;
         Ok(Self { file: BufWriter::with_capacity(1 << 18, file), separator: b"\n" })
     }
 
@@ -76,14 +76,14 @@ impl<'a> Writer<'a> {
 
     pub(super) fn finish(mut self, head: &Head) -> io::Result<()> {
         self.file.write_all(b"\n]}\n")?;
-        self.file.into_inner()?.write_all_at(&opening(head)?, 0)
+        self.file.into_inner()?.write_all_at(&head_bytes(head)?, 0)
     }
 }
 
 impl Sink for Writer<'_> {
     fn add(&mut self, name: &str, size: u64, content: &mut dyn Read) -> io::Result<()> {
         self.piece([b"", &serde_json::to_vec(&Piece::File { name: name.to_owned(), size })?, b""])?;
-        if Path::new(name).extension().is_some_and(|it| it == "jsonl") {
+        if Path::new(name).extension().is_some_and(|extension| extension == "jsonl") {
             let mut lines = BufReader::new(content).split(b'\n');
             return lines.try_for_each(|line| self.piece([br#"{"line":"#, &line?, b"}"]));
         }
@@ -96,7 +96,7 @@ impl Sink for Writer<'_> {
     }
 }
 
-/// Is given what a package holds, in the file's order.
+/// Receives the head and the files of a package, in the order in which they are read.
 pub(super) trait Receiver {
     fn head(&mut self, head: Head) -> Result<(), Error>;
 
@@ -110,12 +110,13 @@ pub(super) fn read(path: &Path, receiver: &mut dyn Receiver) -> Result<(), Error
         source.consume(3);
     }
     let allowance = Cell::new(limits::JSON_BYTES);
-    let metered = BufReader::with_capacity(1 << 16, Metered { source, allowance: &allowance });
+    let metered =
+        BufReader::with_capacity(1 << 16, LimitedReader { source, allowance: &allowance });
     let mut json = serde_json::Deserializer::from_reader(metered);
-    let mut reading = Reading { receiver, allowance: &allowance, refusal: None };
-    let outcome = json.deserialize_map(&mut reading).and_then(|()| json.end());
+    let mut visitor = PackageVisitor { receiver, allowance: &allowance, refusal: None };
+    let outcome = json.deserialize_map(&mut visitor).and_then(|()| json.end());
     outcome.map_err(|error| {
-        reading.refusal.unwrap_or_else(|| match error.io_error_kind() {
+        visitor.refusal.unwrap_or_else(|| match error.io_error_kind() {
             Some(kind) if kind != io::ErrorKind::FileTooLarge => {
                 StoreError::io("read", path)(error.into()).into()
             }
@@ -127,13 +128,13 @@ pub(super) fn read(path: &Path, receiver: &mut dyn Receiver) -> Result<(), Error
     })
 }
 
-/// Ends a piece that goes on past the limit of a JSON document.
-struct Metered<'a, R> {
+/// A reader that fails once a single piece exceeds the size limit of a JSON document.
+struct LimitedReader<'a, R> {
     source: R,
     allowance: &'a Cell<usize>,
 }
 
-impl<R: Read> Read for Metered<'_, R> {
+impl<R: Read> Read for LimitedReader<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.allowance.get() == 0 {
             let limit = format!("one of its parts is larger than {} bytes", limits::JSON_BYTES);
@@ -145,14 +146,14 @@ impl<R: Read> Read for Metered<'_, R> {
     }
 }
 
-struct Reading<'a> {
+struct PackageVisitor<'a> {
     receiver: &'a mut dyn Receiver,
     allowance: &'a Cell<usize>,
     /// The receiver's own error, which serde could only carry as text.
     refusal: Option<Error>,
 }
 
-impl Reading<'_> {
+impl PackageVisitor<'_> {
     fn pass<E: de::Error>(&mut self, outcome: Result<(), Error>) -> Result<(), E> {
         self.refusal = outcome.err();
         self.refusal.as_ref().map_or(Ok(()), |error| Err(E::custom(error)))
@@ -163,7 +164,7 @@ fn strictly<T: DeserializeOwned, E: de::Error>(raw: &RawValue) -> Result<T, E> {
     canonical::from_file_bytes(raw.get().as_bytes()).map_err(E::custom)
 }
 
-impl<'de> Visitor<'de> for &mut Reading<'_> {
+impl<'de> Visitor<'de> for &mut PackageVisitor<'_> {
     type Value = ();
 
     fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -182,8 +183,8 @@ impl<'de> Visitor<'de> for &mut Reading<'_> {
             } else {
                 fields.insert(key, strictly(&map.next_value::<Box<RawValue>>()?)?);
                 if fields.len() == HEAD.len() {
-                    let head =
-                        canonical::to_value(&fields).and_then(|it| canonical::from_value(&it));
+                    let head = canonical::to_value(&fields)
+                        .and_then(|value| canonical::from_value(&value));
                     let outcome = self.receiver.head(head.map_err(de::Error::custom)?);
                     self.pass(outcome)?;
                 }
@@ -194,7 +195,7 @@ impl<'de> Visitor<'de> for &mut Reading<'_> {
     }
 }
 
-struct Contents<'r, 'a>(&'r mut Reading<'a>);
+struct Contents<'r, 'a>(&'r mut PackageVisitor<'a>);
 
 impl<'de> DeserializeSeed<'de> for Contents<'_, '_> {
     type Value = ();

@@ -1,4 +1,4 @@
-//! Writing a package, from one look at the journal.
+//! Writes a package from one consistent read of the journal.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
@@ -19,22 +19,22 @@ use super::institution::{self, Line, Revocations};
 use super::package::Head;
 use crate::authority::{ArtifactKind, InheritedItem, InstitutionReader, Signers, lookup, registry};
 use crate::continuity::Error;
+use crate::continuity::archive_writer::{ArchiveWriter, blob_name};
 use crate::continuity::artifacts::Artifact;
 use crate::continuity::manifest::{Exclusion, Header, Operation, Plane, Scope, Tally};
-use crate::continuity::packing::{Packing, blob_name};
 use crate::continuity::references::{self, References};
 use crate::examination::mission::FrozenMission;
 use crate::examination::{self, soundness};
 use crate::journal::{Attempts, ExaminationIndex, Operations, Retirement};
 
-/// So many facts are read at a time, and writers get their turn in between.
+/// How many history entries are read at a time. Writers get the journal between pages.
 const PAGE: u64 = 512;
 /// The word for an institution's mission in a list of artifacts.
 const MISSION: &str = "mission";
 const MOST_ARTIFACTS: usize = 1000;
 
-/// What never travels.
-const LEFT_BEHIND: [(&str, Plane, Exclusion); 5] = [
+/// What no package includes. The manifest lists each as excluded.
+const ALWAYS_EXCLUDED: [(&str, Plane, Exclusion); 5] = [
     ("keys", Plane::Secret, Exclusion::Key),
     ("authority", Plane::Secret, Exclusion::Authority),
     ("custody", Plane::Secret, Exclusion::Custody),
@@ -62,36 +62,37 @@ pub(crate) struct Exported {
     pub(crate) tally: Tally,
 }
 
-/// All of an institution that can still change. Its history so far cannot, and is read later.
-struct Stock {
+/// The parts of an institution that could change during the export. Its history so far cannot
+/// change, and is read later.
+struct InstitutionState {
     id: Name,
     attempts: u32,
     history_length: u64,
-    legacy: Vec<InheritedItem>,
+    inherited_items: Vec<InheritedItem>,
     blobs: Vec<Digest>,
 }
 
-/// What was seen in the one look.
-struct Survey {
+/// What goes into the package, as decided in one read of the journal.
+struct ExportPlan {
     scope: Scope,
     named: Option<Name>,
-    stocks: Vec<Stock>,
+    institutions: Vec<InstitutionState>,
     references: References,
     /// The blobs that are made for the package, and are not in the home.
     missions: BTreeMap<Digest, Vec<u8>>,
-    /// None means all.
+    /// The blobs to include. None means all of them.
     chosen: Option<BTreeSet<Digest>>,
     signers: Signers,
     source_retired: bool,
 }
 
-impl Survey {
-    fn take(state: &State<'_>, selection: Selection<'_>, own: PublicKey) -> Result<Self, Error> {
+impl ExportPlan {
+    fn read(state: &State<'_>, selection: Selection<'_>, own: PublicKey) -> Result<Self, Error> {
         let principals = registry::principals(state)?;
         let (named, ids) = match selection {
             Selection::Home(prefix) => {
                 let ids = references::institutions(state)?;
-                let named = prefix.map(|it| lookup::institution(state, it)).transpose()?;
+                let named = prefix.map(|prefix| lookup::institution(state, prefix)).transpose()?;
                 (named.or_else(|| ids.first().filter(|_| ids.len() == 1).cloned()), ids)
             }
             Selection::Institution(prefix) | Selection::Artifacts(prefix, _) => {
@@ -102,13 +103,13 @@ impl Survey {
         let Some(first) = ids.first() else {
             return Err(Error::Usage("nothing has been examined in this home yet".into()));
         };
-        let mut survey = Self {
+        let mut plan = Self {
             scope: match selection {
                 Selection::Home(_) => Scope::Home,
                 _ => Scope::Institution(first.clone()),
             },
             named,
-            stocks: Vec::new(),
+            institutions: Vec::new(),
             references: References::default(),
             missions: BTreeMap::new(),
             chosen: None,
@@ -116,51 +117,54 @@ impl Survey {
             source_retired: Retirement::load(state)?.is_some(),
         };
         let withdrawn = principals.iter().filter(|(.., is_trusted)| !is_trusted);
-        let withdrawn = Vec::from_iter(withdrawn.map(|(name, anchor, _)| {
-            InheritedItem::WithdrawnKey { name: name.clone(), public_key: anchor.public_key }
-        }));
+        let withdrawn: Vec<_> = withdrawn
+            .map(|(name, anchor, _)| InheritedItem::WithdrawnKey {
+                name: name.clone(),
+                public_key: anchor.public_key,
+            })
+            .collect();
         for id in &ids {
             let (reader, mut references) =
                 (InstitutionReader::or_blank(state, id)?, References::of(state, id, own)?);
             if let Some(frozen) = FrozenMission::examined(&reader)? {
                 let bytes = canonical::to_bytes(&frozen)?;
                 let digest = Digest::of_bytes(&bytes);
-                // It takes the place of one that was inherited.
+                // The mission that was examined in this home replaces any inherited mission.
                 references.blobs.retain(|_, about| about.kind != ArtifactKind::Mission);
                 references.note(digest, ArtifactKind::Mission, own);
-                survey.missions.insert(digest, bytes);
+                plan.missions.insert(digest, bytes);
             }
-            let mut legacy = institution::carried_over(&reader)?;
-            legacy.extend(
+            let mut inherited_items = institution::carried_over(&reader)?;
+            inherited_items.extend(
                 ExaminationIndex::of(state, id)?
                     .bars(state)?
                     .into_iter()
                     .map(InheritedItem::Barred),
             );
-            legacy.extend(withdrawn.iter().cloned());
+            inherited_items.extend(withdrawn.iter().cloned());
             if let Selection::Artifacts(_, words) = selection {
-                survey.choose(&reader, words, &references, &mut legacy)?;
+                plan.choose(&reader, words, &references, &mut inherited_items)?;
             }
-            survey.stocks.push(Stock {
+            plan.institutions.push(InstitutionState {
                 id: id.clone(),
                 attempts: Attempts::spent(state, id)?,
                 history_length: reader.institution.history_length,
-                legacy,
+                inherited_items,
                 blobs: references.blobs.keys().copied().collect(),
             });
-            survey.references.merge(references);
+            plan.references.merge(references);
         }
-        Ok(survey)
+        Ok(plan)
     }
 
-    /// Narrows it to the listed artifacts. The lineage and every restriction still go along, so that
-    /// no scope sheds a revocation or an attempt.
+    /// Narrows the plan to the listed artifacts. The lineage and every restriction are still
+    /// included, so that no scope sheds a revocation or an attempt.
     fn choose(
         &mut self,
         reader: &InstitutionReader<'_>,
         words: &[String],
         references: &References,
-        legacy: &mut Vec<InheritedItem>,
+        inherited_items: &mut Vec<InheritedItem>,
     ) -> Result<(), Error> {
         if words.len() > MOST_ARTIFACTS {
             return Err(Error::TooLarge(format!("list {MOST_ARTIFACTS} artifacts at most")));
@@ -178,25 +182,32 @@ impl Survey {
             }
             let artifact =
                 Artifact::find(reader.state, word, Some(id), references.blobs.keys().copied())?;
-            if !artifact.blobs.iter().all(|it| references.blobs.contains_key(it)) {
+            if !artifact.blobs.iter().all(|blob| references.blobs.contains_key(blob)) {
                 return Err(Error::Usage(format!("`{word}` is not an artifact of `{id}`")));
             }
             listed.insert(artifact.identity);
             chosen.extend(artifact.blobs);
         }
-        legacy.retain(|item| match item {
-            InheritedItem::Release(it) => it.release.digest().is_ok_and(|it| listed.contains(&it)),
+        inherited_items.retain(|item| match item {
+            InheritedItem::Release(inherited) => {
+                inherited.release.digest().is_ok_and(|digest| listed.contains(&digest))
+            }
             _ => true,
         });
         (self.scope, self.chosen) = (Scope::Artifacts(id.clone(), listed), Some(chosen));
         Ok(())
     }
 
-    /// A mission is no use without its tools, its cases and its comparators.
+    /// Adds the blobs of each chosen mission, which cannot run without its tools, cases and
+    /// comparators.
     fn complete_missions(&mut self, home: &Home) -> Result<(), Error> {
         let Some(chosen) = &mut self.chosen else { return Ok(()) };
         for digest in chosen.clone() {
-            if self.references.blobs.get(&digest).is_some_and(|it| it.kind == ArtifactKind::Mission)
+            if self
+                .references
+                .blobs
+                .get(&digest)
+                .is_some_and(|about| about.kind == ArtifactKind::Mission)
             {
                 let frozen: FrozenMission = match self.missions.get(&digest) {
                     Some(bytes) => canonical::from_canonical_bytes(bytes)?,
@@ -221,51 +232,59 @@ pub(crate) fn export(
     interrupt: &Interrupt,
 ) -> Result<Exported, Error> {
     if matches!(selection, Selection::Home(_)) {
-        // Each row that is read is authenticated, but only this shows that a listing lacks none.
+        // Each row is authenticated when it is read, but only a full verification shows that no row
+        // is missing from a listing.
         soundness::verify(home, None)?;
     }
     let (key, journal) = (home.key(), home.journal::<Operations>());
-    let (mut survey, checkpoint) =
-        journal.read_checkpointed(|state| Survey::take(state, selection, key.public()))?;
-    survey.complete_missions(home)?;
+    let (mut plan, checkpoint) =
+        journal.read_checkpointed(|state| ExportPlan::read(state, selection, key.public()))?;
+    plan.complete_missions(home)?;
     let header = Header::new(
         Operation::Portable,
-        survey.scope.clone(),
+        plan.scope.clone(),
         key,
         &checkpoint,
-        survey.source_retired,
+        plan.source_retired,
     )?;
-    let seal = |manifest| Head::seal(survey.named.as_ref(), &checkpoint, manifest, key);
+    let seal = |manifest| Head::seal(plan.named.as_ref(), &checkpoint, manifest, key);
 
     let (new, workspace) = (NewFile::beside(output)?, Workspace::new()?);
     let unwritten = StoreError::io("write", output);
     let mut writer = Writer::new(new.file(), &seal(checkpoint.head)?).map_err(&unwritten)?;
-    let mut packing =
-        Packing::new(&header, &survey.references, &mut writer, &workspace, interrupt)?;
-    let shipping = Shipping { home, survey: &survey, workspace: &workspace, interrupt };
-    for stock in &survey.stocks {
-        let name = institution::name(&stock.id);
-        packing.include(&name, Plane::Artifact, &shipping.dossier(stock)?.reopened()?)?;
-        if survey.chosen.is_some() {
-            packing.list(
-                &format!("history:{}", stock.id),
+    let mut archive_writer =
+        ArchiveWriter::new(&header, &plan.references, &mut writer, &workspace, interrupt)?;
+    let contents = PackageContents { home, plan: &plan, workspace: &workspace, interrupt };
+    for exported in &plan.institutions {
+        let name = institution::name(&exported.id);
+        archive_writer.include(
+            &name,
+            Plane::Artifact,
+            &contents.institution_file(exported)?.reopened()?,
+        )?;
+        if plan.chosen.is_some() {
+            archive_writer.list(
+                &format!("history:{}", exported.id),
                 Plane::Artifact,
                 Exclusion::OutOfScope.into(),
             )?;
         }
     }
-    survey.references.blobs.keys().try_for_each(|digest| shipping.blob(digest, &mut packing))?;
-    for (name, plane, exclusion) in LEFT_BEHIND {
-        packing.list(name, plane, exclusion.into())?;
+    plan.references
+        .blobs
+        .keys()
+        .try_for_each(|digest| contents.blob(digest, &mut archive_writer))?;
+    for (name, plane, exclusion) in ALWAYS_EXCLUDED {
+        archive_writer.list(name, plane, exclusion.into())?;
     }
-    let (manifest, tally) = packing.finish(key)?;
+    let (manifest, tally) = archive_writer.finish(key)?;
     let head = seal(manifest)?;
     writer.finish(&head).map_err(&unwritten)?;
     new.finish(output)?;
     Ok(Exported {
-        institutions: survey.stocks.into_iter().map(|stock| stock.id).collect(),
-        institution_id: survey.named,
-        scope: survey.scope,
+        institutions: plan.institutions.into_iter().map(|exported| exported.id).collect(),
+        institution_id: plan.named,
+        scope: plan.scope,
         digest: head.digest,
         public_key: key.public(),
         checkpoint,
@@ -273,26 +292,27 @@ pub(crate) fn export(
     })
 }
 
-struct Shipping<'a> {
+/// Produces the files of a package, as its plan says.
+struct PackageContents<'a> {
     home: &'a Home,
-    survey: &'a Survey,
+    plan: &'a ExportPlan,
     workspace: &'a Workspace,
     interrupt: &'a Interrupt,
 }
 
-impl Shipping<'_> {
+impl PackageContents<'_> {
     fn has(&self, digest: &Digest) -> bool {
-        self.survey.missions.contains_key(digest) || self.home.blobs().path(digest).exists()
+        self.plan.missions.contains_key(digest) || self.home.blobs().path(digest).exists()
     }
 
-    fn blob(&self, digest: &Digest, packing: &mut Packing<'_>) -> Result<(), Error> {
+    fn blob(&self, digest: &Digest, archive_writer: &mut ArchiveWriter<'_>) -> Result<(), Error> {
         let (name, path) = (blob_name(digest), self.home.blobs().path(digest));
-        if !self.survey.is_chosen(digest) {
-            return packing.list(&name, Plane::Artifact, Exclusion::OutOfScope.into());
+        if !self.plan.is_chosen(digest) {
+            return archive_writer.list(&name, Plane::Artifact, Exclusion::OutOfScope.into());
         } else if !self.has(digest) {
-            return packing.list_absent(digest);
+            return archive_writer.list_absent(digest);
         }
-        let file = match self.survey.missions.get(digest) {
+        let file = match self.plan.missions.get(digest) {
             Some(bytes) => {
                 let spool = self.workspace.spool()?;
                 spool.rewound()?.write_all(bytes)?;
@@ -300,39 +320,39 @@ impl Shipping<'_> {
             }
             None => File::open(&path).map_err(StoreError::io("read", &path))?,
         };
-        if packing.include(&name, Plane::Artifact, &file)?.sha256 != *digest {
+        if archive_writer.include(&name, Plane::Artifact, &file)?.sha256 != *digest {
             return Err(StoreError::damaged(&path, "it does not match its name").into());
         }
         Ok(())
     }
 
-    fn dossier(&self, stock: &Stock) -> Result<Spool, Error> {
+    fn institution_file(&self, exported: &InstitutionState) -> Result<Spool, Error> {
         let (history, whole) = (self.workspace.spool()?, self.workspace.spool()?);
         let (mut names, mut revocations) = (BTreeSet::new(), Revocations::default());
         let mut sink = BufWriter::new(history.rewound()?);
-        for page in 0..stock.history_length.div_ceil(PAGE) {
+        for page in 0..exported.history_length.div_ceil(PAGE) {
             if self.interrupt.is_raised() {
                 return Err(Fault::Interrupted.into());
             }
-            let numbers = page * PAGE + 1..=stock.history_length.min((page + 1) * PAGE);
+            let numbers = page * PAGE + 1..=exported.history_length.min((page + 1) * PAGE);
             let read = |state: &State<'_>| {
-                InstitutionReader::or_blank(state, &stock.id)?.history_entries(numbers)
+                InstitutionReader::or_blank(state, &exported.id)?.history_entries(numbers)
             };
-            for happening in self.home.journal::<Operations>().read(read)? {
-                revocations.note(&happening.fact);
-                if self.survey.chosen.is_none() {
-                    names.extend(happening.fact.principals().into_iter().cloned());
-                    sink.write_all(&canonical::to_line(&Line::Happening(happening))?)?;
+            for entry in self.home.journal::<Operations>().read(read)? {
+                revocations.note(&entry.fact);
+                if self.plan.chosen.is_none() {
+                    names.extend(entry.fact.principals().into_iter().cloned());
+                    sink.write_all(&canonical::to_line(&Line::Happening(entry))?)?;
                 }
             }
         }
         sink.flush()?;
 
-        let mut signers = self.survey.signers.clone();
+        let mut signers = self.plan.signers.clone();
         signers.retain(&names);
-        let references = &self.survey.references;
-        let artifacts = stock.blobs.iter().filter_map(|digest| {
-            let about = references.blobs.get(digest).filter(|_| self.survey.is_chosen(digest))?;
+        let references = &self.plan.references;
+        let artifacts = exported.blobs.iter().filter_map(|digest| {
+            let about = references.blobs.get(digest).filter(|_| self.plan.is_chosen(digest))?;
             let artifact = InheritedItem::Artifact {
                 digest: *digest,
                 kind: about.kind,
@@ -340,10 +360,16 @@ impl Shipping<'_> {
             };
             (self.has(digest) || references.erased.contains(digest)).then_some(artifact)
         });
-        let legacy = stock.legacy.iter().cloned().chain(revocations.into_legacy()).chain(artifacts);
-        let summary = Line::Summary { schema_version: Version, attempts: stock.attempts, signers };
+        let inherited_items = exported
+            .inherited_items
+            .iter()
+            .cloned()
+            .chain(revocations.into_inherited())
+            .chain(artifacts);
+        let summary =
+            Line::Summary { schema_version: Version, attempts: exported.attempts, signers };
         let mut sink = BufWriter::new(whole.rewound()?);
-        for line in [summary].into_iter().chain(legacy.map(Line::Legacy)) {
+        for line in [summary].into_iter().chain(inherited_items.map(Line::Legacy)) {
             sink.write_all(&canonical::to_line(&line)?)?;
         }
         io::copy(&mut history.reopened()?, &mut sink)?;

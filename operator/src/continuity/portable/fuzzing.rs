@@ -1,4 +1,5 @@
-//! The readers of a package's parts, each without the digests that stand guard before it.
+//! Fuzzes the readers of a package's parts directly, without the digest checks that would refuse a
+//! changed part first.
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a fuzz target reports")]
 
@@ -25,13 +26,14 @@ pub const PACKAGES: Target = Target {
         let mut package: Value = serde_json::from_slice(&FIXTURE.read("portable.json")).unwrap();
         let mut is_blob = false;
         package["contents"].as_array_mut().unwrap().retain(|piece| {
-            is_blob = piece["file"]["name"].as_str().map_or(is_blob, |it| it.starts_with("blobs/"));
+            is_blob =
+                piece["file"]["name"].as_str().map_or(is_blob, |name| name.starts_with("blobs/"));
             !is_blob
         });
         vec![serde_json::to_vec(&package).unwrap()]
     },
     read: |bytes| {
-        let forged = FIXTURE.forge(bytes).and_then(|it| canonical::to_bytes(&it).ok());
+        let forged = FIXTURE.forge(bytes).and_then(|value| canonical::to_bytes(&value).ok());
         let checkpoint = canonical::from_file_bytes(&FIXTURE.read("checkpoint.json")).unwrap();
         let path = FIXTURE.write("package", forged.as_deref().unwrap_or(bytes));
         container::read(&path, &mut Parts(checkpoint)).ok()

@@ -1,4 +1,5 @@
-//! Importing a package. It is unpacked aside and checked whole, before the new home exists.
+//! Imports a package. The package is unpacked into a temporary folder and fully checked before the
+//! new home exists.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
@@ -28,16 +29,16 @@ use crate::authority::{
     Import, InheritedItem,
 };
 use crate::continuity::Error;
+use crate::continuity::archive_writer::{blob_name, blob_named};
+use crate::continuity::extractor::{ArchiveExtractor, unsound};
 use crate::continuity::manifest::{
     self, Exclusion, Manifest, Operation, Requirement, Scope, Tally,
 };
-use crate::continuity::packing::{blob_name, blob_named};
-use crate::continuity::unpacking::{Unpacking, unsound};
 use crate::examination;
 use crate::examination::documents::{self, Document};
 use crate::journal::{Continuity, Event};
 
-/// A package, with the key and the checkpoint that came another way.
+/// A package, with the source's key and checkpoint, which the user got separately.
 pub(crate) struct IncomingPackage<'a> {
     pub(crate) path: &'a Path,
     pub(crate) source: PublicKey,
@@ -49,19 +50,20 @@ pub(crate) struct IncomingPackage<'a> {
 /// A package that passed every check.
 pub(crate) struct CheckedPackage<'a> {
     incoming: &'a IncomingPackage<'a>,
-    unpacking: Unpacking<'a>,
+    extractor: ArchiveExtractor<'a>,
     digest: Digest,
-    /// What is kept of the file itself: our head, or the whole of another program's.
+    /// The bytes that the new home keeps: the signed head of our own package, or the whole file of
+    /// an `alpha-agent` package.
     signed: Vec<u8>,
     named: Option<Name>,
     institutions: BTreeMap<Name, InstitutionFile>,
-    /// None for another program's.
+    /// None for an `alpha-agent` package.
     manifest: Option<Manifest>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Finding {
+enum CheckState {
     Passed,
     Unevaluated,
 }
@@ -69,9 +71,9 @@ enum Finding {
 #[derive(Serialize)]
 struct Validation {
     /// Signatures, digests, references, and any history under the rules.
-    structural: Finding,
+    structural: CheckState,
     /// Whether the programs work here. An import runs none, so only an examination can say.
-    behavioural: Finding,
+    behavioural: CheckState,
 }
 
 #[derive(Serialize)]
@@ -93,15 +95,16 @@ pub(crate) struct Imported {
     pub(crate) tally: Tally,
 }
 
-struct Unloading<'a> {
+/// Checks a package's head and extracts its files, as the package is read.
+struct PackageReceiver<'a> {
     incoming: &'a IncomingPackage<'a>,
-    unpacking: Unpacking<'a>,
+    extractor: ArchiveExtractor<'a>,
     head: Option<Head>,
 }
 
-impl Receiver for Unloading<'_> {
+impl Receiver for PackageReceiver<'_> {
     fn head(&mut self, head: Head) -> Result<(), Error> {
-        self.incoming.admit(&head).map(|()| self.head = Some(head))
+        self.incoming.check_head(&head).map(|()| self.head = Some(head))
     }
 
     fn file(&mut self, name: &str, size: u64, content: &mut dyn Read) -> Result<(), Error> {
@@ -114,7 +117,7 @@ impl Receiver for Unloading<'_> {
                 format_args!("`{name}` is no part of a package"),
             ));
         }
-        self.unpacking.add(name, size, content)
+        self.extractor.add(name, size, content)
     }
 }
 
@@ -124,7 +127,7 @@ impl IncomingPackage<'_> {
     }
 
     /// Checks all that the head alone shows.
-    fn admit(&self, head: &Head) -> Result<(), Error> {
+    fn check_head(&self, head: &Head) -> Result<(), Error> {
         let (urn, payload) = (self.source.urn(), &head.payload);
         if payload["source_identity"].as_str().is_some_and(|stated| stated != urn) {
             return Err(Error::WrongSource(self.path.to_owned()));
@@ -152,20 +155,20 @@ impl IncomingPackage<'_> {
 
     pub(crate) fn check(&self) -> Result<CheckedPackage<'_>, Error> {
         documents::require_kind(self.path, Document::Package)?;
-        let unpacking = Unpacking::new(self.path, self.destination, self.interrupt)?;
-        let mut unloading = Unloading { incoming: self, unpacking, head: None };
-        container::read(self.path, &mut unloading)?;
-        let Unloading { mut unpacking, head, .. } = unloading;
+        let extractor = ArchiveExtractor::new(self.path, self.destination, self.interrupt)?;
+        let mut receiver = PackageReceiver { incoming: self, extractor, head: None };
+        container::read(self.path, &mut receiver)?;
+        let PackageReceiver { mut extractor, head, .. } = receiver;
         let head = head.ok_or_else(|| unsound(self.path, "it has no signed head"))?;
         if head.payload["kind"] == original::KIND {
-            return self.check_original(&head, unpacking);
+            return self.check_original(&head, extractor);
         }
-        let payload: Payload =
-            canonical::from_value(&head.payload).map_err(|it| self.inauthentic()(it.into()))?;
-        let manifest = unpacking.check(Operation::Portable)?;
-        let named = payload.institution.map(|it| it.id);
+        let payload: Payload = canonical::from_value(&head.payload)
+            .map_err(|cause| self.inauthentic()(cause.into()))?;
+        let manifest = extractor.check(Operation::Portable)?;
+        let named = payload.institution.map(|identity| identity.id);
         let institutions = (self.check_contents(
-            unpacking.folder.path(),
+            extractor.folder.path(),
             &manifest,
             payload.manifest,
             named.as_ref(),
@@ -174,7 +177,7 @@ impl IncomingPackage<'_> {
         let (signed, manifest) = (canonical::to_bytes(&head)?, Some(manifest));
         Ok(CheckedPackage {
             incoming: self,
-            unpacking,
+            extractor,
             digest: head.digest,
             signed,
             named,
@@ -186,7 +189,7 @@ impl IncomingPackage<'_> {
     fn check_original<'a>(
         &'a self,
         head: &Head,
-        unpacking: Unpacking<'a>,
+        extractor: ArchiveExtractor<'a>,
     ) -> Result<CheckedPackage<'a>, Error> {
         let signed = documents::read_bytes(self.path, Document::Package)?;
         let again: Head = documents::parse(self.path, &signed, Document::Package)?;
@@ -196,12 +199,12 @@ impl IncomingPackage<'_> {
             Ok((theirs.check()?, theirs.institution.id))
         };
         let (lineage, id) = check().map_err(self.inauthentic())?;
-        let legacy = lineage.into_iter().map(InheritedItem::Succession).collect();
-        let institutions = [(id.clone(), InstitutionFile { attempts: 0, legacy })].into();
+        let inherited_items = lineage.into_iter().map(InheritedItem::Succession).collect();
+        let institutions = [(id.clone(), InstitutionFile { attempts: 0, inherited_items })].into();
         let (digest, named) = (head.digest, Some(id));
         Ok(CheckedPackage {
             incoming: self,
-            unpacking,
+            extractor,
             digest,
             signed,
             named,
@@ -231,20 +234,20 @@ impl IncomingPackage<'_> {
             let file =
                 File::open(folder.join(name)).map_err(|_| Flaw::binding("it cannot be read"))?;
             let has_history = header.scope.has_history();
-            let dossier = InstitutionFile::check(
+            let institution_file = InstitutionFile::check(
                 BufReader::new(file),
                 &id,
                 self.source,
                 self.checkpoint,
                 has_history,
             )?;
-            for item in &dossier.legacy {
+            for item in &institution_file.inherited_items {
                 require(
                     manifest.accounts_for(item),
                     "it refers to a blob that its manifest does not account for",
                 )?;
             }
-            institutions.insert(id, dossier);
+            institutions.insert(id, institution_file);
         }
         let is_in_scope = match &header.scope {
             Scope::Home => {
@@ -265,8 +268,11 @@ impl Manifest {
             InheritedItem::Artifact { digest, .. } => {
                 has(digest) || self.absent.get(digest) == Some(&Exclusion::Erased)
             }
-            InheritedItem::Release(inherited) => (inherited.release.program())
-                .is_none_or(|it| has(&it.snapshot) || self.absent.contains_key(&it.snapshot)),
+            InheritedItem::Release(inherited) => {
+                (inherited.release.program()).is_none_or(|program| {
+                    has(&program.snapshot) || self.absent.contains_key(&program.snapshot)
+                })
+            }
             _ => true,
         }
     }
@@ -275,47 +281,54 @@ impl Manifest {
         let files = self.external.iter().filter_map(|(name, digest)| {
             Some((Path::new(name.strip_prefix("file:")?), digest.parse::<Digest>().ok()?))
         });
-        // A device or a pipe might never end.
+        // Only regular files are hashed, since reading a device or a pipe might never end.
         let own = |path: &Path| {
             path.is_file().then(|| File::open(path).and_then(Digest::of_stream).ok())?
         };
         files
             .filter(|(path, digest)| own(path) != Some(*digest))
-            .map(|it| it.0.to_owned())
+            .map(|file| file.0.to_owned())
             .collect()
     }
 }
 
 impl CheckedPackage<'_> {
     pub(crate) fn release(&self, digest: Digest) -> Option<&Release> {
-        self.institutions.values().flat_map(|it| &it.legacy).find_map(|item| match item {
-            InheritedItem::Release(it) if it.release.digest() == Ok(digest) => Some(&it.release),
-            _ => None,
-        })
+        self.institutions.values().flat_map(|file| &file.inherited_items).find_map(
+            |item| match item {
+                InheritedItem::Release(inherited) if inherited.release.digest() == Ok(digest) => {
+                    Some(&inherited.release)
+                }
+                _ => None,
+            },
+        )
     }
 
     /// Makes the new home, whole or not at all.
-    pub(crate) fn settle(self, budget: &Amounts, trust: Trust) -> Result<Imported, Error> {
+    pub(crate) fn create_home(self, budget: &Amounts, trust: Trust) -> Result<Imported, Error> {
         let staging = NewFolder::at(self.incoming.destination)?;
         let home = Home::open_or_create(staging.path(), Party::Operator)?;
         let (principals, package) = (LocalPrincipals::of(&home)?, home.blobs().put(&self.signed)?);
         if let Some(manifest) = &self.manifest {
-            let files = manifest.included.iter().map(|(name, it)| (name.as_str(), it.sha256));
+            let files =
+                manifest.included.iter().map(|(name, content)| (name.as_str(), content.sha256));
             let files = files.chain([(manifest::NAME, manifest.sha256)]);
-            home.blobs()
-                .adopt(files.map(|(name, it)| (self.unpacking.folder.path().join(name), it)))?;
+            home.blobs().adopt(
+                files.map(|(name, digest)| (self.extractor.folder.path().join(name), digest)),
+            )?;
         }
         let trusted = trust.principals.keys().cloned().collect();
         let restored = Authority::new(&home).commit(|transaction| -> Checked<_> {
             principals.install(transaction, None)?;
             self.institutions
                 .iter()
-                .try_for_each(|(id, it)| self.enter(transaction, id, it, package))?;
-            // After the legacy, so that a key which was withdrawn is refused.
+                .try_for_each(|(id, file)| self.enter(transaction, id, file, package))?;
+            // Trust comes after the inherited items, so that a key which an earlier home withdrew
+            // is refused.
             for (name, anchor) in trust.principals {
                 transaction.set(Setting::Trusted { name, anchor })?;
             }
-            let erased = self.manifest.iter().flat_map(|it| &it.absent);
+            let erased = self.manifest.iter().flat_map(|manifest| &manifest.absent);
             for (&digest, _) in erased.filter(|(_, reason)| **reason == Exclusion::Erased) {
                 let reason = "it was erased in an earlier home".to_owned();
                 transaction
@@ -339,46 +352,47 @@ impl CheckedPackage<'_> {
         Ok(Imported {
             restored,
             institutions: self.institutions.into_keys().collect(),
-            scope: manifest.as_ref().map(|it| it.header.scope.clone()),
+            scope: manifest.as_ref().map(|manifest| manifest.header.scope.clone()),
             trusted,
             history_replayed,
             source_retired,
             validation: Validation {
-                structural: Finding::Passed,
-                behavioural: Finding::Unevaluated,
+                structural: CheckState::Passed,
+                behavioural: CheckState::Unevaluated,
             },
             requires: Operation::Portable.requirements(),
             other_interpreters: manifest
                 .as_ref()
                 .map(Manifest::other_interpreters)
                 .unwrap_or_default(),
-            tally: manifest.map(|it| it.tally).unwrap_or_default(),
+            tally: manifest.map(|manifest| manifest.tally).unwrap_or_default(),
         })
     }
 
     /// Whether the history was replayed, and whether the source was retired.
     fn assurances(&self) -> (bool, bool) {
-        let header = self.manifest.as_ref().map(|it| &it.header);
-        header.map_or((false, false), |it| (it.scope.has_history(), it.source_retired))
+        let header = self.manifest.as_ref().map(|manifest| &manifest.header);
+        header.map_or((false, false), |header| (header.scope.has_history(), header.source_retired))
     }
 
-    /// `package` is the blob with the signed head.
+    /// Journals the import of one institution, and all that it inherits. `package` is the blob with
+    /// the signed head.
     fn enter(
         &self,
         transaction: &mut CheckedTransaction<'_, '_>,
         id: &Name,
-        dossier: &InstitutionFile,
+        institution_file: &InstitutionFile,
         package: Digest,
     ) -> Checked {
         let mut import =
-            Import::new(self.digest, self.incoming.checkpoint.clone(), dossier.attempts);
+            Import::new(self.digest, self.incoming.checkpoint.clone(), institution_file.attempts);
         (import.history_replayed, import.source_retired) = self.assurances();
         transaction.enter(id, Fact::Imported(Box::new(import)))?;
         let mut records = vec![(package, ArtifactKind::Package)];
         if let Some(manifest) = &self.manifest {
             records.push((manifest.sha256, ArtifactKind::Manifest));
             let history = manifest.included.get(&institution::name(id));
-            records.extend(history.map(|it| (it.sha256, ArtifactKind::History)));
+            records.extend(history.map(|content| (content.sha256, ArtifactKind::History)));
         }
         let producer = self.incoming.source;
         let records = records.into_iter().map(|(digest, kind)| InheritedItem::Artifact {
@@ -386,8 +400,8 @@ impl CheckedPackage<'_> {
             kind,
             producer,
         });
-        let mut legacy = dossier.legacy.iter().cloned().chain(records);
-        legacy.try_for_each(|item| transaction.enter(id, Fact::Inherited(item)))
+        let mut inherited_items = institution_file.inherited_items.iter().cloned().chain(records);
+        inherited_items.try_for_each(|item| transaction.enter(id, Fact::Inherited(item)))
     }
 
     fn read_back(&self, transaction: &CheckedTransaction<'_, '_>) -> Checked<Restored> {

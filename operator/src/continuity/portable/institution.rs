@@ -1,4 +1,4 @@
-//! One institution in a package: a summary, its legacy and its history, one on each line.
+//! One institution in a package: a summary, its inherited items and its history, one on each line.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufRead, Read};
@@ -39,12 +39,13 @@ pub(super) fn named(name: &str) -> Option<Name> {
     name.strip_prefix("institutions/")?.strip_suffix(".jsonl")?.parse().ok()
 }
 
-/// What the books alone say must go along: the lineage, every release, and each inherited restriction.
+/// The items that the institution's rows require a package to carry: the lineage, every release,
+/// and each inherited restriction.
 pub(super) fn carried_over(
     reader: &InstitutionReader<'_>,
 ) -> Result<Vec<InheritedItem>, StoreError> {
-    let mut carried_over =
-        Vec::from_iter(reader.lineage()?.into_iter().map(InheritedItem::Succession));
+    let mut carried_over: Vec<_> =
+        reader.lineage()?.into_iter().map(InheritedItem::Succession).collect();
     let mut releases = BTreeMap::new();
     for item in reader.legacy()? {
         match item {
@@ -57,7 +58,7 @@ pub(super) fn carried_over(
     }
     for digest in reader.latest_releases(u64::MAX)? {
         let Some(ReleaseRow { manifest, .. }) = reader.get(digest)? else { continue };
-        let inherited = releases.get(&digest).and_then(|it| it.predecessor);
+        let inherited = releases.get(&digest).and_then(|release| release.predecessor);
         let predecessor = reader.predecessor(&digest)?.or(inherited);
         releases.insert(digest, Box::new(InheritedRelease::new(manifest, predecessor)));
     }
@@ -69,7 +70,7 @@ pub(super) fn carried_over(
 #[derive(Default)]
 pub(super) struct Revocations {
     revoked: BTreeSet<Digest>,
-    /// Each with its parents, which were recorded before it.
+    /// Each piece of derived evidence with its parents, which were always recorded before it.
     derived: Vec<(Digest, BTreeSet<Digest>)>,
 }
 
@@ -88,8 +89,9 @@ impl Revocations {
         }
     }
 
-    /// With all that derives from it, which could otherwise be recorded anew without its parents.
-    pub(super) fn into_legacy(mut self) -> impl Iterator<Item = InheritedItem> {
+    /// The revoked evidence, and all evidence that derives from it. Derived evidence could
+    /// otherwise be recorded anew without its parents.
+    pub(super) fn into_inherited(mut self) -> impl Iterator<Item = InheritedItem> {
         for (digest, parents) in self.derived {
             if !parents.is_disjoint(&self.revoked) {
                 self.revoked.insert(digest);
@@ -99,14 +101,15 @@ impl Revocations {
     }
 }
 
-/// What a new home takes from a dossier.
+/// What a new home takes from one institution's file in a package.
 pub(super) struct InstitutionFile {
     pub(super) attempts: u32,
-    pub(super) legacy: Vec<InheritedItem>,
+    pub(super) inherited_items: Vec<InheritedItem>,
 }
 
 impl InstitutionFile {
-    /// If it `has_history`, that is replayed, and the legacy must have all that follows from it.
+    /// Reads and checks the file. With `has_history`, the history is replayed, and the inherited
+    /// items must include all that follows from it.
     pub(super) fn check(
         mut file: impl BufRead,
         id: &Name,
@@ -125,30 +128,31 @@ impl InstitutionFile {
         };
         let (mut replay, mut revocations) =
             (Replay::new(source, id, signers)?, Revocations::default());
-        let (mut legacy, mut last_entry) = (Vec::new(), 0);
+        let (mut inherited_items, mut last_entry) = (Vec::new(), 0);
         while let Some(line) = next()? {
             match line {
-                Line::Legacy(item) if last_entry == 0 => legacy.push(item),
-                Line::Happening(happening) if has_history && happening.sequence > last_entry => {
-                    last_entry = happening.sequence;
-                    revocations.note(&happening.fact);
-                    replay.step(&happening)?;
+                Line::Legacy(item) if last_entry == 0 => inherited_items.push(item),
+                Line::Happening(entry) if has_history && entry.sequence > last_entry => {
+                    last_entry = entry.sequence;
+                    revocations.note(&entry.fact);
+                    replay.step(&entry)?;
                 }
                 _ => return Err(Flaw::binding("an institution's lines are out of order")),
             }
         }
         require(last_entry <= checkpoint.sequence, "its history goes on after its checkpoint")?;
-        // A winner starts the count anew.
+        // Attempts from an earlier home count only until a winner serves, which starts a new
+        // tenure.
         let brought = |reader: &InstitutionReader<'_>| -> Result<_, StoreError> {
             let has_winner = reader.tenure()?.is_some();
-            Ok(reader.import()?.filter(|_| !has_winner).map_or(0, |it| it.attempts))
+            Ok(reader.import()?.filter(|_| !has_winner).map_or(0, |import| import.attempts))
         };
         let (mut owed, brought) =
             replay.finish(|reader| Ok((carried_over(reader)?, brought(reader)?)))?;
-        owed.extend(revocations.into_legacy());
+        owed.extend(revocations.into_inherited());
 
         let identity = |item: &InheritedItem| Digest::of("legacy", item);
-        let stated = legacy.iter().map(identity).collect::<Result<BTreeSet<_>, _>>()?;
+        let stated = inherited_items.iter().map(identity).collect::<Result<BTreeSet<_>, _>>()?;
         for item in &owed {
             require(
                 stated.contains(&identity(item)?),
@@ -157,13 +161,14 @@ impl InstitutionFile {
         }
         let is_cutover = |item: &&InheritedItem| matches!(item, InheritedItem::Succession(_));
         require(
-            !has_history || legacy.iter().filter(is_cutover).eq(owed.iter().filter(is_cutover)),
+            !has_history
+                || inherited_items.iter().filter(is_cutover).eq(owed.iter().filter(is_cutover)),
             "its lineage is not that of its history",
         )?;
         require(
             brought <= attempts,
             "it leaves out attempts that it brought from an earlier home",
         )?;
-        Ok(Self { attempts, legacy })
+        Ok(Self { attempts, inherited_items })
     }
 }

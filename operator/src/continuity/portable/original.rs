@@ -1,7 +1,7 @@
 //! Packages of kind `successor-portable`, which the Python program `alpha-agent` writes.
 //!
-//! It exports no role keys, so the signatures inside its records cannot be checked. They are kept
-//! as history, and nothing rests on them.
+//! `alpha-agent` exports no role keys, so the signatures inside its records cannot be checked. The
+//! records are kept as history, and nothing rests on them.
 
 use std::collections::BTreeMap;
 
@@ -50,7 +50,7 @@ pub(super) struct Institution {
 
 #[derive(Deserialize)]
 struct Step {
-    /// Empty for the first.
+    /// The release that served before. Empty for the first cutover.
     from: String,
     to: Digest,
     time: Timestamp,
@@ -71,7 +71,7 @@ struct Artifact {
 }
 
 impl Payload {
-    /// Checks its digests, and gives its lineage.
+    /// Checks the payload's digests, and returns its lineage.
     pub(super) fn check(&self) -> Result<Vec<Succession>, Flaw> {
         require(
             self.source_revision <= self.checkpoint.sequence,
@@ -84,7 +84,7 @@ impl Payload {
             )?;
         }
         for Artifact { domain, content, digest } in
-            self.artifact_bundle.iter().flat_map(|it| it.entries.values())
+            self.artifact_bundle.iter().flat_map(|bundle| bundle.entries.values())
         {
             require(
                 Digest::of(domain, content)? == *digest,

@@ -1,4 +1,5 @@
-//! The signed head of a package. Its digest covers the manifest's, and that covers all the rest.
+//! The signed head of a package. The head holds the manifest's digest, and the manifest holds the
+//! digest of every other file.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -27,7 +27,7 @@ pub(crate) fn restore_on_trial(
         let incoming = IncomingPackage { path, source, checkpoint, destination, interrupt };
         let checked = incoming.check()?;
         let release = checked.release(release).cloned();
-        let restored = checked.settle(&Amounts::new(), Trust::default())?.restored;
+        let restored = checked.create_home(&Amounts::new(), Trust::default())?.restored;
         Ok(TrialRestore { package: exported.digest, restored, release })
     };
     restore().map_err(|error| match error {

@@ -40,7 +40,7 @@ pub(crate) fn enrol(
         .try_for_each(|release| nominate(transaction, principals, &file.name, release).map(drop))
 }
 
-/// Founds the institution on these terms, or amends those in force.
+/// Founds the institution on these terms, or amends the terms that are in force.
 pub(crate) fn adopt(
     transaction: &mut CheckedTransaction<'_, '_>,
     principals: &LocalPrincipals,
@@ -66,7 +66,7 @@ pub(crate) fn adopt(
     let in_force = reader.constitution()?;
     let is_in_force =
         (&in_force.goal, in_force.mission, in_force.ceiling) == (&goal, mission, ceiling);
-    // A daily check may try out other terms, and leaves those in force alone.
+    // A no-regression check may try out other terms, so it leaves the terms in force alone.
     if is_in_force || terms.rule.expect != Expectation::Advantage {
         return Ok(());
     }
@@ -108,7 +108,7 @@ pub(crate) fn record(
         restrictions: BTreeSet::new(),
         protected: true,
         parents: BTreeSet::new(),
-        // Its proofs have their own, earlier end.
+        // The longest validity is safe here, because the proofs carry their own, earlier expiry.
         valid_until: receipt.issued_at.after(Duration::from_millis(limits::VALIDITY_MS)),
     };
     principals.controller.decide(

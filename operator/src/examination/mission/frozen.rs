@@ -34,7 +34,7 @@ pub(crate) struct FrozenMission {
 }
 
 impl FrozenMission {
-    /// That of the last examination in this home under the terms that are in force.
+    /// The mission of this home's last examination under the terms that are in force.
     pub(crate) fn examined(reader: &InstitutionReader<'_>) -> Result<Option<Self>, Error> {
         if !passes(reader.constitution())? {
             return Ok(None);
@@ -69,18 +69,20 @@ impl FrozenMission {
         Ok(private::read_json(&home.blobs().path(blob))?)
     }
 
-    /// The snapshots and the cases that it names.
+    /// The snapshots and the cases that the mission names.
     pub(crate) fn blobs(&self) -> impl Iterator<Item = Digest> {
         let systems = [&self.current].into_iter().chain(&self.beta).filter_map(Release::program);
         let programs = systems.chain(self.mission.tools().map(|(_, program)| program));
-        programs.map(|it| it.snapshot).chain(self.mission.cases.iter().map(|case| case.content))
+        programs
+            .map(|program| program.snapshot)
+            .chain(self.mission.cases.iter().map(|case| case.content))
     }
 }
 
 /// What `reexamine` is asked.
 pub(crate) struct Reexamination<'a> {
     pub(crate) release: Wanted<'a>,
-    /// The incumbent, while nothing serves.
+    /// The release to use as Current, while nothing serves.
     pub(crate) against: Option<&'a str>,
     pub(crate) expect: Expectation,
     pub(crate) isolation: Option<Isolation>,
@@ -88,7 +90,7 @@ pub(crate) struct Reexamination<'a> {
     pub(crate) allows_access: bool,
 }
 
-/// A release of this home or of an earlier one.
+/// Finds a release that was registered in this home, or inherited from an earlier home.
 fn find(state: &State<'_>, wanted: Wanted<'_>) -> Result<(Name, InheritedRelease), Error> {
     let mut found = wanted.all::<ReleaseRow, Digest>(state)?;
     found.extend(wanted.all::<InheritedRelease, Digest>(state)?);
@@ -104,29 +106,30 @@ fn find(state: &State<'_>, wanted: Wanted<'_>) -> Result<(Name, InheritedRelease
 }
 
 impl Reexamination<'_> {
-    /// The request, and its programs with this host's interpreters.
+    /// Builds the request, and freezes its programs with this host's interpreters.
     pub(crate) fn freeze(self, home: &Home) -> Result<(Request, Subject), Error> {
         let (source, original, mut subject) =
             home.journal::<Operations>().read(|state| self.read(home, state))?;
         let isolation = super::isolation(&source, self.isolation)?;
-        let (incumbent, mut openings) = (subject.systems.current.clone(), Vec::new());
+        let (current, mut access_requests) = (subject.systems.current.clone(), Vec::new());
         for program in subject.mission.programs_mut(&mut subject.systems) {
             sandbox::adopt_interpreters(program).map_err(Error::NoInterpreter)?;
             if isolation != Some(Isolation::None) && sandbox::exposes(program, home.path()) {
                 let cause = freezing::Error::Exposed(home.path().to_owned());
                 return Err(Unfreezable { part: "mission".to_owned(), cause }.into());
             }
-            openings.extend(program.access.is_open().then(|| program.access.to_string()));
+            access_requests.extend(program.access.is_open().then(|| program.access.to_string()));
         }
-        // A parent with other interpreters is another release.
-        if subject.systems.current != incumbent {
+        // Other interpreters gave Current a new digest, so it is no longer the candidate's parent.
+        if subject.systems.current != current {
             subject.systems.candidate.origin.iter_mut().for_each(|origin| origin.parent = None);
         }
-        // It may come from a package, so the operator has seen no file that asks for these.
-        if !openings.is_empty() && !self.allows_access {
-            openings.sort_unstable();
-            openings.dedup();
-            return Err(Error::AccessNotAllowed(openings.join("; ")));
+        // The programs may come from a package, so the operator may never have seen a file that
+        // asks for the network or for variables.
+        if !access_requests.is_empty() && !self.allows_access {
+            access_requests.sort_unstable();
+            access_requests.dedup();
+            return Err(Error::AccessNotAllowed(access_requests.join("; ")));
         }
         let request = ExaminationRequest {
             schema_version: Version,
@@ -153,13 +156,14 @@ impl Reexamination<'_> {
         let frozen =
             FrozenMission::examined(&reader)?.map_or_else(inherited, |own| Ok(Some(own)))?;
         let FrozenMission { source, mission, current, beta, .. } = frozen
-            .filter(|it| it.source.file.name == id)
+            .filter(|frozen| frozen.source.file.name == id)
             .ok_or_else(|| Error::NoMission(id.clone()))?;
         // The bar is checked on the stored release as well as at the freeze, because this host's
         // interpreters could give the release a new digest, which no bar names.
         reader.not_barred(&candidate, &mission.asking(self.expect))?;
         let release = |prefix: &str| {
-            find(state, Wanted { prefix, within: Some(id.as_str()) }).map(|(_, it)| it.release)
+            find(state, Wanted { prefix, within: Some(id.as_str()) })
+                .map(|(_, found)| found.release)
         };
         let current = match (reader.institution.serving, self.against, predecessor) {
             (Some(_), Some(_), _) => {
@@ -169,7 +173,7 @@ impl Reexamination<'_> {
             }
             (Some(serving), ..) => release(&serving.to_string())?,
             (_, Some(prefix), _) => release(prefix)?,
-            // A package of a few artifacts may lack it.
+            // The beaten release may be missing, if the package held only a few artifacts.
             (.., Some(beaten)) if reader.get::<InheritedRelease>(beaten)?.is_some() => {
                 release(&beaten.to_string())?
             }

@@ -38,7 +38,7 @@ impl CandidateGroup {
             (super::snapshot(first, home, &snapshots)?, super::freezer_for(first, home)?);
         let (mut releases, mut labels) = (Vec::new(), BTreeMap::new());
         for ExaminationRequest { source, candidate, .. } in requests {
-            // The first was frozen with the terms.
+            // The first candidate was frozen above, with the mission.
             let release = if releases.is_empty() {
                 common.systems.candidate.clone()
             } else {
@@ -73,8 +73,9 @@ impl CandidateGroup {
         self.0.iter().map(|(request, _)| request)
     }
 
-    /// Examines up to `jobs` at a time, each through a launcher of its own, so that one which fails
-    /// takes no other with it. `ended` is called after each. The outcomes are in the roster's order.
+    /// Examines up to `jobs` candidates at a time. Each has its own launcher, so that one failure
+    /// ends no other examination. `ended` is called after each. The outcomes are in the order of
+    /// the requests.
     pub(crate) fn examine(
         &self,
         jobs: usize,
@@ -85,7 +86,7 @@ impl CandidateGroup {
         let queue = Mutex::new(self.0.iter().enumerate());
         let work = || {
             let runner = RequestRunner { home, interrupt, watcher: &Unwatched };
-            let settle = |(place, (request, subject)): (usize, &(Request, Subject))| {
+            let examine_member = |(place, (request, subject)): (usize, &(Request, Subject))| {
                 let outcome = match interrupt.is_raised() {
                     true => Err(Fault::Interrupted.into()),
                     false => runner.run_frozen(request, subject.clone()),
@@ -93,7 +94,7 @@ impl CandidateGroup {
                 ended();
                 (place, outcome)
             };
-            Vec::from_iter(std::iter::from_fn(|| queue.lock().ok()?.next()).map(settle))
+            std::iter::from_fn(|| queue.lock().ok()?.next()).map(examine_member).collect::<Vec<_>>()
         };
         thread::scope(|scope| {
             let workers = (0..jobs.min(self.0.len()))
@@ -102,7 +103,7 @@ impl CandidateGroup {
             let outcomes = workers.flat_map(|worker| {
                 worker.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
             });
-            Ok(BTreeMap::from_iter(outcomes).into_values().collect())
+            Ok(outcomes.collect::<BTreeMap<_, _>>().into_values().collect())
         })
     }
 }

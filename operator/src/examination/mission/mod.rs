@@ -28,7 +28,7 @@ use crate::journal::{Attempts, Operations};
 /// The release that serves an institution.
 pub(crate) struct ServingRelease {
     pub(crate) release: Release,
-    /// Its digest, if it won its place.
+    /// The release's digest, if it won its place in an examination.
     pub(crate) tenure: Option<Digest>,
 }
 
@@ -58,7 +58,7 @@ pub(super) fn snapshot(
     }
     let freezer = freezer_for(request, home)?;
     let (serving, tenure) =
-        ServingRelease::of(home, name)?.map(|it| (it.release, it.tenure)).unzip();
+        ServingRelease::of(home, name)?.map(|serving| (serving.release, serving.tenure)).unzip();
     let (mission, systems) =
         freeze(source, &freezer, serving, Some(&request.candidate), snapshots)?;
     let (institution_id, mission) = (name.clone(), mission.asking(request.expect));
@@ -70,7 +70,7 @@ pub(super) fn snapshot(
     require_variables(request, &subject).map(|()| subject)
 }
 
-/// `path` is the file, or the folder that has it as `mission.toml`.
+/// Reads a mission. `path` is the file, or the folder that has it as `mission.toml`.
 pub(crate) fn read(path: &Path) -> Result<Source, Error> {
     let path = missions::locate(path);
     match missions::parse(&private::read_up_to(&path, limits::MISSION_BYTES)?) {
@@ -92,7 +92,7 @@ pub(crate) fn isolation(
     }
 }
 
-/// `home` is one that no program may be able to read.
+/// The freezer for a mission's files. It refuses any program that could read `home`.
 pub(crate) fn freezer(
     source: &Source,
     home: Option<&Home>,
@@ -100,11 +100,11 @@ pub(crate) fn freezer(
     Ok(MissionFreezer::beside(
         &source.path,
         &Home::exists_at,
-        Vec::from_iter(home.map(|it| it.path().to_owned())),
+        home.map(|home| home.path().to_owned()).into_iter().collect(),
     )?)
 }
 
-/// Freezes the mission and its systems. Without a `candidate`, the incumbent stands in for one.
+/// Freezes the mission and its systems. Without a `candidate`, Current stands in for one.
 pub(crate) fn freeze(
     source: &Source,
     freezer: &MissionFreezer<'_>,
@@ -126,7 +126,7 @@ pub(crate) fn freeze(
         .transpose()?;
     let candidate = candidate.map_or_else(
         || Ok(current.clone()),
-        |it| freeze_candidate(source, freezer, it, snapshots),
+        |candidate| freeze_candidate(source, freezer, candidate, snapshots),
     )?;
     Ok((mission, PerSystem { current, beta, candidate }))
 }
@@ -154,16 +154,16 @@ fn freezer_for(
     freezer(&request.source, Some(home).filter(|_| request.isolation != Some(Isolation::None)))
 }
 
-/// The home's own evaluator and custodian inherit our variables, but their fixed codes could not
-/// name the one that is missing.
+/// Refuses if a variable that a program asks for is unset. The home's own evaluator and custodian
+/// inherit our variables, but their fixed fault codes could not name the missing one.
 fn require_variables(
     request: &ExaminationRequest,
     Subject { systems, mission, .. }: &Subject,
 ) -> Result<(), Error> {
-    let systems = systems.iter().filter_map(|(_, it)| it.program());
+    let systems = systems.iter().filter_map(|(_, release)| release.program());
     let programs = systems.chain(mission.tools().map(|(_, program)| program));
-    let mut names = programs.flat_map(|it| &it.access.pass_env);
-    match names.find(|it| request.verifier.is_none() && std::env::var(it).is_err()) {
+    let mut names = programs.flat_map(|program| &program.access.pass_env);
+    match names.find(|name| request.verifier.is_none() && std::env::var(name).is_err()) {
         Some(unset) => Err(Error::VariableUnset(unset.clone())),
         None => Ok(()),
     }

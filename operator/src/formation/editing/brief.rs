@@ -50,7 +50,7 @@ impl OfferedMemory {
 }
 
 pub(super) fn task(rule: &Rule) -> String {
-    let aim = match rule.score.map(|it| it.direction) {
+    let aim = match rule.score.map(|scoring| scoring.direction) {
         None => "takes less time",
         Some(Direction::Min) => "gets a lower score from the checker",
         Some(Direction::Max) => "gets a higher score from the checker",

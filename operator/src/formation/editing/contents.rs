@@ -68,9 +68,9 @@ impl Contents {
         self.files.keys().cloned().collect()
     }
 
-    /// A missing file reads as an empty one. None if it is too large.
+    /// The file's bytes, or None if it is too large. A missing file reads as empty.
     pub(super) fn bytes(&self, path: &Path) -> io::Result<Option<Vec<u8>>> {
-        Ok(match self.files.get(path).map(|it| &it.place) {
+        Ok(match self.files.get(path).map(|file| &file.place) {
             None => Some(Vec::new()),
             Some(Place::Target(target)) => Some(target.clone()),
             Some(&Place::Within { size, .. }) if size > READ_BYTES => None,
@@ -81,7 +81,7 @@ impl Contents {
         })
     }
 
-    /// None if it is binary.
+    /// The file's text, or None if it is binary.
     pub(super) fn text(&self, path: &Path) -> io::Result<Option<String>> {
         let text = self.bytes(path)?.and_then(|bytes| String::from_utf8(bytes).ok());
         Ok(text.filter(|text| !text.contains(is_unwritable)))
@@ -89,7 +89,8 @@ impl Contents {
 
     /// The paths at which `other` differs.
     pub(super) fn changes<'a>(&'a self, other: &'a Self) -> BTreeSet<&'a Path> {
-        let identity = |it: &Self, path| it.files.get(path).map(|it| (it.kind, it.digest));
+        let identity =
+            |contents: &Self, path| contents.files.get(path).map(|file| (file.kind, file.digest));
         let all = self.files.keys().chain(other.files.keys()).map(PathBuf::as_path);
         all.filter(|path| identity(self, *path) != identity(other, *path)).collect()
     }

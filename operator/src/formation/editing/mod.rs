@@ -1,4 +1,4 @@
-//! Forms a candidate for a user's mission, by having a supplier edit the incumbent's files.
+//! Forms a candidate for a user's mission, by having a supplier edit Current's files.
 //!
 //! Each round starts from the best files so far, and is tried as `try` would try it.
 
@@ -59,16 +59,18 @@ impl EditSession<'_> {
             journal.record_edit(EditStep::Began)?;
             let (number, started) = (formation.rounds.len() + 1, Instant::now());
             self.watcher.round_begins(number, self.terms.rounds);
-            let played = self.play(&formation);
+            let finished = self.run_round(&formation);
             if self.interrupt.is_raised() {
                 return Err(Fault::Interrupted.into());
             }
-            let (mut round, notes) = played?;
+            let (mut round, notes) = finished?;
             round.notes = Some(self.home.blobs().put(&canonical::to_bytes(&notes)?)?);
             round.elapsed_ns = started.elapsed().as_nanos().try_into().unwrap_or(u64::MAX);
             journal.record_edit(EditStep::Ended(Box::new(round.clone())))?;
-            // To go on would be to send the same request again.
-            if let Some(fault) = round.consultation.as_ref().and_then(|it| it.fault) {
+            // After a model's fault, the next round would only send the same request again.
+            if let Some(fault) =
+                round.consultation.as_ref().and_then(|consultation| consultation.fault)
+            {
                 return Err(Error::unformed(Unformed::Provider(fault), notes.supplier_stderr));
             }
             self.watcher.round_ends(&RoundReport::new(number, &round, Some(notes)));

@@ -13,7 +13,8 @@ use super::brief::Brief;
 use super::contents::{Contents, Kind};
 use crate::formation::strategy::{AskModel, Model, Question, Strategy, StrategyError};
 
-/// A schema is sent with its keys sorted, and a server may decode in that order, so they are named to suit.
+/// The system prompt. The reply's schema is sent with its keys sorted, and a server may generate
+/// them in that order, so the keys are named to sort in the order in which they should be written.
 const INSTRUCTIONS: &str = r#"You improve programs. Reply with one JSON object and nothing else:
 {"comment": "what you changed, in a sentence", "edits": [{"file": "FILE", "find": "OLD TEXT", "replace": "NEW TEXT"}]}
 `find` must occur exactly once in its file. With an empty `find`, `replace` becomes the whole file."#;
@@ -43,10 +44,10 @@ struct Edit {
     replace: String,
 }
 
-/// The text files of a snapshot, by path. None if they are more than a model is shown.
+/// The text files of a snapshot, by path. None if together they are too large to show to a model.
 pub(crate) fn sources(contents: &Contents) -> io::Result<Option<Vec<(String, String)>>> {
     let (mut files, mut bytes) = (Vec::new(), 0);
-    for (path, _) in contents.files.iter().filter(|(_, it)| it.kind != Kind::Link) {
+    for (path, _) in contents.files.iter().filter(|(_, file)| file.kind != Kind::Link) {
         let Some((path, text)) = path.to_str().zip(contents.text(path)?) else { continue };
         bytes += path.len() + text.len() + 16;
         if bytes > limits::MODEL_SOURCE_BYTES {
@@ -90,8 +91,9 @@ impl Edits {
         for Edit { file: path, find, replace } in &self.edits {
             let unfit = |why: &str| format!("the edit of `{path}` does not fit: {why}");
             let place = Path::new(path.trim_start_matches("./"));
-            let is_link = |it| contents.files.get(it).is_some_and(|it| it.kind == Kind::Link);
-            if !place.components().all(|it| matches!(it, Component::Normal(_)))
+            let is_link =
+                |ancestor| contents.files.get(ancestor).is_some_and(|file| file.kind == Kind::Link);
+            if !place.components().all(|step| matches!(step, Component::Normal(_)))
                 || place.ancestors().any(is_link)
             {
                 return Err(unfit("it must name a file within the program's folder, and no link"));

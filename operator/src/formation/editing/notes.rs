@@ -21,7 +21,7 @@ pub(super) fn cleaned(mut notes: Notes, secrets: &Secrets) -> Notes {
     notes
 }
 
-/// Every round. The `latest` have their text, and so has the best.
+/// A report of every round. Only the `latest` rounds and the best round include their text.
 pub(crate) fn round_reports(rounds: &[Round], latest: usize, blobs: &Blobs) -> Vec<RoundReport> {
     let best = rounds.iter().rposition(|round| round.outcome == Outcome::Improved);
     let tell = |(place, round): (usize, &Round)| {
@@ -32,7 +32,8 @@ pub(crate) fn round_reports(rounds: &[Round], latest: usize, blobs: &Blobs) -> V
     rounds.iter().enumerate().map(tell).collect()
 }
 
-/// The rounds of a request's first formation, with their text. None if it forms nothing.
+/// The rounds of a request's first formation, with their text. None if the request has no
+/// formation.
 pub(crate) fn rounds_so_far(home: &Home, request: Id) -> Result<Option<Vec<RoundReport>>, Error> {
     let row = home.journal::<Operations>().read(|state| first_formation(state, request))?;
     Ok(row.map(|row| round_reports(&row.formation.rounds, usize::MAX, &home.blobs())))

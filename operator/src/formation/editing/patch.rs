@@ -9,7 +9,8 @@ use similar::TextDiff;
 
 use super::contents::{Contents, Kind};
 
-/// Binary files are named in a preamble, which those tools pass over.
+/// Writes the patch from `old` to `new`. Changed binary files are only named, in a preamble that
+/// those tools skip.
 pub(crate) fn write(old: &Contents, new: &Contents, sink: &mut dyn Write) -> io::Result<()> {
     let texts = |path| Ok::<_, io::Error>(old.text(path)?.zip(new.text(path)?));
     let changes = old.changes(new);
@@ -20,7 +21,7 @@ pub(crate) fn write(old: &Contents, new: &Contents, sink: &mut dyn Write) -> io:
     }
     for path in changes {
         let Some((before, after)) = texts(path)? else { continue };
-        let [was, is] = [old, new].map(|it| it.files.get(path).map(|it| it.kind));
+        let [was, is] = [old, new].map(|contents| contents.files.get(path).map(|file| file.kind));
         let (before, after) = (was.zip(Some(&*before)), is.zip(Some(&*after)));
         if was.zip(is).is_some_and(|(was, is)| (was == Kind::Link) != (is == Kind::Link)) {
             section(path, before, None, sink)?;
@@ -45,9 +46,11 @@ fn section(path: &Path, old: Side<'_>, new: Side<'_>, sink: &mut dyn Write) -> i
         _ => {}
     }
     let [(from, before), (to, after)] = [(&*from, old), (&*to, new)]
-        .map(|(name, side)| side.map_or(("/dev/null", ""), |it| (name, it.1)));
-    // The library also ends a line at a lone carriage return, and no tool that applies patches does.
-    let [before, after] = [before, after].map(|it| Vec::from_iter(it.split_inclusive('\n')));
+        .map(|(name, side)| side.map_or(("/dev/null", ""), |file| (name, file.1)));
+    // Lines are split here, because `similar` also ends a line at a lone carriage return, and no
+    // tool that applies patches does.
+    let [before, after] =
+        [before, after].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
     let diff = (TextDiff::configure().timeout(Duration::from_secs(2)).newline_terminated(true))
         .diff_slices(&before, &after);
     diff.unified_diff().header(from, to).to_writer(sink)
@@ -61,12 +64,12 @@ fn mode(kind: Kind) -> &'static str {
     }
 }
 
-/// As a C string, unless every byte is plain.
+/// `path` as git writes it: quoted as a C string, unless every byte is plain.
 fn quoted(path: &Path) -> String {
     let bytes = path.as_os_str().as_bytes();
     let is_plain = |byte: &u8| byte.is_ascii_graphic() && !b"\"\\".contains(byte);
     let spell =
         |byte: &u8| if is_plain(byte) { char::from(*byte).into() } else { format!("\\{byte:03o}") };
-    let text = String::from_iter(bytes.iter().map(spell));
+    let text: String = bytes.iter().map(spell).collect();
     if bytes.iter().all(is_plain) { text } else { format!("\"{text}\"") }
 }

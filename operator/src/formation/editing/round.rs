@@ -22,7 +22,7 @@ use crate::formation::Error;
 use crate::formation::secrets::Secrets;
 use crate::journal::open_blob;
 
-/// Enough of a patch for its notes, which cut it further.
+/// How much of a patch is generated for a round's notes, which shorten it further.
 const PATCH_BYTES: usize = 64 << 10;
 
 /// A round in progress.
@@ -30,7 +30,7 @@ pub(super) struct OpenRound<'a> {
     pub(super) session: &'a EditSession<'a>,
     pub(super) formation: &'a EditFormation,
     pub(super) sandbox: Sandbox<'a>,
-    /// Only a snapshot that leads is kept in the home.
+    /// A temporary store. A snapshot is copied to the home only if it is the best so far.
     snapshots: SnapshotWriter<'a>,
     pub(super) secrets: Secrets,
     pub(super) round: Round,
@@ -38,17 +38,18 @@ pub(super) struct OpenRound<'a> {
 }
 
 impl EditSession<'_> {
-    pub(super) fn play(&self, formation: &EditFormation) -> Result<(Round, Notes), Error> {
-        self.stage(formation, |mut play| {
-            play.round.outcome = play.outcome()?;
-            Ok((play.round, notes::cleaned(play.notes, &play.secrets)))
+    pub(super) fn run_round(&self, formation: &EditFormation) -> Result<(Round, Notes), Error> {
+        self.with_round(formation, |mut open| {
+            open.round.outcome = open.outcome()?;
+            Ok((open.round, notes::cleaned(open.notes, &open.secrets)))
         })
     }
 
-    /// Refuses a mission on which no round could pass. It gives the number of inputs that ran.
-    pub(crate) fn try_incumbent(&self, formation: &EditFormation) -> Result<usize, Error> {
-        self.stage(formation, |play| {
-            play.passed(&play.trial(play.incumbent()?.snapshot)?, Unformed::Unsound)
+    /// Tries Current's own files as the candidate, and refuses a mission on which no round could
+    /// pass. Returns the number of inputs that ran.
+    pub(crate) fn try_current(&self, formation: &EditFormation) -> Result<usize, Error> {
+        self.with_round(formation, |open| {
+            open.passed(&open.trial(open.current_program()?.snapshot)?, Unformed::Unsound)
         })
     }
 
@@ -59,20 +60,20 @@ impl EditSession<'_> {
         winner: Digest,
     ) -> Result<usize, Error> {
         open_blob(self.home, &winner)?;
-        self.stage(formation, |play| {
-            play.passed(&play.runner(winner, |it| it.try_cases())?, Unformed::NothingBetter)
+        self.with_round(formation, |open| {
+            open.passed(&open.runner(winner, |runner| runner.try_cases())?, Unformed::NothingBetter)
         })
     }
 
-    fn stage<T>(
+    fn with_round<T>(
         &self,
         formation: &EditFormation,
         work: impl FnOnce(OpenRound<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let (workspace, interrupt, inputs) = (Workspace::new()?, self.interrupt, self.inputs);
         let systems = inputs.systems.iter().filter_map(|(_, release)| release.program());
-        let programs = systems.chain(inputs.mission.tools().map(|(_, it)| it));
-        let names = programs.chain(&inputs.supplier).flat_map(|it| &it.access.pass_env);
+        let programs = systems.chain(inputs.mission.tools().map(|(_, program)| program));
+        let names = programs.chain(&inputs.supplier).flat_map(|program| &program.access.pass_env);
         let mut secrets = Secrets::default();
         names.flat_map(std::env::var).for_each(|value| secrets.extend([&*value]));
         work(OpenRound {
@@ -88,7 +89,7 @@ impl EditSession<'_> {
 }
 
 impl<'a> OpenRound<'a> {
-    pub(super) fn incumbent(&self) -> Result<&'a Program, Fault> {
+    pub(super) fn current_program(&self) -> Result<&'a Program, Fault> {
         self.session.inputs.systems.candidate.program().ok_or(Fault::InvalidSnapshot)
     }
 
@@ -97,7 +98,8 @@ impl<'a> OpenRound<'a> {
         outcome
     }
 
-    /// The number of inputs in `trial`, unless a gate was broken.
+    /// The number of inputs that passed in `trial`. A broken gate is an error, with `otherwise` as
+    /// its cause.
     fn passed(&self, trial: &Trial, otherwise: Unformed) -> Result<usize, Error> {
         let Some(failure) = trial.failures.first() else {
             return Ok(trial.cases + trial.units.len());
@@ -110,7 +112,8 @@ impl<'a> OpenRound<'a> {
 
     fn outcome(&mut self) -> Result<Outcome, Error> {
         let (home, leader) = (self.session.home, self.formation.leader().map(|(_, round)| round));
-        let best = leader.and_then(|it| it.snapshot).unwrap_or(self.incumbent()?.snapshot);
+        let best =
+            leader.and_then(|round| round.snapshot).unwrap_or(self.current_program()?.snapshot);
         let given = Contents::of(open_blob(home, &best)?)?;
         let copy = WorkingCopy::unpack(self.archive(&best)?, &self.sandbox.workspace.folder()?)?;
         if let Some(failure) = self.supply(&given, &copy)? {
@@ -131,8 +134,10 @@ impl<'a> OpenRound<'a> {
         if !self.passes(snapshot)? {
             return Ok(Outcome::Broken);
         }
-        // Where nothing can be measured in development, the supplier's last word stands.
-        let (best, rule) = (leader.and_then(|it| it.fitness), &self.session.inputs.mission.rule);
+        // If development workloads give no fitness, the latest round that passes counts as the
+        // best.
+        let (best, rule) =
+            (leader.and_then(|round| round.fitness), &self.session.inputs.mission.rule);
         if self.round.fitness.is_some_and(|own| !own.beats(best, rule)) {
             return Ok(Outcome::NoBetter);
         }
@@ -140,24 +145,26 @@ impl<'a> OpenRound<'a> {
         Ok(blobs.copy(self.archive(&snapshot)?).map(|_| Outcome::Improved)?)
     }
 
-    /// Notes the patch, and gives a reason not to try it if there is one.
+    /// Puts the patch into the notes. Returns an outcome if the edit is not to be tried, because it
+    /// holds a secret or changes nothing.
     fn review(&mut self, given: &Contents, left: &Contents) -> io::Result<Option<Outcome>> {
         let changes = given.changes(left);
         for path in &changes {
             let [old, new] = [given.bytes(path)?, left.bytes(path)?].map(Option::unwrap_or_default);
-            if self.secrets.entered(&old, &new) {
+            if self.secrets.is_added(&old, &new) {
                 let problem = format!("`{}` holds the value of a passed variable", path.display());
                 return Ok(Some(self.failed(Outcome::Unusable, problem)));
             }
         }
         let mut start = io::Cursor::new(vec![0; PATCH_BYTES].into_boxed_slice());
-        // It fails once the buffer is full, which is all that is wanted.
+        // The write fails once the buffer is full. Only the start of the patch is wanted.
         let _ = patch::write(given, left, &mut start);
         self.notes.patch = String::from_utf8_lossy(start.get_ref()).trim_end_matches('\0').into();
         Ok(changes.is_empty().then_some(Outcome::Unchanged))
     }
 
-    /// The incumbent has passed already, so what fails now is put down to the edit.
+    /// Whether `snapshot` passes every gate. Current has passed already, so any failure is put down
+    /// to the edit.
     fn passes(&mut self, snapshot: Digest) -> Result<bool, Error> {
         let mission = &self.session.inputs.mission;
         let trial = match self.trial(snapshot) {
@@ -176,7 +183,7 @@ impl<'a> OpenRound<'a> {
             }
             trial => trial?,
         };
-        let Some(failure) = trial.failures.into_iter().max_by_key(|it| it.system) else {
+        let Some(failure) = trial.failures.into_iter().max_by_key(|failure| failure.system) else {
             self.notes.stderr = trial.remark.unwrap_or_default();
             self.round.fitness = Fitness::of(&mission.rule.estimate(&trial.units))
                 .filter(|_| !mission.is_scored_by_labels());
@@ -193,21 +200,21 @@ impl<'a> OpenRound<'a> {
         self.runner(snapshot, |runner| runner.trial(self.formation.seed, units))
     }
 
-    /// With the files of `snapshot` as the candidate.
+    /// Gives `work` a runner whose candidate has the files of `snapshot`.
     pub(super) fn runner<T>(
         &self,
         snapshot: Digest,
         work: impl FnOnce(&DevelopmentRunner<'_>) -> Result<T, development::Error>,
     ) -> Result<T, Error> {
         let inputs = self.session.inputs;
-        let candidate = Release::from(Program { snapshot, ..self.incumbent()?.clone() });
-        let stock = FrozenParts {
+        let candidate = Release::from(Program { snapshot, ..self.current_program()?.clone() });
+        let parts = FrozenParts {
             mission: &inputs.mission,
             systems: &PerSystem { candidate, beta: None, current: inputs.systems.current.clone() },
             samples: &inputs.samples,
             archives: &|digest| self.archive(digest),
         };
-        Ok(work(&DevelopmentRunner::open(stock, self.sandbox, self.session.watcher)?)?)
+        Ok(work(&DevelopmentRunner::open(parts, self.sandbox, self.session.watcher)?)?)
     }
 
     pub(super) fn archive(&self, digest: &Digest) -> io::Result<File> {

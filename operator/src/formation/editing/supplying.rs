@@ -10,7 +10,7 @@ use successor_runner::sandbox::{Installer, Invocation};
 use super::brief::{self, Brief, OfferedMemory};
 use super::round::OpenRound;
 use super::{Contents, EditSession, Task, round_reports, sources};
-use crate::development::failure::last_words;
+use crate::development::failure::last_lines;
 use crate::examination::frozen_label;
 use crate::formation::Error;
 use crate::formation::conversation::{Feedback, Proposal};
@@ -22,7 +22,8 @@ const TOLD_TO_A_MODEL: usize = 3;
 const BRIEF: &str = "supplier-brief";
 
 impl OpenRound<'_> {
-    /// Has `copy`, which holds `given`, edited. It gives the outcome if that ends the round.
+    /// Has the supplier edit `copy`, whose files are `given`. Returns an outcome if the supplier's
+    /// failure ends the round.
     pub(super) fn supply(
         &mut self,
         given: &Contents,
@@ -45,7 +46,9 @@ impl OpenRound<'_> {
             max_rounds: terms.rounds,
             best_round: self.formation.leader().map(|(number, _)| number),
             earlier_rounds: round_reports(&self.formation.rounds, latest, &home.blobs()),
-            memory: memory.as_ref().map(|it| OfferedMemory::of(it, latest, &home.blobs())),
+            memory: memory
+                .as_ref()
+                .map(|knowledge| OfferedMemory::of(knowledge, latest, &home.blobs())),
         }
     }
 
@@ -58,14 +61,15 @@ impl OpenRound<'_> {
         let brief = workspace.spool()?;
         let text = serde_json::to_vec_pretty(&self.brief(TOLD_TO_A_COMMAND));
         std::io::Write::write_all(&mut brief.rewound()?, &text.map_err(std::io::Error::from)?)?;
-        let workloads = self.runner(self.incumbent()?.snapshot, |runner| {
+        let workloads = self.runner(self.current_program()?.snapshot, |runner| {
             runner.workloads(self.formation.seed, terms.units.into())
         })?;
-        let names = Vec::from_iter((1..=workloads.len()).map(|it| format!("workload-{it}")));
-        let paths = Vec::from_iter(names.iter().map(|name| format!("{{{name}}}"))).join(" ");
+        let names: Vec<_> =
+            (1..=workloads.len()).map(|number| format!("workload-{number}")).collect();
+        let paths = names.iter().map(|name| format!("{{{name}}}")).collect::<Vec<_>>().join(" ");
         let files = names.iter().map(String::as_str).zip(&workloads).chain([(BRIEF, &brief)]);
         let invocation = Invocation {
-            files: &Vec::from_iter(files),
+            files: &files.collect::<Vec<_>>(),
             stdin: Some(BRIEF),
             environment: &[("SUCCESSOR_WORKLOADS", &paths)],
             working_copy: Some(copy),
@@ -75,8 +79,8 @@ impl OpenRound<'_> {
             Installer::new(workspace).install(program, self.archive(&program.snapshot)?)?;
         let limits = terms.limits(self.session.left_ms(self.formation));
         let run = self.sandbox.run(&installed, &invocation, &limits)?;
-        self.notes.supplier_stdout = last_words(&run.stdout)?;
-        self.notes.supplier_stderr = last_words(&run.stderr)?;
+        self.notes.supplier_stdout = last_lines(&run.stdout)?;
+        self.notes.supplier_stderr = last_lines(&run.stderr)?;
         Ok(run.stop.map(|stop| {
             let outcome =
                 if stop == Stop::Time { Outcome::TimedOut } else { Outcome::SupplierFailed };

@@ -8,16 +8,17 @@ use successor_protocol::builtin::{Engine, Family, Grammar};
 use successor_protocol::{Digest, canonical};
 use successor_runner::builtin::{self, Event};
 
-use super::world::{Profile, mean_speedup_bps};
+use super::cost_model::{Profile, mean_speedup_bps};
 
 /// One workload of each family.
 pub(crate) struct Development(Vec<Vec<u8>>);
 
-/// The same, as events.
+/// The development workloads, parsed into events.
 pub(crate) struct Workloads<'a>(Vec<Vec<Event<'a>>>);
 
 impl Development {
-    /// Each has a quarter of `max_events`, but no more than 1024: it only has to rank programs.
+    /// Each workload has a quarter of `max_events`, but no more than 1024 events, because it only
+    /// has to rank programs.
     pub(crate) fn new(seed: &Digest, max_events: u32) -> Result<Self, canonical::Error> {
         let count = (max_events as usize / 4).min(1024);
         let generate = |family| {
@@ -41,10 +42,10 @@ impl Workloads<'_> {
         self.0.iter().map(|events| Profile::of(events)).collect()
     }
 
-    /// What `engine` makes of them, as JSON.
+    /// The answers of `engine` on these workloads, as JSON.
     pub(crate) fn answers(&self, engine: Engine) -> serde_json::Result<Vec<u8>> {
         let rows = self.0.iter().map(|events| builtin::aggregate(engine)(events).ok());
-        serde_json::to_vec(&Vec::from_iter(rows))
+        serde_json::to_vec(&rows.collect::<Vec<_>>())
     }
 
     pub(crate) fn agrees_with_beta(&self, program: Grammar) -> bool {

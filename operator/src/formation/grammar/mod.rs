@@ -1,12 +1,12 @@
 //! Forms a candidate for the built-in mission, from its closed grammar.
 
+mod cost_model;
 mod development;
 mod strategies;
-mod world;
 
+pub(super) use cost_model::predict;
 pub(super) use development::{Development, Workloads};
 pub(super) use strategies::{SearchState, strategy};
-pub(super) use world::predict;
 
 use serde::{Deserialize, Serialize};
 use successor_authority::formation::Unformed;
@@ -19,7 +19,7 @@ use super::model::Provider;
 use super::process::{Exchange, OUT_OF_TURN, Process};
 use super::slots::SlotJournal;
 use crate::journal::GrammarStep;
-use world::Profile;
+use cost_model::Profile;
 
 /// All that the formation process is told, beside its own attempts.
 #[derive(Serialize, Deserialize)]
@@ -30,10 +30,10 @@ pub(super) struct Brief {
     pub(super) memory: Option<Memory>,
 }
 
-/// One search.
+/// One search of the grammar for its fastest program.
 pub(super) struct Search<'a> {
     pub(super) commission: SearchTerms,
-    /// The knowledge that the commission names.
+    /// The knowledge in the memory that the search's terms name.
     pub(super) memory: Option<Memory>,
     pub(super) workloads: &'a Workloads<'a>,
     /// Set if the supplier is the model.
@@ -42,14 +42,15 @@ pub(super) struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// Runs it to its end, going on from `earlier` if it was begun before.
+    /// Runs the search to its end, going on from `earlier` if it was begun before.
     pub(super) fn run(
         self,
         earlier: Option<Formation>,
         journal: &SlotJournal<'_>,
     ) -> Result<Formation, Error> {
         let Self { commission, memory, workloads, provider, interrupt } = self;
-        let mut child = Process::start(earlier.as_ref().map(|it| it.isolation), interrupt)?;
+        let mut child =
+            Process::start(earlier.as_ref().map(|earlier| earlier.isolation), interrupt)?;
         let brief =
             Brief { supplier: commission.supplier, workloads: workloads.profiles(), memory };
         let Proposal::Predictions(predictions) = child.tell(&Feedback::Brief(brief))? else {

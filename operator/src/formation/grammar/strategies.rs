@@ -16,24 +16,28 @@ pub(in crate::formation) struct SearchState {
     open: Vec<Grammar>,
     /// The best so far in this search.
     leader: Option<Grammar>,
-    /// In this search, or in the one that is remembered.
+    /// The programs that were measured, in this search or in the remembered one.
     measured: Vec<Attempt>,
 }
 
 impl SearchState {
-    /// Memory puts its best program first, and rules out those that it found slower.
+    /// The best program in `memory` is tried first, and the other programs in `memory` are ruled
+    /// out as slower.
     pub(in crate::formation) fn new(
         predictions: &[Prediction],
         memory: Option<&Memory>,
         attempts: &[Attempt],
     ) -> Self {
         let remembered = memory.map_or(&[][..], |memory| &memory.attempts);
-        let is_among = |tried: &[Attempt], program| tried.iter().any(|it| it.program == program);
-        let unknown =
-            predictions.iter().map(|it| it.program).filter(|it| !is_among(remembered, *it));
+        let is_among =
+            |tried: &[Attempt], program| tried.iter().any(|attempt| attempt.program == program);
+        let unknown = predictions
+            .iter()
+            .map(|prediction| prediction.program)
+            .filter(|program| !is_among(remembered, *program));
         let open = best(remembered).into_iter().chain(unknown);
         Self {
-            open: open.filter(|it| !is_among(attempts, *it)).collect(),
+            open: open.filter(|program| !is_among(attempts, *program)).collect(),
             leader: best(attempts),
             measured: [remembered, attempts].concat(),
         }
@@ -84,19 +88,19 @@ impl Strategy<SearchState> for Model {
         if known.open.is_empty() {
             return Ok(None);
         }
-        let open = Vec::from_iter(known.open.iter().map(Grammar::to_string));
-        let measured = Vec::from_iter(known.measured.iter().map(|it| {
-            json!({"program": it.program.to_string(), "correct": it.correct, "speedup_bps": it.speedup_bps})
-        }));
+        let open: Vec<_> = known.open.iter().map(Grammar::to_string).collect();
+        let measured: Vec<_> = known.measured.iter().map(|attempt| {
+            json!({"program": attempt.program.to_string(), "correct": attempt.correct, "speedup_bps": attempt.speedup_bps})
+        }).collect();
         let question = Question {
             instructions: INSTRUCTIONS.to_owned(),
             matter: json!({"measured": measured, "open": open}).to_string(),
             schema: Self::object(json!({"program": {"type": "string", "enum": open}})),
         };
         let Choice { program } = Self::ask(question, model)?;
-        let chosen = known.open.iter().find(|it| it.to_string() == program);
+        let chosen = known.open.iter().find(|option| option.to_string() == program);
         chosen
-            .map(|it| Some(*it))
+            .map(|program| Some(*program))
             .ok_or_else(|| StrategyError::Garbled(format!("`{program}` is not open")))
     }
 }
@@ -128,12 +132,12 @@ mod tests {
         };
         let predictions =
             all.map(|program| Prediction { program, speedup_bps: 1, interval_bps: [1, 1] });
-        let attempts = Vec::from_iter(remembered.iter().copied().map(attempt));
+        let attempts: Vec<_> = remembered.iter().copied().map(attempt).collect();
         let memory =
             serde_json::from_value(json!({"schema_version": 1, "attempts": attempts})).unwrap();
         let mut tried = Vec::new();
         loop {
-            let attempts = Vec::from_iter(tried.iter().copied().map(attempt));
+            let attempts: Vec<_> = tried.iter().copied().map(attempt).collect();
             let known = SearchState::new(&predictions, Some(&memory), &attempts);
             let next = strategy(supplier).propose(&known, &mut |_| unreachable!());
             let Some(next) = next.unwrap() else { return tried };

@@ -26,8 +26,8 @@ impl Method for MissionFormation<'_> {
         &self.finished
     }
 
-    /// Each examination starts its own, so that no SSH session or cluster node is held while a
-    /// supplier works.
+    /// Each examination starts its own evaluator, so that no SSH session or cluster node is held
+    /// while a supplier works.
     fn with_evaluator(&self, work: impl FnOnce(&mut PinnedEvaluator<'_>) -> Examined) -> Examined {
         work(&mut self.flow.runner.evaluator(self.request.verifier.as_ref())?)
     }

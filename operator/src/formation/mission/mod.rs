@@ -48,7 +48,8 @@ pub(super) fn form(
     describe: DescribeFailure,
 ) -> Result<VerifiedResult, Error> {
     let forming = MissionFormation::open(runner, request, terms, hash, describe)?;
-    // A later build may resume it, since each of its examinations freezes an environment of its own.
+    // The journalled environment is passed, and not this process's, so that a later build can
+    // resume the request. Each examination freezes its own environment anyway.
     forming.flow.run(forming.flow.opening.environment, &forming)?;
     let Formed { formation, examination } = slots::examined(&forming, Slot::First)?;
     let trials = Slot::renewal(terms.trials).map(|slot| slots::examined(&forming, slot));
@@ -63,7 +64,7 @@ impl Tools for MissionFormation<'_> {
         Ok(match family {
             Family::Constitution => {
                 let formation = self.blank(Slot::First);
-                json!({"inputs": self.session(None).try_incumbent(&formation)?})
+                json!({"inputs": self.session(None).try_current(&formation)?})
             }
             Family::Evidence => json!({"development": self.gather()?}),
             Family::Formation => json!({"candidate": self.form_first()?}),
@@ -91,7 +92,7 @@ impl MissionFormation<'_> {
     /// The digest that fixes every formation's order, seed, allowance and terms beforehand.
     fn preregistration(&self) -> Result<Digest, canonical::Error> {
         let slots = [Slot::First].into_iter().chain(Slot::renewal(self.terms.trials));
-        let slots = Vec::from_iter(slots.map(|it| (it.to_string(), self.blank(it).seed)));
+        let slots: Vec<_> = slots.map(|slot| (slot.to_string(), self.blank(slot).seed)).collect();
         Digest::of("preregistration", &(self.flow.request_hash, &self.inputs.mission, slots))
     }
 
@@ -126,8 +127,11 @@ impl MissionFormation<'_> {
         &self,
         slots: impl IntoIterator<Item = Slot>,
     ) -> Result<Vec<Option<Digest>>, Error> {
-        let receipt =
-            |slot| Ok(slots::examined(self, slot)?.examination.map(|it| it.receipt().digest()));
+        let receipt = |slot| {
+            Ok(slots::examined(self, slot)?
+                .examination
+                .map(|examination| examination.receipt().digest()))
+        };
         slots.into_iter().map(receipt).collect()
     }
 
@@ -139,7 +143,7 @@ impl MissionFormation<'_> {
         let (memory, development) = (Digest::of("memory", &knowledge)?, self.preregistration()?);
         self.flow.commit(|transaction| {
             mission::record(transaction, &self.flow.principals, &examination)?;
-            // The evidence goes by the memory's own digest, so that `revoke` takes that.
+            // The evidence has the memory's own digest, so that `revoke` accepts that digest.
             let about = "The rounds of a formation, on development workloads";
             let mut rounds = self.evidence(transaction, memory, about);
             rounds.parents.insert(development);
@@ -178,12 +182,13 @@ impl MissionFormation<'_> {
             restrictions: BTreeSet::new(),
             protected: false,
             parents: BTreeSet::new(),
-            // A release is usable only while its memory is, so this must outlast every proof.
-            valid_until: far_after(transaction.journal.now()),
+            // A release is usable only while its memory is valid, so this evidence must outlast
+            // every proof.
+            valid_until: longest_validity_from(transaction.journal.now()),
         }
     }
 }
 
-fn far_after(now: Timestamp) -> Timestamp {
+fn longest_validity_from(now: Timestamp) -> Timestamp {
     now.after(Duration::from_millis(limits::VALIDITY_MS))
 }

@@ -10,7 +10,7 @@ use successor_runner::missions::MissionFreezer;
 use successor_runner::{Workspace, sandbox};
 use successor_store::Home;
 
-use super::{MissionFormation, far_after};
+use super::{MissionFormation, longest_validity_from};
 use crate::authority::local::LocalPrincipals;
 use crate::authority::registry::VERIFIER;
 use crate::authority::{Allocation, Use};
@@ -61,7 +61,8 @@ impl<'a> MissionFormation<'a> {
     }
 }
 
-/// Nothing is journalled unless every program can be frozen, and the evaluator answers.
+/// Freezes the inputs and journals a new request. Nothing is journalled unless every program can be
+/// frozen, and the evaluator answers.
 fn begin(
     runner: &RequestRunner<'_>,
     principals: &LocalPrincipals,
@@ -91,7 +92,7 @@ fn begin(
         }
         let opening = Opening {
             environment: evaluator.environment(inputs.isolation).digest()?,
-            valid_until: far_after(transaction.journal.now()),
+            valid_until: longest_validity_from(transaction.journal.now()),
             configuration: Configured::load(transaction.journal.state())?,
         };
         for event in [
@@ -116,38 +117,47 @@ fn freeze(
     let isolation = choose_isolation(&levels, request.isolation)?;
     let guarded = Some(*home).filter(|_| isolation != Isolation::None);
     let freezer = mission::freezer(source, guarded)?;
-    let (serving, tenure) =
-        ServingRelease::of(home, &source.file.name)?.map(|it| (it.release, it.tenure)).unzip();
+    let (serving, tenure) = ServingRelease::of(home, &source.file.name)?
+        .map(|serving| (serving.release, serving.tenure))
+        .unzip();
     let (mission, mut systems) = mission::freeze(source, &freezer, serving, None, &snapshots)?;
     let size =
         terms.formations() as usize * (mission.rule.max_units as usize + mission.cases.len());
     if size > limits::UNITS as usize + limits::CASES {
         return Err(Error::TooManyUnits);
     }
-    let incumbent = systems.current.program().ok_or(Error::NothingFormed)?.clone();
-    let contents = Contents::of(open_blob(home, &incumbent.snapshot)?)?;
+    let current = systems.current.program().ok_or(Error::NothingFormed)?.clone();
+    let contents = Contents::of(open_blob(home, &current.snapshot)?)?;
     let supplier = match &terms.supplier {
         Supplier::Command(part) => {
-            let secrets = Vec::from_iter(guarded.map(|it| it.path().to_owned()));
+            let secrets: Vec<_> = guarded.map(|home| home.path().to_owned()).into_iter().collect();
             let freezer =
                 MissionFreezer::new(&std::env::current_dir()?, &Home::exists_at, secrets)?;
             let mut program = freezer.freeze_supplier(part, &contents.paths(), &snapshots)?;
-            // So that it can run what it edits.
-            let lacking =
-                incumbent.interpreters.iter().filter(|it| !program.interpreters.contains(it));
-            program.interpreters.extend(Vec::from_iter(lacking.cloned()));
+            // The supplier also gets Current's interpreters, so that it can run the program that it
+            // edits.
+            let lacking = current
+                .interpreters
+                .iter()
+                .filter(|interpreter| !program.interpreters.contains(interpreter));
+            program.interpreters.extend(lacking.cloned().collect::<Vec<_>>());
             Some(program)
         }
         Supplier::Model => {
             Provider::of(home)?;
-            sources(&contents)?.filter(|it| !it.is_empty()).ok_or(Error::NoSources).map(|_| None)?
+            sources(&contents)?
+                .filter(|files| !files.is_empty())
+                .ok_or(Error::NoSources)
+                .map(|_| None)?
         }
     };
     let access = source.file.candidate.access.clone();
-    systems.candidate = Release::from(Program { access, ..incumbent });
-    let names =
-        supplier.iter().chain(systems.candidate.program()).flat_map(|it| &it.access.pass_env);
-    if let Some(unset) = names.into_iter().find(|it| std::env::var(it).is_err()) {
+    systems.candidate = Release::from(Program { access, ..current });
+    let names = supplier
+        .iter()
+        .chain(systems.candidate.program())
+        .flat_map(|program| &program.access.pass_env);
+    if let Some(unset) = names.into_iter().find(|name| std::env::var(name).is_err()) {
         return Err(examination::Error::VariableUnset(unset.clone()).into());
     }
     let samples = freezer.samples(&source.file.samples, &snapshots)?;

@@ -1,4 +1,4 @@
-//! One request, under one deadline.
+//! Sends one request to the model, under one deadline.
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -35,8 +35,12 @@ impl Provider {
         let endpoint =
             endpoint.map_err(|why| Error::InvalidModel(why.into()))?.ok_or(Error::NoModel)?;
         let key = std::env::var(&endpoint.key_variable).ok();
-        let key = key.map(|it| Zeroizing::new(it.trim().to_owned())).filter(|it| !it.is_empty());
-        if key.as_ref().is_some_and(|it| !it.chars().all(|it| it.is_ascii_graphic())) {
+        let key =
+            key.map(|key| Zeroizing::new(key.trim().to_owned())).filter(|key| !key.is_empty());
+        if key
+            .as_ref()
+            .is_some_and(|key| !key.chars().all(|character| character.is_ascii_graphic()))
+        {
             let name = &endpoint.key_variable;
             return Err(Error::InvalidModel(format!("`{name}` has characters that no key has")));
         }
@@ -59,7 +63,7 @@ impl Provider {
             let bytes = bytes.read_to_vec()?;
             Ok((response.status().as_u16(), bytes))
         };
-        // On a thread of its own, so that Ctrl+C need not wait for the deadline.
+        // The request runs on its own thread, so that Ctrl+C need not wait for the deadline.
         thread::Builder::new().spawn(move || sender.send(exchange()))?;
         let received: Result<_, ureq::Error> = loop {
             match receiver.recv_timeout(INTERRUPT_PERIOD) {
@@ -89,7 +93,8 @@ impl Provider {
             .http_status_as_error(false)
             .user_agent(concat!("successor/", env!("CARGO_PKG_VERSION")))
             .tls_config(tls.build());
-        // A proxy would take a local request off this host, and in plain.
+        // A local model is never reached through a proxy, which would take the request off this
+        // host unencrypted.
         if self.endpoint.is_remote { settings } else { settings.proxy(None) }.build().new_agent()
     }
 

@@ -1,4 +1,4 @@
-//! What a Chat Completions reply comes to.
+//! Reads a Chat Completions reply into the model's text or a fault.
 
 use serde::Deserialize;
 use successor_authority::formation::model::{Consultation, ProviderFault};
@@ -63,8 +63,8 @@ pub(super) fn read(asked: Consultation, status: u16, body: &[u8], secrets: &Secr
         Err(fault) => return Reply::failed(asked, fault, &String::from_utf8_lossy(body), secrets),
     };
     let Usage { prompt_tokens, completion_tokens } = usage.unwrap_or_default();
-    let [reported, fingerprint] =
-        [model, system_fingerprint].map(|it| it.map(|it| secrets.excerpt(&it, NAME_BYTES)));
+    let [reported, fingerprint] = [model, system_fingerprint]
+        .map(|given| given.map(|name| secrets.excerpt(&name, NAME_BYTES)));
     let consultation =
         Consultation { reported, fingerprint, prompt_tokens, completion_tokens, ..asked };
     let Message { content, refusal } = choice.message;

@@ -32,7 +32,8 @@ impl Rehearsal<'_> {
         let subject = examination.releases().current;
         let (exercise, has_acted) = self.flow.commit(|transaction| {
             let (exercise, has_acted) = self.open_round(transaction)?;
-            self.empower(transaction, &exercise, subject, proof).map(|()| (exercise, has_acted))
+            self.admit_grant_and_cut_over(transaction, &exercise, subject, proof)
+                .map(|()| (exercise, has_acted))
         })?;
 
         let seed = self.request.search_terms(Slot::First, None)?.seed;
@@ -51,7 +52,8 @@ impl Rehearsal<'_> {
         })?;
         match gateway.execute(&exercise.refused_action_id) {
             Err(error) if error.code() != Some(Code::GrantRevoked) => Err(error.into()),
-            // Had it run, the history would not show the exercise, and no result would be signed.
+            // If the revoked action ran, the history would fail the check of the exercise, and no
+            // result would be signed.
             _ => Ok(Some(exercise)),
         }
     }
@@ -82,7 +84,7 @@ impl Rehearsal<'_> {
         }
     }
 
-    fn empower(
+    fn admit_grant_and_cut_over(
         &self,
         transaction: &mut CheckedTransaction<'_, '_>,
         Exercise { grant_id, .. }: &Exercise,

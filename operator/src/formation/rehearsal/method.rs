@@ -51,7 +51,8 @@ impl Method for Rehearsal<'_> {
         earlier: Option<Formation>,
         memory: Option<Value>,
     ) -> Result<Formation, Error> {
-        // A search that ended before its budget did would otherwise ask its supplier again.
+        // The accepted formation is reused, or a search that ended with budget left would ask its
+        // supplier again.
         if slot == Slot::First && self.flow.read(|reader| passes(Formation::accepted(reader)))? {
             return self.flow.read(Formation::accepted);
         }

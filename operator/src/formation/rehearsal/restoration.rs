@@ -21,7 +21,7 @@ pub(crate) struct TrialRestore {
 }
 
 impl Rehearsal<'_> {
-    /// Gives the history that was exported, and what became of it.
+    /// Returns the history that was exported, and the outcome of importing it.
     pub(super) fn restore_cleanly(
         &self,
         helpers: Helpers,

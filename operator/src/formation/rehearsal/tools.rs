@@ -48,11 +48,11 @@ impl Tools for Rehearsal<'_> {
 impl Rehearsal<'_> {
     fn underwrite(&self) -> Result<Underwriting, Error> {
         let budget = self.flow.read(|reader| Ok(reader.institution.budget.clone()))?;
-        let incumbent = aggregate(Engine::Current);
+        let current = aggregate(Engine::Current);
         let situation = Situation {
             incumbent_passes_its_cases: small_cases()
                 .iter()
-                .all(|it| it.failure(incumbent).is_none()),
+                .all(|case| case.failure(current).is_none()),
             candidates: budget.left(&Name::fixed(CANDIDATES)),
             examinations: budget.left(&Name::fixed(EXAMINATIONS)),
         };
@@ -109,7 +109,10 @@ impl Rehearsal<'_> {
         let candidate = aggregate(Engine::Grammar(program));
         let cases: Vec<_> = small_cases().into_iter().chain(bound_cases()).collect();
         let failed = cases.iter().filter(|case| case.failure(candidate).is_some());
-        Ok(Challenged { cases: cases.len(), failed: failed.map(|it| it.name.to_owned()).collect() })
+        Ok(Challenged {
+            cases: cases.len(),
+            failed: failed.map(|case| case.name.to_owned()).collect(),
+        })
     }
 
     /// Records the proofs, whatever they found, and admits the development measurements as memory.
@@ -163,10 +166,12 @@ impl Rehearsal<'_> {
         self.flow.control(transaction, Name::fixed("memory"), admission).map(|()| memory)
     }
 
-    /// The descendant is named beforehand, as the last trial's with memory, so no result chooses it.
+    /// Runs the trials and nominates the descendant. The descendant is always the candidate of the
+    /// last trial's arm with memory, so that no result influences the choice.
     fn renew(&self) -> Result<Renewed, Error> {
         let slots = self.every_slot()?;
-        let examinations = self.request.renewal().map(|it| Examined::from(&slots[&it].examination));
+        let examinations =
+            self.request.renewal().map(|slot| Examined::from(&slots[&slot].examination));
         let last = &slots[&Slot::Renewal(*self.request.trials().end(), Arm::Memory)];
         let manifest = last.examination.freeze().systems.candidate.clone();
         let descendant =

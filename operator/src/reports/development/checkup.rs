@@ -46,12 +46,12 @@ impl Remark {
         use Severity::{Error, Warning};
         let (severity, code, message) = match &finding {
             Finding::Broken(failure) => (Error, "COMPARATOR_FAILED", headline(failure, mission)),
-            Finding::Weak(junk) => (Error, "WEAK_CHECK", match &mission.check {
-                _ if mission.rule.score.is_some() => format!("the checker scores {junk} no worse than Current's. Make it reject that, or score it lower."),
-                Check::Program(_) => format!("the checker accepts {junk}, so a candidate could win with no work. Make it stricter."),
-                _ => format!("{junk} counts as right, so a candidate could win with no work. Draw workloads whose answers differ, or lower the tolerance."),
+            Finding::Weak(trivial) => (Error, "WEAK_CHECK", match &mission.check {
+                _ if mission.rule.score.is_some() => format!("the checker scores {trivial} no worse than Current's. Make it reject that, or score it lower."),
+                Check::Program(_) => format!("the checker accepts {trivial}, so a candidate could win with no work. Make it stricter."),
+                _ => format!("{trivial} counts as right, so a candidate could win with no work. Draw workloads whose answers differ, or lower the tolerance."),
             }),
-            Finding::Fragile(junk, fault) => (Error, "FRAGILE_CHECKER", format!("given {junk}, {fault}. It must exit with 1 to reject an output.")),
+            Finding::Fragile(trivial, fault) => (Error, "FRAGILE_CHECKER", format!("given {trivial}, {fault}. It must exit with 1 to reject an output.")),
             Finding::Unwinnable(units) => (Error, "UNWINNABLE", format!("the next attempt could not be won. Set `max_units` to {units} or more.")),
             Finding::IgnoresSeed => (Warning, "GENERATOR_IGNORES_SEED", "the generator ignores its seed, so an examination would only be a benchmark, and admit nothing. Pass it {seed}, and draw from that.".to_owned()),
             Finding::Unrepeatable => (Warning, "GENERATOR_UNSTEADY", "the generator ignores its seed, or draws on more: one seed gave two workloads. An auditor could not rebuild a draw.".to_owned()),

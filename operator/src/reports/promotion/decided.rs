@@ -7,16 +7,16 @@ use crate::promotion::RUNS;
 
 use super::amounts;
 use super::status::StatusReport;
-use crate::promotion::gate::Open;
+use crate::promotion::gate::OpenGate;
 use crate::promotion::status::Status;
-use crate::promotion::steps::{Taken, What};
+use crate::promotion::steps::{Change, StepTaken};
 use crate::reports::step::steps;
 use crate::reports::{Hints, Line, Page, Step, Tone};
 
 #[derive(Serialize)]
 pub(crate) struct Decided {
     #[serde(flatten)]
-    taken: Taken,
+    taken: StepTaken,
     next_steps: Vec<Step>,
     #[serde(skip)]
     serving: String,
@@ -24,23 +24,23 @@ pub(crate) struct Decided {
 
 impl Decided {
     /// `status` is the institution's status after the step.
-    pub(crate) fn new(status: &Status, taken: Taken, hints: &Hints) -> Self {
+    pub(crate) fn new(status: &Status, taken: StepTaken, hints: &Hints) -> Self {
         let report = StatusReport::new(status, hints);
-        let next_steps = match taken.what {
-            What::Granted { ref budget, .. } if !budget.contains_key(&Name::fixed(RUNS)) => {
+        let next_steps = match taken.change {
+            Change::Granted { ref budget, .. } if !budget.contains_key(&Name::fixed(RUNS)) => {
                 vec![Some(Step::say("`act` spends the unit `runs`, and this grant has none."))]
             }
-            What::Admitted { release } | What::Granted { release, .. } => {
+            Change::Admitted { release } | Change::Granted { release, .. } => {
                 vec![report.release(Some(release)).and_then(|release| release.next_step.clone())]
             }
-            What::Serving { .. } => {
+            Change::Serving { .. } => {
                 let act = hints.operator(&["act", taken.institution_id.as_str()]) + " < INPUT";
                 vec![
                     Some(Step::run("To run it:", act)),
                     report.fallback().and_then(|release| release.next_step.clone()),
                 ]
             }
-            What::Uncertain { .. } => {
+            Change::Uncertain { .. } => {
                 vec![report.serving().and_then(|release| release.next_step.clone())]
             }
             _ => vec![report.rollback_step(hints)],
@@ -53,14 +53,14 @@ impl Decided {
     }
 
     pub(crate) fn page(&self) -> Page {
-        let (word, rest) = match &self.taken.what {
-            What::Admitted { release } => {
+        let (word, rest) = match &self.taken.change {
+            Change::Admitted { release } => {
                 ("Admitted", format!("{} may now be granted.", release.short()))
             }
-            What::Refused { release } => {
+            Change::Refused { release } => {
                 ("Refused", format!("{} may not be granted.", release.short()))
             }
-            What::Granted { release, grant_id, scope, expires_at, budget } => (
+            Change::Granted { release, grant_id, scope, expires_at, budget } => (
                 "Granted",
                 format!(
                     "{} has {} in scope `{scope}` until {}, as grant {grant_id}.",
@@ -69,30 +69,30 @@ impl Decided {
                     expires_at.to_seconds()
                 ),
             ),
-            What::Serving { release, .. } => (
+            Change::Serving { release, .. } => (
                 "Cut over",
                 format!("{} is the incumbent of `{}`.", release.short(), self.taken.institution_id),
             ),
-            What::Revoked { grant_id } => {
+            Change::Revoked { grant_id } => {
                 ("Revoked", format!("nothing more runs under grant {grant_id}."))
             }
-            What::EvidenceRevoked { evidence } => {
+            Change::EvidenceRevoked { evidence } => {
                 ("Revoked", format!("nothing rests on evidence {} any more.", evidence.short()))
             }
-            What::Impaired { release, .. } => (
+            Change::Impaired { release, .. } => (
                 "Impaired",
                 format!("{} needs a new examination for what was voided.", release.short()),
             ),
-            What::Uncertain { action_id } => (
+            Change::Uncertain { action_id } => (
                 "Recovered",
                 format!(
                     "`{action_id}` is charged as uncertain, and never runs again. The institution is stopped."
                 ),
             ),
-            What::Cancelled { action_id } => {
+            Change::Cancelled { action_id } => {
                 ("Cancelled", format!("`{action_id}` had not started, and costs nothing."))
             }
-            What::Recovered { job_id } => {
+            Change::Recovered { job_id } => {
                 ("Recovered", format!("the open attempt of `{job_id}` is closed."))
             }
         };
@@ -104,7 +104,9 @@ impl Decided {
     }
 }
 
-pub(crate) fn gate_page(Open { institution_id, release, serving_until, by_file }: &Open) -> Page {
+pub(crate) fn gate_page(
+    OpenGate { institution_id, release, serving_until, by_file }: &OpenGate,
+) -> Page {
     let until =
         serving_until.map(|until| format!(", until {}", until.to_seconds())).unwrap_or_default();
     let extent = if *by_file { " This covers that one file, and none that it needs." } else { "" };

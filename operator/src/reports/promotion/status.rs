@@ -77,7 +77,7 @@ impl StatusReport {
                 .map(|(standing, won)| ReleaseReport::new(standing, *won, status, hints))
                 .collect(),
             import: status.import.clone(),
-            source_release: status.heir,
+            source_release: status.source_release,
             next_steps: Vec::new(),
         };
         report.next_steps = report.plan(hints);

@@ -13,11 +13,11 @@ use successor_store::Error as StoreError;
 use successor_store::private::NewFolder;
 
 use super::Error;
+use super::archive_writer::HashingReader;
 use super::manifest::{self, Content, Manifest, Operation};
-use super::packing::Hashing;
 use crate::examination;
 
-pub(super) struct Unpacking<'a> {
+pub(super) struct ArchiveExtractor<'a> {
     archive: &'a Path,
     destination: &'a Path,
     pub(super) folder: NewFolder,
@@ -29,15 +29,19 @@ pub(super) fn unsound(archive: &Path, cause: impl ToString) -> Error {
     Error::UnsoundArchive { path: archive.to_owned(), cause: cause.to_string() }
 }
 
-/// An error that has a number is this host's, and any other is the archive's.
-pub(super) fn blame<'a>(archive: &'a Path, on: &'a Path) -> impl Fn(io::Error) -> Error + 'a {
+/// Converts an error of unpacking `archive` into `on`. One with an OS error number is the host's
+/// fault, and any other is the archive's.
+pub(super) fn unpack_error<'a>(
+    archive: &'a Path,
+    on: &'a Path,
+) -> impl Fn(io::Error) -> Error + 'a {
     move |error| match error.raw_os_error() {
         Some(_) => StoreError::io("unpack into", on)(error).into(),
         None => unsound(archive, error),
     }
 }
 
-impl<'a> Unpacking<'a> {
+impl<'a> ArchiveExtractor<'a> {
     pub(super) fn new(
         archive: &'a Path,
         destination: &'a Path,
@@ -47,14 +51,15 @@ impl<'a> Unpacking<'a> {
         Ok(Self { archive, destination, folder, found: BTreeMap::new(), interrupt })
     }
 
-    /// `name` must have been found in the layout.
+    /// Writes one member. The caller must have checked that `name` is a known path, and so stays
+    /// inside the folder.
     pub(super) fn add(&mut self, name: &str, size: u64, content: impl Read) -> Result<(), Error> {
         if self.found.contains_key(name) || self.found.len() >= manifest::MOST_ITEMS {
             return Err(unsound(self.archive, format_args!("`{name}` is one member too many")));
         }
         let (path, interrupt) = (self.folder.path().join(name), self.interrupt);
         // One more byte, so that a member which is longer than it says does not pass.
-        let mut reader = Hashing {
+        let mut reader = HashingReader {
             file: content.take(size.saturating_add(1)),
             hasher: Hasher::default(),
             interrupt,
@@ -69,7 +74,7 @@ impl<'a> Unpacking<'a> {
         if interrupt.is_raised() {
             return Err(Fault::Interrupted.into());
         }
-        let size = written.map_err(blame(self.archive, self.destination))?;
+        let size = written.map_err(unpack_error(self.archive, self.destination))?;
         self.found.insert(name.to_owned(), Content { size, sha256: reader.hasher.finish() });
         Ok(())
     }
@@ -87,7 +92,8 @@ impl<'a> Unpacking<'a> {
                 false => unsound(self.archive, flaw),
             })?;
         let mut names = manifest.included.keys().chain(self.found.keys());
-        if let Some(name) = names.find(|it| manifest.included.get(*it) != self.found.get(*it)) {
+        if let Some(name) = names.find(|name| manifest.included.get(*name) != self.found.get(*name))
+        {
             let cause = match (manifest.included.contains_key(name), self.found.contains_key(name))
             {
                 (false, _) => "is not in its manifest",
@@ -102,9 +108,9 @@ impl<'a> Unpacking<'a> {
         Ok(manifest)
     }
 
-    /// One flush for all, since a corpus can have very many files.
+    /// Syncs the file system once and not file by file, since a corpus can have very many files.
     pub(super) fn flush(&self) -> Result<(), Error> {
         nix::unistd::syncfs(File::open(self.folder.path())?)
-            .map_err(|it| blame(self.archive, self.destination)(it.into()))
+            .map_err(|errno| unpack_error(self.archive, self.destination)(errno.into()))
     }
 }

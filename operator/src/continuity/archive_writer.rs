@@ -14,12 +14,13 @@ use super::Error;
 use super::manifest::{self, About, Closure, Content, Exclusion, Header, Item, Plane, Tally};
 use super::references::References;
 
-/// An archive that is being written.
+/// The format-specific part of an archive that is being written: zip, tar or a package.
 pub(super) trait Sink {
     fn add(&mut self, name: &str, size: u64, content: &mut dyn Read) -> io::Result<()>;
 }
 
-pub(super) struct Packing<'a> {
+/// Adds files to an archive, and lists each in the manifest.
+pub(super) struct ArchiveWriter<'a> {
     sink: &'a mut dyn Sink,
     references: &'a References,
     manifest: manifest::Writer<BufWriter<File>>,
@@ -35,7 +36,7 @@ pub(super) fn blob_named(name: &str) -> Option<Digest> {
     name.strip_prefix("blobs/")?.parse().ok()
 }
 
-impl<'a> Packing<'a> {
+impl<'a> ArchiveWriter<'a> {
     pub(super) fn new(
         header: &Header,
         references: &'a References,
@@ -63,12 +64,12 @@ impl<'a> Packing<'a> {
         self.list(name, plane, Closure::Included(content)).map(|()| content)
     }
 
-    /// Accounts for something without reading it.
+    /// Adds an item to the manifest without putting any content into the archive.
     pub(super) fn list(&mut self, name: &str, plane: Plane, closure: Closure) -> Result<(), Error> {
         self.manifest.add(&Item { name: name.to_owned(), plane, about: self.about(name), closure })
     }
 
-    /// For a blob that is referred to, and that the home does not have.
+    /// Lists a blob that the journal refers to, but that the home no longer has.
     pub(super) fn list_absent(&mut self, digest: &Digest) -> Result<(), Error> {
         let reason = match self.references.erased.contains(digest) {
             true => Exclusion::Erased,
@@ -77,7 +78,8 @@ impl<'a> Packing<'a> {
         self.list(&blob_name(digest), Plane::Artifact, reason.into())
     }
 
-    /// Lists what lies elsewhere, and adds the manifest, whose SHA-256 it gives.
+    /// Lists the external references, adds the manifest to the archive, and returns the manifest's
+    /// SHA-256 and tally.
     pub(super) fn finish(mut self, key: &SecretKey) -> Result<(Digest, Tally), Error> {
         for (name, identity) in &self.references.external {
             self.list(name, Plane::Binding, Closure::External(identity.clone()))?;
@@ -97,7 +99,7 @@ fn copy(
     interrupt: &Interrupt,
 ) -> Result<Content, Error> {
     let size = file.metadata()?.len();
-    let mut reader = Hashing { file: file.take(size), hasher: Hasher::default(), interrupt };
+    let mut reader = HashingReader { file: file.take(size), hasher: Hasher::default(), interrupt };
     let added = sink.add(name, size, &mut reader);
     if interrupt.is_raised() {
         return Err(Fault::Interrupted.into());
@@ -107,13 +109,13 @@ fn copy(
 }
 
 /// Hashes what is read through it, and gives up at a signal.
-pub(super) struct Hashing<'a, R> {
+pub(super) struct HashingReader<'a, R> {
     pub(super) file: R,
     pub(super) hasher: Hasher,
     pub(super) interrupt: &'a Interrupt,
 }
 
-impl<R: Read> Read for Hashing<'_, R> {
+impl<R: Read> Read for HashingReader<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.interrupt.is_raised() {
             return Err(io::Error::other(Fault::Interrupted));

@@ -1,4 +1,4 @@
-//! One consistent look at a whole home, and the walk over its files.
+//! A consistent view of a whole home, and the writing of its files to an archive.
 
 use std::collections::BTreeSet;
 use std::fs::File;
@@ -15,9 +15,9 @@ use successor_store::journal::Checkpoint;
 use successor_store::{Error as StoreError, Home};
 use walkdir::WalkDir;
 
+use super::archive_writer::{ArchiveWriter, Sink, blob_name};
 use super::layout::Part;
 use super::manifest::{Exclusion, Header, Operation, Plane, Scope, Tally};
-use super::packing::{Packing, Sink, blob_name};
 use super::references::{self, References};
 use super::{Error, keyset};
 use crate::authority::registry::VERIFIER;
@@ -25,27 +25,27 @@ use crate::examination::soundness::verify_watching;
 use crate::journal::{Continuity, Event, Operations, Retirement};
 
 /// A home whose journals were all checked, as they stood at one moment.
-pub(super) struct Snapshot {
-    /// The operator's, then those within it. Their journals are copies.
+pub(super) struct HomeView {
+    /// The operator's home, then the homes nested in it. Their journals are copies.
     homes: Vec<Home>,
     pub(super) checkpoint: Checkpoint,
     references: References,
     /// The blobs with launchers and settings.
-    wiring: BTreeSet<Digest>,
+    settings_blobs: BTreeSet<Digest>,
     pub(super) unfinished: BTreeSet<Id>,
     is_retired: bool,
     revealed: BTreeSet<Id>,
     pub(super) workspace: Workspace,
 }
 
-/// The homes that lie in the operator's.
+/// The evaluator's and the custodian's homes inside the operator's home at `path`.
 pub(super) fn nested(path: &Path) -> Result<Vec<Home>, StoreError> {
     let parties = [Party::Evaluator, Party::Custodian].into_iter();
     let present = parties.filter(|party| path.join(party.to_string()).exists());
     present.map(|party| Home::open(path, party)).collect()
 }
 
-/// Checks the chains of those homes, and gives the draws whose entropy has been given away.
+/// Verifies the journals of the `nested` homes, and returns the draws whose entropy was revealed.
 pub(super) fn revealed(nested: &[Home]) -> Result<BTreeSet<Id>, StoreError> {
     let mut revealed = BTreeSet::new();
     for home in nested {
@@ -62,32 +62,32 @@ pub(super) fn revealed(nested: &[Home]) -> Result<BTreeSet<Id>, StoreError> {
     Ok(revealed)
 }
 
-impl Snapshot {
+impl HomeView {
     pub(super) fn take(path: &Path) -> Result<Self, Error> {
         let (mut homes, workspace) = (vec![Home::open(path, Party::Operator)?], Workspace::new()?);
         homes.extend(nested(path)?);
         Home::detach_journals(&mut homes, &workspace.folder()?)?;
-        let (mut references, mut wiring, mut unfinished) =
+        let (mut references, mut settings_blobs, mut unfinished) =
             (References::default(), BTreeSet::new(), BTreeSet::new());
         let audit = verify_watching(&homes[0], None, |event| match event {
             Event::Requested(request) => drop(unfinished.insert(request.id())),
             Event::Completed { request_id, .. } => drop(unfinished.remove(request_id)),
             Event::VerifierSet(remote) => {
-                wiring.insert(remote.launcher);
+                settings_blobs.insert(remote.launcher);
                 let ledger = |key| (references::ledger(&remote.name), ToString::to_string(key));
                 references.external.extend(remote.custodian.as_ref().map(ledger));
             }
-            Event::Continuity(Continuity::Configured(blob)) => drop(wiring.insert(*blob)),
+            Event::Continuity(Continuity::Configured(blob)) => drop(settings_blobs.insert(*blob)),
             _ => {}
         })?;
-        keyset::require_whole(&homes[0])?;
+        keyset::require_complete(&homes[0])?;
         let is_retired = homes[0].journal::<Operations>().read(|state| {
             for id in references::institutions(state)? {
                 references.merge(References::of(state, &id, homes[0].key().public())?);
             }
             Ok::<_, StoreError>(Retirement::load(state)?.is_some())
         })?;
-        // That one is among the home's own files.
+        // The ledger of the home's own custodian is not external: it is among the home's files.
         let own_ledger = references::ledger(&Name::fixed(VERIFIER));
         references.external.retain(|(name, _)| *name != own_ledger);
         let (revealed, checkpoint) = (revealed(&homes[1..])?, audit.position);
@@ -95,7 +95,7 @@ impl Snapshot {
             homes,
             checkpoint,
             references,
-            wiring,
+            settings_blobs,
             unfinished,
             is_retired,
             revealed,
@@ -116,7 +116,9 @@ impl Snapshot {
             (Operation::Backup, ..) => None,
             (_, Party::Evaluator | Party::Custodian, _) => Some(Exclusion::Custody),
             (_, _, Part::Key) => Some(Exclusion::Key),
-            (_, _, Part::Blob(digest)) if self.wiring.contains(&digest) => Some(Exclusion::Wiring),
+            (_, _, Part::Blob(digest)) if self.settings_blobs.contains(&digest) => {
+                Some(Exclusion::Wiring)
+            }
             (_, _, Part::Blob(digest)) if !self.references.blobs.contains_key(&digest) => {
                 Some(Exclusion::RawOutput)
             }
@@ -134,30 +136,35 @@ impl Snapshot {
     ) -> Result<(Id, Tally), Error> {
         let key = self.home().key();
         let header = Header::new(operation, Scope::Home, key, &self.checkpoint, self.is_retired)?;
-        let mut packing =
-            Packing::new(&header, &self.references, sink, &self.workspace, interrupt)?;
+        let mut archive_writer =
+            ArchiveWriter::new(&header, &self.references, sink, &self.workspace, interrupt)?;
         for (name, file) in extras {
-            packing.include(name, Plane::Artifact, file)?;
+            archive_writer.include(name, Plane::Artifact, file)?;
         }
-        self.walk(operation, &mut packing)?;
+        self.walk(operation, &mut archive_writer)?;
         let is_absent = |digest: &&Digest| !self.home().blobs().path(digest).exists();
         self.references
             .blobs
             .keys()
             .filter(is_absent)
-            .try_for_each(|it| packing.list_absent(it))?;
-        for digest in self.wiring.iter().filter(is_absent) {
-            packing.list(
+            .try_for_each(|digest| archive_writer.list_absent(digest))?;
+        for digest in self.settings_blobs.iter().filter(is_absent) {
+            archive_writer.list(
                 &blob_name(digest),
                 Plane::Binding,
                 Exclusion::SourceUnavailable.into(),
             )?;
         }
-        Ok((header.manifest_id, packing.finish(key)?.1))
+        Ok((header.manifest_id, archive_writer.finish(key)?.1))
     }
 
-    /// Files are whole before a journal names them and never change, so later ones do no harm.
-    fn walk(&self, operation: Operation, packing: &mut Packing<'_>) -> Result<(), Error> {
+    /// Includes or lists each file of the home. A file is complete before a journal names it and
+    /// never changes, so files that are newer than the copied journals do no harm.
+    fn walk(
+        &self,
+        operation: Operation,
+        archive_writer: &mut ArchiveWriter<'_>,
+    ) -> Result<(), Error> {
         let root = self.home().path();
         let mut entries = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
         while let Some(entry) = entries.next() {
@@ -183,16 +190,17 @@ impl Snapshot {
             }
             match (plane, exclusion, known.map(|(_, part)| part)) {
                 (Some(plane), Some(exclusion), _) => {
-                    packing.list(&name, plane, exclusion.into())?
+                    archive_writer.list(&name, plane, exclusion.into())?
                 }
-                // A pack has the journal's entries among its extras, and is no home.
+                // A pack is not a home, so it needs no marker. Its journal is among the `extras`,
+                // as JSON lines.
                 (.., Some(Part::Journal | Part::Marker)) if operation == Operation::Pack => {}
                 (Some(plane), None, Some(part)) if kind.is_file() => {
-                    let copied = self.homes.iter().find(|it| Some(it.path()) == path.parent());
+                    let copied = self.homes.iter().find(|home| Some(home.path()) == path.parent());
                     let source =
                         copied.filter(|_| part == Part::Journal).map_or(path, Home::journal_path);
                     let file = File::open(source).map_err(StoreError::io("read", path))?;
-                    let content = packing.include(&name, plane, &file)?;
+                    let content = archive_writer.include(&name, plane, &file)?;
                     if matches!(part, Part::Blob(digest) if digest != content.sha256) {
                         return Err(StoreError::damaged(path, "it does not match its name").into());
                     }

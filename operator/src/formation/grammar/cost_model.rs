@@ -1,7 +1,7 @@
-//! WORLD: a cost model that predicts each program's speed from the shape of the workloads alone.
+//! A cost model that predicts each program's speed from the shape of the workloads alone.
 //!
-//! Its weights are rough counts of steps, and were fitted to no machine. It is there to order the
-//! search, and to be shown wrong.
+//! The weights are rough counts of steps, and were fitted to no machine. The predictions order the
+//! search, and measurements may falsify them.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -34,12 +34,12 @@ pub(crate) struct Profile {
 
 impl Profile {
     pub(super) fn of(events: &[Event<'_>]) -> Self {
-        let groups = BTreeSet::from_iter(events.iter().map(Event::group));
+        let groups: BTreeSet<_> = events.iter().map(Event::group).collect();
         Self {
             events: events.len() as u64,
             runs: events.chunk_by(|one, next| one.group() == next.group()).count() as u64,
             groups: groups.len() as u64,
-            days: BTreeSet::from_iter(groups.iter().map(|(day, _)| day)).len() as u64,
+            days: groups.iter().map(|(day, _)| day).collect::<BTreeSet<_>>().len() as u64,
         }
     }
 
@@ -52,13 +52,13 @@ impl Profile {
             Layout::Nested => (2, sort(groups / days.max(1), 1) + days * NEW_MAP),
         };
         let look_up = 2 * HASH_A_NAME + probes * PROBE;
-        let finding = if cache_last {
+        let looking_up = if cache_last {
             runs * look_up + events * 2 * COMPARE_A_NAME
         } else {
             events * look_up
         };
         let adding = CHECK + ADD + if update == Update::Branch { BRANCHES } else { 0 };
-        finding + events * adding + groups * INSERT + upkeep
+        looking_up + events * adding + groups * INSERT + upkeep
     }
 }
 
