@@ -4,11 +4,12 @@ use std::fs;
 
 use successor_ipc::{Interrupt, Peer};
 use successor_protocol::fault::{Breach, Fault, Objection, Party};
-use successor_protocol::freeze::{Freeze, Isolation};
-use successor_protocol::messages::custody::{self, Custody};
-use successor_protocol::messages::evaluation::{Evaluation, Reply, Request};
+use successor_protocol::freeze::Isolation;
 use successor_protocol::mission::Workloads;
 use successor_protocol::program::Implementation;
+use successor_protocol::v2::Freeze;
+use successor_protocol::v2::drawing::{self, Custody};
+use successor_protocol::v2::evaluation::{Evaluation, PROTOCOL_QUESTION, Reply, Request};
 use successor_protocol::{Digest, Id, canonical};
 
 use crate::support::Lab;
@@ -16,9 +17,10 @@ use crate::support::Lab;
 /// That of the result in `folder`, under a new id.
 fn freeze_like(lab: &Lab, folder: &str) -> Freeze {
     let result = lab.read_json(&format!("{folder}/result.json"));
-    let freeze =
+    let mut freeze: Freeze =
         canonical::from_value(&result["evidence"]["study"]["generation_one"]["freeze"]).unwrap();
-    Freeze { examination_id: Id::from_random(successor_store::random().unwrap()), ..freeze }
+    freeze.examination_id = Id::from_random(successor_store::random().unwrap());
+    freeze
 }
 
 /// Asks the judge as an operator would, but gives `supplied` for any snapshot that it wants.
@@ -26,6 +28,8 @@ fn submit(lab: &Lab, freeze: Freeze, supplied: &[u8]) -> Result<(), Fault> {
     let mut command = lab.command("sh");
     command.args(["-c", &lab.judges_launcher()]);
     let mut judge = Peer::<Evaluation>::spawn(command, &Interrupt::NEVER).unwrap();
+    judge.receive().unwrap();
+    judge.send(&Request::Fetch(PROTOCOL_QUESTION)).unwrap();
     judge.receive().unwrap();
     judge.send(&Request::Examine(Box::new(freeze))).unwrap();
     loop {
@@ -60,8 +64,8 @@ fn an_operator_cannot_swap_a_snapshot_or_name_a_new_tenure() {
     );
     assert_eq!(submit(&lab, with_snapshot(&frozen), &frozen), Ok(()));
 
-    let honest = freeze_like(&lab, "out");
-    let reset = Freeze { tenure: honest.systems.current.digest().ok(), ..honest };
+    let mut reset = freeze_like(&lab, "out");
+    reset.tenure = reset.systems.current.digest().ok();
     assert_eq!(
         submit(&lab, reset, &[]),
         Err(Fault::Declined(Party::Evaluator, Objection::Incumbent))
@@ -100,11 +104,13 @@ fn an_evaluator_gets_neither_files_nor_a_shell_from_a_custodian_of_its_own() {
         command.args(["--home", "../keeper", "--stdio"]);
         let mut keeper = Peer::<Custody>::spawn(command, &Interrupt::NEVER).unwrap();
         keeper.receive().unwrap();
-        keeper.send(&custody::Request::Open(Box::new(freeze.draw_terms().unwrap()))).unwrap();
+        keeper.send(&drawing::Request::Upgrade(2)).unwrap();
+        keeper.receive().unwrap();
+        keeper.send(&drawing::Request::Open(Box::new(freeze.draw_terms().unwrap()))).unwrap();
         keeper.receive().unwrap()
     };
-    let declined = |objection| custody::Reply::Fault(Fault::Declined(Party::Custodian, objection));
-    assert!(matches!(ask(&|_| ()), custody::Reply::Want(_)));
+    let declined = |objection| drawing::Reply::Fault(Fault::Declined(Party::Custodian, objection));
+    assert!(matches!(ask(&|_| ()), drawing::Reply::Want(_)));
     assert_eq!(
         ask(&|it| it.environment.isolation = Isolation::None),
         declined(Objection::Unconfined)

@@ -5,7 +5,7 @@
 use bytes::BytesMut;
 use successor_ipc::frame::{self, Frame};
 use successor_protocol::canonical::from_canonical_bytes;
-use successor_protocol::messages::{custody, evaluation};
+use successor_protocol::v2::{drawing, evaluation};
 
 const SEED: &[u8] =
     b"\0\0\0\x06\x01\"draw\"\0\0\0\x17\x01{\"workload\":{\"size\":1}}\0\0\0\x01\x02x";
@@ -30,8 +30,8 @@ fn check(stream: &[u8]) {
     assert_eq!(whole, decode(stream, 3));
     for Frame { kind, body } in whole.0 {
         frame::encode(kind, &body, &mut again).unwrap();
-        let _ = from_canonical_bytes::<custody::Request>(&body);
-        let _ = from_canonical_bytes::<custody::Reply>(&body);
+        let _ = from_canonical_bytes::<drawing::Request>(&body);
+        let _ = from_canonical_bytes::<drawing::Reply>(&body);
         let _ = from_canonical_bytes::<evaluation::Request>(&body);
         let _ = from_canonical_bytes::<evaluation::Reply>(&body);
     }

@@ -27,6 +27,9 @@ use crate::{Error, private};
 
 pub(crate) type Clock = dyn Fn() -> Timestamp + Send + Sync;
 
+/// Appends events, and says whether to commit them.
+type Decide<'a, M> = &'a mut dyn FnMut(&mut Transaction<'_, M>) -> bool;
+
 /// A journal on disk. Each operation takes a lock, so processes can share it.
 pub struct Journal<'a, M> {
     file: &'a JournalFile,
@@ -105,14 +108,20 @@ impl<'a, M: Machine> Journal<'a, M> {
         &self,
         decide: impl FnOnce(&mut Transaction<'_, M>) -> Result<T, E>,
     ) -> Result<T, E> {
-        self.file.write(|database| self.commit_to(database, decide))?
+        let (mut decide, mut outcome) = (Some(decide), None);
+        self.commit_if(&mut |transaction| {
+            outcome = decide.take().map(|decide| decide(transaction));
+            matches!(outcome, Some(Ok(_)))
+        })?;
+        outcome.unwrap_or_else(|| unreachable!("a commit that succeeds has asked `decide`"))
     }
 
-    fn commit_to<T, E: From<Error>>(
-        &self,
-        database: &redb::Database,
-        decide: impl FnOnce(&mut Transaction<'_, M>) -> Result<T, E>,
-    ) -> Result<Result<T, E>, Failure> {
+    /// It takes a trait object, so that it is compiled once and not for each caller.
+    fn commit_if(&self, decide: Decide<'_, M>) -> Result<(), Error> {
+        self.file.write(|database| self.commit_to(database, decide))
+    }
+
+    fn commit_to(&self, database: &redb::Database, decide: Decide<'_, M>) -> Result<(), Failure> {
         let writing = database::begin_write(database)?;
         let mut table = writing.open_table(STATE)?;
         let mut head = Head::load(&table, &self.key.public())?;
@@ -133,13 +142,13 @@ impl<'a, M: Machine> Journal<'a, M> {
             is_spoiled: false,
             machine: PhantomData,
         };
-        let outcome = ours(|| decide(&mut transaction));
+        let is_wanted = ours(|| decide(&mut transaction));
         let Transaction { state, mut head, appended, is_spoiled, .. } = transaction;
-        if is_spoiled && outcome.is_ok() {
-            return Ok(Err(state.inconsistent("a commit went on after a refused event").into()));
+        if is_spoiled && is_wanted {
+            return Err(state.inconsistent("a commit went on after a refused event").into());
         }
-        if outcome.is_err() || appended.is_empty() {
-            return Ok(outcome);
+        if !is_wanted || appended.is_empty() {
+            return Ok(());
         }
 
         let (root, writes) = ours(|| state.into_writes())?;
@@ -153,8 +162,7 @@ impl<'a, M: Machine> Journal<'a, M> {
             entries.insert(sequence, encoded.as_slice())?;
         }
         drop((table, entries));
-        writing.commit()?;
-        Ok(outcome)
+        Ok(writing.commit()?)
     }
 
     /// The position of the last entry. Kept elsewhere, it shows up a later rollback.
@@ -167,11 +175,19 @@ impl<'a, M: Machine> Journal<'a, M> {
         &self,
         look: impl FnOnce(&State<'_>) -> Result<T, E>,
     ) -> Result<(T, Checkpoint), E> {
+        let (mut look, mut seen) = (Some(look), None);
+        let position = self.show(&mut |state| seen = look.take().map(|look| look(state)))?;
+        let seen = seen.unwrap_or_else(|| unreachable!("a read that succeeds has called `look`"));
+        Ok((seen?, position))
+    }
+
+    /// Like [`Self::commit_if`], it is compiled once.
+    fn show(&self, look: &mut dyn FnMut(&State<'_>)) -> Result<Checkpoint, Error> {
         self.read_migrated(false, |reading, head| {
             let table = reading.open_table(STATE)?;
             let now = head.time.max((self.clock)());
-            let seen = ours(|| look(&State::new(&table, head.state, &self.file.path, now)));
-            Ok(seen.map(|seen| (seen, head.checkpoint(&self.key.public()))))
-        })?
+            ours(|| look(&State::new(&table, head.state, &self.file.path, now)));
+            Ok(head.checkpoint(&self.key.public()))
+        })
     }
 }

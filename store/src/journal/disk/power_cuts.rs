@@ -141,10 +141,11 @@ fn record_commits(home: &Home, start: &[u8]) -> Vec<Call> {
     for _ in 0..COMMITS / 3 {
         let database = database::builder().create_with_backend(recorder.clone()).unwrap();
         for _ in 0..3 {
-            let committed = home.journal::<Tally>().commit_to(&database, |journal| {
-                (0..BATCH).try_for_each(|_| journal.append("x".repeat(900)))
+            let committed = home.journal::<Tally>().commit_to(&database, &mut |journal| {
+                (0..BATCH).for_each(|_| journal.append("x".repeat(900)).unwrap());
+                true
             });
-            assert!(matches!(committed, Ok(Ok(()))));
+            assert!(committed.is_ok());
             recorder.record(Call::Acknowledge).unwrap();
         }
         database.close().unwrap();
