@@ -106,12 +106,13 @@ fn a_package_must_follow_from_its_own_history() {
     for (place, value, words) in [
         ("/active_grants", json!(["grant-1"]), "active proof or grant"),
         ("/active_proofs", json!(["proof"]), "active proof or grant"),
-        ("/schema_version", json!(2), "unknown version 2"),
         ("/checkpoint/sequence", json!(3), "goes on after its checkpoint"),
         ("/institution/id", json!("another"), "not those of its scope"),
     ] {
         refuse(&lab, &honest.with_payload(place, value).resealed(key), key, words);
     }
+    honest.with_payload("/schema_version", json!(3)).resealed(key).write(&lab, "newer.json", key);
+    import(&lab, "new", "newer.json", &[]).refuses("NEWER_VERSION", "a newer successor");
     for kind in ["succession", "release"] {
         let without = honest.with_dossier(|lines| lines.retain(|it| it["legacy"][kind].is_null()));
         refuse(

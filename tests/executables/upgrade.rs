@@ -212,5 +212,5 @@ fn a_command_that_waits_for_the_homes_lock_says_so_and_then_goes_on() {
     lock.unlock().unwrap();
     assert!(waiting.wait().unwrap().success());
     let notice = notice.unwrap().unwrap().unwrap();
-    assert!(notice.contains("another process") && notice.ends_with("home.lock"), "{notice}");
+    assert!(notice.contains("another process") && notice.ends_with("home.lock."), "{notice}");
 }
