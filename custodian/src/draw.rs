@@ -2,7 +2,7 @@
 
 use successor_ipc::{Interrupt, Server};
 use successor_protocol::custody::{Nonce, commit_to_entropy, commit_to_workload};
-use successor_protocol::fault::{Breach, Drift, Fault, Party};
+use successor_protocol::fault::{ChannelFault, Fault, FreezeDifference, Party};
 use successor_protocol::mission::Workloads;
 use successor_protocol::receipt::{Cause, Failure};
 use successor_protocol::rule::Verdict;
@@ -25,8 +25,8 @@ use crate::source::{Source, Workload};
 
 pub(crate) type Channel = Server<Custody>;
 
-pub(crate) const OUT_OF_TURN: Fault = Fault::PeerFailed(Party::Evaluator, Breach::OutOfTurn);
-const FOREIGN: Fault = Fault::PeerFailed(Party::Evaluator, Breach::Foreign);
+pub(crate) const OUT_OF_TURN: Fault = Fault::PeerFailed(Party::Evaluator, ChannelFault::OutOfTurn);
+const FOREIGN: Fault = Fault::PeerFailed(Party::Evaluator, ChannelFault::Foreign);
 
 /// The next request. An abort ends the draw like a fault of our own.
 fn receive(channel: &mut Channel) -> Result<Request, CommonError> {
@@ -56,7 +56,7 @@ pub(crate) fn draw(
     interrupt: &Interrupt,
 ) -> Result<(), CommonError> {
     if terms.parties.custodian != home.key().public() {
-        return Err(Fault::FreezeOutdated(Drift::Key).into());
+        return Err(Fault::FreezeOutdated(FreezeDifference::Key).into());
     }
     // The evaluator says nothing while it tries the public cases.
     let steps = u32::try_from(terms.mission.cases.len() + 1).unwrap_or(u32::MAX);
@@ -99,7 +99,7 @@ fn fetch_snapshot(home: &Home, channel: &mut Channel, snapshot: Digest) -> Resul
     let Request::Snapshot { size } = receive(channel)? else { return Err(OUT_OF_TURN.into()) };
     let mut incoming = blobs.incoming()?;
     if channel.receive_blob(&mut incoming, size, limits::SNAPSHOT_BYTES)? != snapshot {
-        return Err(Fault::PeerFailed(Party::Evaluator, Breach::Corrupt).into());
+        return Err(Fault::PeerFailed(Party::Evaluator, ChannelFault::Corrupt).into());
     }
     working(channel, || Ok(incoming.finish().map(drop)?))
 }

@@ -1,7 +1,7 @@
 //! Candidates that were registered together, and share one attempt.
 
 use serde::{Deserialize, Serialize};
-use successor_protocol::fault::{Fault, Objection, Party};
+use successor_protocol::fault::{DeclineReason, Fault, Party};
 use successor_protocol::v2::{DrawTerms, RuleNumber};
 use successor_protocol::{Digest, Id};
 use successor_store::Error as StoreError;
@@ -36,7 +36,7 @@ pub(crate) fn attempt(state: &State<'_>, terms: &DrawTerms) -> Result<Option<u32
                 || known.rule != terms.rule_number()
                 || known.drawn_for.contains(&terms.releases.candidate) =>
         {
-            Err(Fault::Declined(Party::Custodian, Objection::Group).into())
+            Err(Fault::Declined(Party::Custodian, DeclineReason::Group).into())
         }
         known => Ok(known.map(|known| known.attempt)),
     }

@@ -7,7 +7,7 @@ use std::process::{Child, Command};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::{Pid, User};
 use successor_ipc::{Caller, Interrupt, Listener, Server};
-use successor_protocol::fault::{Fault, Objection, Party};
+use successor_protocol::fault::{DeclineReason, Fault, Party};
 use successor_protocol::limits;
 use successor_protocol::v2::drawing::{Custody, Reply};
 use successor_store::Error as StoreError;
@@ -36,9 +36,11 @@ pub(crate) fn listen<E: From<io::Error> + From<StoreError>>(
         let served = caller.and_then(|caller| match caller {
             None => Ok(()),
             Some(caller) if !caller.account.is_some_and(|account| admitted.contains(&account)) => {
-                decline(caller, Objection::Account)
+                decline(caller, DeclineReason::Account)
             }
-            Some(caller) if servers.len() >= limits::CALLERS => decline(caller, Objection::Busy),
+            Some(caller) if servers.len() >= limits::CALLERS => {
+                decline(caller, DeclineReason::Busy)
+            }
             Some(caller) => serve(home, caller).map(|server| servers.push(server)),
         });
         // One caller's trouble is no reason to turn the others away.
@@ -61,7 +63,7 @@ fn serve(home: &Path, Caller { socket, .. }: Caller) -> io::Result<Child> {
     command.arg("--home").arg(home).arg("--stdio").stdin(socket.try_clone()?).stdout(socket).spawn()
 }
 
-fn decline(Caller { socket, account, .. }: Caller, objection: Objection) -> io::Result<()> {
+fn decline(Caller { socket, account, .. }: Caller, objection: DeclineReason) -> io::Result<()> {
     let mut channel = Server::<Custody>::new(socket.try_clone()?, socket, &Interrupt::NEVER)?;
     // The caller may have hung up already.
     let _ = channel.send(&Reply::Fault(Fault::Declined(Party::Custodian, objection)));

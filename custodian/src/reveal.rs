@@ -8,7 +8,7 @@ use serde::Serialize;
 use successor_ipc::Interrupt;
 use successor_protocol::custody::commit_to_workload;
 use successor_protocol::fault::Fault;
-use successor_protocol::ledger::{Extent, RevealedDraw, RevealedWorkload};
+use successor_protocol::ledger::{RevealExtent, RevealedDraw, RevealedWorkload};
 use successor_protocol::v2::ledger::{Closed, Ending};
 use successor_protocol::{Digest, Id, Name, Version};
 use successor_runner::Workspace;
@@ -51,7 +51,7 @@ impl<E: Into<CommonError>> From<E> for Error {
 #[derive(Serialize)]
 pub(crate) struct Revealed {
     pub(crate) examination_id: Id,
-    pub(crate) extent: Extent,
+    pub(crate) extent: RevealExtent,
     /// The names in the output folder.
     pub(crate) files: Vec<String>,
     pub(crate) notes: Vec<String>,
@@ -78,7 +78,7 @@ pub(crate) fn reveal(
         Some(Ending::Closed(closed)) if whole || !has_failure_files => Some(closed),
         Some(_) => None,
     };
-    let extent = if closed.is_some() { Extent::Draw } else { Extent::Failure };
+    let extent = if closed.is_some() { RevealExtent::Draw } else { RevealExtent::Failure };
 
     let folder = NewFolder::at(output)?;
     let (workspace, interrupt) = (Workspace::new()?, Interrupt::on_signals()?);
@@ -110,7 +110,7 @@ pub(crate) fn reveal(
     let written = redrawn.map(|redrawn| redrawn.write(&draw, folder.path())).transpose()?;
     if closed.is_some_and(|closed| !closed.draws.is_empty()) {
         notes.extend(written);
-    } else if extent == Extent::Draw {
+    } else if extent == RevealExtent::Draw {
         notes.push("This examination ended before any workload was drawn.".to_owned());
     }
     notes.extend(

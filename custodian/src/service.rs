@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use successor_ipc::{Interrupt, Printer, Service};
-use successor_protocol::fault::{Breach, Fault, Objection, Party};
+use successor_protocol::fault::{ChannelFault, DeclineReason, Fault, Party};
 use successor_protocol::freeze::Isolation;
 use successor_protocol::ledger::LedgerSeal;
 use successor_protocol::mission::Workloads;
@@ -102,7 +102,7 @@ impl Session {
 fn next_request(channel: &mut Channel) -> Result<Option<Request>, CommonError> {
     channel.set_patience(Duration::from_millis(limits::EXAMINATION_MS));
     match channel.receive() {
-        Err(successor_ipc::Error::Peer(Breach::Closed)) => Ok(None),
+        Err(successor_ipc::Error::Peer(ChannelFault::Closed)) => Ok(None),
         request => Ok(Some(request?)),
     }
 }
@@ -111,16 +111,18 @@ fn next_request(channel: &mut Channel) -> Result<Option<Request>, CommonError> {
 /// host, and its generator must be confined, with network or variables only if that was approved.
 fn require_harmless(home: &Home, terms: &DrawTerms) -> Result<(), CommonError> {
     let objection = match &terms.mission.workloads {
-        Workloads::Folder { .. } => Objection::Terms,
-        Workloads::Generator { .. } if terms.isolation == Isolation::None => Objection::Unconfined,
+        Workloads::Folder { .. } => DeclineReason::Terms,
+        Workloads::Generator { .. } if terms.isolation == Isolation::None => {
+            DeclineReason::Unconfined
+        }
         Workloads::Generator { program, .. } if sandbox::exposes(program, home.path()) => {
-            Objection::Exposed
+            DeclineReason::Exposed
         }
         Workloads::Generator { program, .. }
             if program.access.is_open()
                 && !home.journal::<Ledger>().read(|state| approval::is_given(state, terms))? =>
         {
-            Objection::Terms
+            DeclineReason::Terms
         }
         _ => return Ok(()),
     };

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::time::{Duration, Instant};
 
-use successor_protocol::fault::{Fault, Objection, Party};
+use successor_protocol::fault::{DeclineReason, Fault, Party};
 use successor_protocol::freeze::Isolation;
 use successor_protocol::rule::Verdict;
 use successor_protocol::v2::Freeze;
@@ -23,7 +23,7 @@ pub(crate) struct Allowance<'a> {
     started: OnceCell<Instant>,
 }
 
-fn declined(objection: Objection) -> Fault {
+fn declined(objection: DeclineReason) -> Fault {
     Fault::Declined(Party::Evaluator, objection)
 }
 
@@ -35,20 +35,20 @@ fn admit(
     asked: &ExaminationRequest,
 ) -> Result<Result<Mission, Fault>, CommonError> {
     let Some(mission) = state.get::<Mission>(&asked.mission)? else {
-        return Ok(Err(declined(Objection::UnknownMission)));
+        return Ok(Err(declined(DeclineReason::UnknownMission)));
     };
     let (Mission { caps, used, .. }, current) =
         (&mission, current_key(&asked.mission, asked.approval.incumbent, freeze.tenure));
     let objections = [
-        (Objection::Terms, mission.terms != asked.approval.terms),
-        (Objection::Incumbent, state.get::<AcceptedCurrent>(&current)?.is_none()),
-        (Objection::Unconfined, freeze.environment.isolation == Isolation::None),
+        (DeclineReason::Terms, mission.terms != asked.approval.terms),
+        (DeclineReason::Incumbent, state.get::<AcceptedCurrent>(&current)?.is_none()),
+        (DeclineReason::Unconfined, freeze.environment.isolation == Isolation::None),
         (
-            Objection::Exposed,
+            DeclineReason::Exposed,
             freeze.programs().any(|program| sandbox::exposes(program, home.path())),
         ),
-        (Objection::Examinations, used.examinations >= caps.examinations),
-        (Objection::Time, used.time_ms >= caps.time_ms),
+        (DeclineReason::Examinations, used.examinations >= caps.examinations),
+        (DeclineReason::Time, used.time_ms >= caps.time_ms),
     ];
     Ok(objections
         .into_iter()
@@ -93,7 +93,7 @@ impl<'a> Allowance<'a> {
         if self.started.get_or_init(Instant::now).elapsed() < self.time_left {
             Ok(())
         } else {
-            Err(declined(Objection::Time))
+            Err(declined(DeclineReason::Time))
         }
     }
 
@@ -103,7 +103,7 @@ impl<'a> Allowance<'a> {
         self.home.journal::<Log>().commit(|log| {
             let Mission { caps, used, .. } = log.state().require(&mission)?;
             if bytes > caps.disk_bytes.saturating_sub(used.disk_bytes) {
-                return Err(declined(Objection::Disk).into());
+                return Err(declined(DeclineReason::Disk).into());
             }
             Ok(log.append(Event::Received { mission, bytes })?)
         })

@@ -6,17 +6,17 @@ use std::process::Command;
 
 use successor_ipc::{Interrupt, LauncherStderr, Peer};
 use successor_protocol::PublicKey;
-use successor_protocol::fault::{Breach, Fault, Party};
+use successor_protocol::fault::{ChannelFault, Fault, Party};
 use successor_store::Home;
 
 use crate::custodian::Custodian;
 use crate::error::CommonError;
 use crate::log::{Log, ONLY_ROW, RemoteCustodian, Route};
 
-const MISSING: Fault = Fault::PeerFailed(Party::Custodian, Breach::Missing);
-const STRANGER: Fault = Fault::PeerFailed(Party::Custodian, Breach::Stranger);
+const MISSING: Fault = Fault::PeerFailed(Party::Custodian, ChannelFault::Missing);
+const STRANGER: Fault = Fault::PeerFailed(Party::Custodian, ChannelFault::Stranger);
 /// What a custodian that speaks only protocol 1 answers to `upgrade`.
-const UPGRADE_UNKNOWN: Fault = Fault::PeerFailed(Party::Evaluator, Breach::Malformed);
+const UPGRADE_UNKNOWN: Fault = Fault::PeerFailed(Party::Evaluator, ChannelFault::Malformed);
 
 /// Why the custodian was not reached.
 #[derive(Debug, thiserror::Error)]

@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use successor_ipc::Peer;
 use successor_protocol::custody::{Nonce, commit_to_workload};
-use successor_protocol::fault::{Breach, Fault, Party};
+use successor_protocol::fault::{ChannelFault, Fault, Party};
 use successor_protocol::mission::Workloads;
 use successor_protocol::receipt::Failure;
 use successor_protocol::rule::Verdict;
-use successor_protocol::separation::Seat;
+use successor_protocol::separation::ProcessLocation;
 use successor_protocol::v2::drawing::{Custody, FailureFile, Reply, Request};
 use successor_protocol::v2::{Closing, Commitment, DrawTerms, Format, Unit, Usage};
 use successor_protocol::{Digest, Name, PerSystem, PublicKey, Signed, System, Verified, limits};
@@ -19,16 +19,16 @@ use successor_store::Blobs;
 
 use crate::error::CommonError;
 
-pub(crate) const FOREIGN: Fault = Fault::PeerFailed(Party::Custodian, Breach::Foreign);
+pub(crate) const FOREIGN: Fault = Fault::PeerFailed(Party::Custodian, ChannelFault::Foreign);
 
-const OUT_OF_TURN: Fault = Fault::PeerFailed(Party::Custodian, Breach::OutOfTurn);
+const OUT_OF_TURN: Fault = Fault::PeerFailed(Party::Custodian, ChannelFault::OutOfTurn);
 /// The custodian says nothing while it flushes a failure file, which can run to gigabytes.
 const FAILURE_FILE_TIMEOUT: Duration = Duration::from_secs(600);
 
 pub(crate) struct Custodian {
     peer: Peer<Custody>,
     pub(crate) key: PublicKey,
-    pub(crate) seat: Seat,
+    pub(crate) seat: ProcessLocation,
     /// The latest protocol that both sides speak.
     pub(crate) protocol: Format,
 }
@@ -203,7 +203,7 @@ impl Custodian {
 
     /// The fault behind a failed send. A custodian that has hung up may have sent its reason first.
     fn explain(&mut self, error: successor_ipc::Error) -> Fault {
-        let hung_up = matches!(error, successor_ipc::Error::Peer(Breach::Closed));
+        let hung_up = matches!(error, successor_ipc::Error::Peer(ChannelFault::Closed));
         hung_up.then(|| self.reply().err()).flatten().unwrap_or_else(|| fault(error))
     }
 

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use successor_protocol::custody::Nonce;
-use successor_protocol::fault::{Breach, Fault, Party};
+use successor_protocol::fault::{ChannelFault, Fault, Party};
 use successor_protocol::mission::Workloads;
 use successor_protocol::proof::Disclosure;
 use successor_protocol::separation::Separation;
@@ -82,7 +82,7 @@ impl Examiner<'_> {
             Ok((install(self.freeze, &blobs, self.sandbox)?, custodian.open(&terms, &blobs)?))
         })?;
 
-        let foreign = Fault::PeerFailed(Party::Operator, Breach::Foreign);
+        let foreign = Fault::PeerFailed(Party::Operator, ChannelFault::Foreign);
         let nonce = client.answer(&commitment)?;
         let nonce = terms.accept_nonce(&commitment, nonce).map_err(|_| foreign)?;
         custodian.answer(&nonce)?;

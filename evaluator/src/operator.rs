@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use successor_ipc::Server;
 use successor_protocol::custody::Nonce;
-use successor_protocol::fault::{Breach, Fault, Party};
+use successor_protocol::fault::{ChannelFault, Fault, Party};
 use successor_protocol::v2::Commitment;
 use successor_protocol::v2::evaluation::{Evaluation, Progress, Reply, Request};
 use successor_protocol::{Digest, Signed, Verified, limits};
@@ -16,7 +16,7 @@ use crate::examination::Client;
 
 pub(crate) type Channel = Server<Evaluation>;
 
-pub(crate) const OUT_OF_TURN: Fault = Fault::PeerFailed(Party::Operator, Breach::OutOfTurn);
+pub(crate) const OUT_OF_TURN: Fault = Fault::PeerFailed(Party::Operator, ChannelFault::OutOfTurn);
 
 pub(crate) struct RemoteOperator<'a> {
     channel: &'a mut Channel,
@@ -84,7 +84,7 @@ impl Client for RemoteOperator<'_> {
         );
         self.require_time()?;
         if received? != snapshot {
-            return Err(Fault::PeerFailed(Party::Operator, Breach::Corrupt).into());
+            return Err(Fault::PeerFailed(Party::Operator, ChannelFault::Corrupt).into());
         }
         self.working(Progress::Preparing, || Ok(incoming.finish().map(drop)?))
     }

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use successor_ipc::{Interrupt, Printer, Service};
-use successor_protocol::fault::{Breach, Fault, Objection, Party};
+use successor_protocol::fault::{ChannelFault, DeclineReason, Fault, Party};
 use successor_protocol::proof::Disclosure;
 use successor_protocol::v2::evaluation::{PROTOCOL_QUESTION, Progress, Reply, Request};
 use successor_protocol::v2::{Format, Receipt};
@@ -63,7 +63,7 @@ impl Session<'_> {
         // An operator's own evaluator runs any command. Serving another account from it would give that
         // account a shell here.
         if home.is_nested() && !*for_owner {
-            return Err(Fault::Declined(Party::Evaluator, Objection::Account).into());
+            return Err(Fault::Declined(Party::Evaluator, DeclineReason::Account).into());
         }
         channel.send(&Reply::Hello(Box::new(hello.clone())))?;
         let waiting = || Reply::Progress(Progress::Waiting);
@@ -157,7 +157,7 @@ fn next_request(channel: &mut Channel) -> Result<Option<Request>, CommonError> {
     let request = channel.receive();
     channel.set_patience(successor_ipc::patience());
     match request {
-        Err(successor_ipc::Error::Peer(Breach::Closed)) => Ok(None),
+        Err(successor_ipc::Error::Peer(ChannelFault::Closed)) => Ok(None),
         request => Ok(Some(request?)),
     }
 }

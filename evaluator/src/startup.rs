@@ -5,7 +5,7 @@ use std::{panic, thread};
 
 use successor_ipc::Interrupt;
 use successor_protocol::Version;
-use successor_protocol::fault::{Drift, Fault, Party};
+use successor_protocol::fault::{Fault, FreezeDifference, Party};
 use successor_protocol::freeze::Isolation;
 use successor_protocol::mission::InvalidTerms;
 use successor_protocol::v2::evaluation::Hello;
@@ -67,7 +67,7 @@ pub(crate) fn require_match(
     custodian: &Custodian,
 ) -> Result<(), Fault> {
     freeze.validate().map_err(|invalid| match invalid {
-        InvalidTerms::NotBuiltIn => Fault::FreezeOutdated(Drift::Rules),
+        InvalidTerms::NotBuiltIn => Fault::FreezeOutdated(FreezeDifference::Rules),
         _ => Fault::InvalidFreeze,
     })?;
     if freeze.format() > custodian.protocol {
@@ -78,10 +78,13 @@ pub(crate) fn require_match(
         || (hello.levels.iter())
             .any(|level| level.isolation == environment.isolation && level.fault.is_none());
     let parts = [
-        (Drift::Implementation, environment.implementation == hello.implementation),
-        (Drift::Host, environment.host == hello.host),
-        (Drift::Isolation, level_works),
-        (Drift::Key, (parties.verifier, parties.custodian) == (hello.verifier, hello.custodian)),
+        (FreezeDifference::Implementation, environment.implementation == hello.implementation),
+        (FreezeDifference::Host, environment.host == hello.host),
+        (FreezeDifference::Isolation, level_works),
+        (
+            FreezeDifference::Key,
+            (parties.verifier, parties.custodian) == (hello.verifier, hello.custodian),
+        ),
     ];
     let drift = parts.into_iter().find(|(_, is_same)| !is_same);
     drift.map_or(Ok(()), |(part, _)| Err(Fault::FreezeOutdated(part)))

@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use successor_protocol::fault::Breach;
+use successor_protocol::fault::ChannelFault;
 use successor_protocol::messages::{Conversation, END, Message, START};
 use successor_protocol::{Digest, Hasher, canonical};
 
@@ -35,7 +35,7 @@ pub struct Channel<C, Sent, Received> {
     transport: Transport,
     state: &'static str,
     /// Set once the peer has broken the protocol. Nothing it says afterwards is read.
-    breach: Option<Breach>,
+    breach: Option<ChannelFault>,
     conversation: PhantomData<fn(C, Sent) -> Received>,
 }
 
@@ -78,11 +78,12 @@ impl<C: Conversation, Sent: Message, Received: Message> Channel<C, Sent, Receive
         self.read_unless_breached(|channel| {
             let frame = channel.transport.read()?;
             if frame.kind != Kind::Message {
-                return Err(Breach::OutOfTurn.into());
+                return Err(ChannelFault::OutOfTurn.into());
             }
-            let message: Received =
-                canonical::from_canonical_bytes(&frame.body).map_err(|_| Breach::Malformed)?;
-            channel.state = C::after(channel.state, message.name()).ok_or(Breach::OutOfTurn)?;
+            let message: Received = canonical::from_canonical_bytes(&frame.body)
+                .map_err(|_| ChannelFault::Malformed)?;
+            channel.state =
+                C::after(channel.state, message.name()).ok_or(ChannelFault::OutOfTurn)?;
             Ok(message)
         })
     }
@@ -118,7 +119,7 @@ impl<C: Conversation, Sent: Message, Received: Message> Channel<C, Sent, Receive
     ) -> Result<Digest, Error> {
         self.read_unless_breached(|channel| {
             if size > limit {
-                return Err(Breach::Oversize.into());
+                return Err(ChannelFault::Oversize.into());
             }
             let mut hasher = Hasher::default();
             let mut left = size;
@@ -126,14 +127,18 @@ impl<C: Conversation, Sent: Message, Received: Message> Channel<C, Sent, Receive
                 let frame = channel.transport.read()?;
                 let length = frame.body.len() as u64;
                 match frame.kind {
-                    Kind::Chunk if length > left => return Err(Breach::Oversize.into()),
+                    Kind::Chunk if length > left => return Err(ChannelFault::Oversize.into()),
                     Kind::Chunk if length > 0 => left -= length,
                     Kind::Digest if left == 0 => {
                         let digest = hasher.finish();
                         let matches = frame.body == digest.as_bytes()[..];
-                        return if matches { Ok(digest) } else { Err(Breach::Corrupt.into()) };
+                        return if matches {
+                            Ok(digest)
+                        } else {
+                            Err(ChannelFault::Corrupt.into())
+                        };
                     }
-                    _ => return Err(Breach::OutOfTurn.into()),
+                    _ => return Err(ChannelFault::OutOfTurn.into()),
                 }
                 hasher.update(&frame.body);
                 sink.write_all(&frame.body)?;
@@ -186,7 +191,7 @@ impl<C: Conversation, Sent: Message, Received: Message> Channel<C, Sent, Receive
     }
 
     pub(crate) fn has_hung(&self) -> bool {
-        self.breach == Some(Breach::Silent)
+        self.breach == Some(ChannelFault::Silent)
     }
 
     fn read_unless_breached<T>(

@@ -1,6 +1,6 @@
 use std::io;
 
-use successor_protocol::fault::{Breach, Fault, Party};
+use successor_protocol::fault::{ChannelFault, Fault, Party};
 
 /// Why a channel ended.
 #[derive(Debug, thiserror::Error)]
@@ -8,7 +8,7 @@ use successor_protocol::fault::{Breach, Fault, Party};
 pub enum Error {
     /// The peer broke the protocol, hung or died.
     #[error("the peer {0}")]
-    Peer(#[from] Breach),
+    Peer(#[from] ChannelFault),
     /// This process was asked to stop.
     #[error("interrupted")]
     Interrupted,

@@ -45,7 +45,7 @@ pub trait Service {
 
 #[cfg(test)]
 mod tests {
-    use successor_protocol::fault::Breach;
+    use successor_protocol::fault::ChannelFault;
 
     use super::*;
 
@@ -74,7 +74,7 @@ mod tests {
     fn a_panic_reaches_the_client_as_a_code_of_its_protocol() {
         for (protocol, fault) in [
             (Format::Two, Fault::InternalError(Party::Custodian)),
-            (Format::One, Fault::PeerFailed(Party::Custodian, Breach::Closed)),
+            (Format::One, Fault::PeerFailed(Party::Custodian, ChannelFault::Closed)),
         ] {
             let mut service = Panicking { protocol, sent: Vec::new() };
             assert_eq!(service.serve(Printer { json: true }), ExitCode::from(101));

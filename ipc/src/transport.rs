@@ -9,7 +9,7 @@ use bytes::{Buf, BytesMut};
 use nix::errno::Errno;
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
-use successor_protocol::fault::Breach;
+use successor_protocol::fault::ChannelFault;
 
 use crate::frame::{self, Frame, Kind};
 use crate::{Error, Interrupt};
@@ -69,7 +69,7 @@ impl Transport {
             }
             self.wait(&self.input, PollFlags::POLLIN, &mut left)?;
             match self.input.read(&mut piece) {
-                Ok(0) => return Err(Breach::Closed.into()),
+                Ok(0) => return Err(ChannelFault::Closed.into()),
                 Ok(count) => self.received.extend_from_slice(&piece[..count]),
                 Err(error) => retry_or_closed(&error)?,
             }
@@ -111,13 +111,13 @@ impl Transport {
                 Err(errno) => return Err(io::Error::from(errno).into()),
             }
         }
-        Err(Breach::Silent.into())
+        Err(ChannelFault::Silent.into())
     }
 }
 
-fn retry_or_closed(error: &io::Error) -> Result<(), Breach> {
+fn retry_or_closed(error: &io::Error) -> Result<(), ChannelFault> {
     match error.kind() {
         ErrorKind::WouldBlock | ErrorKind::Interrupted => Ok(()),
-        _ => Err(Breach::Closed),
+        _ => Err(ChannelFault::Closed),
     }
 }

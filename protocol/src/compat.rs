@@ -10,7 +10,7 @@ use crate::ledger::Approval;
 use crate::mission::{InvalidTerms, Limits};
 use crate::program::{Access, Program, Release};
 use crate::proof::Proof;
-use crate::rule::{ErrorRate, Expectation, Irregularity};
+use crate::rule::{ErrorRate, Expectation, ScheduleViolation};
 use crate::trust::Provenance;
 use crate::v1::{
     Assessment, Check, Closing, Commitment, Comparison, Difference, DrawTerms, Freeze,
@@ -63,7 +63,7 @@ pub fn assess(
     rule: &Rule,
     attempt: Option<u32>,
     measurements: &Measurements,
-) -> Result<Assessment, Irregularity> {
+) -> Result<Assessment, ScheduleViolation> {
     RuleNumber::One.assess(&converted(rule), attempt, &converted(measurements)).map(released)
 }
 

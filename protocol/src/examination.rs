@@ -3,7 +3,7 @@
 use crate::canonical;
 pub use crate::compat::Examination;
 use crate::mission::InvalidTerms;
-use crate::rule::Irregularity;
+use crate::rule::ScheduleViolation;
 use crate::trust::TrustError;
 
 /// Why a record does not belong where it was found.
@@ -21,7 +21,7 @@ pub enum Mismatch {
     Terms(#[from] InvalidTerms),
     /// The measurements did not follow the rule's schedule.
     #[error(transparent)]
-    Schedule(#[from] Irregularity),
+    Schedule(#[from] ScheduleViolation),
     /// Two records disagree.
     #[error("{0}")]
     Binding(&'static str),

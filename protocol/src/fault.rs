@@ -28,13 +28,17 @@ pub enum Party {
     Formation,
 }
 
+/// The earlier name of [`ChannelFault`].
+pub use ChannelFault as Breach;
+
 /// How a channel to a peer failed.
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, thiserror::Error,
 )]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-pub enum Breach {
+#[schemars(rename = "Breach")]
+pub enum ChannelFault {
     /// Its executable could not be started.
     #[error("could not be started")]
     Missing,
@@ -164,12 +168,16 @@ pub struct SandboxFault {
     pub error: OsError,
 }
 
+/// The earlier name of [`FreezeDifference`].
+pub use FreezeDifference as Drift;
+
 /// A part of the freeze that the evaluator finds different from its own state.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
-pub enum Drift {
+#[schemars(rename = "Drift")]
+pub enum FreezeDifference {
     /// The evaluator's executable.
     Implementation,
     /// The machine.
@@ -223,13 +231,17 @@ pub enum CorpusFault {
     FileTooLarge,
 }
 
+/// The earlier name of [`DeclineReason`].
+pub use DeclineReason as Objection;
+
 /// Why a verifier or a custodian with a home of its own declines an examination.
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, thiserror::Error,
 )]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-pub enum Objection {
+#[schemars(rename = "Objection")]
+pub enum DeclineReason {
     /// It knows no mission of this name.
     #[error("it has approved no mission of this name")]
     UnknownMission,
@@ -284,7 +296,7 @@ pub enum Objection {
 pub enum Fault {
     /// A channel failed.
     #[error("the {0} {1}")]
-    PeerFailed(Party, Breach),
+    PeerFailed(Party, ChannelFault),
     /// A party's home cannot be used.
     #[error("the {0}'s home is damaged")]
     HomeDamaged(Party),
@@ -296,13 +308,13 @@ pub enum Fault {
     SandboxFailed(#[from] SandboxFault),
     /// A party's own rules forbid it.
     #[error("the {0} declined: {1}")]
-    Declined(Party, Objection),
+    Declined(Party, DeclineReason),
     /// The freeze's terms are out of bounds.
     #[error("the freeze's terms are out of bounds")]
     InvalidFreeze,
     /// The freeze does not describe this evaluator.
     #[error("the {0} is no longer the one that was frozen")]
-    FreezeOutdated(Drift),
+    FreezeOutdated(FreezeDifference),
     /// A snapshot is not a safe archive.
     #[error("a snapshot is malformed or leads outside its own folder")]
     InvalidSnapshot,
@@ -357,10 +369,10 @@ impl Fault {
         match self {
             _ if protocol > Format::One => self,
             Self::PeerOutdated(party) | Self::NewerVersion(party) => {
-                Self::PeerFailed(party, Breach::Malformed)
+                Self::PeerFailed(party, ChannelFault::Malformed)
             }
             Self::HomeLocked(party) => Self::HostFailed(party, EBUSY),
-            Self::InternalError(party) => Self::PeerFailed(party, Breach::Closed),
+            Self::InternalError(party) => Self::PeerFailed(party, ChannelFault::Closed),
             released => released,
         }
     }

@@ -18,10 +18,13 @@ pub struct Approval {
     pub incumbent: Digest,
 }
 
+/// The earlier name of [`RevealExtent`].
+pub use RevealExtent as Extent;
+
 /// How much a reveal gave away.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Extent {
+pub enum RevealExtent {
     /// The last workload, and what the programs made of it.
     Failure,
     /// The entropy and every workload.

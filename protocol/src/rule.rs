@@ -62,10 +62,13 @@ pub enum Verdict {
     InsufficientEvidence,
 }
 
+/// The earlier name of [`ScheduleViolation`].
+pub use ScheduleViolation as Irregularity;
+
 /// A way in which measurements depart from the rule's schedule of looks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-pub enum Irregularity {
+pub enum ScheduleViolation {
     /// Measuring went on after a look had decided, or past the last look.
     #[error("measuring went on after it should have ended at {0} units")]
     Continued(usize),
@@ -74,10 +77,14 @@ pub enum Irregularity {
     Stopped(usize),
 }
 
+/// The earlier name of [`SignTest`].
+pub use SignTest as Shown;
+
 /// What the sign test makes of the units on which two systems differ.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Shown {
+#[schemars(rename = "Shown")]
+pub enum SignTest {
     /// The candidate is more often the better.
     Better,
     /// The comparator is more often the better.

@@ -6,10 +6,14 @@ use serde::{Deserialize, Serialize};
 use crate::Digest;
 use crate::receipt::Custody;
 
+/// The earlier name of [`ProcessLocation`].
+pub use ProcessLocation as Seat;
+
 /// Where a process says that it runs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Seat {
+#[schemars(rename = "Seat")]
+pub struct ProcessLocation {
     /// A hash of the running kernel's boot id, which containers on one host share.
     pub machine: Digest,
     /// The effective user id.
@@ -31,7 +35,7 @@ pub enum Distance {
     OtherHost,
 }
 
-impl Seat {
+impl ProcessLocation {
     fn to(self, other: Self) -> Distance {
         match (self.machine == other.machine, self.account == other.account) {
             (false, _) => Distance::OtherHost,
@@ -55,7 +59,11 @@ pub struct Separation {
 
 impl Separation {
     /// The distances between three processes that run in these places.
-    pub fn of(operator: Seat, evaluator: Seat, custodian: Seat) -> Self {
+    pub fn of(
+        operator: ProcessLocation,
+        evaluator: ProcessLocation,
+        custodian: ProcessLocation,
+    ) -> Self {
         Self {
             evaluator: operator.to(evaluator),
             custodian: operator.to(custodian),

@@ -5,7 +5,7 @@ use std::io;
 
 use successor_protocol::Digest;
 use successor_protocol::freeze::Host;
-use successor_protocol::separation::Seat;
+use successor_protocol::separation::ProcessLocation;
 
 /// This machine's kernel, instruction set and processor.
 pub fn fingerprint() -> io::Result<Host> {
@@ -25,9 +25,9 @@ pub fn implementation() -> io::Result<Digest> {
 }
 
 /// The running kernel and this process's account.
-pub fn seat() -> io::Result<Seat> {
+pub fn seat() -> io::Result<ProcessLocation> {
     let machine = Digest::of_encoded("machine", &fs::read("/proc/sys/kernel/random/boot_id")?);
-    Ok(Seat { machine, account: nix::unistd::geteuid().as_raw() })
+    Ok(ProcessLocation { machine, account: nix::unistd::geteuid().as_raw() })
 }
 
 /// A hash of this host's name, which tells apart the nodes that share a folder.

@@ -3,7 +3,7 @@
 use std::fs;
 
 use successor_ipc::{Interrupt, Peer};
-use successor_protocol::fault::{Breach, Fault, Objection, Party};
+use successor_protocol::fault::{ChannelFault, DeclineReason, Fault, Party};
 use successor_protocol::freeze::Isolation;
 use successor_protocol::mission::Workloads;
 use successor_protocol::program::Implementation;
@@ -60,7 +60,7 @@ fn an_operator_cannot_swap_a_snapshot_or_name_a_new_tenure() {
     let (frozen, other) = ([0; 2048], [0; 4096]);
     assert_eq!(
         submit(&lab, with_snapshot(&frozen), &other),
-        Err(Fault::PeerFailed(Party::Operator, Breach::Corrupt))
+        Err(Fault::PeerFailed(Party::Operator, ChannelFault::Corrupt))
     );
     assert_eq!(submit(&lab, with_snapshot(&frozen), &frozen), Ok(()));
 
@@ -68,7 +68,7 @@ fn an_operator_cannot_swap_a_snapshot_or_name_a_new_tenure() {
     reset.tenure = reset.systems.current.digest().ok();
     assert_eq!(
         submit(&lab, reset, &[]),
-        Err(Fault::Declined(Party::Evaluator, Objection::Incumbent))
+        Err(Fault::Declined(Party::Evaluator, DeclineReason::Incumbent))
     );
 }
 
@@ -77,7 +77,7 @@ fn an_operator_cannot_draw_twice_on_one_share_of_an_attempt() {
     let lab = Lab::with_judge();
     lab.json(&["examine", ".", "false 1", "false 2", "--verifier", "judge", "--output", "out"])
         .exits(5);
-    let declined = Err(Fault::Declined(Party::Custodian, Objection::Group));
+    let declined = Err(Fault::Declined(Party::Custodian, DeclineReason::Group));
     assert_eq!(submit(&lab, freeze_like(&lab, "out/1"), &[]), declined);
 
     // Nor can it bring a latecomer in.
@@ -113,12 +113,12 @@ fn an_evaluator_gets_neither_files_nor_a_shell_from_a_custodian_of_its_own() {
     assert!(matches!(ask(&|_| ()), drawing::Reply::Want(_)));
     assert_eq!(
         ask(&|it| it.environment.isolation = Isolation::None),
-        declined(Objection::Unconfined)
+        declined(DeclineReason::Unconfined)
     );
     let path = lab.path("../keeper").display().to_string();
     assert_eq!(
         ask(&|it| it.mission.workloads = Workloads::Folder { path: path.clone() }),
-        declined(Objection::Terms)
+        declined(DeclineReason::Terms)
     );
 }
 

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use serde_json::{Value, json};
 use successor_ipc::{Interrupt, Peer};
 use successor_protocol::custody::{Group, Nonce};
-use successor_protocol::fault::{Breach, Fault, Objection, Party};
+use successor_protocol::fault::{ChannelFault, DeclineReason, Fault, Party};
 use successor_protocol::messages::Conversation;
 use successor_protocol::mission::Workloads;
 use successor_protocol::v2::drawing::{self, Custody};
@@ -19,7 +19,7 @@ use crate::support::{Lab, Outcome};
 
 /// What a released custodian answers to `upgrade`, and what a released evaluator is told in place
 /// of `PeerOutdated(Evaluator)`.
-const MALFORMED: Fault = Fault::PeerFailed(Party::Evaluator, Breach::Malformed);
+const MALFORMED: Fault = Fault::PeerFailed(Party::Evaluator, ChannelFault::Malformed);
 
 /// A home in which `compare cat false` has run, so that it holds the snapshots of `freeze`.
 struct Peers {
@@ -282,7 +282,7 @@ fn all_members_of_a_group_have_one_rule() {
         peers.attempt(Format::Two, terms)
     };
     assert_eq!(attempt(Format::One, candidates[0]), Ok(1));
-    let declined = Fault::Declined(Party::Custodian, Objection::Group);
+    let declined = Fault::Declined(Party::Custodian, DeclineReason::Group);
     assert_eq!(attempt(Format::Two, candidates[1]), Err(declined));
     assert_eq!(attempt(Format::One, candidates[1]), Ok(1));
 }
@@ -293,7 +293,7 @@ fn an_operator_gets_only_faults_that_it_can_read() {
     peers.attempt(Format::Two, peers.terms(Format::Two)).unwrap();
     let refusal = |mut evaluator| peers.examine(&mut evaluator, &peers.freeze(Format::One));
     let (unasked, asked) = (peers.evaluator().unwrap(), peers.asked_evaluator().unwrap().0);
-    assert_eq!(refusal(unasked), Err(Fault::PeerFailed(Party::Operator, Breach::Malformed)));
+    assert_eq!(refusal(unasked), Err(Fault::PeerFailed(Party::Operator, ChannelFault::Malformed)));
     assert_eq!(refusal(asked), Err(Fault::PeerOutdated(Party::Operator)));
 }
 
@@ -333,7 +333,8 @@ fn a_forged_refusal_of_the_upgrade_does_not_bring_rule_1_back() {
 
 #[test]
 fn no_other_fault_leads_to_protocol_1() {
-    let (peers, fault) = (Peers::new(), Fault::PeerFailed(Party::Evaluator, Breach::OutOfTurn));
+    let (peers, fault) =
+        (Peers::new(), Fault::PeerFailed(Party::Evaluator, ChannelFault::OutOfTurn));
     peers.refuse_upgrades(peers.freeze.parties.custodian, fault);
     assert_eq!(peers.evaluator().err(), Some(fault));
 }
@@ -344,7 +345,7 @@ fn the_second_channel_must_reach_the_same_custodian() {
     peers.refuse_upgrades(peers.operator_key.public(), MALFORMED);
     assert_eq!(
         peers.evaluator().err(),
-        Some(Fault::PeerFailed(Party::Custodian, Breach::Stranger))
+        Some(Fault::PeerFailed(Party::Custodian, ChannelFault::Stranger))
     );
 }
 

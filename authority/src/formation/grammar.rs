@@ -71,7 +71,8 @@ pub struct Attempt {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Formation {
-    pub commission: SearchTerms,
+    #[serde(rename = "commission")]
+    pub search_terms: SearchTerms,
     /// How strongly the formation process was confined.
     pub isolation: Isolation,
     /// The cost model's predictions, the most promising first.
@@ -103,7 +104,7 @@ impl Formation {
     }
 
     pub fn has_budget(&self) -> bool {
-        self.attempts.len() < self.commission.budget as usize
+        self.attempts.len() < self.search_terms.budget as usize
     }
 
     fn prediction(&self, program: Grammar) -> Option<&Prediction> {
@@ -126,7 +127,7 @@ impl Formation {
                 predicted.is_falsified_by(attempt.speedup_bps) == attempt.falsified
             })
         };
-        self.attempts.len() <= self.commission.budget as usize
+        self.attempts.len() <= self.search_terms.budget as usize
             && programs.len() == self.attempts.len()
             && self.attempts.iter().all(is_judged_rightly)
     }
@@ -146,10 +147,10 @@ impl Formation {
     /// The manifest of the best program, if any was correct.
     pub fn candidate(&self) -> Result<Option<Release>, canonical::Error> {
         let origin = Some(Origin {
-            supplier: Name::fixed(self.commission.supplier.into()),
+            supplier: Name::fixed(self.search_terms.supplier.into()),
             formation: self.digest()?,
-            parent: self.commission.parent,
-            memory: self.commission.memory.into_iter().collect(),
+            parent: self.search_terms.parent,
+            memory: self.search_terms.memory.into_iter().collect(),
             model: model::usage(self.consultations.iter()),
         });
         Ok(self.best().map(|program| Release { origin, ..Engine::Grammar(program).into() }))

@@ -21,7 +21,7 @@ pub struct Formed<F, E = Option<Examination>> {
 /// Why a formation gave no candidate.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "snake_case")]
-pub enum Unformed {
+pub enum NoCandidate {
     #[error("no round gave a correct program that beat the incumbent, so no attempt was spent")]
     NothingBetter,
     #[error("the mission fails on its own development workloads")]
@@ -32,7 +32,7 @@ pub enum Unformed {
     Provider(ProviderFault),
 }
 
-impl Unformed {
+impl NoCandidate {
     pub fn code(self) -> &'static str {
         match self {
             Self::NothingBetter => "NOTHING_FORMED",

@@ -48,5 +48,5 @@ pub use proofs::Impairment;
 pub use qualification::{Designation, Lack, Qualification};
 pub use refusal::{Checked, Code, Error, Refusal, passes};
 pub use releases::{Nomination, ReleaseRow};
-pub use status::{LiveGrant, Standing};
+pub use status::{LiveGrant, ReleaseStatus};
 pub use tables::{Institution, InstitutionReader, Stop};

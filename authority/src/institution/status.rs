@@ -34,7 +34,7 @@ pub struct LiveGrant {
 }
 
 #[doc(hidden)]
-pub struct Standing {
+pub struct ReleaseStatus {
     pub release: Digest,
     pub manifest: Release,
     pub proved: Answer,
@@ -50,7 +50,7 @@ impl InstitutionReader<'_> {
     /// The proofs that an admission could rest on now: for each required claim the latest, or the
     /// latest independent one. They are all for one environment, whose digest is returned with
     /// them.
-    pub fn grounds_to_admit(&self, digest: &Digest) -> Checked<(Digest, Vec<Name>)> {
+    pub fn proofs_to_admit(&self, digest: &Digest) -> Checked<(Digest, Vec<Name>)> {
         let release = self.usable_release(digest)?;
         let (mut environment, mut grounds) = (None, Vec::new());
         let mut latest = Vec::new();
@@ -87,7 +87,7 @@ impl InstitutionReader<'_> {
         }
     }
 
-    pub fn standing(&self, digest: &Digest) -> Checked<Standing> {
+    pub fn standing(&self, digest: &Digest) -> Checked<ReleaseStatus> {
         let release: ReleaseRow = self.find(digest)?;
         let mut grants = Vec::new();
         for grant in self.grants_of(&release)? {
@@ -113,9 +113,9 @@ impl InstitutionReader<'_> {
                 proof,
             });
         }
-        Ok(Standing {
+        Ok(ReleaseStatus {
             release: *digest,
-            proved: answer(self.grounds_to_admit(digest).map(drop))?,
+            proved: answer(self.proofs_to_admit(digest).map(drop))?,
             admitted: answer(self.admitted(digest).map(drop))?,
             grants,
             may_succeed: answer(self.check_succession(digest))?,

@@ -18,8 +18,8 @@ pub enum Continuity {
     /// The home was restored from a backup, perhaps on another host.
     Restored {
         manifest_id: Id,
-        from: Place,
-        to: Place,
+        from: MachineId,
+        to: MachineId,
         source_retired: bool,
     },
     Retired {
@@ -113,7 +113,8 @@ impl Continuity {
 /// A machine, as far as it can be told from another.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Place {
+#[schemars(rename = "Place")]
+pub struct MachineId {
     /// A hash of the machine's name.
     pub name: Digest,
     pub host: Host,

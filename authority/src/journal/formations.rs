@@ -13,7 +13,7 @@ use crate::formation::plan::Slot;
 /// What is fixed when a request's jobs are sealed.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Opening {
+pub struct JobSettings {
     /// The digest of the one environment in which the request's jobs may run.
     pub environment: Digest,
     /// When the request's evidence, memory, authorizations and grants expire.
@@ -22,7 +22,7 @@ pub struct Opening {
     pub configuration: Option<Digest>,
 }
 
-impl Row for Opening {
+impl Row for JobSettings {
     const TABLE: &'static str = "opening";
     type Key = Id;
 }

@@ -9,16 +9,16 @@ mod rows;
 mod verifiers;
 
 pub use checkpoints::{CheckpointMismatch, require_within};
-pub use continuity::{Configured, Continuity, Drill, LastDrill, Place, Retirement};
+pub use continuity::{Configured, Continuity, Drill, LastDrill, MachineId, Retirement};
 pub use formations::{
-    EditFormationRow, EditStep, FormationRow, GrammarStep, Opening, first_formation,
+    EditFormationRow, EditStep, FormationRow, GrammarStep, JobSettings, first_formation,
 };
 pub use index::ExaminationIndex;
 pub use rows::{
     Attempts, ExaminationRow, LocalVerifier, Outcome, Run, Stage, StopReason, latest_runs,
     run_count,
 };
-pub use verifiers::{Launcher, Remote};
+pub use verifiers::{Launcher, RemoteVerifier};
 
 pub use crate::institution::Erasure;
 
@@ -37,15 +37,15 @@ use crate::institution::registry::Setting;
 use crate::request::Request;
 
 /// The state machine over an operator's journal.
-pub struct Operations;
+pub struct OperatorMachine;
 
-/// What an operator journals. The names of variants and fields are stored, so they never change.
+/// What an operator journals. The serialized names are stored, so they never change.
 #[derive(Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[strum(serialize_all = "snake_case")]
 pub enum Event {
     VerifierPinned(LocalVerifier),
-    VerifierSet(Remote),
+    VerifierSet(RemoteVerifier),
     Requested(Box<Request>),
     Frozen(Box<Freeze>),
     Committed {
@@ -58,7 +58,7 @@ pub enum Event {
     },
     Opened {
         request_id: Id,
-        opening: Opening,
+        opening: JobSettings,
     },
     /// A step of a search in the built-in mission's grammar.
     Formation {
@@ -66,18 +66,24 @@ pub enum Event {
         step: GrammarStep,
     },
     /// The inputs of a formation that edits Current's files were frozen.
-    Grounded {
+    #[serde(rename = "grounded")]
+    #[strum(serialize = "grounded")]
+    InputsFrozen {
         request_id: Id,
-        groundwork: Box<FrozenInputs>,
+        #[serde(rename = "groundwork")]
+        inputs: Box<FrozenInputs>,
     },
     /// A step of a formation that edits Current's files.
-    Rework {
+    #[serde(rename = "rework")]
+    #[strum(serialize = "rework")]
+    Edited {
         slot: String,
         step: EditStep,
     },
     Stopped {
         request_id: Id,
-        setback: StopReason,
+        #[serde(rename = "setback")]
+        reason: StopReason,
     },
     Resumed {
         request_id: Id,
@@ -94,7 +100,7 @@ pub enum Event {
     },
 }
 
-impl Machine for Operations {
+impl Machine for OperatorMachine {
     type Event = Event;
 
     const VERSION: u64 = HOME_VERSION;
@@ -152,9 +158,9 @@ impl Machine for Operations {
             }
             Event::Opened { request_id, opening } => state.put(request_id, opening),
             Event::Formation { slot, step } => step.apply(state, slot),
-            Event::Grounded { request_id, groundwork: inputs } => state.put(request_id, &**inputs),
-            Event::Rework { slot, step } => step.apply(state, slot),
-            Event::Stopped { request_id, setback: reason } => {
+            Event::InputsFrozen { request_id, inputs } => state.put(request_id, &**inputs),
+            Event::Edited { slot, step } => step.apply(state, slot),
+            Event::Stopped { request_id, reason } => {
                 change_run(state, *request_id, |run| run.stopped_by = Some(*reason))
             }
             Event::Resumed { request_id } => {

@@ -7,7 +7,7 @@ use successor_protocol::v2::Freeze;
 use successor_protocol::{Digest, Id, Name, PublicKey, Timestamp};
 use successor_store::journal::{Row, State};
 
-use crate::formation::Unformed;
+use crate::formation::NoCandidate;
 use crate::institution::{Code, InstitutionReader, listings};
 use crate::request::Request;
 
@@ -60,7 +60,8 @@ impl Row for Run {
 pub enum StopReason {
     Fault(Fault),
     Refusal(Code),
-    Unformed(Unformed),
+    #[serde(rename = "unformed")]
+    NoCandidate(NoCandidate),
 }
 
 /// Where a run's result is, with enough of it for a listing.

@@ -7,7 +7,7 @@ use successor_store::journal::{Row, State};
 /// A verifier outside this home. Its key is in the anchor of the principal with the same name.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Remote {
+pub struct RemoteVerifier {
     pub name: Name,
     /// The key of the verifier's custodian, pinned at first sight unless it was given. Another
     /// custodian would know of no attempt that the operator hid.
@@ -16,12 +16,12 @@ pub struct Remote {
     pub launcher: Digest,
 }
 
-impl Row for Remote {
+impl Row for RemoteVerifier {
     const TABLE: &'static str = "verifier";
     type Key = Name;
 }
 
-impl Remote {
+impl RemoteVerifier {
     pub fn all(state: &State<'_>) -> Result<Vec<Self>, successor_store::Error> {
         state.with_prefix("", usize::MAX)
     }

@@ -15,10 +15,11 @@ use super::draws::{AttemptSeries, Draws};
 use crate::institution::registry::{self, VERIFIER};
 use crate::institution::{self, Code, Fact, InstitutionReader};
 use crate::journal::{
-    Event, ExaminationRow, LocalVerifier, Operations, Remote, Run, examination_of, first_formation,
+    Event, ExaminationRow, LocalVerifier, OperatorMachine, RemoteVerifier, Run, examination_of,
+    first_formation,
 };
 use crate::request::Request;
-use crate::result::{Flaw, require};
+use crate::result::{InvalidResult, require};
 
 /// An examination that the journal has frozen, and has no receipt for so far.
 pub(super) struct OpenExamination {
@@ -68,7 +69,7 @@ impl<'a> Replay<'a> {
         }
     }
 
-    pub(super) fn enter(&mut self, entry: &Entry<Event>) -> Result<(), Flaw> {
+    pub(super) fn enter(&mut self, entry: &Entry<Event>) -> Result<(), InvalidResult> {
         self.state.advance_to(entry.time);
         match &entry.event {
             Event::Set(setting) => drop(setting.check(&self.state)?),
@@ -81,7 +82,7 @@ impl<'a> Replay<'a> {
                 "it pins the home's evaluator a second time",
             )?,
             Event::VerifierSet(remote) => {
-                let pinned = stored(self.state.get::<Remote>(&remote.name))?
+                let pinned = stored(self.state.get::<RemoteVerifier>(&remote.name))?
                     .and_then(|known| known.custodian);
                 require(
                     pinned.is_none() || pinned == remote.custodian,
@@ -104,11 +105,11 @@ impl<'a> Replay<'a> {
             }
             _ => {}
         }
-        stored(Operations::apply(&mut self.state, entry))
+        stored(OperatorMachine::apply(&mut self.state, entry))
     }
 
     /// Checks `fact` against the rules. For an action, that includes its grant.
-    fn fact(&mut self, id: &Name, fact: &Fact) -> Result<(), Flaw> {
+    fn fact(&mut self, id: &Name, fact: &Fact) -> Result<(), InvalidResult> {
         Code::IdConflict.unless(fact.check(&self.state, self.operator, id)?, id)?;
         match fact {
             Fact::Started(_) => self.actions += 1,
@@ -118,7 +119,7 @@ impl<'a> Replay<'a> {
         Ok(())
     }
 
-    fn frozen(&mut self, freeze: &Freeze) -> Result<(), Flaw> {
+    fn frozen(&mut self, freeze: &Freeze) -> Result<(), InvalidResult> {
         let (state, parties) = (&self.state, freeze.parties);
         let Run { request, .. } = stored(state.require(&freeze.request_id))?;
         require(
@@ -132,7 +133,8 @@ impl<'a> Replay<'a> {
         let pinned = if freeze.verifier_name.as_str() == VERIFIER {
             stored(LocalVerifier::load(state))?.map(|keys| (keys.verifier, keys.custodian))
         } else {
-            let custodian = stored(state.require::<Remote>(&freeze.verifier_name))?.custodian;
+            let custodian =
+                stored(state.require::<RemoteVerifier>(&freeze.verifier_name))?.custodian;
             Some(registry::anchor(state, &freeze.verifier_name)?.public_key).zip(custodian)
         };
         require(
@@ -159,12 +161,12 @@ impl<'a> Replay<'a> {
         &mut self,
         commitment: &Signed<Commitment>,
         nonce: &Signed<Nonce>,
-    ) -> Result<(), Flaw> {
+    ) -> Result<(), InvalidResult> {
         let id = commitment.unverified().examination_id;
         let open = self
             .unfinished
             .get_mut(&id)
-            .ok_or(Flaw::binding("it is a draw with no freeze before it"))?;
+            .ok_or(InvalidResult::binding("it is a draw with no freeze before it"))?;
         let terms = open.freeze.draw_terms()?;
         let commitment = terms.accept_commitment(commitment.clone())?;
         (open.draw, open.attempt) = (
@@ -183,12 +185,12 @@ impl<'a> Replay<'a> {
         )
     }
 
-    fn examined(&mut self, receipt: &Signed<Receipt>) -> Result<(), Flaw> {
+    fn examined(&mut self, receipt: &Signed<Receipt>) -> Result<(), InvalidResult> {
         let id = examination_of(receipt);
         let open = self
             .unfinished
             .remove(&id)
-            .ok_or(Flaw::binding("it is a receipt for no open examination"))?;
+            .ok_or(InvalidResult::binding("it is a receipt for no open examination"))?;
         let examination = Examination::verify(open.freeze, receipt.clone())?;
         let (receipt, closing) = (examination.receipt(), examination.closing());
         require(
@@ -208,6 +210,6 @@ impl<'a> Replay<'a> {
     }
 }
 
-fn stored<T>(outcome: Result<T, successor_store::Error>) -> Result<T, Flaw> {
+fn stored<T>(outcome: Result<T, successor_store::Error>) -> Result<T, InvalidResult> {
     Ok(outcome.map_err(institution::Error::from)?)
 }

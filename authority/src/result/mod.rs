@@ -1,11 +1,11 @@
 //! What `result.json` says, and everything that must hold for it to be believed.
 
-mod flaw;
+mod invalid;
 pub mod rehearsal;
 pub mod single;
 pub mod study;
 
-pub use flaw::{Flaw, require, sealed_by};
+pub use invalid::{InvalidResult, require, sealed_by};
 
 use serde::Serialize;
 use successor_protocol::envelope::{Envelope, Opened};
@@ -29,7 +29,7 @@ pub struct VerifiedResult {
 }
 
 /// Refuses a freeze that another operator made, or made for another request.
-fn require_origin(freeze: &Freeze, opened: &Opened) -> Result<(), Flaw> {
+fn require_origin(freeze: &Freeze, opened: &Opened) -> Result<(), InvalidResult> {
     require(
         opened.signer == Some(freeze.parties.operator),
         "it is not signed by the operator that its freeze names",
@@ -38,7 +38,7 @@ fn require_origin(freeze: &Freeze, opened: &Opened) -> Result<(), Flaw> {
 }
 
 /// Refuses unless the evidence is exactly what was `rebuilt` from its checked parts.
-fn require_nothing_more(opened: &Opened, rebuilt: &impl Serialize) -> Result<(), Flaw> {
+fn require_nothing_more(opened: &Opened, rebuilt: &impl Serialize) -> Result<(), InvalidResult> {
     let is_same = opened.evidence == canonical::to_value(rebuilt)?;
     require(is_same, "it claims more, or other, than its receipt shows")
 }
@@ -69,7 +69,7 @@ pub enum WrongSigner {
 }
 
 impl CheckedFile {
-    pub fn of(result: VerifiedResult) -> Result<Self, Flaw> {
+    pub fn of(result: VerifiedResult) -> Result<Self, InvalidResult> {
         Ok(Self { opened: result.envelope.clone().open()?, finding: Some(result) })
     }
 
@@ -97,7 +97,7 @@ impl CheckedFile {
 }
 
 /// Checks a result. Who signed it is for the caller to judge.
-pub fn check(envelope: Envelope) -> Result<CheckedFile, Flaw> {
+pub fn check(envelope: Envelope) -> Result<CheckedFile, InvalidResult> {
     let opened = envelope.clone().open()?;
     let result = match opened.scope.as_str() {
         single::COMPARISON | single::EXAMINATION => Some(single::check(envelope, &opened)?),

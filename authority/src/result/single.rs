@@ -9,7 +9,7 @@ use successor_protocol::v2::{Check, Examination, Freeze, Receipt};
 use successor_protocol::{Digest, Name, SecretKey, Signed, canonical};
 
 use super::study::{Formed, Study};
-use super::{Flaw, VerifiedResult, require, require_nothing_more, require_origin};
+use super::{InvalidResult, VerifiedResult, require, require_nothing_more, require_origin};
 use crate::formation::edits::EditFormation;
 use crate::institution::Qualification;
 use crate::institution::registry::VERIFIER;
@@ -64,7 +64,7 @@ impl Generation {
         Self { formation, freeze: freeze.clone(), receipt: receipt.clone() }
     }
 
-    fn verify(self, opened: &Opened) -> Result<Examination, Flaw> {
+    fn verify(self, opened: &Opened) -> Result<Examination, InvalidResult> {
         let examination = Examination::verify(self.freeze, self.receipt)?;
         require_origin(examination.freeze(), opened).map(|()| examination)
     }
@@ -107,7 +107,7 @@ pub fn seal(
     Ok(VerifiedResult { request, examination, rehearsal: None, study, envelope })
 }
 
-pub(super) fn check(envelope: Envelope, opened: &Opened) -> Result<VerifiedResult, Flaw> {
+pub(super) fn check(envelope: Envelope, opened: &Opened) -> Result<VerifiedResult, InvalidResult> {
     let Evidence { request, study: mut all, .. } = canonical::from_value(&opened.evidence)?;
     let first = all.generation_one.formation.take();
     let examination = all.generation_one.verify(opened)?;
@@ -121,7 +121,7 @@ pub(super) fn check(envelope: Envelope, opened: &Opened) -> Result<VerifiedResul
                 let examination = examination
                     .map(|generation: Generation| generation.verify(opened))
                     .transpose()?;
-                Ok::<_, Flaw>(Formed { formation, examination })
+                Ok::<_, InvalidResult>(Formed { formation, examination })
             };
             require(first.is_some(), "it leaves out its formation")?;
             let trials = all.generation_two.into_iter().map(arm).collect::<Result<_, _>>()?;

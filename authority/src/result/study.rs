@@ -5,7 +5,7 @@ use successor_protocol::rule::Expectation;
 use successor_protocol::v2::Examination;
 use successor_protocol::{Digest, Id, Version, canonical};
 
-use super::{Flaw, require};
+use super::{InvalidResult, require};
 use crate::formation;
 use crate::formation::edits::{EditFormation, Terms};
 use crate::formation::plan::{Arm, Slot, arms};
@@ -51,7 +51,7 @@ impl Study {
         request: &ExaminationRequest,
         terms: &Terms,
         examination: &Examination,
-    ) -> Result<(), Flaw> {
+    ) -> Result<(), InvalidResult> {
         let (first, access) = (examination.freeze(), &request.source.file.candidate.access);
         let check = |slot, trial, formation: &EditFormation, examination: Option<&Examination>| {
             require(

@@ -1,7 +1,7 @@
 //! `ledger`: the ledger as people and scripts read it.
 
 use serde::Serialize;
-use successor_protocol::ledger::Extent;
+use successor_protocol::ledger::RevealExtent;
 use successor_protocol::rule::Verdict;
 use successor_protocol::v2::ledger::Ending;
 use successor_protocol::{Digest, Id, Name, Timestamp};
@@ -42,7 +42,7 @@ enum Summary {
     Committed { request_id: Id, institution_id: Name, release: Digest, attempt: Option<u32> },
     Closed { verdict: Verdict, served: usize },
     Aborted { error: &'static str, message: String },
-    Revealed { extent: Extent },
+    Revealed { extent: RevealExtent },
     Corpus { corpus: Name, change: String },
     Approved { mission: Name, digest: Digest },
 }
@@ -116,8 +116,12 @@ impl Line {
                 format!("approved   `{mission}`, as {}", digest.short())
             }
             Summary::Aborted { message, .. } => format!("aborted    {message}"),
-            Summary::Revealed { extent: Extent::Failure } => "revealed   the failure".to_owned(),
-            Summary::Revealed { extent: Extent::Draw } => "revealed   the whole draw".to_owned(),
+            Summary::Revealed { extent: RevealExtent::Failure } => {
+                "revealed   the failure".to_owned()
+            }
+            Summary::Revealed { extent: RevealExtent::Draw } => {
+                "revealed   the whole draw".to_owned()
+            }
         };
         let (time, id) =
             (self.time.to_seconds(), self.examination_id.map(Id::short).unwrap_or_default());

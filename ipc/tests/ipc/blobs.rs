@@ -3,10 +3,10 @@ use std::{io, thread};
 use successor_ipc::Error;
 use successor_ipc::frame::Kind;
 use successor_protocol::Digest;
-use successor_protocol::fault::Breach;
+use successor_protocol::fault::ChannelFault;
 use successor_protocol::limits::FRAME_BYTES;
 
-use crate::support::{Reply, assert_breach, connected, scripted};
+use crate::support::{Reply, assert_fault, connected, scripted};
 
 fn sha256(bytes: &[u8]) -> Digest {
     Digest::of_stream(bytes).unwrap()
@@ -43,7 +43,7 @@ fn a_blob_past_the_limit_is_refused_before_a_byte_is_stored() {
     let digest = sha256(b"abcd");
     let frames = [(Kind::Chunk, &b"abcd"[..]), (Kind::Digest, digest.as_bytes())];
     let mut stored = Vec::new();
-    assert_breach(receive(&frames, &mut stored, 3), Breach::Oversize);
+    assert_fault(receive(&frames, &mut stored, 3), ChannelFault::Oversize);
     assert_eq!(stored, b"");
     assert_eq!(receive(&frames, &mut stored, 4).unwrap(), digest);
 }
@@ -52,7 +52,7 @@ fn a_blob_past_the_limit_is_refused_before_a_byte_is_stored() {
 fn more_than_was_announced_is_not_stored() {
     let mut stored = Vec::new();
     let frames = [(Kind::Chunk, &b"abc"[..]), (Kind::Chunk, b"de")];
-    assert_breach(receive(&frames, &mut stored, 100), Breach::Oversize);
+    assert_fault(receive(&frames, &mut stored, 100), ChannelFault::Oversize);
     assert_eq!(stored, b"abc");
 }
 
@@ -60,26 +60,29 @@ fn more_than_was_announced_is_not_stored() {
 fn less_than_was_announced_is_refused_even_with_its_own_digest() {
     let digest = sha256(b"abc");
     let frames = [(Kind::Chunk, &b"abc"[..]), (Kind::Digest, digest.as_bytes())];
-    assert_breach(receive(&frames, io::sink(), 4), Breach::OutOfTurn);
+    assert_fault(receive(&frames, io::sink(), 4), ChannelFault::OutOfTurn);
 }
 
 #[test]
 fn a_wrong_or_shortened_digest_is_corrupt() {
     for digest in [&sha256(b"abce").as_bytes()[..], &sha256(b"abcd").as_bytes()[..31], b""] {
         let frames = [(Kind::Chunk, &b"abcd"[..]), (Kind::Digest, digest)];
-        assert_breach(receive(&frames, io::sink(), 4), Breach::Corrupt);
+        assert_fault(receive(&frames, io::sink(), 4), ChannelFault::Corrupt);
     }
 }
 
 #[test]
 fn neither_a_message_nor_an_empty_chunk_can_keep_a_blob_open() {
-    assert_breach(receive(&[(Kind::Message, br#""working""#)], io::sink(), 4), Breach::OutOfTurn);
-    assert_breach(receive(&[(Kind::Chunk, b"")], io::sink(), 4), Breach::OutOfTurn);
+    assert_fault(
+        receive(&[(Kind::Message, br#""working""#)], io::sink(), 4),
+        ChannelFault::OutOfTurn,
+    );
+    assert_fault(receive(&[(Kind::Chunk, b"")], io::sink(), 4), ChannelFault::OutOfTurn);
 }
 
 #[test]
 fn a_blob_without_its_digest_is_unfinished() {
-    assert_breach(receive(&[(Kind::Chunk, b"abcd")], io::sink(), 4), Breach::Closed);
+    assert_fault(receive(&[(Kind::Chunk, b"abcd")], io::sink(), 4), ChannelFault::Closed);
 }
 
 #[test]

@@ -3,7 +3,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 use successor_ipc::frame::{Frame, Kind, decode, encode};
-use successor_protocol::fault::Breach;
+use successor_protocol::fault::ChannelFault;
 use successor_protocol::limits::FRAME_BYTES;
 
 use crate::support::{encoded, seeded};
@@ -56,7 +56,10 @@ fn a_body_may_reach_the_limit_but_not_pass_it() {
     let frame = decode(&mut encoded(Kind::Chunk, &vec![0; FRAME_BYTES])).unwrap().unwrap();
     assert_eq!(frame.body.len(), FRAME_BYTES);
     let mut output = BytesMut::new();
-    assert_eq!(encode(Kind::Chunk, &vec![0; FRAME_BYTES + 1], &mut output), Err(Breach::Oversize));
+    assert_eq!(
+        encode(Kind::Chunk, &vec![0; FRAME_BYTES + 1], &mut output),
+        Err(ChannelFault::Oversize)
+    );
     assert!(output.is_empty());
 }
 
@@ -64,7 +67,7 @@ fn a_body_may_reach_the_limit_but_not_pass_it() {
 fn an_oversize_length_is_refused_from_its_four_bytes_with_nothing_reserved() {
     for length in [u32::try_from(FRAME_BYTES + 1).unwrap(), u32::MAX] {
         let mut input = BytesMut::from(&length.to_be_bytes()[..]);
-        assert_eq!(decode(&mut input), Err(Breach::Oversize));
+        assert_eq!(decode(&mut input), Err(ChannelFault::Oversize));
         assert!(input.capacity() < 1024);
     }
 }
@@ -72,13 +75,16 @@ fn an_oversize_length_is_refused_from_its_four_bytes_with_nothing_reserved() {
 #[test]
 fn an_unknown_kind_is_refused_before_its_body_arrives() {
     for kind in [0, 4, 255] {
-        assert_eq!(decode(&mut BytesMut::from(&[0, 0, 0, 9, kind][..])), Err(Breach::Malformed));
+        assert_eq!(
+            decode(&mut BytesMut::from(&[0, 0, 0, 9, kind][..])),
+            Err(ChannelFault::Malformed)
+        );
     }
 }
 
 #[test]
 fn a_login_banner_is_recognised_as_text() {
     for banner in ["Welcome to Ubuntu\n", "\r\n\r\nLast login", "\x1b[1mhello"] {
-        assert_eq!(decode(&mut BytesMut::from(banner)), Err(Breach::Text), "{banner:?}");
+        assert_eq!(decode(&mut BytesMut::from(banner)), Err(ChannelFault::Text), "{banner:?}");
     }
 }

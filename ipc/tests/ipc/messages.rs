@@ -2,10 +2,10 @@ use std::io::{self, Read};
 
 use successor_ipc::Error;
 use successor_ipc::frame::Kind;
-use successor_protocol::fault::{Breach, Fault, OsError, Party};
+use successor_protocol::fault::{ChannelFault, Fault, OsError, Party};
 use successor_protocol::limits::FRAME_BYTES;
 
-use crate::support::{Reply, Request, assert_breach, connected, encoded, question, scripted};
+use crate::support::{Reply, Request, assert_fault, connected, encoded, question, scripted};
 
 #[test]
 fn both_ends_follow_a_conversation_to_its_end() {
@@ -37,8 +37,8 @@ fn a_message_out_of_turn_ends_the_channel_for_good() {
     let (mut client, mut far) = scripted();
     far.send(Kind::Message, r#"{"answer":42}"#);
     far.send(Kind::Message, r#""goodbye""#);
-    assert_breach(client.receive(), Breach::OutOfTurn);
-    assert_breach(client.receive(), Breach::OutOfTurn);
+    assert_fault(client.receive(), ChannelFault::OutOfTurn);
+    assert_fault(client.receive(), ChannelFault::OutOfTurn);
 }
 
 #[test]
@@ -47,14 +47,14 @@ fn nothing_is_accepted_after_the_end() {
     far.send(Kind::Message, r#""goodbye""#);
     far.send(Kind::Message, r#""goodbye""#);
     assert_eq!(client.receive().unwrap(), Reply::Goodbye);
-    assert_breach(client.receive(), Breach::OutOfTurn);
+    assert_fault(client.receive(), ChannelFault::OutOfTurn);
 }
 
 #[test]
 fn a_chunk_is_no_message_whatever_it_holds() {
     let (mut client, mut far) = scripted();
     far.send(Kind::Chunk, r#""goodbye""#);
-    assert_breach(client.receive(), Breach::OutOfTurn);
+    assert_fault(client.receive(), ChannelFault::OutOfTurn);
 }
 
 #[test]
@@ -65,14 +65,17 @@ fn a_body_that_is_not_a_canonical_reply_is_malformed() {
         let (mut client, mut far) = scripted();
         client.send(&question()).unwrap();
         far.send(Kind::Message, body);
-        assert_breach(client.receive(), Breach::Malformed);
+        assert_fault(client.receive(), ChannelFault::Malformed);
     }
 }
 
 #[test]
 fn an_error_becomes_a_fixed_code_that_blames_the_right_party() {
     let fault = |error: Error| error.fault(Party::Evaluator, Party::Custodian);
-    assert_eq!(fault(Breach::Silent.into()), Fault::PeerFailed(Party::Custodian, Breach::Silent));
+    assert_eq!(
+        fault(ChannelFault::Silent.into()),
+        Fault::PeerFailed(Party::Custodian, ChannelFault::Silent)
+    );
     assert_eq!(fault(Error::Interrupted), Fault::Interrupted);
     let disk_full = io::Error::from_raw_os_error(28);
     assert_eq!(fault(disk_full.into()), Fault::HostFailed(Party::Evaluator, OsError(28)));

@@ -2,9 +2,9 @@ use std::io::{self, ErrorKind, Read};
 use std::process::Command;
 
 use successor_ipc::{Interrupt, Peer};
-use successor_protocol::fault::Breach;
+use successor_protocol::fault::ChannelFault;
 
-use crate::support::{Quiz, Reply, assert_breach};
+use crate::support::{Quiz, Reply, assert_fault};
 
 const GOODBYE: &str = r#"printf '\000\000\000\011\001"goodbye"'"#;
 
@@ -38,20 +38,20 @@ fn a_missing_executable_is_an_error_at_once() {
 #[test]
 fn a_peer_that_dies_has_closed_the_channel_even_in_mid_frame() {
     for script in ["exit 0", "kill -9 $$", r"printf '\000\000\000\011\001go'"] {
-        assert_breach(spawn(shell(script)).receive(), Breach::Closed);
+        assert_fault(spawn(shell(script)).receive(), ChannelFault::Closed);
     }
 }
 
 #[test]
 fn the_last_word_of_a_dead_peer_is_heard_after_a_failed_write() {
     let mut peer = spawn(shell(GOODBYE));
-    assert_breach(peer.send_blob(io::repeat(0), 64 << 20), Breach::Closed);
+    assert_fault(peer.send_blob(io::repeat(0), 64 << 20), ChannelFault::Closed);
     assert_eq!(peer.receive().unwrap(), Reply::Goodbye);
 }
 
 #[test]
 fn a_stray_echo_is_reported_as_text() {
-    assert_breach(spawn(shell(&format!("echo Welcome; {GOODBYE}"))).receive(), Breach::Text);
+    assert_fault(spawn(shell(&format!("echo Welcome; {GOODBYE}"))).receive(), ChannelFault::Text);
 }
 
 #[test]

@@ -6,8 +6,8 @@ use proptest::test_runner::{Config, RngSeed};
 use serde::{Deserialize, Serialize};
 use successor_ipc::frame::{self, Kind};
 use successor_ipc::{Client, Error, Interrupt, Server};
-use successor_protocol::fault::Breach;
-use successor_protocol::messages::{ANY, Conversation, END, START, Turn};
+use successor_protocol::fault::ChannelFault;
+use successor_protocol::messages::{ANY, Conversation, END, START, Transition};
 
 /// The same cases on every run.
 pub(crate) fn seeded() -> Config {
@@ -21,7 +21,7 @@ impl Conversation for Quiz {
     type Request = Request;
     type Reply = Reply;
 
-    const TURNS: &'static [Turn] = &[
+    const TURNS: &'static [Transition] = &[
         (START, "ask", "asked"),
         ("asked", "working", "asked"),
         ("asked", "answer", START),
@@ -83,6 +83,6 @@ pub(crate) fn encoded(kind: Kind, body: &[u8]) -> BytesMut {
 }
 
 #[track_caller]
-pub(crate) fn assert_breach(outcome: Result<impl Debug, Error>, expected: Breach) {
+pub(crate) fn assert_fault(outcome: Result<impl Debug, Error>, expected: ChannelFault) {
     assert!(matches!(outcome, Err(Error::Peer(breach)) if breach == expected), "{outcome:?}");
 }

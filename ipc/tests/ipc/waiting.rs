@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use successor_ipc::frame::Kind;
 use successor_ipc::{Error, Server};
-use successor_protocol::fault::Breach;
+use successor_protocol::fault::ChannelFault;
 
-use crate::support::{Far, Quiz, Reply, assert_breach, connected, encoded, question, scripted};
+use crate::support::{Far, Quiz, Reply, assert_fault, connected, encoded, question, scripted};
 
 const SHORT: Duration = Duration::from_millis(50);
 const MORE_THAN_A_PIPE_HOLDS: u64 = 64 << 20;
@@ -17,9 +17,9 @@ const MORE_THAN_A_PIPE_HOLDS: u64 = 64 << 20;
 fn a_silent_peer_misses_its_deadline_and_is_not_heard_afterwards() {
     let (mut client, mut far) = scripted();
     client.set_patience(SHORT);
-    assert_breach(client.receive(), Breach::Silent);
+    assert_fault(client.receive(), ChannelFault::Silent);
     far.send(Kind::Message, r#""goodbye""#);
-    assert_breach(client.receive(), Breach::Silent);
+    assert_fault(client.receive(), ChannelFault::Silent);
 }
 
 #[test]
@@ -32,7 +32,7 @@ fn dripping_a_frame_does_not_extend_the_deadline() {
             far.output.write_all(&[byte])
         })
     });
-    assert_breach(client.receive(), Breach::Silent);
+    assert_fault(client.receive(), ChannelFault::Silent);
     drop(client);
     assert!(dripper.join().unwrap().is_err());
 }
@@ -41,7 +41,7 @@ fn dripping_a_frame_does_not_extend_the_deadline() {
 fn a_peer_that_stops_reading_cannot_block_a_write() {
     let (mut client, _far) = scripted();
     client.set_patience(SHORT);
-    assert_breach(client.send_blob(io::repeat(0), MORE_THAN_A_PIPE_HOLDS), Breach::Silent);
+    assert_fault(client.send_blob(io::repeat(0), MORE_THAN_A_PIPE_HOLDS), ChannelFault::Silent);
 }
 
 #[test]
@@ -85,6 +85,6 @@ fn work_is_interrupted_when_nobody_is_left_to_hear_of_it() {
         let naps = (0..2000).take_while(|_| !interrupt.is_raised());
         naps.for_each(|_| std::thread::sleep(Duration::from_millis(10)));
     };
-    assert_breach(server.while_working(|| Reply::Working, until_interrupted), Breach::Closed);
+    assert_fault(server.while_working(|| Reply::Working, until_interrupted), ChannelFault::Closed);
     assert!(interrupt.is_raised());
 }

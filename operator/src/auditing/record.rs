@@ -15,7 +15,7 @@ use successor_store::{Error as StoreError, Home, private};
 
 use super::Error;
 use crate::examination::{PinnedEvaluator, Unwatched};
-use crate::journal::{Event, LocalVerifier, Operations, Remote};
+use crate::journal::{Event, LocalVerifier, OperatorMachine, RemoteVerifier};
 
 /// How often writing is tried. It starts over when an attempt begins meanwhile.
 const TRIES: usize = 3;
@@ -53,11 +53,12 @@ fn write_once(
     without: &BTreeSet<Name>,
     interrupt: &Interrupt,
 ) -> Result<Option<Recorded>, Error> {
-    let journal = home.journal::<Operations>();
+    let journal = home.journal::<OperatorMachine>();
     let (sources, before) = journal.read_checkpointed(|state| {
         let own = LocalVerifier::load(state)?.map(|keys| (keys.custodian, None));
-        let others =
-            Remote::all(state)?.into_iter().filter(|remote| !without.contains(&remote.name));
+        let others = RemoteVerifier::all(state)?
+            .into_iter()
+            .filter(|remote| !without.contains(&remote.name));
         // A verifier that was never reached has no pinned custodian, and has drawn nothing for this
         // home.
         let others = others.filter_map(|remote| Some((remote.custodian?, Some(remote.name))));

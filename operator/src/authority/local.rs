@@ -7,7 +7,7 @@ use successor_store::{Home, private};
 
 use super::registry::{self, CONTROLLER, OPERATOR, PRODUCER, Setting, VERIFIER};
 use super::{Checked, CheckedTransaction, Command, Decided, Error, InstitutionReader};
-use crate::journal::Operations;
+use crate::journal::OperatorMachine;
 
 pub(crate) struct Principal {
     name: Name,
@@ -26,8 +26,9 @@ impl Principal {
     fn load(home: &Home, name: &'static str) -> Checked<Self> {
         let folder = home.path().join("principals");
         let (path, name) = (folder.join(format!("{name}.key")), Name::fixed(name));
-        let anchor =
-            home.journal::<Operations>().read(|state| registry::anchor_if_any(state, &name))?;
+        let anchor = home
+            .journal::<OperatorMachine>()
+            .read(|state| registry::anchor_if_any(state, &name))?;
         if anchor.is_none() && !path.exists() {
             private::ensure_folder(&folder)?;
             match private::create_secret(&path) {

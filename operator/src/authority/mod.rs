@@ -26,7 +26,7 @@ pub use successor_authority::institution::{
 };
 pub(crate) use successor_authority::institution::{
     ActionRow, Active, Checked, Decided, EvidenceRow, ExportedHistory, GrantRow, GrantSummary,
-    InstitutionReader, LiveGrant, ReleaseRow, Replay, Signers, Standing, listings, passes,
+    InstitutionReader, LiveGrant, ReleaseRow, ReleaseStatus, Replay, Signers, listings, passes,
     registry,
 };
 pub use successor_protocol::proof::Scope;

@@ -12,7 +12,7 @@ use super::{
     ActionRow, Checked, Command, Error, Fact, HistoryEntry, Institution, InstitutionReader, Lack,
     Progress, Succession, Use,
 };
-use crate::journal::{Event, Operations};
+use crate::journal::{Event, OperatorMachine};
 
 /// The institutions of an operator's home.
 ///
@@ -24,7 +24,7 @@ pub struct Authority<'a> {
 
 /// A journal transaction that checks each new fact or setting against all earlier ones.
 pub(crate) struct CheckedTransaction<'t, 'a> {
-    pub(crate) journal: &'t mut Transaction<'a, Operations>,
+    pub(crate) journal: &'t mut Transaction<'a, OperatorMachine>,
     pub(crate) operator: PublicKey,
 }
 
@@ -65,7 +65,7 @@ impl<'a> Authority<'a> {
     ) -> Result<T, E> {
         let operator = self.home.key().public();
         self.home
-            .journal::<Operations>()
+            .journal::<OperatorMachine>()
             .commit(|journal| work(&mut CheckedTransaction { journal, operator }))
     }
 
@@ -75,7 +75,7 @@ impl<'a> Authority<'a> {
         look: impl FnOnce(&InstitutionReader<'_>) -> Checked<T>,
     ) -> Checked<T> {
         self.home
-            .journal::<Operations>()
+            .journal::<OperatorMachine>()
             .read(|state| look(&InstitutionReader::of(state, institution)?))
     }
 
@@ -97,7 +97,7 @@ impl<'a> Authority<'a> {
 
     /// Whether the home is paused.
     pub fn is_paused(&self) -> Result<bool, Error> {
-        Ok(self.home.journal::<Operations>().read(registry::is_paused)?)
+        Ok(self.home.journal::<OperatorMachine>().read(registry::is_paused)?)
     }
 
     /// `terms`, addressed to an institution of this home and ready to be signed.

@@ -14,7 +14,7 @@ use super::{Context, Error, values};
 use crate::continuity::consent::{self, Answer};
 use crate::continuity::{self, problems};
 use crate::journal::consents::{Proposal, ProposedFile};
-use crate::journal::{self, Operations};
+use crate::journal::{self, OperatorMachine};
 use crate::reports::continuity as reports;
 
 const MOST_FILES: usize = 1000;
@@ -77,7 +77,7 @@ impl Command {
         let (home, approved) = (context.home()?, matches!(self, Self::Approve(_)));
         let listed = match self {
             Self::List => {
-                let all = home.journal::<Operations>().read(consent::all)?;
+                let all = home.journal::<OperatorMachine>().read(consent::all)?;
                 let page = reports::consents(&all, &context.hints);
                 return context.output.print(&json!({"consents": all}), &page);
             }

@@ -14,7 +14,7 @@ use super::explain::Explain;
 use crate::authority::registry;
 use crate::continuity::keyset;
 use crate::examination::{PinnedEvaluator, Unwatched, soundness};
-use crate::journal::{Drill, LastDrill, Operations, Remote, Retirement};
+use crate::journal::{Drill, LastDrill, OperatorMachine, RemoteVerifier, Retirement};
 use crate::reports::continuity::{Check, Health};
 use crate::reports::{Explanation, Hints, Step, to_enable};
 
@@ -121,8 +121,8 @@ impl Checks<'_> {
         let whole = keyset::require_complete(home).map(|()| "each is the trusted one".to_owned());
         let has_keys = self.outcome("keys", whole.map_err(Error::from));
         let (is_paused, retirement, drill, remotes) =
-            home.journal::<Operations>().read(|state| {
-                let mut remotes = Remote::all(state)?;
+            home.journal::<OperatorMachine>().read(|state| {
+                let mut remotes = RemoteVerifier::all(state)?;
                 remotes.retain(|remote| {
                     registry::required_anchor(state, &remote.name).is_ok_and(|anchor| {
                         registry::still_trusted(state, &anchor.public_key).is_ok()
@@ -151,7 +151,7 @@ impl Checks<'_> {
         if has_keys {
             self.verifier("evaluator", home, None);
         }
-        for Remote { name, .. } in &remotes {
+        for RemoteVerifier { name, .. } in &remotes {
             self.verifier(&format!("verifier {name}"), home, Some(name));
         }
         self.drill(drill);

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use successor_authority::result::WrongSigner;
-use successor_protocol::fault::{Breach, Fault, Objection, Party};
+use successor_protocol::fault::{ChannelFault, DeclineReason, Fault, Party};
 use successor_runner::freezing;
 use successor_runner::missions::Unfreezable;
 use successor_store::Error as StoreError;
@@ -124,7 +124,7 @@ impl Explain for formation::Error {
     fn explain(&self, hints: &Hints) -> Explanation {
         let step = match self {
             Self::Run(error) => return error.explain(hints),
-            Self::Unformed { request_id, cause, details } => {
+            Self::NoCandidate { request_id, cause, details } => {
                 let step = request_id.and_then(|id| after_formation(*cause, id, hints));
                 let excerpt = match details {
                     Details::Text(text) => text.clone(),
@@ -256,16 +256,16 @@ fn after_wrong_document(found: Document, wanted: Document) -> Option<Step> {
 
 fn after_failed_greeting(fault: Fault) -> &'static str {
     match fault {
-        Fault::PeerFailed(Party::Evaluator, Breach::Text) => {
+        Fault::PeerFailed(Party::Evaluator, ChannelFault::Text) => {
             "Nothing but the evaluator may write to stdout. Silence the account's login scripts, and use `ssh -T`, or `srun` without --label."
         }
-        Fault::PeerFailed(Party::Evaluator, Breach::Silent) => {
+        Fault::PeerFailed(Party::Evaluator, ChannelFault::Silent) => {
             "`srun` needs --unbuffered. If it was still in a queue, add the verifier again with a longer --wait."
         }
         Fault::PeerFailed(Party::Evaluator, _) => {
             "Try its --via command by hand. It must run `successor-evaluator --stdio`."
         }
-        Fault::Declined(Party::Evaluator, Objection::Account) => {
+        Fault::Declined(Party::Evaluator, DeclineReason::Account) => {
             "Its home is an operator's. A verifier needs one of its own, named with --home."
         }
         _ => "Tell the verifier, who can see why with `successor-evaluator init`.",

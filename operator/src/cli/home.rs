@@ -11,7 +11,7 @@ use successor_store::private;
 use super::{Context, Error};
 use crate::authority::Authority;
 use crate::examination::{PinnedEvaluator, Unwatched};
-use crate::journal::Operations;
+use crate::journal::OperatorMachine;
 use crate::reports::{Page, Step, to_enable};
 
 #[derive(Serialize)]
@@ -81,7 +81,7 @@ pub(super) struct Checkpoint {
 
 impl Checkpoint {
     pub(super) fn run(self, context: &Context) -> Result<(), Error> {
-        let checkpoint = context.home()?.journal::<Operations>().checkpoint()?;
+        let checkpoint = context.home()?.journal::<OperatorMachine>().checkpoint()?;
         private::write_json(&self.output, &checkpoint)?;
         let wrote = format!(
             "Wrote {}, at entry {}. Keep it away from the home, for `verify --checkpoint`.",

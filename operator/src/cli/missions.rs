@@ -16,7 +16,7 @@ use super::progress::Bar;
 use super::{Context, Error, group};
 use crate::development::{self, DevelopmentRunner, Setup, samples};
 use crate::examination::mission;
-use crate::journal::{Attempts, Operations};
+use crate::journal::{Attempts, OperatorMachine};
 use crate::reports::development::{Calibrated, Checked, Tried};
 use crate::reports::samples::{Examples, Started};
 
@@ -61,7 +61,8 @@ impl MissionArguments {
         let (source, isolation) = self.read()?;
         let home = context.home_if_any()?;
         let spent = |home: &Home| {
-            home.journal::<Operations>().read(|state| Attempts::spent(state, &source.file.name))
+            home.journal::<OperatorMachine>()
+                .read(|state| Attempts::spent(state, &source.file.name))
         };
         let attempt = home.as_ref().map(spent).transpose()?.unwrap_or(0) + 1;
         let (interrupt, watcher) =

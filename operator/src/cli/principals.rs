@@ -11,7 +11,7 @@ use successor_store::private;
 use super::{Context, Error, values};
 use crate::authority::{self, Authority, registry};
 use crate::examination::documents::{self, Document};
-use crate::journal::Operations;
+use crate::journal::OperatorMachine;
 use crate::reports::principals::Principals;
 use crate::reports::{Page, Step};
 
@@ -118,7 +118,7 @@ impl Trust {
                 (home, Some(name))
             }
         };
-        let mut all = home.journal::<Operations>().read(registry::principals)?;
+        let mut all = home.journal::<OperatorMachine>().read(registry::principals)?;
         all.retain(|(name, ..)| changed.as_ref().is_none_or(|changed| changed == name));
         let principals = Principals::new(all);
         context.output.print(&principals, &principals.page())

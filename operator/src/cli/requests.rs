@@ -13,7 +13,7 @@ use crate::authority::Authority;
 use crate::examination::{is_running, results};
 use crate::formation::editing::rounds_so_far;
 use crate::formation::workflow;
-use crate::journal::{Operations, Run, latest_runs, run_count};
+use crate::journal::{OperatorMachine, Run, latest_runs, run_count};
 use crate::reports::listing::{Listing, Row, Unfinished};
 use crate::reports::{Page, Report, Step};
 
@@ -32,7 +32,7 @@ impl List {
     pub(super) fn run(self, context: &Context) -> Result<(), Error> {
         let mut listing = Listing { requests: Vec::new(), total: 0 };
         if let Some(home) = context.default_home_if_any()? {
-            let (runs, total) = home.journal::<Operations>().read(|state| {
+            let (runs, total) = home.journal::<OperatorMachine>().read(|state| {
                 Ok::<_, Error>((latest_runs(state, 0, self.limit)?, run_count(state)?))
             })?;
             listing = Listing { requests: runs.iter().map(|run| row(&home, run)).collect(), total };

@@ -7,7 +7,7 @@ use successor_protocol::{Name, PublicKey, limits};
 use super::{Context, Error, values};
 use crate::authority::registry;
 use crate::examination::verifiers;
-use crate::journal::{Launcher, Operations, Remote};
+use crate::journal::{Launcher, OperatorMachine, RemoteVerifier};
 use crate::reports::{Page, Step};
 
 #[derive(clap::Subcommand)]
@@ -72,9 +72,9 @@ impl Command {
                 (home, Some(name))
             }
         };
-        let (remotes, principals) = home
-            .journal::<Operations>()
-            .read(|state| Ok::<_, Error>((Remote::all(state)?, registry::principals(state)?)))?;
+        let (remotes, principals) = home.journal::<OperatorMachine>().read(|state| {
+            Ok::<_, Error>((RemoteVerifier::all(state)?, registry::principals(state)?))
+        })?;
         let mut listing = Listing { verifiers: Vec::new() };
         for (name, anchor, trusted) in principals
             .into_iter()

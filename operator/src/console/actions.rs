@@ -25,7 +25,7 @@ use crate::continuity::consent::{Answer, ListedConsent};
 use crate::continuity::pack;
 use crate::examination::{self, RequestRunner, Unwatched, is_running, results};
 use crate::formation;
-use crate::journal::{self, Operations, sentence};
+use crate::journal::{self, OperatorMachine, sentence};
 use crate::promotion::steps::{self, StepTaken};
 use crate::reports::Report;
 use crate::reports::verification::ResultVerified;
@@ -50,7 +50,7 @@ fn reason(text: &str) -> Result<String, Error> {
 
 impl Console {
     pub(super) fn status(&self, _: &Call) -> Result<Json<Value>, Error> {
-        let (paused, checkpoint) = (self.home.journal::<Operations>())
+        let (paused, checkpoint) = (self.home.journal::<OperatorMachine>())
             .read_checkpointed(crate::authority::registry::is_paused)?;
         Ok(Json(
             json!({"public_key": self.home.key().public(), "paused": paused, "checkpoint": checkpoint}),

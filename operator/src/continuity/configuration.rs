@@ -5,7 +5,7 @@ use successor_store::Home;
 
 use super::Error;
 use crate::authority::registry;
-use crate::journal::{Configuration, Continuity, Endpoint, Event, Operations};
+use crate::journal::{Configuration, Continuity, Endpoint, Event, OperatorMachine};
 
 const MOST_TARGETS: usize = 16;
 
@@ -23,7 +23,7 @@ pub(crate) fn install(settings: Configuration, home: &Home) -> Result<(), Error>
     }
     Endpoint::of(&settings).map_err(|why| Error::Usage(why.to_owned()))?;
     let bytes = settings.into_blob()?;
-    home.journal::<Operations>().commit(|journal| {
+    home.journal::<OperatorMachine>().commit(|journal| {
         if !registry::is_paused(journal.state())? {
             return Err(Error::NotPaused);
         }

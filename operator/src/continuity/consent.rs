@@ -9,7 +9,7 @@ use successor_store::journal::State;
 use super::Error;
 use crate::authority::registry;
 use crate::journal::consents::{Consent, Proposal, Ruling};
-use crate::journal::{self, Continuity, Event, Operations};
+use crate::journal::{self, Continuity, Event, OperatorMachine};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
@@ -50,7 +50,7 @@ pub(crate) fn all(state: &State<'_>) -> Result<Vec<ListedConsent>, successor_sto
 
 pub(crate) fn propose(home: &Home, proposal: Proposal) -> Result<ListedConsent, Error> {
     let hash = proposal.digest()?;
-    home.journal::<Operations>().commit(|journal| {
+    home.journal::<OperatorMachine>().commit(|journal| {
         journal.append(Event::Continuity(Continuity::Proposed(Box::new(proposal))))?;
         Ok(listed(journal.state(), journal.state().require(&hash)?))
     })
@@ -69,7 +69,7 @@ impl Answer<'_> {
     pub(crate) fn give(self, home: &Home) -> Result<ListedConsent, Error> {
         let Self { prefix, approver, approved, reason, key } = self;
         let prefix = prefix.trim().to_ascii_lowercase();
-        home.journal::<Operations>().commit(|journal| {
+        home.journal::<OperatorMachine>().commit(|journal| {
             let mut found = journal.state().with_prefix::<Consent>(&prefix, 2)?;
             let consent = found.pop().filter(|_| !prefix.is_empty());
             let consent =

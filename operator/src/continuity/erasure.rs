@@ -13,14 +13,14 @@ use super::Error;
 use super::artifacts::Artifact;
 use crate::authority::{ActionRow, Institution, InstitutionReader, Progress, ReleaseRow};
 use crate::journal::{
-    self, Configured, Continuity, EditFormationRow, Erasure, Event, Operations, Remote,
+    self, Configured, Continuity, EditFormationRow, Erasure, Event, OperatorMachine, RemoteVerifier,
 };
 use crate::promotion::acting::kept_output;
 
 /// Erases the blobs that `word` names, and returns their digests. Calling it again finishes an
 /// erasure that was cut short.
 pub(crate) fn erase(home: &Home, word: &str, reason: &str) -> Result<Vec<Digest>, Error> {
-    let to_erase = home.journal::<Operations>().commit(|journal| {
+    let to_erase = home.journal::<OperatorMachine>().commit(|journal| {
         let to_erase = find(home, journal.state(), word)?;
         for &digest in &to_erase {
             require_unused(journal.state(), digest)?;
@@ -103,8 +103,10 @@ fn require_unused(state: &State<'_>, digest: Digest) -> Result<(), Error> {
     if Configured::load(state)? == Some(digest) {
         return in_use("this home's settings".to_owned());
     }
-    if let Some(remote) =
-        state.with_prefix::<Remote>("", usize::MAX)?.iter().find(|remote| remote.launcher == digest)
+    if let Some(remote) = state
+        .with_prefix::<RemoteVerifier>("", usize::MAX)?
+        .iter()
+        .find(|remote| remote.launcher == digest)
     {
         return in_use(format!("the launcher of the verifier `{}`", remote.name));
     }

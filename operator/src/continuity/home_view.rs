@@ -8,7 +8,7 @@ use std::path::Path;
 use serde::de::IgnoredAny;
 use successor_ipc::Interrupt;
 use successor_protocol::fault::Party;
-use successor_protocol::ledger::Extent;
+use successor_protocol::ledger::RevealExtent;
 use successor_protocol::v2::ledger;
 use successor_protocol::{Digest, Id, Name};
 use successor_runner::Workspace;
@@ -23,7 +23,7 @@ use super::references::{self, References};
 use super::{Error, keyset};
 use crate::authority::registry::VERIFIER;
 use crate::examination::soundness::verify_watching;
-use crate::journal::{Continuity, Event, Operations, Retirement};
+use crate::journal::{Continuity, Event, OperatorMachine, Retirement};
 
 /// A home whose journals were all checked, as they stood at one moment.
 pub(super) struct HomeView {
@@ -52,7 +52,9 @@ pub(super) fn revealed(nested: &[Home]) -> Result<BTreeSet<Id>, StoreError> {
     for home in nested {
         if home.path().ends_with(Party::Custodian.to_string()) {
             home.verify_chain(|event: ledger::Event<IgnoredAny>| {
-                if let ledger::Event::Revealed { examination_id, extent: Extent::Draw } = event {
+                if let ledger::Event::Revealed { examination_id, extent: RevealExtent::Draw } =
+                    event
+                {
                     revealed.insert(examination_id);
                 }
             })?;
@@ -82,7 +84,7 @@ impl HomeView {
             _ => {}
         })?;
         keyset::require_complete(&homes[0])?;
-        let is_retired = homes[0].journal::<Operations>().read(|state| {
+        let is_retired = homes[0].journal::<OperatorMachine>().read(|state| {
             for id in references::institutions(state)? {
                 references.merge(References::of(state, &id, homes[0].key().public())?);
             }

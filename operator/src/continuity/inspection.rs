@@ -17,7 +17,7 @@ use walkdir::WalkDir;
 use super::keyset::{self, KeyProblem};
 use super::layout::Part;
 use crate::authority::registry;
-use crate::journal::{Configuration, Launcher, Operations, Remote, Retirement};
+use crate::journal::{Configuration, Launcher, OperatorMachine, RemoteVerifier, Retirement};
 
 /// What can be wrong with a home. Each variant's doc comment is printed as the next step.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, EnumMessage)]
@@ -199,9 +199,9 @@ impl Inspection {
     fn read(&mut self, path: &Path, party: Party) -> Result<(), StoreError> {
         let home = Home::open(path, party)?.unaltered();
         self.identities.insert(party.to_string(), home.key().public());
-        // The signed head has the same format for every party, so `Operations` can read any
+        // The signed head has the same format for every party, so `OperatorMachine` can read any
         // journal's.
-        let journal = home.journal::<Operations>();
+        let journal = home.journal::<OperatorMachine>();
         journal.checkpoint()?;
         if party != Party::Operator {
             return Ok(());
@@ -214,10 +214,10 @@ impl Inspection {
         }
         let (remotes, retirement) = journal.read(|state| {
             self.paused = Some(registry::is_paused(state)?);
-            Ok::<_, StoreError>((Remote::all(state)?, Retirement::load(state)?))
+            Ok::<_, StoreError>((RemoteVerifier::all(state)?, Retirement::load(state)?))
         })?;
         let has_launcher =
-            |remote: &Remote| home.blobs().read_json::<Launcher>(&remote.launcher).is_ok();
+            |remote: &RemoteVerifier| home.blobs().read_json::<Launcher>(&remote.launcher).is_ok();
         if Configuration::of(&home).is_err() || !remotes.iter().all(has_launcher) {
             self.report("operator.configuration", Code::ConfigurationInvalid);
         }

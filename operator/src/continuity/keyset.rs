@@ -4,7 +4,7 @@ use successor_protocol::{Name, SecretKey};
 use successor_store::{Error as StoreError, Home, private};
 
 use crate::authority::registry::{self, CONTROLLER, PRODUCER};
-use crate::journal::{LocalVerifier, Operations};
+use crate::journal::{LocalVerifier, OperatorMachine};
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
 pub(super) enum KeyProblem {
@@ -16,7 +16,7 @@ pub(super) enum KeyProblem {
 
 /// Each key that is missing or is not the trusted one, by its path in the home.
 pub(super) fn problems(home: &Home) -> Result<Vec<(String, KeyProblem)>, StoreError> {
-    let expected = home.journal::<Operations>().read(|state| {
+    let expected = home.journal::<OperatorMachine>().read(|state| {
         let mut expected = Vec::new();
         for name in [CONTROLLER, PRODUCER] {
             let anchor = registry::anchor_if_any(state, &Name::fixed(name))?;

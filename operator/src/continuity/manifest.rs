@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use strum::EnumMessage;
-use successor_authority::result::{Flaw, require, sealed_by};
+use successor_authority::result::{InvalidResult, require, sealed_by};
 use successor_protocol::trust::Role;
 use successor_protocol::{
     Digest, Hasher, Id, Name, PublicKey, Record, SecretKey, Signed, Timestamp, Version, canonical,
@@ -22,7 +22,7 @@ use successor_store::journal::Checkpoint;
 use super::Error;
 use super::archive_writer::blob_named;
 use crate::authority::ArtifactKind;
-use crate::journal::Place;
+use crate::journal::MachineId;
 
 pub(super) const NAME: &str = "manifest.jsonl";
 pub(super) const MOST_ITEMS: usize = 2_000_000;
@@ -75,8 +75,8 @@ impl Scope {
     }
 }
 
-pub(super) fn this_machine() -> std::io::Result<Place> {
-    Ok(Place { name: host::name()?, host: host::fingerprint()? })
+pub(super) fn this_machine() -> std::io::Result<MachineId> {
+    Ok(MachineId { name: host::name()?, host: host::fingerprint()? })
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -88,7 +88,7 @@ pub(crate) struct Header {
     pub(super) scope: Scope,
     pub(super) public_key: PublicKey,
     pub(super) checkpoint: Checkpoint,
-    pub(super) origin: Place,
+    pub(super) origin: MachineId,
     pub(super) created_at: Timestamp,
     /// Whether the home had been made read-only.
     pub(super) source_retired: bool,
@@ -296,14 +296,14 @@ pub(super) struct Manifest {
 }
 
 impl Manifest {
-    pub(super) fn read(mut source: impl BufRead, sha256: Digest) -> Result<Self, Flaw> {
+    pub(super) fn read(mut source: impl BufRead, sha256: Digest) -> Result<Self, InvalidResult> {
         fn parse<T: Serialize + DeserializeOwned>(line: &[u8]) -> Result<T, canonical::Error> {
             canonical::from_canonical_bytes(line.trim_ascii_end())
         }
         let mut next = || {
             let mut line = Vec::new();
             let read = source.by_ref().take(LINE_BYTES).read_until(b'\n', &mut line);
-            read.map(|_| line).map_err(|_| Flaw::binding("its manifest cannot be read"))
+            read.map(|_| line).map_err(|_| InvalidResult::binding("its manifest cannot be read"))
         };
         let (mut hasher, first) = (Hasher::default(), next()?);
         hasher.update(&first);

@@ -7,7 +7,7 @@ use successor_store::Home;
 use super::Error;
 use crate::authority::{Command, Fact};
 use crate::journal::consents::{RecurringProblem, Source};
-use crate::journal::{Continuity, Drill, Event, Operations, StopReason};
+use crate::journal::{Continuity, Drill, Event, OperatorMachine, StopReason};
 
 /// The most journal entries that one problem cites.
 const CITED: usize = 20;
@@ -15,7 +15,7 @@ const CITED: usize = 20;
 /// What has gone wrong in this home, by kind, each with the latest entries that show it.
 pub(crate) fn find(home: &Home) -> Result<Vec<RecurringProblem>, Error> {
     let mut found = BTreeMap::<(Source, String), (u64, Vec<u64>)>::new();
-    home.journal::<Operations>().verify(|entry, _| {
+    home.journal::<OperatorMachine>().verify(|entry, _| {
         let kind = match &entry.event {
             Event::Institution { fact: Fact::Denied { reason, .. }, .. } => {
                 (Source::Denial, <&str>::from(reason))
@@ -23,9 +23,9 @@ pub(crate) fn find(home: &Home) -> Result<Vec<RecurringProblem>, Error> {
             Event::Institution { fact: Fact::Decided(Command::JobRecovery(_)), .. } => {
                 (Source::Job, "CUT_SHORT")
             }
-            Event::Stopped { setback: StopReason::Fault(fault), .. } => (Source::Job, fault.into()),
-            Event::Stopped { setback: StopReason::Refusal(code), .. } => (Source::Job, code.into()),
-            Event::Stopped { setback: StopReason::Unformed(cause), .. } => {
+            Event::Stopped { reason: StopReason::Fault(fault), .. } => (Source::Job, fault.into()),
+            Event::Stopped { reason: StopReason::Refusal(code), .. } => (Source::Job, code.into()),
+            Event::Stopped { reason: StopReason::NoCandidate(cause), .. } => {
                 (Source::Job, cause.code())
             }
             Event::Continuity(Continuity::Drilled(Drill::Failed(code))) => (Source::Drill, &**code),

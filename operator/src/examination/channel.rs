@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use successor_ipc::{Interrupt, Peer};
 use successor_protocol::custody::Nonce;
-use successor_protocol::fault::{Breach, Fault, Party};
+use successor_protocol::fault::{ChannelFault, Fault, Party};
 use successor_protocol::v2::evaluation::{
     Evaluation, Hello, PROTOCOL_QUESTION, Progress, Reply, Request,
 };
@@ -16,12 +16,12 @@ use successor_store::{Blobs, Home};
 
 use super::{Error, Watcher};
 use crate::authority::{self, Authority};
-use crate::journal::{Configuration, Endpoint, Launcher, Remote};
+use crate::journal::{Configuration, Endpoint, Launcher, RemoteVerifier};
 
 /// How long to wait for a verifier's hello by default, in peer timeouts.
 const USUAL_WAIT: u32 = 15;
 
-const OUT_OF_TURN: Fault = Fault::PeerFailed(Party::Evaluator, Breach::OutOfTurn);
+const OUT_OF_TURN: Fault = Fault::PeerFailed(Party::Evaluator, ChannelFault::OutOfTurn);
 
 /// The channel to an evaluator, which serves one examination after another.
 pub(super) struct Channel<'a> {
@@ -53,7 +53,7 @@ impl<'a> Channel<'a> {
     ) -> Result<(Self, Hello), Error> {
         let mut command = Command::new(successor_ipc::sibling("successor-evaluator")?);
         command.arg("--home").arg(home.path()).args(["--stdio", successor_ipc::FOR_OWNER]);
-        let missing = Fault::PeerFailed(Party::Evaluator, Breach::Missing);
+        let missing = Fault::PeerFailed(Party::Evaluator, ChannelFault::Missing);
         let peer = Peer::spawn(command, interrupt).map_err(|_| missing)?;
         Ok(Self::new(peer, home, watcher).greet()?)
     }
@@ -61,7 +61,7 @@ impl<'a> Channel<'a> {
     /// Reaches a verifier through its launcher.
     pub(super) fn launch(
         home: &'a Home,
-        remote: &Remote,
+        remote: &RemoteVerifier,
         interrupt: &Interrupt,
         watcher: &'a dyn Watcher,
     ) -> Result<(Self, Hello), Error> {
@@ -159,7 +159,7 @@ impl<'a> Channel<'a> {
         let mut bytes = Vec::new();
         self.peer.receive_blob(&mut bytes, *size, limits::JSON_BYTES as u64).map_err(fault)?;
         canonical::from_canonical_bytes(&bytes)
-            .map_err(|_| Fault::PeerFailed(Party::Evaluator, Breach::Malformed))
+            .map_err(|_| Fault::PeerFailed(Party::Evaluator, ChannelFault::Malformed))
     }
 
     fn send(&mut self, request: &Request) -> Result<(), Fault> {
@@ -168,7 +168,7 @@ impl<'a> Channel<'a> {
 
     /// The fault behind a failed send. An evaluator that hung up may have sent its reason first.
     fn explain(&mut self, error: successor_ipc::Error) -> Fault {
-        let hung_up = matches!(error, successor_ipc::Error::Peer(Breach::Closed));
+        let hung_up = matches!(error, successor_ipc::Error::Peer(ChannelFault::Closed));
         hung_up.then(|| self.reply().err()).flatten().unwrap_or_else(|| fault(error))
     }
 

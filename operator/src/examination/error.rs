@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use successor_authority::result::{Flaw, WrongSigner};
+use successor_authority::result::{InvalidResult, WrongSigner};
 use successor_protocol::fault::{Fault, Party, SandboxFault};
 use successor_protocol::freeze::Isolation;
 use successor_protocol::mission::InvalidTerms;
@@ -55,7 +55,7 @@ pub(crate) enum Error {
     #[error("request {} was journalled with other contents", .0.short())]
     RequestChanged(Id),
     #[error("{} does not verify: {cause}", path.display())]
-    NotAuthentic { path: PathBuf, cause: Flaw },
+    NotAuthentic { path: PathBuf, cause: InvalidResult },
     #[error("{} cannot be read by this release: {cause}", path.display())]
     Newer { path: PathBuf, cause: String },
     #[error(transparent)]
@@ -112,7 +112,7 @@ impl Error {
     }
 
     /// The error for a `flaw` in the signed file at `path`.
-    pub(crate) fn flawed(path: &Path, flaw: Flaw) -> Self {
+    pub(crate) fn flawed(path: &Path, flaw: InvalidResult) -> Self {
         let path = path.to_owned();
         if flaw.is_newer() {
             Self::Newer { path, cause: flaw.to_string() }

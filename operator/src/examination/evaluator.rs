@@ -5,7 +5,7 @@ use std::io::Write;
 use successor_authority::formation::rounds::RoundReport;
 use successor_ipc::Interrupt;
 use successor_protocol::custody::{Group, Nonce};
-use successor_protocol::fault::{Breach, Fault, Party};
+use successor_protocol::fault::{ChannelFault, Fault, Party};
 use successor_protocol::freeze::{Costs, Environment, Isolation, Parties};
 use successor_protocol::program::Release;
 use successor_protocol::v2::evaluation::{Hello, Probe, Progress};
@@ -19,9 +19,9 @@ use super::channel::Channel;
 use super::verifiers::Verifier;
 use crate::authority::InstitutionReader;
 use crate::jobs::Family;
-use crate::journal::{Attempts, Event, ExaminationRow, Operations, Stage, open_blob};
+use crate::journal::{Attempts, Event, ExaminationRow, OperatorMachine, Stage, open_blob};
 
-const FOREIGN: Fault = Fault::PeerFailed(Party::Evaluator, Breach::Foreign);
+const FOREIGN: Fault = Fault::PeerFailed(Party::Evaluator, ChannelFault::Foreign);
 
 /// The part of a freeze that does not depend on who examines it, or when.
 #[derive(Clone)]
@@ -131,7 +131,7 @@ impl<'a> PinnedEvaluator<'a> {
     ) -> Result<Freeze, Error> {
         let Hello { verifier, custodian, .. } = self.hello;
         let isolation = choose_isolation(&self.hello.levels, demanded)?;
-        let spent = self.home.journal::<Operations>().read(|state| {
+        let spent = self.home.journal::<OperatorMachine>().read(|state| {
             let id = &subject.institution_id;
             InstitutionReader::or_blank(state, id)?
                 .not_barred(&subject.systems.candidate, &subject.mission)?;
@@ -174,7 +174,7 @@ impl<'a> PinnedEvaluator<'a> {
             commitment: Box::new(commitment.signed().clone()),
             nonce: Box::new(nonce.clone()),
         };
-        self.home.journal::<Operations>().commit(|journal| journal.append(committed))?;
+        self.home.journal::<OperatorMachine>().commit(|journal| journal.append(committed))?;
 
         let receipt = self.channel.answer(nonce)?;
         self.accept(freeze, receipt)
@@ -200,7 +200,7 @@ impl<'a> PinnedEvaluator<'a> {
             Some(Event::Frozen(Box::new(freeze.clone()))),
             also(freeze.examination_id),
         ];
-        self.home.journal::<Operations>().commit(|journal| {
+        self.home.journal::<OperatorMachine>().commit(|journal| {
             events.into_iter().flatten().try_for_each(|event| journal.append(event))
         })?;
         self.examine(freeze)
@@ -208,7 +208,7 @@ impl<'a> PinnedEvaluator<'a> {
 
     fn accept(&self, freeze: Freeze, receipt: Signed<Receipt>) -> Result<Examination, Error> {
         let examination = Examination::verify(freeze, receipt.clone()).map_err(|_| FOREIGN)?;
-        self.home.journal::<Operations>().commit(|journal| {
+        self.home.journal::<OperatorMachine>().commit(|journal| {
             let id = examination.freeze().examination_id;
             match journal.state().require::<ExaminationRow>(&id)?.stage {
                 Stage::Examined => Ok(()),

@@ -8,11 +8,11 @@ use successor_store::Home;
 
 use super::documents::{self, Document};
 use super::{Error, is_running, requests};
-use crate::journal::{self, Operations, Outcome, Run, find_run, open_blob};
+use crate::journal::{self, OperatorMachine, Outcome, Run, find_run, open_blob};
 
 /// The request whose own id, or the id of one of its examinations, starts with `id`.
 pub(crate) fn run(home: &Home, id: &str) -> Result<Run, Error> {
-    Ok(home.journal::<Operations>().read(|state| find_run(state, id))?)
+    Ok(home.journal::<OperatorMachine>().read(|state| find_run(state, id))?)
 }
 
 /// The result of the request that [`run`] finds for `id`.

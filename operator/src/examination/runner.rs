@@ -11,7 +11,7 @@ use successor_store::Home;
 use super::request_lock::{ProgressFile, RequestLock};
 use super::{Error, PinnedEvaluator, Subject, Watcher, results, single};
 use crate::authority::Authority;
-use crate::journal::{self, Event, Operations, Outcome, Run, StopReason};
+use crate::journal::{self, Event, OperatorMachine, Outcome, Run, StopReason};
 
 /// An error that can end the work on a request.
 pub(crate) trait RequestError: From<Error> {
@@ -95,7 +95,7 @@ impl<'a> RequestRunner<'a> {
     }
 
     fn journalled(&self, id: Id) -> Result<Option<Run>, Error> {
-        Ok(self.home.journal::<Operations>().read(|state| state.get(&id))?)
+        Ok(self.home.journal::<OperatorMachine>().read(|state| state.get(&id))?)
     }
 
     fn complete(&self, result: VerifiedResult) -> Result<VerifiedResult, Error> {
@@ -115,7 +115,7 @@ impl<'a> RequestRunner<'a> {
         let is_journalled = || self.journalled(request_id).is_ok_and(|run| run.is_some());
         let Some(reason) = error.stop_reason().filter(|_| is_journalled()) else { return error };
         // If this fails too, the first error is still the one to report.
-        let _ = self.append([Event::Stopped { request_id, setback: reason }]);
+        let _ = self.append([Event::Stopped { request_id, reason }]);
         error.stopping(request_id)
     }
 
@@ -145,7 +145,7 @@ impl<'a> RequestRunner<'a> {
 
     /// Commits `events` together.
     pub(crate) fn append(&self, events: impl IntoIterator<Item = Event>) -> Result<(), Error> {
-        let journal = self.home.journal::<Operations>();
+        let journal = self.home.journal::<OperatorMachine>();
         Ok(journal
             .commit(|journal| events.into_iter().try_for_each(|event| journal.append(event)))?)
     }

@@ -9,7 +9,7 @@ use successor_protocol::v2::Examination;
 use super::evaluator::Subject;
 use super::{Error, PinnedEvaluator, RequestRunner, SnapshotWriter, comparison, mission};
 use crate::authority::local::LocalPrincipals;
-use crate::journal::{Event, ExaminationRow, Operations, Run};
+use crate::journal::{Event, ExaminationRow, OperatorMachine, Run};
 
 /// Examines the candidate of a comparison or of a mission. `earlier` is the request's row, if it
 /// was cut short.
@@ -52,7 +52,7 @@ pub(super) fn begin(
 /// Goes on with a request that was cut short. It uses the programs as they were first frozen, even
 /// if their files have changed since.
 fn resume(runner: &RequestRunner<'_>, run: &Run) -> Result<VerifiedResult, Error> {
-    let (request, journal) = (&run.request, runner.home.journal::<Operations>());
+    let (request, journal) = (&run.request, runner.home.journal::<OperatorMachine>());
     let ExaminationRow { freeze: earlier, .. } =
         journal.read(|state| match run.last_examination {
             Some(id) => state.require(&id),

@@ -11,7 +11,7 @@ use successor_store::journal::Checkpoint;
 
 use super::Error;
 use crate::authority::{Fact, InheritedItem};
-use crate::journal::{Continuity, Event, Operations, examination_of, require_within};
+use crate::journal::{Continuity, Event, OperatorMachine, examination_of, require_within};
 
 /// What a sound home was found to hold.
 #[derive(Serialize)]
@@ -36,7 +36,7 @@ pub(crate) fn verify_watching(
 ) -> Result<Soundness, Error> {
     let mut verification = Verification::default();
     let mut at_earlier = None;
-    let position = home.journal::<Operations>().verify(|entry, position| {
+    let position = home.journal::<OperatorMachine>().verify(|entry, position| {
         watch(&entry.event);
         if let Err(cause) = verification.visit(entry.event, entry.sequence, home) {
             verification.damage.get_or_insert(format!("in entry {}, {cause}", entry.sequence));

@@ -9,12 +9,12 @@ use successor_store::Home;
 use super::Error;
 use crate::authority::Authority;
 use crate::authority::registry::{self, Setting, VERIFIER};
-use crate::journal::{Event, Launcher, LocalVerifier, Operations, Remote};
+use crate::journal::{Event, Launcher, LocalVerifier, OperatorMachine, RemoteVerifier};
 
 /// Whose evaluator examines.
 pub(super) enum Verifier {
     Own,
-    Other(Remote, Anchor),
+    Other(RemoteVerifier, Anchor),
 }
 
 /// Trusts a verifier, and stores how to reach it. Adding it again with the same key changes how it
@@ -39,8 +39,11 @@ pub(crate) fn add(
         salt,
     })?)?;
     Authority::new(home).commit(|transaction| {
-        let pinned =
-            transaction.journal.state().get::<Remote>(&name)?.and_then(|known| known.custodian);
+        let pinned = transaction
+            .journal
+            .state()
+            .get::<RemoteVerifier>(&name)?
+            .and_then(|known| known.custodian);
         if let Some(pinned) =
             pinned.filter(|pinned| custodian.is_some_and(|given| given != *pinned))
         {
@@ -52,7 +55,7 @@ pub(crate) fn add(
             .filter(|known| anchor == Anchor::local(known.public_key, known.roles.iter().copied()));
         transaction
             .set(Setting::Trusted { name: name.clone(), anchor: known.unwrap_or(anchor) })?;
-        Ok(transaction.journal.append(Event::VerifierSet(Remote {
+        Ok(transaction.journal.append(Event::VerifierSet(RemoteVerifier {
             name,
             custodian: pinned.or(custodian),
             launcher,
@@ -64,7 +67,7 @@ impl Verifier {
     /// The verifier with this `name`, or the home's own if `name` is None.
     pub(super) fn find(home: &Home, name: Option<&Name>) -> Result<Self, Error> {
         let Some(name) = name else { return Ok(Self::Own) };
-        home.journal::<Operations>().read(|state| {
+        home.journal::<OperatorMachine>().read(|state| {
             let remote = state.get(name)?.ok_or_else(|| Error::UnknownVerifier(name.clone()))?;
             let anchor = registry::required_anchor(state, name)?;
             registry::still_trusted(state, &anchor.public_key)?;
@@ -83,17 +86,19 @@ impl Verifier {
     /// Refuses a `hello` whose keys differ from the pinned keys, and pins any key that is seen for
     /// the first time.
     pub(super) fn recognise(&self, home: &Home, hello: &Hello) -> Result<(), Error> {
-        let Self::Other(Remote { name, .. }, anchor) = self else {
+        let Self::Other(RemoteVerifier { name, .. }, anchor) = self else {
             return recognise_own(home, hello);
         };
         let other = |party, found| Error::OtherKey { verifier: name.clone(), party, found };
         if hello.verifier != anchor.public_key {
             return Err(other(Party::Evaluator, hello.verifier));
         }
-        home.journal::<Operations>().commit(|journal| match journal.state().require(name)? {
-            Remote { custodian: Some(pinned), .. } if pinned == hello.custodian => Ok(()),
-            Remote { custodian: Some(_), .. } => Err(other(Party::Custodian, hello.custodian)),
-            unseen => Ok(journal.append(Event::VerifierSet(Remote {
+        home.journal::<OperatorMachine>().commit(|journal| match journal.state().require(name)? {
+            RemoteVerifier { custodian: Some(pinned), .. } if pinned == hello.custodian => Ok(()),
+            RemoteVerifier { custodian: Some(_), .. } => {
+                Err(other(Party::Custodian, hello.custodian))
+            }
+            unseen => Ok(journal.append(Event::VerifierSet(RemoteVerifier {
                 custodian: Some(hello.custodian),
                 ..unseen
             }))?),
@@ -103,7 +108,7 @@ impl Verifier {
 
 fn recognise_own(home: &Home, hello: &Hello) -> Result<(), Error> {
     let (journal, seen) = (
-        home.journal::<Operations>(),
+        home.journal::<OperatorMachine>(),
         LocalVerifier { verifier: hello.verifier, custodian: hello.custodian },
     );
     let pinned = match journal.read(LocalVerifier::load)? {

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use successor_ipc::{Error, Interrupt, Server};
-use successor_protocol::fault::Breach;
+use successor_protocol::fault::ChannelFault;
 use successor_protocol::limits;
 use successor_runner::sandbox::{self, ConfinedProcess};
 
@@ -33,7 +33,7 @@ fn serve(ConfinedProcess { input, output, fault }: ConfinedProcess) -> Result<()
     match channel.receive()? {
         Feedback::Brief(brief) => search(&mut channel, &brief),
         Feedback::Task(task) => propose(&mut channel, &Model, &*task, Proposal::Edits),
-        _ => Err(Breach::OutOfTurn.into()),
+        _ => Err(ChannelFault::OutOfTurn.into()),
     }
 }
 
@@ -43,8 +43,8 @@ fn search(channel: &mut Server<Forming>, brief: &Brief) -> Result<(), Error> {
     while !channel.is_over() {
         let attempts = match channel.receive() {
             Ok(Feedback::Attempts(attempts)) => attempts,
-            Ok(_) => return Err(Breach::OutOfTurn.into()),
-            Err(Error::Peer(Breach::Closed)) => break,
+            Ok(_) => return Err(ChannelFault::OutOfTurn.into()),
+            Err(Error::Peer(ChannelFault::Closed)) => break,
             Err(error) => return Err(error),
         };
         let known = SearchState::new(&predictions, brief.memory.as_ref(), &attempts);
@@ -63,7 +63,7 @@ fn propose<O, P>(
     let mut model = |question| {
         channel.send(&Proposal::Question(question))?;
         let Feedback::Answer(text) = channel.receive()? else {
-            return Err(Breach::OutOfTurn.into());
+            return Err(ChannelFault::OutOfTurn.into());
         };
         Ok(text)
     };

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use successor_authority::formation::grammar::{Attempt, Prediction};
 use successor_protocol::builtin::Grammar;
 use successor_protocol::fault::SandboxFault;
-use successor_protocol::messages::{Conversation, END, START, Turn};
+use successor_protocol::messages::{Conversation, END, START, Transition};
 
 use super::editing::{Edits, Task};
 use super::grammar;
@@ -17,7 +17,7 @@ impl Conversation for Forming {
     type Request = Feedback;
     type Reply = Proposal;
 
-    const TURNS: &'static [Turn] = &[
+    const TURNS: &'static [Transition] = &[
         (START, "begin", "begun"),
         ("begun", "unconfined", END),
         ("begun", "confined", "ready"),

@@ -1,8 +1,8 @@
 //! The errors of forming a candidate.
 
-use successor_authority::formation::Unformed;
+use successor_authority::formation::NoCandidate;
 use successor_authority::formation::rounds::RoundReport;
-use successor_authority::result::rehearsal::Course;
+use successor_authority::result::rehearsal::Choice;
 use successor_protocol::Id;
 
 use crate::development;
@@ -15,12 +15,12 @@ pub(crate) enum Error {
     #[error(transparent)]
     Run(development::Error),
     #[error("underwriting chose to {0}, so there is nothing to form")]
-    NotUnderwritten(Course),
+    NotUnderwritten(Choice),
     #[error("no program that was tried gave Beta's answers")]
     NothingFormed,
     /// `request_id` is set once the request is journalled as stopped.
     #[error("{cause}")]
-    Unformed { request_id: Option<Id>, cause: Unformed, details: Details },
+    NoCandidate { request_id: Option<Id>, cause: NoCandidate, details: Details },
     #[error("this home has no model")]
     NoModel,
     #[error("{0}")]
@@ -49,7 +49,7 @@ impl Error {
             Self::Run(error) => error.code(),
             Self::NotUnderwritten(_) => "NOT_UNDERWRITTEN",
             Self::NothingFormed => "NOTHING_FORMED",
-            Self::Unformed { cause, .. } => cause.code(),
+            Self::NoCandidate { cause, .. } => cause.code(),
             Self::NoModel => "NO_MODEL",
             Self::InvalidModel(_) | Self::TooManyUnits => "USAGE",
             Self::NoSources => "INVALID_PROGRAM",
@@ -58,19 +58,19 @@ impl Error {
     }
 
     /// `said` is what a program printed, or what a model's server replied.
-    pub(super) fn unformed(cause: Unformed, said: impl Into<String>) -> Self {
-        Self::Unformed { request_id: None, cause, details: Details::Text(said.into()) }
+    pub(super) fn no_candidate(cause: NoCandidate, said: impl Into<String>) -> Self {
+        Self::NoCandidate { request_id: None, cause, details: Details::Text(said.into()) }
     }
 
     /// Whether the same work might succeed on another try.
     pub(super) fn is_transient(&self) -> bool {
-        matches!(self, Self::Unformed { cause: Unformed::Provider(_), .. })
+        matches!(self, Self::NoCandidate { cause: NoCandidate::Provider(_), .. })
             || self.of_examination().is_some_and(examination::Error::is_transient)
     }
 
     /// Whether this error left a request that resuming could finish.
     pub(crate) fn is_resumable(&self) -> bool {
-        matches!(self, Self::Unformed { cause: Unformed::Provider(_), .. })
+        matches!(self, Self::NoCandidate { cause: NoCandidate::Provider(_), .. })
             || self.of_examination().is_some_and(examination::Error::is_resumable)
     }
 }
@@ -90,8 +90,8 @@ impl RequestError for Error {
     fn stop_reason(&self) -> Option<StopReason> {
         match self {
             Self::Run(development::Error::Setup(error)) => error.stop_reason(),
-            Self::Run(_) => Some(StopReason::Unformed(Unformed::Unsound)),
-            Self::Unformed { cause, .. } => Some(StopReason::Unformed(*cause)),
+            Self::Run(_) => Some(StopReason::NoCandidate(NoCandidate::Unsound)),
+            Self::NoCandidate { cause, .. } => Some(StopReason::NoCandidate(*cause)),
             _ => None,
         }
     }
@@ -99,8 +99,8 @@ impl RequestError for Error {
     fn stopping(self, request_id: Id) -> Self {
         match self {
             Self::Run(development::Error::Setup(error)) => error.stopping(request_id).into(),
-            Self::Unformed { cause, details, .. } => {
-                Self::Unformed { request_id: Some(request_id), cause, details }
+            Self::NoCandidate { cause, details, .. } => {
+                Self::NoCandidate { request_id: Some(request_id), cause, details }
             }
             other => other,
         }

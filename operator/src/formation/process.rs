@@ -5,7 +5,7 @@ use std::process::Command;
 
 use successor_authority::formation::model::{Consultation, ProviderFault};
 use successor_ipc::{Interrupt, Peer};
-use successor_protocol::fault::{Breach, Fault, Party};
+use successor_protocol::fault::{ChannelFault, Fault, Party};
 use successor_protocol::freeze::Isolation;
 use successor_runner::sandbox::OWN_EXECUTABLE;
 
@@ -13,7 +13,7 @@ use super::conversation::{Feedback, Forming, Proposal};
 use super::model::Provider;
 use super::{Error, child};
 
-pub(super) const OUT_OF_TURN: Fault = Fault::PeerFailed(Party::Formation, Breach::OutOfTurn);
+pub(super) const OUT_OF_TURN: Fault = Fault::PeerFailed(Party::Formation, ChannelFault::OutOfTurn);
 
 pub(super) struct Process<'a> {
     child: Peer<Forming>,
@@ -47,7 +47,7 @@ impl<'a> Process<'a> {
         {
             let mut command = Command::new(OWN_EXECUTABLE);
             command.arg0(child::NAME).arg(isolation.to_string()).env_clear().current_dir("/");
-            let missing = Fault::PeerFailed(Party::Formation, Breach::Missing);
+            let missing = Fault::PeerFailed(Party::Formation, ChannelFault::Missing);
             let child = Peer::<Forming>::spawn(command, interrupt).map_err(|_| missing)?;
             let mut process = Self { child, isolation, interrupt };
             match process.tell(&Feedback::Begin)? {

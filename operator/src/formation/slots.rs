@@ -119,6 +119,6 @@ impl SlotJournal<'_> {
 
     pub(super) fn record_edit(&self, step: EditStep) -> Result<(), Error> {
         let slot = self.slot.key(self.flow.request_id);
-        Ok(self.flow.runner.append([Event::Rework { slot, step }])?)
+        Ok(self.flow.runner.append([Event::Edited { slot, step }])?)
     }
 }

@@ -4,7 +4,7 @@
 
 use serde_json::Value;
 use strum::VariantArray;
-use successor_authority::formation::Unformed;
+use successor_authority::formation::NoCandidate;
 use successor_authority::formation::plan::Names;
 use successor_authority::request::Request;
 use successor_protocol::decision::Decision;
@@ -17,7 +17,7 @@ use crate::authority::local::LocalPrincipals;
 use crate::authority::{Authority, Checked, CheckedTransaction, Code, Command, InstitutionReader};
 use crate::examination::{RequestRunner, mission};
 use crate::jobs::{Acceptance, Authorization, Dispatcher, Family, Halt, JobRow, JobState};
-use crate::journal::{Configured, Opening, from_handler};
+use crate::journal::{Configured, JobSettings, from_handler};
 
 /// A request whose jobs are sealed.
 pub(super) struct Workflow<'a> {
@@ -25,7 +25,7 @@ pub(super) struct Workflow<'a> {
     pub(super) institution: Name,
     pub(super) names: Names,
     pub(super) principals: LocalPrincipals,
-    pub(super) opening: Opening,
+    pub(super) opening: JobSettings,
     pub(super) request_id: Id,
     pub(super) request_hash: Digest,
     /// The level that the request demands.
@@ -131,7 +131,7 @@ impl Workflow<'_> {
         if now == self.opening.configuration {
             Ok(())
         } else {
-            Err(Error::unformed(Unformed::Reconfigured, ""))
+            Err(Error::no_candidate(NoCandidate::Reconfigured, ""))
         }
     }
 

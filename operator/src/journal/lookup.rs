@@ -6,7 +6,7 @@ use successor_protocol::Digest;
 use successor_store::Home;
 use successor_store::journal::State;
 
-use super::{Erasure, Error, ExaminationRow, Operations, Run};
+use super::{Erasure, Error, ExaminationRow, OperatorMachine, Run};
 
 /// The run whose own id, or that of one of its examinations, starts with `prefix`.
 pub(crate) fn find_run(state: &State<'_>, prefix: &str) -> Result<Run, Error> {
@@ -27,7 +27,7 @@ pub(crate) fn find_run(state: &State<'_>, prefix: &str) -> Result<Run, Error> {
 /// Opens a blob and checks its digest. An erased blob gives a different error than a lost blob.
 pub(crate) fn open_blob(home: &Home, digest: &Digest) -> Result<File, Error> {
     home.blobs().open_checked(digest).map_err(|damage| {
-        match home.journal::<Operations>().read(|state| Erasure::of(state, digest)) {
+        match home.journal::<OperatorMachine>().read(|state| Erasure::of(state, digest)) {
             Ok(Some(reason)) => Error::Erased { digest: *digest, reason },
             _ => damage.into(),
         }

@@ -8,7 +8,7 @@ use successor_protocol::{Digest, Version, canonical};
 use successor_store::Home;
 
 use super::endpoint::{ResponseFormat, TokenField};
-use super::{Configured, Operations};
+use super::{Configured, OperatorMachine};
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -54,7 +54,7 @@ struct Salted {
 
 impl Configuration {
     pub(crate) fn of(home: &Home) -> Result<Self, successor_store::Error> {
-        let blob = home.journal::<Operations>().read(Configured::load)?;
+        let blob = home.journal::<OperatorMachine>().read(Configured::load)?;
         let salted = blob.map(|blob| home.blobs().read_json::<Salted>(&blob)).transpose()?;
         Ok(salted.map(|salted| salted.configuration).unwrap_or_default())
     }

@@ -20,7 +20,7 @@ use crate::authority::{
     Progress, lookup,
 };
 use crate::examination;
-use crate::journal::{ExaminationRow, Operations, from_handler, open_blob};
+use crate::journal::{ExaminationRow, OperatorMachine, from_handler, open_blob};
 
 /// What `act` is asked.
 pub(crate) struct Act<'a> {
@@ -82,7 +82,7 @@ impl Act<'_> {
 
     fn earlier_answer(&self, input: &str) -> Result<Option<Answer>, Error> {
         let Some(id) = &self.request_id else { return Ok(None) };
-        let row = self.home.journal::<Operations>().read(|state| {
+        let row = self.home.journal::<OperatorMachine>().read(|state| {
             Ok::<_, Error>(
                 InstitutionReader::of(state, &lookup::institution(state, self.institution)?)?
                     .get::<ActionRow>(id)?,
@@ -100,7 +100,7 @@ impl Act<'_> {
     }
 
     fn serving(&self) -> Result<ServingProgram, Error> {
-        self.home.journal::<Operations>().read(|state| {
+        self.home.journal::<OperatorMachine>().read(|state| {
             let institution = lookup::institution(state, self.institution)?;
             let reader = InstitutionReader::of(state, &institution)?;
             let release = reader

@@ -12,7 +12,7 @@ use successor_store::{Error as StoreError, Home};
 use super::Error;
 use crate::authority::lookup::{self, Wanted};
 use crate::authority::{Code, Institution, InstitutionReader, ReleaseRow};
-use crate::journal::{self, Operations, open_blob};
+use crate::journal::{self, OperatorMachine, open_blob};
 
 /// A release that is proved, admitted, granted and serving.
 #[derive(Serialize)]
@@ -27,7 +27,7 @@ pub(crate) struct OpenGate {
 
 /// `wanted` is a release, or the path of a file that the serving release's command names.
 pub(crate) fn gate(home: &Home, wanted: Wanted<'_>) -> Result<OpenGate, Error> {
-    let journal = home.journal::<Operations>();
+    let journal = home.journal::<OperatorMachine>();
     let path = Path::new(wanted.prefix);
     // Decided by spelling alone, and not by which files exist, so that no file can stand in for an
     // id, nor a mistyped id for a file.
@@ -62,7 +62,7 @@ fn serving_from(
 ) -> Result<Vec<(Name, Digest)>, Error> {
     let content =
         File::open(path).and_then(Digest::of_stream).map_err(StoreError::io("read", path))?;
-    let serving = home.journal::<Operations>().read(|state| {
+    let serving = home.journal::<OperatorMachine>().read(|state| {
         let within = within.map(|prefix| lookup::institution(state, prefix)).transpose()?;
         let mut serving = Vec::new();
         for Institution { id, serving: release, .. } in state.with_prefix("", usize::MAX)? {

@@ -7,9 +7,9 @@ use successor_store::journal::State;
 use super::Error;
 use crate::authority::{
     ActionRow, Constitution, Import, InheritedRelease, Institution, InstitutionReader, Lack,
-    Progress, ReleaseRow, Standing, Succession, lookup, passes, registry,
+    Progress, ReleaseRow, ReleaseStatus, Succession, lookup, passes, registry,
 };
-use crate::journal::{Attempts, Operations};
+use crate::journal::{Attempts, OperatorMachine};
 
 /// How many of the latest releases are shown, beside the serving release and its predecessor.
 const LATEST: u64 = 10;
@@ -31,7 +31,7 @@ pub(crate) struct Status {
     pub(crate) open_actions: Vec<(Name, Progress)>,
     /// The releases, the newest first, each with whether a usable proof shows that it beat a
     /// comparator.
-    pub(crate) releases: Vec<(Standing, bool)>,
+    pub(crate) releases: Vec<(ReleaseStatus, bool)>,
     /// The listed releases that another institution has too.
     pub(crate) shared: Vec<Digest>,
     pub(crate) import: Option<Import>,
@@ -43,12 +43,12 @@ pub(crate) struct Status {
 impl Status {
     /// The status of the institution whose id starts with `prefix`.
     pub(crate) fn of(home: &Home, prefix: &str) -> Result<Self, Error> {
-        home.journal::<Operations>()
+        home.journal::<OperatorMachine>()
             .read(|state| Self::read(state, &lookup::institution(state, prefix)?))
     }
 
     pub(crate) fn of_all(home: &Home) -> Result<Vec<Self>, Error> {
-        home.journal::<Operations>().read(|state| {
+        home.journal::<OperatorMachine>().read(|state| {
             lookup::institutions(state)?.iter().map(|id| Self::read(state, id)).collect()
         })
     }
@@ -113,7 +113,7 @@ impl Status {
         })
     }
 
-    pub(crate) fn standing(&self, release: Option<Digest>) -> Option<&Standing> {
+    pub(crate) fn standing(&self, release: Option<Digest>) -> Option<&ReleaseStatus> {
         self.releases
             .iter()
             .map(|(standing, _)| standing)

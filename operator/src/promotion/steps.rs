@@ -116,7 +116,7 @@ impl Controller<'_, '_, '_> {
             (Ruling::Refuse, Change::Refused { release })
         } else {
             let (environment, proofs) =
-                self.transaction.reader(&institution_id)?.grounds_to_admit(&release)?;
+                self.transaction.reader(&institution_id)?.proofs_to_admit(&release)?;
             (
                 Ruling::Admit { environment, proofs: proofs.into_iter().collect() },
                 Change::Admitted { release },

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use strum::EnumMessage;
-use successor_authority::formation::Unformed;
+use successor_authority::formation::NoCandidate;
 use successor_authority::formation::rounds::RoundReport;
 use successor_protocol::fault::Fault;
 use successor_protocol::rule::Verdict;
@@ -46,19 +46,19 @@ pub(crate) struct Stop {
     error: &'static str,
     pub(crate) message: String,
     #[serde(skip)]
-    setback: StopReason,
+    reason: StopReason,
 }
 
 impl From<StopReason> for Stop {
-    fn from(setback: StopReason) -> Self {
-        let (error, message) = match setback {
+    fn from(reason: StopReason) -> Self {
+        let (error, message) = match reason {
             StopReason::Fault(fault) => (fault.into(), fault.to_string()),
             StopReason::Refusal(code) => {
                 (code.into(), code.get_documentation().unwrap_or_default().into())
             }
-            StopReason::Unformed(cause) => (cause.code(), cause.to_string()),
+            StopReason::NoCandidate(cause) => (cause.code(), cause.to_string()),
         };
-        Self { error, message, setback }
+        Self { error, message, reason }
     }
 }
 
@@ -160,14 +160,14 @@ impl Unfinished {
             }
             page.append(if is_full { round_notes(report) } else { Page::default() });
         }
-        page.append(steps(match stopped_by.as_ref().map(|stop| stop.setback) {
+        page.append(steps(match stopped_by.as_ref().map(|stop| stop.reason) {
             _ if *status == Status::Running => None,
             _ if self.paused => after_fault(Fault::Paused, Some(*request_id), hints),
             None | Some(StopReason::Fault(Fault::Paused)) => Some(resume(*request_id, hints)),
             Some(StopReason::Fault(fault)) => after_fault(fault, Some(*request_id), hints),
             Some(StopReason::Refusal(code)) => after_refusal(code, hints),
-            Some(StopReason::Unformed(Unformed::NothingBetter)) if is_full => None,
-            Some(StopReason::Unformed(cause)) => after_formation(cause, *request_id, hints),
+            Some(StopReason::NoCandidate(NoCandidate::NothingBetter)) if is_full => None,
+            Some(StopReason::NoCandidate(cause)) => after_formation(cause, *request_id, hints),
         }));
         page
     }

@@ -1,9 +1,11 @@
 //! What to do about a request that stopped, or a step that was refused.
 
-use successor_authority::formation::Unformed;
+use successor_authority::formation::NoCandidate;
 use successor_authority::formation::model::ProviderFault;
 use successor_protocol::Id;
-use successor_protocol::fault::{Breach, CorpusFault, Drift, Fault, Objection, Stop};
+use successor_protocol::fault::{
+    ChannelFault, CorpusFault, DeclineReason, Fault, FreezeDifference, Stop,
+};
 use successor_protocol::freeze::Isolation;
 
 use super::advice::reveal;
@@ -70,28 +72,28 @@ pub(crate) fn after_refusal(code: Code, hints: &Hints) -> Option<Step> {
     }))
 }
 
-pub(crate) fn after_formation(cause: Unformed, request: Id, hints: &Hints) -> Option<Step> {
+pub(crate) fn after_formation(cause: NoCandidate, request: Id, hints: &Hints) -> Option<Step> {
     let setting = match cause {
-        Unformed::NothingBetter => {
+        NoCandidate::NothingBetter => {
             let show = hints.operator(&["show", &request.short(), "--full"]);
             return Some(Step::run(
                 "A supplier has only the files that it names or that --include adds. For each round's text:",
                 show,
             ));
         }
-        Unformed::Unsound => {
+        NoCandidate::Unsound => {
             let file = hints.mission_file.as_ref()?.to_string_lossy();
             return Some(Step::run("Mend the mission first:", hints.operator(&["check", &file])));
         }
-        Unformed::Reconfigured => return Some(Step::say("Start a new one.")),
-        Unformed::Provider(ProviderFault::Truncated) => "a higher `max_output_tokens`",
-        Unformed::Provider(ProviderFault::Timeout) => "a longer `llm_timeout`",
-        Unformed::Provider(ProviderFault::Malformed) => "`llm_response_format` json_schema",
-        Unformed::Provider(ProviderFault::Status(401 | 403)) => {
+        NoCandidate::Reconfigured => return Some(Step::say("Start a new one.")),
+        NoCandidate::Provider(ProviderFault::Truncated) => "a higher `max_output_tokens`",
+        NoCandidate::Provider(ProviderFault::Timeout) => "a longer `llm_timeout`",
+        NoCandidate::Provider(ProviderFault::Malformed) => "`llm_response_format` json_schema",
+        NoCandidate::Provider(ProviderFault::Status(401 | 403)) => {
             let advice = "Put the API key into SUCCESSOR_LLM_KEY, or where `llm_key_env` says, and go on with:";
             return Some(Step::run(advice, resume(request, hints).command?));
         }
-        Unformed::Provider(_) => "other settings",
+        NoCandidate::Provider(_) => "other settings",
     };
     let advice = format!(
         "Nothing is retried by itself. Either `configure` {setting} and start anew, or go on with:"
@@ -118,7 +120,7 @@ Fault::InternalError(_) => BUG.to_owned(),
 Fault::NewerVersion(party) | Fault::PeerOutdated(party) => {
     format!("Upgrade successor where the {party} runs, and try again.")
 }
-        Fault::PeerFailed(_, Breach::Missing | Breach::Malformed) => {
+        Fault::PeerFailed(_, ChannelFault::Missing | ChannelFault::Malformed) => {
             "Keep successor, successor-evaluator and successor-custodian in one folder, \
              all from one build."
                 .to_owned()
@@ -126,13 +128,13 @@ Fault::NewerVersion(party) | Fault::PeerOutdated(party) => {
         Fault::Declined(party, objection) => {
             let (program, approve) = (format!("successor-{party}"), "approve MISSION.toml");
             return Some(match objection {
-                Objection::UnknownMission | Objection::Terms => Step::run("Send it your mission's folder as it is now. It reviews that, on a host with the same interpreters, with:", format!("{program} {approve}")),
-                Objection::Incumbent => Step::run("If the serving release won elsewhere, it can accept that one's whole digest:", format!("{program} {approve} --incumbent DIGEST")),
-                Objection::Examinations | Objection::Time | Objection::Disk => Step::run("It can allow more, with --max-examinations, --max-time or --max-disk on:", format!("{program} {approve}")),
+                DeclineReason::UnknownMission | DeclineReason::Terms => Step::run("Send it your mission's folder as it is now. It reviews that, on a host with the same interpreters, with:", format!("{program} {approve}")),
+                DeclineReason::Incumbent => Step::run("If the serving release won elsewhere, it can accept that one's whole digest:", format!("{program} {approve} --incumbent DIGEST")),
+                DeclineReason::Examinations | DeclineReason::Time | DeclineReason::Disk => Step::run("It can allow more, with --max-examinations, --max-time or --max-disk on:", format!("{program} {approve}")),
                 _ => return None,
             });
         }
-        Fault::FreezeOutdated(Drift::Interpreter) if hints.is_remote => {
+        Fault::FreezeOutdated(FreezeDifference::Interpreter) if hints.is_remote => {
             "The verifier's host needs the very same interpreters, at the same paths. Use one system image on both.".to_owned()
         }
         Fault::GeneratorFailed(Stop::Time) | Fault::CheckerFailed(Stop::Time) => {
@@ -157,7 +159,7 @@ Fault::NewerVersion(party) | Fault::PeerOutdated(party) => {
         Fault::Unwinnable(units) => format!(
             "Set --min-units and --max-units to {units} or more. A corpus needs as many files."
         ),
-        Fault::FreezeOutdated(Drift::Interpreter) => {
+        Fault::FreezeOutdated(FreezeDifference::Interpreter) => {
             "Compare again, and leave the interpreter and its packages alone meanwhile.".to_owned()
         }
         Fault::Paused => {

@@ -63,7 +63,7 @@ fn event(event: &Event) -> Option<String> {
             )
         }
         Event::Abandoned { examination_id } => format!("{} abandoned", examination_id.short()),
-        Event::Rework { slot, step: EditStep::Ended(round) } => {
+        Event::Edited { slot, step: EditStep::Ended(round) } => {
             format!(
                 "a round of formation {slot} ended: {}",
                 round.outcome.words(super::Language::En)

@@ -4,12 +4,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ANY, Conversation, END, START, Turn};
+use super::{ANY, Conversation, END, START, Transition};
 use crate::custody::{Closing, Commitment, DrawTerms, Nonce};
 use crate::fault::{Fault, Stop};
 use crate::receipt::Failure;
 use crate::rule::Verdict;
-use crate::separation::Seat;
+use crate::separation::ProcessLocation;
 use crate::{Digest, Name, PublicKey, Signed, System, Version};
 
 /// The conversation in which the evaluator is the client. The client ends it by closing the channel
@@ -20,7 +20,7 @@ impl Conversation for Custody {
     type Request = Request;
     type Reply = Reply;
 
-    const TURNS: &'static [Turn] = &[
+    const TURNS: &'static [Transition] = &[
         (START, "hello", "greeted"),
         ("greeted", "export", "exporting"),
         ("exporting", "working", "exporting"),
@@ -116,7 +116,7 @@ pub enum Reply {
         /// Its key.
         public_key: PublicKey,
         /// Where it runs.
-        seat: Seat,
+        seat: ProcessLocation,
     },
     /// Asks for the generator's snapshot, which it lacks.
     Want(Digest),

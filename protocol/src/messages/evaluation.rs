@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ANY, Conversation, END, START, Turn};
+use super::{ANY, Conversation, END, START, Transition};
 use crate::custody::{Commitment, Nonce};
 use crate::fault::{Fault, SandboxFault};
 use crate::freeze::{Freeze, Host, Isolation};
@@ -17,7 +17,7 @@ impl Conversation for Evaluation {
     type Request = Request;
     type Reply = Reply;
 
-    const TURNS: &'static [Turn] = &[
+    const TURNS: &'static [Transition] = &[
         (START, "hello", "greeted"),
         ("greeted", "fetch", "fetching"),
         ("fetching", "progress", "fetching"),

@@ -21,12 +21,15 @@ where
     }
 }
 
+/// The earlier name of [`Transition`].
+pub use Transition as Turn;
+
 /// One row of a state table: in this state, this message leads to that state.
-pub type Turn = (&'static str, &'static str, &'static str);
+pub type Transition = (&'static str, &'static str, &'static str);
 
 /// The state in which every conversation begins.
 pub const START: &str = "start";
-/// As the first of a [`Turn`], stands for every state but [`END`].
+/// As the first of a [`Transition`], stands for every state but [`END`].
 pub const ANY: &str = "any";
 /// The state in which nothing more may be said.
 pub const END: &str = "end";
@@ -38,7 +41,7 @@ pub trait Conversation {
     /// What the server says.
     type Reply: Message;
     /// Everything that may be said. Anything else ends the channel.
-    const TURNS: &'static [Turn];
+    const TURNS: &'static [Transition];
 
     /// The state after `message`, if the table allows it in `state`.
     fn after(state: &str, message: &str) -> Option<&'static str> {
@@ -46,7 +49,7 @@ pub trait Conversation {
     }
 }
 
-pub(crate) fn next_state(turns: &[Turn], state: &str, message: &str) -> Option<&'static str> {
+pub(crate) fn next_state(turns: &[Transition], state: &str, message: &str) -> Option<&'static str> {
     let applies = |from| from == state || (from == ANY && state != END);
     let turn = turns.iter().find(|(from, name, _)| *name == message && applies(*from));
     turn.map(|(_, _, next)| *next)

@@ -7,7 +7,7 @@ use super::Mission;
 use crate::custody::{Group, Nonce};
 use crate::fault::Fault;
 use crate::freeze::{Isolation, Parties};
-use crate::ledger::{Approval, Extent};
+use crate::ledger::{Approval, RevealExtent};
 use crate::program::Access;
 use crate::receipt::Failure;
 use crate::rule::Verdict;
@@ -121,7 +121,7 @@ pub enum Event<C> {
         /// The examination that they were drawn for.
         examination_id: Id,
         /// How much was revealed.
-        extent: Extent,
+        extent: RevealExtent,
     },
     /// The custodian approved a mission.
     Approved {

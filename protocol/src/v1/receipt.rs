@@ -11,7 +11,7 @@ use crate::decision::Decision;
 use crate::program::Access;
 use crate::proof::{Disclosure, Proof};
 use crate::receipt::{Custody, Failure, Shortage};
-use crate::rule::{Shown, Verdict};
+use crate::rule::{SignTest, Verdict};
 use crate::separation::Separation;
 use crate::trust::Role;
 use crate::{Digest, Name, PerSystem, Record, Score, Signed, System, Timestamp, Version};
@@ -156,7 +156,7 @@ pub struct Difference {
     /// Units on which the candidate was worse.
     pub worse_units: usize,
     /// What the exact sign test makes of those two counts.
-    pub shown: Shown,
+    pub shown: SignTest,
     /// The families on which the candidate was shown worse by the margin.
     pub worse_families: Vec<Name>,
 }

@@ -8,7 +8,7 @@ use crate::freeze::{Costs, Environment, Parties};
 use crate::mission::{Case, Equality, Limits, Workloads};
 use crate::program::{Program, Release};
 use crate::rule::{Expectation, Scoring};
-use crate::separation::Seat;
+use crate::separation::ProcessLocation;
 use crate::trust::Provenance;
 use crate::{Digest, Id, Name, PerSystem, Timestamp, Version};
 
@@ -42,7 +42,7 @@ pub struct Freeze {
     /// Whether the operator has installed that verifier as an independent one.
     pub verifier_provenance: Provenance,
     /// Where the operator says that it runs.
-    pub operator_seat: Seat,
+    pub operator_seat: ProcessLocation,
     /// Where the examination runs.
     pub environment: Environment,
     /// The examination's terms.

@@ -7,10 +7,10 @@ use super::{Closing, Commitment, DrawTerms, Format};
 use crate::custody::Nonce;
 use crate::fault::Fault;
 pub use crate::messages::custody::FailureFile;
-use crate::messages::{self, Conversation, Turn, next_state};
+use crate::messages::{self, Conversation, Transition, next_state};
 use crate::receipt::Failure;
 use crate::rule::Verdict;
-use crate::separation::Seat;
+use crate::separation::ProcessLocation;
 use crate::{Digest, Name, PublicKey, Signed, System, Version};
 
 /// The conversation in which the evaluator is the client.
@@ -21,7 +21,7 @@ impl Conversation for Custody {
     type Reply = Reply;
 
     /// Only the rows that protocol 1's state table lacks.
-    const TURNS: &'static [Turn] =
+    const TURNS: &'static [Transition] =
         &[("greeted", "upgrade", "upgrading"), ("upgrading", "upgraded", "greeted")];
 
     fn after(state: &str, message: &str) -> Option<&'static str> {
@@ -84,7 +84,7 @@ pub enum Reply {
         /// Its key.
         public_key: PublicKey,
         /// Where it runs.
-        seat: Seat,
+        seat: ProcessLocation,
     },
     /// Names the latest protocol that both speak.
     Upgraded(Format),

@@ -7,7 +7,7 @@ use super::{Commitment, Format, Freeze};
 use crate::custody::Nonce;
 use crate::fault::Fault;
 pub use crate::messages::evaluation::{Hello, Probe, Progress};
-use crate::messages::{self, Conversation, Turn, next_state};
+use crate::messages::{self, Conversation, Transition, next_state};
 use crate::{Digest, Id, Signed};
 
 /// An operator asks which protocol its evaluator speaks by fetching this id, which no examination
@@ -23,7 +23,7 @@ impl Conversation for Evaluation {
     type Reply = Reply;
 
     /// Only the rows that protocol 1's state table lacks.
-    const TURNS: &'static [Turn] = &[("fetching", "protocols", "greeted")];
+    const TURNS: &'static [Transition] = &[("fetching", "protocols", "greeted")];
 
     fn after(state: &str, message: &str) -> Option<&'static str> {
         next_state(Self::TURNS, state, message)

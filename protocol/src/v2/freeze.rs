@@ -12,7 +12,7 @@ use crate::custody::Group;
 use crate::freeze::{Costs, Environment, Parties};
 use crate::mission::InvalidTerms;
 use crate::program::{Access, Program, Release};
-use crate::separation::Seat;
+use crate::separation::ProcessLocation;
 use crate::trust::{Provenance, Role};
 use crate::{Digest, Id, Name, PerSystem, Timestamp, builtin, canonical, v1};
 
@@ -50,7 +50,7 @@ pub struct Freeze {
     /// Whether the operator has installed that verifier as an independent one.
     pub verifier_provenance: Provenance,
     /// Where the operator says that it runs.
-    pub operator_seat: Seat,
+    pub operator_seat: ProcessLocation,
     /// Where the examination runs.
     pub environment: Environment,
     /// The examination's terms.
@@ -71,7 +71,7 @@ impl Freeze {
         institution_id: Name,
         frozen_at: Timestamp,
         parties: Parties,
-        operator_seat: Seat,
+        operator_seat: ProcessLocation,
         environment: Environment,
         mission: Mission,
         systems: PerSystem<Release>,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Closing, Commitment, DrawTerms};
 use crate::custody::Nonce;
 use crate::fault::Fault;
-use crate::ledger::{Approval, Extent};
+use crate::ledger::{Approval, RevealExtent};
 use crate::receipt::Failure;
 use crate::{Id, Name, Signed};
 
@@ -33,7 +33,7 @@ pub enum Event<C> {
         /// The examination that they were drawn for.
         examination_id: Id,
         /// How much was revealed.
-        extent: Extent,
+        extent: RevealExtent,
     },
     /// The custodian approved a mission.
     Approved {

@@ -8,8 +8,8 @@ use successor_protocol::mission::{Case, Check, Equality, Limits, Mission, Worklo
 use successor_protocol::program::{Access, Program};
 use successor_protocol::proof::{Claim, Disclosure, Finding, Proof};
 use successor_protocol::receipt::{Cause, Custody, Failure, Measurements, Receipt, Unit, Usage};
-use successor_protocol::rule::{Expectation, Irregularity, Rule, Verdict, assess};
-use successor_protocol::separation::{Seat, Separation};
+use successor_protocol::rule::{Expectation, Rule, ScheduleViolation, Verdict, assess};
+use successor_protocol::separation::{ProcessLocation, Separation};
 use successor_protocol::trust::{Provenance, Role, TrustError};
 use successor_protocol::{
     Digest, Id, Name, PerSystem, Record, SecretKey, Signed, System, Version, canonical,
@@ -30,8 +30,8 @@ fn program(name: &str) -> Program {
     }
 }
 
-fn seat(account: u32) -> Seat {
-    Seat { machine: digest("machine"), account }
+fn seat(account: u32) -> ProcessLocation {
+    ProcessLocation { machine: digest("machine"), account }
 }
 
 fn freeze() -> Freeze {
@@ -300,7 +300,7 @@ fn a_claim_of_advantage_must_count_as_an_attempt() {
 #[test]
 fn the_verdict_is_recomputed_at_the_committed_attempt() {
     let story = Story { commitment: |commitment| commitment.attempt = Some(1000), ..HONEST };
-    assert_eq!(story.verify().unwrap_err(), Irregularity::Stopped(24).into());
+    assert_eq!(story.verify().unwrap_err(), ScheduleViolation::Stopped(24).into());
 }
 
 #[test]

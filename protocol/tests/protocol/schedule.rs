@@ -1,6 +1,6 @@
 use successor_protocol::System;
 use successor_protocol::receipt::{Cause, Failure, Measurements, Shortage, Unit};
-use successor_protocol::rule::{Expectation, Irregularity, Rule, Verdict, assess};
+use successor_protocol::rule::{Expectation, Rule, ScheduleViolation, Verdict, assess};
 
 use crate::support::{measured, one_look, undecided, unit};
 
@@ -8,7 +8,7 @@ fn faster(count: usize) -> Vec<Unit> {
     vec![unit(10_000, 100); count]
 }
 
-fn verdict(units: Vec<Unit>, shortage: Option<Shortage>) -> Result<Verdict, Irregularity> {
+fn verdict(units: Vec<Unit>, shortage: Option<Shortage>) -> Result<Verdict, ScheduleViolation> {
     let measurements = Measurements { shortage, ..measured(units) };
     assess(&Rule::default(), Some(1), &measurements).map(|assessment| assessment.verdict)
 }
@@ -70,18 +70,21 @@ fn a_check_for_regression_ends_when_its_own_question_is_answered() {
 
 #[test]
 fn stopping_between_looks_or_at_an_undecided_one_is_irregular() {
-    assert_eq!(verdict(Vec::new(), None), Err(Irregularity::Stopped(0)));
-    assert_eq!(verdict(faster(23), None), Err(Irregularity::Stopped(23)));
-    assert_eq!(verdict(undecided(48), None), Err(Irregularity::Stopped(48)));
+    assert_eq!(verdict(Vec::new(), None), Err(ScheduleViolation::Stopped(0)));
+    assert_eq!(verdict(faster(23), None), Err(ScheduleViolation::Stopped(23)));
+    assert_eq!(verdict(undecided(48), None), Err(ScheduleViolation::Stopped(48)));
 }
 
 #[test]
 fn going_on_after_a_decision_or_the_last_look_is_irregular() {
-    assert_eq!(verdict(faster(48), None), Err(Irregularity::Continued(24)));
-    assert_eq!(verdict(undecided(193), None), Err(Irregularity::Continued(192)));
+    assert_eq!(verdict(faster(48), None), Err(ScheduleViolation::Continued(24)));
+    assert_eq!(verdict(undecided(193), None), Err(ScheduleViolation::Continued(192)));
     let failures = vec![Failure { system: System::Candidate, cause: Cause::WrongOutput }];
     let late_failure = Measurements { failures, ..measured(faster(25)) };
-    assert_eq!(assess(&Rule::default(), Some(1), &late_failure), Err(Irregularity::Continued(24)));
+    assert_eq!(
+        assess(&Rule::default(), Some(1), &late_failure),
+        Err(ScheduleViolation::Continued(24))
+    );
 }
 
 #[test]
@@ -91,7 +94,7 @@ fn when_workloads_run_out_the_units_at_hand_get_a_last_look() {
         verdict([undecided(24), faster(23)].concat(), shortage),
         Ok(Verdict::LocalAdvantage)
     );
-    assert_eq!(verdict(faster(23), shortage), Err(Irregularity::Stopped(23)));
+    assert_eq!(verdict(faster(23), shortage), Err(ScheduleViolation::Stopped(23)));
 }
 
 #[test]

@@ -1,7 +1,9 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use successor_protocol::receipt::Unit;
-use successor_protocol::rule::{Assessment, Direction, Expectation, Rule, Shown, Verdict, assess};
+use successor_protocol::rule::{
+    Assessment, Direction, Expectation, Rule, SignTest, Verdict, assess,
+};
 use successor_protocol::{Name, Score, System, Unscored};
 
 use crate::support::{measured, one_look, scored, scoring, seeded};
@@ -35,7 +37,7 @@ fn the_sign_test_agrees_with_whole_binomial_sums() {
             let is_rare = 40 * tail <= 1 << tosses;
             let found = judge(Direction::Max, None, marks(tosses - lost, lost, 3));
             assert_eq!(
-                found.differences[&System::Current].shown == Shown::Better,
+                found.differences[&System::Current].shown == SignTest::Better,
                 is_rare,
                 "{lost} of {tosses}"
             );

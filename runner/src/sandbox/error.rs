@@ -1,6 +1,6 @@
 use std::io;
 
-use successor_protocol::fault::{Drift, Fault, Party, SandboxFault, SandboxStep};
+use successor_protocol::fault::{Fault, FreezeDifference, Party, SandboxFault, SandboxStep};
 
 /// Why a program could not be run. It is never the program's fault.
 #[derive(Debug, thiserror::Error)]
@@ -33,7 +33,7 @@ impl Error {
             Self::Sandbox(fault) => Fault::SandboxFailed(*fault),
             Self::Host(error) => Fault::HostFailed(party, error.into()),
             Self::InvalidSnapshot => Fault::InvalidSnapshot,
-            Self::InterpreterChanged => Fault::FreezeOutdated(Drift::Interpreter),
+            Self::InterpreterChanged => Fault::FreezeOutdated(FreezeDifference::Interpreter),
             Self::VariableUnset(_) => Fault::VariableUnset(party),
             Self::Interrupted => Fault::Interrupted,
         }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use successor_protocol::fault::{SandboxFault, Stop};
 use successor_protocol::freeze::Isolation;
-use successor_protocol::messages::{Conversation, END, START, Turn};
+use successor_protocol::messages::{Conversation, END, START, Transition};
 use successor_protocol::mission::Limits;
 use successor_protocol::receipt::Usage;
 
@@ -20,7 +20,7 @@ impl Conversation for Supervision {
     type Request = Request;
     type Reply = Report;
 
-    const TURNS: &'static [Turn] =
+    const TURNS: &'static [Transition] =
         &[(START, "Run", "running"), ("running", "Ended", END), ("running", "Failed", END)];
 }
 

@@ -8,13 +8,13 @@ use successor_protocol::Digest;
 use super::evidence::Lifecycle;
 use super::outputs::{Challenged, Examined, Gathered, Output, Recorded, Renewed};
 use super::plan::{Ancestry, designation};
-use super::underwriting::{Course, Underwriting};
+use super::search_decision::{Choice, SearchDecision};
 use super::{Formed, proof_of_current};
 use crate::formation::grammar::Formation;
 use crate::formation::plan::{Arm, Slot};
 use crate::institution::{Command, Fact, InstitutionReader, Lack, ReleaseRow};
 use crate::request::RehearsalRequest;
-use crate::result::{Flaw, require};
+use crate::result::{InvalidResult, require};
 
 /// The parts of a rehearsal, before they are checked against one another.
 pub(super) struct UncheckedRehearsal<'a> {
@@ -25,14 +25,14 @@ pub(super) struct UncheckedRehearsal<'a> {
 
 /// What a replay of the history gives.
 pub struct Outcome {
-    pub underwriting: Course,
+    pub underwriting: Choice,
     pub challenge: Challenged,
     pub lacks: Vec<Lack>,
     pub descendant: Digest,
 }
 
 impl UncheckedRehearsal<'_> {
-    pub(in crate::result) fn check(&self) -> Result<Outcome, Flaw> {
+    pub(in crate::result) fn check(&self) -> Result<Outcome, InvalidResult> {
         let has_every_slot = self.slots.len() == 1 + self.request.renewal().count()
             && self
                 .request
@@ -44,14 +44,14 @@ impl UncheckedRehearsal<'_> {
         self.check_decisions()?;
         let (operator, id) =
             (self.first().examination.freeze().parties.operator, self.request.institution());
-        self.lifecycle.chronicle.replay(operator, &id, |reader| Ok(self.check_state(reader)))?
+        self.lifecycle.exported.replay(operator, &id, |reader| Ok(self.check_state(reader)))?
     }
 
     fn first(&self) -> &Formed {
         &self.slots[&Slot::First]
     }
 
-    fn ancestry(&self) -> Result<Ancestry, Flaw> {
+    fn ancestry(&self) -> Result<Ancestry, InvalidResult> {
         let Formed { formation, examination } = self.first();
         let memory = Digest::of("memory", &formation.memory())?;
         Ok(Ancestry { parent: examination.releases().candidate, memory })
@@ -61,7 +61,7 @@ impl UncheckedRehearsal<'_> {
         &self,
         slot: Slot,
         Formed { formation, examination }: &Formed,
-    ) -> Result<(), Flaw> {
+    ) -> Result<(), InvalidResult> {
         let (request, freeze) = (self.request, examination.freeze());
         let first = self.first().examination.freeze();
         require(
@@ -76,7 +76,7 @@ impl UncheckedRehearsal<'_> {
         )?;
         let ancestry = (slot != Slot::First).then(|| self.ancestry()).transpose()?;
         require(
-            formation.commission == request.search_terms(slot, ancestry)? && formation.is_sound(),
+            formation.search_terms == request.search_terms(slot, ancestry)? && formation.is_sound(),
             "a formation did not keep to its plan",
         )?;
         require(
@@ -86,9 +86,9 @@ impl UncheckedRehearsal<'_> {
     }
 
     /// The history must hold the planned terms, and the proofs whatever they found.
-    fn check_decisions(&self) -> Result<(), Flaw> {
+    fn check_decisions(&self) -> Result<(), InvalidResult> {
         let decisions =
-            self.lifecycle.chronicle.history.iter().filter_map(|entry| match &entry.fact {
+            self.lifecycle.exported.history.iter().filter_map(|entry| match &entry.fact {
                 Fact::Decided(command) => Some(command),
                 _ => None,
             });
@@ -106,7 +106,7 @@ impl UncheckedRehearsal<'_> {
         require(has_proofs, "its history leaves out a proof")
     }
 
-    fn check_state(&self, reader: &InstitutionReader<'_>) -> Result<Outcome, Flaw> {
+    fn check_state(&self, reader: &InstitutionReader<'_>) -> Result<Outcome, InvalidResult> {
         let (request, Formed { formation, examination }) = (self.request, self.first());
         let last = &self.slots[&Slot::Renewal(*request.trials().end(), Arm::Memory)];
         let descendant = last.examination.releases().candidate;
@@ -129,7 +129,7 @@ impl UncheckedRehearsal<'_> {
         };
         require(has_exercised, "its history does not show the permission exercise")?;
         Ok(Outcome {
-            underwriting: Underwriting::accepted(reader)?.decision,
+            underwriting: SearchDecision::accepted(reader)?.decision,
             challenge: Challenged::accepted(reader)?,
             lacks: reader.lacks(&examination.releases().candidate)?,
             descendant,

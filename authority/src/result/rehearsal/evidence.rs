@@ -16,7 +16,7 @@ use crate::formation::grammar::Formation;
 use crate::formation::plan::{Arm, Slot, arms};
 use crate::institution::{ExportedHistory, Lack, Qualification};
 use crate::request::{RehearsalRequest, Request};
-use crate::result::{Flaw, VerifiedResult, require_nothing_more, require_origin};
+use crate::result::{InvalidResult, VerifiedResult, require_nothing_more, require_origin};
 
 pub(in crate::result) const SCOPE: &str = "local-native-rehearsal";
 
@@ -73,7 +73,8 @@ struct Trial {
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Lifecycle {
-    pub chronicle: ExportedHistory,
+    #[serde(rename = "chronicle")]
+    pub exported: ExportedHistory,
     /// None if the examination did not prove Current correct.
     pub exercise: Option<Exercise>,
     pub restoration: Restoration,
@@ -93,7 +94,7 @@ impl VerifiedRehearsal {
         request: RehearsalRequest,
         slots: BTreeMap<Slot, Formed>,
         lifecycle: Lifecycle,
-    ) -> Result<Self, Flaw> {
+    ) -> Result<Self, InvalidResult> {
         let outcome =
             UncheckedRehearsal { request: &request, slots: &slots, lifecycle: &lifecycle }
                 .check()?;
@@ -177,7 +178,7 @@ pub(in crate::result) fn is_ours(evidence: &Value) -> bool {
 pub(in crate::result) fn check(
     envelope: Envelope,
     opened: &Opened,
-) -> Result<VerifiedResult, Flaw> {
+) -> Result<VerifiedResult, InvalidResult> {
     let Evidence { request, study, lifecycle, .. } = canonical::from_value(&opened.evidence)?;
     let renewal = (1..).zip(study.generation_two.trials).flat_map(|(number, trial)| {
         [(Arm::Memory, trial.memory), (Arm::Control, trial.control)]

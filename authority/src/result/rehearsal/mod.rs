@@ -6,7 +6,7 @@ mod exercise;
 mod outputs;
 mod plan;
 mod restoration;
-mod underwriting;
+mod search_decision;
 
 pub use coherence::Outcome;
 pub use evidence::{Evidence, Lifecycle, VerifiedRehearsal};
@@ -15,8 +15,8 @@ pub use exercise::{Exercise, proof_of_current};
 pub use outputs::{Challenged, Examined, Gathered, Output, Recorded, Renewed};
 pub use plan::{Ancestry, designation};
 pub use restoration::{Restoration, Restored, RestoredStatus};
+pub use search_decision::{Choice, SearchDecision, Situation};
 use successor_protocol::v2::Examination;
-pub use underwriting::{Course, Situation, Underwriting};
 
 use crate::formation::{self, grammar};
 

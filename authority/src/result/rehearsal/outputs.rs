@@ -9,7 +9,7 @@ use successor_protocol::rule::Verdict;
 use successor_protocol::v2::Examination;
 use successor_protocol::{Digest, Id, Name, canonical};
 
-use super::underwriting::Underwriting;
+use super::search_decision::SearchDecision;
 use crate::formation::grammar::Formation;
 use crate::formation::plan::Names;
 use crate::institution::jobs::{Family, JobRow, JobState};
@@ -36,7 +36,7 @@ macro_rules! outputs {
     )+};
 }
 outputs!(
-    Underwriting: Constitution, Gathered: Evidence, Formation: Formation, Challenged: Challenge,
+    SearchDecision: Constitution, Gathered: Evidence, Formation: Formation, Challenged: Challenge,
     Examined: Verification, Recorded: Admission, Renewed: Renewal
 );
 

@@ -5,11 +5,13 @@ use successor_protocol::Digest;
 use successor_store::journal::State;
 
 use super::{Pager, ROWS, text};
-use crate::authority::{GrantSummary, InstitutionReader, Standing, Succession, listings, lookup};
+use crate::authority::{
+    GrantSummary, InstitutionReader, ReleaseStatus, Succession, listings, lookup,
+};
 use crate::console::routes::Call;
 use crate::console::{Console, Error};
 use crate::examination::frozen_label;
-use crate::journal::Operations;
+use crate::journal::OperatorMachine;
 use crate::promotion::status::Status;
 use crate::reports::promotion::StatusReport;
 use crate::reports::{Hints, Step, Tone};
@@ -46,7 +48,7 @@ pub(in crate::console) fn institutions(
     console: &Console,
     call: &Call,
 ) -> Result<Institutions, Error> {
-    console.home.journal::<Operations>().read(|state| {
+    console.home.journal::<OperatorMachine>().read(|state| {
         let mut names = lookup::institutions(state)?;
         names.sort_by_key(|name| name.as_str().starts_with("rehearsal-"));
         let pager = Pager::new("institutions", call, names.len());
@@ -59,7 +61,7 @@ pub(in crate::console) fn institution(
     console: &Console,
     call: &Call,
 ) -> Result<Institution, Error> {
-    console.home.journal::<Operations>().read(|state| {
+    console.home.journal::<OperatorMachine>().read(|state| {
         let status = Status::read(state, &lookup::institution(state, &call.id)?)?;
         let reader = InstitutionReader::of(state, &status.institution.id)?;
         let live = status.releases.iter().flat_map(|(standing, _)| &standing.grants);
@@ -73,7 +75,7 @@ pub(in crate::console) fn institution(
 }
 
 pub(in crate::console) fn grants(console: &Console, call: &Call) -> Result<Grants, Error> {
-    console.home.journal::<Operations>().read(|state: &State<'_>| {
+    console.home.journal::<OperatorMachine>().read(|state: &State<'_>| {
         let pager = Pager::new("grants", call, listings::count::<listings::Granted>(state)?);
         let summary = |granted: listings::Granted| {
             InstitutionReader::of(state, &granted.institution)?.grant_summary(&granted.grant)
@@ -110,7 +112,7 @@ trait PromotionSteps {
     fn facts(&self) -> [(&'static str, bool); 4];
 }
 
-impl PromotionSteps for Standing {
+impl PromotionSteps for ReleaseStatus {
     fn facts(&self) -> [(&'static str, bool); 4] {
         [
             ("proved", self.proved.is_ok() || self.admitted.is_ok()),

@@ -13,7 +13,7 @@ use crate::examination::{is_running, progress_of, results};
 use crate::formation::editing::rounds_so_far;
 use crate::formation::workflow;
 use crate::jobs::{Family, JobState};
-use crate::journal::{Operations, Run, latest_runs, run_count};
+use crate::journal::{OperatorMachine, Run, latest_runs, run_count};
 use crate::reports::figures::factor;
 use crate::reports::formation::round_line;
 use crate::reports::html::Sheet;
@@ -89,7 +89,7 @@ pub(in crate::console) fn examinations(
     console: &Console,
     call: &Call,
 ) -> Result<Examinations, Error> {
-    let (runs, pager) = console.home.journal::<Operations>().read(|state| {
+    let (runs, pager) = console.home.journal::<OperatorMachine>().read(|state| {
         let pager = Pager::new("examinations", call, run_count(state)?);
         latest_runs(state, pager.skipped(), ROWS).map(|runs| (runs, pager))
     })?;

@@ -10,7 +10,7 @@ use crate::authority::registry;
 use crate::console::routes::Call;
 use crate::console::{Console, Error};
 use crate::continuity::consent::{self, ConsentStatus, ListedConsent};
-use crate::journal::{Drill, LastDrill, Operations};
+use crate::journal::{Drill, LastDrill, OperatorMachine};
 use crate::reports::timeline::Moment;
 
 /// Entries on one page of the journal. Most are routine, so this is more than other lists show.
@@ -42,7 +42,7 @@ pub(in crate::console) struct Tools {
 
 /// Pending consents come first.
 pub(in crate::console) fn consents(console: &Console, call: &Call) -> Result<Consents, Error> {
-    console.home.journal::<Operations>().read(|state| {
+    console.home.journal::<OperatorMachine>().read(|state| {
         let mut all = consent::all(state)?;
         all.sort_by_key(|consent| {
             (consent.status != ConsentStatus::Pending, Reverse(consent.manifest.proposed_at))
@@ -58,7 +58,7 @@ pub(in crate::console) fn consents(console: &Console, call: &Call) -> Result<Con
 
 pub(in crate::console) fn journal(console: &Console, call: &Call) -> Result<Journal, Error> {
     let from = call.options.entry.zip(call.options.hash);
-    let entries = console.home.journal::<Operations>().back_from(from, ENTRIES)?;
+    let entries = console.home.journal::<OperatorMachine>().back_from(from, ENTRIES)?;
     let moment = |entry| {
         Moment::of(entry).map_or_else(|| (Moment::in_brief(entry), false), |moment| (moment, true))
     };
@@ -72,6 +72,6 @@ pub(in crate::console) fn journal(console: &Console, call: &Call) -> Result<Jour
 }
 
 pub(in crate::console) fn tools(console: &Console, _: &Call) -> Result<Tools, Error> {
-    let last_drill = console.home.journal::<Operations>().read(LastDrill::load)?;
+    let last_drill = console.home.journal::<OperatorMachine>().read(LastDrill::load)?;
     Ok(Tools { public_key: console.home.key().public(), last_drill })
 }

@@ -9,7 +9,7 @@ use super::super::consent::{self, ConsentStatus};
 use super::super::home_view::HomeView;
 use crate::authority::{Institution, registry};
 use crate::jobs::{JobRow, JobState};
-use crate::journal::Operations;
+use crate::journal::OperatorMachine;
 
 /// The most entries in each list. The pack's journal has the rest.
 const MOST: usize = 1000;
@@ -29,7 +29,7 @@ pub(crate) struct Briefing {
 
 impl Briefing {
     pub(super) fn of(view: &HomeView) -> Result<Self, Error> {
-        view.home().journal::<Operations>().read(|state| {
+        view.home().journal::<OperatorMachine>().read(|state| {
             let institutions = state.with_prefix::<Institution>("", usize::MAX)?;
             let actions = institutions.iter().flat_map(|institution| {
                 institution

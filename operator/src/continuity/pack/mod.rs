@@ -25,7 +25,7 @@ use super::Error;
 use super::archive_writer::Sink;
 use super::home_view::HomeView;
 use super::manifest::{Operation, Tally};
-use crate::journal::{Configuration, Continuity, Drill, Event, Operations};
+use crate::journal::{Configuration, Continuity, Drill, Event, OperatorMachine};
 use cipher::{EncryptingWriter, RecoveryKey, Wrapped};
 
 pub(crate) use briefing::Briefing;
@@ -131,7 +131,7 @@ fn write(
     interrupt: &Interrupt,
 ) -> Result<Packed, Error> {
     let [journal, briefing] = [view.workspace.spool()?, view.workspace.spool()?];
-    view.home().journal::<Operations>().export(journal.rewound()?, |_| ())?;
+    view.home().journal::<OperatorMachine>().export(journal.rewound()?, |_| ())?;
     briefing.rewound()?.write_all(&canonical::to_bytes(&Briefing::of(view)?)?)?;
     let extras = [(JOURNAL, &journal.reopened()?), (BRIEFING, &briefing.reopened()?)];
 
@@ -183,7 +183,7 @@ pub(crate) fn drill(home: &Home, interrupt: &Interrupt) -> Result<Digest, Error>
             Err(error) => Drill::Failed(error.code().to_owned()),
         };
         let event = Event::Continuity(Continuity::Drilled(drill));
-        let journalled = home.journal::<Operations>().commit(|journal| journal.append(event));
+        let journalled = home.journal::<OperatorMachine>().commit(|journal| journal.append(event));
         // If both failed, the drill's error is more useful than the journal's.
         return outcome.and_then(|pack| Ok(journalled.map(|()| pack)?));
     }

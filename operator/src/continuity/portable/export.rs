@@ -25,7 +25,7 @@ use crate::continuity::manifest::{Exclusion, Header, Operation, Plane, Scope, Ta
 use crate::continuity::references::{self, References};
 use crate::examination::mission::FrozenMission;
 use crate::examination::{self, soundness};
-use crate::journal::{Attempts, ExaminationIndex, Operations, Retirement};
+use crate::journal::{Attempts, ExaminationIndex, OperatorMachine, Retirement};
 
 /// How many history entries are read at a time. Writers get the journal between pages.
 const PAGE: u64 = 512;
@@ -236,7 +236,7 @@ pub(crate) fn export(
         // is missing from a listing.
         soundness::verify(home, None)?;
     }
-    let (key, journal) = (home.key(), home.journal::<Operations>());
+    let (key, journal) = (home.key(), home.journal::<OperatorMachine>());
     let (mut plan, checkpoint) =
         journal.read_checkpointed(|state| ExportPlan::read(state, selection, key.public()))?;
     plan.complete_missions(home)?;
@@ -338,7 +338,7 @@ impl PackageContents<'_> {
             let read = |state: &State<'_>| {
                 InstitutionReader::or_blank(state, &exported.id)?.history_entries(numbers)
             };
-            for entry in self.home.journal::<Operations>().read(read)? {
+            for entry in self.home.journal::<OperatorMachine>().read(read)? {
                 revocations.note(&entry.fact);
                 if self.plan.chosen.is_none() {
                     names.extend(entry.fact.principals().into_iter().cloned());

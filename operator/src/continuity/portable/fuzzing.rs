@@ -6,7 +6,7 @@
 use std::io::{self, BufReader, Read};
 
 use serde_json::Value;
-use successor_authority::result::Flaw;
+use successor_authority::result::InvalidResult;
 use successor_protocol::{Digest, canonical};
 use successor_store::journal::Checkpoint;
 
@@ -42,7 +42,7 @@ pub const PACKAGES: Target = Target {
 
 struct Parts(Checkpoint);
 
-fn refused(flaw: impl Into<Flaw>) -> Error {
+fn refused(flaw: impl Into<InvalidResult>) -> Error {
     examination::Error::flawed("package".as_ref(), flaw.into()).into()
 }
 

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use successor_authority::result::rehearsal::{Restored, RestoredStatus};
-use successor_authority::result::{Flaw, require};
+use successor_authority::result::{InvalidResult, require};
 use successor_ipc::Interrupt;
 use successor_protocol::fault::Party;
 use successor_protocol::program::Release;
@@ -122,7 +122,7 @@ impl Receiver for PackageReceiver<'_> {
 }
 
 impl IncomingPackage<'_> {
-    fn inauthentic(&self) -> impl Fn(Flaw) -> Error {
+    fn inauthentic(&self) -> impl Fn(InvalidResult) -> Error {
         |flaw| examination::Error::flawed(self.path, flaw).into()
     }
 
@@ -219,7 +219,7 @@ impl IncomingPackage<'_> {
         manifest: &Manifest,
         signed: Digest,
         named: Option<&Name>,
-    ) -> Result<BTreeMap<Name, InstitutionFile>, Flaw> {
+    ) -> Result<BTreeMap<Name, InstitutionFile>, InvalidResult> {
         let header = &manifest.header;
         require(
             manifest.sha256 == signed && header.checkpoint == *self.checkpoint,
@@ -231,8 +231,8 @@ impl IncomingPackage<'_> {
                 require(*name == blob_name(&content.sha256), "a blob does not match its name")?;
                 continue;
             };
-            let file =
-                File::open(folder.join(name)).map_err(|_| Flaw::binding("it cannot be read"))?;
+            let file = File::open(folder.join(name))
+                .map_err(|_| InvalidResult::binding("it cannot be read"))?;
             let has_history = header.scope.has_history();
             let institution_file = InstitutionFile::check(
                 BufReader::new(file),

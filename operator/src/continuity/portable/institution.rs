@@ -5,7 +5,7 @@ use std::io::{BufRead, Read};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use successor_authority::result::{Flaw, require};
+use successor_authority::result::{InvalidResult, require};
 use successor_protocol::{Digest, Name, PublicKey, Version, canonical, limits};
 use successor_store::Error as StoreError;
 use successor_store::journal::Checkpoint;
@@ -116,15 +116,15 @@ impl InstitutionFile {
         source: PublicKey,
         checkpoint: &Checkpoint,
         has_history: bool,
-    ) -> Result<Self, Flaw> {
-        let mut next = || -> Result<Option<Line>, Flaw> {
+    ) -> Result<Self, InvalidResult> {
+        let mut next = || -> Result<Option<Line>, InvalidResult> {
             let mut line = Vec::new();
             let read = file.by_ref().take(limits::JSON_BYTES as u64).read_until(b'\n', &mut line);
-            let is_end = read.map_err(|_| Flaw::binding("it cannot be read"))? == 0;
+            let is_end = read.map_err(|_| InvalidResult::binding("it cannot be read"))? == 0;
             Ok((!is_end).then(|| canonical::from_file_bytes(&line)).transpose()?)
         };
         let Some(Line::Summary { attempts, signers, .. }) = next()? else {
-            return Err(Flaw::binding("an institution has no summary"));
+            return Err(InvalidResult::binding("an institution has no summary"));
         };
         let (mut replay, mut revocations) =
             (Replay::new(source, id, signers)?, Revocations::default());
@@ -137,7 +137,7 @@ impl InstitutionFile {
                     revocations.note(&entry.fact);
                     replay.step(&entry)?;
                 }
-                _ => return Err(Flaw::binding("an institution's lines are out of order")),
+                _ => return Err(InvalidResult::binding("an institution's lines are out of order")),
             }
         }
         require(last_entry <= checkpoint.sequence, "its history goes on after its checkpoint")?;

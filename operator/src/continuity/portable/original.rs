@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
-use successor_authority::result::{Flaw, require};
+use successor_authority::result::{InvalidResult, require};
 use successor_protocol::{Digest, Name, Timestamp, Version};
 use successor_store::journal::Checkpoint;
 
@@ -72,7 +72,7 @@ struct Artifact {
 
 impl Payload {
     /// Checks the payload's digests, and returns its lineage.
-    pub(super) fn check(&self) -> Result<Vec<Succession>, Flaw> {
+    pub(super) fn check(&self) -> Result<Vec<Succession>, InvalidResult> {
         require(
             self.source_revision <= self.checkpoint.sequence,
             "its revision lies after its checkpoint",

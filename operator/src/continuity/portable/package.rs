@@ -4,7 +4,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use successor_authority::result::{Flaw, require};
+use successor_authority::result::{InvalidResult, require};
 use successor_protocol::{Digest, Name, PublicKey, SecretKey, Signature, Version, canonical};
 use successor_store::journal::Checkpoint;
 
@@ -70,7 +70,7 @@ impl Head {
         Ok(Self { payload, digest, signature: key.sign(&digest) })
     }
 
-    pub(super) fn check_seal(&self, source: &PublicKey) -> Result<(), Flaw> {
+    pub(super) fn check_seal(&self, source: &PublicKey) -> Result<(), InvalidResult> {
         require(
             Digest::of(DOMAIN, &self.payload)? == self.digest,
             "the payload does not match `digest`",

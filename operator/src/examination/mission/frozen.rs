@@ -18,7 +18,7 @@ use successor_store::{Home, private};
 use crate::authority::lookup::Wanted;
 use crate::authority::{Code, InheritedRelease, InstitutionReader, ReleaseRow, passes};
 use crate::examination::{Error, Subject, frozen_label};
-use crate::journal::{ExaminationIndex, Operations, Run, open_blob};
+use crate::journal::{ExaminationIndex, OperatorMachine, Run, open_blob};
 
 /// A mission's frozen terms, with its comparators.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -109,7 +109,7 @@ impl Reexamination<'_> {
     /// Builds the request, and freezes its programs with this host's interpreters.
     pub(crate) fn freeze(self, home: &Home) -> Result<(Request, Subject), Error> {
         let (source, original, mut subject) =
-            home.journal::<Operations>().read(|state| self.read(home, state))?;
+            home.journal::<OperatorMachine>().read(|state| self.read(home, state))?;
         let isolation = super::isolation(&source, self.isolation)?;
         let (current, mut access_requests) = (subject.systems.current.clone(), Vec::new());
         for program in subject.mission.programs_mut(&mut subject.systems) {

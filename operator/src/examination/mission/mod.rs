@@ -23,7 +23,7 @@ use super::Error;
 use super::evaluator::Subject;
 use super::snapshots::SnapshotWriter;
 use crate::authority::{Checked, InstitutionReader, ReleaseRow};
-use crate::journal::{Attempts, Operations};
+use crate::journal::{Attempts, OperatorMachine};
 
 /// The release that serves an institution.
 pub(crate) struct ServingRelease {
@@ -42,7 +42,7 @@ impl ServingRelease {
                 tenure: reader.tenure()?,
             }))
         };
-        Ok(home.journal::<Operations>().read(look)?)
+        Ok(home.journal::<OperatorMachine>().read(look)?)
     }
 }
 
@@ -64,7 +64,7 @@ pub(super) fn snapshot(
     let (institution_id, mission) = (name.clone(), mission.asking(request.expect));
     let tenure = tenure.flatten();
     let spent =
-        Some(home.journal::<Operations>().read(|state| Attempts::under(state, name, tenure))?);
+        Some(home.journal::<OperatorMachine>().read(|state| Attempts::under(state, name, tenure))?);
     let (costs, group) = Default::default();
     let subject = Subject { institution_id, tenure, mission, systems, costs, group, spent };
     require_variables(request, &subject).map(|()| subject)

@@ -18,7 +18,7 @@ pub(crate) use notes::{round_reports, rounds_so_far};
 use std::time::Instant;
 
 use serde_json::Value;
-use successor_authority::formation::Unformed;
+use successor_authority::formation::NoCandidate;
 use successor_authority::formation::edits::{EditFormation, FrozenInputs, Terms};
 use successor_authority::formation::rounds::RoundReport;
 use successor_ipc::Interrupt;
@@ -71,7 +71,10 @@ impl EditSession<'_> {
             if let Some(fault) =
                 round.consultation.as_ref().and_then(|consultation| consultation.fault)
             {
-                return Err(Error::unformed(Unformed::Provider(fault), notes.supplier_stderr));
+                return Err(Error::no_candidate(
+                    NoCandidate::Provider(fault),
+                    notes.supplier_stderr,
+                ));
             }
             self.watcher.round_ends(&RoundReport::new(number, &round, Some(notes)));
             formation.rounds.push(round);

@@ -6,7 +6,7 @@ use successor_protocol::Id;
 use successor_store::{Blobs, Error, Home};
 
 use crate::formation::secrets::Secrets;
-use crate::journal::{Operations, first_formation};
+use crate::journal::{OperatorMachine, first_formation};
 
 const PATCH_BYTES: usize = 8 << 10;
 const TEXT_BYTES: usize = 4 << 10;
@@ -35,6 +35,6 @@ pub(crate) fn round_reports(rounds: &[Round], latest: usize, blobs: &Blobs) -> V
 /// The rounds of a request's first formation, with their text. None if the request has no
 /// formation.
 pub(crate) fn rounds_so_far(home: &Home, request: Id) -> Result<Option<Vec<RoundReport>>, Error> {
-    let row = home.journal::<Operations>().read(|state| first_formation(state, request))?;
+    let row = home.journal::<OperatorMachine>().read(|state| first_formation(state, request))?;
     Ok(row.map(|row| round_reports(&row.formation.rounds, usize::MAX, &home.blobs())))
 }

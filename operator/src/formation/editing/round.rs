@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io;
 
-use successor_authority::formation::Unformed;
+use successor_authority::formation::NoCandidate;
 use successor_authority::formation::edits::{EditFormation, Fitness, Outcome, Round};
 use successor_authority::formation::rounds::Notes;
 use successor_protocol::fault::{Fault, SandboxFault, SandboxStep};
@@ -49,7 +49,7 @@ impl EditSession<'_> {
     /// pass. Returns the number of inputs that ran.
     pub(crate) fn try_current(&self, formation: &EditFormation) -> Result<usize, Error> {
         self.with_round(formation, |open| {
-            open.passed(&open.trial(open.current_program()?.snapshot)?, Unformed::Unsound)
+            open.passed(&open.trial(open.current_program()?.snapshot)?, NoCandidate::Unsound)
         })
     }
 
@@ -61,7 +61,10 @@ impl EditSession<'_> {
     ) -> Result<usize, Error> {
         open_blob(self.home, &winner)?;
         self.with_round(formation, |open| {
-            open.passed(&open.runner(winner, |runner| runner.try_cases())?, Unformed::NothingBetter)
+            open.passed(
+                &open.runner(winner, |runner| runner.try_cases())?,
+                NoCandidate::NothingBetter,
+            )
         })
     }
 
@@ -100,14 +103,14 @@ impl<'a> OpenRound<'a> {
 
     /// The number of inputs that passed in `trial`. A broken gate is an error, with `otherwise` as
     /// its cause.
-    fn passed(&self, trial: &Trial, otherwise: Unformed) -> Result<usize, Error> {
+    fn passed(&self, trial: &Trial, otherwise: NoCandidate) -> Result<usize, Error> {
         let Some(failure) = trial.failures.first() else {
             return Ok(trial.cases + trial.units.len());
         };
         let said =
             [&(self.session.describe)(failure, &self.session.inputs.mission), &*failure.stderr]
                 .join("\n");
-        Err(Error::unformed(otherwise, self.secrets.blank(&said)))
+        Err(Error::no_candidate(otherwise, self.secrets.blank(&said)))
     }
 
     fn outcome(&mut self) -> Result<Outcome, Error> {

@@ -9,7 +9,7 @@ pub(super) use development::{Development, Workloads};
 pub(super) use strategies::{SearchState, strategy};
 
 use serde::{Deserialize, Serialize};
-use successor_authority::formation::Unformed;
+use successor_authority::formation::NoCandidate;
 use successor_authority::formation::grammar::{Formation, Memory, SearchTerms, Supplier};
 use successor_ipc::Interrupt;
 
@@ -32,7 +32,7 @@ pub(super) struct Brief {
 
 /// One search of the grammar for its fastest program.
 pub(super) struct Search<'a> {
-    pub(super) commission: SearchTerms,
+    pub(super) search_terms: SearchTerms,
     /// The knowledge in the memory that the search's terms name.
     pub(super) memory: Option<Memory>,
     pub(super) workloads: &'a Workloads<'a>,
@@ -48,16 +48,16 @@ impl Search<'_> {
         earlier: Option<Formation>,
         journal: &SlotJournal<'_>,
     ) -> Result<Formation, Error> {
-        let Self { commission, memory, workloads, provider, interrupt } = self;
+        let Self { search_terms, memory, workloads, provider, interrupt } = self;
         let mut child =
             Process::start(earlier.as_ref().map(|earlier| earlier.isolation), interrupt)?;
         let brief =
-            Brief { supplier: commission.supplier, workloads: workloads.profiles(), memory };
+            Brief { supplier: search_terms.supplier, workloads: workloads.profiles(), memory };
         let Proposal::Predictions(predictions) = child.tell(&Feedback::Brief(brief))? else {
             return Err(OUT_OF_TURN.into());
         };
         let (isolation, (attempts, consultations)) = (child.isolation, Default::default());
-        let begun = Formation { commission, isolation, predictions, attempts, consultations };
+        let begun = Formation { search_terms, isolation, predictions, attempts, consultations };
         let mut formation = match earlier {
             Some(earlier) => earlier,
             None => journal
@@ -78,7 +78,7 @@ impl Search<'_> {
                 formation.consultations.push(consultation);
             }
             let proposal = proposal
-                .map_err(|(fault, said)| Error::unformed(Unformed::Provider(fault), said))?;
+                .map_err(|(fault, said)| Error::no_candidate(NoCandidate::Provider(fault), said))?;
             let Proposal::Measure(program) = proposal else { break };
             let attempt =
                 workloads.attempt(formation.prediction_to_test(program).ok_or(OUT_OF_TURN)?);

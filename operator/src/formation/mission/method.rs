@@ -33,7 +33,7 @@ impl Method for MissionFormation<'_> {
     }
 
     fn frozen_event(slot: String, examination: Id) -> Event {
-        Event::Rework { slot, step: EditStep::Frozen(examination) }
+        Event::Edited { slot, step: EditStep::Frozen(examination) }
     }
 
     fn sources(&self, slot: Slot) -> Result<(Digest, Option<Digest>), Error> {

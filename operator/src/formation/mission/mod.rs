@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use successor_authority::formation::Unformed;
+use successor_authority::formation::NoCandidate;
 use successor_authority::formation::edits::{EditFormation, FrozenInputs, Terms};
 use successor_authority::formation::plan::Slot;
 use successor_authority::request::{ExaminationRequest, Request};
@@ -111,8 +111,8 @@ impl MissionFormation<'_> {
         let Some(candidate) = self.best_of(&formation)? else {
             let rounds =
                 round_reports(&formation.rounds, usize::MAX, &self.flow.runner.home.blobs());
-            let (cause, details) = (Unformed::NothingBetter, Details::Rounds(rounds));
-            return Err(Error::Unformed { request_id: None, cause, details });
+            let (cause, details) = (NoCandidate::NothingBetter, Details::Rounds(rounds));
+            return Err(Error::NoCandidate { request_id: None, cause, details });
         };
         self.flow.commit(|transaction| self.flow.nominate(transaction, &candidate))
     }

@@ -21,7 +21,7 @@ use crate::formation::model::Provider;
 use crate::formation::workflow::Workflow;
 use crate::formation::{DescribeFailure, Error};
 use crate::jobs::Seal;
-use crate::journal::{Configured, Event, Opening, Operations, open_blob};
+use crate::journal::{Configured, Event, JobSettings, OperatorMachine, open_blob};
 
 impl<'a> MissionFormation<'a> {
     pub(super) fn open(
@@ -33,8 +33,8 @@ impl<'a> MissionFormation<'a> {
     ) -> Result<Self, Error> {
         let (home, id) = (runner.home, request.request_id);
         let journalled = || {
-            home.journal::<Operations>().read(|state| {
-                Ok::<_, Error>(state.get::<FrozenInputs>(&id)?.zip(state.get::<Opening>(&id)?))
+            home.journal::<OperatorMachine>().read(|state| {
+                Ok::<_, Error>(state.get::<FrozenInputs>(&id)?.zip(state.get::<JobSettings>(&id)?))
             })
         };
         let principals = LocalPrincipals::of(home)?;
@@ -69,7 +69,7 @@ fn begin(
     request: &ExaminationRequest,
     terms: &Terms,
     hash: Digest,
-) -> Result<(FrozenInputs, Opening), Error> {
+) -> Result<(FrozenInputs, JobSettings), Error> {
     let mut inputs = freeze(runner, request, terms)?;
     let evaluator = runner.evaluator(request.verifier.as_ref())?;
     choose_isolation(&evaluator.hello().levels, request.isolation)?;
@@ -90,7 +90,7 @@ fn begin(
         if terms.uses_memory {
             inputs.memory = transaction.reader(id)?.latest_memory_for(Use::Formation)?;
         }
-        let opening = Opening {
+        let opening = JobSettings {
             environment: evaluator.environment(inputs.isolation).digest()?,
             valid_until: longest_validity_from(transaction.journal.now()),
             configuration: Configured::load(transaction.journal.state())?,
@@ -98,7 +98,7 @@ fn begin(
         for event in [
             Event::Requested(Box::new(Request::Examination(Box::new(request.clone())))),
             Event::Opened { request_id, opening },
-            Event::Grounded { request_id, groundwork: Box::new(inputs.clone()) },
+            Event::InputsFrozen { request_id, inputs: Box::new(inputs.clone()) },
         ] {
             transaction.journal.append(event)?;
         }

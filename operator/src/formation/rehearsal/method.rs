@@ -56,10 +56,10 @@ impl Method for Rehearsal<'_> {
         if slot == Slot::First && self.flow.read(|reader| passes(Formation::accepted(reader)))? {
             return self.flow.read(Formation::accepted);
         }
-        let commission = self.search_terms(slot)?;
-        let development = Development::new(&commission.seed, self.request.max_events.get())?;
+        let search_terms = self.search_terms(slot)?;
+        let development = Development::new(&search_terms.seed, self.request.max_events.get())?;
         let search = Search {
-            commission,
+            search_terms,
             memory: memory.as_ref().map(canonical::from_value).transpose()?,
             workloads: &development.read()?,
             provider: self.provider.as_ref(),

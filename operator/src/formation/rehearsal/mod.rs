@@ -14,7 +14,7 @@ use successor_authority::formation::grammar::Formation;
 use successor_authority::formation::plan::Names;
 use successor_authority::request::RehearsalRequest;
 use successor_authority::result::rehearsal::{Lifecycle, VerifiedRehearsal, designation};
-use successor_authority::result::{Flaw, VerifiedResult};
+use successor_authority::result::{InvalidResult, VerifiedResult};
 use successor_protocol::freeze::Isolation;
 use successor_protocol::v2::Mission;
 use successor_protocol::{Digest, Name};
@@ -27,7 +27,7 @@ use crate::authority::local::LocalPrincipals;
 use crate::authority::{Code, passes};
 use crate::examination::{PinnedEvaluator, RequestRunner};
 use crate::jobs::Seal;
-use crate::journal::{Configured, Event, Opening};
+use crate::journal::{Configured, Event, JobSettings};
 
 /// A rehearsal whose institution is founded.
 struct Rehearsal<'a> {
@@ -57,13 +57,15 @@ pub(super) fn rehearse(
     runner.require_uninterrupted()?;
     let exercise = rehearsal.exercise_permissions()?;
     runner.require_uninterrupted()?;
-    let (chronicle, restoration) = rehearsal.restore_cleanly(helpers)?;
-    let lifecycle = Lifecycle { chronicle, exercise, restoration };
+    let (exported, restoration) = rehearsal.restore_cleanly(helpers)?;
+    let lifecycle = Lifecycle { exported, exercise, restoration };
     let rehearsed = VerifiedRehearsal::new(request.clone(), formed, lifecycle);
     // Every part came from this home, so a flaw among them is the home's.
     let rehearsed = rehearsed.map_err(|flaw| match flaw {
-        Flaw::History(error) => Error::from(error),
-        Flaw::Mismatch(cause) => successor_store::Error::damaged(runner.home.path(), cause).into(),
+        InvalidResult::History(error) => Error::from(error),
+        InvalidResult::Mismatch(cause) => {
+            successor_store::Error::damaged(runner.home.path(), cause).into()
+        }
     })?;
     Ok(rehearsed.seal(runner.home.key())?)
 }
@@ -101,7 +103,7 @@ impl<'a> Rehearsal<'a> {
                 Seal { graph: request.graph()? },
             )?;
             let validity = Duration::from_millis(Mission::USUAL_VALIDITY_MS);
-            let opening = Opening {
+            let opening = JobSettings {
                 environment: evaluator.environment(Isolation::None).digest()?,
                 valid_until: transaction.journal.now().after(validity),
                 configuration: Configured::load(transaction.journal.state())?,

@@ -6,7 +6,7 @@ use serde_json::Value;
 use successor_authority::formation::grammar::Formation;
 use successor_authority::formation::plan::{Arm, CANDIDATES, EXAMINATIONS, Slot};
 use successor_authority::result::rehearsal::{
-    Challenged, Examined, Formed, Gathered, Output, Recorded, Renewed, Situation, Underwriting,
+    Challenged, Examined, Formed, Gathered, Output, Recorded, Renewed, SearchDecision, Situation,
 };
 use successor_protocol::builtin::Engine;
 use successor_protocol::program::Release;
@@ -46,7 +46,7 @@ impl Tools for Rehearsal<'_> {
 }
 
 impl Rehearsal<'_> {
-    fn underwrite(&self) -> Result<Underwriting, Error> {
+    fn underwrite(&self) -> Result<SearchDecision, Error> {
         let budget = self.flow.read(|reader| Ok(reader.institution.budget.clone()))?;
         let current = aggregate(Engine::Current);
         let situation = Situation {
@@ -60,7 +60,7 @@ impl Rehearsal<'_> {
     }
 
     fn gather(&self) -> Result<Gathered, Error> {
-        let Underwriting { decision, .. } = self.flow.read(Underwriting::accepted)?;
+        let SearchDecision { decision, .. } = self.flow.read(SearchDecision::accepted)?;
         if !decision.takes_a_search() {
             return Err(Error::NotUnderwritten(decision));
         }

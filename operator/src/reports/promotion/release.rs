@@ -5,7 +5,7 @@ use strum::EnumMessage;
 use successor_protocol::proof::Scope;
 use successor_protocol::{Digest, Name, Timestamp};
 
-use crate::authority::{Amounts, Code, LiveGrant, Standing};
+use crate::authority::{Amounts, Code, LiveGrant, ReleaseStatus};
 use crate::examination::frozen_label;
 use crate::promotion::RUNS;
 use crate::promotion::status::Status;
@@ -49,7 +49,7 @@ impl From<&LiveGrant> for GrantReport {
 }
 
 impl ReleaseReport {
-    pub(super) fn new(standing: &Standing, won: bool, status: &Status, hints: &Hints) -> Self {
+    pub(super) fn new(standing: &ReleaseStatus, won: bool, status: &Status, hints: &Hints) -> Self {
         let (code, next_step) = next(standing, status, hints).unzip();
         Self {
             release: standing.release,
@@ -71,7 +71,7 @@ impl ReleaseReport {
 }
 
 /// What keeps a release from serving, with the command that mends that, if there is one.
-fn next(standing: &Standing, status: &Status, hints: &Hints) -> Option<(Code, Option<Step>)> {
+fn next(standing: &ReleaseStatus, status: &Status, hints: &Hints) -> Option<(Code, Option<Step>)> {
     let release = standing.release.short();
     let is_fallback = status.predecessor == Some(standing.release);
     let within = ["--institution", status.institution.id.as_str()];

@@ -6,7 +6,7 @@ mod tables;
 
 use serde::Serialize;
 use successor_authority::formation::plan::Arm;
-use successor_authority::result::rehearsal::{Course, Formed, VerifiedRehearsal};
+use successor_authority::result::rehearsal::{Choice, Formed, VerifiedRehearsal};
 use successor_protocol::builtin::Grammar;
 use successor_protocol::envelope::Envelope;
 use successor_protocol::rule::Verdict;
@@ -25,7 +25,7 @@ pub(super) struct RehearsalReport<'a> {
 /// What a rehearsal adds to the report for scripts.
 #[derive(Serialize)]
 pub(super) struct Summary<'a> {
-    underwriting: Course,
+    underwriting: Choice,
     program: Option<Grammar>,
     programs_tried: usize,
     lacks: &'a [Lack],

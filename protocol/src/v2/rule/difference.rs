@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::sign::QUANTILE_UNIT;
 use super::signed_rank::ErrorRate;
 use super::{AgainstComparator, Rule};
-use crate::rule::{Direction, Scoring, Shown};
+use crate::rule::{Direction, Scoring, SignTest};
 use crate::v2::Unit;
 use crate::{Name, Score, System};
 
@@ -32,7 +32,7 @@ pub struct Difference {
     /// Units on which the candidate was worse.
     pub worse_units: usize,
     /// What the exact sign test makes of those two counts.
-    pub shown: Shown,
+    pub shown: SignTest,
     /// The families on which the candidate was shown worse by the margin.
     pub worse_families: Vec<Name>,
 }
@@ -58,7 +58,7 @@ impl AgainstComparator for Difference {
     }
 
     fn wins(&self, rule: &Rule) -> bool {
-        self.shown == Shown::Better
+        self.shown == SignTest::Better
             && self.performance(rule) >= self.margin.0.max(1)
             && self.worse_families.is_empty()
     }
@@ -68,7 +68,7 @@ impl AgainstComparator for Difference {
     }
 
     fn loses(&self, rule: &Rule) -> bool {
-        self.shown == Shown::Worse && self.performance(rule) < 0
+        self.shown == SignTest::Worse && self.performance(rule) < 0
     }
 
     fn rules_out_regression(&self, rule: &Rule) -> bool {
@@ -101,9 +101,9 @@ pub(super) fn compare(
     }
     let (difference, (better_units, worse_units)) = (all.difference()?, all.counts(rule));
     let shown = match error_rate {
-        Some(rate) if rate.shows_more(better_units, worse_units) => Shown::Better,
-        Some(rate) if rate.shows_more(worse_units, better_units) => Shown::Worse,
-        _ => Shown::Neither,
+        Some(rate) if rate.shows_more(better_units, worse_units) => SignTest::Better,
+        Some(rate) if rate.shows_more(worse_units, better_units) => SignTest::Worse,
+        _ => SignTest::Neither,
     };
     let half_width = error_rate.map(|rate| all.half_width(difference, rate));
     let worse = families.into_iter().filter(|(_, family)| family.is_worse(rule, scoring));

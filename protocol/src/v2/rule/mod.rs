@@ -20,7 +20,7 @@ pub use signed_rank::ErrorRate;
 use super::{Measurements, RuleNumber, Unit};
 use crate::mission::{InvalidTerms, within};
 use crate::receipt::{Failure, Shortage};
-use crate::rule::{Expectation, Irregularity, Scoring, Verdict};
+use crate::rule::{Expectation, ScheduleViolation, Scoring, Verdict};
 use crate::{Score, System, limits};
 
 /// The parameters of the rule, fixed in the freeze.
@@ -264,7 +264,7 @@ impl RuleNumber {
         rule: &Rule,
         attempt: Option<u32>,
         measurements: &Measurements,
-    ) -> Result<Assessment, Irregularity> {
+    ) -> Result<Assessment, ScheduleViolation> {
         match self {
             Self::One | Self::Two => assess(rule, attempt, measurements),
         }
@@ -275,11 +275,11 @@ fn assess(
     rule: &Rule,
     attempt: Option<u32>,
     measurements: &Measurements,
-) -> Result<Assessment, Irregularity> {
+) -> Result<Assessment, ScheduleViolation> {
     let Measurements { units, failures, shortage, .. } = measurements;
     let mut earlier_looks = rule.looks().filter(|&look| look < units.len());
     if let Some(look) = earlier_looks.find(|&look| rule.ends_at(attempt, &units[..look])) {
-        return Err(Irregularity::Continued(look));
+        return Err(ScheduleViolation::Continued(look));
     }
     if let Some(assessment) = after_failures(failures) {
         return Ok(assessment);
@@ -291,6 +291,6 @@ fn assess(
             Ok(rule.look(error_rate, units))
         }
         None if rule.ends_at(attempt, units) => Ok(rule.look(error_rate, units)),
-        _ => Err(Irregularity::Stopped(units.len())),
+        _ => Err(ScheduleViolation::Stopped(units.len())),
     }
 }

@@ -8,20 +8,20 @@ use successor_protocol::{PublicKey, Record, Signed, Verified, canonical};
 use crate::institution;
 
 #[derive(Debug, thiserror::Error)]
-pub enum Flaw {
+pub enum InvalidResult {
     #[error(transparent)]
     Mismatch(#[from] Mismatch),
     #[error("its history does not replay: {0}")]
     History(#[from] institution::Error),
 }
 
-impl From<canonical::Error> for Flaw {
+impl From<canonical::Error> for InvalidResult {
     fn from(error: canonical::Error) -> Self {
         Self::Mismatch(error.into())
     }
 }
 
-impl Flaw {
+impl InvalidResult {
     /// Whether the document is not flawed, but was written by a later release.
     pub fn is_newer(&self) -> bool {
         matches!(self, Self::Mismatch(Mismatch::Encoding(cause)) if cause.is_newer())
@@ -32,8 +32,8 @@ impl Flaw {
     }
 }
 
-pub fn require(holds: bool, otherwise: &'static str) -> Result<(), Flaw> {
-    if holds { Ok(()) } else { Err(Flaw::binding(otherwise)) }
+pub fn require(holds: bool, otherwise: &'static str) -> Result<(), InvalidResult> {
+    if holds { Ok(()) } else { Err(InvalidResult::binding(otherwise)) }
 }
 
 /// Checks a seal that only the party with `key` may have made.

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
-pub enum Course {
+pub enum Choice {
     /// Replace Current, because it is wrong.
     Repair,
     /// Look for a faster program.
@@ -39,39 +39,39 @@ pub struct Situation {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Underwriting {
+pub struct SearchDecision {
     situation: Situation,
-    pub decision: Course,
+    pub decision: Choice,
     /// The courses that were open too, but less pressing than the decision.
-    passed_over: BTreeSet<Course>,
-    ruled_out: BTreeSet<Course>,
+    passed_over: BTreeSet<Choice>,
+    ruled_out: BTreeSet<Choice>,
 }
 
 impl Situation {
-    pub fn underwrite(self) -> Underwriting {
+    pub fn underwrite(self) -> SearchDecision {
         let (is_right, can_form) = (self.incumbent_passes_its_cases, self.candidates > 0);
         let can_prove = can_form && self.examinations > 0;
         let courses = [
-            (Course::Repair, !is_right && can_prove),
-            (Course::Build, is_right && can_prove),
+            (Choice::Repair, !is_right && can_prove),
+            (Choice::Build, is_right && can_prove),
             // A rehearsal is offline, and has no provider and no partner.
-            (Course::Rent, false),
-            (Course::Partner, false),
-            (Course::Reserve, is_right && can_form),
-            (Course::Retain, is_right),
-            (Course::Stop, true),
+            (Choice::Rent, false),
+            (Choice::Partner, false),
+            (Choice::Reserve, is_right && can_form),
+            (Choice::Retain, is_right),
+            (Choice::Stop, true),
         ];
         let with_openness = |wanted| -> BTreeSet<_> {
             let matching = courses.iter().filter(|(_, is_open)| *is_open == wanted);
             matching.map(|(course, _)| *course).collect()
         };
         let mut passed_over = with_openness(true);
-        let decision = passed_over.pop_first().unwrap_or(Course::Stop);
-        Underwriting { situation: self, decision, passed_over, ruled_out: with_openness(false) }
+        let decision = passed_over.pop_first().unwrap_or(Choice::Stop);
+        SearchDecision { situation: self, decision, passed_over, ruled_out: with_openness(false) }
     }
 }
 
-impl Course {
+impl Choice {
     pub fn takes_a_search(self) -> bool {
         matches!(self, Self::Repair | Self::Build)
     }
@@ -84,11 +84,11 @@ mod tests {
     #[test]
     fn the_decision_follows_from_current_and_the_budget() {
         for (incumbent_passes_its_cases, candidates, examinations, decision) in [
-            (true, 4, 1, Course::Build),
-            (true, 4, 0, Course::Reserve),
-            (true, 0, 1, Course::Retain),
-            (false, 4, 1, Course::Repair),
-            (false, 4, 0, Course::Stop),
+            (true, 4, 1, Choice::Build),
+            (true, 4, 0, Choice::Reserve),
+            (true, 0, 1, Choice::Retain),
+            (false, 4, 1, Choice::Repair),
+            (false, 4, 0, Choice::Stop),
         ] {
             let situation = Situation { incumbent_passes_its_cases, candidates, examinations };
             assert_eq!(situation.underwrite().decision, decision);
