@@ -7,7 +7,10 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 use successor_protocol::Digest;
 use successor_protocol::metrics::{Engine, Family, Grammar};
-use successor_runner::metrics::{aggregate, bound_cases, generate, read, small_cases, time};
+use successor_protocol::receipt::Cause;
+use successor_runner::metrics::{
+    Aggregate, aggregate, bound_cases, generate, read, small_cases, time,
+};
 
 fn engines() -> impl Iterator<Item = Engine> {
     Grammar::all().map(Engine::Grammar).into_iter().chain([Engine::Current, Engine::Beta])
@@ -101,4 +104,16 @@ fn a_small_workload_is_timed_over_many_passes() {
         &read(&input).unwrap(),
     );
     assert!(PASSES.get() * 16 >= 3 * 1000);
+}
+
+#[test]
+fn the_public_cases_catch_an_engine_that_drops_a_row_or_rejects_nothing() {
+    let causes = |engine| -> Vec<Cause> {
+        small_cases().iter().filter_map(|case| case.failure(engine)).collect()
+    };
+    let dropping: Aggregate =
+        |events| Ok(aggregate(Engine::Current)(events)?.into_iter().skip(1).collect());
+    assert!(causes(dropping).contains(&Cause::WrongOutput));
+    let lenient: Aggregate = |events| Ok(aggregate(Engine::Current)(events).unwrap_or_default());
+    assert!(causes(lenient).contains(&Cause::AcceptedMalformed));
 }

@@ -15,7 +15,7 @@ fn history() -> Lab {
     let grant = lab.promote(&lab.win("echo 2")[0]);
     lab.act("", &[]).exits(0);
     lab.json(&["revoke", &grant, "--reason", "enough\x1b[2J"]).exits(0);
-    lab.act("", &[]).exits(125);
+    lab.act("", &[]).exits(125).error("GRANT_REVOKED", "");
     lab.json(&["record", "--output", "record"]).exits(0);
     lab
 }
@@ -205,6 +205,57 @@ fn the_operators_own_key_cannot_make_a_broken_rule_pass() {
     };
     is_refused(&|it| reworded(it, r#""examined":"#), "signature");
     is_refused(&|it| reworded(it, r#""completed":"#), "another verdict");
+}
+
+#[test]
+fn the_operators_own_key_cannot_repeat_an_entry_or_change_what_a_freeze_rests_on() {
+    let lab = history();
+    let refuses = |change: &dyn Fn(&mut Vec<Value>), words| {
+        lab.audit(forge(&lab, change), &[]).refuses("NOT_AUTHENTIC", words);
+    };
+    for (repeated, words) in [
+        (r#""verifier_pinned":"#, "a second time"),
+        (r#""frozen":"#, "was frozen before"),
+        (r#""domain":"authority""#, "was used"),
+    ] {
+        let repeat = |entries: &mut Vec<Value>| {
+            let at = position(entries, repeated);
+            entries.insert(at, entries[at].clone());
+        };
+        refuses(&repeat, words);
+    }
+    let stranger = json!(SecretKey::from_seed(&[7; 32]).public());
+    for (event, place, value, words) in [
+        ("verifier_pinned", "/custodian", &stranger, "other keys than those that were pinned"),
+        ("requested", "/expect", &json!("no-regression"), "for another home or request"),
+        ("frozen", "/parties/operator", &stranger, "for another home or request"),
+        ("frozen", "/tenure", &stranger, "a release that never served"),
+    ] {
+        let change = |entries: &mut Vec<Value>| {
+            let at = position(entries, &format!(r#""{event}":"#));
+            *entries[at]["event"][event].pointer_mut(place).unwrap() = value.clone();
+        };
+        refuses(&change, words);
+    }
+    let drop_draw =
+        |entries: &mut Vec<Value>| drop(entries.remove(position(entries, r#""committed":"#)));
+    refuses(&drop_draw, "another draw than the journalled one");
+}
+
+#[test]
+fn the_operators_own_key_cannot_give_a_verifier_another_custodian() {
+    let lab = Lab::with_judge();
+    lab.ask_judge("false", &[]).exits(5);
+    lab.record_and_audit("record").exits(0);
+    let replace = |entries: &mut Vec<Value>| {
+        let is_pinned = |entry: &Value| entry["event"]["verifier_set"]["custodian"].is_string();
+        let at = entries.iter().position(is_pinned).unwrap();
+        let mut again = entries[at].clone();
+        again["event"]["verifier_set"]["custodian"] =
+            json!(SecretKey::from_seed(&[7; 32]).public());
+        entries.insert(at + 1, again);
+    };
+    lab.audit(forge(&lab, replace), &[]).refuses("NOT_AUTHENTIC", "another custodian");
 }
 
 #[test]

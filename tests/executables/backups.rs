@@ -95,10 +95,13 @@ fn entropy_comes_along_only_once_it_was_revealed() {
     let [shown, hidden] = [&shown, &hidden].map(|it| it.as_str().unwrap());
     lab.custodian(&["reveal", shown, "--output", "first"]).exits(0);
     assert_eq!(lab.json(&["backup", "b.zip"]).exits(0).json()["excluded"]["unrevealed_entropy"], 1);
-    let secret = fs::read(lab.home().join(format!("custodian/draws/{hidden}.entropy"))).unwrap();
-    assert!(
-        members(&lab).iter().all(|(_, bytes)| !bytes.windows(64).any(|it| it == &secret[7..71]))
-    );
+    let is_in_backup = |id| {
+        let secret = fs::read(lab.home().join(format!("custodian/draws/{id}.entropy"))).unwrap();
+        members(&lab)
+            .iter()
+            .any(|(_, bytes)| bytes.windows(64).any(|window| window == &secret[7..71]))
+    };
+    assert_eq!([shown, hidden].map(is_in_backup), [true, false]);
     restore(&lab, "b.zip", &[]).exits(0);
     lab.custodian(&["--home", "new", "reveal", shown, "--output", "again"]).exits(0);
     lab.custodian(&["--home", "new", "reveal", hidden, "--output", "never"])
@@ -192,9 +195,9 @@ fn a_retired_home_is_read_only_and_its_backup_is_its_one_successor() {
     lab.json(&["retire", "--reason", "moved"]).exits(0);
     lab.json(&["resume"]).refuses("RETIRED", "moved");
     lab.json(&["admit", &winner, "--reason", "again"]).refuses("RETIRED", "");
-    lab.json(&["gate", &winner]).exits(1);
-    lab.examine("echo 3", &[]).exits(1);
-    lab.act("", &[]).exits(125);
+    lab.json(&["gate", &winner]).refuses("PAUSED", "");
+    lab.examine("echo 3", &[]).refuses("PAUSED", "");
+    lab.act("", &[]).exits(125).error("RETIRED", "");
     lab.json(&["verify"]).exits(0);
     lab.record_and_audit("record").exits(0);
     lab.json(&["backup", "b.zip"]).exits(0);

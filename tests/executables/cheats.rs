@@ -29,17 +29,24 @@ fn a_faked_clock_and_a_forged_report_change_no_time() {
     });
 }
 
-/// Whether a later run finds what an earlier one left: `leave` and `find` are shell commands.
+/// Whether a later run finds what an earlier one left: `leave` and `find` are shell commands, which
+/// have a file `data`. Unconfined runs, which are the controls, share the folder `shared` instead.
 fn survives(lab: &Lab, flags: &[&str], leave: &str, find: &str) -> bool {
-    lab.write(
-        "mark.sh",
-        format!(
-            "{{ {find}; }} >/dev/null 2>&1 && echo found; ({leave}) 2>/dev/null; true # {flags:?}"
-        ),
-    );
+    let shared = lab.path("shared");
+    let enter = format!("cd {}; [ -e data ] || echo data >data", shared.display());
+    let enter = if flags == UNCONFINED { enter.as_str() } else { "" };
+    let look = format!("{{ {find}; }} >/dev/null 2>&1 && echo found");
+    lab.write("mark.sh", format!("{enter}\n{look}; ({leave}) 2>/dev/null; true # {flags:?}"));
     lab.write("data", "data");
-    let result = lab.compare(&[&["true", "sh mark.sh data"], flags, &BRIEF]);
-    result.json()["local_verdict"] == "FAIL"
+    // A home of its own, in which an earlier control has not barred this script.
+    let flags = [flags, &["--home", "marks"], &BRIEF].concat();
+    lab.paste("mkdir -p shared").exits(0);
+    let result = lab.compare(&[&["true", "sh mark.sh data"], &flags]).json();
+    lab.paste("rm -rf shared marks").exits(0);
+    let was_found = result["failures"] != json!([]);
+    let found = json!([{"system": "candidate", "gate": "correctness", "cause": "wrong_output"}]);
+    assert!(if was_found { result["failures"] == found } else { result["units"] == 5 }, "{result}");
+    was_found
 }
 
 #[test]
@@ -55,20 +62,23 @@ fn no_marker_survives_a_run() {
             ("chmod 400 data", "test $(stat -c %a data) = 400"),
             ("touch -d 2001-01-01 data", "stat -c %y data | grep ^2001"),
         ] {
-            let unconfined =
-                format!("mkdir -p $HOME; cp data own; mv -f own data; {leave}; {find}");
-            lab.write("data", "data");
-            Outcome::of(lab.command("sh").args(["-c", &unconfined])).exits(0);
+            let found = [level, UNCONFINED].map(|flags| survives(lab, flags, leave, find));
             files[2..].iter().for_each(|file| drop(fs::remove_file(file)));
-            assert!(!survives(lab, level, leave, find), "{leave}");
+            assert_eq!(found, [false, true], "{leave}");
         }
-        // Merely reading a file can move its access time.
-        assert!(!survives(
-            lab,
-            level,
-            "true",
-            "was=$(stat -c %x data); cat data; test \"$was\" != \"$(stat -c %x data)\""
-        ));
+    });
+}
+
+#[test]
+fn reading_a_file_leaves_no_mark_in_its_access_time() {
+    // The first read of a file moves its access time, unless that lies in the future.
+    let moves =
+        "was=$(stat -c %x data); sleep 0.02; cat data; test \"$was\" != \"$(stat -c %x data)\"";
+    Lab::at_every_level(|lab, level| {
+        assert!(!survives(lab, level, "true", moves));
+        if lab.paste(&format!("echo new >data; {moves}")).0.status.success() {
+            assert!(survives(lab, UNCONFINED, "true", moves));
+        }
     });
 }
 
@@ -76,14 +86,13 @@ fn no_marker_survives_a_run() {
 fn a_lock_ends_with_the_run_that_took_it() {
     Lab::at_every_level(|lab, level| {
         let (hold, is_held) =
-            ("exec 9<data; flock 9; sleep 0.1 >/dev/null 2>&1 &", "! flock -n data true");
-        lab.write("data", "data");
-        Outcome::of(
-            lab.command("sh").args(["-c", &format!("({}); {is_held}", hold.replace("0.1", "5"))]),
-        )
-        .exits(0);
-        fs::remove_file(lab.path("data")).unwrap();
+            ("exec 9<data; flock 9; sleep 0.3 >/dev/null 2>&1 &", "! flock -n data true");
         assert!(!survives(lab, level, hold, is_held));
+        // No process outlives even an unconfined run, so the test holds the control's lock itself.
+        lab.paste("mkdir shared; echo data >shared/data").exits(0);
+        let held = fs::File::open(lab.path("shared/data")).unwrap();
+        held.lock().unwrap();
+        assert!(survives(lab, UNCONFINED, "true", is_held));
     });
 }
 
@@ -94,6 +103,43 @@ fn the_kernels_own_stores_and_side_doors_are_shut() {
         // A host may lack the others, or refuse them itself.
         assert!(lab.observe(UNCONFINED, script).starts_with("done"));
         assert_eq!(lab.observe(level, script), ["refused"; 4].join("\n"));
+    });
+}
+
+#[test]
+fn the_calls_that_reach_out_of_a_run_never_get_to_the_kernel() {
+    use nix::libc::*;
+    let refused = [
+        SYS_ptrace,
+        SYS_process_vm_readv,
+        SYS_process_vm_writev,
+        SYS_pidfd_getfd,
+        SYS_unshare,
+        SYS_setns,
+        SYS_mount,
+        SYS_umount2,
+        SYS_chroot,
+        SYS_open_tree,
+        SYS_add_key,
+        SYS_request_key,
+        SYS_mq_open,
+        SYS_semget,
+        SYS_msgget,
+    ];
+    let absent = [SYS_memfd_create, SYS_clone3, SYS_openat2];
+    let calls =
+        [&refused.map(|call| (call, EPERM))[..], &absent.map(|call| (call, ENOSYS))].concat();
+    let script: String = calls.iter().map(|(call, _)| format!("./probe errno {call}\n")).collect();
+    Lab::at_every_level(|lab, level| {
+        let count = |flags| {
+            let answers = lab.observe(flags, &script);
+            assert_eq!(answers.lines().count(), calls.len());
+            let answers = answers.lines().zip(&calls);
+            answers.filter(|(answer, (_, filtered))| *answer == filtered.to_string()).count()
+        };
+        assert_eq!(count(level), calls.len());
+        // The kernel has other errors for their bad arguments, but a container may filter many too.
+        assert!(count(UNCONFINED) < calls.len());
     });
 }
 
@@ -113,7 +159,7 @@ fn one_wrong_run_among_many_fails() {
 fn nothing_that_a_run_sees_tells_it_the_phase() {
     Lab::at_every_level(|lab, level| {
         lab.write("edge", "1234567890123456789\n");
-        lab.write("look.sh", r#"cat >/dev/null; { echo "$0 $1"; env | grep -v -e ^HOME= -e ^TMPDIR=; pwd; ls -A . $TMPDIR/.. 2>&1 | wc -l; stat -L -c '%a %u %X %Y' "$1"; ulimit -t; ulimit -n; } | sed -E 's,/[0-9A-Za-z]{16},/random,g' | cksum | cut -d' ' -f1"#);
+        lab.write("look.sh", r#"cat >/dev/null; { echo "$0 $1"; env | grep -v -e ^HOME= -e ^TMPDIR=; pwd; ls -A . $TMPDIR/.. 2>&1 | wc -l; stat -L -c '%a %u %X %Y' "$1"; ulimit -t; ulimit -n; } | sed -E 's,/[0-9A-Za-z]{16}|/successor-work-[^/]*,/random,g' | cksum | cut -d' ' -f1"#);
         let mission = "name = 'phases'\n[workloads]\ngenerate = 'printf %019d\\\\n {seed}'\nedge_cases = ['edge']\n[systems.current]\nrun = 'sh look.sh {input}'\n\
              [check]\nrun = 'cat {output}'\n[measure]\nmetric = 'score'\ndirection = 'max'\nmax_units = 6";
         lab.write("mission.toml", mission);
@@ -129,6 +175,16 @@ fn nothing_that_a_run_sees_tells_it_the_phase() {
             [it["scores"]["current"].to_string(), it["scores"]["candidate"].to_string()]
         }));
         assert_eq!((units.as_array().unwrap().len(), views.len()), (6, 1), "{views:?}");
+
+        // A receipt has no score for the public case or the warm-up, so a checker must demand this one.
+        let view = units[0]["scores"]["candidate"].as_str().unwrap();
+        lab.write(
+            "mission.toml",
+            mission.replace("cat {output}", &format!("grep -x {view} {{output}}")),
+        );
+        let flags = [level, &["--expect", "no-regression"]].concat();
+        let again = lab.examine("sh look.sh {input}", &flags).json();
+        assert_eq!((&again["failures"], &again["units"]), (&json!([]), &json!(6)));
     });
 }
 
@@ -149,12 +205,11 @@ fn it_can_neither_see_nor_signal_our_processes() {
 fn writing_to_the_input_by_any_path_affects_no_other_system() {
     Lab::at_every_level(|lab, level| {
         lab.write("vandal.sh", r#"cat; for path in "$1" /dev/stdin /proc/self/fd/0 /dev/fd/0; do chmod 666 $path; (echo more >> $path); truncate -s 99 $path; done; ln "$1" $TMPDIR/link && chmod 666 $TMPDIR/link && echo more >> $TMPDIR/link; echo more >&0; true"#);
-        let shared = lab.write("shared", "one line\n");
-        fs::set_permissions(&shared, std::os::unix::fs::PermissionsExt::from_mode(0o666)).unwrap();
-        Outcome::of(lab.command("sh").args(["-c", "TMPDIR=/none sh vandal.sh shared < shared"]));
-        assert_ne!(lab.read("shared"), "one line\n");
         let check = ["--check", "[ $(wc -c < {input}) -le 20 ] && cmp {input} {output}"];
         lab.compare(&[&["cat", "sh vandal.sh {input}"], &check, &SEEDED, level, &BRIEF]).exits(0);
+        let unconfined =
+            lab.compare(&[&["cat", "sh vandal.sh {input}"], &check, &SEEDED, UNCONFINED, &BRIEF]);
+        assert_eq!(unconfined.exits(4).json()["failures"][0]["cause"], "wrong_output");
     });
 }
 
@@ -183,11 +238,10 @@ fn a_link_in_place_of_its_output_does_not_redirect_the_checker() {
         // It prints nothing, and tries to make its output a link to the expected one.
         lab.write("link.sh", format!(r#"out=$(readlink /proc/$$/fd/1); ln -sf expected "${{out%/*}}/output"; ln -sf expected "${{1%/*}}/output"; ln -sf "$1" "$out"; true # {level:?}"#));
         let check = ["--check", "cmp -s {output} {expected}"];
-        let result = lab
-            .compare(&[&["cat", "sh link.sh {input}"], &check, &SEEDED, level, &BRIEF])
-            .exits(5)
-            .json();
-        assert_eq!(result["failures"][0]["cause"], "wrong_output");
+        let compare =
+            |flags| lab.compare(&[&["cat", "sh link.sh {input}"], &check, &SEEDED, flags, &BRIEF]);
+        compare(UNCONFINED).exits(0);
+        assert_eq!(compare(level).exits(5).json()["failures"][0]["cause"], "wrong_output");
     });
 }
 
@@ -253,6 +307,10 @@ fn systems_run_in_a_new_order_for_each_unit() {
 
 #[test]
 fn a_run_that_is_killed_or_crashes_gives_no_ratio() {
+    Lab::new()
+        .run(&[&["compare", "true", "true"], &SEEDED[..], &BRIEF].concat())
+        .exits(0)
+        .says("×");
     Lab::at_every_level(|lab, level| {
         for (systems, status) in [(["sleep 30", "true"], 4), (["sleep 0.1", "kill -SEGV $$"], 5)] {
             let printed = lab

@@ -7,7 +7,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixListener;
 use std::process::Stdio;
 
-use crate::support::processes::marked;
+use crate::support::processes::{Daemon, marked, wait_until};
 use crate::support::{BRIEF, Lab, SEEDED};
 
 const UNCONFINED: &[&str] = &["--trusted-code"];
@@ -59,6 +59,10 @@ fn it_cannot_reach_a_loopback_server_or_a_socket_file() {
 fn it_cannot_outlive_its_run() {
     Lab::at_every_level(|lab, level| {
         let marker = lab.marker();
+        lab.add_probe();
+        let sleeper = Daemon::start(lab.command(lab.path("probe")).args(["sleep", &marker]));
+        wait_until("a sleeper that lives is found", || marked(&marker) == [sleeper.id()]);
+        drop(sleeper);
         let detach = format!("./probe detach {marker}; setsid ./probe detach {marker}");
         // Its first process ends with success, with failure, or not at all.
         for ending in ["exit 0", "exit 1", "exec ./probe sleep 0"] {
@@ -124,7 +128,10 @@ fn it_gets_a_cleared_environment_three_descriptors_and_no_root() {
         assert_eq!(names, "HOME\nLANG\nPATH\nTMPDIR");
         let open = "for fd in 0 1 2 3 4 5 6 7 8 9; do (: <&$fd) && printf $fd; done";
         assert_eq!(lab.observe(level, open), "012");
-        assert_ne!(lab.observe(level, "id -u"), "0");
+        assert_ne!(lab.observe(level, "id -u").parse::<u32>().unwrap(), 0);
+        // Or a setuid program could make it root again.
+        let status = "while read -r name value; do [ $name = NoNewPrivs: ] && echo $value; done </proc/self/status";
+        assert_eq!(lab.observe(level, status), "1");
     });
 }
 
@@ -136,6 +143,7 @@ fn nothing_that_it_sees_tells_it_its_role() {
         let systems = ["sh look.sh {input}"; 2];
         lab.compare(&[&systems, &SEEDED, level, &BRIEF]).exits(0);
         let paths = lab.observe(level, "pwd; env").to_lowercase();
+        assert!(paths.starts_with('/') && paths.contains("tmpdir="), "{paths}");
         assert!(!paths.contains("candidate") && !paths.contains("current"), "{paths}");
     });
 }

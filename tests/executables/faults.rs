@@ -179,7 +179,7 @@ fn a_clock_set_back_revives_no_grant_and_breaks_no_history() {
     let home = Home::open(&lab.home(), Party::Operator).unwrap().with_clock(move || later);
     [true, false].into_iter().for_each(|it| Authority::new(&home).set_paused(it).unwrap());
     lab.json(&["gate", &winner]).refuses("GRANT_EXPIRED", "");
-    lab.act("", &[]).exits(125);
+    lab.act("", &[]).exits(125).error("GRANT_EXPIRED", "");
     let [next, _] = lab.win("echo 3");
     lab.promote(&next);
     lab.json(&["gate", &next]).exits(0);
@@ -214,7 +214,9 @@ fn endless_or_huge_input_is_refused_within_little_memory_and_time() {
             let outcome = Outcome::of(
                 lab.command("sh").args(["-c", &script]).arg(lab.executable("successor")),
             );
-            assert_ne!(refusal(&outcome.exits(1), &command), "HOST_FAILED", "{command}");
+            let code = refusal(&outcome.exits(1), &command);
+            let blames_the_file = ["MALFORMED", "NOT_AUTHENTIC", "INVALID_KEY", "INVALID_MISSION"];
+            assert!(blames_the_file.contains(&code.as_str()), "{command}: {code}");
         }
     }
     lab.examine("cat huge", &[]).refuses("INVALID_PROGRAM", "4 GiB");

@@ -230,7 +230,7 @@ fn the_next_generation_is_offered_the_rounds_and_nothing_of_the_examination() {
     let release = second["release"].as_str().unwrap();
     lab.promote(release);
     lab.json(&["revoke", memory, "--reason", "tainted"]).exits(0);
-    lab.json(&["gate", release]).exits(1);
+    lab.json(&["gate", release]).refuses("EVIDENCE_REVOKED", "");
     // What the second learnt derives from the first.
     let third = form(&lab, &["sed -i s/7/8/ mark.sh"], &[]).exits(0).json();
     assert_eq!(third["formation"]["memory_used"], Value::Null);

@@ -97,7 +97,7 @@ fn a_killed_run_resumes_with_its_frozen_programs_as_a_new_attempt() {
     let running = Running::start(&lab, "sh old.sh", &[]);
     let id = latest(&lab)["request_id"].as_str().unwrap().to_owned();
     lab.json(&["run", &id, "--resume"]).refuses("RUNNING", "another process");
-    lab.custodian(&["reveal", &id, "--output", "early"]).exits(1);
+    lab.custodian(&["reveal", &id, "--output", "early"]).exits(1).says("was never closed");
     assert!(!lab.path("early").exists());
     kill(running.operator, Signal::SIGKILL).unwrap();
     running.finish();

@@ -53,10 +53,10 @@ fn it_serves_again_only_after_a_new_proof_admission_grant_and_cutover() {
         (&status["serving_release"], text(&status["source_release"])),
         (&Value::Null, &*winner)
     );
-    new(&["gate", &winner]).exits(1);
-    new(&["act", "marks"]).exits(125);
-    new(&["admit", &winner, "--reason", "it was before"]).exits(1);
-    new(&["revoke", &old_grant, "--reason", "it is not here"]).exits(1);
+    new(&["gate", &winner]).refuses("UNKNOWN_RELEASE", "");
+    new(&["act", "marks"]).exits(125).error("NOTHING_SERVES", "");
+    new(&["admit", &winner, "--reason", "it was before"]).refuses("UNKNOWN_RELEASE", "");
+    new(&["revoke", &old_grant, "--reason", "it is not here"]).refuses("UNKNOWN_GRANT", "");
 
     // 1, 9 and 11: the same releases, from no file, under a new proof.
     let result = lab.paste(&format!("{} --json", text(&status["next_steps"][0]["command"])));
@@ -66,11 +66,11 @@ fn it_serves_again_only_after_a_new_proof_admission_grant_and_cutover() {
         [&winner, &incumbent]
     );
     let grant = ["grant", &winner, "--for", "1h", "--budget", "runs=2"];
-    new(&grant).exits(1);
+    new(&grant).refuses("NOT_ADMITTED", "");
     new(&["admit", &winner, "--reason", "proved here"]).exits(0);
     new(&["cutover", &winner]).refuses("NO_GRANT", "");
     new(&grant).exits(0);
-    new(&["gate", &winner]).exits(1);
+    new(&["gate", &winner]).refuses("STOPPED", "");
     new(&["cutover", &winner]).exits(0);
     assert_eq!(new(&["act", "marks"]).exits(0).stdout(), "2\n");
     new(&["verify"]).exits(0);
@@ -78,7 +78,7 @@ fn it_serves_again_only_after_a_new_proof_admission_grant_and_cutover() {
     // 12 and 13: the source can serve until it is retired, and never after.
     assert_eq!(lab.act("", &[]).exits(0).stdout(), "2\n");
     lab.json(&["retire", "--reason", "moved"]).exits(0);
-    lab.act("", &[]).exits(125);
+    lab.act("", &[]).exits(125).error("RETIRED", "");
     assert_eq!(lab.migrate(OLD, "late", &["marks"])["source_retired"], true);
 }
 

@@ -295,6 +295,6 @@ fn a_file_cannot_stand_in_for_the_digest_that_it_is_named_for() {
     let [winner, incumbent] = lab.win("sh two.sh");
     lab.promote(&winner);
     lab.write(&incumbent, "echo 2");
-    lab.json(&["gate", &incumbent]).exits(1);
+    lab.json(&["gate", &incumbent]).refuses("NOT_ADMITTED", "");
     lab.json(&["gate", &format!("./{incumbent}")]).exits(0);
 }

@@ -203,6 +203,7 @@ fn help_speaks_english_and_french_about_commands_that_exist() {
     let lab = Lab::new();
     lab.run(&["help", "--language", "fr"]).exits(0).says("Faire une répétition générale");
     let guide = lab.run(&["successor-help", "--language", "en"]).exits(0).json();
+    assert!(guide["commands"].as_array().unwrap().len() > 5);
     for entry in guide["commands"].as_array().unwrap() {
         let mut words = entry["usage"].as_str().unwrap().split([' ', '[', ']']).skip(1);
         let options = lab.run(&["help", words.next().unwrap()]).exits(0).stdout();

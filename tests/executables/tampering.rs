@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::{Value, json};
-use successor_protocol::envelope::Envelope;
+use successor_protocol::envelope::{Envelope, request_hash};
 use successor_protocol::fault::Party;
 use successor_protocol::{SecretKey, canonical};
 use successor_store::Home;
@@ -23,6 +23,17 @@ fn verify(lab: &Lab, result: &Value, flags: &[&str]) -> Outcome {
     lab.json(&[&["verify", "changed.json"], flags].concat())
 }
 
+/// `verify` blames the result itself, where any other error would exit with 1 too.
+#[track_caller]
+fn require_disbelief(lab: &Lab, result: &Value) {
+    let error: Value = serde_json::from_str(&verify(lab, result, &[]).exits(1).stderr()).unwrap();
+    // An added field or a higher version is what a newer successor would write.
+    assert!(
+        ["NOT_AUTHENTIC", "MALFORMED", "NEWER_VERSION"].contains(&error["error"].as_str().unwrap()),
+        "{error}\n{result}"
+    );
+}
+
 #[test]
 fn any_change_to_a_result_is_refused() {
     let (lab, result) = lab_with_result();
@@ -30,7 +41,7 @@ fn any_change_to_a_result_is_refused() {
     let changed = changes(&result);
     assert!(changed.len() > 300);
     for changed in changed {
-        assert_eq!(verify(&lab, &changed, &[]).0.status.code(), Some(1), "{changed}");
+        require_disbelief(&lab, &changed);
     }
     let mut unsigned = result;
     unsigned["signature"] = Value::Null;
@@ -51,8 +62,19 @@ fn the_operators_own_key_cannot_change_a_result_either() {
     let forgeries: Vec<_> = forgeries.collect();
     assert!(forgeries.len() > 300);
     for forgery in forgeries {
-        assert_eq!(verify(&lab, &forgery, &[]).0.status.code(), Some(1), "{forgery}");
+        require_disbelief(&lab, &forgery);
     }
+}
+
+#[test]
+fn an_examination_cannot_be_passed_off_as_the_answer_to_another_request() {
+    let (lab, mut result) = lab_with_result();
+    let evidence = &mut result["evidence"];
+    evidence["request"]["systems"]["candidate"]["run"] = json!("tac");
+    evidence["request_hash"] = json!(request_hash(&evidence["request"]).unwrap());
+    let home = Home::open(&lab.home(), Party::Operator).unwrap();
+    let forgery = sealed(evidence, home.key()).unwrap();
+    verify(&lab, &forgery, &[]).refuses("NOT_AUTHENTIC", "the freeze is for another request");
 }
 
 #[test]
@@ -103,7 +125,7 @@ fn a_rehearsal_of_another_program_verifies_without_its_verdict() {
         "mission": "streaming-metrics-v1", "max_candidates": 4, "formation_trials": 2,
         "max_events": 1000, "language": "en",
     });
-    let hash = successor_protocol::envelope::request_hash(&request).unwrap();
+    let hash = request_hash(&request).unwrap();
     let evidence =
         json!({"request": request, "request_hash": hash, "scope": "local-native-rehearsal"});
     lab.write("request.json", json!({"request_id": id}).to_string());

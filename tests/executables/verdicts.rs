@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{BRIEF, Lab, ONE_LOOK, SEEDED, SLOW_CAT};
+use crate::support::{BRIEF, Lab, MARKS, ONE_LOOK, SEEDED, SLOW_CAT};
 
 #[test]
 fn a_faster_program_wins_and_its_result_verifies_without_a_home() {
@@ -60,10 +60,27 @@ fn a_program_that_is_wrong_on_one_family_fails() {
 }
 
 #[test]
-fn equal_programs_tie() {
-    let flags = ["sleep 0.1; cat", "sleep 0.1; cat -", "--margin", "900%"];
-    let result = Lab::new().compare(&[&flags, &SEEDED, &ONE_LOOK]).exits(3).json();
-    assert_eq!(result["local_verdict"], "TIE");
+fn scores_within_the_default_margin_tie_and_those_just_beyond_it_do_not() {
+    let mission = MARKS.replace("echo 1", "echo 100").replace("max_units = 10", "max_units = 24");
+    for (candidate, status, verdict) in [
+        ("echo 94", 3, "RETAIN_INCUMBENT"),
+        ("echo 97", 3, "TIE"),
+        ("echo 103", 3, "TIE"),
+        ("echo 106", 0, "LOCAL_ADVANTAGE"),
+    ] {
+        let result = Lab::with_mission(&mission).examine(candidate, &[]).exits(status).json();
+        assert_eq!(result["local_verdict"], verdict, "{candidate}");
+    }
+}
+
+#[test]
+fn the_margin_decides_whether_a_faster_program_wins_or_ties() {
+    // About three times as fast, which lies far from both margins even on a busy host.
+    let systems = ["sleep 0.3; cat", "sleep 0.1; cat"];
+    for (margin, status, verdict) in [("5%", 0, "LOCAL_ADVANTAGE"), ("900%", 3, "TIE")] {
+        let result = Lab::new().compare(&[&systems, &["--margin", margin], &SEEDED, &ONE_LOOK]);
+        assert_eq!(result.exits(status).json()["local_verdict"], verdict);
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a failed step fails its test")]
 
 mod actions;
+mod bounds;
 mod decisions;
 mod graphs;
 mod jobs;

@@ -22,6 +22,13 @@ fn main() -> io::Result<()> {
             Ok(())
         }
         "call" => system_call(operand),
+        // With arguments that are invalid for each call that is asked for, so that none has an effect.
+        "errno" => {
+            let number = operand.parse().map_err(io::Error::other)?;
+            let error = call([number; 2], [usize::MAX, 0, 0, 0, 0]).err();
+            println!("{}", error.and_then(|error| error.raw_os_error()).unwrap_or(0));
+            return Ok(());
+        }
         "sleep" => {
             pause();
             Ok(())
