@@ -5,7 +5,7 @@ use serde::Serialize;
 use sha2::{Digest as _, Sha256};
 
 use crate::canonical;
-use crate::text::{InvalidText, lowercase_hex, text_form};
+use crate::text::{InvalidText, lowercase_hex, text_form, write_hex};
 
 /// A SHA-256 digest, written in lowercase hex.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -56,7 +56,7 @@ impl Digest {
 
 impl fmt::Display for Digest {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&hex::encode(self.0))
+        write_hex(&self.0, formatter)
     }
 }
 

@@ -8,7 +8,7 @@ use ed25519_dalek::pkcs8::spki::der::pem::LineEnding;
 use ed25519_dalek::{Signer as _, SigningKey, VerifyingKey};
 
 use crate::Digest;
-use crate::text::{InvalidText, lowercase_hex, text_form};
+use crate::text::{InvalidText, lowercase_hex, text_form, write_hex};
 
 /// An Ed25519 signing key. It wipes itself when dropped and cannot be printed or serialised.
 pub struct SecretKey(SigningKey);
@@ -60,7 +60,7 @@ impl PublicKey {
 
 impl fmt::Display for PublicKey {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&hex::encode(self.0))
+        write_hex(&self.0, formatter)
     }
 }
 

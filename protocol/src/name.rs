@@ -49,7 +49,7 @@ pub struct Name(String);
 const LONGEST: usize = 100;
 
 fn is_allowed(character: char) -> bool {
-    character.is_ascii_alphanumeric() || "._-".contains(character)
+    character.is_ascii_alphanumeric() || matches!(character, '.' | '_' | '-')
 }
 
 impl From<Id> for Name {

@@ -1,5 +1,7 @@
 //! Values that travel as validated strings, and text that is safe to show.
 
+use std::fmt;
+
 /// A string that is not what its place requires.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[error("expected {0}")]
@@ -48,6 +50,13 @@ pub(crate) fn lowercase_hex(text: &str) -> Result<[u8; 32], InvalidText> {
         Ok(()) if lowercase => Ok(bytes),
         _ => Err(InvalidText("64 lowercase hex digits")),
     }
+}
+
+/// Writes 32 bytes as lowercase hex. Records are full of them, so it allocates nothing.
+pub(crate) fn write_hex(bytes: &[u8; 32], formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let mut digits = [0; 64];
+    hex::encode_to_slice(bytes, &mut digits).map_err(|_| fmt::Error)?;
+    formatter.write_str(str::from_utf8(&digits).map_err(|_| fmt::Error)?)
 }
 
 /// Spells out the characters that a terminal would obey instead of showing: controls, line

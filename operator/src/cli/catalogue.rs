@@ -126,7 +126,8 @@ pub(super) fn command() -> Command {
 /// command's name, each followed by a space.
 fn with_examples(command: Command, parent: &str) -> Command {
     let path = format!("{parent}{} ", command.get_name());
-    let own = EXAMPLES.iter().filter(|example| format!("{example} ").starts_with(&path));
+    let alone = path.trim_end();
+    let own = EXAMPLES.iter().filter(|example| **example == alone || example.starts_with(&path));
     let examples: String = own.map(|example| format!("\n  successor {example}")).collect();
     let notes = command.get_after_help().map(|notes| format!("\n\n{notes}")).unwrap_or_default();
     command

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::de::{DeserializeSeed, Deserializer, Error as _, MapAccess, SeqAccess, Visitor};
+use serde_json::map::Entry;
 use serde_json::{Map, Value};
 
 use super::{Error, INTEGERS_ONLY, ValueCounter, check_key, deeper};
@@ -86,10 +87,14 @@ impl<'de> Visitor<'de> for Strict<'_> {
         let mut members = Map::new();
         while let Some(key) = source.next_key::<String>()? {
             check_key(&key).map_err(A::Error::custom)?;
-            if members.contains_key(&key) {
-                return Err(A::Error::custom(format_args!("duplicate key `{key}`")));
+            match members.entry(key) {
+                Entry::Vacant(member) => {
+                    member.insert(source.next_value_seed(Strict { counter: self.counter, depth })?);
+                }
+                Entry::Occupied(member) => {
+                    return Err(A::Error::custom(format_args!("duplicate key `{}`", member.key())));
+                }
             }
-            members.insert(key, source.next_value_seed(Strict { counter: self.counter, depth })?);
         }
         Ok(Value::Object(members))
     }
