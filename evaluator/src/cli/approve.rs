@@ -44,7 +44,7 @@ pub(super) struct Approve {
     /// How much the snapshots that the operator sends may take up [default: 4GiB]
     #[arg(long, value_name = "SIZE", value_parser = values::bytes)]
     max_disk: Option<u64>,
-    /// Also accept as the incumbent this release, which won its place remote
+    /// Also accept as the incumbent this release, which won its place elsewhere
     #[arg(long, value_name = "DIGEST")]
     incumbent: Vec<Digest>,
 }
