@@ -32,7 +32,13 @@ fn a_change_to_the_study_or_its_conclusions_is_refused() {
         for change in changes(evidence.pointer(part).unwrap()).into_iter().step_by(stride) {
             let mut forged = evidence.clone();
             *forged.pointer_mut(part).unwrap() = change;
-            verify_resealed(&lab, &forged).refuses("NOT_AUTHENTIC", "does not verify");
+            let outcome = verify_resealed(&lab, &forged);
+            // A signed record with a higher version cannot be told from one of a later release.
+            if outcome.stderr().contains("NEWER_VERSION") {
+                outcome.refuses("NEWER_VERSION", "unknown v");
+            } else {
+                outcome.refuses("NOT_AUTHENTIC", "does not verify");
+            }
         }
     }
 }
