@@ -33,9 +33,9 @@ fn a_change_to_the_study_or_its_conclusions_is_refused() {
             let mut forged = evidence.clone();
             *forged.pointer_mut(part).unwrap() = change;
             let outcome = verify_resealed(&lab, &forged);
-            // A signed record with a higher version cannot be told from one of a later release.
+            // An added field or a higher version is what a later release would sign.
             if outcome.stderr().contains("NEWER_VERSION") {
-                outcome.refuses("NEWER_VERSION", "unknown v");
+                outcome.refuses("NEWER_VERSION", "a newer successor");
             } else {
                 outcome.refuses("NOT_AUTHENTIC", "does not verify");
             }
