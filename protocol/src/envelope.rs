@@ -12,8 +12,8 @@ pub fn request_hash(request: &impl Serialize) -> Result<Digest, canonical::Error
     Digest::of("request", request)
 }
 
-fn hash_of(evidence: &Value) -> Result<Digest, canonical::Error> {
-    Ok(Digest::of_encoded("evidence", &canonical::encode(evidence)?))
+fn hash_of(encoded_evidence: &[u8]) -> Digest {
+    Digest::of_encoded("evidence", encoded_evidence)
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -66,6 +66,15 @@ pub struct Opened {
     pub signer: Option<PublicKey>,
 }
 
+/// All of [`Opened`] but the evidence.
+#[doc(hidden)]
+pub struct CheckedEnvelope {
+    pub scope: String,
+    pub request_hash: Digest,
+    pub evidence_hash: Digest,
+    pub signer: Option<PublicKey>,
+}
+
 impl Envelope {
     /// The digest that it states for its evidence.
     pub fn evidence_hash(&self) -> Digest {
@@ -74,9 +83,9 @@ impl Envelope {
 
     /// Signs `evidence`, which must have `request`, `request_hash` and `scope`.
     pub fn seal(evidence: &impl Serialize, key: &SecretKey) -> Result<Self, canonical::Error> {
-        let evidence = canonical::to_value(evidence)?;
+        let encoded = canonical::to_bytes(evidence)?;
+        let (evidence, evidence_hash) = (canonical::parse(&encoded)?, hash_of(&encoded));
         let Repeated { request_hash, scope, .. } = canonical::from_value(&evidence)?;
-        let evidence_hash = hash_of(&evidence)?;
         Ok(Self {
             schema_version: Version,
             kind: Kind::Result,
@@ -90,22 +99,36 @@ impl Envelope {
 
     /// Checks the hashes and the signature.
     pub fn open(self) -> Result<Opened, Mismatch> {
-        let Self { scope, request_hash: stated, evidence, evidence_hash, signature, .. } = self;
+        let CheckedEnvelope { scope, request_hash, evidence_hash, signer } = self.check()?;
+        Ok(Opened { scope, request_hash, evidence_hash, evidence: self.evidence, signer })
+    }
+
+    /// The evidence, checked or not.
+    #[doc(hidden)]
+    pub fn evidence(&self) -> &Value {
+        &self.evidence
+    }
+
+    /// Like [`Self::open`], but the evidence stays in the envelope. A copy of it can be large.
+    #[doc(hidden)]
+    pub fn check(&self) -> Result<CheckedEnvelope, Mismatch> {
+        let Self { request_hash: stated, evidence_hash, signature, .. } = *self;
         require(
-            hash_of(&evidence)? == evidence_hash,
+            hash_of(&canonical::encode(&self.evidence)?) == evidence_hash,
             "the evidence does not match `evidence_hash`",
         )?;
         require(
             signature.is_none_or(|seal| seal.public_key.signed(&evidence_hash, &seal.signature)),
             "the signature does not match the evidence",
         )?;
-        let repeated: Repeated = canonical::from_value(&evidence)?;
-        require(repeated.scope == scope, "the evidence is for another scope")?;
+        let Repeated { request, request_hash: repeated, scope } =
+            canonical::from_value(&self.evidence)?;
+        require(scope == self.scope, "the evidence is for another scope")?;
         require(
-            repeated.request_hash == stated && request_hash(&repeated.request)? == stated,
+            repeated == stated && request_hash(&request)? == stated,
             "the evidence is for another request than `request_hash`",
         )?;
         let signer = signature.map(|seal| seal.public_key);
-        Ok(Opened { scope, request_hash: stated, evidence_hash, evidence, signer })
+        Ok(CheckedEnvelope { scope, request_hash: stated, evidence_hash, signer })
     }
 }

@@ -3,9 +3,12 @@
 use std::fs;
 
 use serde_json::{Value, json};
+use successor_protocol::fault::Party;
 use successor_protocol::{Digest, SecretKey, canonical};
+use successor_store::Home;
 use successor_store::journal::Checkpoint;
 
+use crate::protocols::{append, events};
 use crate::support::{Lab, MARKS, SMALL_DEMO, files_under};
 
 /// A mission with a loss, a win that serves, an action, a revocation and a denial.
@@ -298,6 +301,20 @@ fn an_older_ledger_cannot_stand_in_for_the_present_one() {
     lab.examine("false", &[]).exits(5);
     fs::write(ledger, before).unwrap();
     lab.record_and_audit("record").refuses("NOT_AUTHENTIC", "older copy");
+}
+
+#[test]
+fn a_ledger_must_end_a_draw_as_its_receipt_does() {
+    let lab = Lab::with_mission(MARKS);
+    lab.json(&["init"]).exits(0);
+    let home = Home::open(&lab.home(), Party::Custodian).unwrap();
+    let empty = fs::read(home.journal_path()).unwrap();
+    lab.examine("echo 0", &[]).exits(3);
+    let mut changed = events(&home);
+    changed.last_mut().unwrap()["ended"]["ending"] = json!({"aborted": "interrupted"});
+    fs::write(home.journal_path(), empty).unwrap();
+    append::<1>(&home, changed);
+    lab.record_and_audit("record").refuses("NOT_AUTHENTIC", "another ending");
 }
 
 #[test]

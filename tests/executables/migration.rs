@@ -1,6 +1,7 @@
 //! An institution's way to another home. The numbers are those of the invariants in `docs/moving.md`.
 
 use std::fs;
+use std::path::Path;
 
 use serde_json::{Value, json};
 use successor_operator::authority::{Allocation, Authority};
@@ -135,21 +136,21 @@ fn what_was_revoked_barred_or_spent_stays_so_in_every_scope() {
         let revoked = json!({"legacy": {"revoked_evidence": result["evidence"]}});
         assert!(Package::read(&lab, &format!("{home}.json")).dossier().contains(&revoked));
     }
-    let whole = Package::read(&lab, "whole.json");
-    let forgetful =
-        whole.with_dossier(|lines| lines.retain(|it| it["legacy"]["revoked_evidence"].is_null()));
-    let home = Home::open(&lab.home(), Party::Operator).unwrap();
-    forgetful.resealed(home.key()).write(&lab, "forged.json", home.key());
-    let source = home.key().public().to_string();
-    let import = [
-        "import",
-        "forged.json",
-        "--source-public-key",
-        &source,
-        "--checkpoint",
-        "whole-head.json",
-    ];
-    lab.json_in("forged", &import).refuses("NOT_AUTHENTIC", "a revocation");
+    let refuses = |from: &Path, name: &str, change: fn(&mut Vec<Value>), words| {
+        let home = Home::open(from, Party::Operator).unwrap();
+        let forged = Package::read(&lab, &format!("{name}.json")).with_dossier(change);
+        forged.resealed(home.key()).write(&lab, "forged.json", home.key());
+        let (source, head) = (home.key().public().to_string(), format!("{name}-head.json"));
+        let pins = ["--source-public-key", &source, "--checkpoint", &head];
+        lab.json_in("forged", &[&["import", "forged.json"], &pins[..]].concat())
+            .refuses("NOT_AUTHENTIC", words);
+    };
+    let forget_revocations =
+        |lines: &mut Vec<Value>| lines.retain(|line| line["legacy"]["revoked_evidence"].is_null());
+    refuses(&lab.home(), "whole", forget_revocations, "a revocation");
+    lab.migrate("whole", "again", &["marks"]);
+    let forget_attempts = |lines: &mut Vec<Value>| lines[0]["summary"]["attempts"] = json!(0);
+    refuses(&lab.path("whole"), "again", forget_attempts, "leaves out attempts");
     assert_eq!(lab.json_in("whole", &["reexamine", &winner]).exits(0).json()["attempt"], 3);
 }
 

@@ -122,6 +122,14 @@ fn a_package_must_follow_from_its_own_history() {
             "leaves out a cutover, a release or a revocation",
         );
     }
+    let with_another_cutover = honest.with_dossier(|lines| {
+        let at = lines.iter().position(|line| line["legacy"]["succession"].is_object()).unwrap();
+        lines.insert(at, lines[at].clone());
+    });
+    refuse(&lab, &with_another_cutover.resealed(key), key, "not that of its history");
+    refuse(&lab, &honest.clone().resealed(&SecretKey::from_seed(&[7; 32])), key, "match its seal");
+    lab.write("edited.json", lab.read("out/portable.json").replacen("-portable", "-other", 1));
+    import(&lab, "new", "edited.json", &[]).refuses("NOT_AUTHENTIC", "does not match `digest`");
     let widened = honest.with_dossier(|lines| {
         let place = "/happening/fact/decided/payload/terms/ceiling";
         *lines.iter_mut().find_map(|it| it.pointer_mut(place)).unwrap() = json!("production");
@@ -211,6 +219,7 @@ fn a_package_of_the_python_program_is_checked_and_kept_byte_for_byte() {
         ("/source_revision", json!(10), "after its checkpoint"),
         ("/active_grants", json!([{}]), "active proof or grant"),
         ("/checkpoint/identity", json!("urn:other"), "another source"),
+        ("/lineage/0/from", json!("old"), "names no release"),
         (&format!("/releases/{release}/release_id"), json!("new"), "a release does not match"),
         ("/artifact_bundle/entries/notes/content", json!({}), "an artifact does not match"),
     ] {

@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use serde_json::{Value, json};
 use successor_ipc::{Interrupt, Peer};
 use successor_protocol::custody::{Group, Nonce};
+use successor_protocol::envelope::{Envelope, request_hash};
 use successor_protocol::fault::{ChannelFault, DeclineReason, Fault, Party};
 use successor_protocol::messages::Conversation;
 use successor_protocol::mission::Workloads;
@@ -44,6 +45,12 @@ impl Peers {
         let mut freeze = self.freeze.clone().in_format(format).unwrap();
         freeze.examination_id = successor_store::new_id().unwrap();
         freeze
+    }
+
+    fn with_freeze(format: Format) -> (Self, Freeze) {
+        let peers = Self::new();
+        let freeze = peers.freeze(format);
+        (peers, freeze)
     }
 
     fn terms(&self, format: Format) -> DrawTerms {
@@ -173,12 +180,12 @@ impl<const VERSION: u64> Machine for Rowless<VERSION> {
     }
 }
 
-fn append<const VERSION: u64>(home: &Home, events: Vec<Value>) {
+pub(crate) fn append<const VERSION: u64>(home: &Home, events: Vec<Value>) {
     let journal = home.journal::<Rowless<VERSION>>();
     journal.commit(|log| events.into_iter().try_for_each(|event| log.append(event))).unwrap();
 }
 
-fn events(home: &Home) -> Vec<Value> {
+pub(crate) fn events(home: &Home) -> Vec<Value> {
     let mut events = Vec::new();
     home.verify_chain(|event| events.push(event)).unwrap();
     events
@@ -209,6 +216,69 @@ fn every_record_has_the_format_of_its_freeze() {
         let examination =
             Examination::verify(freeze, canonical::from_canonical_bytes(&bytes).unwrap());
         assert_eq!(examination.unwrap().commitment().attempt, Some(attempt));
+    }
+}
+
+/// The signed `record` with this change, and signed again by `party`.
+fn resigned(lab: &Lab, party: Party, record: &Value, change: impl Fn(&mut Value)) -> Value {
+    let (mut record, home) = (record.clone(), Home::open(&lab.home(), party).unwrap());
+    change(&mut record["payload"]);
+    let statement = json!({"principal": record["principal"], "payload": record["payload"]});
+    let digest = Digest::of(record["domain"].as_str().unwrap(), &statement).unwrap();
+    record["signature"] = json!(home.key().sign(&digest));
+    record
+}
+
+#[test]
+fn a_record_in_another_format_than_its_freeze_is_refused() {
+    let (peers, freeze) = Peers::with_freeze(Format::Two);
+    let bytes = peers.examine(&mut peers.asked_evaluator().unwrap().0, &freeze).unwrap();
+    let receipt: Value = serde_json::from_slice(&bytes).unwrap();
+    let refusal = |change: &dyn Fn(&mut Value)| {
+        let changed = resigned(&peers.lab, Party::Evaluator, &receipt, change);
+        let checked = Examination::verify(freeze.clone(), canonical::from_value(&changed).unwrap());
+        checked.err().map(|mismatch| mismatch.to_string()).unwrap_or_default()
+    };
+    let to_format_1 = |record: &mut Value| record["schema_version"] = json!(1);
+    assert_eq!(refusal(&|_| ()), "");
+    assert!(refusal(&to_format_1).contains("receipt is in another format"));
+    for (part, words) in [("closing", "receipt is in"), ("commitment", "commitment is in")] {
+        let refusal = refusal(&|receipt| {
+            receipt[part] = resigned(&peers.lab, Party::Custodian, &receipt[part], to_format_1);
+        });
+        assert!(refusal.contains(words), "{refusal}");
+    }
+}
+
+#[test]
+fn a_freeze_must_have_the_terms_of_the_request_that_it_names() {
+    let (peers, mut freeze) = Peers::with_freeze(Format::Two);
+    let (mut evaluator, _) = peers.asked_evaluator().unwrap();
+    let mut evidence = peers.lab.read_json("out/result.json")["evidence"].take();
+    let asked = evidence["request"].clone();
+    for (place, value, is_same) in [
+        ("/rule/margin_bps", json!(500), true),
+        ("/rule/margin_bps", json!(0), false),
+        ("/limits/time_ms", json!(5), false),
+        ("/check/equal", json!("lines"), false),
+        ("/isolation", json!("none"), false),
+        ("/systems/beta", json!({"run": "tac", "root": null}), false),
+    ] {
+        let mut request = asked.clone();
+        *request.pointer_mut(place).unwrap() = value;
+        freeze.examination_id = successor_store::new_id().unwrap();
+        freeze.request_hash = request_hash(&request).unwrap();
+        let receipt = canonical::parse(&peers.examine(&mut evaluator, &freeze).unwrap()).unwrap();
+        (evidence["request"], evidence["request_hash"]) = (request, json!(freeze.request_hash));
+        evidence["study"]["generation_one"] = json!({"freeze": freeze, "receipt": receipt});
+        let result = Envelope::seal(&evidence, &peers.operator_key).unwrap();
+        peers.lab.write("forged.json", json!(result).to_string());
+        let verified = peers.lab.json(&["verify", "forged.json"]);
+        if is_same {
+            verified.exits(0);
+        } else {
+            verified.refuses("NOT_AUTHENTIC", "the freeze is for another request");
+        }
     }
 }
 

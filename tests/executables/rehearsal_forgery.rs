@@ -72,6 +72,16 @@ fn each_way_of_flattering_a_rehearsal_is_named() {
         (trial["memory"], trial["control"]) = (trial["control"].take(), trial["memory"].take());
     };
     forge(&swap_arms, "did not keep to its plan");
+    let repeat_the_first = |it: &mut Value| {
+        let first = it["study"]["generation_one"].clone();
+        it["study"]["generation_two"]["trials"][0]["control"] = first;
+    };
+    forge(&repeat_the_first, "a freeze is for another request");
+    let raise_the_ceiling = |it: &mut Value| {
+        let history = it["lifecycle"]["chronicle"]["history"].as_array_mut().unwrap();
+        history[0]["fact"]["decided"]["payload"]["terms"]["ceiling"] = json!("production");
+    };
+    forge(&raise_the_ceiling, "are not those of a rehearsal");
     let hide_a_miss = |it: &mut Value| {
         let attempt = &mut it["study"]["generation_one"]["formation"]["attempts"][0];
         attempt["falsified"] = json!(attempt["falsified"] == false);

@@ -8,10 +8,10 @@ pub mod study;
 pub use invalid::{InvalidResult, require, sealed_by};
 
 use serde::Serialize;
-use successor_protocol::envelope::{Envelope, Opened};
+use successor_protocol::envelope::{CheckedEnvelope, Envelope};
 use successor_protocol::fault::Party;
 use successor_protocol::v2::{Examination, Freeze};
-use successor_protocol::{PublicKey, canonical};
+use successor_protocol::{Digest, PublicKey};
 
 use crate::request::Request;
 use rehearsal::VerifiedRehearsal;
@@ -29,7 +29,7 @@ pub struct VerifiedResult {
 }
 
 /// Refuses a freeze that another operator made, or made for another request.
-fn require_origin(freeze: &Freeze, opened: &Opened) -> Result<(), InvalidResult> {
+fn require_origin(freeze: &Freeze, opened: &CheckedEnvelope) -> Result<(), InvalidResult> {
     require(
         opened.signer == Some(freeze.parties.operator),
         "it is not signed by the operator that its freeze names",
@@ -38,14 +38,17 @@ fn require_origin(freeze: &Freeze, opened: &Opened) -> Result<(), InvalidResult>
 }
 
 /// Refuses unless the evidence is exactly what was `rebuilt` from its checked parts.
-fn require_nothing_more(opened: &Opened, rebuilt: &impl Serialize) -> Result<(), InvalidResult> {
-    let is_same = opened.evidence == canonical::to_value(rebuilt)?;
+fn require_nothing_more(
+    opened: &CheckedEnvelope,
+    rebuilt: &impl Serialize,
+) -> Result<(), InvalidResult> {
+    let is_same = opened.evidence_hash == Digest::of("evidence", rebuilt)?;
     require(is_same, "it claims more, or other, than its receipt shows")
 }
 
 /// A result file that verified.
 pub struct CheckedFile {
-    pub opened: Opened,
+    pub opened: CheckedEnvelope,
     /// None for another program's rehearsal, where only the envelope can be checked.
     pub finding: Option<VerifiedResult>,
 }
@@ -70,7 +73,7 @@ pub enum WrongSigner {
 
 impl CheckedFile {
     pub fn of(result: VerifiedResult) -> Result<Self, InvalidResult> {
-        Ok(Self { opened: result.envelope.clone().open()?, finding: Some(result) })
+        Ok(Self { opened: result.envelope.check()?, finding: Some(result) })
     }
 
     /// Who signed. Refuses if a party in `pins` did not sign with the key given for it.
@@ -98,15 +101,15 @@ impl CheckedFile {
 
 /// Checks a result. Who signed it is for the caller to judge.
 pub fn check(envelope: Envelope) -> Result<CheckedFile, InvalidResult> {
-    let opened = envelope.clone().open()?;
+    let opened = envelope.check()?;
     let result = match opened.scope.as_str() {
         single::COMPARISON | single::EXAMINATION => Some(single::check(envelope, &opened)?),
         scope => {
             require(scope == rehearsal::SCOPE, "its scope is unknown to this version")?;
             // Without this, a comparison could dodge its checks by claiming a rehearsal's scope.
-            let is_rehearsal = opened.evidence["request"]["kind"] == "successor-rehearsal";
+            let is_rehearsal = envelope.evidence()["request"]["kind"] == "successor-rehearsal";
             require(is_rehearsal, "its request is not of the kind that its scope has")?;
-            let is_ours = rehearsal::is_ours(&opened.evidence);
+            let is_ours = rehearsal::is_ours(envelope.evidence());
             is_ours.then(|| rehearsal::check(envelope, &opened)).transpose()?
         }
     };

@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use successor_protocol::envelope::{Envelope, Opened, request_hash};
+use successor_protocol::envelope::{CheckedEnvelope, Envelope, request_hash};
 use successor_protocol::rule::Verdict;
 use successor_protocol::v2::spec::{CheckSpec, MissionSpec, WorkloadSpec};
 use successor_protocol::v2::{Check, Examination, Freeze, Receipt};
@@ -64,7 +64,7 @@ impl Generation {
         Self { formation, freeze: freeze.clone(), receipt: receipt.clone() }
     }
 
-    fn verify(self, opened: &Opened) -> Result<Examination, InvalidResult> {
+    fn verify(self, opened: &CheckedEnvelope) -> Result<Examination, InvalidResult> {
         let examination = Examination::verify(self.freeze, self.receipt)?;
         require_origin(examination.freeze(), opened).map(|()| examination)
     }
@@ -107,8 +107,11 @@ pub fn seal(
     Ok(VerifiedResult { request, examination, rehearsal: None, study, envelope })
 }
 
-pub(super) fn check(envelope: Envelope, opened: &Opened) -> Result<VerifiedResult, InvalidResult> {
-    let Evidence { request, study: mut all, .. } = canonical::from_value(&opened.evidence)?;
+pub(super) fn check(
+    envelope: Envelope,
+    opened: &CheckedEnvelope,
+) -> Result<VerifiedResult, InvalidResult> {
+    let Evidence { request, study: mut all, .. } = canonical::from_value(envelope.evidence())?;
     let first = all.generation_one.formation.take();
     let examination = all.generation_one.verify(opened)?;
     require(

@@ -134,3 +134,14 @@ fn a_graph_has_few_edges_and_an_attempt_for_each_job_and_only_a_taken_job_is_rec
         Code::NothingToRecover,
     );
 }
+
+#[test]
+#[ignore = "it is slow, so only CI runs it"]
+fn open_actions_are_limited() {
+    let world = World::under(Constitution { budget: runs(5000), ..constitution() });
+    let (release, _) = world.serving_with(|grant| grant.ceilings = runs(5000));
+    for number in 0..limits::OPEN_ACTIONS {
+        world.dispatch(&action(&format!("action-{number}"), release)).unwrap();
+    }
+    refused(world.dispatch(&action("one-more", release)), Code::TooLarge);
+}

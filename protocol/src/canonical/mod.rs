@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_path_to_error::{Path, Segment};
 
-pub use write::encode;
+pub use write::{encode, to_bytes};
 
 use crate::limits;
 use crate::v2::Format;
@@ -55,11 +55,6 @@ impl Error {
 /// The words by which a hand-written `Deserialize` refuses a `domain` that it does not know.
 #[doc(hidden)]
 pub const UNKNOWN_KIND: &str = "names no kind of";
-
-/// Encodes `value`.
-pub fn to_bytes<T: Serialize + ?Sized>(value: &T) -> Result<Vec<u8>, Error> {
-    encode(&to_value(value)?)
-}
 
 /// Encodes `value` as one line of a file that has a document on each.
 pub fn to_line<T: Serialize + ?Sized>(value: &T) -> Result<Vec<u8>, Error> {
@@ -147,8 +142,8 @@ fn deeper(depth: usize) -> Result<usize, String> {
     Ok(depth + 1)
 }
 
-fn check_key(key: &str) -> Result<(), String> {
-    if key.is_empty() || !key.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+fn check_key(key: &[u8]) -> Result<(), String> {
+    if key.is_empty() || !key.iter().all(|byte| (b' '..=b'~').contains(byte)) {
         return Err("a key must be non-empty printable ASCII".to_owned());
     }
     Ok(())

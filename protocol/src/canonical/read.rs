@@ -86,7 +86,7 @@ impl<'de> Visitor<'de> for Strict<'_> {
         let depth = deeper(self.depth).map_err(A::Error::custom)?;
         let mut members = Map::new();
         while let Some(key) = source.next_key::<String>()? {
-            check_key(&key).map_err(A::Error::custom)?;
+            check_key(key.as_bytes()).map_err(A::Error::custom)?;
             match members.entry(key) {
                 Entry::Vacant(member) => {
                     member.insert(source.next_value_seed(Strict { counter: self.counter, depth })?);

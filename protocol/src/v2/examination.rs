@@ -19,9 +19,9 @@ pub struct Examination {
 impl Examination {
     /// Checks `receipt` against `freeze` and the keys frozen in it, and recomputes the verdict.
     pub fn verify(freeze: Freeze, receipt: Signed<Receipt>) -> Result<Self, Mismatch> {
-        freeze.validate()?;
-        let trust = freeze.parties.trust();
-        let terms = freeze.draw_terms()?;
+        let terms = freeze.draw_terms();
+        freeze.validate_with(terms.as_ref().ok())?;
+        let (terms, trust) = (terms?, freeze.parties.trust());
         let (format, stated) = (freeze.format(), receipt.unverified());
         let is_in_format = stated.schema_version == format
             && stated.closing.unverified().schema_version == format

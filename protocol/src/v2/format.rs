@@ -94,7 +94,7 @@ impl Format {
 pub fn with_same_bytes<T: DeserializeOwned>(
     record: &impl Serialize,
 ) -> Result<T, canonical::Error> {
-    canonical::from_value(&canonical::to_value(record)?)
+    canonical::from_file_bytes(&canonical::to_bytes(record)?)
 }
 
 /// Refuses terms that do not fit the format that they name. Rule 1 goes with format 1 alone, so

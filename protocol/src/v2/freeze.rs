@@ -125,8 +125,13 @@ impl Freeze {
 
     /// Refuses terms that are out of bounds, and systems that do not belong to the mission.
     pub fn validate(&self) -> Result<(), InvalidTerms> {
+        self.validate_with(self.draw_terms().ok().as_ref())
+    }
+
+    /// `terms` are this freeze's own, or None if it has no canonical form.
+    pub(super) fn validate_with(&self, terms: Option<&DrawTerms>) -> Result<(), InvalidTerms> {
         self.require_own_format()?;
-        self.draw_terms().map_or_else(|_| self.mission.validate(), |terms| terms.validate())?;
+        terms.map_or_else(|| self.mission.validate(), DrawTerms::validate)?;
         let candidate = &self.systems.candidate;
         let systems_fit = if self.mission.is_built_in() {
             matches!(candidate.engine(), Some(Engine::Grammar(_)))

@@ -33,12 +33,30 @@ fn documents() -> impl Strategy<Value = Value> {
     })
 }
 
+/// An object that gives out its members as they are listed.
+struct InOrder(Vec<(String, Value)>);
+
+impl serde::Serialize for InOrder {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
+    }
+}
+
 proptest! {
     #![proptest_config(seeded())]
 
     #[test]
     fn a_document_survives_a_round_trip(document in documents()) {
         prop_assert_eq!(from_canonical_bytes(&to_bytes(&document)?), Ok(document));
+    }
+
+    // serde_json's own trees keep their keys in byte order, so they are a second opinion.
+    #[test]
+    fn members_that_come_in_any_order_are_written_as_a_tree_has_them(
+        members in vec(("[ -#A\\\\a]{1,2}", documents()), 0..12)
+    ) {
+        let tree = Value::from_iter(members.clone());
+        prop_assert_eq!(to_bytes(&[InOrder(members)])?, format!("[{tree}]").into_bytes());
     }
 
     #[test]
@@ -79,6 +97,15 @@ proptest! {
 #[test]
 fn the_fields_of_a_record_are_written_in_byte_order() {
     assert_eq!(to_bytes(&Trust::default()).unwrap(), br#"{"principals":{},"schema_version":1}"#);
+}
+
+#[test]
+fn raw_json_is_made_canonical_and_a_number_of_any_size_can_be_a_key() {
+    let raw = serde_json::value::RawValue::from_string(r#"{"b": 1, "a": [ ]}"#.into()).unwrap();
+    let document = std::collections::BTreeMap::from([(u64::MAX, &raw), (2, &raw)]);
+    let expected = r#"{"18446744073709551615":{"a":[],"b":1},"2":{"a":[],"b":1}}"#;
+    assert_eq!(to_bytes(&document).unwrap(), expected.as_bytes());
+    assert!(to_bytes(&u128::MAX).is_err() && to_bytes(&i128::MIN).is_err());
 }
 
 #[test]

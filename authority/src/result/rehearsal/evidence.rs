@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use successor_protocol::envelope::{Envelope, Opened, request_hash};
+use successor_protocol::envelope::{CheckedEnvelope, Envelope, request_hash};
 use successor_protocol::rule::Verdict;
 use successor_protocol::v2::{Examination, Freeze, Receipt};
 use successor_protocol::{Digest, SecretKey, Signed, Version, canonical};
@@ -177,9 +177,9 @@ pub(in crate::result) fn is_ours(evidence: &Value) -> bool {
 
 pub(in crate::result) fn check(
     envelope: Envelope,
-    opened: &Opened,
+    opened: &CheckedEnvelope,
 ) -> Result<VerifiedResult, InvalidResult> {
-    let Evidence { request, study, lifecycle, .. } = canonical::from_value(&opened.evidence)?;
+    let Evidence { request, study, lifecycle, .. } = canonical::from_value(envelope.evidence())?;
     let renewal = (1..).zip(study.generation_two.trials).flat_map(|(number, trial)| {
         [(Arm::Memory, trial.memory), (Arm::Control, trial.control)]
             .map(|(arm, generation)| (Slot::Renewal(number, arm), generation))
