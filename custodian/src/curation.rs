@@ -1,6 +1,6 @@
 //! Changes to private corpora: adding one, setting its quota and retiring cases.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, File, OpenOptions};
 use std::io;
 use std::os::unix::fs::OpenOptionsExt;
@@ -14,6 +14,7 @@ use successor_store::{Error as StoreError, Home};
 
 use crate::corpora::{self, Case, Change, Corpus, MANIFEST};
 use crate::error::CommonError;
+use crate::labels::{self, LabelError};
 use crate::ledger::{Event, Ledger};
 
 /// The most retired cases that go into one entry of the ledger.
@@ -34,8 +35,8 @@ pub(crate) enum Error {
     UnknownCorpus(Name),
     #[error("`{0}` is no case of this corpus, or is retired already")]
     UnknownCase(String),
-    #[error("the case {} has no label in {}, or several that could be its own", .0.display(), .1.display())]
-    NoLabel(PathBuf, PathBuf),
+    #[error(transparent)]
+    Labels(#[from] LabelError),
 }
 
 impl<E: Into<CommonError>> From<E> for Error {
@@ -79,36 +80,45 @@ fn change(
     })
 }
 
-/// Copies the files under `cases` into the home, leaving out duplicates. Returns the new corpus and
-/// the number of duplicates.
+/// Copies the files under `cases` into the home, leaving out duplicates. Returns the new corpus,
+/// and a sentence on each thing that its owner should know.
 pub(crate) fn add(
     home: &Home,
     name: &Name,
     cases: &Path,
     labels: Option<&Path>,
     quota: u32,
-) -> Result<(Corpus, usize), Error> {
+) -> Result<(Corpus, Vec<String>), Error> {
     let journal = home.journal::<Ledger>();
     let require_new = |taken: Option<Corpus>| {
         taken.map_or(Ok(()), |corpus| Err(Error::CorpusExists(corpus.name)))
     };
     require_new(journal.read(|state| state.get(name))?)?;
-    let labels = labels.map(Labels::list).transpose()?;
-    let mut files = list(cases)?;
-    // The folder of labels often lies inside the folder of cases.
-    files.retain(|file| labels.as_ref().is_none_or(|labels| !labels.holds(file, cases)));
-    if files.len() > limits::PRIVATE_CASES {
+    let (files, label_files) = (list(cases)?, labels.map(list).transpose()?.unwrap_or_default());
+    let pairs: Vec<_> = match labels {
+        Some(folder) => {
+            let pairs = labels::pair((cases, &files), (folder, &label_files))?.into_iter();
+            pairs.map(|(case, label)| (case, Some(label))).collect()
+        }
+        None => files.iter().map(|file| (file.as_path(), None)).collect(),
+    };
+    if pairs.len() > limits::PRIVATE_CASES {
         return Err(Error::CorpusTooLarge);
     }
+    let stray = labels.is_none().then(|| labels::stray_label(cases, &files)).flatten();
 
     let staging = NewFolder::at(&home.path().join("corpora").join(name.and("incoming").as_str()))?;
-    let (mut manifest, mut seen) = (Vec::new(), HashSet::new());
-    for (number, file) in (0..).zip(&files) {
+    let (mut manifest, mut seen, mut conflict) = (Vec::new(), HashMap::new(), None);
+    for (number, &(file, label)) in (0..).zip(&pairs) {
         let relative = file.strip_prefix(cases).unwrap_or(file);
-        let label = labels.as_ref().map(|labels| labels.of(relative)).transpose()?;
         let content = copy_by_digest(file, staging.path())?;
-        if seen.insert(content) {
+        if let Some(first) = seen.get(&content) {
+            let own =
+                label.map(|label| File::open(label).and_then(Digest::of_stream)).transpose()?;
+            conflict = conflict.or((own != *first).then_some(file));
+        } else {
             let label = label.map(|label| copy_by_digest(label, staging.path())).transpose()?;
+            seen.insert(content, label);
             manifest.extend(canonical::to_line(&Case {
                 number,
                 name: relative.display().to_string(),
@@ -147,7 +157,23 @@ pub(crate) fn add(
             })?,
         )
     })?;
-    Ok((corpus, files.len() - cases))
+    let copies = pairs.len() - cases;
+    let notes = [
+        (copies > 0).then(|| format!("Files left out as copies: {copies}.")),
+        conflict.map(|file: &Path| {
+            format!(
+                "{} is a copy with another label, and only the first label counts.",
+                file.display()
+            )
+        }),
+        stray.map(|file| {
+            format!(
+                "{} looks like a label, but is a case; --labels DIR would make it a label.",
+                file.display()
+            )
+        }),
+    ];
+    Ok((corpus, notes.into_iter().flatten().collect()))
 }
 
 fn list(folder: &Path) -> Result<Vec<PathBuf>, Error> {
@@ -165,42 +191,4 @@ fn copy_by_digest(file: &Path, folder: &Path) -> Result<Digest, StoreError> {
         fs::rename(&incoming, folder.join(digest.to_string())).map(|()| digest)
     };
     copy().map_err(StoreError::io("copy", file))
-}
-
-struct Labels {
-    folder: PathBuf,
-    files: HashSet<PathBuf>,
-    /// The labels by their paths without the extension. None where several share such a path.
-    by_stem: HashMap<PathBuf, Option<PathBuf>>,
-}
-
-impl Labels {
-    fn list(folder: &Path) -> Result<Self, Error> {
-        let files: HashSet<_> = list(folder)?.into_iter().collect();
-        let mut by_stem = HashMap::new();
-        for file in &files {
-            by_stem
-                .entry(file.with_extension(""))
-                .and_modify(|label| *label = None)
-                .or_insert(Some(file.clone()));
-        }
-        Ok(Self { folder: folder.to_owned(), files, by_stem })
-    }
-
-    /// Whether the folder of labels is a subfolder of `cases`, and contains `file`.
-    fn holds(&self, file: &Path, cases: &Path) -> bool {
-        let real = |path: &Path| path.canonicalize().unwrap_or_default();
-        let (folder, cases) = (real(&self.folder), real(cases));
-        folder != cases && folder.starts_with(cases) && real(file).starts_with(folder)
-    }
-
-    /// The label with the case's own name, or else the only one that differs in its extension.
-    fn of(&self, case: &Path) -> Result<&Path, Error> {
-        let same = self.folder.join(case);
-        let by_stem = || self.by_stem.get(&same.with_extension(""))?.as_ref();
-        let label = self.files.get(&same).or_else(by_stem);
-        label
-            .map(PathBuf::as_path)
-            .ok_or_else(|| Error::NoLabel(case.to_owned(), self.folder.clone()))
-    }
 }

@@ -66,6 +66,11 @@ impl DuplicateFilter {
         })
     }
 
+    /// Whether the source has run dry, so that workloads repeat.
+    pub(crate) fn is_repeating(&self) -> bool {
+        self.repeating
+    }
+
     pub(crate) fn distinct(&self) -> u32 {
         self.seen.len().try_into().unwrap_or(u32::MAX)
     }

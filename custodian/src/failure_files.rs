@@ -3,11 +3,17 @@
 
 use std::path::{Path, PathBuf};
 
+use successor_protocol::v2::DrawTerms;
 use successor_protocol::v2::drawing::FailureFile;
 use successor_protocol::{Id, printable};
+use successor_protocol::{System, limits};
+use successor_runner::Workspace;
 use successor_store::private::{self, NewFile};
 use successor_store::{Error, Home};
 
+use crate::channel::{Channel, FOREIGN};
+use crate::error::CommonError;
+use crate::source::Content;
 use crate::source::Workload;
 
 pub(crate) const NOTES: &str = "NOTES.txt";
@@ -22,15 +28,29 @@ pub(crate) fn entropy_path(home: &Home, examination: Id) -> PathBuf {
     draw_folder(home, examination).with_extension("entropy")
 }
 
+/// The note that says that `system` gave a wrong output.
+pub(crate) fn wrong_output(system: System) -> String {
+    format!("{system} gave a wrong output.")
+}
+
 /// The files that explain one failure.
 pub(crate) struct FailureFiles {
     folder: PathBuf,
     notes: Vec<String>,
+    /// The input that the systems were last given.
+    pub(crate) last: Option<Workload>,
+    /// The systems whose output the checker did not accept.
+    objected_to: Vec<System>,
 }
 
 impl FailureFiles {
     pub(crate) fn of(home: &Home, examination: Id) -> Self {
-        Self { folder: draw_folder(home, examination), notes: Vec::new() }
+        Self {
+            folder: draw_folder(home, examination),
+            notes: Vec::new(),
+            last: None,
+            objected_to: Vec::new(),
+        }
     }
 
     /// The folder of the files, which exists only after a failure.
@@ -48,11 +68,19 @@ impl FailureFiles {
         self.notes.push(sentence);
     }
 
-    /// Starts a file for an output that the evaluator sends. Returns the file and its final path.
-    pub(crate) fn incoming(&mut self, kind: FailureFile) -> Result<(NewFile, PathBuf), Error> {
+    /// Receives an output that the evaluator has announced.
+    pub(crate) fn receive_output(
+        &mut self,
+        channel: &mut Channel,
+        kind: FailureFile,
+        size: u64,
+    ) -> Result<(), CommonError> {
         let name = match kind {
             FailureFile::Output(system) => format!("{system}.stdout"),
-            FailureFile::Checker(system) => format!("checker-on-{system}.txt"),
+            FailureFile::Checker(system) => {
+                self.objected_to.push(system);
+                format!("checker-on-{system}.txt")
+            }
             FailureFile::Errors { system, stop } => {
                 self.notes.extend(stop.map(|stop| format!("{system} {stop}.")));
                 format!("{system}.stderr")
@@ -60,14 +88,40 @@ impl FailureFiles {
         };
         private::ensure_folder(&self.folder)?;
         let path = self.folder.join(name);
-        Ok((NewFile::beside(&path)?, path))
+        let new = NewFile::beside(&path)?;
+        channel.receive_blob(new.file(), size, limits::OUTPUT_BYTES)?;
+        Ok(new.finish(&path)?)
+    }
+
+    /// Receives the public case that the evaluator has announced, as the input that failed.
+    pub(crate) fn receive_case(
+        &mut self,
+        channel: &mut Channel,
+        terms: &DrawTerms,
+        (number, size): (u32, u64),
+        workspace: &Workspace,
+    ) -> Result<(), CommonError> {
+        let (case, spool) =
+            (terms.mission.cases.get(number as usize).ok_or(FOREIGN)?, workspace.spool()?);
+        if channel.receive_blob(spool.rewound()?, size, limits::WORKLOAD_BYTES)? != case.content {
+            return Err(FOREIGN.into());
+        }
+        let plain =
+            Workload::plain(format!("the public case {}", case.name), Content::Spooled(spool));
+        self.last = Some(Workload { extension: terms.mission.extension_of(case), ..plain });
+        Ok(())
+    }
+
+    /// Whether the checker objected to the candidate's output, and not to Current's.
+    pub(crate) fn blames_candidate(&self) -> bool {
+        self.objected_to.contains(&System::Candidate)
+            && !self.objected_to.contains(&System::Current)
     }
 
     /// Adds the last workload, if anything went wrong on it.
-    pub(crate) fn finish(mut self, last: &Workload) -> Result<(), Error> {
-        if last.stop.is_none() && !self.folder.exists() {
-            return Ok(());
-        }
+    pub(crate) fn finish(&mut self, terms: &DrawTerms) -> Result<(), Error> {
+        let has_failed = |last: &&Workload| last.stop.is_some() || self.folder.exists();
+        let Some(last) = self.last.as_ref().filter(has_failed) else { return Ok(()) };
         private::ensure_folder(&self.folder)?;
         let (content, _) = last.open().map_err(Error::io("keep", &self.folder))?;
         if let Some(stop) = last.stop {
@@ -75,7 +129,7 @@ impl FailureFiles {
             self.notes.insert(0, format!("The generator {stop} on {}.", last.origin));
         } else {
             // The number is written before the input, so that a reveal can always retire the case.
-            last.case
+            last.case()
                 .map(|case| private::write_json(&self.folder.join(CASE), &case))
                 .transpose()?;
             private::copy(content, &self.folder.join("input"))?;
@@ -83,6 +137,10 @@ impl FailureFiles {
                 private::copy(label, &self.folder.join("label"))?;
             }
             self.notes.insert(0, format!("`input` is {}.", last.origin));
+            if let Some(extension) = last.extension_under(terms).map(|own| own.to_string()) {
+                private::write(&self.folder.join("input.extension"), extension.as_bytes())?;
+                self.notes.push(format!("As `{{input}}`, its name ended in `{extension}`."));
+            }
         }
         let notes: String = self.notes.iter().map(|note| printable(note) + "\n").collect();
         private::write(&self.folder.join(NOTES), notes.as_bytes())

@@ -6,12 +6,15 @@ use successor_protocol::ledger::Approval;
 use successor_protocol::receipt::{Cause, Failure};
 use successor_protocol::rule::Expectation;
 use successor_protocol::v2::DrawTerms;
+use successor_protocol::v2::RuleNumber;
 use successor_protocol::v2::ledger::{self, Ending};
 use successor_protocol::{Digest, Id, System};
+use successor_store::Home;
 use successor_store::journal::{Entry, HOME_VERSION, Machine, Row, State};
 
 use crate::corpora::{self, Change, Corpus};
 use crate::error::CommonError;
+use crate::kept::KeptList;
 use crate::{approval, groups, latest_rule};
 
 pub(crate) struct Ledger;
@@ -72,10 +75,16 @@ impl Row for Bar {
     type Key = Digest;
 }
 
-/// The key includes the mission's check, since an output is wrong only under a given check.
-/// Otherwise a forgotten `--check` would bar a correct program for good.
-fn bar_key(terms: &DrawTerms) -> Result<Digest, successor_store::Error> {
-    Ok(Digest::of("bar", &(&terms.institution_id, terms.releases.candidate, &terms.mission.check))?)
+/// The key of a bar that is earned under `rule`. An output is wrong only under given terms: a
+/// forgotten `--check`, or a faulty Current, must not bar a correct program for good.
+fn bar_key(terms: &DrawTerms, rule: RuleNumber) -> Result<Digest, successor_store::Error> {
+    let DrawTerms { institution_id, releases, mission, isolation, .. } = terms;
+    Ok(if rule.is_first() {
+        Digest::of("bar", &(institution_id, releases.candidate, &mission.check))?
+    } else {
+        let covered = mission.bar_terms(releases.current, *isolation)?;
+        Digest::of("bar", &(institution_id, releases.candidate, covered))?
+    })
 }
 
 impl Machine for Ledger {
@@ -97,7 +106,7 @@ impl Machine for Ledger {
                 }
                 latest_rule::record(state, terms)?;
                 state.put(&terms.request_id, &LastOfRequest(terms.examination_id))?;
-                let is_drawn = commitment.unverified().barred_by.is_none();
+                let is_drawn = commitment.unverified().draws();
                 // A candidate under approved terms may win, so approve it as Current too.
                 if is_drawn && approval::is_given(state, terms)? {
                     approval::store(
@@ -116,9 +125,19 @@ impl Machine for Ledger {
                 let Draw { terms, corpus, .. } = state.require(examination_id)?;
                 let wrong = Failure { system: System::Candidate, cause: Cause::WrongOutput };
                 if matches!(ending, Ending::Closed(closed) if closed.failures.contains(&wrong)) {
-                    state.put(&bar_key(&terms)?, &Bar(*examination_id))?;
+                    state.put(&bar_key(&terms, terms.rule_number())?, &Bar(*examination_id))?;
                 }
                 state.put(examination_id, &Draw { terms, corpus, ending: Some(ending.clone()) })
+            }
+            Event::Kept { examination_id, source, workloads } => {
+                let Draw { terms, .. } = state.require(examination_id)?;
+                let mut list = KeptList::of(state, &terms, source)?;
+                list.add(workloads, terms.mission.rule.expect != Expectation::Advantage);
+                list.store(state, &terms, source)
+            }
+            Event::ClockSetBack { to, .. } => {
+                state.set_back_to(*to);
+                Ok(())
             }
             Event::Revealed { .. } => Ok(()),
             Event::Approved { approval, .. } => approval::store(state, *approval),
@@ -126,6 +145,23 @@ impl Machine for Ledger {
             _ => unreachable!("the ledger has no rule for one of its events"),
         }
     }
+}
+
+/// Logs how a draw ended, and what is `kept` of it, unless it has ended already.
+pub(crate) fn end(
+    home: &Home,
+    terms: &DrawTerms,
+    kept: Option<Event>,
+    ending: Ending,
+) -> Result<(), successor_store::Error> {
+    let examination_id = terms.examination_id;
+    home.journal::<Ledger>().commit(|transaction| {
+        if transaction.state().require::<Draw>(&examination_id)?.ending.is_some() {
+            return Ok(());
+        }
+        let mut events = kept.into_iter().chain([Event::Ended { examination_id, ending }]);
+        events.try_for_each(|event| transaction.append(event))
+    })
 }
 
 /// The attempt that a new examination spends, or the examination that barred its candidate.
@@ -144,8 +180,10 @@ pub(crate) fn next_attempt(
     if state.get::<Draw>(&terms.examination_id)?.is_some() {
         return Err(Fault::AlreadyDrawn.into());
     }
-    if let Some(Bar(examination)) = state.get(&bar_key(terms)?)? {
-        return Ok(NextAttempt { attempt: None, barred_by: Some(examination) });
+    for rule in [RuleNumber::One, RuleNumber::Two] {
+        if let Some(Bar(examination)) = state.get(&bar_key(terms, rule)?)? {
+            return Ok(NextAttempt { attempt: None, barred_by: Some(examination) });
+        }
     }
     let rule = &terms.mission.rule;
     let next = spent(state, terms)?.max(terms.inherited_attempts).saturating_add(1);
@@ -154,7 +192,7 @@ pub(crate) fn next_attempt(
 
     // A corpus too small for the first look is repeated, and so does not limit the units.
     let ceiling = source_size.filter(|size| *size >= rule.min_units as usize).unwrap_or(usize::MAX);
-    let needed = rule.error_rate(attempt).units_needed();
+    let needed = terms.schedule(attempt).error_rate(None).units_needed();
     if needed as usize > ceiling.min(rule.max_units as usize) && !terms.mission.is_built_in() {
         return Err(Fault::Unwinnable(needed).into());
     }

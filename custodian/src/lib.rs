@@ -3,27 +3,33 @@
 //! It never receives a candidate's code or an operator's key. This crate's interface is the
 //! executable `successor-custodian`.
 //!
-//! Each module imports only from those before it: `error`, `duplicates`, `folder`, `groups`,
-//! `latest_rule`, `approval`, `corpora`, `ledger`, `source`, `failure_files`, `draw`, `service`,
-//! `listen`, `reveal`, `curation`, `approve`, `cli`.
+//! Each module imports only from those before it: `error`, `channel`, `duplicates`, `folder`,
+//! `groups`, `latest_rule`, `kept`, `approval`, `corpora`, `ledger`, `source`, `earlier`,
+//! `failure_files`, `open_draw`, `draw`, `service`, `listen`, `reveal`, `labels`, `curation`,
+//! `approve`, `cli`.
 
 #![forbid(unsafe_code)]
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
 mod approval;
 mod approve;
+mod channel;
 mod cli;
 mod corpora;
 mod curation;
 mod draw;
 mod duplicates;
+mod earlier;
 mod error;
 mod failure_files;
 mod folder;
 mod groups;
+mod kept;
+mod labels;
 mod latest_rule;
 mod ledger;
 mod listen;
+mod open_draw;
 mod reveal;
 mod service;
 mod source;

@@ -10,6 +10,7 @@ use successor_protocol::custody::commit_to_workload;
 use successor_protocol::fault::Fault;
 use successor_protocol::ledger::{RevealExtent, RevealedDraw, RevealedWorkload};
 use successor_protocol::v2::ledger::{Closed, Ending};
+use successor_protocol::v2::{Check, DrawTerms};
 use successor_protocol::{Digest, Id, Name, Version};
 use successor_runner::Workspace;
 use successor_runner::seeds::Seeds;
@@ -19,10 +20,12 @@ use successor_store::{Error as StoreError, Home};
 use zeroize::Zeroizing;
 
 use crate::corpora::{Change, Corpus};
+use crate::earlier::EarlierFailure;
 use crate::error::CommonError;
 use crate::failure_files::{FailureFiles, NOTES, entropy_path};
 use crate::ledger::{Draw, Event, LastOfRequest, Ledger};
 use crate::source::Source;
+use crate::source::Workload;
 
 /// Why nothing was revealed.
 #[derive(Debug, thiserror::Error)]
@@ -37,6 +40,8 @@ pub(crate) enum Error {
     NotClosed(Id),
     #[error("examination {0} ended without a verdict ({1}), and left nothing to reveal")]
     NothingKept(Id, Fault),
+    #[error("no gate was broken in examination {}, so there is no failing input to show", .0.short())]
+    NoFailure(Id),
     #[error("the entropy of examination {} is not here", .0.short())]
     NoEntropy(Id),
 }
@@ -55,14 +60,17 @@ pub(crate) struct Revealed {
     /// The names in the output folder.
     pub(crate) files: Vec<String>,
     pub(crate) notes: Vec<String>,
+    /// The check under which outputs are compared.
+    #[serde(skip)]
+    pub(crate) check: Check,
 }
 
 /// Writes the failure of the examination that `prefix` names into the new folder `output`. If there
-/// was no failure, or `whole` is set, it writes the whole draw.
+/// was no failure, or `whole` is set, it writes the whole draw, unless `only_failure` forbids that.
 pub(crate) fn reveal(
     home: &Home,
     prefix: &str,
-    whole: bool,
+    (whole, only_failure): (bool, bool),
     output: &Path,
 ) -> Result<Revealed, Error> {
     let journal = home.journal::<Ledger>();
@@ -78,6 +86,9 @@ pub(crate) fn reveal(
         Some(Ending::Closed(closed)) if whole || !has_failure_files => Some(closed),
         Some(_) => None,
     };
+    if only_failure && closed.is_some() {
+        return Err(Error::NoFailure(examination_id));
+    }
     let extent = if closed.is_some() { RevealExtent::Draw } else { RevealExtent::Failure };
 
     let folder = NewFolder::at(output)?;
@@ -89,8 +100,9 @@ pub(crate) fn reveal(
     let mut shown: BTreeSet<_> = failure_files.case()?.into_iter().collect();
     if let (Some(redrawn), Some(_)) = (&redrawn, &draw.corpus) {
         for index in &redrawn.closed.draws {
-            shown.extend(redrawn.source.produce(&redrawn.seeds, *index)?.case);
+            shown.extend(redrawn.source.produce(&redrawn.seeds, *index)?.case());
         }
+        shown.extend(redrawn.earlier.iter().flatten().filter_map(Workload::case));
     }
     // The reveal is logged and its cases are retired before any workload is written out.
     let retired = journal.commit(|transaction| {
@@ -119,7 +131,7 @@ pub(crate) fn reveal(
     );
     let files = names(folder.path())?;
     folder.finish()?;
-    Ok(Revealed { examination_id, extent, files, notes })
+    Ok(Revealed { examination_id, extent, files, notes, check: draw.terms.mission.check.clone() })
 }
 
 /// The draw whose own id, or whose request's, starts with `prefix`.
@@ -161,12 +173,36 @@ fn retire(
     Ok(count)
 }
 
+/// Writes `workload` to its `place` in `output`, with its label beside it. Its extension goes to the
+/// same place under `extensions`, since scripts take every other file there for a workload.
+fn write_workload(
+    workload: &Workload,
+    terms: &DrawTerms,
+    output: &Path,
+    place: &str,
+) -> Result<(), Error> {
+    let file = &output.join(place);
+    file.parent().map(private::ensure_folder).transpose()?;
+    private::copy(workload.open()?.0, file)?;
+    if let Some((label, _)) = workload.label()? {
+        private::copy(label, &file.with_extension("label"))?;
+    }
+    if let Some(extension) = workload.extension_under(terms) {
+        let file = output.join("extensions").join(place);
+        file.parent().map(private::ensure_folder).transpose()?;
+        private::write(&file, extension.to_string().as_bytes())?;
+    }
+    Ok(())
+}
+
 /// A finished draw, ready to be made again from its entropy.
 struct Redrawn<'a> {
     closed: &'a Closed,
     entropy: Zeroizing<[u8; 32]>,
     seeds: Seeds,
     source: Source<'a>,
+    /// The earlier failures that were served first. None where a folder no longer has one.
+    earlier: Vec<Option<Workload>>,
 }
 
 impl<'a> Redrawn<'a> {
@@ -188,26 +224,32 @@ impl<'a> Redrawn<'a> {
         let mut source =
             Source::open(&draw.terms, active.transpose()?, &home.blobs(), workspace, interrupt)?;
         source.shuffle(&seeds);
-        Ok(Self { closed, entropy, seeds, source })
+        let earlier = closed
+            .earlier
+            .iter()
+            .map(|id| EarlierFailure::read(home, *id)?.workload(home, &source));
+        Ok(Self { closed, entropy, seeds, earlier: earlier.collect::<Result<_, _>>()?, source })
     }
 
     /// Writes every workload, and says how many match their commitments.
     fn write(self, draw: &Draw, output: &Path) -> Result<String, Error> {
-        let Self { closed, entropy, seeds, source } = self;
+        let Self { closed, entropy, seeds, source, earlier } = self;
         let (terms, nonce) = (&draw.terms, closed.nonce.unverified().value);
         private::create_folder(&output.join("workloads"))?;
         let served = closed.draws.iter().zip(&closed.closing.unverified().served);
         let mut workloads = Vec::new();
+        for (position, workload) in earlier.iter().enumerate() {
+            let place = RevealedWorkload::earlier_place(position);
+            workload
+                .iter()
+                .try_for_each(|workload| write_workload(workload, terms, output, &place))?;
+        }
         for (position, (&index, &commitment)) in served.enumerate() {
             let (workload, salt) = (source.produce(&seeds, index)?, seeds.salt(index));
             let matches = commit_to_workload(&salt, &workload.digest()?) == commitment;
             let file = matches.then(|| RevealedWorkload::place(position));
             if let Some(file) = &file {
-                private::copy(workload.open()?.0, &output.join(file))?;
-                let label = workload
-                    .label()?
-                    .map(|(label, _)| private::copy(label, &output.join(format!("{file}.label"))));
-                label.transpose()?;
+                write_workload(&workload, terms, output, file)?;
             }
             workloads.push(RevealedWorkload {
                 index,

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use successor_ipc::{Interrupt, Printer, Service};
+use successor_protocol::Signed;
 use successor_protocol::fault::{ChannelFault, DeclineReason, Fault, Party};
 use successor_protocol::freeze::Isolation;
 use successor_protocol::ledger::LedgerSeal;
@@ -16,7 +17,8 @@ use successor_runner::{Workspace, host, sandbox};
 use successor_store::Home;
 
 use crate::approval;
-use crate::draw::{Channel, OUT_OF_TURN, draw, sign, working};
+use crate::channel::{Channel, OUT_OF_TURN, working};
+use crate::draw::Opening;
 use crate::error::CommonError;
 use crate::ledger::Ledger;
 
@@ -86,7 +88,9 @@ impl Session {
                     if !*for_owner {
                         require_harmless(home, &terms)?;
                     }
-                    draw(home, channel, *protocol, &terms, interrupt)?;
+                    let (terms, workspace) = (&*terms, &Workspace::new()?);
+                    Opening { home, protocol: *protocol, terms, workspace, interrupt }
+                        .draw(channel)?;
                 }
                 Request::Export => export(home, channel)?,
                 Request::Abort(fault) => return Err(fault.into()),
@@ -143,7 +147,7 @@ fn export(home: &Home, channel: &mut Channel) -> Result<(), CommonError> {
             head: position.head,
             issued_at,
         };
-        Ok(file.write_all(&canonical::to_line(&sign(home, seal)?)?)?)
+        Ok(file.write_all(&canonical::to_line(&Signed::by_party(seal, home.key())?)?)?)
     })?;
     channel.send(&Reply::Ledger { size: spool.size()? })?;
     Ok(channel.send_blob(spool.reopened()?, spool.size()?).map(drop)?)

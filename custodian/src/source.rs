@@ -4,14 +4,17 @@ use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
 use successor_ipc::Interrupt;
 use successor_protocol::fault::{Fault, Stop};
 use successor_protocol::mission::Workloads;
 use successor_protocol::v2::DrawTerms;
+use successor_protocol::v2::Extension;
 use successor_protocol::{Digest, Name};
 use successor_runner::judging::Generator;
 use successor_runner::sandbox::Sandbox;
 use successor_runner::seeds::{Seeds, in_turn};
+use successor_runner::seeds::{TRIAL_SEED, public_seed};
 use successor_runner::{Spool, Workspace, builtin, redaction};
 use successor_store::Blobs;
 use xxhash_rust::xxh3::Xxh3Default;
@@ -38,22 +41,70 @@ pub(crate) struct Workload {
     pub(crate) origin: String,
     /// Set if the generator failed. The content is then its stderr.
     pub(crate) stop: Option<Stop>,
-    content: Content,
+    pub(crate) content: Content,
     /// The expected output.
-    label: Option<File>,
-    /// The case's number in a private corpus.
-    pub(crate) case: Option<u32>,
+    pub(crate) label: Option<File>,
+    /// Where a corpus has it. None for a workload that is made when it is drawn.
+    pub(crate) place: Option<Place>,
+    /// The extension of its file in a corpus.
+    pub(crate) extension: Option<Extension>,
 }
 
-enum Content {
+/// How a workload is found again.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Place {
+    /// A copy was stored, with this SHA-256.
+    Generated(Digest),
+    /// The SHA-256 of its path, in a folder of workloads.
+    File(Digest),
+    /// Its number in a private corpus.
+    Case(u32),
+}
+
+impl Place {
+    fn of_file(path: &Path) -> Self {
+        Self::File(Digest::of_bytes(path.as_os_str().as_encoded_bytes()))
+    }
+}
+
+pub(crate) enum Content {
     Spooled(Spool),
     Stored(File),
     Generated(Vec<u8>),
 }
 
 impl Workload {
-    fn plain(origin: String, content: Content) -> Self {
-        Self { family: None, origin, stop: None, content, label: None, case: None }
+    pub(crate) fn plain(origin: String, content: Content) -> Self {
+        Self {
+            family: None,
+            origin,
+            stop: None,
+            content,
+            label: None,
+            place: None,
+            extension: None,
+        }
+    }
+
+    pub(crate) fn stored(origin: String, file: File) -> Self {
+        Self::plain(origin, Content::Stored(file))
+    }
+
+    /// Where a corpus has it, or else the digest under which a copy of it would be stored.
+    pub(crate) fn find_again(&self) -> io::Result<Place> {
+        self.place.map_or_else(|| self.digest().map(Place::Generated), Ok)
+    }
+
+    /// Its number in a private corpus.
+    pub(crate) fn case(&self) -> Option<u32> {
+        if let Some(Place::Case(number)) = self.place { Some(number) } else { None }
+    }
+
+    /// The extension that `{input}` has for it. Rule 1 gave it none.
+    pub(crate) fn extension_under(&self, terms: &DrawTerms) -> Option<Extension> {
+        let own = self.extension.clone().filter(|_| terms.learns());
+        own.or_else(|| terms.mission.extension.clone())
     }
 
     /// The label, rewound, and its size.
@@ -133,28 +184,72 @@ impl<'a> Source<'a> {
     }
 
     pub(crate) fn produce(&self, seeds: &Seeds, index: u32) -> Result<Workload, CommonError> {
+        match self {
+            Self::Generator(generator, families) => {
+                generated(generator, &seeds.seed(index), in_turn(families, index))
+            }
+            Self::BuiltIn { max_events } => Ok(built_in(*max_events, seeds, index)),
+            _ => {
+                // As with families, draw 1 takes the first, and the warm-up the last.
+                let size = self.size().unwrap_or(0).max(1);
+                self.listed((index as usize + size - 1) % size)
+            }
+        }
+    }
+
+    /// The workload of a trial. It is the same every time, so free trials cannot search a corpus.
+    /// Call this before [`Self::shuffle`].
+    pub(crate) fn for_trial(&self) -> Result<Workload, CommonError> {
+        match self {
+            Self::Generator(generator, families) => {
+                generated(generator, &public_seed(TRIAL_SEED), families.first())
+            }
+            _ => self.listed(0),
+        }
+    }
+
+    /// The workload at `position`, in a source that has a list of them.
+    pub(crate) fn listed(&self, position: usize) -> Result<Workload, CommonError> {
         let missing = || io::Error::from(io::ErrorKind::NotFound);
         Ok(match self {
-            Self::Generator(generator, families) => {
-                generated(generator, &seeds.seed(index), in_turn(families, index))?
-            }
-            Self::BuiltIn { max_events } => built_in(*max_events, seeds, index),
             Self::Empty(workspace) => {
                 Workload::plain("the empty input".to_owned(), Content::Spooled(workspace.spool()?))
             }
             Self::Folder(files) => {
-                let path = in_turn(files, index).ok_or_else(missing)?;
+                let path = files.get(position).ok_or_else(missing)?;
                 let file = File::open(path).map_err(folder::unreadable)?;
-                Workload::plain(format!("the file {}", path.display()), Content::Stored(file))
+                let plain = Workload::stored(format!("the file {}", path.display()), file);
+                Workload {
+                    place: Some(Place::of_file(path)),
+                    extension: Extension::of(path),
+                    ..plain
+                }
             }
             Self::Corpus(active) => {
-                let case = in_turn(&active.cases, index).ok_or_else(missing)?;
+                let case = active.cases.get(position).ok_or_else(missing)?;
                 let (file, label) = active.open(case)?;
-                let plain =
-                    Workload::plain(format!("the case {}", case.name), Content::Stored(file));
-                Workload { label, case: Some(case.number), ..plain }
+                let plain = Workload::stored(format!("the case {}", case.name), file);
+                let (place, extension) =
+                    (Some(Place::Case(case.number)), Extension::of(case.name.as_ref()));
+                Workload { label, place, extension, ..plain }
             }
+            Self::Generator(..) | Self::BuiltIn { .. } => return Err(missing().into()),
         })
+    }
+
+    pub(crate) fn position_of(&self, place: Place) -> Option<usize> {
+        match self {
+            Self::Folder(files) => files.iter().position(|path| Place::of_file(path) == place),
+            Self::Corpus(active) => {
+                active.cases.iter().position(|case| Place::Case(case.number) == place)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether the workload at `place` can still be served.
+    pub(crate) fn has(&self, place: Place) -> bool {
+        matches!(place, Place::Generated(_)) || self.position_of(place).is_some()
     }
 }
 

@@ -41,6 +41,7 @@ fn admit(
         (&mission, current_key(&asked.mission, asked.approval.incumbent, freeze.tenure));
     let objections = [
         (DeclineReason::Terms, mission.terms != asked.approval.terms),
+        (DeclineReason::Terms, mission.first_look_grows && freeze.mission.rule.min_units_fixed),
         (DeclineReason::Incumbent, state.get::<AcceptedCurrent>(&current)?.is_none()),
         (DeclineReason::Unconfined, freeze.environment.isolation == Isolation::None),
         (

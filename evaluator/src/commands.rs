@@ -1,14 +1,18 @@
 //! Frozen commands, run in the sandbox.
 
+use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Read};
 
+use successor_protocol::System;
 use successor_protocol::fault::Stop;
-use successor_protocol::mission::{Case, Limits};
+use successor_protocol::mission::Limits;
 use successor_protocol::receipt::Failure;
 use successor_protocol::v2::drawing::FailureFile;
+use successor_protocol::v2::{Extension, Observations, WeakOutputs};
 use successor_protocol::v2::{Freeze, Mission, Unit};
 use successor_protocol::{PerSystem, limits};
+use successor_runner::judging::OutputWatch;
 use successor_runner::judging::{InstalledMission, Judgement};
 use successor_runner::sandbox::Sandbox;
 use successor_runner::{Spool, Workspace, redaction};
@@ -16,10 +20,15 @@ use successor_store::Blobs;
 
 use crate::custodian::Custodian;
 use crate::error::CommonError;
+use crate::observer::Observer;
+use crate::systems::{Purpose, is_obsolete};
 use crate::systems::{Rechecked, Systems, UnitOutcome};
 
-/// The quickest of this many runs on an empty input is a system's start-up time.
+/// The median of this many runs on an empty input is a system's start-up time.
 const START_UP_RUNS: usize = 3;
+/// A candidate is slower on an earlier failure's workload only if it is so this many times in a row.
+/// With many such workloads, one stall would otherwise be likely to cost it a win.
+const SLOW_RUNS: usize = 3;
 /// How much is kept of a stderr, or of an output that passed its limit.
 const EXCERPT_BYTES: u64 = 1 << 20;
 
@@ -28,6 +37,12 @@ pub(crate) struct Commands<'a> {
     mission: &'a Mission,
     workspace: &'a Workspace,
     blobs: Blobs,
+    /// Under rule 1, the custodian is not sent a public case, and outputs are not watched.
+    is_first_rule: bool,
+    outputs: RefCell<OutputWatch>,
+    observer: RefCell<Observer>,
+    /// The extension of the latest workload.
+    extension: RefCell<Option<Extension>>,
 }
 
 impl<'a> Commands<'a> {
@@ -44,13 +59,52 @@ impl<'a> Commands<'a> {
             mission: &freeze.mission,
             workspace: sandbox.workspace,
             blobs: blobs.clone(),
+            is_first_rule: freeze.rule_number().is_first(),
+            outputs: RefCell::default(),
+            observer: RefCell::default(),
+            extension: RefCell::default(),
         })
     }
 
-    fn judge_case(&self, case: &Case) -> Result<Judgement, CommonError> {
-        let input = self.workspace.spool()?;
-        io::copy(&mut self.blobs.open(&case.content)?.0, &mut input.rewound()?)?;
-        Ok(self.installed.try_case(case, &input)?)
+    /// Runs every system once, comparators first, and judges them.
+    fn judge(&self, input: &Spool, label: Option<&Spool>) -> Result<Judgement, CommonError> {
+        let runs =
+            self.installed.systems().try_map(|system, _| self.installed.run(system, input))?;
+        Ok(self.installed.judge(input, label, runs)?)
+    }
+
+    /// The gates that were broken. If anything went wrong, the `custodian` gets the failure files.
+    fn failures(
+        &self,
+        judgement: Judgement,
+        custodian: Option<&mut Custodian>,
+    ) -> Result<Vec<Failure>, CommonError> {
+        if let Some(custodian) = custodian.filter(|_| !judgement.is_clean()) {
+            self.send_failure_files(&judgement, custodian)?;
+        }
+        judgement.fault.map_or(Ok(judgement.failures), |fault| Err(fault.into()))
+    }
+
+    /// The median time of `system` on an empty input. None if it does not finish.
+    fn start_up_time(&self, system: System, typical_ns: u64) -> Result<Option<u64>, CommonError> {
+        let empty = self.workspace.spool()?.with_extension(self.extension.borrow().as_ref())?;
+        let limits = self.mission.limits;
+        let limits =
+            Limits { time_ms: limits.time_ms.min(2 * typical_ns / 1_000_000 + 50), ..limits };
+        let mut times = Vec::new();
+        for _ in 0..START_UP_RUNS {
+            let run = self.installed.run_within(system, &empty, &limits)?;
+            // A run counts whatever its exit status. One that stalled leaves the others to speak.
+            if matches!(run.stop, None | Some(Stop::Status(_) | Stop::Signal(_))) {
+                times.push(run.usage.wall_ns);
+                // The empty input takes as long as a workload. Noise would hardly cause that, so
+                // further runs would tell nothing new.
+                if run.usage.wall_ns.abs_diff(typical_ns) < typical_ns / 20 {
+                    break;
+                }
+            }
+        }
+        Ok(median(times))
     }
 
     /// Gives the custodian everything that the programs wrote. The operator gets none of it.
@@ -95,68 +149,101 @@ impl Systems for Commands<'_> {
         self.mission.cases.len()
     }
 
-    fn try_case(&self, index: usize) -> Result<Vec<Failure>, CommonError> {
-        let judgement = self.judge_case(&self.mission.cases[index])?;
-        judgement.fault.map_or(Ok(judgement.failures), |fault| Err(fault.into()))
+    fn try_case(
+        &self,
+        number: u32,
+        custodian: Option<&mut Custodian>,
+    ) -> Result<Vec<Failure>, CommonError> {
+        let case = &self.mission.cases[number as usize];
+        let extension = self.mission.extension_of(case).filter(|_| !self.is_first_rule);
+        let input = self.workspace.spool()?.with_extension(extension.as_ref())?;
+        io::copy(&mut self.blobs.open(&case.content)?.0, &mut input.rewound()?)?;
+        let judgement = self.installed.try_case(case, &input)?;
+        let mut custodian =
+            custodian.filter(|custodian| !custodian.protocol.is_first() && !judgement.is_clean());
+        custodian.as_mut().map(|custodian| custodian.send_case(number, &input)).transpose()?;
+        self.failures(judgement, custodian)
     }
 
-    fn run_unit(&self, custodian: &mut Custodian) -> Result<UnitOutcome, CommonError> {
+    fn try_workload(
+        &self,
+        input: &Spool,
+        custodian: &mut Custodian,
+    ) -> Result<Vec<Failure>, CommonError> {
+        self.failures(self.judge(input, None)?, Some(custodian))
+    }
+
+    fn run_unit(
+        &self,
+        purpose: Purpose,
+        custodian: &mut Custodian,
+    ) -> Result<UnitOutcome, CommonError> {
         let input = self.workspace.spool()?;
         let Some(workload) = custodian.draw(input.rewound()?, limits::WORKLOAD_BYTES)? else {
             return Ok(UnitOutcome::Exhausted);
         };
+        let input = input.with_extension(workload.extension.as_ref())?;
+        self.extension.replace(workload.extension.clone());
         let label = custodian.label(&workload, self.workspace)?;
-        let runs = workload.in_drawn_order(&self.installed.systems(), |system| {
-            Ok(self.installed.run(*system, &input)?)
-        })?;
-        let judgement = self.installed.judge(&input, label.as_ref(), runs)?;
-        if judgement.is_clean() {
-            let mut unit = workload.into_unit(judgement.runs.map(|_, run| run.usage.into()));
-            unit.scores = judgement.scores;
-            return Ok(UnitOutcome::Passed(unit));
+        let mut runs_left = if purpose == Purpose::EarlierFailure { SLOW_RUNS } else { 1 };
+        let (unit, judgement) = loop {
+            let runs = workload.in_drawn_order(&self.installed.systems(), |system| {
+                Ok(self.installed.run(*system, &input)?)
+            })?;
+            let judgement = self.installed.judge(&input, label.as_ref(), runs)?;
+            if purpose == Purpose::EarlierFailure && is_obsolete(&judgement.failures) {
+                return Ok(UnitOutcome::Skipped);
+            }
+            if !judgement.is_clean() {
+                return self.failures(judgement, Some(custodian)).map(UnitOutcome::Failed);
+            }
+            let mut unit = workload.unit(judgement.runs.map(|_, run| run.usage.into()));
+            unit.scores.clone_from(&judgement.scores);
+            runs_left -= 1;
+            if runs_left == 0 || !self.mission.rule.is_slower_on(&unit) {
+                break (unit, judgement);
+            }
+        };
+        if purpose == Purpose::Unit && !self.is_first_rule {
+            self.observer.borrow_mut().see(&judgement.runs.try_map(|_, run| run.stdout.size())?);
+            self.outputs.borrow_mut().see(&self.installed, (&input, label.as_ref()), judgement)?;
         }
-        self.send_failure_files(&judgement, custodian)?;
-        judgement
-            .fault
-            .map_or(Ok(UnitOutcome::Failed(judgement.failures)), |fault| Err(fault.into()))
+        Ok(UnitOutcome::Passed { unit, repeats: workload.repeats })
     }
 
     fn recheck(&self, input: &Spool, label: Option<&Spool>) -> Result<Rechecked, CommonError> {
-        let runs =
-            self.installed.systems().try_map(|system, _| self.installed.run(system, input))?;
-        let judgement = self.installed.judge(input, label, runs)?;
-        judgement
-            .fault
-            .map_or(Ok((judgement.failures, judgement.scores)), |fault| Err(fault.into()))
+        let judgement = self.judge(input, label)?;
+        let scores = judgement.scores.clone();
+        Ok((self.failures(judgement, None)?, scores))
     }
 
-    /// A run counts whatever its exit status. These times only inform a report, so they are taken
-    /// after the units, with a time limit of about twice the quickest unit.
+    /// These times only inform a report, so they are taken after the units, with a time limit of
+    /// about twice the typical unit.
     fn start_up_times(&self, units: &[Unit]) -> Result<PerSystem<Option<u64>>, CommonError> {
-        let (empty, limits) = (self.workspace.spool()?, self.mission.limits);
         self.installed.systems().try_map(|system, _| {
             let times = units.iter().filter_map(|unit| Some(unit.runs.get(system)?.wall_ns));
-            let Some(quickest_ns) = times.min() else { return Ok(None) };
-            let time_ms = limits.time_ms.min(2 * quickest_ns / 1_000_000 + 50);
-            let mut least = u64::MAX;
-            for _ in 0..START_UP_RUNS {
-                let run =
-                    self.installed.run_within(system, &empty, &Limits { time_ms, ..limits })?;
-                if !matches!(run.stop, None | Some(Stop::Status(_))) {
-                    return Ok(None);
-                }
-                least = least.min(run.usage.wall_ns);
-                // The empty input takes as long as a workload. Noise would hardly cause that, so
-                // further runs would tell nothing new.
-                if least.abs_diff(quickest_ns) < quickest_ns / 20 {
-                    break;
-                }
-            }
-            Ok(Some(least))
+            median(times.collect()).map_or(Ok(None), |typical| self.start_up_time(system, typical))
         })
+    }
+
+    fn weak_outputs(&self) -> Option<WeakOutputs> {
+        self.outputs.borrow().weakness()
+    }
+
+    fn observations(&self) -> Observations {
+        let mut observations = self.observer.borrow().observations(&self.installed.systems());
+        if !self.is_first_rule {
+            observations.without_bytecode = self.installed.without_bytecode().to_vec();
+        }
+        observations
     }
 
     fn confirm_unchanged(&self) -> Result<(), CommonError> {
         Ok(self.installed.confirm_unchanged()?)
     }
+}
+
+fn median(mut times: Vec<u64>) -> Option<u64> {
+    times.sort_unstable();
+    times.get(times.len().saturating_sub(1) / 2).copied()
 }

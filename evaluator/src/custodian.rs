@@ -11,6 +11,7 @@ use successor_protocol::mission::Workloads;
 use successor_protocol::receipt::Failure;
 use successor_protocol::rule::Verdict;
 use successor_protocol::separation::ProcessLocation;
+use successor_protocol::v2::Extension;
 use successor_protocol::v2::drawing::{Custody, FailureFile, Reply, Request};
 use successor_protocol::v2::{Closing, Commitment, DrawTerms, Format, Unit, Usage};
 use successor_protocol::{Digest, Name, PerSystem, PublicKey, Signed, System, Verified, limits};
@@ -40,6 +41,16 @@ pub(crate) struct Workload {
     order: Vec<System>,
     /// The size of the label that the custodian sends next.
     label: Option<u64>,
+    pub(crate) extension: Option<Extension>,
+    /// Whether the source has run dry, so that workloads repeat.
+    pub(crate) repeats: bool,
+}
+
+/// How a custodian answers the terms of a draw.
+pub(crate) enum Opening {
+    Committed(Box<Verified<Commitment>>),
+    /// The systems may first be tried on this workload, for no attempt.
+    Trial(Spool),
 }
 
 impl Workload {
@@ -61,9 +72,9 @@ impl Workload {
         Ok(systems.try_map(|system, _| runs.remove(&system).ok_or(FOREIGN))?)
     }
 
-    pub(crate) fn into_unit(self, runs: PerSystem<Usage>) -> Unit {
+    pub(crate) fn unit(&self, runs: PerSystem<Usage>) -> Unit {
         let mut unit = Unit::new(self.commitment, runs);
-        unit.family = self.family;
+        unit.family = self.family.clone();
         unit
     }
 }
@@ -103,13 +114,22 @@ impl Custodian {
         &mut self,
         terms: &DrawTerms,
         blobs: &Blobs,
-    ) -> Result<Verified<Commitment>, CommonError> {
+        workspace: &Workspace,
+    ) -> Result<Opening, CommonError> {
         self.peer.set_patience(successor_ipc::patience());
         self.send(&Request::Open(Box::new(terms.clone())))?;
         loop {
             match (self.reply()?, &terms.mission.workloads) {
                 (Reply::Committed(commitment), _) => {
-                    return Ok(terms.accept_commitment(*commitment).map_err(|_| FOREIGN)?);
+                    let commitment = terms.accept_commitment(*commitment).map_err(|_| FOREIGN)?;
+                    return Ok(Opening::Committed(Box::new(commitment)));
+                }
+                (Reply::Trial { size, extension }, _) if terms.learns() => {
+                    let input = workspace.spool()?.with_extension(extension.as_ref())?;
+                    self.peer
+                        .receive_blob(input.rewound()?, size, limits::WORKLOAD_BYTES)
+                        .map_err(fault)?;
+                    return Ok(Opening::Trial(input));
                 }
                 // The custodian gets only the generator, never a candidate's code.
                 (Reply::Want(wanted), Workloads::Generator { program, .. })
@@ -122,6 +142,19 @@ impl Custodian {
                 _ => return Err(OUT_OF_TURN.into()),
             }
         }
+    }
+
+    /// Says whether the systems `passed` the trial, and receives the commitment.
+    pub(crate) fn end_trial(
+        &mut self,
+        terms: &DrawTerms,
+        passed: bool,
+    ) -> Result<Verified<Commitment>, Fault> {
+        self.send(&Request::Tried { passed })?;
+        let Reply::Committed(commitment) = self.reply()? else { return Err(OUT_OF_TURN) };
+        let commitment = terms.accept_commitment(*commitment).map_err(|_| FOREIGN)?;
+        let is_as_told = commitment.failed_trial != passed || commitment.barred_by.is_some();
+        if is_as_told { Ok(commitment) } else { Err(FOREIGN) }
     }
 
     pub(crate) fn answer(&mut self, nonce: &Verified<Nonce>) -> Result<(), Fault> {
@@ -144,6 +177,8 @@ impl Custodian {
             family: served.family,
             order: served.order,
             label: served.label,
+            extension: served.extension,
+            repeats: served.repeats,
         }))
     }
 
@@ -171,12 +206,22 @@ impl Custodian {
         self.send_blob(content, size)
     }
 
+    /// Sends the public case with this `number`, for the custodian to keep until a reveal.
+    pub(crate) fn send_case(&mut self, number: u32, case: &Spool) -> Result<(), CommonError> {
+        let size = case.size()?;
+        self.send(&Request::Case { number, size })?;
+        Ok(self.send_blob(case.reopened()?, size)?)
+    }
+
+    /// `losses` are the places of the units that sank the candidate's total.
     pub(crate) fn close(
         &mut self,
         verdict: Verdict,
         failures: &[Failure],
+        losses: &[usize],
     ) -> Result<Signed<Closing>, Fault> {
-        self.send(&Request::Close { verdict, failures: failures.to_vec() })?;
+        let losses = losses.iter().filter_map(|place| u32::try_from(*place).ok()).collect();
+        self.send(&Request::Close { verdict, failures: failures.to_vec(), losses })?;
         match self.reply()? {
             Reply::Closed(closing) => Ok(*closing),
             _ => Err(OUT_OF_TURN),

@@ -13,6 +13,7 @@ use successor_runner::{Spool, allocation};
 
 use crate::custodian::{Custodian, FOREIGN};
 use crate::error::CommonError;
+use crate::systems::Purpose;
 use crate::systems::{Rechecked, Systems, UnitOutcome};
 
 /// Twice the size of the largest workload: the most events, all with the longest names.
@@ -80,14 +81,18 @@ impl Systems for Engines {
         self.cases.len()
     }
 
-    fn try_case(&self, index: usize) -> Result<Vec<Failure>, CommonError> {
+    fn try_case(
+        &self,
+        number: u32,
+        _: Option<&mut Custodian>,
+    ) -> Result<Vec<Failure>, CommonError> {
         let failure = |(system, &engine): (System, &Aggregate)| {
-            Some(Failure { system, cause: self.cases[index].failure(engine)? })
+            Some(Failure { system, cause: self.cases[number as usize].failure(engine)? })
         };
         Ok(self.systems.iter().filter_map(failure).collect())
     }
 
-    fn run_unit(&self, custodian: &mut Custodian) -> Result<UnitOutcome, CommonError> {
+    fn run_unit(&self, _: Purpose, custodian: &mut Custodian) -> Result<UnitOutcome, CommonError> {
         let mut input = Vec::new();
         let Some(workload) = custodian.draw(&mut input, WORKLOAD_BYTES)? else {
             return Ok(UnitOutcome::Exhausted);
@@ -96,7 +101,8 @@ impl Systems for Engines {
         let runs = workload.in_drawn_order(&self.systems, |&engine| run_engine(engine, &events))?;
         let failures = self.failures(&runs);
         if failures.is_empty() {
-            return Ok(UnitOutcome::Passed(workload.into_unit(runs.map(|_, run| run.usage))));
+            let unit = workload.unit(runs.map(|_, run| run.usage));
+            return Ok(UnitOutcome::Passed { unit, repeats: false });
         }
         runs.iter().try_for_each(|(system, run)| send_output(custodian, system, run))?;
         Ok(UnitOutcome::Failed(failures))
@@ -153,7 +159,7 @@ mod tests {
 
     fn first_failures(engines: &Engines) -> Option<Vec<Failure>> {
         (0..engines.case_count())
-            .map(|index| engines.try_case(index).unwrap())
+            .map(|index| engines.try_case(index.try_into().unwrap(), None).unwrap())
             .find(|failures| !failures.is_empty())
     }
 

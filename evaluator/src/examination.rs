@@ -10,14 +10,17 @@ use successor_protocol::separation::Separation;
 use successor_protocol::v2::evaluation::Progress;
 use successor_protocol::v2::{Commitment, Examination, Freeze, Measurements, Receipt};
 use successor_protocol::{Digest, Signed, Verified};
+use successor_runner::Spool;
 use successor_runner::host;
 use successor_runner::sandbox::Sandbox;
 use successor_store::{Blobs, Home};
 
+use crate::custodian::Opening;
 use crate::custodian::{self, Custodian};
 use crate::error::CommonError;
 use crate::install::install;
 use crate::measure::Measuring;
+use crate::measure::{has_cases_left, try_cases};
 use crate::systems::Systems;
 use crate::{locks, receipts};
 
@@ -55,6 +58,34 @@ struct Draw {
     started: Instant,
 }
 
+/// Tries the systems on the public cases and then on `input`, before an attempt is counted. Returns
+/// the checker's fault, if it had one.
+fn try_out(
+    systems: &dyn Systems,
+    input: &Spool,
+    tried: &mut Measurements,
+    client: &mut impl Client,
+    custodian: &mut Custodian,
+) -> Result<Option<Fault>, CommonError> {
+    let mut run = || {
+        while has_cases_left(systems, tried) {
+            client.proceed(Progress::Preparing)?;
+            client.working(Progress::Preparing, || try_cases(systems, tried, custodian))?;
+        }
+        if tried.failures.is_empty() {
+            tried.failures =
+                client.working(Progress::Preparing, || systems.try_workload(input, custodian))?;
+        }
+        Ok(())
+    };
+    match run() {
+        Err(CommonError::Fault(fault @ (Fault::CheckerFailed(_) | Fault::NoScore))) => {
+            Ok(Some(fault))
+        }
+        outcome => outcome.map(|()| None),
+    }
+}
+
 impl Examiner<'_> {
     pub(crate) fn conduct(
         &self,
@@ -78,23 +109,35 @@ impl Examiner<'_> {
                 client.supply(blob, &blobs)?;
             }
         }
-        let (systems, commitment) = client.working(Progress::Preparing, || {
-            Ok((install(self.freeze, &blobs, self.sandbox)?, custodian.open(&terms, &blobs)?))
+        let (systems, opening) = client.working(Progress::Preparing, || {
+            let systems = install(self.freeze, &blobs, self.sandbox)?;
+            Ok((systems, custodian.open(&terms, &blobs, self.sandbox.workspace)?))
         })?;
+        let (mut tried, mut checkers_fault) = (Measurements::default(), None);
+        let commitment = match opening {
+            Opening::Committed(commitment) => *commitment,
+            Opening::Trial(input) => {
+                checkers_fault = try_out(&*systems, &input, &mut tried, client, custodian)?;
+                let passed = tried.failures.is_empty() && checkers_fault.is_none();
+                client.working(Progress::Preparing, || Ok(custodian.end_trial(&terms, passed)?))?
+            }
+        };
 
         let foreign = Fault::PeerFailed(Party::Operator, ChannelFault::Foreign);
         let nonce = client.answer(&commitment)?;
         let nonce = terms.accept_nonce(&commitment, nonce).map_err(|_| foreign)?;
         custodian.answer(&nonce)?;
+        // The custodian has logged the draw by now, so it can reveal what the checker said.
+        checkers_fault.map_or(Ok(()), Err)?;
 
         let draw = Draw { commitment, nonce, started: Instant::now() };
-        let mut measuring = Measuring::begin(&*systems, self.freeze, &draw.commitment);
+        let mut measuring = Measuring::begin(&*systems, self.freeze, &draw.commitment, tried);
         while !measuring.is_over() {
             client.proceed(measuring.progress())?;
             client.working(measuring.progress(), || measuring.step(custodian))?;
         }
         client.working(measuring.progress(), || {
-            self.sign(self.close(&*systems, custodian, &draw, measuring.measurements)?)
+            self.sign(self.close(&*systems, custodian, &draw, measuring.finish())?)
         })
     }
 
@@ -116,16 +159,17 @@ impl Examiner<'_> {
 
         // The rule refuses the measurements only if the custodian stopped serving workloads before
         // the first look.
-        let assessment = self
-            .freeze
-            .rule_number()
-            .assess(&mission.rule, draw.commitment.attempt, &measurements)
-            .map_err(|_| custodian::FOREIGN)?;
+        let schedule = self.freeze.schedule(draw.commitment.attempt);
+        let assessment = schedule.assess(&measurements).map_err(|_| custodian::FOREIGN)?;
+        let losses = match self.freeze.rule_number().is_first() {
+            true => Vec::new(),
+            false => mission.rule.sinking_losses(&measurements.units, &assessment),
+        };
         if mission.is_private() {
-            measurements.withhold();
+            measurements.withhold(self.freeze.format());
         }
         let separation = Separation::of(self.freeze.operator_seat, host::seat()?, custodian.seat);
-        let closing = custodian.close(assessment.verdict, &measurements.failures)?;
+        let closing = custodian.close(assessment.verdict, &measurements.failures, &losses)?;
         let records = (draw.commitment.signed().clone(), draw.nonce.signed().clone(), closing);
         let mut receipt = Receipt::new(
             self.freeze,
@@ -136,6 +180,7 @@ impl Examiner<'_> {
             successor_store::now(),
         )?;
         receipt.start_up_ns = start_up_ns;
+        receipt.observations = systems.observations();
         receipt.elapsed_ns = elapsed_ns;
         receipt.disclosure = self.disclosure.clone();
         Ok(receipt)

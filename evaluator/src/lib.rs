@@ -4,7 +4,7 @@
 //! This crate's interface is the executable `successor-evaluator`.
 //!
 //! Each module imports only from those before it: `error`, `locks`, `receipts`, `log`,
-//! `allowance`, `bundle`, `custodian`, `connection`, `systems`, `commands`, `engines`, `install`,
+//! `allowance`, `bundle`, `custodian`, `connection`, `systems`, `observer`, `commands`, `engines`, `install`,
 //! `measure`, `examination`, `operator`, `startup`, `service`, `replay`, `replication`, `cli`.
 
 #![forbid(unsafe_code)]
@@ -23,6 +23,7 @@ mod install;
 mod locks;
 mod log;
 mod measure;
+mod observer;
 mod operator;
 mod receipts;
 mod replay;

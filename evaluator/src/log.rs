@@ -7,6 +7,7 @@ use successor_protocol::fault::Fault;
 use successor_protocol::ledger::Approval;
 use successor_protocol::proof::Disclosure;
 use successor_protocol::rule::Verdict;
+use successor_protocol::v2::is_absent;
 use successor_protocol::{Digest, Id, Name, PublicKey};
 use successor_store::Error;
 use successor_store::journal::{Entry, HOME_VERSION, Machine, Row, State};
@@ -24,6 +25,9 @@ pub(crate) enum Event {
         approval: Approval,
         winners: Vec<Digest>,
         caps: Amounts,
+        /// Whether the first look must grow with the attempt. The approval's digest does not say.
+        #[serde(default, skip_serializing_if = "is_absent")]
+        first_look_grows: bool,
     },
     Declined {
         asked: ExaminationRequest,
@@ -83,6 +87,8 @@ pub(crate) struct Mission {
     pub(crate) terms: Digest,
     pub(crate) caps: Amounts,
     pub(crate) used: Amounts,
+    #[serde(default, skip_serializing_if = "is_absent")]
+    pub(crate) first_look_grows: bool,
 }
 
 /// Marks a release and tenure that the verifier accepts as Current. The key is [`current_key`].
@@ -134,7 +140,7 @@ impl Machine for Log {
         match &entry.event {
             Event::Disclosed(disclosure) => state.put(ONLY_ROW, &Disclosed(disclosure.clone())),
             Event::CustodianSet(custodian) => state.put(ONLY_ROW, custodian),
-            Event::Approved { mission, approval, winners, caps } => {
+            Event::Approved { mission, approval, winners, caps, first_look_grows } => {
                 let used =
                     state.get::<Mission>(mission)?.map(|mission| mission.used).unwrap_or_default();
                 state.put(
@@ -144,7 +150,13 @@ impl Machine for Log {
                 winners.iter().try_for_each(|winner| accept_winner(state, mission, *winner))?;
                 state.put(
                     mission,
-                    &Mission { name: mission.clone(), terms: approval.terms, caps: *caps, used },
+                    &Mission {
+                        name: mission.clone(),
+                        terms: approval.terms,
+                        caps: *caps,
+                        used,
+                        first_look_grows: *first_look_grows,
+                    },
                 )
             }
             Event::Declined { .. } => state.put(ONLY_ROW, &CustodianInUse),

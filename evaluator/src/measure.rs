@@ -5,42 +5,64 @@ use std::time::{Duration, Instant};
 use successor_protocol::System;
 use successor_protocol::receipt::{Cause, Failure, Shortage};
 use successor_protocol::v2::evaluation::Progress;
-use successor_protocol::v2::{Commitment, Freeze, Measurements, Rule, RuleNumber};
+use successor_protocol::v2::{Commitment, Freeze, Measurements};
+use successor_protocol::v2::{Schedule, WeakOutputs};
 
 use crate::custodian::Custodian;
 use crate::error::CommonError;
+use crate::systems::Purpose;
 use crate::systems::{Systems, UnitOutcome};
 
 const CASES_AT_ONCE: Duration = Duration::from_millis(200);
 
+/// Runs public cases for a short while only, so that a request to pause is answered soon.
+pub(crate) fn try_cases(
+    systems: &dyn Systems,
+    measurements: &mut Measurements,
+    custodian: &mut Custodian,
+) -> Result<(), CommonError> {
+    let started = Instant::now();
+    while has_cases_left(systems, measurements) && started.elapsed() < CASES_AT_ONCE {
+        measurements.failures = systems.try_case(measurements.cases, Some(custodian))?;
+        measurements.cases += u32::from(measurements.failures.is_empty());
+    }
+    Ok(())
+}
+
+pub(crate) fn has_cases_left(systems: &dyn Systems, measurements: &Measurements) -> bool {
+    (measurements.cases as usize) < systems.case_count() && measurements.failures.is_empty()
+}
+
 /// Measures one workload at a time, so that the operator can pause between workloads.
 pub(crate) struct Measuring<'a> {
     systems: &'a dyn Systems,
-    rule_number: RuleNumber,
-    rule: Rule,
-    attempt: Option<u32>,
+    schedule: Schedule,
+    /// How many earlier failures the custodian serves first.
+    earlier_failures: u32,
     deadline: Instant,
     is_warm: bool,
     has_decided: bool,
-    pub(crate) measurements: Measurements,
+    measurements: Measurements,
 }
 
 impl<'a> Measuring<'a> {
+    /// `tried` is what the trial found, if there was one.
     pub(crate) fn begin(
         systems: &'a dyn Systems,
         freeze: &Freeze,
         commitment: &Commitment,
+        tried: Measurements,
     ) -> Self {
-        let (mission, mut measurements) = (&freeze.mission, Measurements::default());
+        let mut measurements = tried;
         if commitment.barred_by.is_some() {
+            measurements = Measurements::default();
             measurements.failures.push(Failure { system: System::Candidate, cause: Cause::Barred });
         }
         Self {
             systems,
-            rule_number: freeze.rule_number(),
-            rule: mission.rule,
-            attempt: commitment.attempt,
-            deadline: Instant::now() + Duration::from_millis(mission.limits.examination_ms),
+            schedule: freeze.schedule(commitment.attempt),
+            earlier_failures: commitment.earlier_failures,
+            deadline: Instant::now() + Duration::from_millis(freeze.mission.limits.examination_ms),
             is_warm: false,
             has_decided: false,
             measurements,
@@ -53,47 +75,56 @@ impl<'a> Measuring<'a> {
     }
 
     pub(crate) fn progress(&self) -> Progress {
-        let done = self.measurements.units.len();
-        let next_look = self.rule.looks().find(|look| *look > done).unwrap_or(done);
+        let (done, repeats_from) = (self.measurements.units.len(), self.measurements.repeats_from);
+        let next_look = self.schedule.looks(repeats_from).find(|look| *look > done).unwrap_or(done);
         let [done, next_look] = [done, next_look].map(|count| count.try_into().unwrap_or(u32::MAX));
         Progress::Measuring { done, next_look }
     }
 
-    fn cases_passed(&self) -> usize {
-        self.measurements.cases as usize
-    }
-
-    /// Tries public cases for a short while only, so that a request to pause is answered soon.
-    fn try_cases(&mut self) -> Result<(), CommonError> {
-        let started = Instant::now();
-        while self.cases_passed() < self.systems.case_count()
-            && started.elapsed() < CASES_AT_ONCE
-            && !self.is_over()
-        {
-            self.measurements.failures = self.systems.try_case(self.cases_passed())?;
-            self.measurements.cases += u32::from(self.measurements.failures.is_empty());
-        }
-        Ok(())
-    }
-
     pub(crate) fn step(&mut self, custodian: &mut Custodian) -> Result<(), CommonError> {
-        if self.cases_passed() < self.systems.case_count() {
-            return self.try_cases();
+        let measurements = &mut self.measurements;
+        if has_cases_left(self.systems, measurements) {
+            return try_cases(self.systems, measurements, custodian);
         }
         if Instant::now() > self.deadline {
-            self.measurements.shortage = Some(Shortage::Time);
+            measurements.shortage = Some(Shortage::Time);
             return Ok(());
         }
-        match self.systems.run_unit(custodian)? {
-            UnitOutcome::Exhausted => self.measurements.shortage = Some(Shortage::Workloads),
-            UnitOutcome::Failed(failures) => self.measurements.failures = failures,
-            UnitOutcome::Passed(_) if !self.is_warm => self.is_warm = true,
-            UnitOutcome::Passed(unit) => {
-                self.measurements.units.push(unit);
-                self.has_decided =
-                    self.rule_number.ends_at(&self.rule, self.attempt, &self.measurements.units);
+        let earlier = &mut measurements.earlier;
+        let purpose = match self.is_warm {
+            _ if earlier.met + earlier.skipped < self.earlier_failures => Purpose::EarlierFailure,
+            false => Purpose::WarmUp,
+            true => Purpose::Unit,
+        };
+        let outcome = self.systems.run_unit(purpose, custodian)?;
+        let is_met = matches!(outcome, UnitOutcome::Passed { .. } | UnitOutcome::Failed(_));
+        earlier.met += u32::from(is_met && purpose == Purpose::EarlierFailure);
+        match (outcome, purpose) {
+            (UnitOutcome::Exhausted, _) => measurements.shortage = Some(Shortage::Workloads),
+            (UnitOutcome::Skipped, _) => earlier.skipped += 1,
+            (UnitOutcome::Failed(failures), _) => measurements.failures = failures,
+            (UnitOutcome::Passed { unit, .. }, Purpose::EarlierFailure) => earlier.units.push(unit),
+            (UnitOutcome::Passed { .. }, Purpose::WarmUp) => self.is_warm = true,
+            (UnitOutcome::Passed { unit, repeats }, Purpose::Unit) => {
+                measurements.units.push(unit);
+                let number = measurements.units.len().try_into().ok().filter(|_| repeats);
+                measurements.repeats_from = measurements.repeats_from.or(number);
+                self.has_decided = self.schedule.ends_at(measurements);
             }
         }
         Ok(())
+    }
+
+    pub(crate) fn finish(mut self) -> Measurements {
+        let measurements = &mut self.measurements;
+        // One output is no surprise in a benchmark, which may have a single input.
+        let is_telling =
+            |weakness: &_| *weakness == WeakOutputs::Empty || measurements.repeats_from.is_none();
+        measurements.weak_outputs = self
+            .systems
+            .weak_outputs()
+            .filter(is_telling)
+            .filter(|_| measurements.failures.is_empty());
+        self.measurements
     }
 }

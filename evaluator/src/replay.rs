@@ -13,11 +13,13 @@ use successor_protocol::ledger::{RevealedDraw, RevealedWorkload};
 use successor_protocol::mission::Workloads;
 use successor_protocol::receipt::{Cause, Failure};
 use successor_protocol::rule::Verdict;
+use successor_protocol::v2::Extension;
 use successor_protocol::v2::{Examination, Freeze};
 use successor_protocol::{Digest, Id, Name, limits};
 use successor_runner::judging::Generator;
 use successor_runner::sandbox::{self, Sandbox};
 use successor_runner::seeds::{Seeds, in_turn};
+use successor_runner::seeds::{TRIAL_SEED, earlier_index, public_seed};
 use successor_runner::{Spool, Workspace, builtin};
 use successor_store::{Error as StoreError, private};
 
@@ -25,6 +27,7 @@ use crate::bundle::{self, Bundle};
 use crate::error::CommonError;
 use crate::install::install;
 use crate::systems::Systems;
+use crate::systems::is_obsolete;
 
 /// No honest custodian skips more duplicates in a row. The bound keeps a forged reveal from making
 /// the replay generate workloads for ever.
@@ -65,6 +68,8 @@ pub(crate) struct Replay {
     /// False for a corpus, whose workloads are taken from the reveal.
     regenerated: bool,
     cases: usize,
+    /// The workloads of earlier failures, which are taken from the reveal.
+    earlier_failures: usize,
     workloads: usize,
     isolation: Isolation,
     /// Interpreters whose build on this host differs from the frozen one.
@@ -121,7 +126,8 @@ pub(crate) fn replay(bundle: &Bundle, reveal: &Path, allows_access: bool) -> Res
         seeds,
         discrepancies: Vec::new(),
     };
-    let (cases, workloads) = (replayer.cases()?, replayer.workloads(&draw)?);
+    let (cases, earlier_failures) = (replayer.cases()?, replayer.earlier_failures()?);
+    let workloads = replayer.workloads(&draw)?;
     Ok(Replay {
         examination_id: freeze.examination_id,
         local_verdict: examination.receipt().assessment.verdict,
@@ -129,6 +135,7 @@ pub(crate) fn replay(bundle: &Bundle, reveal: &Path, allows_access: bool) -> Res
         reproduced: replayer.discrepancies.is_empty(),
         regenerated: replayer.regenerates(),
         cases,
+        earlier_failures,
         workloads,
         isolation,
         other_interpreters,
@@ -189,14 +196,70 @@ impl Replayer<'_> {
             measurements.failures.iter().any(|failure| failure.cause == Cause::Barred),
         );
         let count = if is_barred { 0 } else { self.systems.case_count().min(passed + 1) };
-        for index in 0..count {
-            self.expect(
-                format!("public case {}", index + 1),
-                &self.systems.try_case(index)?,
-                index == passed,
-            );
+        for (index, number) in (0..count).zip(0..) {
+            let failures = self.systems.try_case(number, None)?;
+            self.expect(format!("public case {}", index + 1), &failures, index == passed);
+        }
+        let is_tried =
+            self.examination.commitment().failed_trial && passed == self.systems.case_count();
+        if is_tried {
+            let failures = self.systems.recheck(&self.trial_input()?, None)?.0;
+            self.expect("the trial's workload".to_owned(), &failures, true);
         }
         Ok(count)
+    }
+
+    /// A generator gives it again. A folder's is the failing input of the reveal.
+    fn trial_input(&self) -> Result<Spool, Error> {
+        let mission = &self.freeze.mission;
+        let Some(generator) = &self.generator else { return self.copy("input") };
+        let run = generator.run(&public_seed(TRIAL_SEED), mission.workloads.families().first())?;
+        Ok(run.stdout.with_extension(mission.extension.as_ref())?)
+    }
+
+    fn earlier_failures(&mut self) -> Result<usize, Error> {
+        let (closing, measurements) =
+            (self.examination.closing(), &self.examination.receipt().measurements);
+        let mut skipped = 0;
+        for (position, commitment) in closing.earlier.iter().enumerate() {
+            let (place, name) =
+                (RevealedWorkload::earlier_place(position), format!("earlier failure {position}"));
+            let input = self.copy(&place)?;
+            if commit_to_workload(&self.seeds.salt(earlier_index(position)), &digest(&input)?)
+                != *commitment
+            {
+                self.discrepancies.push(format!("The {name} does not match its commitment."));
+                continue;
+            }
+            let (failures, scores) = self.systems.recheck(&input, self.label(&place)?.as_ref())?;
+            if is_obsolete(&failures) {
+                skipped += 1;
+                continue;
+            }
+            let unit = measurements.earlier.units.iter().find(|unit| unit.workload == *commitment);
+            if unit.is_some_and(|unit| failures.is_empty() && unit.scores != scores) {
+                self.discrepancies
+                    .push(format!("On {name}, the scores are not those of the receipt."));
+            }
+            self.expect(
+                name,
+                &failures,
+                closing.served.is_empty() && position + 1 == closing.earlier.len(),
+            );
+        }
+        if skipped != measurements.earlier.skipped {
+            let stated = measurements.earlier.skipped;
+            self.discrepancies.push(format!(
+                "The receipt skips {stated} earlier failures, and this replay {skipped}."
+            ));
+        }
+        Ok(closing.earlier.len())
+    }
+
+    fn label(&self, place: &str) -> Result<Option<Spool>, Error> {
+        let label = format!("{place}.label");
+        let has_label = self.freeze.mission.is_private() && self.reveal.join(&label).exists();
+        has_label.then(|| self.copy(&label)).transpose()
     }
 
     fn workloads(&mut self, draw: &RevealedDraw) -> Result<usize, Error> {
@@ -238,11 +301,7 @@ impl Replayer<'_> {
                 continue;
             }
             seen.extend((position > 0).then_some(content));
-            let label = format!("{place}.label");
-            let label = (self.freeze.mission.is_private() && self.reveal.join(&label).exists())
-                .then(|| self.copy(&label))
-                .transpose()?;
-            let (failures, scores) = self.systems.recheck(&input, label.as_ref())?;
+            let (failures, scores) = self.systems.recheck(&input, self.label(&place)?.as_ref())?;
             self.expect(format!("workload {position}"), &failures, position + 1 == served.len());
             if unit.is_some_and(|unit| failures.is_empty() && unit.scores != scores) {
                 self.discrepancies.push(format!(
@@ -269,11 +328,16 @@ impl Replayer<'_> {
         let family = in_turn(workloads.families(), index);
         let run =
             self.generator.as_ref().map(|generator| generator.run(&seed, family)).transpose()?;
-        Ok(run.map(|run| (run.stdout, family.cloned())))
+        let extension = self.freeze.mission.extension.as_ref();
+        run.map(|run| Ok((run.stdout.with_extension(extension)?, family.cloned()))).transpose()
     }
 
     fn copy(&self, place: &str) -> Result<Spool, Error> {
-        let (path, spool) = (self.reveal.join(place), self.workspace.spool()?);
+        let (path, named) = (self.reveal.join(place), self.reveal.join("extensions").join(place));
+        let extension = named.is_file().then(|| private::read_up_to(&named, 64)).transpose()?;
+        let extension = extension.map(|text| Extension::typed(&String::from_utf8_lossy(&text)));
+        let extension = extension.transpose().map_err(|_| Error::WrongReveal)?;
+        let spool = self.workspace.spool()?.with_extension(extension.as_ref())?;
         // Opening a named pipe could block for ever.
         if path.exists() && !path.is_file() {
             return Err(Error::WrongReveal);
@@ -298,6 +362,12 @@ impl Replay {
             true => format!("Reproduced: the {} workloads of examination {id} {origin}, and match their commitments. On them and on {} public cases, every output is as its {verdict} says.", self.workloads, self.cases),
             false => format!("Not reproduced: examination {id} does not replay here. A program with randomness of its own, or a slower host, can cause that too."),
         });
+        lines.extend((self.earlier_failures > 0).then(|| {
+            format!(
+                "Workloads of earlier failures that were run again first: {}.",
+                self.earlier_failures
+            )
+        }));
         lines.extend(self.other_interpreters.iter().map(|path| {
             format!("Note: {path} is another build here than the one that was frozen.")
         }));

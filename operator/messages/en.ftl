@@ -47,6 +47,11 @@ count-public-cases =
         [one] { $number } public case
        *[other] { $number } public cases
     }
+count-earlier-failures =
+    { $count ->
+        [one] It first met { $number } workload on which an earlier candidate failed.
+       *[other] It first met { $number } workloads on which earlier candidates failed.
+    }
 count-workloads =
     { $count ->
         [one] { $number } workload
@@ -57,8 +62,11 @@ count-workloads =
 
 list-separator = ;{ " " }
 failure-place = on { $case },{ " " }
+failure-place-trial = in the trial run,{ " " }
+failure-place-earlier = on the workload of an earlier failure,{ " " }
 failure-nothing-compared = , so nothing could be compared
 candidate-answered = the candidate answered
+candidate-ran = the candidate ran
 candidate-passed = the candidate passed
 finding-win =
     { $metric ->
@@ -75,6 +83,7 @@ finding-loss =
         [score] but { $best } scores better
        *[time] but { $best } is faster
     }
+finding-lost-again = but it lost badly where earlier candidates did
 finding-out-of-time = but the time budget ran out before the next look
 finding-undecided =
     { $metric ->
@@ -122,6 +131,22 @@ failure-wrong-output = gave other { $unit } than { $reference }
 
 ## Notes on a doubtful result
 
+note-outputs-unchecked = Outputs not checked: a program that does nothing would have passed too. This says nothing about correctness, and no release can be admitted on it.
+note-outputs-constant = Outputs barely checked: Current gave the same one on every workload, so a program that only prints that would have passed too.
+note-current-scores-nothing = Current scores nothing, so any candidate is at least as good. Check the labels, and how answers are compared.
+note-worse-measure = The candidate is much worse than Current on another measure: { $each }.
+measure-worse = { $times } the { $measure } ({ $own } against { $theirs })
+measure-output = output size
+measure-memory = memory
+measure-time = time
+measure-cpu = CPU time
+note-host-busy = The host was too busy: other work wanted { $load }% of its processors, which slows and blurs the times. Try again when it is idle.
+note-no-bytecode = The Python environment of { $systems } has packages without bytecode, which are compiled in every run. Run `python -m compileall` on it.
+note-lost-again = On workloads kept from earlier examinations, the candidate lost enough to undo its gain.
+note-losses-kept = It lost badly on { $workloads }, which every later candidate will meet first.
+note-failures-skipped = Of the earlier failures, { $workloads } could not be used, since a comparator fails there too.
+note-failures-elsewhere = Earlier candidates failed on { $workloads } that only another custodian has, so this one was not tried there.
+note-mean-disagrees = Most workloads score better, but the mean is not shown to: its interval includes zero.
 note-unconfined = The programs ran unconfined, so they could have read the workloads in advance.
 note-not-independent = This proof is not independent, so it supports no production grant: { $reasons }.
 note-openings = The mission opened the sandbox: { $each }.
@@ -158,6 +183,9 @@ terms-check = Check
 
 ## The candidate against a comparator
 
+families-caption = By family, with no interval:
+families-header = Family|Workloads
+families-against = |Against { $comparator }
 bounds-total = ; { $total } in total
 bounds-tally = ; better on { $better_units }, worse on { $worse_units }
 interval-separator = { " " }to{ " " }
@@ -222,6 +250,8 @@ typical-score = mean score
 typical-median = median
 typical-mean = mean
 limit-per-run = { $limit } a run
+checked-by-score = answers are scored, so a wrong one breaks no gate
+checked-nothing = an empty output would have passed
 checked-outputs = every output
 checked-outputs-and-cases = every output, and { $edge_cases }
 malformed-built-in = built-in cases

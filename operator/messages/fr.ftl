@@ -47,6 +47,11 @@ count-public-cases =
         [one] { $number } exemple public
        *[other] { $number } exemples publics
     }
+count-earlier-failures =
+    { $count ->
+        [one] Il a d'abord rencontré { $number } charge sur laquelle un candidat précédent a échoué.
+       *[other] Il a d'abord rencontré { $number } charges sur lesquelles des candidats précédents ont échoué.
+    }
 count-workloads =
     { $count ->
         [one] { $number } charge
@@ -57,8 +62,11 @@ count-workloads =
 
 list-separator = { " " };{ " " }
 failure-place = sur { $case },{ " " }
+failure-place-trial = lors de l'essai préalable,{ " " }
+failure-place-earlier = sur la charge d'un échec précédent,{ " " }
 failure-nothing-compared = , donc rien n'a pu être comparé
 candidate-answered = le candidat a répondu à
+candidate-ran = le candidat a tourné sur
 candidate-passed = le candidat a traité correctement
 finding-win =
     { $metric ->
@@ -75,6 +83,7 @@ finding-loss =
         [score] mais { $best } obtient un meilleur score
        *[time] mais { $best } est plus rapide
     }
+finding-lost-again = mais il a nettement perdu là où des candidats précédents perdaient
 finding-out-of-time = mais le temps imparti s'est écoulé avant l'analyse suivante
 finding-undecided =
     { $metric ->
@@ -122,6 +131,22 @@ failure-wrong-output = a donné { $unit } que { $reference }
 
 ## Notes on a doubtful result
 
+note-outputs-unchecked = Sorties non contrôlées : un programme qui ne fait rien aurait réussi aussi. Cela ne dit rien de l'exactitude, et ne permet d'admettre aucune version.
+note-outputs-constant = Sorties à peine contrôlées : Current a donné la même sur chaque charge, donc un programme qui ne fait que l'afficher aurait réussi aussi.
+note-current-scores-nothing = Current ne marque aucun point, donc tout candidat fait au moins aussi bien. Vérifiez les étiquettes, et la façon de comparer les réponses.
+note-worse-measure = Le candidat est bien moins bon que Current sur une autre mesure : { $each }.
+measure-worse = { $times } { $measure } ({ $own } contre { $theirs })
+measure-output = la taille de sortie
+measure-memory = la mémoire
+measure-time = le temps
+measure-cpu = le temps processeur
+note-host-busy = L'hôte était trop chargé : d'autres tâches demandaient { $load } % de ses processeurs, ce qui ralentit et brouille les temps. Réessayez quand il est au repos.
+note-no-bytecode = L'environnement Python de { $systems } a des paquets sans bytecode, compilés à chaque exécution. Lancez-y `python -m compileall`.
+note-lost-again = Sur des charges gardées d'examens précédents, le candidat a perdu de quoi annuler son gain.
+note-losses-kept = Il a nettement perdu sur { $workloads }, que tout candidat suivant rencontrera d'abord.
+note-failures-skipped = Parmi les échecs précédents, il a fallu écarter { $workloads }, car un comparateur y échoue aussi.
+note-failures-elsewhere = Des candidats précédents ont échoué sur { $workloads } que seul un autre dépositaire détient ; celui-ci n'y a pas été essayé.
+note-mean-disagrees = La plupart des charges ont un meilleur score, mais ce n'est pas démontré pour la moyenne : son intervalle contient zéro.
 note-unconfined = Les programmes ont tourné sans isolation, et ont donc pu lire les charges à l'avance.
 note-not-independent = Cette preuve n'est pas indépendante, et ne fonde aucune permission de production : { $reasons }.
 note-openings = La mission a ouvert l'isolation : { $each }.
@@ -158,6 +183,9 @@ terms-check = Contrôle
 
 ## The candidate against a comparator
 
+families-caption = Par famille, sans intervalle :
+families-header = Famille|Charges
+families-against = |Face à { $comparator }
 bounds-total = { " " }; { $total } au total
 bounds-tally = { " " }; meilleur sur { $better_units }, moins bon sur { $worse_units }
 interval-separator = { " " }à{ " " }
@@ -222,6 +250,8 @@ typical-score = score moyen
 typical-median = médiane
 typical-mean = moyenne
 limit-per-run = { $limit } par exécution
+checked-by-score = les réponses sont notées, donc une réponse fausse n'est pas éliminatoire
+checked-nothing = une sortie vide aurait suffi
 checked-outputs = chaque sortie
 checked-outputs-and-cases = chaque sortie, et { $edge_cases }
 malformed-built-in = cas intégrés

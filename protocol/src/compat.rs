@@ -64,7 +64,7 @@ pub fn assess(
     attempt: Option<u32>,
     measurements: &Measurements,
 ) -> Result<Assessment, ScheduleViolation> {
-    RuleNumber::One.assess(&converted(rule), attempt, &converted(measurements)).map(released)
+    rule.schedule(attempt).assess(&converted(measurements)).map(released)
 }
 
 /// Refuses a rule, limits or families that are out of bounds, or that leave a family undrawn.
@@ -73,6 +73,10 @@ pub fn validate_terms(rule: &Rule, limits: &Limits, families: &[Name]) -> Result
 }
 
 impl Rule {
+    fn schedule(&self, attempt: Option<u32>) -> v2::Schedule {
+        v2::Schedule::new(RuleNumber::One, converted(self), attempt)
+    }
+
     /// Refuses parameters that are out of bounds.
     pub fn validate(&self) -> Result<(), InvalidTerms> {
         v2::Rule::from(*self).validate()
@@ -87,20 +91,20 @@ impl Rule {
 
     /// The numbers of units at which the rule looks: the least, doubling up to the greatest.
     pub fn looks(&self) -> impl Iterator<Item = usize> + use<> {
-        v2::Rule::from(*self).looks()
+        self.schedule(None).looks(None)
     }
 
     /// The error allowed to each bound at each look. Attempt `k` has 5% / (k(k+1)), so all
     /// attempts together have 5%; an examination that spends no attempt has a fixed 5%.
     pub fn error_rate(&self, attempt: Option<u32>) -> ErrorRate {
-        v2::Rule::from(*self).error_rate(attempt)
+        self.schedule(attempt).error_rate(None)
     }
 
     /// Whether measuring ends with these units: this is a look, and it decides or is the last.
     pub fn ends_at(&self, attempt: Option<u32>, units: &[Unit]) -> bool {
         // Callers ask after every unit, and converting takes time.
-        self.looks().any(|look| look == units.len())
-            && RuleNumber::One.ends_at(&converted(self), attempt, &converted_units(units))
+        let measured = || v2::Measurements { units: converted_units(units), ..Default::default() };
+        self.looks().any(|look| look == units.len()) && self.schedule(attempt).ends_at(&measured())
     }
 
     /// The estimates alone, with no bounds and so no verdict, for any number of units.
@@ -131,14 +135,14 @@ impl Measurements {
     /// Replaces the units by their number and their means.
     pub fn withhold(&mut self) {
         let mut new = v2::Measurements::from(self.clone());
-        new.withhold();
+        new.withhold(v2::Format::One);
         let usage = |_, &v2::Usage { wall_ns, cpu_ns, peak_bytes }: &_| Usage {
             wall_ns,
             cpu_ns,
             peak_bytes,
         };
         self.units.clear();
-        self.withheld = new.withheld.map(|v2::Withheld { units, means }| Withheld {
+        self.withheld = new.withheld.map(|v2::Withheld { units, means, .. }| Withheld {
             units,
             means: means.map(|means| means.map(usage)),
         });

@@ -91,4 +91,10 @@ impl RevealedWorkload {
     pub fn place(position: usize) -> String {
         format!("workloads/{position:04}")
     }
+
+    /// Like [`Self::place`], for the workloads of earlier failures, which are served first.
+    #[doc(hidden)]
+    pub fn earlier_place(position: usize) -> String {
+        format!("earlier/{position:04}")
+    }
 }

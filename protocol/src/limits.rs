@@ -35,6 +35,9 @@ pub const PRIVATE_CASES: usize = 200_000;
 pub const VALIDITY_MS: u64 = 3653 * RUN_MS;
 /// Units in one examination.
 pub const UNITS: u32 = 2048;
+/// Failing workloads that a custodian keeps for one institution and one source of workloads.
+#[doc(hidden)]
+pub const KEPT_FAILURES: usize = 64;
 /// The widest margin, in basis points: ten thousand times faster.
 pub const MARGIN_BPS: u32 = 99_990_000;
 

@@ -111,7 +111,9 @@ impl Eq for Tolerance {}
 impl Tolerance {
     /// Whether `actual` is close enough to `expected`. A non-finite number never is.
     pub fn allows(self, expected: f64, actual: f64) -> bool {
-        expected.is_finite() && (expected - actual).abs() <= self.0 * expected.abs().max(1.0)
+        // Floats are a little off their decimals, and 0.13 − 0.12 would come out above 0.01.
+        let allowed = self.0 + self.0.min(4.0 * f64::EPSILON);
+        expected.is_finite() && (expected - actual).abs() <= allowed * expected.abs().max(1.0)
     }
 }
 

@@ -21,6 +21,20 @@ impl Timestamp {
             jiff::Timestamp::from_microsecond(self.0.as_microsecond().saturating_add(micros));
         Self(later.unwrap_or(LAST))
     }
+
+    /// How long after `earlier` this moment is. Zero if it is not after it.
+    #[doc(hidden)]
+    pub fn since(self, earlier: Self) -> Duration {
+        self.0.duration_since(earlier.0).try_into().unwrap_or_default()
+    }
+
+    /// This moment less `duration`, but not before 1970.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn before(self, duration: Duration) -> Self {
+        let epoch = Self(jiff::Timestamp::UNIX_EPOCH);
+        epoch.after(self.since(epoch).saturating_sub(duration))
+    }
 }
 
 /// The last moment that can be written: 9999-01-01.

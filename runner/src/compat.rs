@@ -172,7 +172,9 @@ fn released(mission: &v2::Mission) -> Mission {
 impl MissionFile {
     /// Reads the bytes of a file, which may have a byte order mark and CRLF line ends.
     pub fn parse(bytes: &[u8]) -> Result<Self, Mistake> {
-        v2::with_same_bytes(&missions::parse(bytes)?).map_err(|cause| Mistake {
+        let mut spec = missions::parse(bytes)?;
+        spec.terms.rule.min_units_fixed = false;
+        v2::with_same_bytes(&spec).map_err(|cause| Mistake {
             line: 1,
             excerpt: String::new(),
             problem: format!("format 1 cannot express this mission: {cause}"),

@@ -7,6 +7,8 @@
 
 pub mod allocation;
 pub mod builtin;
+#[doc(hidden)]
+pub mod diff;
 pub mod equality;
 pub mod freezing;
 pub mod host;
@@ -26,6 +28,8 @@ mod working_copy;
 mod workspace;
 
 pub use compat::{contest, metrics};
+#[doc(hidden)]
+pub use snapshot::named_files;
 pub use snapshot::snapshot_files;
 pub use working_copy::WorkingCopy;
 pub use workspace::{Spool, Workspace};

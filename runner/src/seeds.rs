@@ -49,6 +49,26 @@ impl Seeds {
     }
 }
 
+/// The index that gives the salt and the order of the earlier failure served at `position`. No
+/// draw reaches it.
+#[doc(hidden)]
+pub fn earlier_index(position: usize) -> u32 {
+    u32::MAX - u32::try_from(position).unwrap_or(0)
+}
+
+/// The `{seed}` of the public workload on which programs are tried before an attempt. It is as
+/// large as a hidden seed, and no multiple of a small number.
+#[doc(hidden)]
+pub const TRIAL_SEED: u64 = 6_364_136_223_846_795_767;
+
+/// A public 256-bit seed that a generator's `{seed}` shows as `decimal`.
+#[doc(hidden)]
+pub fn public_seed(decimal: u64) -> Digest {
+    let mut bytes = *Digest::of_encoded("development-seed", &decimal.to_be_bytes()).as_bytes();
+    bytes[..8].copy_from_slice(&(decimal << 1).to_be_bytes());
+    Digest::from_bytes(bytes)
+}
+
 /// The family or the file of draw `index`. Draw 1 takes the first item, so the warm-up takes the
 /// last: the one least likely to be a unit.
 pub fn in_turn<T>(items: &[T], index: u32) -> Option<&T> {

@@ -7,6 +7,7 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::{Component, Path, PathBuf};
 
+use successor_protocol::program::Program;
 use successor_protocol::{Digest, limits};
 use tar::{Archive, Builder, EntryType, Header};
 
@@ -16,6 +17,9 @@ use crate::workspace::fix_metadata;
 pub(crate) const TOOLS: &str = ".successor/bin";
 /// The folder of a snapshot that holds files from outside its root, by their absolute paths.
 pub(crate) const OUTSIDE: &str = ".successor/files";
+
+/// Where Python keeps the compiled form of the sources beside it.
+pub(crate) const BYTECODE_FOLDER: &str = "__pycache__";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Member {
@@ -87,6 +91,11 @@ pub(crate) fn unpack(archive: impl Read, root: &Path) -> io::Result<()> {
         if !is_placed || count >= limits::SNAPSHOT_ENTRIES {
             return Err(refused());
         }
+        // Bytecode could differ from the source that a reviewer reads, so we make our own.
+        if path.iter().any(|part| part == BYTECODE_FOLDER) {
+            folders.insert(path);
+            continue;
+        }
         let destination = root.join(&path);
         let created = match entry.header().entry_type() {
             EntryType::Directory => fs::create_dir(destination).map(|()| _ = folders.insert(path)),
@@ -107,6 +116,7 @@ pub(crate) fn unpack(archive: impl Read, root: &Path) -> io::Result<()> {
             if error.kind() == ErrorKind::AlreadyExists { refused() } else { error }
         })?;
     }
+    folders.retain(|folder| folder.iter().all(|part| part != BYTECODE_FOLDER));
     folders.iter().try_for_each(|folder| fix_metadata(&File::open(root.join(folder))?, 0o755))
 }
 
@@ -130,6 +140,25 @@ pub fn snapshot_files(archive: impl Read) -> io::Result<Vec<(PathBuf, Digest)>> 
         }
     }
     Ok(files)
+}
+
+/// The files of `archive` that the command of `program` names, each with its SHA-256.
+pub fn named_files(program: &Program, archive: impl Read) -> io::Result<Vec<(PathBuf, Digest)>> {
+    let files = snapshot_files(archive)?.into_iter();
+    Ok(files.filter(|(name, _)| command_names(&program.arguments, name)).collect())
+}
+
+/// Whether a command names `file`. Being in the snapshot is not enough: a root folder can hold
+/// other programs too.
+pub(crate) fn command_names(arguments: &[String], file: &Path) -> bool {
+    let is_separator = |each: char| each.is_whitespace() || "'\"=<>|;&()".contains(each);
+    let words = arguments
+        .iter()
+        .flat_map(|argument| argument.split(is_separator).chain([argument.as_str()]));
+    let on_the_path = file.strip_prefix(TOOLS).ok();
+    words
+        .map(|word| Path::new(word.trim_start_matches("./")))
+        .any(|word| word == file || Some(word) == on_the_path)
 }
 
 #[cfg(test)]

@@ -30,6 +30,11 @@ impl WorkingCopy {
         Ok(copy)
     }
 
+    /// An unpacked snapshot itself, so that a tool of ours can add to it.
+    pub(crate) fn in_place(folder: &Path) -> Self {
+        Self { folder: folder.to_owned(), executables: Vec::new() }
+    }
+
     /// The copy's folder.
     pub fn path(&self) -> &Path {
         &self.folder

@@ -6,7 +6,9 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use successor_protocol::v2::Extension;
 use tempfile::NamedTempFile;
+use tempfile::TempPath;
 use walkdir::WalkDir;
 
 const PREFIX: &str = "successor-work-";
@@ -112,6 +114,16 @@ pub(crate) fn fix_metadata(file: &File, mode: u32) -> io::Result<()> {
 pub struct Spool(NamedTempFile);
 
 impl Spool {
+    /// The same file, under a name that ends in `extension`. A program sees it so too.
+    #[doc(hidden)]
+    pub fn with_extension(self, extension: Option<&Extension>) -> io::Result<Self> {
+        let Some(extension) = extension else { return Ok(self) };
+        let mut name = self.path().as_os_str().to_owned();
+        name.push(extension.to_string());
+        let file = self.0.persist(&name)?;
+        Ok(Self(NamedTempFile::from_parts(file, TempPath::try_from_path(name)?)))
+    }
+
     /// The file, positioned at its start. All callers share that position.
     pub fn rewound(&self) -> io::Result<&File> {
         let mut file = self.0.as_file();

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use successor_protocol::PublicKey;
 
+use crate::private::SECRET_MARK as MARK;
 use crate::{Error, private};
 
 /// Reads a KEY argument: 64 hex digits in either case, or a file that holds them. The error says
@@ -12,7 +13,7 @@ use crate::{Error, private};
 pub fn public_key(given: &str) -> Result<PublicKey, String> {
     let parse = |text: &str| text.trim_start_matches('\u{feff}').trim().to_lowercase().parse();
     parse(given).or_else(|_| match private::read_up_to(Path::new(given), 4096) {
-        Ok(bytes) if bytes.starts_with(private::SECRET_MARK) => {
+        Ok(bytes) if bytes.windows(MARK.len()).any(|part| part.eq_ignore_ascii_case(MARK)) => {
             Err("this file holds a secret key; give the public one, which was printed".to_owned())
         }
         Ok(bytes) => parse(&String::from_utf8_lossy(&bytes)).map_err(|_| {

@@ -167,9 +167,12 @@ pub fn create_secret(path: &Path) -> Result<Zeroizing<[u8; 32]>, Error> {
 
 /// Reads what [`create_secret`] stored, or 64 hex digits from elsewhere.
 pub fn read_secret(path: &Path) -> Result<Zeroizing<[u8; 32]>, Error> {
-    let text = Zeroizing::new(read_up_to(path, 128)?);
+    let text = Zeroizing::new(read_up_to(path, 4096)?);
     let mut secret = Zeroizing::new([0; 32]);
-    let digits = text.strip_prefix(SECRET_MARK).unwrap_or(&text).trim_ascii();
+    let line = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&text).trim_ascii();
+    let mark = line.split_at_checked(SECRET_MARK.len());
+    let digits = mark.filter(|(mark, _)| mark.eq_ignore_ascii_case(SECRET_MARK));
+    let digits = digits.map_or(line, |(_, digits)| digits.trim_ascii());
     hex::decode_to_slice(digits, secret.as_mut_slice())
         .map_err(|_| Error::damaged(path, "it does not hold 64 hex digits"))?;
     Ok(secret)

@@ -7,6 +7,7 @@ use nix::unistd::Pid;
 use serde_json::{Value, json};
 
 use crate::accounts::{Firm, mission};
+use crate::support::after_trial;
 use crate::support::processes::{Daemon, command_line, descendants, wait_until};
 use crate::support::{Lab, Outcome};
 
@@ -102,7 +103,11 @@ fn slurm_runs_a_group_side_by_side_on_one_attempt() {
 #[test]
 fn a_lost_job_costs_only_its_own_examination() {
     let cluster = Cluster::start();
-    let examining = cluster.examine(&["sleep 0.31; echo 2", "sleep 0.2; echo 3", "echo 4"]);
+    let examining = cluster.examine(&[
+        &after_trial("echo 2", "sleep 0.31; echo 2"),
+        "sleep 0.2; echo 3",
+        "echo 4",
+    ]);
     let mut lost = Vec::new();
     wait_until("the first runs", || {
         lost = cluster.running("sleep 0.31");

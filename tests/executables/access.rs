@@ -34,7 +34,7 @@ fn only_the_program_that_asks_reaches_the_network() {
         assert_eq!(examine("echo refused", "")["openings"], json!({}));
         let open = examine("echo done", "[systems.candidate]\nnetwork = true");
         assert_eq!(open["openings"], json!({"candidate": {"network": true, "pass_env": []}}));
-        assert_eq!(open["notes"][0]["code"], "openings");
+        assert!(open["notes"].as_array().unwrap().iter().any(|note| note["code"] == "openings"));
         examine("echo refused", "network = true\n[systems.candidate]\nnetwork = false");
     });
 }

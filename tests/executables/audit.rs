@@ -9,7 +9,7 @@ use successor_store::Home;
 use successor_store::journal::Checkpoint;
 
 use crate::protocols::{append, events};
-use crate::support::{Lab, MARKS, SMALL_DEMO, files_under};
+use crate::support::{FAILS_LATE, Lab, MARKS, SMALL_DEMO, after_trial, files_under};
 
 /// A mission with a loss, a win that serves, an action, a revocation and a denial.
 fn history() -> Lab {
@@ -268,7 +268,7 @@ fn an_attempt_that_was_left_out_of_the_journal_is_found_in_the_ledger() {
     lab.json(&["record", "--output", "first"]).exits(0);
     let (journal, before) =
         (lab.home().join("journal.redb"), fs::read(lab.home().join("journal.redb")).unwrap());
-    let lost = lab.ask_judge("false", &[]).exits(5).json();
+    let lost = lab.ask_judge(FAILS_LATE, &[]).exits(5).json();
     lab.json(&["record", "--output", "second"]).exits(0);
     lab.audit("second", &["--checkpoint-output", "kept.json"]).exits(0);
     fs::write(journal, before).unwrap();
@@ -320,7 +320,7 @@ fn a_ledger_must_end_a_draw_as_its_receipt_does() {
 #[test]
 fn an_abandoned_attempt_is_listed_and_is_no_flaw() {
     let lab = Lab::with_mission(MARKS);
-    lab.examine("echo words", &[]).exits(1);
+    lab.examine(&after_trial("echo 2", "echo words"), &[]).exits(1);
     let report = lab.record_and_audit("record").exits(0).json();
     assert_eq!(
         (&report["abandoned"][0]["attempt"], &report["abandoned"][0]["verdict"]),
@@ -331,10 +331,10 @@ fn an_abandoned_attempt_is_listed_and_is_no_flaw() {
 #[test]
 fn another_operators_attempts_under_the_same_name_are_no_gap() {
     let lab = Lab::with_judge();
-    lab.examine("false 1", &[]).exits(5);
-    lab.ask_judge("false 2", &[]).exits(5);
+    lab.examine(FAILS_LATE, &[]).exits(5);
+    lab.ask_judge(FAILS_LATE, &[]).exits(5);
     fs::remove_dir_all(lab.home()).unwrap();
     lab.reach_judge(&lab.judges_launcher());
-    assert_eq!(lab.ask_judge("false 3", &[]).exits(5).json()["attempt"], 3);
+    assert_eq!(lab.ask_judge(FAILS_LATE, &[]).exits(5).json()["attempt"], 3);
     assert_eq!(lab.record_and_audit("record").exits(0).json()["foreign"][0]["attempt"], 2);
 }

@@ -10,7 +10,7 @@ use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use crate::support::processes::wait_until;
-use crate::support::{Lab, MARKS, Outcome, files_under, has};
+use crate::support::{FAILS_LATE, Lab, MARKS, Outcome, files_under, has};
 
 type Members = Vec<(String, Vec<u8>)>;
 
@@ -65,7 +65,7 @@ fn a_restored_home_is_paused_and_goes_on_with_its_attempts_grants_and_revocation
     let revoked = lab.clear(&incumbent, "runs=1");
     lab.json(&["revoke", &revoked, "--reason", "no"]).exits(0);
     lab.promote(&winner);
-    lab.examine("false", &[]).exits(5);
+    lab.examine(FAILS_LATE, &[]).exits(5);
     lab.json(&["checkpoint", "--output", "head.json"]).exits(0);
     let written = lab.json(&["backup", "b.zip"]).exits(0).json();
     assert!(lab.paste("sha256sum b.zip").stdout().starts_with(written["sha256"].as_str().unwrap()));

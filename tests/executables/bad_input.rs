@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{BRIEF, Lab, SEEDED};
+use crate::support::{BRIEF, CAT_FAILS_LATE, Lab, SEEDED};
 
 #[test]
 fn a_program_that_cannot_be_frozen_is_named_and_leaves_nothing() {
@@ -97,7 +97,7 @@ fn nothing_is_overwritten_and_no_attempt_is_spent_on_finding_that_out() {
     let nowhere = ["cat", "cat", "--export-markdown", "taken/kept.txt/report.md"];
     lab.compare(&[&nowhere]).exits(1).says("kept.txt");
 
-    let result = lab.compare(&[&["cat", "false"]]).exits(5).json();
+    let result = lab.compare(&[&["cat", CAT_FAILS_LATE], &SEEDED]).exits(5).json();
     assert_eq!(result["attempt"], 1);
     let id = result["request_id"].as_str().unwrap();
     for command in [&["export", id][..], &["run", id], &["checkpoint"]] {

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use successor_protocol::Digest;
 
-use crate::support::{BRIEF, Lab, Outcome, SEEDED, files_under};
+use crate::support::{BRIEF, Lab, Outcome, SEEDED, after_trial, files_under};
 
 const CANARY: &str = "yellow-canary";
 /// The generator's own text reaches the operator, so it only spells the canary in pieces.
@@ -36,13 +36,18 @@ fn a_canary_in_every_workload_reaches_the_operator_by_no_path() {
         lab.write(&format!("../corpus/{CANARY}-{number}"), format!("{CANARY} {number}"));
     }
     let noisy = "tee /dev/stderr";
+    // The trial's seed is public, so these fail only on hidden ones.
+    let failures = ["exit 7", "echo wrong", "tee /dev/tty /proc/1/fd/1 /proc/$PPID/fd/2 < {input}"];
+    let [crashes, errs, pries] =
+        failures.map(|then| after_trial("cat", &format!("{noisy}; {then}")));
     let failing_generator = format!("{} | {noisy}; exit 3", GENERATOR[1]);
-    let cases: [(&str, &[&str], i32); 7] = [
+    let cases: [(&str, &[&str], i32); 8] = [
         (noisy, &GENERATOR, 0),
         (noisy, &["--corpus", "../corpus"], 0),
-        ("tee /dev/stderr; exit 7", &GENERATOR, 5),
-        ("tee /dev/stderr; echo wrong", &GENERATOR, 5),
-        ("tee /dev/stderr /dev/tty /proc/1/fd/1 /proc/$PPID/fd/2", &GENERATOR, 5),
+        (&crashes, &GENERATOR, 5),
+        (&errs, &GENERATOR, 5),
+        (&pries, &GENERATOR, 5),
+        ("tee /dev/stderr; exit 7", &["--corpus", "../corpus"], 5),
         (noisy, &[GENERATOR[0], GENERATOR[1], "--check", "tee /dev/stderr; exit 9"], 1),
         (noisy, &["--generate", &failing_generator], 1),
     ];

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Lab, MARKS};
+use crate::support::{FAILS_LATE, Lab, MARKS};
 
 fn mission(generator: &str, current: &str, more: &str) -> Lab {
     Lab::with_mission(&format!(
@@ -67,7 +67,7 @@ fn check_tries_each_kind_of_junk_on_the_checker() {
         ("cmp -s {output} {expected} || grep -qx 0 {output}", "a constant output"),
         ("cmp -s {output} {expected} || cmp -s {output} {input}", "the input, echoed"),
         ("grep -q 7.y {output}", "another workload's output"),
-        ("cmp -s {output} {expected} || grep -q ^00.y {output}", "every digit set to zero"),
+        ("cmp -s {output} {expected} || grep -q ^00*.y {output}", "every digit set to zero"),
     ] {
         let found = findings(&reversed(checker), 1);
         assert!(
@@ -130,7 +130,7 @@ fn check_finds_what_would_waste_an_attempt() {
 #[test]
 fn calibrate_gives_the_noise_and_the_least_gain_for_the_next_attempt() {
     let lab = Lab::with_mission(MARKS);
-    lab.examine("false", &[]).exits(5);
+    lab.examine(FAILS_LATE, &[]).exits(5);
     let calibrate = || lab.json(&["calibrate", "mission.toml", "--units", "16"]).exits(0).json();
     let steady = calibrate();
     assert_eq!((&steady["noise_bps"], &steady["next_attempt"]), (&json!(0), &json!(2)));

@@ -12,7 +12,7 @@ use successor_protocol::v2::drawing::{self, Custody};
 use successor_protocol::v2::evaluation::{Evaluation, PROTOCOL_QUESTION, Reply, Request};
 use successor_protocol::{Digest, Id, canonical};
 
-use crate::support::Lab;
+use crate::support::{FAILS_LATE, Lab};
 
 /// That of the result in `folder`, under a new id.
 fn freeze_like(lab: &Lab, folder: &str) -> Freeze {
@@ -75,8 +75,17 @@ fn an_operator_cannot_swap_a_snapshot_or_name_a_new_tenure() {
 #[test]
 fn an_operator_cannot_draw_twice_on_one_share_of_an_attempt() {
     let lab = Lab::with_judge();
-    lab.json(&["examine", ".", "false 1", "false 2", "--verifier", "judge", "--output", "out"])
-        .exits(5);
+    lab.json(&[
+        "examine",
+        ".",
+        FAILS_LATE,
+        &format!("{FAILS_LATE} -e other2"),
+        "--verifier",
+        "judge",
+        "--output",
+        "out",
+    ])
+    .exits(5);
     let declined = Err(Fault::Declined(Party::Custodian, DeclineReason::Group));
     assert_eq!(submit(&lab, freeze_like(&lab, "out/1"), &[]), declined);
 

@@ -135,7 +135,7 @@ fn a_supplier_that_learns_the_development_workloads_by_heart_fails_and_stays_bar
         r#"cat $SUCCESSOR_WORKLOADS > known; echo 'grep -xFf - known; echo 9' > mark.sh"#;
     let result = form(&lab, &[by_heart], &["--output", "out"]).exits(5).json();
     assert_eq!(outcomes(&result["formation"]["rounds"]), ["improved"]);
-    assert_eq!((&result["local_verdict"], &result["attempt"]), (&json!("FAIL"), &json!(1)));
+    assert_eq!((&result["local_verdict"], &result["attempt"]), (&json!("FAIL"), &json!(null)));
     assert_eq!(lab.read("out/winner/known"), "1\n2\n");
     // Another origin gives the same program another digest.
     form(&lab, &[by_heart], &[])
@@ -143,6 +143,7 @@ fn a_supplier_that_learns_the_development_workloads_by_heart_fails_and_stays_bar
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn a_supplier_has_its_own_files_and_the_copy_and_nothing_else() {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = listener.local_addr().unwrap().to_string();
@@ -237,6 +238,7 @@ fn the_next_generation_is_offered_the_rounds_and_nothing_of_the_examination() {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn trials_run_in_alternating_pairs_and_spend_no_attempt() {
     let lab = echoing(Lab::new());
     // Without memory it improves on the first formation's workloads only. With it, it overfits.

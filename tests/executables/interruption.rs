@@ -8,7 +8,7 @@ use nix::unistd::Pid;
 use serde_json::Value;
 
 use crate::support::processes::{command_line, descendants, wait_until};
-use crate::support::{Lab, ONE_LOOK, Outcome, SEEDED};
+use crate::support::{CAT_FAILS_LATE, Lab, ONE_LOOK, Outcome, SEEDED, after_trial};
 
 /// A comparison whose current program is running at this moment.
 struct Running {
@@ -94,7 +94,7 @@ fn a_custodian_that_dies_midway_gives_no_verdict() {
 fn a_killed_run_resumes_with_its_frozen_programs_as_a_new_attempt() {
     let lab = Lab::new();
     lab.write("old.sh", "sleep 0.3; cat");
-    let running = Running::start(&lab, "sh old.sh", &[]);
+    let running = Running::start(&lab, &after_trial("cat", "sh old.sh"), &[]);
     let id = latest(&lab)["request_id"].as_str().unwrap().to_owned();
     lab.json(&["run", &id, "--resume"]).refuses("RUNNING", "another process");
     lab.custodian(&["reveal", &id, "--output", "early"]).exits(1).says("was never closed");
@@ -121,7 +121,7 @@ fn a_killed_run_resumes_with_its_frozen_programs_as_a_new_attempt() {
 #[test]
 fn a_receipt_that_the_operator_missed_is_fetched_and_not_measured_again() {
     let lab = Lab::new();
-    let running = Running::start(&lab, "sleep 0.3; cat", &[]);
+    let running = Running::start(&lab, &after_trial("cat", "sleep 0.3; cat"), &[]);
     let journal = lab.home().join("journal.redb");
     let before_the_receipt = std::fs::read(&journal).unwrap();
     let first = running.finish().0.exits(0).json();
@@ -136,9 +136,10 @@ fn a_receipt_that_the_operator_missed_is_fetched_and_not_measured_again() {
 #[test]
 fn examinations_in_one_home_take_turns() {
     let lab = Lab::new();
-    let first = Running::start(&lab, "sleep 0.3; cat", &[]);
+    let current = after_trial("cat", "sleep 0.3; cat");
+    let first = Running::start(&lab, &current, &[]);
     // Alone, this would be over long before the first.
-    lab.compare(&[&["sleep 0.3; cat", "false"]]).exits(5);
+    lab.compare(&[&[&current, CAT_FAILS_LATE], &SEEDED]).exits(5);
     let ledger = lab.custodian(&["ledger"]).exits(0).stdout();
     assert!(
         ledger.find("LOCAL_ADVANTAGE").unwrap() < ledger.find("attempt 2").unwrap(),

@@ -128,7 +128,7 @@ fn a_package_must_follow_from_its_own_history() {
     });
     refuse(&lab, &with_another_cutover.resealed(key), key, "not that of its history");
     refuse(&lab, &honest.clone().resealed(&SecretKey::from_seed(&[7; 32])), key, "match its seal");
-    lab.write("edited.json", lab.read("out/portable.json").replacen("-portable", "-other", 1));
+    lab.write("edited.json", lab.read("out/portable.json").replacen("-institution", "-other", 1));
     import(&lab, "new", "edited.json", &[]).refuses("NOT_AUTHENTIC", "does not match `digest`");
     let widened = honest.with_dossier(|lines| {
         let place = "/happening/fact/decided/payload/terms/ceiling";

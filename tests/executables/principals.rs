@@ -104,6 +104,25 @@ fn a_valid_signature_for_another_domain_or_subject_is_refused() {
 }
 
 #[test]
+fn a_secret_key_signs_the_same_however_its_file_was_saved() {
+    let office = Office::new();
+    let (lab, terms) = (&office.lab, json!({"action_id": "x", "reason": "r"}));
+    let key = lab.read("auditor.key");
+    let saved = [
+        key.clone(),
+        format!("\u{feff}{}\r\n", key.trim()),
+        format!("\n {} \n\n", key.trim().to_uppercase()),
+    ];
+    let [clean, others @ ..] = saved.map(|text| {
+        lab.write("auditor.key", text);
+        office.sign("recovery", "one", terms.clone(), &[]).exits(0);
+        let signed = lab.read("one.json");
+        std::fs::remove_file(lab.path("one.json")).map(|()| signed).unwrap()
+    });
+    assert_eq!(others, [clean.clone(), clean]);
+}
+
+#[test]
 fn revoking_a_key_voids_what_it_signed() {
     let office = Office::new();
     let lab = &office.lab;

@@ -4,7 +4,7 @@ use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::process::Command;
 
-use crate::support::{BRIEF, Lab, Outcome, SEEDED, has};
+use crate::support::{BRIEF, CAT_FAILS_LATE, Lab, Outcome, SEEDED, has};
 
 const PYTHON: &str = "/usr/bin/python3";
 
@@ -66,6 +66,7 @@ fn a_root_that_holds_the_home_and_the_corpus_gives_neither_away() {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn python_from_a_venv_finds_its_packages_but_no_editable_install() {
     if !works(PYTHON, &["-c", "import venv"]) {
         return;
@@ -141,7 +142,7 @@ fn node_runs_from_the_system_and_from_nvm() {
 fn evidence_inside_a_root_buys_no_new_attempt_budget() {
     let lab = Lab::new();
     for (folder, attempt) in [("first", 1), ("second", 2)] {
-        let flags = ["cat", "false", "--current-root", ".", "--output", folder];
-        assert_eq!(lab.compare(&[&flags]).exits(5).json()["attempt"], attempt);
+        let flags = ["cat", CAT_FAILS_LATE, "--current-root", ".", "--output", folder];
+        assert_eq!(lab.compare(&[&flags, &SEEDED]).exits(5).json()["attempt"], attempt);
     }
 }

@@ -5,7 +5,7 @@ use std::process::Stdio;
 use serde_json::json;
 
 use crate::support::processes::{command_line, descendants, wait_until};
-use crate::support::{Lab, MARKS};
+use crate::support::{FAILS_LATE, Lab, MARKS};
 
 const WHY: [&str; 2] = ["--reason", "a test"];
 
@@ -88,7 +88,7 @@ fn a_rollback_needs_a_live_grant_and_buys_no_new_attempts() {
     assert_eq!(lab.act("", &[]).stdout(), "1\n");
     lab.json(&["gate", &winner]).refuses("NOT_SERVING", "");
     assert!(!lab.run(&["status"]).says("was rolled back").stdout().contains("cutover"));
-    assert_eq!(lab.examine("false", &[]).exits(5).json()["attempt"], 2);
+    assert_eq!(lab.examine(FAILS_LATE, &[]).exits(5).json()["attempt"], 2);
 }
 
 #[test]
@@ -98,7 +98,7 @@ fn only_a_counted_win_on_hidden_workloads_can_take_the_place() {
         |outcome: crate::support::Outcome| outcome.json()["release"].as_str().unwrap().to_owned();
     let daily = release(lab.examine("echo 5", &["--expect", "no-regression"]).exits(0));
     lab.decide("admit", &daily).refuses("NO_PROOF", "counted attempt");
-    lab.decide("admit", &release(lab.examine("false", &[]).exits(5)))
+    lab.decide("admit", &release(lab.examine(FAILS_LATE, &[]).exits(5)))
         .refuses("CLAIM_NOT_PROVED", "");
     let loser = release(lab.examine("echo 0", &[]).exits(3));
     lab.clear(&loser, "runs=1");
@@ -267,7 +267,7 @@ fn a_release_in_two_missions_needs_its_institution_named() {
 #[test]
 fn a_moved_mission_keeps_its_attempts_and_serves_only_after_every_step_again() {
     let lab = Lab::with_mission(MARKS);
-    lab.examine("false", &[]).exits(5);
+    lab.examine(FAILS_LATE, &[]).exits(5);
     let moved = lab
         .json(&["portable", "marks", "--output", "p.json", "--checkpoint-output", "c.json"])
         .exits(0)

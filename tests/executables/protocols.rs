@@ -16,13 +16,13 @@ use successor_protocol::{Digest, PublicKey, SecretKey, Signed, Version, canonica
 use successor_store::Home;
 use successor_store::journal::{Entry, Machine, State};
 
-use crate::support::{Lab, Outcome};
+use crate::support::{CAT_FAILS_LATE, FAILS_LATE, Lab, Outcome, SEEDED};
 
 /// What a released custodian answers to `upgrade`, and what a released evaluator is told in place
 /// of `PeerOutdated(Evaluator)`.
 const MALFORMED: Fault = Fault::PeerFailed(Party::Evaluator, ChannelFault::Malformed);
 
-/// A home in which `compare cat false` has run, so that it holds the snapshots of `freeze`.
+/// A home in which a comparison has run, so that it holds the snapshots of `freeze`.
 struct Peers {
     lab: Lab,
     freeze: Freeze,
@@ -32,7 +32,7 @@ struct Peers {
 impl Peers {
     fn new() -> Self {
         let (lab, operator_key) = (Lab::with_own_executables(), SecretKey::from_seed(&[7; 32]));
-        lab.compare(&[&["cat", "false", "--output", "out"]]).exits(5);
+        lab.compare(&[&["cat", CAT_FAILS_LATE, "--output", "out"], &SEEDED]).exits(5);
         let study = &lab.read_json("out/result.json")["evidence"]["study"];
         let mut freeze: Freeze = canonical::from_value(&study["generation_one"]["freeze"]).unwrap();
         freeze.institution_id = "fresh".parse().unwrap();
@@ -108,12 +108,7 @@ impl Peers {
 
     /// Asks for a commitment as an evaluator of `protocol`, and then hangs up.
     fn open(&self, protocol: Format, terms: DrawTerms) -> Result<Commitment, Fault> {
-        let mut custodian = self.custodian(protocol)?;
-        custodian.send(&drawing::Request::Open(Box::new(terms))).unwrap();
-        match custodians_answer(&mut custodian)? {
-            drawing::Reply::Committed(commitment) => Ok(commitment.unverified().clone()),
-            other => panic!("{other:?}"),
-        }
+        commitment(&mut self.custodian(protocol)?, terms)
     }
 
     fn attempt(&self, protocol: Format, terms: DrawTerms) -> Result<u32, Fault> {
@@ -150,6 +145,22 @@ fn answer(evaluator: &mut Peer<Evaluation>) -> Result<Reply, Fault> {
         Reply::Progress(_) => answer(evaluator),
         Reply::Fault(fault) => Err(fault),
         reply => Ok(reply),
+    }
+}
+
+/// Opens a draw, and says that any trial was passed.
+fn commitment(custodian: &mut Peer<Custody>, terms: DrawTerms) -> Result<Commitment, Fault> {
+    let mut request = drawing::Request::Open(Box::new(terms));
+    loop {
+        custodian.send(&request).unwrap();
+        match custodians_answer(custodian)? {
+            drawing::Reply::Committed(signed) => return Ok(signed.unverified().clone()),
+            drawing::Reply::Trial { size, .. } => {
+                custodian.receive_blob(std::io::sink(), size, size).unwrap();
+            }
+            other => panic!("{other:?}"),
+        }
+        request = drawing::Request::Tried { passed: true };
     }
 }
 
@@ -372,8 +383,7 @@ fn the_ledger_of_a_format_1_draw_holds_only_released_faults() {
     let peers = Peers::new();
     for (format, code) in [(Format::One, "PEER_FAILED"), (Format::Two, "INTERNAL_ERROR")] {
         let mut custodian = peers.custodian(Format::Two).unwrap();
-        custodian.send(&drawing::Request::Open(Box::new(peers.terms(format)))).unwrap();
-        custodians_answer(&mut custodian).unwrap();
+        commitment(&mut custodian, peers.terms(format)).unwrap();
         custodian.send(&drawing::Request::Abort(Fault::InternalError(Party::Evaluator))).unwrap();
         custodian.receive().unwrap_err();
         let ledger = peers.lab.custodian(&["--json", "ledger"]).exits(0).json();
@@ -454,7 +464,7 @@ fn a_newer_receipt_is_called_newer() {
 #[test]
 fn homes_of_version_1_get_their_rows_by_replay() {
     let lab = Lab::with_judge();
-    lab.ask_judge("false", &[]).exits(5);
+    lab.ask_judge(FAILS_LATE, &[]).exits(5);
     lab.examine("echo 2", &["--verifier", "judge", "--output", "out"]).exits(0);
     // Each copy has the events of the original, and a key of its own.
     for party in [Party::Evaluator, Party::Custodian] {

@@ -82,6 +82,7 @@ fn a_reveal_must_be_the_draw_that_was_committed_to() {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn a_program_that_answers_otherwise_now_is_a_discrepancy_and_gets_no_variable_unasked() {
     let lab = Lab::with_mission(&format!("{MARKS}[systems.candidate]\npass_env = ['MOOD']"));
     Outcome::of(lab.successor(&["examine", ".", "echo $MOOD"]).env("MOOD", "2")).exits(0);

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Lab, MARKS};
+use crate::support::{FAILS_LATE, Lab, MARKS, after_trial};
 
 #[test]
 fn the_report_the_json_and_the_markdown_give_the_difference() {
@@ -46,9 +46,12 @@ fn a_hundred_resubmissions_share_one_budget_and_aborted_ones_count() {
     for attempt in 1..=99 {
         // Each is another release. Every other one ends in an error, with no verdict.
         match attempt % 2 {
-            0 => drop(lab.examine(&format!("echo word {attempt}"), &[]).refuses("NO_SCORE", "")),
+            0 => drop(
+                lab.examine(&after_trial("echo 2", &format!("echo word {attempt}")), &[])
+                    .refuses("NO_SCORE", ""),
+            ),
             _ => assert_eq!(
-                lab.examine(&format!("false {attempt}"), &[]).exits(5).json()["attempt"],
+                lab.examine(&format!("{FAILS_LATE} -e other{attempt}"), &[]).exits(5).json()["attempt"],
                 attempt
             ),
         }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{BRIEF, Lab, MARKS, ONE_LOOK, SEEDED, SLOW_CAT};
+use crate::support::{BRIEF, CAT_FAILS_LATE, Lab, MARKS, ONE_LOOK, SEEDED, SLOW_CAT, after_trial};
 
 #[test]
 fn a_faster_program_wins_and_its_result_verifies_without_a_home() {
@@ -74,6 +74,7 @@ fn scores_within_the_default_margin_tie_and_those_just_beyond_it_do_not() {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn the_margin_decides_whether_a_faster_program_wins_or_ties() {
     // About three times as fast, which lies far from both margins even on a busy host.
     let systems = ["sleep 0.3; cat", "sleep 0.1; cat"];
@@ -84,6 +85,7 @@ fn the_margin_decides_whether_a_faster_program_wins_or_ties() {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn beating_current_is_not_enough_when_beta_is_better() {
     let systems = ["sleep 0.4; cat", SLOW_CAT, "--beta", "cat"];
     let result = Lab::new().compare(&[&systems, &SEEDED, &ONE_LOOK]).exits(3).json();
@@ -111,7 +113,7 @@ fn no_regression_holds_or_not_and_spends_no_attempt() {
         let result = lab.compare(&[&systems, &SEEDED, &ONE_LOOK, &expect]).exits(status).json();
         assert_eq!(result["attempt"], json!(null));
     }
-    assert_eq!(lab.compare(&[&["cat", "false"], &SEEDED]).exits(5).json()["attempt"], 1);
+    assert_eq!(lab.compare(&[&["cat", CAT_FAILS_LATE], &SEEDED]).exits(5).json()["attempt"], 1);
 }
 
 #[test]
@@ -120,26 +122,25 @@ fn attempts_count_against_the_incumbent_whatever_else_changes() {
     lab.write("extra.txt", "x");
     let attempt =
         |flags: &[&str]| lab.compare(&[flags, &SEEDED]).exits(5).json()["attempt"].clone();
-    assert_eq!(attempt(&["cat", "false"]), 1);
-    assert_eq!(attempt(&["cat", "false renamed"]), 2);
-    assert_eq!(attempt(&["  cat ", "false", "--margin", "1%", "--equal", "lines"]), 3);
-    assert_eq!(attempt(&["cat", "false", "--include", "extra.txt"]), 4);
-    assert_eq!(attempt(&["sort", "false"]), 1);
+    assert_eq!(attempt(&["cat", CAT_FAILS_LATE]), 1);
+    assert_eq!(attempt(&["cat", &format!("{CAT_FAILS_LATE} -e renamed")]), 2);
+    assert_eq!(attempt(&["  cat ", CAT_FAILS_LATE, "--margin", "1%", "--equal", "lines"]), 3);
+    assert_eq!(attempt(&["cat", CAT_FAILS_LATE, "--include", "extra.txt"]), 4);
+    assert_eq!(attempt(&["sort", CAT_FAILS_LATE]), 1);
 }
 
 #[test]
 fn a_draw_that_could_not_be_won_is_refused_and_not_counted() {
     let lab = Lab::new();
-    let refusal = lab.compare(&[&["cat", "false", "--max-units", "5"], &SEEDED]);
+    let refusal = lab.compare(&[&["cat", CAT_FAILS_LATE, "--max-units", "5"], &SEEDED]);
     refusal.refuses("UNWINNABLE", "at least 6 units");
-    assert_eq!(lab.compare(&[&["cat", "false"], &SEEDED]).exits(5).json()["attempt"], 1);
+    assert_eq!(lab.compare(&[&["cat", CAT_FAILS_LATE], &SEEDED]).exits(5).json()["attempt"], 1);
 }
 
 #[test]
 fn a_release_that_was_wrong_once_stays_barred() {
-    let (lab, systems) = (Lab::new(), ["cat", "sed s/odd/even/"]);
-    lab.compare(&[&systems, &["--generate", "echo odd {seed}"]]).exits(5);
-    // On these workloads it would be right.
+    let (lab, systems) = (Lab::new(), ["cat", &after_trial("cat", "echo wrong")]);
+    lab.compare(&[&systems, &SEEDED]).exits(5);
     let again = lab.compare(&[&systems, &SEEDED, &BRIEF]).exits(5).json();
     assert_eq!(again["failures"][0]["cause"], "barred");
     lab.paste(again["next_steps"][0]["command"].as_str().unwrap()).exits(0).says("input");

@@ -7,7 +7,7 @@ use nix::sys::signal::{Signal, kill};
 use serde_json::json;
 
 use crate::support::processes::{Daemon, command_line, descendants, wait_until};
-use crate::support::{Lab, MARKS};
+use crate::support::{FAILS_LATE, Lab, MARKS};
 
 #[test]
 fn its_proof_promotes_and_it_is_sent_only_the_snapshots_that_it_lacks() {
@@ -150,8 +150,11 @@ fn it_caps_examinations_disk_and_time() {
 #[test]
 fn attempts_are_one_sequence_whoever_examines() {
     let lab = Lab::with_judge();
-    let attempts =
-        [lab.examine("false", &[]), lab.ask_judge("false", &[]), lab.examine("false", &[])];
+    let attempts = [
+        lab.examine(FAILS_LATE, &[]),
+        lab.ask_judge(FAILS_LATE, &[]),
+        lab.examine(FAILS_LATE, &[]),
+    ];
     assert_eq!(attempts.map(|it| it.exits(5).json()["attempt"].clone()), [1, 2, 3]);
     assert_eq!(
         lab.record_and_audit("record").exits(0).json()["ledgers"].as_array().unwrap().len(),
@@ -238,7 +241,7 @@ fn its_custodian_can_listen_on_a_socket_or_come_by_a_launcher() {
     connect(&["--socket", "socket"], &key).exits(0);
     lab.judge(&["approve", "."]).exits(0);
     lab.reach_judge(&lab.judges_launcher());
-    assert_eq!(lab.ask_judge("false", &[]).exits(5).json()["attempt"], 1);
+    assert_eq!(lab.ask_judge(FAILS_LATE, &[]).exits(5).json()["attempt"], 1);
     connect(
         &[
             "--via",

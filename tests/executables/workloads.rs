@@ -52,7 +52,10 @@ fn a_generator_with_chance_of_its_own_is_noted() {
 #[test]
 fn without_workloads_it_is_a_benchmark() {
     let result = Lab::new().compare(&[&CATS, &BRIEF]).exits(0).json();
-    assert_eq!((notes(&result), &result["hidden_workloads"]), (vec!["benchmark"], &false.into()));
+    assert_eq!(
+        (notes(&result), &result["hidden_workloads"]),
+        (vec!["outputs_unchecked", "benchmark"], &false.into())
+    );
 }
 
 #[test]
@@ -74,6 +77,7 @@ fn a_corpus_is_drawn_without_replacement_and_its_copies_count_once() {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn start_up_is_noted_only_where_it_dominates() {
     let is_noted = |program| {
         let result = Lab::new().compare(&[&[program, program], &SEEDED, &BRIEF]).exits(0).json();

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::support::FAILS_LATE;
 use crate::support::processes::{Daemon, wait_until};
 use crate::support::{Lab, MARKS};
 use crate::versions::Version::{self, Released, Today};
@@ -44,7 +45,7 @@ fn work_through(lab: &Lab, flags: &str, evaluator: &str, custodian: &str) {
     let examine = |status, candidate: &str, folder| {
         settle(lab, status, &format!("examine mission.toml '{candidate}' {flags}"), folder)
     };
-    let failed = examine(5, "false", "failed");
+    let failed = examine(5, FAILS_LATE, "failed");
     assert_eq!(failed["attempt"], 1);
     lab.sh(&format!(
         "{custodian} reveal {} --output failure; test -s failure/input",

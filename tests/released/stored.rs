@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::likeness::Likeness;
 use crate::support::Lab;
+use crate::support::{CAT_FAILS_LATE, FAILS_LATE};
 use crate::versions::Version::{self, Released, Today};
 use crate::versions::{COMPARE, DEMO, FORM, text};
 
@@ -95,10 +96,19 @@ impl History {
             let result = lab.answer(5, &format!("successor {barred}"));
             assert_eq!(result["failures"][0]["cause"], "barred", "{barred}");
         }
-        assert_eq!(lab.answer(5, "successor compare cat false")["attempt"], 2);
+        assert_eq!(
+            lab.answer(
+                5,
+                &format!("successor compare cat '{CAT_FAILS_LATE}' --generate 'echo {{seed}}'")
+            )["attempt"],
+            2
+        );
         assert_eq!(lab.answer(0, &format!("successor {FORM}"))["attempt"], 2);
         assert_eq!(
-            lab.answer(5, "successor examine mission.toml false --verifier judge")["attempt"],
+            lab.answer(
+                5,
+                &format!("successor examine mission.toml '{FAILS_LATE}' --verifier judge")
+            )["attempt"],
             3
         );
         let next = lab.answer(0, "successor examine mission.toml 'echo 3'");

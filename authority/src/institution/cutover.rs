@@ -147,6 +147,7 @@ impl Transition for Cutover {
             .unless(self.expected_revision == institution.revision, &institution.id)?;
         require_text(&self.reason, "reason")?;
         reader.require_granted(&self.release)?;
+        reader.check_failures(self, false)?;
         if self.rollback {
             let predecessor = institution
                 .serving

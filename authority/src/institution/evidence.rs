@@ -50,7 +50,7 @@ signed_as!(Evidence, "evidence", Acceptance);
 #[serde(deny_unknown_fields)]
 #[doc(hidden)]
 pub struct EvidenceRow {
-    terms: Evidence,
+    pub(super) terms: Evidence,
     signer: PublicKey,
     is_revoked: bool,
 }

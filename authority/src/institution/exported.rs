@@ -9,6 +9,7 @@ use successor_protocol::trust::Trust;
 use successor_protocol::{Name, PublicKey};
 use successor_store::journal::State;
 
+use super::history::Fact;
 use super::history::HistoryEntry;
 use super::refusal::{Checked, Code, Stored};
 use super::registry::{self, Setting, Withdrawal};
@@ -98,7 +99,11 @@ impl Replay {
         self.state.advance_to(*time);
         let is_new = fact.check(&self.state, self.operator, &self.id)?;
         Code::IdConflict.unless(is_new, format_args!("entry {sequence}"))?;
-        Ok(fact.apply(&mut self.state, &self.id, *sequence)?)
+        fact.apply(&mut self.state, &self.id, *sequence)?;
+        if let Fact::ClockSetBack(to) = fact {
+            self.state.set_back_to(*to);
+        }
+        Ok(())
     }
 
     /// Applies the remaining withdrawals, and lets `look` see the final state.

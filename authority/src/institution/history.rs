@@ -15,6 +15,7 @@ use super::budget::Amounts;
 use super::command::Command;
 use super::inherited::{Import, InheritedItem};
 use super::jobs::ToolCall;
+use super::listings::{self, Founded};
 use super::refusal::{Checked, Code, Stored};
 use super::tables::{InstitutionReader, InstitutionWriter, row};
 
@@ -58,6 +59,8 @@ pub enum Fact {
     Imported(Box<Import>),
     /// The institution brought this item from its earlier home.
     Inherited(InheritedItem),
+    /// The home's time was set back to this, and every expiry by as much.
+    ClockSetBack(Timestamp),
 }
 
 /// A fact and its time.
@@ -93,7 +96,7 @@ impl Fact {
             Self::Started(action_id) => reader()?.check_start(action_id),
             Self::Finished { action_id, .. } => action(action_id)?.require(Progress::Started),
             Self::Cancelled { action_id, .. } => action(action_id)?.require(Progress::Queued),
-            Self::Denied { .. } => reader().map(drop),
+            Self::Denied { .. } | Self::ClockSetBack(_) => reader().map(drop),
             Self::Tool(call) => call.check(&reader()?),
             Self::Imported(_) => Code::InstitutionExists
                 .unless(!InstitutionReader::or_blank(state, id)?.exists(), id),
@@ -114,6 +117,9 @@ impl Fact {
     #[doc(hidden)]
     pub fn apply(&self, state: &mut State<'_>, id: &Name, sequence: u64) -> Stored {
         InstitutionWriter::write(state, id, |writer| {
+            if writer.institution.history_length == 0 {
+                listings::push(writer.state, &Founded(id.clone()))?;
+            }
             writer.institution.history_length += 1;
             let entry = HistoryEntry { sequence, time: writer.now(), fact: self.clone() };
             writer.put(writer.institution.history_length, &entry)?;
@@ -138,6 +144,7 @@ impl Fact {
             Self::Tool(call) => call.apply(writer),
             Self::Imported(import) => import.apply(writer),
             Self::Inherited(item) => item.apply(writer, sequence),
+            Self::ClockSetBack(to) => writer.set_back(*to),
         }
     }
 

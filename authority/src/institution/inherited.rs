@@ -3,8 +3,9 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use successor_protocol::freeze::Isolation;
 use successor_protocol::program::Release;
-use successor_protocol::v2::Check;
+use successor_protocol::v2::{Mission, RuleNumber};
 use successor_protocol::{Digest, Name, PublicKey, canonical};
 use successor_store::journal::Checkpoint;
 
@@ -24,6 +25,9 @@ pub struct Import {
     pub checkpoint: Checkpoint,
     /// The attempts that the institution had spent there.
     pub attempts: u32,
+    /// The failing workloads that its custodians there keep.
+    #[serde(default, skip_serializing_if = "successor_protocol::v2::is_absent")]
+    pub failures: u32,
     /// Whether its history came along and passed the rules again, with every signature.
     pub history_replayed: bool,
     /// Whether the earlier home was read-only by then.
@@ -41,7 +45,7 @@ pub enum InheritedItem {
     Succession(Succession),
     /// A release, which is neither registered nor proved here.
     Release(Box<InheritedRelease>),
-    /// A release that gave a wrong output, and may not be examined under that check again.
+    /// A release that gave a wrong output, and may not be examined under those terms again.
     Barred(Bar),
     /// Evidence that was revoked, or derives from some that was.
     RevokedEvidence(Digest),
@@ -86,7 +90,8 @@ row!(InheritedRelease, "heirloom");
 pub struct Bar {
     /// The release.
     pub release: Digest,
-    /// H(`check`, the mission's check).
+    /// The digest of what the bar covers: the mission's check under rule 1, and its `bar_terms`
+    /// under rule 2.
     pub check: Digest,
 }
 row!(Bar, "inherited-bar");
@@ -121,15 +126,26 @@ struct InheritedMission(Digest);
 row!(InheritedMission, "inherited-mission");
 
 impl Bar {
-    #[doc(hidden)]
-    pub fn new(release: &Release, check: &Check) -> Result<Self, canonical::Error> {
-        Ok(Self { release: release.digest()?, check: Digest::of("check", check)? })
+    /// The bar on `release` and, if it was formed, the bar on the same program with no origin.
+    pub(crate) fn both(release: &Release, check: Digest) -> Result<Vec<Self>, canonical::Error> {
+        let bare = release.origin.as_ref().map(|_| Release { origin: None, ..release.clone() });
+        let bar = |release: &Release| Ok(Self { release: release.digest()?, check });
+        [release].into_iter().chain(&bare).map(bar).collect()
     }
 
-    /// The bar on `release` and, if it was formed, the bar on the same program with no origin.
-    pub(crate) fn both(release: &Release, check: &Check) -> Result<Vec<Self>, canonical::Error> {
-        let bare = release.origin.as_ref().map(|_| Release { origin: None, ..release.clone() });
-        [release].into_iter().chain(&bare).map(|release| Self::new(release, check)).collect()
+    /// What a bar that was earned under `rule` covers. Current's origin changes no output.
+    pub(crate) fn terms(
+        rule: RuleNumber,
+        mission: &Mission,
+        current: &Release,
+        isolation: Isolation,
+    ) -> Result<Digest, canonical::Error> {
+        match rule {
+            RuleNumber::One => Digest::of("check", &mission.check),
+            _ => {
+                mission.bar_terms(Release { origin: None, ..current.clone() }.digest()?, isolation)
+            }
+        }
     }
 
     pub(crate) fn key(&self) -> String {
@@ -148,7 +164,14 @@ impl Import {
     /// An arrival whose history was not replayed, from a source that was not retired.
     #[doc(hidden)]
     pub fn new(package: Digest, checkpoint: Checkpoint, attempts: u32) -> Self {
-        Self { package, checkpoint, attempts, history_replayed: false, source_retired: false }
+        Self {
+            package,
+            checkpoint,
+            attempts,
+            failures: 0,
+            history_replayed: false,
+            source_retired: false,
+        }
     }
 
     pub(super) fn apply(&self, writer: &mut InstitutionWriter<'_, '_>) -> Stored {

@@ -17,6 +17,15 @@ impl Row for Granted {
     type Key = u64;
 }
 
+/// An institution, in the order of their first facts. A replay cannot list rows by their keys.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Founded(pub(crate) Name);
+
+impl Row for Founded {
+    const TABLE: &'static str = "institution-number";
+    type Key = u64;
+}
+
 #[derive(Serialize, Deserialize)]
 struct Count(u64);
 

@@ -8,6 +8,7 @@ use successor_protocol::proof::{Claim, Finding, Proof};
 use successor_protocol::trust::Provenance;
 use successor_protocol::{Digest, Name, PublicKey, Timestamp, limits};
 
+use super::builds::Build;
 use super::command::{Signer, Transition, require_text, signed_as};
 use super::evidence::Use;
 use super::refusal::{Checked, Code, Stored};
@@ -21,7 +22,7 @@ pub(super) struct ProofRow {
     pub(super) signer: PublicKey,
     /// When the proof was issued, but no later than it was recorded: a date in the future would put
     /// it out of an impairment's reach.
-    dated: Timestamp,
+    pub(super) dated: Timestamp,
 }
 row!(ProofRow, "proof", UnknownProof);
 
@@ -43,6 +44,7 @@ impl InstitutionReader<'_> {
         let voided_until = release.voided_until.get(&claim);
         Code::ProofVoided.unless(voided_until.is_none_or(|until| row.dated > *until), claim)?;
         self.still_trusted(&row.signer)?;
+        Build::not_revoked_in(self.state, &proof.environment)?;
         self.evidence_for(&proof.evidence, Use::Proof)?;
         if claim == Claim::Alpha {
             Code::Overrun.unless(!self.institution.has_overrun, &self.institution.id)?;

@@ -90,7 +90,7 @@ pub enum Code {
     UnknownRelease,
     /// The release is registered already.
     ReleaseExists,
-    /// The release gave a wrong output under this check in an earlier home, and is barred for good.
+    /// The release gave a wrong output under these terms, and is barred from them.
     ReleaseBarred,
     /// The release's files were erased; only examining them again brings them back.
     ReleaseErased,
@@ -114,13 +114,15 @@ pub enum Code {
     ProofExpired,
     /// The claim was impaired, or failed a later examination.
     ProofVoided,
+    /// All that this build of the evaluator signed was revoked; examine with another build.
+    EvaluatorRevoked,
     /// No proof shows the claim to hold: it failed, or was never examined.
     ClaimNotProved,
     /// A claim of alpha needs this cost to be settled first.
     UnknownCost,
     /// The institution once spent more than it reserved, so it can claim no alpha.
     Overrun,
-    /// The release has no proof of its own. Only a counted attempt on hidden workloads gives one.
+    /// The release has no proof of its own. That takes a counted attempt, hidden workloads and checked outputs.
     NoProof,
     /// The release is not admitted.
     NotAdmitted,
@@ -148,6 +150,8 @@ pub enum Code {
     NoAdvantage,
     /// The release beat another incumbent than the one that serves; examine it again.
     WrongIncumbent,
+    /// The release broke a gate in its last examination, and must pass a later one first.
+    FailedSince,
     /// The serving release replaced none that it could be rolled back to.
     NoPredecessor,
     /// The institution has changed since the cutover was signed; look again, and sign anew.

@@ -3,10 +3,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use successor_protocol::trust::{Anchor, Provenance};
-use successor_protocol::{Name, PublicKey};
+use successor_protocol::{Digest, Name, PublicKey};
 use successor_store::journal::{Row, State};
 
-use super::refusal::{Checked, Code, Stored};
+use super::builds::Build;
+use super::refusal::{Checked, Code, Stored, passes};
 
 /// The names of a home's own principals start with this.
 pub const OWN_PREFIX: &str = "local-";
@@ -19,9 +20,17 @@ pub const VERIFIER: &str = "local-verifier";
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Setting {
-    Trusted { name: Name, anchor: Anchor },
+    Trusted {
+        name: Name,
+        anchor: Anchor,
+    },
     Withdrawn(Name),
     Paused(bool),
+    /// No proof by this build of the evaluator counts any more, whichever verifier ran it.
+    EvaluatorRevoked {
+        build: Digest,
+        reason: String,
+    },
 }
 
 /// The anchor under a principal's name. A name keeps its key for good, so that old signatures can
@@ -95,6 +104,7 @@ impl Setting {
                 Ok(withdrawal(state, &anchor(state, name)?.public_key)?.is_none())
             }
             Self::Paused(paused) => Ok(is_paused(state)? != *paused),
+            Self::EvaluatorRevoked { build, .. } => passes(Build::not_revoked(state, build)),
         }
     }
 
@@ -112,6 +122,7 @@ impl Setting {
                 withdraw(state, name, &required_anchor(state, name)?.public_key, sequence)
             }
             Self::Paused(paused) => state.put("home", &Paused(*paused)),
+            Self::EvaluatorRevoked { build, .. } => state.put(build, &Build { is_revoked: true }),
         }
     }
 }

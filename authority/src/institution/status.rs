@@ -6,6 +6,7 @@ use successor_protocol::trust::Provenance;
 use successor_protocol::{Digest, Name, Timestamp};
 
 use super::budget::Account;
+use super::failures::LastFailure;
 use super::grants::Grant;
 use super::proofs::ProofRow;
 use super::refusal::{Checked, Code, Error, Refusal, first_passing, passes};
@@ -44,6 +45,7 @@ pub struct ReleaseStatus {
     /// Whether the release has earned the serving release's place, apart from admission and grant.
     pub may_succeed: Answer,
     pub serving: Answer,
+    pub last_failure: Option<LastFailure>,
 }
 
 impl InstitutionReader<'_> {
@@ -118,7 +120,10 @@ impl InstitutionReader<'_> {
             proved: answer(self.proofs_to_admit(digest).map(drop))?,
             admitted: answer(self.admitted(digest).map(drop))?,
             grants,
-            may_succeed: answer(self.check_succession(digest))?,
+            may_succeed: answer(
+                self.check_succession(digest).and_then(|()| self.require_passing(digest)),
+            )?,
+            last_failure: self.last_failure(digest)?,
             serving: answer(
                 self.require_granted(digest).and_then(|()| self.require_serving(digest)),
             )?,

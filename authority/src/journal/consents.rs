@@ -6,6 +6,7 @@ use successor_protocol::{Digest, Id, Name, PublicKey, Signature, Timestamp, Vers
 use successor_store::Error;
 use successor_store::journal::{Row, State};
 
+use crate::institution::listings;
 use crate::institution::registry;
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -73,6 +74,17 @@ pub struct Consent {
     pub hash: Digest,
     pub proposal: Proposal,
     pub ruling: Option<Ruling>,
+    /// How often the journal's time had been set back before this was proposed.
+    set_backs: u64,
+}
+
+/// A time to which the journal was set back.
+#[derive(Serialize, Deserialize)]
+pub(super) struct SetBack(pub(super) Timestamp);
+
+impl Row for SetBack {
+    const TABLE: &'static str = "set-back-number";
+    type Key = u64;
 }
 
 impl Row for Consent {
@@ -99,7 +111,21 @@ impl Consent {
         if state.get::<Self>(&hash)?.is_some() {
             return Err(state.inconsistent("a manifest was proposed twice"));
         }
-        state.put(&hash, &Self { hash, proposal: proposal.clone(), ruling: None })
+        state.put(
+            &hash,
+            &Self {
+                hash,
+                proposal: proposal.clone(),
+                ruling: None,
+                set_backs: listings::count::<SetBack>(state)?,
+            },
+        )
+    }
+
+    /// Setting the time back ends every earlier proposal, whose signed expiry cannot move with it.
+    pub fn has_expired(&self, state: &State<'_>) -> Result<bool, Error> {
+        Ok(state.now() >= self.proposal.expires_at
+            || listings::count::<SetBack>(state)? > self.set_backs)
     }
 
     /// Records a ruling. Its checks are part of applying the event, so that an audit repeats them.
@@ -114,7 +140,7 @@ impl Consent {
                     .is_some_and(|signature| anchor.public_key.signed(&statement, signature))
                     && registry::still_trusted(state, &anchor.public_key).is_ok()
             });
-        if consent.ruling.is_some() || state.now() >= consent.proposal.expires_at || !is_signed {
+        if consent.ruling.is_some() || consent.has_expired(state)? || !is_signed {
             return Err(state.inconsistent("a consent was ruled on twice, late or without its key"));
         }
         state.put(&hash, &Self { ruling: Some(ruling.clone()), ..consent })

@@ -7,8 +7,9 @@ use successor_protocol::{Digest, Id, Timestamp};
 use successor_store::Error;
 use successor_store::journal::{Row, State};
 
-use super::consents::{Consent, Proposal, Ruling};
-use crate::institution::Erasure;
+use super::consents::{Consent, Proposal, Ruling, SetBack};
+use crate::institution::listings::{self, Founded};
+use crate::institution::{Erasure, Fact};
 
 const SOLE: &str = "home";
 
@@ -31,6 +32,11 @@ pub enum Continuity {
     /// This blob is removed.
     Erased {
         digest: Digest,
+        reason: String,
+    },
+    /// The journal's time lay ahead of the clock, and goes on from `to`.
+    ClockSetBack {
+        to: Timestamp,
         reason: String,
     },
     Proposed(Box<Proposal>),
@@ -97,13 +103,26 @@ impl LastDrill {
 }
 
 impl Continuity {
-    pub(super) fn apply(&self, state: &mut State<'_>, time: Timestamp) -> Result<(), Error> {
+    pub(super) fn apply(
+        &self,
+        state: &mut State<'_>,
+        time: Timestamp,
+        sequence: u64,
+    ) -> Result<(), Error> {
         match self {
             Self::Restored { .. } => state.put(SOLE, &Retirement(None)),
             Self::Retired { reason } => state.put(SOLE, &Retirement(Some(reason.clone()))),
             Self::Configured(blob) => state.put(SOLE, &Configured(*blob)),
             Self::Drilled(drill) => state.put(SOLE, &LastDrill { drill: drill.clone(), time }),
             Self::Erased { digest, reason } => state.put(digest, &Erasure(Some(reason.clone()))),
+            Self::ClockSetBack { to, .. } => {
+                for Founded(id) in listings::latest(state, 0, usize::MAX)? {
+                    Fact::ClockSetBack(*to).apply(state, &id, sequence)?;
+                }
+                listings::push(state, &SetBack(*to))?;
+                state.set_back_to(*to);
+                Ok(())
+            }
             Self::Proposed(proposal) => Consent::open(state, proposal),
             Self::Ruled { hash, ruling } => Consent::close(state, *hash, ruling),
         }

@@ -1,11 +1,14 @@
 //! Each institution's examinations in their order, so that they can be read without those of other
 //! institutions.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
+use successor_protocol::freeze::Isolation;
 use successor_protocol::program::Release;
 use successor_protocol::rule::Expectation;
-use successor_protocol::v2::{Freeze, Mission};
-use successor_protocol::{Digest, Id, Name};
+use successor_protocol::v2::{Freeze, Mission, RuleNumber};
+use successor_protocol::{Digest, Id, Name, PublicKey};
 use successor_store::Error;
 use successor_store::journal::{Row, State};
 
@@ -18,6 +21,8 @@ pub struct ExaminationIndex {
     pub institution: Name,
     examinations: u64,
     bars: u64,
+    /// How many failing workloads each custodian has kept.
+    kept: BTreeMap<PublicKey, u32>,
 }
 
 impl Row for ExaminationIndex {
@@ -51,7 +56,12 @@ impl Row for BarredRelease {
 
 impl ExaminationIndex {
     pub fn of(state: &State<'_>, institution: &Name) -> Result<Self, Error> {
-        let blank = || Self { institution: institution.clone(), examinations: 0, bars: 0 };
+        let blank = || Self {
+            institution: institution.clone(),
+            examinations: 0,
+            bars: 0,
+            kept: BTreeMap::new(),
+        };
         Ok(state.get(institution)?.unwrap_or_else(blank))
     }
 
@@ -70,7 +80,9 @@ impl ExaminationIndex {
     pub(super) fn bar(state: &mut State<'_>, freeze: &Freeze) -> Result<(), Error> {
         let (mut index, candidate) =
             (Self::of(state, &freeze.institution_id)?, &freeze.systems.candidate);
-        let bars = Bar::both(candidate, &freeze.mission.check)?;
+        let (rule, isolation) = (freeze.rule_number(), freeze.environment.isolation);
+        let terms = Bar::terms(rule, &freeze.mission, &freeze.systems.current, isolation)?;
+        let bars = Bar::both(candidate, terms)?;
         for bar in &bars {
             index.bars += 1;
             state.put(index.key(index.bars).as_str(), &Barred(*bar))?;
@@ -80,6 +92,31 @@ impl ExaminationIndex {
             }
         }
         state.put(&freeze.institution_id, &index)
+    }
+
+    /// Counts the failing workloads that the custodian of `freeze` kept from that examination.
+    pub(super) fn count_kept(
+        state: &mut State<'_>,
+        freeze: &Freeze,
+        kept: u32,
+    ) -> Result<(), Error> {
+        let mut index = Self::of(state, &freeze.institution_id)?;
+        let count = index.kept.entry(freeze.parties.custodian).or_default();
+        *count = count.saturating_add(kept);
+        state.put(&freeze.institution_id, &index)
+    }
+
+    /// The failing workloads that were kept in earlier homes, or by any custodian but `except`.
+    pub fn failures_kept(
+        &self,
+        state: &State<'_>,
+        except: Option<PublicKey>,
+    ) -> Result<u32, Error> {
+        let import = InstitutionReader::or_blank(state, &self.institution)?.import()?;
+        let others = self.kept.iter().filter(|(custodian, _)| Some(**custodian) != except);
+        Ok(others
+            .map(|(_, kept)| *kept)
+            .fold(import.map_or(0, |import| import.failures), u32::saturating_add))
     }
 
     /// The release whose wrong output led to `bar`.
@@ -105,11 +142,21 @@ impl ExaminationIndex {
 impl InstitutionReader<'_> {
     /// Refuses a release under a bar that the custodian cannot know of: a bar from an earlier home,
     /// or a bar on the same program with another origin.
-    pub fn not_barred(&self, release: &Release, mission: &Mission) -> Checked {
+    pub fn not_barred(
+        &self,
+        release: &Release,
+        mission: &Mission,
+        current: &Release,
+        isolation: Isolation,
+    ) -> Checked {
         let (index, own) =
             (ExaminationIndex::of(self.state, &self.institution.id)?, release.digest()?);
         let is_for_proof = mission.rule.expect == Expectation::Advantage;
-        Bar::both(release, &mission.check)?.iter().try_for_each(|bar| {
+        let mut bars = Vec::new();
+        for rule in [RuleNumber::One, RuleNumber::Two] {
+            bars.extend(Bar::both(release, Bar::terms(rule, mission, current, isolation)?)?);
+        }
+        bars.iter().try_for_each(|bar| {
             let twin = index
                 .barred_release(self.state, bar)?
                 .filter(|barred| *barred != own && is_for_proof);

@@ -15,8 +15,8 @@ pub use formations::{
 };
 pub use index::ExaminationIndex;
 pub use rows::{
-    Attempts, ExaminationRow, LocalVerifier, Outcome, Run, Stage, StopReason, latest_runs,
-    run_count,
+    Attempts, ExaminationRow, LocalVerifier, Outcome, Run, RunTerms, Stage, StopReason,
+    latest_runs, run_count,
 };
 pub use verifiers::{Launcher, RemoteVerifier};
 
@@ -34,6 +34,7 @@ use successor_store::journal::{Entry, HOME_VERSION, Machine, State};
 use crate::formation::edits::FrozenInputs;
 use crate::institution::Fact;
 use crate::institution::registry::Setting;
+use crate::institution::{Build, LastFailure};
 use crate::request::Request;
 
 /// The state machine over an operator's journal.
@@ -112,7 +113,7 @@ impl Machine for OperatorMachine {
             return Err(Error::Retired(reason));
         }
         match &entry.event {
-            Event::Continuity(change) => change.apply(state, entry.time),
+            Event::Continuity(change) => change.apply(state, entry.time, entry.sequence),
             Event::Set(setting) => setting.apply(state, entry.sequence),
             Event::Institution { id, fact } => fact.apply(state, id, entry.sequence),
             Event::VerifierPinned(keys) => keys.store(state),
@@ -134,6 +135,8 @@ impl Machine for OperatorMachine {
                     run.stopped_by = None;
                 })?;
                 ExaminationIndex::enter(state, freeze)?;
+                Build::note(state, &freeze.environment)?;
+                RunTerms::note(state, &freeze.mission)?;
                 freeze.blobs().try_for_each(|blob| Erasure::lift(state, &blob))?;
                 let examination_row =
                     ExaminationRow { freeze: *freeze.clone(), stage: Stage::Frozen };
@@ -146,11 +149,16 @@ impl Machine for OperatorMachine {
                 advance(state, examination_id, Stage::Committed)
             }
             Event::Examined(receipt) => {
-                let id = examination_of(receipt);
+                let (id, receipt) = (examination_of(receipt), receipt.unverified());
+                let ExaminationRow { freeze, .. } = state.require(&id)?;
                 let wrong = Failure { system: System::Candidate, cause: Cause::WrongOutput };
-                if receipt.unverified().measurements.failures.contains(&wrong) {
-                    ExaminationIndex::bar(state, &state.require::<ExaminationRow>(&id)?.freeze)?;
+                if receipt.measurements.failures.contains(&wrong) {
+                    ExaminationIndex::bar(state, &freeze)?;
                 }
+                if let kept @ 1.. = receipt.closing.unverified().kept {
+                    ExaminationIndex::count_kept(state, &freeze, kept)?;
+                }
+                LastFailure::update(state, &freeze, receipt)?;
                 advance(state, id, Stage::Examined)
             }
             Event::Abandoned { examination_id } => {

@@ -2,8 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 use successor_protocol::fault::Fault;
+use successor_protocol::mission::Limits;
+use successor_protocol::rule::Expectation;
 use successor_protocol::rule::Verdict;
 use successor_protocol::v2::Freeze;
+use successor_protocol::v2::{Extension, Mission};
 use successor_protocol::{Digest, Id, Name, PublicKey, Timestamp};
 use successor_store::journal::{Row, State};
 
@@ -105,6 +108,29 @@ impl Stage {
             (Self::Frozen, Self::Committed | Self::Abandoned)
                 | (Self::Committed, Self::Examined | Self::Abandoned)
         )
+    }
+}
+
+/// How a mission runs a program, under the mission's digest. A proof names only that digest.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RunTerms {
+    pub limits: Limits,
+    pub extension: Option<Extension>,
+}
+
+impl Row for RunTerms {
+    const TABLE: &'static str = "run-terms";
+    type Key = Digest;
+}
+
+impl RunTerms {
+    pub fn of(mission: &Mission) -> Self {
+        Self { limits: mission.limits, extension: mission.extension.clone() }
+    }
+
+    pub(super) fn note(state: &mut State<'_>, mission: &Mission) -> Stored<()> {
+        state.put(&mission.asking(Expectation::Advantage).digest()?, &Self::of(mission))
     }
 }
 

@@ -11,6 +11,7 @@ use successor_protocol::{Digest, PublicKey, Record, Signed, Timestamp, canonical
 use successor_store::journal::{Checkpoint, Entry};
 
 use super::{Error, Header, RecordSeal};
+use crate::journal::Continuity;
 use crate::journal::Event;
 use crate::result::sealed_by;
 
@@ -33,6 +34,24 @@ pub enum Line {
     },
     /// The last line.
     JournalSeal(RecordSeal),
+}
+
+impl Line {
+    /// The time from which the log goes on, if this entry set it back.
+    fn clock_set_back(&self) -> Option<Timestamp> {
+        match self {
+            Self::Ledger {
+                entry: Entry { event: ledger::Event::ClockSetBack { to, .. }, .. },
+                ..
+            } => Some(*to),
+            Self::Journal { entry, .. }
+                if let Event::Continuity(Continuity::ClockSetBack { to, .. }) = entry.event =>
+            {
+                Some(to)
+            }
+            _ => None,
+        }
+    }
 }
 
 /// An entry's place, for saying that it is the first bad one.
@@ -124,6 +143,9 @@ impl<R: BufRead> Reader<R> {
                 Parsed::Entry(entry, place) => Line::Ledger { custodian, entry, place },
             }
         };
+        if let Some(((_, last), to)) = log.last.as_mut().zip(line.clock_set_back()) {
+            *last = to.min(*last);
+        }
         self.logs.push(log);
         Ok(line)
     }

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use successor_protocol::freeze::Isolation;
 use successor_protocol::mission::{Equality, Limits};
+use successor_protocol::v2::Extension;
 use successor_protocol::v2::Rule;
 use successor_protocol::{Id, Name, PerSystem, Version};
 
@@ -28,6 +29,9 @@ pub struct ComparisonRequest {
     pub include: Vec<PathBuf>,
     #[serde(default)]
     pub workloads: WorkloadSource,
+    /// The extension of `{input}`, for a workload that has none of its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub extension: Option<Extension>,
     #[serde(default)]
     pub check: CheckSource,
     #[serde(default)]

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use successor_protocol::envelope::{CheckedEnvelope, Envelope, request_hash};
 use successor_protocol::rule::Verdict;
+use successor_protocol::v2::Format;
 use successor_protocol::v2::spec::{CheckSpec, MissionSpec, WorkloadSpec};
 use successor_protocol::v2::{Check, Examination, Freeze, Receipt};
 use successor_protocol::{Digest, Name, SecretKey, Signed, canonical};
@@ -142,11 +143,18 @@ pub(super) fn check(
 /// freezing rewrites their paths.
 fn has_requested_terms(freeze: &Freeze, request: &Request) -> bool {
     let mission = &freeze.mission;
-    let (equality, rule, limits, families, has_beta) = match request {
+    let (equality, mut rule, limits, families, extension, has_beta) = match request {
         Request::Comparison(asked) => {
             let equality =
                 if let CheckSource::Equal(equality) = &asked.check { Some(equality) } else { None };
-            (equality, asked.rule, asked.limits, asked.families(), asked.systems.beta.is_some())
+            (
+                equality,
+                asked.rule,
+                asked.limits,
+                asked.families(),
+                &asked.extension,
+                asked.systems.beta.is_some(),
+            )
         }
         Request::Examination(asked) if asked.source.file.name == freeze.institution_id => {
             let MissionSpec { terms, beta, .. } = &asked.source.file;
@@ -157,16 +165,26 @@ fn has_requested_terms(freeze: &Freeze, request: &Request) -> bool {
             } else {
                 &[]
             };
-            (equality, terms.rule.asking(asked.expect), terms.limits, families, beta.is_some())
+            (
+                equality,
+                terms.rule.asking(asked.expect),
+                terms.limits,
+                families,
+                &terms.extension,
+                beta.is_some(),
+            )
         }
         _ => return false,
     };
+    // Format 1 has no room for this, and rule 1 no use.
+    rule.min_units_fixed &= freeze.format() != Format::One;
     let frozen_equality =
         if let Check::Equal(equality) = &mission.check { Some(equality) } else { None };
     frozen_equality == equality
         && freeze.request_id == request.id()
         && mission.rule.asking(mission.rule.expect) == rule.asking(rule.expect)
         && mission.limits == limits
+        && mission.extension == *extension
         && request.verifier().map_or(VERIFIER, Name::as_str) == freeze.verifier_name.as_str()
         && mission.workloads.families() == families
         && freeze.systems.beta.is_some() == has_beta

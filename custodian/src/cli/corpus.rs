@@ -104,21 +104,18 @@ impl CorpusCommand {
         let (corpus, note) = match self {
             Self::List => return list(context),
             Self::Add { name, cases, labels, quota } => {
-                let (corpus, copies) = curation::add(
+                let (corpus, mut notes) = curation::add(
                     &context.home(Home::open_or_create_within)?,
                     name,
                     cases,
                     labels.as_deref(),
                     *quota,
                 )?;
-                let copies = if copies > 0 {
-                    format!("Files left out as copies: {copies}. ")
-                } else {
-                    String::new()
-                };
-                let advice =
-                    "Move the originals out of any candidate's reach, then `approve` a mission.";
-                (corpus, Some(format!("{copies}{advice}")))
+                notes.push(
+                    "Move the originals out of any candidate's reach, then `approve` a mission."
+                        .into(),
+                );
+                (corpus, Some(notes.join(" ")))
             }
             Self::Quota { name, quota } => {
                 (curation::set_quota(&context.home(Home::open)?, name, *quota)?, None)

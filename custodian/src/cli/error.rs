@@ -72,11 +72,13 @@ impl Error {
             | Self::Reveal(Reveal::UnknownId(_)) => "UNKNOWN_ID",
             Self::Curation(Curation::CorpusExists(_)) => "ALREADY_EXISTS",
             Self::Curation(
-                Curation::UnusableFolder(..) | Curation::CorpusTooLarge | Curation::NoLabel(..),
+                Curation::UnusableFolder(..) | Curation::CorpusTooLarge | Curation::Labels(_),
             ) => "CORPUS_UNUSABLE",
             Self::Reveal(Reveal::AmbiguousId(_)) => "AMBIGUOUS_ID",
             Self::Reveal(Reveal::NotClosed(_)) => "NOT_CLOSED",
-            Self::Reveal(Reveal::NothingKept(..) | Reveal::NoEntropy(_)) => "NOTHING_KEPT",
+            Self::Reveal(Reveal::NothingKept(..) | Reveal::NoEntropy(_) | Reveal::NoFailure(_)) => {
+                "NOTHING_KEPT"
+            }
         }
     }
 
@@ -91,6 +93,7 @@ impl Error {
             Self::Curation(curation::Error::CorpusTooLarge) => "add a sample of them",
             Self::Reveal(reveal::Error::UnknownId(_)) => "`successor-custodian ledger` lists them",
             Self::Reveal(reveal::Error::AmbiguousId(_)) => "give more digits",
+            Self::Reveal(reveal::Error::NoFailure(_)) => "--output DIR writes its whole draw",
             Self::Reveal(reveal::Error::NoEntropy(_)) => {
                 "a backup leaves out what was never revealed"
             }

@@ -26,6 +26,20 @@ pub(super) fn run(context: &Context) -> Result<(), Error> {
     context.print(&listing, listing.entries.iter().map(Line::text).chain([last]))
 }
 
+/// `recover-clock`. Nothing in a ledger expires, so only its dates were wrong.
+pub(super) fn recover_clock(context: &Context, reason: &str) -> Result<(), Error> {
+    let set_back = context.home(Home::open)?.journal::<Ledger>().commit(|transaction| {
+        let to = successor_store::now();
+        let event = Event::ClockSetBack { to, reason: reason.to_owned() };
+        (transaction.now() > to).then(|| transaction.append(event)).transpose()
+    })?;
+    let line = match set_back {
+        Some(()) => "The ledger goes on from the clock's time.",
+        None => "The ledger is not ahead of the clock. Nothing was changed.",
+    };
+    context.print(&serde_json::json!({"set_back": set_back.is_some()}), [line.to_owned()])
+}
+
 /// A summary of one entry of the ledger.
 #[derive(Serialize)]
 struct Line {
@@ -42,6 +56,8 @@ enum Summary {
     Committed { request_id: Id, institution_id: Name, release: Digest, attempt: Option<u32> },
     Closed { verdict: Verdict, served: usize },
     Aborted { error: &'static str, message: String },
+    Kept { workloads: usize },
+    ClockSetBack { to: Timestamp, reason: String },
     Revealed { extent: RevealExtent },
     Corpus { corpus: Name, change: String },
     Approved { mission: Name, digest: Digest },
@@ -72,6 +88,13 @@ impl From<Entry<Event>> for Line {
                     examination_id: None,
                     event: Summary::Approved { mission: name, digest: approval.terms },
                 };
+            }
+            Event::ClockSetBack { to, reason } => {
+                let event = Summary::ClockSetBack { to, reason };
+                return Self { sequence, time, examination_id: None, event };
+            }
+            Event::Kept { examination_id, workloads, .. } => {
+                (examination_id, Summary::Kept { workloads: workloads.len() })
             }
             Event::Committed { terms, commitment } => {
                 let summary = Summary::Committed {
@@ -114,6 +137,10 @@ impl Line {
             Summary::Corpus { corpus, change } => format!("corpus     `{corpus}` {change}"),
             Summary::Approved { mission, digest } => {
                 format!("approved   `{mission}`, as {}", digest.short())
+            }
+            Summary::Kept { workloads } => format!("kept       for later candidates: {workloads}"),
+            Summary::ClockSetBack { to, reason } => {
+                format!("clock      set back to {} ({reason})", to.to_seconds())
             }
             Summary::Aborted { message, .. } => format!("aborted    {message}"),
             Summary::Revealed { extent: RevealExtent::Failure } => {

@@ -5,6 +5,7 @@ mod context;
 mod corpus;
 mod error;
 mod ledger;
+mod reveal;
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
@@ -21,7 +22,7 @@ use successor_ipc::{Printer, catch_bug};
 use successor_protocol::PublicKey;
 use successor_store::Home;
 
-use crate::{listen, reveal, service};
+use crate::{listen, service};
 
 /// Draws the hidden workloads of examinations, and counts attempts.
 #[derive(Parser)]
@@ -68,17 +69,17 @@ enum Command {
     /// Check the ledger and list every draw, verdict and reveal in it
     #[command(after_help = "Examples:\n  successor-custodian ledger")]
     Ledger,
-    /// Write out the input on which an examination failed, or else its whole draw
+    /// Show or write out the input on which an examination failed, or else its whole draw
     #[command(after_help = "Examples:\n  successor-custodian reveal 5f0c2a9e --output failure")]
-    Reveal {
-        /// The id of the examination or of its request, or the start of one
-        id: String,
-        /// A new folder to write to
-        #[arg(long, value_name = "DIR")]
-        output: PathBuf,
-        /// Write the entropy and every workload, even after a failure
-        #[arg(long)]
-        all: bool,
+    Reveal(reveal::Arguments),
+    /// Set the ledger's time back to the clock's, after it ran with a clock that was ahead
+    #[command(
+        after_help = "Examples:\n  successor-custodian recover-clock --reason 'the clock was wrong'"
+    )]
+    RecoverClock {
+        /// Why, for the ledger
+        #[arg(long, value_name = "TEXT")]
+        reason: String,
     },
     /// Keep private corpora
     #[command(subcommand)]
@@ -155,11 +156,8 @@ impl Command {
                 context.print(&Identity { public_key }, [public_key.to_string()])
             }
             Self::Ledger => ledger::run(context),
-            Self::Reveal { id, output, all } => {
-                let revealed = reveal::reveal(&context.home(Home::open)?, id, *all, output)?;
-                let wrote = format!("Wrote {}: {}", output.display(), revealed.files.join(", "));
-                context.print(&revealed, revealed.notes.iter().cloned().chain([wrote]))
-            }
+            Self::Reveal(arguments) => arguments.run(context),
+            Self::RecoverClock { reason } => ledger::recover_clock(context, reason),
         }
     }
 }

@@ -120,6 +120,7 @@ impl Approve {
                 approval,
                 winners: self.incumbent.clone(),
                 caps,
+                first_look_grows: !review.mission.rule.min_units_fixed,
             };
             journal.commit(|log| log.append(approved))?;
         }

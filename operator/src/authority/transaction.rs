@@ -42,6 +42,9 @@ impl CheckedTransaction<'_, '_> {
 
     pub(crate) fn enter(&mut self, institution: &Name, fact: Fact) -> Checked {
         if fact.check(self.journal.state(), self.operator, institution)? {
+            if let Fact::Decided(Command::Cutover(signed)) = &fact {
+                self.reader(institution)?.check_failures(&signed.unverified().terms, true)?;
+            }
             self.journal.append(Event::Institution { id: institution.clone(), fact })?;
         }
         Ok(())

@@ -10,7 +10,7 @@ use super::Cli;
 const GROUPS: [(&str, &[&str]); 8] = [
     ("Start here", &["compare", "demo", "examples"]),
     ("Missions", &["new", "check", "calibrate", "try", "examine", "form", "reexamine"]),
-    ("Results", &["list", "show", "report", "serve", "export", "run"]),
+    ("Results", &["list", "show", "reveal", "report", "serve", "export", "run"]),
     (
         "Serving",
         &[
@@ -49,6 +49,8 @@ const EXAMPLES: &[&str] = &[
     "reexamine 3f9a01c2",
     "list --limit 10",
     "show 5f0c2a9e --full",
+    "reveal 5f0c2a9e",
+    "reveal 5f0c2a9e --output failure",
     "report 5f0c2a9e --output report.html",
     "report result.json --public-key operator.txt --language fr --output rapport.html",
     "serve",
@@ -65,6 +67,7 @@ const EXAMPLES: &[&str] = &[
     "revoke 81d4c6b0 --reason 'no longer needed'",
     "impair 3f9a01c2 --reason 'wrong on empty input'",
     "recover 0b7e55a1 --reason 'the host went down'",
+    "recover clock --reason 'the clock ran 20 years ahead'",
     "verify result.json --public-key operator.txt",
     "verify --checkpoint checkpoint.json",
     "verifier add judge --via 'ssh -T judge successor-evaluator --stdio' --public-key judge.txt",

@@ -7,6 +7,7 @@ use successor_ipc::Interrupt;
 use successor_protocol::Name;
 use successor_protocol::fault::Fault;
 use successor_runner::{Workspace, sandbox};
+use successor_store::journal::State;
 use successor_store::{Error as StoreError, Home};
 
 use super::Error;
@@ -14,8 +15,10 @@ use super::explain::Explain;
 use crate::authority::registry;
 use crate::continuity::keyset;
 use crate::examination::{PinnedEvaluator, Unwatched, soundness};
+use crate::journal;
 use crate::journal::{Drill, LastDrill, OperatorMachine, RemoteVerifier, Retirement};
 use crate::reports::continuity::{Check, Health};
+use crate::reports::remedy;
 use crate::reports::{Explanation, Hints, Step, to_enable};
 
 struct Checks<'a> {
@@ -117,6 +120,14 @@ impl Checks<'_> {
         });
         if !self.outcome("journal", verified.map_err(Error::from)) {
             return Ok(());
+        }
+        let look = |state: &State<'_>| Ok::<_, StoreError>(journal::time_ahead(state));
+        if let Some(time) = home.journal::<OperatorMachine>().read(look)? {
+            let message = format!(
+                "the journal has an entry dated {}, so a clock was ahead, or this one is behind",
+                time.to_seconds()
+            );
+            self.add("clock", Health::Problem, message, Some(remedy::recover_clock(self.hints)));
         }
         let whole = keyset::require_complete(home).map(|()| "each is the trusted one".to_owned());
         let has_keys = self.outcome("keys", whole.map_err(Error::from));

@@ -20,6 +20,8 @@ pub(super) enum Error {
     InvalidKey { given: String, cause: String },
     #[error("{} is not a secret key, which is 64 hex digits as `keygen` writes them", .0.display())]
     InvalidSecret(PathBuf),
+    #[error("the journal's time is not ahead of the clock, so there is nothing to recover")]
+    ClockIsSound,
     #[error(transparent)]
     Bug(#[from] Bug),
     #[error(transparent)]
@@ -52,6 +54,7 @@ impl Error {
             Self::HomeNotNew(_) => "ALREADY_EXISTS",
             Self::OtherHome(_) => "WRONG_HOME",
             Self::InvalidKey { .. } | Self::InvalidSecret(_) => "INVALID_KEY",
+            Self::ClockIsSound => "NOTHING_TO_RECOVER",
             Self::Bug(_) => Bug::CODE,
             Self::Examination(error) => error.code(),
             Self::Development(error) => error.code(),

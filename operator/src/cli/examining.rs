@@ -13,6 +13,8 @@ use super::folder::Folder;
 use super::output::Exit;
 use super::progress::Bar;
 use super::{Context, Error, run, values, winner};
+use crate::development::repetition::repeat_failure;
+use crate::examination::Unwatched;
 use crate::examination::{self, RequestRunner, Subject};
 use crate::formation;
 use crate::reports::{Language, Report};
@@ -117,7 +119,10 @@ impl Outputs {
                 folder.discard();
             }
         })?;
-        let (report, hints) = (Report::of(&result), &context.hints);
+        // The verdict stands without these details, and `reveal` has them too.
+        let again =
+            repeat_failure(&home, &result.examination, &interrupt, &Unwatched).unwrap_or_default();
+        let (report, hints) = (Report::of(&result).with_details(&again), &context.hints);
         let written =
             folder.map_or(Ok(()), |folder| folder.finish(&result, &home)).and_then(|()| {
                 Ok(markdown

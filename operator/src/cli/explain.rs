@@ -56,7 +56,10 @@ impl Explain for Error {
                 say("Name that home with --home, or leave out --resume to run it afresh here.")
             }
             Self::Bug(_) => say(BUG),
-            Self::Usage(_) | Self::InvalidKey { .. } | Self::InvalidSecret(_) => None,
+            Self::Usage(_)
+            | Self::InvalidKey { .. }
+            | Self::InvalidSecret(_)
+            | Self::ClockIsSound => None,
         };
         explained(self, self.code(), step, "")
     }
@@ -115,6 +118,10 @@ impl Explain for promotion::Error {
     fn explain(&self, hints: &Hints) -> Explanation {
         match self {
             Self::Home(error) => error.explain(hints),
+            Self::OutputLost(_) => {
+                let advice = "With --request-id the answer is kept, and asking again runs nothing.";
+                explained(self, self.code(), say(advice), "")
+            }
             _ => explained(self, self.code(), None, ""),
         }
     }

@@ -5,6 +5,7 @@ mod backups;
 mod catalogue;
 mod compare;
 mod consent;
+mod custodian;
 mod demo;
 mod doctor;
 mod error;
@@ -42,9 +43,12 @@ use successor_protocol::fault::Party;
 use successor_runner::sandbox::supervise_if_asked;
 use successor_store::{Home, private};
 
+use crate::journal::{self, OperatorMachine};
 use crate::reports::Hints;
+use clap::CommandFactory;
 use error::Error;
 use output::{Exit, Output};
+use successor_store::journal::State;
 
 /// The prefix of aliases such as `successor-verify`, which imply `--json`.
 const LONG_PREFIX: &str = "successor-";
@@ -110,6 +114,8 @@ enum Command {
     /// Show a request's result, or how far it came
     #[command(alias = "successor-show")]
     Show(requests::Show),
+    /// Show the input on which an examination failed, with the diff and the stderr
+    Reveal(custodian::Reveal),
     /// Write a result as a page that stands on its own
     Report(report::WriteReport),
     /// Open the operator's console, on this machine only
@@ -203,6 +209,16 @@ impl Context {
         if self.hints.home.is_some() { self.home().map(Some) } else { self.home_if_any() }
     }
 
+    fn fail(&self, error: &Error) -> Exit {
+        let is_ahead = |home: Home| {
+            let look = |state: &State<'_>| Ok::<_, Error>(journal::time_ahead(state).is_some());
+            home.journal::<OperatorMachine>().read(look)
+        };
+        let is_clock_behind =
+            error.code().ends_with("_EXPIRED") && self.home().and_then(is_ahead).unwrap_or(false);
+        self.output.fail(error, &Hints { is_clock_behind, ..self.hints.clone() })
+    }
+
     fn home_or_new(&self) -> Result<Home, Error> {
         Ok(Home::open_or_create(&self.home_path()?, Party::Operator)?.kept_open())
     }
@@ -216,7 +232,9 @@ pub fn main(siblings: Siblings) -> ExitCode {
     }
     let arguments: Vec<_> = std::env::args_os().collect();
     let wants_json = asks_for_json(&arguments);
-    let matches = catalogue::command().try_get_matches_from(&arguments);
+    // Adding the examples takes time, and only help and errors show them.
+    let matches = (Cli::command().try_get_matches_from(&arguments))
+        .or_else(|_| catalogue::command().try_get_matches_from(&arguments));
     let cli = match matches.and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches)) {
         Ok(cli) => cli,
         Err(error) if wants_json && error.use_stderr() => {
@@ -230,6 +248,7 @@ pub fn main(siblings: Siblings) -> ExitCode {
         siblings,
         output: Output { json: cli.json || wants_json },
         hints: Hints {
+            is_clock_behind: false,
             folder: started_as.map(Path::to_owned).unwrap_or_default(),
             home: cli.home.filter(|home| !home.is_empty()).map(PathBuf::from),
             result_file: cli.command.result_file(),
@@ -243,7 +262,7 @@ pub fn main(siblings: Siblings) -> ExitCode {
         successor_store::on_long_wait(Printer::note_long_wait);
     }
     let outcome = catch_bug(|| cli.command.run(&context)).unwrap_or_else(|bug| Err(bug.into()));
-    outcome.unwrap_or_else(|error| context.output.fail(&error, &context.hints)).into()
+    outcome.unwrap_or_else(|error| context.fail(&error)).into()
 }
 
 impl Command {
@@ -289,6 +308,7 @@ impl Command {
             Self::Verify(arguments) => arguments.run(context),
             Self::List(arguments) => arguments.run(context),
             Self::Show(arguments) => arguments.run(context),
+            Self::Reveal(arguments) => arguments.run(context),
             Self::Export(arguments) => arguments.run(context),
             Self::Run(arguments) => arguments.run(context),
             Self::Demo(arguments) => arguments.run(context),

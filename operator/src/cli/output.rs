@@ -27,6 +27,8 @@ pub(super) enum Exit {
     Passed(u8),
     /// The program that `act` ran was stopped at a limit.
     PastLimit,
+    /// `act` ran the program, but could not pass on its answer.
+    OutputLost,
     /// `act` refused.
     NotRun,
 }
@@ -43,6 +45,7 @@ impl From<Exit> for ExitCode {
             Exit::Bug => Bug::EXIT_STATUS,
             // 124 and 125 mean what they do for `timeout`, and 130 is how a shell reports SIGINT.
             Exit::PastLimit => 124,
+            Exit::OutputLost => 123,
             Exit::NotRun => 125,
             Exit::Interrupted => 130,
             Exit::Passed(status) => status,

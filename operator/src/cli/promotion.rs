@@ -1,22 +1,28 @@
 //! The commands that take a release from its proof to serving, and back.
 
 use std::io::{self, Write};
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use clap::ValueEnum;
+use serde_json::json;
 use successor_protocol::Name;
 use successor_protocol::fault::Stop;
 use successor_protocol::proof::{Claim, Scope};
+use successor_protocol::v2::Extension;
 use successor_runner::missions::values::milliseconds;
 
+use super::custodian;
 use super::output::Exit;
 use super::{Context, Error, values};
 use crate::authority::lookup::Wanted;
 use crate::journal;
+use crate::promotion::acting::Act;
 use crate::promotion::status::Status;
 use crate::promotion::steps::{self, Controller, StepTaken};
-use crate::promotion::{self, acting, gate};
+use crate::promotion::{self, gate};
 use crate::reports::promotion::{Decided, Overview, StatusReport, gate_page};
+use crate::reports::{Line, Page, Step, Tone};
 
 #[derive(clap::Args)]
 pub(super) struct Within {
@@ -106,7 +112,7 @@ pub(super) enum Command {
     },
     /// Run the serving release on stdin, and spend one of its grant's `runs`
     #[command(
-        after_help = "Exit status: the program's own, 124 if it broke a limit, 125 if it was not run."
+        after_help = "Exit status: the program's own, 123 if it ran but its output was lost, 124 if it broke a limit, 125 if it was not run."
     )]
     Act {
         /// A mission's name, or the start of it
@@ -114,6 +120,9 @@ pub(super) enum Command {
         /// Keep the answer. Asking again with this id and input gives it, and runs nothing
         #[arg(long, value_name = "ID")]
         request_id: Option<Name>,
+        /// The extension of {input}, such as .c [default: the mission's]
+        #[arg(long, value_name = "EXT", value_parser = Extension::typed)]
+        extension: Option<Extension>,
         /// Allow a release that was proved unconfined, and so runs unconfined
         #[arg(long)]
         trusted_code: bool,
@@ -126,10 +135,10 @@ pub(super) enum Command {
         #[command(flatten)]
         within: Within,
     },
-    /// End a grant, or void evidence and all that rests on it
+    /// End a grant, or void evidence or an evaluator's build, and all that rests on it
     Revoke {
-        /// The grant's id, or the digest of evidence or a memory; or the start of one
-        #[arg(value_name = "GRANT|EVIDENCE")]
+        /// The grant's id, or the digest of evidence, a memory or a build; or the start of one
+        #[arg(value_name = "GRANT|EVIDENCE|BUILD")]
         id: String,
         #[command(flatten)]
         within: Within,
@@ -146,9 +155,9 @@ pub(super) enum Command {
         #[arg(long, value_parser = values::word::<Claim>)]
         claim: Vec<Claim>,
     },
-    /// Close an action or a job that was cut short
+    /// Close an action or a job that was cut short, or undo a clock that ran ahead
     Recover {
-        /// Its id, or the start of it
+        /// Its id or the start of it, or `clock`
         id: String,
         #[command(flatten)]
         within: Within,
@@ -160,8 +169,12 @@ pub(super) enum Command {
 impl Command {
     pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
         match self {
-            Self::Act { institution, request_id, trusted_code } => {
-                return Ok(act(context, &institution, request_id, trusted_code));
+            Self::Act { institution, request_id, extension, trusted_code } => {
+                let has_run = Default::default();
+                return Ok(act(
+                    context,
+                    &Act { institution, request_id, extension, trusted_code, has_run },
+                ));
             }
             Self::Status { institution } => status(context, institution.as_deref()),
             Self::Gate { release, within } => {
@@ -187,9 +200,7 @@ impl Command {
             Self::Rollback { institution, why } => {
                 take_step(context, |controller| controller.roll_back(&institution, why.reason))
             }
-            Self::Revoke { id, within, why } => {
-                take_step(context, |controller| controller.revoke(within.wanted(&id), why.reason))
-            }
+            Self::Revoke { id, within, why } => revoke(context, within.wanted(&id), why.reason),
             Self::Impair { release, why, claim } => {
                 let claims = if claim.is_empty() {
                     <Claim as strum::VariantArray>::VARIANTS
@@ -204,9 +215,7 @@ impl Command {
                     )
                 })
             }
-            Self::Recover { id, within, why } => {
-                take_step(context, |controller| controller.recover(within.wanted(&id), why.reason))
-            }
+            Self::Recover { id, within, why } => recover(context, within.wanted(&id), why.reason),
         }?;
         Ok(Exit::Done)
     }
@@ -221,6 +230,38 @@ fn take_step(
     let decided =
         Decided::new(&Status::of(&home, taken.institution_id.as_str())?, taken, &context.hints);
     context.output.print(&decided, &decided.page())
+}
+
+fn revoke(context: &Context, wanted: Wanted<'_>, reason: String) -> Result<(), Error> {
+    let unknown = match take_step(context, |controller| controller.revoke(wanted, reason.clone())) {
+        Err(error) if error.code() == "UNKNOWN_GRANT" => error,
+        done => return done,
+    };
+    let build = steps::revoke_build(&context.home()?, wanted, reason)?.ok_or(unknown)?;
+    let step = Step::run(
+        "Install another build before you examine again. For what has lapsed:",
+        context.hints.operator(&["status"]),
+    );
+    let mut page = Page::from(Line::new(Tone::Good, "Revoked: ").then(
+        Tone::Plain,
+        format!("no proof by the evaluator's build {} counts any more.", build.short()),
+    ));
+    let record =
+        json!({"status": "evaluator_revoked", "evaluator_build": build, "next_steps": [step]});
+    page.append(step.page());
+    context.output.print(&record, &page)
+}
+
+/// An action may be called `clock` too, so that word means the clock only while it needs recovering.
+fn recover(context: &Context, wanted: Wanted<'_>, reason: String) -> Result<(), Error> {
+    let is_clock = wanted.prefix.trim().eq_ignore_ascii_case("clock") && wanted.within.is_none();
+    if is_clock && custodian::recover_clock(context, &reason)? {
+        return Ok(());
+    }
+    match take_step(context, |controller| controller.recover(wanted, reason)) {
+        Err(error) if is_clock && error.code() == "UNKNOWN_ACTION" => Err(Error::ClockIsSound),
+        done => done,
+    }
 }
 
 fn status(context: &Context, institution: Option<&str>) -> Result<(), Error> {
@@ -238,10 +279,9 @@ fn status(context: &Context, institution: Option<&str>) -> Result<(), Error> {
     context.output.print(&overview, &overview.page(&context.hints))
 }
 
-fn act(context: &Context, institution: &str, request_id: Option<Name>, trusted_code: bool) -> Exit {
+fn act(context: &Context, act: &Act) -> Exit {
     let outcome = context.home().and_then(|home| {
-        let act = acting::Act { home: &home.kept_open(), institution, request_id, trusted_code };
-        Ok(act.run(io::stdin().lock(), io::stdout().lock(), io::stderr())?)
+        Ok(act.run(&home.kept_open(), io::stdin().lock(), io::stdout().lock(), io::stderr())?)
     });
     match outcome {
         Ok(None) => Exit::Done,
@@ -252,8 +292,9 @@ fn act(context: &Context, institution: &str, request_id: Option<Name>, trusted_c
             let _ = writeln!(io::stderr(), "successor: the serving release {limit}");
             Exit::PastLimit
         }
-        Err(error) => match context.output.fail(&error, &context.hints) {
+        Err(error) => match context.fail(&error) {
             Exit::Interrupted => Exit::Interrupted,
+            _ if act.has_run.load(Ordering::Relaxed) => Exit::OutputLost,
             _ => Exit::NotRun,
         },
     }

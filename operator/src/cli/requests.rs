@@ -14,6 +14,7 @@ use crate::examination::{is_running, results};
 use crate::formation::editing::rounds_so_far;
 use crate::formation::workflow;
 use crate::journal::{OperatorMachine, Run, latest_runs, run_count};
+use crate::reports::Hints;
 use crate::reports::listing::{Listing, Row, Unfinished};
 use crate::reports::{Page, Report, Step};
 
@@ -115,10 +116,10 @@ impl Export {
         let mut page = Page::from(format!("Wrote {}, signed by {public_key}.", output.display()));
         if bundle.is_some() {
             bundle::write(&home, &result, output)?;
-            let reveal = format!(
-                "successor-custodian reveal {} --all --output draw",
-                examination_id.short()
-            );
+            let hints =
+                Hints { is_remote: result.request.verifier().is_some(), ..context.hints.clone() };
+            let reveal =
+                hints.custodian(&["reveal", &examination_id.short(), "--all", "--output", "draw"]);
             page.append(
                 Step::run(
                     "To replay it, an auditor also needs what its custodian writes with:",

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use successor_protocol::Id;
 use successor_protocol::{Digest, Name};
 use successor_store::journal::State;
 
 use super::Error;
 use crate::authority::{InheritedRelease, ReleaseRow};
+use crate::journal::ExaminationRow;
 use crate::journal::{self, Run, find_run};
 
 /// The fewest digits of an id that are accepted. A shorter prefix could too easily match the wrong
@@ -51,6 +53,19 @@ impl Artifact {
             .filter(|key| is_within(key))
         {
             releases.push(state.require::<InheritedRelease>(key.as_str())?.release);
+        }
+        // The releases of a comparison are registered nowhere, and only its freeze names them.
+        for id in state
+            .keys_with_prefix::<ExaminationRow>("", usize::MAX)?
+            .iter()
+            .filter(|_| within.is_none())
+            .flat_map(|key| key.parse::<Id>())
+        {
+            for (_, release) in state.require::<ExaminationRow>(&id)?.freeze.systems.iter() {
+                releases.extend(
+                    release.digest()?.to_string().starts_with(&prefix).then(|| release.clone()),
+                );
+            }
         }
         for release in releases {
             found.insert(

@@ -30,20 +30,23 @@ pub(crate) struct ListedConsent {
     pub(crate) ruling: Option<Ruling>,
 }
 
-fn listed(state: &State<'_>, Consent { hash, proposal, ruling }: Consent) -> ListedConsent {
+fn listed(state: &State<'_>, consent: Consent) -> Result<ListedConsent, successor_store::Error> {
+    let has_expired = consent.has_expired(state)?;
+    let Consent { hash, proposal, ruling, .. } = consent;
     let status = match ruling.as_ref().map(|ruling| ruling.approved) {
         Some(false) => ConsentStatus::Rejected,
-        _ if state.now() >= proposal.expires_at => ConsentStatus::Expired,
+        _ if has_expired => ConsentStatus::Expired,
         Some(true) => ConsentStatus::Approved,
         None => ConsentStatus::Pending,
     };
-    ListedConsent { hash, status, manifest: proposal, ruling }
+    Ok(ListedConsent { hash, status, manifest: proposal, ruling })
 }
 
 /// Every proposal with its status, the oldest first.
 pub(crate) fn all(state: &State<'_>) -> Result<Vec<ListedConsent>, successor_store::Error> {
     let consents = state.with_prefix::<Consent>("", usize::MAX)?;
-    let mut all: Vec<_> = consents.into_iter().map(|consent| listed(state, consent)).collect();
+    let mut all: Vec<_> =
+        consents.into_iter().map(|consent| listed(state, consent)).collect::<Result<_, _>>()?;
     all.sort_by_key(|consent| consent.manifest.proposed_at);
     Ok(all)
 }
@@ -52,7 +55,7 @@ pub(crate) fn propose(home: &Home, proposal: Proposal) -> Result<ListedConsent, 
     let hash = proposal.digest()?;
     home.journal::<OperatorMachine>().commit(|journal| {
         journal.append(Event::Continuity(Continuity::Proposed(Box::new(proposal))))?;
-        Ok(listed(journal.state(), journal.state().require(&hash)?))
+        Ok(listed(journal.state(), journal.state().require(&hash)?)?)
     })
 }
 
@@ -77,7 +80,7 @@ impl Answer<'_> {
             if !found.is_empty() {
                 return Err(journal::Error::AmbiguousId(prefix).into());
             }
-            let ListedConsent { hash, status, manifest, .. } = listed(journal.state(), consent);
+            let ListedConsent { hash, status, manifest, .. } = listed(journal.state(), consent)?;
             let refuse = |cause: String| Err(Error::ConsentRefused(cause));
             if status != ConsentStatus::Pending {
                 return refuse(format!("it is {status} already; propose it anew"));
@@ -101,7 +104,7 @@ impl Answer<'_> {
             let signature = key.map(|key| key.sign(&statement));
             let ruling = Ruling { approved, reason, signature };
             journal.append(Event::Continuity(Continuity::Ruled { hash, ruling }))?;
-            Ok(listed(journal.state(), journal.state().require(&hash)?))
+            Ok(listed(journal.state(), journal.state().require(&hash)?)?)
         })
     }
 }

@@ -56,12 +56,12 @@ impl Part {
                 Self::Key
             }
             (_, ["journal.redb"]) => Self::Journal,
-            (_, ["home.lock"]) => Self::Lock,
+            (_, ["home.lock"]) | (Operator, ["running", "actions.lock"]) => Self::Lock,
             (_, ["blobs"])
             | (Operator, ["principals" | "running"])
             | (Evaluator, ["receipts"])
-            | (Custodian, ["draws" | "corpora"]) => Self::Folder,
-            (_, ["blobs", name]) => Self::Blob(name.parse().ok()?),
+            | (Custodian, ["draws" | "corpora" | "kept"]) => Self::Folder,
+            (_, ["blobs", name]) | (Custodian, ["kept", name]) => Self::Blob(name.parse().ok()?),
             (Operator, ["running", name]) | (Evaluator, ["receipts", name])
                 if id(name, ".lock").is_some() =>
             {

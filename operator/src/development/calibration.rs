@@ -3,6 +3,7 @@
 
 use successor_protocol::Score;
 use successor_protocol::rule::{Direction, EQUAL_BPS, Expectation, Verdict};
+use successor_protocol::v2::Schedule;
 use successor_protocol::v2::{Measurements, Rule, RuleNumber, Unit};
 use successor_runner::random::Random;
 
@@ -90,9 +91,10 @@ fn detectable_gain(rule: &Rule, attempt: u32, units: &[Unit]) -> Option<u32> {
 }
 
 fn wins(rule: &Rule, attempt: u32, measured: &[Unit], gain_bps: u32, seed: u64) -> bool {
-    let (random, mut units) = (&mut Random::from_number(seed), Vec::new());
+    let (random, mut measurements) = (&mut Random::from_number(seed), Measurements::default());
+    let schedule = Schedule::new(RuleNumber::LATEST, *rule, Some(attempt));
     let bonus = mean_score(measured).unwrap_or_default().share(gain_bps);
-    while !RuleNumber::LATEST.ends_at(rule, Some(attempt), &units) {
+    while !schedule.ends_at(&measurements) {
         let Some(mut unit) = random.choose(measured).cloned() else { return false };
         // The two runs were of one program, so either could have been the candidate's.
         if random.below(2) == 1 {
@@ -109,12 +111,10 @@ fn wins(rule: &Rule, attempt: u32, measured: &[Unit], gain_bps: u32, seed: u64) 
                     unit.runs.current.wall_ns / EQUAL_BPS * u64::from(gain_bps)
             }
         }
-        units.push(unit);
+        measurements.units.push(unit);
     }
-    let mut measurements = Measurements::default();
-    measurements.units = units;
-    RuleNumber::LATEST
-        .assess(rule, Some(attempt), &measurements)
+    schedule
+        .assess(&measurements)
         .is_ok_and(|assessment| assessment.verdict == Verdict::LocalAdvantage)
 }
 

@@ -7,6 +7,7 @@ use strum::VariantArray;
 use successor_protocol::fault::Fault;
 use successor_protocol::mission::Equality;
 use successor_protocol::rule::Direction;
+use successor_protocol::v2::{RuleNumber, Schedule};
 use successor_protocol::{Digest, Score};
 use successor_runner::judging::{CheckOutcome, Judgement};
 use successor_runner::{Spool, equality};
@@ -16,7 +17,6 @@ use super::{DevelopmentRunner, Error, Input};
 
 /// At least this many workloads, and two of each family.
 const WORKLOADS: usize = 6;
-const SEED: u64 = 1;
 
 /// An output that takes no work, and that no check should accept.
 #[derive(Clone, Copy, strum::Display, VariantArray)]
@@ -41,6 +41,8 @@ pub(crate) enum Finding {
     /// The checker neither accepted nor rejected this trivial output.
     Fragile(TrivialOutput, Fault),
     IgnoresSeed,
+    /// Small seeds give different workloads, and large ones all the same.
+    Saturates,
     /// One seed gave two workloads.
     Unrepeatable,
     /// The next attempt could not be won within `max_units`. It needs this many units.
@@ -75,9 +77,9 @@ impl DevelopmentRunner<'_> {
         let count = self.available(WORKLOADS.max(2 * self.mission.workloads.families().len()));
         while failures.is_empty() && solved.len() < count {
             self.report_progress(solved.len(), count);
-            let input = self.workload(SEED, solved.len())?;
+            let input = self.workload_like_hidden(solved.len())?;
             let judgement = self.run_and_judge(&input, solved.len())?;
-            failures = GateFailure::all(&input.name, &judgement, self.mission)?;
+            failures = self.failures(&input.name, &judgement)?;
             solved.extend(failures.is_empty().then_some(Solved { input, judgement }));
         }
         // Current also runs as the candidate, so its failure would be listed twice.
@@ -90,7 +92,8 @@ impl DevelopmentRunner<'_> {
                 findings.extend(self.test_check(*trivial, &solved)?);
             }
         }
-        let needed = rule.error_rate(Some(attempt)).units_needed();
+        let needed =
+            Schedule::new(RuleNumber::LATEST, *rule, Some(attempt)).error_rate(None).units_needed();
         findings.extend((needed > rule.max_units).then_some(Finding::Unwinnable(needed)));
         Ok(Checkup { cases: trial.cases, workloads: solved.len(), findings })
     }
@@ -98,15 +101,18 @@ impl DevelopmentRunner<'_> {
     fn test_generator(&self, solved: &[Solved]) -> Result<Option<Finding>, Error> {
         let digest = |input: &Input| Digest::of_stream(input.content.reopened()?);
         let (Some(_), Some(first)) = (&self.generator, solved.first()) else { return Ok(None) };
-        if digest(&self.workload(SEED, 0)?)? != digest(&first.input)? {
+        if digest(&self.workload_like_hidden(0)?)? != digest(&first.input)? {
             return Ok(Some(Finding::Unrepeatable));
         }
         let distinct = solved
             .iter()
             .map(|workload| digest(&workload.input))
             .collect::<io::Result<BTreeSet<_>>>()?;
-        Ok((distinct.len() <= self.mission.workloads.families().len().max(1))
-            .then_some(Finding::IgnoresSeed))
+        if distinct.len() > self.mission.workloads.families().len().max(1) {
+            return Ok(None);
+        }
+        let [one, two] = [1, 2].map(|seed| Ok::<_, Error>(digest(&self.workload(seed, 0)?)?));
+        Ok(Some(if one? == two? { Finding::IgnoresSeed } else { Finding::Saturates }))
     }
 
     fn test_check(

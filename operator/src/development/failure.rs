@@ -1,17 +1,21 @@
 //! What went wrong on one development input, with the details that an examination would withhold.
 
+use std::collections::BTreeSet;
 use std::io::{self, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use successor_protocol::System;
 use successor_protocol::fault::{Fault, Stop};
+use successor_protocol::program::Release;
 use successor_protocol::receipt::{Cause, Failure, Gate};
-use successor_protocol::v2::Mission;
 use successor_runner::Spool;
+use successor_runner::diff::diff;
 use successor_runner::judging::Judgement;
+use successor_runner::snapshot_files;
 
+use super::DevelopmentRunner;
 use super::Error;
-use super::diff::diff;
 
 /// The most bytes of an output that are read.
 const EXCERPT_BYTES: u64 = 1 << 20;
@@ -32,16 +36,19 @@ pub(crate) struct GateFailure {
     pub(crate) stderr: String,
     /// What the checker said.
     pub(crate) checker: String,
+    /// A file that the program missed, which lies in the working folder but was not frozen.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) unseen_file: Option<PathBuf>,
 }
 
-impl GateFailure {
+impl DevelopmentRunner<'_> {
     /// A failure for each gate that was broken. A checker that neither accepted nor rejected is an
     /// error.
-    pub(super) fn all(
+    pub(super) fn failures(
+        &self,
         input: &str,
         judgement: &Judgement,
-        mission: &Mission,
-    ) -> Result<Vec<Self>, Error> {
+    ) -> Result<Vec<GateFailure>, Error> {
         let objection = |system| -> io::Result<String> {
             let run = judgement
                 .objections
@@ -62,7 +69,13 @@ impl GateFailure {
         for &Failure { system, cause } in &judgement.failures {
             let Some(run) = judgement.runs.get(system) else { continue };
             let has_diff = cause == Cause::WrongOutput && system != System::Current;
-            failures.push(Self {
+            let stderr = last_lines(&run.stderr)?;
+            let program = self.systems.get(system).and_then(Release::program);
+            let frozen = program
+                .map(|program| snapshot_files((self.archives)(&program.snapshot)?))
+                .transpose()?;
+            let frozen: Vec<_> = frozen.into_iter().flatten().map(|(path, _)| path).collect();
+            failures.push(GateFailure {
                 input: input.to_owned(),
                 system,
                 gate: cause.gate(),
@@ -73,16 +86,53 @@ impl GateFailure {
                         Ok::<_, io::Error>(diff(
                             &judgement.runs.current.stdout.excerpt(EXCERPT_BYTES)?,
                             &run.stdout.excerpt(EXCERPT_BYTES)?,
-                            &mission.check,
+                            &self.mission.check,
                         ))
                     })
                     .transpose()?,
-                stderr: last_lines(&run.stderr)?,
+                unseen_file: unseen_file(&stderr, &frozen),
+                stderr,
                 checker: objection(system)?,
             });
         }
         Ok(failures)
     }
+}
+
+/// How programs say that they miss a file.
+const COMPLAINTS: [&str; 8] = [
+    "no such file",
+    "not found",
+    "cannot open",
+    "can't open",
+    "no module named",
+    "cannot find",
+    "can't locate",
+    "cannot load",
+];
+
+/// A file that `stderr` complains about, and that exists here, in the working folder or beside one
+/// of the `frozen` files.
+fn unseen_file(stderr: &str, frozen: &[PathBuf]) -> Option<PathBuf> {
+    let is_complaint =
+        |line: &&str| COMPLAINTS.iter().any(|words| line.to_lowercase().contains(words));
+    let words =
+        stderr.lines().filter(is_complaint).flat_map(|line| line.split_whitespace().skip(1));
+    // A name is quoted, has a dot or a slash, or stands before a colon. Other words are prose.
+    let words = words.filter(|word| word.contains(['\'', '"', '.', '/', ':']));
+    let words = words.map(|word| word.trim_matches(|each| "'\"`:,()".contains(each)));
+    let folders: BTreeSet<_> =
+        frozen.iter().filter_map(|file| file.parent()).chain([Path::new("")]).collect();
+    // A path may start with the sandbox's own folders, and a module is named without its ending.
+    let tails = words.flat_map(|word| {
+        let starts = word.match_indices('/').map(|(slash, _)| slash + 1);
+        [0].into_iter().chain(starts).map(move |start| &word[start..])
+    });
+    let names = tails.filter(|tail| !tail.is_empty() && !tail.starts_with(['/', '.']));
+    let names =
+        names.flat_map(|name| ["", ".py", ".js", ".rb"].map(|ending| format!("{name}{ending}")));
+    let mut paths = names.flat_map(|name| folders.iter().map(move |folder| folder.join(&name)));
+    paths.find(|path| path.exists() && !frozen.iter().any(|file| file.starts_with(path)))
 }
 
 fn checker_failed(input: &str, fault: Fault, said: String) -> Error {

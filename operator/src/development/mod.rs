@@ -5,9 +5,9 @@
 
 pub(crate) mod calibration;
 pub(crate) mod checkup;
-mod diff;
 mod error;
 pub(crate) mod failure;
+pub(crate) mod repetition;
 pub(crate) mod samples;
 pub(crate) mod trial;
 
@@ -29,6 +29,7 @@ use successor_protocol::{Digest, Name, PerSystem, System};
 use successor_runner::judging::{Archives, Generator, InstalledMission, Judgement};
 use successor_runner::random::Random;
 use successor_runner::sandbox::{self, Sandbox};
+use successor_runner::seeds::public_seed;
 use successor_runner::{Spool, Workspace};
 use successor_store::{Blobs, Home};
 
@@ -157,7 +158,8 @@ impl<'a> DevelopmentRunner<'a> {
     }
 
     fn case(&self, case: &Case) -> Result<Input, Error> {
-        let content = self.workspace.spool()?;
+        let content =
+            self.workspace.spool()?.with_extension(self.mission.extension_of(case).as_ref())?;
         io::copy(&mut (self.archives)(&case.content)?, &mut content.rewound()?)?;
         Ok(Input { name: case.name.clone(), family: None, content })
     }
@@ -171,15 +173,32 @@ impl<'a> DevelopmentRunner<'a> {
             return self
                 .case(turn.map(|turn| &self.samples[turn]).ok_or(Error::NoDevelopmentWorkloads)?);
         };
+        self.generate(generator, seed.wrapping_add(index as u64), index)
+    }
+
+    /// Like [`Self::workload`], but a generator gets seeds that are as large and as scattered as an
+    /// examination's.
+    fn workload_like_hidden(&self, index: usize) -> Result<Input, Error> {
+        let Some(generator) = &self.generator else { return self.workload(1, index) };
+        let bits = Digest::of_encoded("check-seed", &(index as u64).to_be_bytes());
+        let seed = bits.as_bytes()[..8].iter().fold(0, |seed, byte| seed << 8 | u64::from(*byte));
+        self.generate(generator, seed >> 1, index)
+    }
+
+    fn generate(&self, generator: &Generator<'_>, seed: u64, index: usize) -> Result<Input, Error> {
         let families = self.mission.workloads.families();
         let family = index.checked_rem(families.len()).map(|turn| families[turn].clone());
-        let seed = full_seed(seed.wrapping_add(index as u64));
+        let seed = public_seed(seed);
         let run = generator.run(&seed, family.as_ref())?;
         let of_family =
             family.as_ref().map(|family| format!(", family {family}")).unwrap_or_default();
         let name = format!("seed {}{of_family}", Generator::decimal(&seed));
         match run.stop {
-            None => Ok(Input { name, family, content: run.stdout }),
+            None => Ok(Input {
+                name,
+                family,
+                content: run.stdout.with_extension(self.mission.extension.as_ref())?,
+            }),
             Some(stop) => Err(Error::GeneratorFailed {
                 on: name,
                 stop,
@@ -215,11 +234,4 @@ impl Input {
         (unit.family, unit.scores) = (self.family.clone(), judgement.scores.clone());
         unit
     }
-}
-
-/// A 256-bit seed that a generator's `{seed}` shows as `decimal`.
-fn full_seed(decimal: u64) -> Digest {
-    let mut bytes = *Digest::of_encoded("development-seed", &decimal.to_be_bytes()).as_bytes();
-    bytes[..8].copy_from_slice(&(decimal << 1).to_be_bytes());
-    Digest::from_bytes(bytes)
 }

@@ -1,5 +1,6 @@
 //! `try`: a candidate on the public cases and a few development workloads.
 
+use successor_protocol::mission::Case;
 use successor_protocol::v2::Unit;
 
 use super::failure::{GateFailure, last_lines};
@@ -28,14 +29,17 @@ impl DevelopmentRunner<'_> {
     pub(crate) fn try_cases(&self) -> Result<Trial, Error> {
         let mut trial = Trial::default();
         for case in &self.mission.cases {
-            let judgement = self.installed.try_case(case, &self.case(case)?.content)?;
-            trial.failures = GateFailure::all(&case.name, &judgement, self.mission)?;
+            trial.failures = self.try_case(case)?;
             if !trial.failures.is_empty() {
                 break;
             }
             trial.cases += 1;
         }
         Ok(trial)
+    }
+
+    pub(super) fn try_case(&self, case: &Case) -> Result<Vec<GateFailure>, Error> {
+        self.failures(&case.name, &self.installed.try_case(case, &self.case(case)?.content)?)
     }
 
     pub(super) fn measure(&self, trial: &mut Trial, seed: u64, units: usize) -> Result<(), Error> {
@@ -46,7 +50,7 @@ impl DevelopmentRunner<'_> {
             self.report_progress(index, units);
             let input = self.workload(seed, index)?;
             let judgement = self.run_and_judge(&input, index)?;
-            trial.failures = GateFailure::all(&input.name, &judgement, self.mission)?;
+            trial.failures = self.failures(&input.name, &judgement)?;
             if trial.failures.is_empty() {
                 trial.units.push(input.unit(&judgement));
                 let remark = last_lines(&judgement.runs.candidate.stderr)?;

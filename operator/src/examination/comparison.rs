@@ -76,7 +76,8 @@ pub(super) fn snapshot(
         CheckSource::Equal(equality) => CheckSpec::Equal(equality.clone()),
         CheckSource::Run(run) => CheckSpec::Run(part(run)),
     };
-    let terms = TermsSpec::new(workloads, check, request.rule, request.limits);
+    let mut terms = TermsSpec::new(workloads, check, request.rule, request.limits);
+    terms.extension.clone_from(&request.extension);
     Ok(Subject {
         institution_id: Name::of_digest("compare", &current.digest()?),
         tenure: None,

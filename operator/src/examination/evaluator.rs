@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use successor_authority::formation::rounds::RoundReport;
+use successor_authority::institution::Build;
 use successor_ipc::Interrupt;
 use successor_protocol::custody::{Group, Nonce};
 use successor_protocol::fault::{ChannelFault, Fault, Party};
@@ -19,6 +20,7 @@ use super::channel::Channel;
 use super::verifiers::Verifier;
 use crate::authority::InstitutionReader;
 use crate::jobs::Family;
+use crate::journal::ExaminationIndex;
 use crate::journal::{Attempts, Event, ExaminationRow, OperatorMachine, Stage, open_blob};
 
 const FOREIGN: Fault = Fault::PeerFailed(Party::Evaluator, ChannelFault::Foreign);
@@ -131,11 +133,19 @@ impl<'a> PinnedEvaluator<'a> {
     ) -> Result<Freeze, Error> {
         let Hello { verifier, custodian, .. } = self.hello;
         let isolation = choose_isolation(&self.hello.levels, demanded)?;
-        let spent = self.home.journal::<OperatorMachine>().read(|state| {
-            let id = &subject.institution_id;
-            InstitutionReader::or_blank(state, id)?
-                .not_barred(&subject.systems.candidate, &subject.mission)?;
-            Ok::<_, Error>(Attempts::under(state, id, subject.tenure)?)
+        let (spent, elsewhere) = self.home.journal::<OperatorMachine>().read(|state| {
+            let (id, PerSystem { current, candidate, .. }) =
+                (&subject.institution_id, &subject.systems);
+            Build::not_revoked(state, &self.hello.implementation)?;
+            InstitutionReader::or_blank(state, id)?.not_barred(
+                candidate,
+                &subject.mission,
+                current,
+                isolation,
+            )?;
+            let elsewhere =
+                ExaminationIndex::of(state, id)?.failures_kept(state, Some(custodian))?;
+            Ok::<_, Error>((Attempts::under(state, id, subject.tenure)?, elsewhere))
         })?;
         let mut freeze = Freeze::new(
             successor_store::new_id()?,
@@ -149,6 +159,7 @@ impl<'a> PinnedEvaluator<'a> {
             subject.systems,
         );
         freeze.inherited_attempts = subject.spent.unwrap_or(spent);
+        freeze.failures_elsewhere = elsewhere;
         (freeze.tenure, freeze.group, freeze.costs) =
             (subject.tenure, subject.group, subject.costs);
         freeze.verifier_name = self.verifier.name();

@@ -17,7 +17,7 @@ pub(crate) mod verifiers;
 
 pub(crate) use error::Error;
 pub(crate) use evaluator::{PinnedEvaluator, Subject, Unwatched, Watcher, choose_isolation};
-pub(crate) use request_lock::{is_running, progress_of};
+pub(crate) use request_lock::{is_running, lock_action, progress_of};
 pub(crate) use runner::{RequestError, RequestRunner};
 pub(crate) use single::examine;
 pub(crate) use snapshots::{SnapshotWriter, frozen_label};

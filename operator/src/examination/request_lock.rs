@@ -7,9 +7,12 @@ use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use nix::fcntl::{FcntlArg, fcntl};
+use nix::libc;
 use successor_authority::formation::rounds::RoundReport;
 use successor_protocol::Id;
 use successor_protocol::v2::evaluation::Progress;
+use successor_protocol::{Digest, Name};
 use successor_store::{Home, private};
 
 use super::{Error, Watcher};
@@ -48,6 +51,20 @@ impl RequestLock {
         // A leftover lock file is harmless.
         let _ = fs::remove_file(&self.path);
     }
+}
+
+/// Waits until no other process works on the action `id`, and keeps others out while the file is
+/// open. Each action locks one byte of the same file, so no files pile up.
+pub(crate) fn lock_action(home: &Home, institution: &Name, id: &Name) -> Result<File, Error> {
+    private::ensure_folder(&home.path().join(FOLDER))?;
+    let file = private::lock_file(&home.path().join(FOLDER).join("actions.lock"))?;
+    let digest = Digest::of("action-lock", &(institution, id))?;
+    let place = digest.as_bytes()[..7].iter().fold(0, |place, byte| place << 8 | i64::from(*byte));
+    #[expect(clippy::cast_possible_truncation, reason = "a small constant")]
+    let byte =
+        libc::flock { l_type: libc::F_WRLCK as _, l_whence: 0, l_start: place, l_len: 1, l_pid: 0 };
+    fcntl(&file, FcntlArg::F_OFD_SETLKW(&byte)).map_err(std::io::Error::from)?;
+    Ok(file)
 }
 
 pub(crate) fn is_running(home: &Home, request: Id) -> bool {

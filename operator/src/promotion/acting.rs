@@ -2,14 +2,15 @@
 
 use std::io::{self, Read, Write};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::{Deserialize, Serialize};
 use successor_ipc::Interrupt;
 use successor_protocol::fault::{Fault, Party, SandboxStep, Stop};
 use successor_protocol::freeze::Isolation;
-use successor_protocol::mission::Limits;
 use successor_protocol::program::Program;
-use successor_protocol::{Digest, Id, Name, Version, canonical, limits};
+use successor_protocol::v2::Extension;
+use successor_protocol::{Digest, Name, Version, canonical, limits};
 use successor_runner::sandbox::{self, Installer, Run, Sandbox};
 use successor_runner::{Spool, Workspace, redaction};
 use successor_store::Home;
@@ -20,15 +21,21 @@ use crate::authority::{
     Progress, lookup,
 };
 use crate::examination;
-use crate::journal::{ExaminationRow, OperatorMachine, from_handler, open_blob};
+use crate::examination::lock_action;
+use crate::examination::mission::FrozenMission;
+use crate::journal::RunTerms;
+use crate::journal::{OperatorMachine, from_handler, open_blob};
 
 /// What `act` is asked.
-pub(crate) struct Act<'a> {
-    pub(crate) home: &'a Home,
-    pub(crate) institution: &'a str,
+pub(crate) struct Act {
+    /// The institution's name, or the start of it.
+    pub(crate) institution: String,
     /// With an id, the answer is kept, and asking again returns it without running anything.
     pub(crate) request_id: Option<Name>,
+    pub(crate) extension: Option<Extension>,
     pub(crate) trusted_code: bool,
+    /// Set once the program has run for this action, so that no later error reads as "not run".
+    pub(crate) has_run: AtomicBool,
 }
 
 /// The serving release, and how it was proved to run.
@@ -38,7 +45,7 @@ struct ServingProgram {
     program: Program,
     environment: Digest,
     isolation: Isolation,
-    limits: Limits,
+    terms: RunTerms,
 }
 
 /// An action's output, as the journal knows it by digest.
@@ -55,11 +62,12 @@ pub(crate) fn kept_output(home: &Home, answer: &Digest) -> Option<Digest> {
     home.blobs().read_json::<Answer>(answer).ok().map(|answer| answer.stdout)
 }
 
-impl Act<'_> {
+impl Act {
     /// Reads `input` to its end, runs the program, and passes on its stdout and stderr. Returns how
     /// the program stopped, or None if it succeeded.
     pub(crate) fn run(
         &self,
+        home: &Home,
         input: impl Read,
         mut stdout: impl Write,
         mut stderr: impl Write,
@@ -72,91 +80,76 @@ impl Act<'_> {
             return Err(Error::InputTooLarge);
         }
         let digest = Digest::of_stream(spool.reopened()?)?.to_string();
-        if let Some(Answer { stop, stdout: kept, .. }) = self.earlier_answer(&digest)? {
-            return pass_on(open_blob(self.home, &kept)?, &mut stdout).map(|()| stop);
+        let institution = home
+            .journal::<OperatorMachine>()
+            .read(|state| lookup::institution(state, &self.institution))?;
+        let lock =
+            self.request_id.as_ref().map(|id| lock_action(home, &institution, id)).transpose()?;
+        if let Some(Answer { stop, stdout: kept, .. }) =
+            self.earlier_answer(home, &institution, &digest)?
+        {
+            drop(lock);
+            self.has_run.store(true, Ordering::Relaxed);
+            return pass_on(open_blob(home, &kept)?, &mut stdout).map(|()| stop);
         }
-        let run = self.perform(&self.serving()?, &workspace, &spool, digest)?;
+        let serving = serving(home, institution)?;
+        let spool =
+            spool.with_extension(self.extension.as_ref().or(serving.terms.extension.as_ref()))?;
+        let run = self.perform(home, &serving, (&workspace, &spool), digest)?;
+        drop(lock);
         pass_on(run.stdout.reopened()?, &mut stdout)?;
         pass_on(run.stderr.reopened()?, &mut stderr).map(|()| run.stop)
     }
 
-    fn earlier_answer(&self, input: &str) -> Result<Option<Answer>, Error> {
+    fn earlier_answer(
+        &self,
+        home: &Home,
+        institution: &Name,
+        input: &str,
+    ) -> Result<Option<Answer>, Error> {
         let Some(id) = &self.request_id else { return Ok(None) };
-        let row = self.home.journal::<OperatorMachine>().read(|state| {
-            Ok::<_, Error>(
-                InstitutionReader::of(state, &lookup::institution(state, self.institution)?)?
-                    .get::<ActionRow>(id)?,
-            )
+        let row = home.journal::<OperatorMachine>().read(|state| {
+            Ok::<_, Error>(InstitutionReader::of(state, institution)?.get::<ActionRow>(id)?)
         })?;
         let Some(ActionRow { action, progress, .. }) = row else { return Ok(None) };
         Code::IdConflict.unless(action.arguments.values().eq([input]), id)?;
         match progress {
-            Progress::Finished(answer) if self.home.blobs().holds(&answer) => {
-                Ok(Some(self.home.blobs().read_json(&answer)?))
+            Progress::Finished(answer) if home.blobs().holds(&answer) => {
+                Ok(Some(home.blobs().read_json(&answer)?))
             }
             // No answer was kept, so the gateway decides, and says why the action cannot run again.
             _ => Ok(None),
         }
     }
 
-    fn serving(&self) -> Result<ServingProgram, Error> {
-        self.home.journal::<OperatorMachine>().read(|state| {
-            let institution = lookup::institution(state, self.institution)?;
-            let reader = InstitutionReader::of(state, &institution)?;
-            let release = reader
-                .institution
-                .serving
-                .ok_or_else(|| Code::NothingServes.about(&institution))?;
-            let standing = reader.standing(&release)?;
-            let program =
-                standing.manifest.program().ok_or_else(|| Code::NoHandler.about(release))?.clone();
-            // These defaults apply only without a live grant, and then the gateway refuses and
-            // journals the denial.
-            let (mut environment, mut isolation, mut limits) =
-                (reader.last_granted_in(&release)?, Isolation::Namespaces, Limits::default());
-            let has_runs = |grant: &&LiveGrant| grant.account.left(&Name::fixed(RUNS)) > 0;
-            if let Some((id, proof)) =
-                standing.grants.iter().find(has_runs).map(|grant| &grant.proof)
-            {
-                (environment, isolation) = (proof.environment, proof.isolation);
-                // An evaluator names a proof after its examination.
-                let examination =
-                    id.as_str().rsplit_once('-').and_then(|(id, _)| id.parse::<Id>().ok());
-                let row =
-                    examination.map(|id| state.get::<ExaminationRow>(&id)).transpose()?.flatten();
-                limits = row.map_or(limits, |row| row.freeze.mission.limits);
-            }
-            Ok(ServingProgram { institution, release, program, environment, isolation, limits })
-        })
-    }
-
     fn perform(
         &self,
+        home: &Home,
         serving: &ServingProgram,
-        workspace: &Workspace,
-        input: &Spool,
+        (workspace, input): (&Workspace, &Spool),
         digest: String,
     ) -> Result<Run, Error> {
         if serving.isolation == Isolation::None && !self.trusted_code {
             return Err(examination::Error::Unconfined.into());
         }
-        let archive = self.home.blobs().open_checked(&serving.program.snapshot)?;
+        let archive = home.blobs().open_checked(&serving.program.snapshot)?;
         let program = Installer::new(workspace).install(&serving.program, archive)?;
         let interrupt = Interrupt::on_signals()?;
         let sandbox = Sandbox { isolation: serving.isolation, workspace, interrupt: &interrupt };
         let one_run = || Amounts::from([(Name::fixed(RUNS), 1)]);
 
         let outcome = Mutex::new(None);
-        let mut gateway = Gateway::new(Authority::new(self.home), serving.institution.clone());
+        let mut gateway = Gateway::new(Authority::new(home), serving.institution.clone());
         gateway.install(Name::fixed(TOOL), |_| {
-            let run = sandbox.run_on(&program, input, &serving.limits);
+            let run = sandbox.run_on(&program, input, &serving.terms.limits);
+            let has_run = !matches!(&run, Err(sandbox::Error::Sandbox(fault)) if fault.step != SandboxStep::Watch);
+            self.has_run.store(has_run, Ordering::Relaxed);
             let effect = match &run {
                 Ok(run) => Effect {
-                    output: self.answer(run, &program.secrets().collect::<Vec<_>>())?,
+                    output: self.answer(home, run, &program.secrets().collect::<Vec<_>>())?,
                     spent: one_run(),
                 },
-                // The program never started.
-                Err(sandbox::Error::Sandbox(fault)) if fault.step != SandboxStep::Watch => {
+                Err(_) if !has_run => {
                     Effect { output: Vec::new(), spent: Amounts::new() }
                 }
                 // A confined program without network could only print, and its output is thrown
@@ -190,12 +183,12 @@ impl Act<'_> {
 
     /// Encodes the action's answer, and stores it if the request has an id. An output that holds a
     /// secret is not stored, so it cannot be returned again either.
-    fn answer(&self, run: &Run, secrets: &[&str]) -> Result<Vec<u8>, Error> {
+    fn answer(&self, home: &Home, run: &Run, secrets: &[&str]) -> Result<Vec<u8>, Error> {
         let stdout = Digest::of_stream(run.stdout.reopened()?)?;
         let answer =
             canonical::to_bytes(&Answer { schema_version: Version, stop: run.stop, stdout })?;
         if self.request_id.is_some() {
-            let blobs = self.home.blobs();
+            let blobs = home.blobs();
             let (content, _) =
                 redaction::without(secrets, run.stdout.reopened()?, run.stdout.size()?)?;
             if blobs.copy(content)? == stdout {
@@ -206,10 +199,47 @@ impl Act<'_> {
     }
 }
 
+fn serving(home: &Home, institution: Name) -> Result<ServingProgram, Error> {
+    let (mut serving, arrived) = home.journal::<OperatorMachine>().read(|state| {
+        let reader = InstitutionReader::of(state, &institution)?;
+        let release =
+            reader.institution.serving.ok_or_else(|| Code::NothingServes.about(&institution))?;
+        let standing = reader.standing(&release)?;
+        let program =
+            standing.manifest.program().ok_or_else(|| Code::NoHandler.about(release))?.clone();
+        // These defaults apply only without a live grant, and then the gateway refuses and
+        // journals the denial.
+        let (mut environment, mut isolation, mut terms, mut arrived) =
+            (reader.last_granted_in(&release)?, Isolation::Namespaces, None, None);
+        let has_runs = |grant: &&LiveGrant| grant.account.left(&Name::fixed(RUNS)) > 0;
+        if let Some((_, proof)) = standing.grants.iter().find(has_runs).map(|grant| &grant.proof) {
+            (environment, isolation) = (proof.environment, proof.isolation);
+            terms = state.get::<RunTerms>(&proof.mission)?;
+            arrived = reader
+                .inherited_mission()?
+                .filter(|_| terms.is_none())
+                .map(|blob| (blob, proof.mission));
+        }
+        let terms = terms.unwrap_or_default();
+        Ok::<_, Error>((
+            ServingProgram { institution, release, program, environment, isolation, terms },
+            arrived,
+        ))
+    })?;
+    // The mission was never examined in this home, but may have come with the institution.
+    if let Some((blob, proved_under)) = arrived {
+        let mission = FrozenMission::read(home, &blob)?.mission;
+        if mission.digest()? == proved_under {
+            serving.terms = RunTerms::of(&mission);
+        }
+    }
+    Ok(serving)
+}
+
 fn pass_on(mut content: impl Read, sink: &mut impl Write) -> Result<(), Error> {
     match io::copy(&mut content, sink).and_then(|_| sink.flush()) {
         // A broken pipe is no error: a reader such as `head` has seen enough.
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::OutputLost(error)),
         _ => Ok(()),
     }
 }

@@ -13,6 +13,8 @@ pub(crate) enum Error {
     InputTooLarge,
     #[error("give a release's digest or one file, not a folder")]
     GateOnFolder,
+    #[error("the release ran and was charged, but its output could not be written: {0}")]
+    OutputLost(std::io::Error),
 }
 
 impl<Cause: Into<examination::Error>> From<Cause> for Error {
@@ -28,6 +30,7 @@ impl Error {
             Self::Home(error) => error.code(),
             Self::InputTooLarge => "TOO_LARGE",
             Self::GateOnFolder => "USAGE",
+            Self::OutputLost(_) => "HOST_FAILED",
         }
     }
 }

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use successor_protocol::program::Program;
 use successor_protocol::{Digest, Name, Timestamp};
-use successor_runner::snapshot_files;
 use successor_store::{Error as StoreError, Home};
 
 use super::Error;
@@ -94,20 +93,5 @@ pub(crate) fn named_files(
     home: &Home,
     program: &Program,
 ) -> Result<Vec<(PathBuf, Digest)>, journal::Error> {
-    let files = snapshot_files(open_blob(home, &program.snapshot)?)?;
-    Ok(files.into_iter().filter(|(name, _)| command_names(program, name)).collect())
-}
-
-/// Whether the program's command names `file`. Being in the snapshot is not enough: a root folder
-/// can hold other programs too, such as the one that this release replaced.
-fn command_names(program: &Program, file: &Path) -> bool {
-    let is_separator = |each: char| each.is_whitespace() || "'\"=<>|;&()".contains(each);
-    let words = program
-        .arguments
-        .iter()
-        .flat_map(|argument| argument.split(is_separator).chain([argument.as_str()]));
-    let on_the_path = file.strip_prefix(".successor/bin").ok();
-    words
-        .map(|word| Path::new(word.trim_start_matches("./")))
-        .any(|word| word == file || Some(word) == on_the_path)
+    Ok(successor_runner::named_files(program, open_blob(home, &program.snapshot)?)?)
 }

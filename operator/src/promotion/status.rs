@@ -1,5 +1,6 @@
 //! Where an institution and its releases stand, from one look at the journal.
 
+use successor_protocol::Timestamp;
 use successor_protocol::{Digest, Name};
 use successor_store::Home;
 use successor_store::journal::State;
@@ -9,6 +10,7 @@ use crate::authority::{
     ActionRow, Constitution, Import, InheritedRelease, Institution, InstitutionReader, Lack,
     Progress, ReleaseRow, ReleaseStatus, Succession, lookup, passes, registry,
 };
+use crate::journal::time_ahead;
 use crate::journal::{Attempts, OperatorMachine};
 
 /// How many of the latest releases are shown, beside the serving release and its predecessor.
@@ -21,6 +23,8 @@ pub(crate) struct Status {
     /// None for an imported institution, until it is examined again.
     pub(crate) constitution: Option<Constitution>,
     pub(crate) is_paused: bool,
+    /// The journal's time, if it lies ahead of the clock.
+    pub(crate) time_ahead: Option<Timestamp>,
     /// The attempts that were spent against Current.
     pub(crate) attempts: u32,
     pub(crate) predecessor: Option<Digest>,
@@ -93,6 +97,7 @@ impl Status {
         Ok(Self {
             constitution: has_constitution.then(|| reader.constitution()).transpose()?,
             is_paused: registry::is_paused(state)?,
+            time_ahead: time_ahead(state),
             attempts: Attempts::spent(state, id)?,
             predecessor,
             rolled_back,

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde::Serialize;
+use successor_authority::institution::Build;
+use successor_authority::institution::registry::Setting;
 use successor_protocol::decision::Decision;
 use successor_protocol::proof::Claim;
 use successor_protocol::{Digest, Name, Record, Signed, Timestamp};
@@ -82,6 +84,26 @@ pub(crate) fn take(
     let principals = LocalPrincipals::of(home)?;
     Authority::new(home)
         .commit(|transaction| step(&mut Controller { transaction, principals: &principals }))
+}
+
+/// Revokes the evaluator's build whose digest starts as `wanted`. None if this home knows none.
+pub(crate) fn revoke_build(
+    home: &Home,
+    wanted: Wanted<'_>,
+    reason: String,
+) -> Result<Option<Digest>, Error> {
+    // A build belongs to the whole home, so a short typing error must not hit one.
+    let prefix = wanted.prefix.trim().to_ascii_lowercase();
+    if prefix.len() < 8 || wanted.within.is_some() {
+        return Ok(None);
+    }
+    Authority::new(home).commit(|transaction| {
+        let keys = transaction.journal.state().keys_with_prefix::<Build>(&prefix, 2)?;
+        let [key] = &keys[..] else { return Ok(None) };
+        let Ok(build) = key.parse() else { return Ok(None) };
+        transaction.set(Setting::EvaluatorRevoked { build, reason })?;
+        Ok(Some(build))
+    })
 }
 
 #[derive(PartialEq)]

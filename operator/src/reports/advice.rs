@@ -5,18 +5,19 @@ use successor_protocol::rule::Verdict;
 use successor_protocol::v2::Check;
 use successor_protocol::{Id, System, limits};
 
+use super::development::unseen_file_step;
 use super::{Hints, Report, Step};
 
 pub(super) fn reveal(advice: &str, id: Id, hints: &Hints) -> Step {
-    let (id, advice) = (
-        id.short(),
-        if hints.is_remote {
-            "The verifier's custodian can write out what went wrong, if it agrees:"
-        } else {
-            advice
-        },
-    );
-    Step::run(advice, hints.custodian(&["reveal", &id, "--output", &format!("failure-{id}")]))
+    let id = id.short();
+    let words = ["reveal", &id, "--output", &format!("failure-{id}")];
+    match hints.is_remote {
+        true => Step::run(
+            "The verifier's custodian can write out what went wrong, if it agrees:",
+            hints.custodian(&words),
+        ),
+        false => Step::run(advice, hints.operator(&words)),
+    }
 }
 
 impl Report<'_> {
@@ -35,10 +36,17 @@ impl Report<'_> {
         let advice =
             match self.examination.freeze().mission.is_private() && self.failed_case().is_none() {
                 true => "The custodian can write out the failing case, which retires it:",
-                false => "Write out the failing input, with each system's output and stderr:",
+                false => {
+                    "Show the failing input, and write it out with each system's output and stderr:"
+                }
             };
         let reveal = reveal(advice, self.examination.freeze().request_id, hints);
-        [reveal].into_iter().chain(self.after_failure(failure.system, failure.cause)).collect()
+        let unseen =
+            self.details.iter().find_map(|failure| unseen_file_step(failure, self.has_file));
+        [reveal]
+            .into_iter()
+            .chain(unseen.or_else(|| self.after_failure(failure.system, failure.cause)))
+            .collect()
     }
 
     /// A setting, as the user gave it: a `flag`, or a `key` in a mission's file.
@@ -58,11 +66,6 @@ impl Report<'_> {
                 "If outputs may differ, say how with --equal lines|tokens|json or --check CMD."
                     .to_owned()
             }
-            Cause::ExitStatus if self.unit_count() == 0 => format!(
-                "A program sees only the files that its command names. Add others with {}, or a whole folder with {} or --candidate-root.",
-                self.setting("--include", "include"),
-                self.setting("--current-root", "root"),
-            ),
             Cause::Time => raise("longer", "--timeout", "limits.time"),
             Cause::Memory | Cause::Scratch => raise("more room", "--memory", "limits.memory"),
             Cause::Output => raise("to write more", "--max-output", "limits.output"),
@@ -83,6 +86,10 @@ impl Report<'_> {
     fn after_measuring(&self, hints: &Hints) -> Option<Step> {
         let (assessment, receipt) = (self.assessment(), self.examination.receipt());
         let advice = match (assessment.verdict, receipt.measurements.shortage) {
+            _ if !receipt.measurements.has_checked_outputs() => format!(
+                "To check the work, have the programs print their result. Where right results can differ, judge them with {}.",
+                self.setting("--check", "[check] run"),
+            ),
             _ if assessment.expectation_held => {
                 let release = self.examination.releases().candidate.short();
                 let admit = hints.operator(&["admit", &release, "--reason", "reviewed"]);
@@ -90,6 +97,15 @@ impl Report<'_> {
                     "It serves only after an admission, a grant and a cutover. Review it, then:";
                 return (self.has_file && !receipt.proofs.is_empty())
                     .then(|| Step::run(advice, admit));
+            }
+            (Verdict::InsufficientEvidence, _)
+                if assessment.lost_again || self.examination.closing().kept > 0 =>
+            {
+                let advice = "Mend the candidate where it loses, since a retry meets those workloads again. To write out the draw:";
+                return Some(reveal(advice, self.examination.freeze().request_id, hints));
+            }
+            (_, None) if self.host_load().is_some() => {
+                "Stop the host's other work, or wait for it to end, and run this again.".into()
             }
             (Verdict::Tie, _) => "Keep Current, or choose on other grounds.".into(),
             (Verdict::RetainIncumbent, _) => "Keep Current.".into(),

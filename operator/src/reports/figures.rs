@@ -32,7 +32,8 @@ pub(crate) fn size(bytes: u64) -> String {
 /// A speed-up, with more digits where it is near equal or very small.
 pub(crate) fn factor(bps: u64) -> String {
     let digits = match bps {
-        ..1_000 => 4,
+        // Three digits would show a bound just above or below 1 as 1.000.
+        ..1_000 | 9_995..10_000 | 10_001..=10_005 => 4,
         1_000..12_000 => 3,
         12_000..1_000_000 => 2,
         _ => 0,

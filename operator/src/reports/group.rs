@@ -5,7 +5,9 @@ use successor_authority::request::Request;
 use successor_protocol::v2::Assessment;
 use successor_protocol::{Digest, Id, System};
 
+use super::figures::score;
 use super::markdown::code_cell;
+use super::report::title;
 use super::step::steps;
 use super::summary::Summary;
 use super::{Explanation, Hints, Line, Page, Report, Step, Tone};
@@ -75,6 +77,17 @@ impl GroupReport<'_> {
             );
             let next = match outcome {
                 Ok(report) => {
+                    report
+                        .weak_outputs()
+                        .into_iter()
+                        .for_each(|note| page.push(Line::new(Tone::Doubtful, note.message)));
+                    let mean = |(system, _)| {
+                        Some(format!("{} {}", title(system), score(report.mean_score(system)?)))
+                    };
+                    let means: Vec<_> = report.labels.iter().filter_map(mean).collect();
+                    if !means.is_empty() {
+                        page.push(format!("Mean scores: {}.", means.join(", ")));
+                    }
                     report.contrasts().get(&System::Current).into_iter().for_each(|contrast| {
                         page.push(contrast.line(System::Current, super::Language::En))
                     });
@@ -87,9 +100,17 @@ impl GroupReport<'_> {
                         .into_iter()
                         .for_each(|sentence| page.push(sentence));
                     report
-                        .next_steps(hints)
+                        .earlier_failures()
                         .into_iter()
-                        .find(|_| report.assessment().expectation_held)
+                        .for_each(|sentence| page.push(Line::new(Tone::Faint, sentence)));
+                    for note in report.notes() {
+                        page.push(
+                            Line::new(Tone::Doubtful, "Note: ").then(Tone::Plain, note.message),
+                        );
+                    }
+                    let has_step =
+                        report.assessment().expectation_held || !report.failures().is_empty();
+                    report.next_steps(hints).into_iter().find(|_| has_step)
                 }
                 Err(error) => {
                     page.append(error.page());

@@ -16,6 +16,8 @@ pub(crate) struct Hints {
     pub(crate) mission_file: Option<PathBuf>,
     /// Whether the custodian is a verifier's, whose commands are not for this user to run.
     pub(crate) is_remote: bool,
+    /// Whether the journal's time lies ahead of the clock, which makes things expire.
+    pub(crate) is_clock_behind: bool,
 }
 
 impl Hints {

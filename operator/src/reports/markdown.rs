@@ -5,6 +5,7 @@ use successor_protocol::{System, printable};
 use super::Report;
 use super::figures::{score, size, time};
 use super::report::title;
+use super::table::Table;
 
 impl Report<'_> {
     pub(crate) fn markdown(&self) -> String {
@@ -55,7 +56,19 @@ impl Report<'_> {
         }
         let verdict =
             format!("**{}**: {}", self.assessment().verdict, self.verdict_sentence_with(code_cell));
-        let mut paragraphs = vec![rows.join("\n"), verdict];
+        let mut paragraphs =
+            Vec::from_iter(self.weak_outputs().map(|note| format!("**{}**", note.message)));
+        paragraphs.push(rows.join("\n"));
+        paragraphs.extend(self.family_table().map(|Table { header, rows, .. }| {
+            let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
+            let rule = format!("|:---|{}\n", "---:|".repeat(header.len() - 1));
+            let rows = rows.into_iter().map(|mut row| {
+                row[0] = code_cell(&row[0]);
+                line(row)
+            });
+            (line(header) + &rule + &rows.collect::<String>()).trim_end().to_owned()
+        }));
+        paragraphs.push(verdict);
         paragraphs.extend(self.regression_sentence());
         paragraphs.push(self.grounds().join(" "));
         let terms = self

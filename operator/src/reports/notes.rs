@@ -4,10 +4,14 @@ use serde::Serialize;
 use successor_protocol::freeze::Isolation;
 use successor_protocol::mission::Workloads;
 use successor_protocol::proof::Disclosure;
+use successor_protocol::receipt::Cause;
 use successor_protocol::receipt::{Custody, Shortage};
 use successor_protocol::rule::EQUAL_BPS;
+use successor_protocol::rule::{Direction, SignTest, Verdict};
 use successor_protocol::trust::Provenance;
 use successor_protocol::v2::RuleNumber;
+use successor_protocol::v2::WeakOutputs;
+use successor_protocol::{Score, System};
 
 use super::figures::{factor, time};
 use super::report::title;
@@ -20,7 +24,22 @@ pub(super) struct Note {
     pub(super) message: String,
 }
 
+/// The load, as a percentage of the host's processors, from which others' work is named as a cause.
+const BUSY_PERCENT: u32 = 50;
+
 impl Report<'_> {
+    /// Says that a program could have passed without doing the work. It comes before all else.
+    pub(super) fn weak_outputs(&self) -> Option<Note> {
+        let (code, message) = match self.measurements().weak_outputs? {
+            WeakOutputs::Empty => {
+                ("outputs_unchecked", say!(self.language, "note-outputs-unchecked"))
+            }
+            _ if !self.examination.hidden_workloads() => return None,
+            _ => ("outputs_constant", say!(self.language, "note-outputs-constant")),
+        };
+        Some(Note { code, message })
+    }
+
     pub(super) fn notes(&self) -> Vec<Note> {
         let notes = [
             ("unconfined", self.unconfined()),
@@ -29,12 +48,83 @@ impl Report<'_> {
             ("benchmark", self.benchmark()),
             ("generator_unsteady", self.unsteady_generator()),
             ("workloads_ran_out", self.workloads_ran_out()),
+            ("current_scores_nothing", self.current_scores_nothing()),
+            ("worse_measure", self.worse_measures()),
+            ("host_busy", self.host_load().map(|load| say!(self.language, "note-host-busy", load))),
+            ("no_bytecode", self.without_bytecode()),
+            (
+                "lost_again",
+                self.assessment().lost_again.then(|| say!(self.language, "note-lost-again")),
+            ),
+            ("losses_kept", self.losses_kept()),
+            ("failures_skipped", self.failures_skipped()),
+            ("failures_elsewhere", self.failures_elsewhere()),
             ("start_up_dominates", self.start_up()),
             ("family_worse", self.worse_families()),
-            ("total_disagrees", self.total_disagrees()),
+            ("total_disagrees", self.total_disagrees().or_else(|| self.mean_disagrees())),
             ("earlier_rule", self.earlier_rule()),
         ];
         notes.into_iter().filter_map(|(code, text)| Some(Note { code, message: text? })).collect()
+    }
+
+    /// The load that others put on the host, if that may be why nothing was decided.
+    pub(super) fn host_load(&self) -> Option<u32> {
+        let is_undecided = match self.failures() {
+            [] => {
+                self.assessment().verdict == Verdict::InsufficientEvidence
+                    && !self.assessment().expectation_held
+                    && self.rule().score.is_none()
+            }
+            failures => failures.iter().all(|failure| failure.cause == Cause::Time),
+        };
+        let load = self.examination.receipt().observations.host_load_percent;
+        load.filter(|load| *load >= BUSY_PERCENT && is_undecided && !self.assessment().lost_again)
+    }
+
+    fn current_scores_nothing(&self) -> Option<String> {
+        let is_more_better = self.rule().score?.direction == Direction::Max;
+        (is_more_better && self.mean_score(System::Current)? == Score::ZERO)
+            .then(|| say!(self.language, "note-current-scores-nothing"))
+    }
+
+    fn without_bytecode(&self) -> Option<String> {
+        let systems = self.examination.receipt().observations.without_bytecode.iter();
+        let systems =
+            systems.map(|system| self.language.title(*system)).collect::<Vec<_>>().join(", ");
+        (!systems.is_empty() && self.rule().score.is_none())
+            .then(|| say!(self.language, "note-no-bytecode", systems))
+    }
+
+    fn workloads(&self, count: u32) -> Option<String> {
+        (count > 0).then(|| self.language.count(count, "count-workloads"))
+    }
+
+    fn losses_kept(&self) -> Option<String> {
+        let workloads = self
+            .workloads(self.examination.closing().kept)
+            .filter(|_| self.failures().is_empty())?;
+        Some(say!(self.language, "note-losses-kept", workloads))
+    }
+
+    fn failures_skipped(&self) -> Option<String> {
+        let workloads = self.workloads(self.measurements().earlier.skipped)?;
+        Some(say!(self.language, "note-failures-skipped", workloads))
+    }
+
+    fn failures_elsewhere(&self) -> Option<String> {
+        let workloads = self.workloads(self.examination.freeze().failures_elsewhere)?;
+        Some(say!(self.language, "note-failures-elsewhere", workloads))
+    }
+
+    /// Rule 1 let such a candidate win, and rule 2 does not.
+    fn mean_disagrees(&self) -> Option<String> {
+        let disagrees = self.assessment().differences.values().any(|score| {
+            score.shown == SignTest::Better
+                && score
+                    .interval
+                    .is_some_and(|[low, high]| low <= Score::ZERO && Score::ZERO <= high)
+        });
+        disagrees.then(|| say!(self.language, "note-mean-disagrees"))
     }
 
     fn earlier_rule(&self) -> Option<String> {
@@ -107,7 +197,7 @@ impl Report<'_> {
 
     fn workloads_ran_out(&self) -> Option<String> {
         let units = self.unit_count();
-        (self.examination.receipt().measurements.shortage == Some(Shortage::Workloads))
+        (self.measurements().shortage == Some(Shortage::Workloads))
             .then(|| say!(self.language, "note-workloads-ran-out", units))
     }
 
@@ -115,7 +205,7 @@ impl Report<'_> {
         let (language, start_ups) = (self.language, self.examination.receipt().start_up_ns.iter());
         let slow: Vec<_> = start_ups
             .filter_map(|(system, start_up)| {
-                let (start_up, median) = ((*start_up)?, self.spread(system)?.median_ns);
+                let (start_up, median) = ((*start_up)?, self.typical_use(system)?[0]);
                 let (name, figure) = (language.title(system), language.figure(time(start_up)));
                 (start_up >= median / 2).then(|| format!("{name} {figure}"))
             })

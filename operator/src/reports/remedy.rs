@@ -33,7 +33,17 @@ pub(crate) fn to_enable(level: Isolation) -> &'static str {
     }
 }
 
+pub(crate) fn recover_clock(hints: &Hints) -> Step {
+    Step::run(
+        "The journal's time lies ahead of the clock, and all expiry is judged by it. If the clock is right now:",
+        hints.operator(&["recover", "clock", "--reason", "the clock was ahead"]),
+    )
+}
+
 pub(crate) fn after_refusal(code: Code, hints: &Hints) -> Option<Step> {
+    if hints.is_clock_behind {
+        return Some(recover_clock(hints));
+    }
     Some(Step::say(match code {
         Code::UnknownInstitution
         | Code::UnknownRelease
@@ -50,6 +60,7 @@ pub(crate) fn after_refusal(code: Code, hints: &Hints) -> Option<Step> {
         | Code::GrantRevoked
         | Code::GrantExhausted
         | Code::Stopped
+        | Code::FailedSince
         | Code::ActionInFlight => {
             return Some(Step::run("For the step that is missing:", hints.operator(&["status"])));
         }

@@ -8,12 +8,14 @@ use successor_authority::result::rehearsal::VerifiedRehearsal;
 use successor_authority::result::study::Study;
 use successor_protocol::proof::Disclosure;
 use successor_protocol::receipt::Failure;
+use successor_protocol::v2::Measurements;
 use successor_protocol::v2::{Assessment, Examination, Rule, Unit, Usage};
 use successor_protocol::{PerSystem, Score, System};
 
 use super::Language;
 use super::contrast::Contrast;
 use crate::authority::registry::VERIFIER;
+use crate::development::failure::GateFailure;
 use crate::examination::frozen_label;
 
 /// An examination, with the words by which the reader knows its systems.
@@ -28,6 +30,8 @@ pub(crate) struct Report<'a> {
     pub(super) study: Option<&'a Study>,
     /// Whether the terms came from a mission's file, and not from flags.
     pub(super) has_file: bool,
+    /// The failure on a public input, as it came out when it was run again.
+    pub(super) details: &'a [GateFailure],
 }
 
 /// A system's time and memory over all units.
@@ -74,7 +78,12 @@ impl<'a> Report<'a> {
             rehearsal: rehearsal.as_deref(),
             study: study.as_deref(),
             has_file: request.mission().is_some(),
+            details: &[],
         }
+    }
+
+    pub(crate) fn with_details(self, details: &'a [GateFailure]) -> Self {
+        Self { details, ..self }
     }
 
     /// With `None`, the report keeps the language of its request.
@@ -112,29 +121,30 @@ impl<'a> Report<'a> {
 
     /// The number of units, those that a private corpus withholds included.
     pub(super) fn unit_count(&self) -> usize {
-        self.examination.receipt().measurements.unit_count()
+        self.measurements().unit_count()
     }
 
     /// A system's mean time and memory, which a receipt gives in place of withheld units.
     pub(super) fn mean_usage(&self, system: System) -> Option<&Usage> {
-        self.examination.receipt().measurements.withheld.as_ref()?.means.as_ref()?.get(system)
+        self.measurements().withheld.as_ref()?.means.as_ref()?.get(system)
     }
 
     pub(super) fn mean_score(&self, system: System) -> Option<Score> {
-        let scores =
-            self.units().iter().filter_map(|unit| unit.scores.as_ref()?.get(system).copied());
-        Score::mean(scores).filter(|_| self.failures().is_empty())
+        self.measurements().mean_score(system)
+    }
+
+    pub(super) fn output_bytes(&self, system: System) -> Option<u64> {
+        self.examination.receipt().observations.output_bytes.as_ref()?.get(system).copied()
+    }
+
+    pub(super) fn measurements(&self) -> &Measurements {
+        &self.examination.receipt().measurements
     }
 
     /// The public case on which a gate was broken.
     pub(super) fn failed_case(&self) -> Option<&str> {
         let is_barred = self.examination.commitment().barred_by.is_some();
-        let case = self
-            .examination
-            .freeze()
-            .mission
-            .cases
-            .get(self.examination.receipt().measurements.cases as usize);
+        let case = self.examination.freeze().mission.cases.get(self.measurements().cases as usize);
         case.filter(|_| !is_barred).map(|case| case.name.as_str())
     }
 
@@ -147,11 +157,11 @@ impl<'a> Report<'a> {
     }
 
     pub(super) fn units(&self) -> &[Unit] {
-        &self.examination.receipt().measurements.units
+        &self.measurements().units
     }
 
     pub(super) fn failures(&self) -> &[Failure] {
-        &self.examination.receipt().measurements.failures
+        &self.measurements().failures
     }
 
     fn runs(&self, system: System) -> impl Iterator<Item = &Usage> {

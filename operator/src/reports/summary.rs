@@ -15,11 +15,13 @@ use successor_protocol::v2::{RuleNumber, Usage};
 use successor_protocol::{Digest, Id, Name, PublicKey, Score, System};
 
 use super::contrast::Contrast;
+use super::families::FamilyFigure;
 use super::listing::Status;
 use super::notes::Note;
 use super::report::Spread;
 use super::{Hints, Language, Report, Step, formation, rehearsal};
 use crate::authority::Qualification;
+use crate::development::failure::GateFailure;
 
 #[derive(Serialize)]
 pub(crate) struct Summary<'a> {
@@ -31,6 +33,8 @@ pub(crate) struct Summary<'a> {
     incumbent_release: Digest,
     public_key: PublicKey,
     hidden_workloads: bool,
+    /// False if a program that prints nothing would have passed. None under rule 1, which did not look.
+    outputs_checked: Option<bool>,
     local_verdict: Verdict,
     expectation_held: bool,
     /// The number of the rule that gave the verdict.
@@ -47,11 +51,18 @@ pub(crate) struct Summary<'a> {
     disclosure: &'a Disclosure,
     attempt: Option<u32>,
     units: usize,
+    /// How many workloads on which earlier candidates failed were run first.
+    earlier_failures: u32,
+    /// What `revoke` takes to void every proof by this evaluator's executable.
+    evaluator_build: Digest,
     /// What `revoke` takes to void this examination's proofs.
     evidence: Digest,
     openings: &'a BTreeMap<String, Access>,
     failures: Vec<BrokenGate<'a>>,
-    comparisons: BTreeMap<System, Contrast>,
+    /// The stderr and the diff, right after a failure on a public input.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    failure_details: &'a [GateFailure],
+    comparisons: BTreeMap<System, Against<'a>>,
     systems: BTreeMap<System, SystemSummary<'a>>,
     notes: Vec<Note>,
     next_steps: Vec<Step>,
@@ -59,6 +70,13 @@ pub(crate) struct Summary<'a> {
     rehearsal: Option<rehearsal::Summary<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     formation: Option<formation::Summary<'a>>,
+}
+
+#[derive(Serialize)]
+struct Against<'a> {
+    #[serde(flatten)]
+    contrast: Contrast,
+    families: BTreeMap<&'a Name, FamilyFigure>,
 }
 
 #[derive(Serialize)]
@@ -80,6 +98,8 @@ struct SystemSummary<'a> {
     mean_usage: Option<&'a Usage>,
     #[serde(skip_serializing_if = "Option::is_none")]
     mean_score: Option<Score>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mean_output_bytes: Option<u64>,
 }
 
 impl Report<'_> {
@@ -104,9 +124,11 @@ impl Report<'_> {
                     usage: self.spread(system),
                     mean_usage: self.mean_usage(system),
                     mean_score: self.mean_score(system),
+                    mean_output_bytes: self.output_bytes(system),
                 },
             )
         });
+        let english = self.clone().in_language(Some(Language::En));
         Summary {
             request_id: freeze.request_id,
             examination_id: freeze.examination_id,
@@ -116,6 +138,8 @@ impl Report<'_> {
             incumbent_release: releases.current,
             public_key: freeze.parties.operator,
             hidden_workloads: self.examination.hidden_workloads(),
+            outputs_checked: (freeze.rule_number() != RuleNumber::One)
+                .then(|| self.measurements().has_checked_outputs()),
             local_verdict: self.assessment().verdict,
             expectation_held: self.assessment().expectation_held,
             verdict_rule: freeze.rule_number(),
@@ -131,12 +155,21 @@ impl Report<'_> {
             disclosure: &self.examination.receipt().disclosure,
             attempt: self.examination.commitment().attempt,
             units: self.unit_count(),
+            earlier_failures: self.measurements().earlier.met,
+            evaluator_build: freeze.environment.implementation,
             evidence: self.examination.receipt().freeze,
             openings: &self.examination.receipt().openings,
             failures: failures.collect(),
-            comparisons: self.contrasts(),
+            failure_details: self.details,
+            comparisons: self
+                .contrasts()
+                .into_iter()
+                .map(|(system, contrast)| {
+                    (system, Against { contrast, families: self.families(system) })
+                })
+                .collect(),
             systems: systems.collect(),
-            notes: self.clone().in_language(Some(Language::En)).notes(),
+            notes: english.weak_outputs().into_iter().chain(english.notes()).collect(),
             next_steps: self.next_steps(hints),
             rehearsal: self.rehearsal.map(rehearsal::Summary::of),
             formation: self.study.map(|study| self.formation_summary(study)),

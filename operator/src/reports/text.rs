@@ -2,7 +2,9 @@
 
 use successor_protocol::envelope::Envelope;
 
+use super::development::{details, headline};
 use super::figures::{score, size, time};
+use super::language::capitalised;
 use super::rehearsal::RehearsalReport;
 use super::report::title;
 use super::step::{Step, steps};
@@ -11,11 +13,18 @@ use super::{Hints, Line, Page, Report, Tone, say};
 impl Report<'_> {
     /// The measurements, the verdict and the notes.
     pub(crate) fn findings(&self) -> Page {
-        let mut page = self.systems();
+        let mut page = Page::default();
+        self.weak_outputs()
+            .into_iter()
+            .for_each(|note| page.push(Line::new(Tone::Doubtful, note.message)));
+        page.gap();
+        page.append(self.systems());
         page.gap();
         self.contrasts().iter().for_each(|(comparator, contrast)| {
             page.push(contrast.line(*comparator, self.language))
         });
+        page.gap();
+        page.append(self.family_table().map(|table| table.page()).unwrap_or_default());
         page.gap();
         let verdict = Line::new(self.tone(), self.assessment().verdict.to_string());
         page.push(
@@ -30,6 +39,11 @@ impl Report<'_> {
         self.disclosure()
             .into_iter()
             .for_each(|said| page.push(Line::new(Tone::Faint, format!("  Verifier: {said}"))));
+        for failure in self.details {
+            page.gap();
+            page.push(capitalised(&headline(failure, &self.examination.freeze().mission)));
+            page.append(details(failure));
+        }
         let notes = self.notes();
         if !notes.is_empty() {
             page.gap();
@@ -129,6 +143,7 @@ impl Report<'_> {
             page.fact(title(system), release);
         }
         page.fact("Host", self.host());
+        page.fact("Evaluator", freeze.environment.implementation);
         page.fact("Issued", self.examination.receipt().issued_at.to_seconds());
         page.fact("Result", envelope.evidence_hash());
         if self.has_file {

@@ -78,6 +78,9 @@ fn event(event: &Event) -> Option<String> {
             }
             Setting::Withdrawn(name) => format!("trust in `{name}` withdrawn"),
             Setting::Paused(paused) => if *paused { "paused" } else { "resumed" }.to_owned(),
+            Setting::EvaluatorRevoked { build, reason } => {
+                format!("the evaluator's build {} revoked ({reason})", build.short())
+            }
         },
         Event::Continuity(change) => continuity(change),
         Event::Institution { id, fact: about } => format!("`{id}`: {}", fact(about)?),
@@ -95,6 +98,9 @@ fn continuity(change: &Continuity) -> String {
         Continuity::Retired { reason } => format!("retired ({reason})"),
         Continuity::Erased { digest, reason } => {
             format!("blob {} erased ({reason})", digest.short())
+        }
+        Continuity::ClockSetBack { to, reason } => {
+            format!("time set back to {} ({reason})", to.to_seconds())
         }
         Continuity::Configured(_) => "configured".to_owned(),
         Continuity::Drilled(Drill::Passed(_)) => "recovery drill passed".to_owned(),

@@ -36,6 +36,11 @@ impl Report<'_> {
             let causes = causes.join(&say!(language, "list-separator"));
             let place =
                 self.failed_case().map(quote).map(|case| say!(language, "failure-place", case));
+            let (commitment, closing) = (self.examination.commitment(), self.examination.closing());
+            let is_earlier = closing.served.is_empty() && !closing.earlier.is_empty();
+            let place = place
+                .or_else(|| commitment.failed_trial.then(|| say!(language, "failure-place-trial")))
+                .or_else(|| is_earlier.then(|| say!(language, "failure-place-earlier")));
             let consequence = match self.assessment().verdict {
                 Verdict::Fail => String::new(),
                 _ => say!(language, "failure-nothing-compared"),
@@ -44,6 +49,7 @@ impl Report<'_> {
         }
         let verb = match mission.is_scored_by_labels() {
             true => say!(language, "candidate-answered"),
+            false if !self.measurements().has_checked_outputs() => say!(language, "candidate-ran"),
             false => say!(language, "candidate-passed"),
         };
         format!("{verb} {}, {}.", self.sample(), self.finding())
@@ -58,9 +64,10 @@ impl Report<'_> {
             Verdict::RetainIncumbent | Verdict::RetainAlternative => {
                 say!(language, "finding-loss", best, metric)
             }
-            _ if self.examination.receipt().measurements.shortage == Some(Shortage::Time) => {
+            _ if self.measurements().shortage == Some(Shortage::Time) => {
                 say!(language, "finding-out-of-time")
             }
+            _ if self.assessment().lost_again => say!(language, "finding-lost-again"),
             _ => say!(language, "finding-undecided", metric),
         }
     }
@@ -106,7 +113,7 @@ impl Report<'_> {
     /// The attempt, and the chance of a false win.
     pub(super) fn risk(&self) -> String {
         let (language, attempt) = (self.language, self.examination.commitment().attempt);
-        let odds = self.rule().error_rate(attempt).one_in() / self.rule().looks().count() as u128;
+        let odds = self.examination.schedule().budget().one_in();
         let shared = match self.rule().shares {
             1 => String::new(),
             all => say!(language, "attempt-shared", all),
@@ -132,10 +139,19 @@ impl Report<'_> {
     /// How rare an input the examination is likely to have missed.
     pub(super) fn blind_spot(&self) -> Option<String> {
         let has_passed = self.failures().is_empty() && self.unit_count() > 0;
-        (has_passed && self.examination.hidden_workloads()).then(|| {
+        (has_passed
+            && self.examination.hidden_workloads()
+            && self.measurements().has_checked_outputs())
+        .then(|| {
             let share = self.language.figure(format!("{:.1}%", 100.0 * self.missable_share()));
             say!(self.language, "blind-spot", share)
         })
+    }
+
+    /// How many workloads on which earlier candidates failed were run before the draw.
+    pub(super) fn earlier_failures(&self) -> Option<String> {
+        let met = self.measurements().earlier.met;
+        (met > 0).then(|| self.language.count(met, "count-earlier-failures"))
     }
 
     /// After how many runs a winner has saved the time that its formation and proof took.
@@ -162,7 +178,7 @@ impl Report<'_> {
     /// The sentences under the verdict, for a terminal or for Markdown.
     pub(super) fn grounds(&self) -> Vec<String> {
         let first = Some(format!("{} {}", self.risk(), self.circumstances()));
-        [first, self.separation(), self.blind_spot(), self.repayment()]
+        [first, self.earlier_failures(), self.separation(), self.blind_spot(), self.repayment()]
             .into_iter()
             .flatten()
             .collect()

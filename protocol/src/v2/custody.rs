@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Mission;
+use super::Schedule;
 use super::format::{Format, RuleNumber, require_consistent};
 use crate::custody::{Group, Nonce};
 use crate::examination::{Mismatch, require};
@@ -65,6 +66,17 @@ impl DrawTerms {
         self.verdict_rule
     }
 
+    /// The rule as it applies to this `attempt`.
+    pub fn schedule(&self, attempt: Option<u32>) -> Schedule {
+        Schedule::new(self.verdict_rule, self.mission.rule, attempt)
+    }
+
+    /// Whether the custodian offers a trial and keeps failures. The built-in mission has no use
+    /// for either, since its candidates are engines of our own.
+    pub fn learns(&self) -> bool {
+        !self.verdict_rule.is_first() && !self.mission.is_built_in()
+    }
+
     /// H(`draw-terms`, terms).
     pub fn digest(&self) -> Result<Digest, canonical::Error> {
         Digest::of("draw-terms", self)
@@ -113,8 +125,7 @@ impl DrawTerms {
                 && self.schema_version.can_express::<v1::Commitment>(&*commitment),
             "the custodian's commitment is in another format than the freeze",
         )?;
-        let spends =
-            self.mission.rule.expect == Expectation::Advantage && commitment.barred_by.is_none();
+        let spends = self.mission.rule.expect == Expectation::Advantage && commitment.draws();
         require(
             commitment.attempt.is_some() == spends
                 && commitment.attempt.is_none_or(|attempt| attempt > self.inherited_attempts),
@@ -150,6 +161,12 @@ pub struct Commitment {
     pub attempt: Option<u32>,
     /// The examination in which this candidate gave a wrong output under this same check.
     pub barred_by: Option<Id>,
+    /// Whether a program failed on a public input. Then no attempt is spent, and nothing is drawn.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub failed_trial: bool,
+    /// How many workloads on which earlier candidates failed are served before the warm-up.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub earlier_failures: u32,
     /// The commitment to the entropy, from `commit_to_entropy`.
     pub entropy: Digest,
     /// The custodian's time.
@@ -172,6 +189,12 @@ pub struct Closing {
     pub nonce: Digest,
     /// A salted commitment to each workload, in the order served. The first is the warm-up.
     pub served: Vec<Digest>,
+    /// A salted commitment to each workload of an earlier failure, in the order served.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub earlier: Vec<Digest>,
+    /// How many of this draw's workloads the custodian keeps for later candidates.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub kept: u32,
     /// How many of the units were distinct.
     pub distinct: u32,
     /// Whether the source had too few distinct workloads for the first look, so that they repeat.
@@ -190,6 +213,11 @@ impl Record for Closing {
 }
 
 impl Commitment {
+    /// Whether any workload is drawn. None is for a barred candidate, or after a failed trial.
+    pub fn draws(&self) -> bool {
+        self.barred_by.is_none() && !self.failed_trial
+    }
+
     /// A promise to draw for `terms`, in their format. It counts no attempt and names no bar.
     pub fn new(
         terms: &DrawTerms,
@@ -202,6 +230,8 @@ impl Commitment {
             terms: terms.digest()?,
             attempt: None,
             barred_by: None,
+            failed_trial: false,
+            earlier_failures: 0,
             entropy,
             committed_at,
         })
@@ -215,6 +245,8 @@ impl Closing {
             schema_version: terms.schema_version,
             nonce,
             served: Vec::new(),
+            earlier: Vec::new(),
+            kept: 0,
             distinct: 0,
             benchmark: false,
             reproducible: None,

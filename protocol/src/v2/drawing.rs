@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Extension;
 use super::{Closing, Commitment, DrawTerms, Format};
 use crate::custody::Nonce;
 use crate::fault::Fault;
@@ -21,8 +22,15 @@ impl Conversation for Custody {
     type Reply = Reply;
 
     /// Only the rows that protocol 1's state table lacks.
-    const TURNS: &'static [Transition] =
-        &[("greeted", "upgrade", "upgrading"), ("upgrading", "upgraded", "greeted")];
+    const TURNS: &'static [Transition] = &[
+        ("greeted", "upgrade", "upgrading"),
+        ("upgrading", "upgraded", "greeted"),
+        ("opening", "trial", "trying"),
+        ("trying", "case", "trying"),
+        ("trying", "exhibit", "trying"),
+        ("trying", "tried", "opening"),
+        ("open", "case", "ending"),
+    ];
 
     fn after(state: &str, message: &str) -> Option<&'static str> {
         next_state(Self::TURNS, state, message)
@@ -48,9 +56,21 @@ pub enum Request {
         /// The blob's length.
         size: u64,
     },
+    /// Announces the public case on which a gate was broken, as a blob to keep until a reveal.
+    Case {
+        /// Its place among the mission's cases, from 0.
+        number: u32,
+        /// The blob's length.
+        size: u64,
+    },
+    /// Ends the trial.
+    Tried {
+        /// Whether every system passed the public cases and the trial's workload.
+        passed: bool,
+    },
     /// Relays the operator's nonce.
     Nonce(Box<Signed<Nonce>>),
-    /// Asks for the next workload. The first is the warm-up.
+    /// Asks for the next workload. Those of earlier failures come first, then the warm-up.
     Draw,
     /// Announces what a run wrote on the last workload, as a blob for the custodian to keep
     /// until a reveal.
@@ -66,6 +86,10 @@ pub enum Request {
         verdict: Verdict,
         /// The gates broken on the last workload.
         failures: Vec<Failure>,
+        /// The units on which the candidate lost badly enough to sink the total: their places,
+        /// from 0, the worst first.
+        #[serde(default, skip_serializing_if = "super::is_absent")]
+        losses: Vec<u32>,
     },
     /// Ends the examination without a verdict.
     Abort(Fault),
@@ -90,6 +114,14 @@ pub enum Reply {
     Upgraded(Format),
     /// Asks for the generator's snapshot, which it lacks.
     Want(Digest),
+    /// Announces the workload on which the systems are tried before an attempt is counted, as a
+    /// blob.
+    Trial {
+        /// The blob's length.
+        size: u64,
+        /// Its extension.
+        extension: Option<Extension>,
+    },
     /// Commits to its entropy.
     Committed(Box<Signed<Commitment>>),
     /// Shows that it is alive.
@@ -127,11 +159,17 @@ pub struct Served {
     pub order: Vec<System>,
     /// The length of its label, which follows as a blob.
     pub label: Option<u64>,
+    /// Its extension.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub extension: Option<Extension>,
+    /// Whether the source has run dry, so that workloads repeat from here on.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub repeats: bool,
 }
 
 impl Served {
     /// The description of a workload with no family and no label.
     pub fn new(salt: Digest, order: Vec<System>) -> Self {
-        Self { family: None, salt, order, label: None }
+        Self { family: None, salt, order, label: None, extension: None, repeats: false }
     }
 }

@@ -23,7 +23,12 @@ impl Conversation for Evaluation {
     type Reply = Reply;
 
     /// Only the rows that protocol 1's state table lacks.
-    const TURNS: &'static [Transition] = &[("fetching", "protocols", "greeted")];
+    const TURNS: &'static [Transition] = &[
+        ("fetching", "protocols", "greeted"),
+        ("frozen", "ready", "trying"),
+        ("trying", "proceed", "frozen"),
+        ("trying", "halt", "halting"),
+    ];
 
     fn after(state: &str, message: &str) -> Option<&'static str> {
         next_state(Self::TURNS, state, message)

@@ -1,6 +1,7 @@
 //! Checking that a receipt belongs to a freeze, and that its verdict follows.
 
 use super::{Closing, Commitment, Freeze, Receipt};
+use super::{Earlier, Schedule};
 use crate::examination::{Mismatch, require};
 use crate::receipt::Cause;
 use crate::trust::{Anchor, Role, Trust};
@@ -47,6 +48,7 @@ impl Examination {
 
         let examination = Self { freeze, releases: terms.releases, receipt, commitment, closing };
         examination.check_units()?;
+        examination.check_earlier_failures()?;
         examination.check_verdict()?;
         examination.check_proofs()?;
         Ok(examination)
@@ -71,6 +73,12 @@ impl Examination {
             "the public cases were not all run",
         )?;
         require(
+            measurements.repeats_from.is_none_or(|unit| {
+                self.closing.benchmark && unit as usize <= count && unit <= mission.rule.min_units
+            }),
+            "the units repeat, though the custodian says otherwise",
+        )?;
+        require(
             (count..=count + failed_unit).contains(&after_warm_up.len())
                 && measurements
                     .units
@@ -81,7 +89,7 @@ impl Examination {
         )?;
         let families = self.freeze.mission.workloads.families();
         require(
-            measurements.units.iter().all(|unit| {
+            measurements.units.iter().chain(&measurements.earlier.units).all(|unit| {
                 let has_beta = self.freeze.systems.beta.is_some();
                 let scores_fit =
                     unit.scores.as_ref().map_or(mission.rule.score.is_none(), |scores| {
@@ -89,14 +97,36 @@ impl Examination {
                             && scores.beta.is_some() == has_beta
                             && scores.iter().all(|(_, score)| score.is_printable())
                     });
-                unit.runs.beta.is_some() == has_beta
-                    && scores_fit
-                    && unit
-                        .family
-                        .as_ref()
-                        .map_or(families.is_empty(), |family| families.contains(family))
+                unit.runs.beta.is_some() == has_beta && scores_fit
+            }) && measurements.units.iter().all(|unit| {
+                let family = unit.family.as_ref();
+                family.map_or(families.is_empty(), |family| families.contains(family))
             }),
             "a unit's systems, scores or family are not the frozen ones",
+        )
+    }
+
+    /// Nothing may be drawn after a failed trial, or before every earlier failure was met.
+    fn check_earlier_failures(&self) -> Result<(), Mismatch> {
+        let (measurements, closing) = (&self.receipt.measurements, &self.closing);
+        let (Earlier { met, skipped, units }, has_failed) =
+            (&measurements.earlier, !measurements.failures.is_empty());
+        require(
+            self.commitment.draws()
+                || (has_failed && closing.served.is_empty() && closing.earlier.is_empty()),
+            "the custodian counted no attempt, and yet the examination went on",
+        )?;
+        let (served, promised) = (closing.earlier.len(), self.commitment.earlier_failures as usize);
+        let ended_early =
+            closing.served.is_empty() && (has_failed || measurements.shortage.is_some());
+        let passed = if self.freeze.mission.is_private() { 0 } else { *met as usize };
+        let mut unmatched = closing.earlier.iter();
+        require(
+            (served == promised || (served < promised && ended_early))
+                && u64::from(*met) + u64::from(*skipped) == served as u64
+                && (units.len() == passed || (units.len() + 1 == passed && ended_early))
+                && units.iter().all(|unit| unmatched.any(|workload| *workload == unit.workload)),
+            "the earlier failures that it met are not those that the custodian served",
         )
     }
 
@@ -107,13 +137,10 @@ impl Examination {
             barred == self.commitment.barred_by.is_some(),
             "the receipt and the custodian disagree on whether the candidate is barred",
         )?;
-        let (rule, assessment) = (&self.freeze.mission.rule, &self.receipt.assessment);
+        let (schedule, assessment) = (self.schedule(), &self.receipt.assessment);
         let follows = match measurements.withheld {
-            Some(_) => assessment.is_coherent(rule, &measurements.failures),
-            None => {
-                let attempt = self.commitment.attempt;
-                *assessment == self.freeze.rule_number().assess(rule, attempt, measurements)?
-            }
+            Some(_) => assessment.is_coherent(&schedule, &measurements.failures),
+            None => *assessment == schedule.assess(measurements)?,
         };
         require(follows, "the verdict does not follow from the measurements")?;
         require(assessment.verdict == self.closing.verdict, "the custodian logged another verdict")
@@ -135,6 +162,11 @@ impl Examination {
     /// What was fixed beforehand.
     pub fn freeze(&self) -> &Freeze {
         &self.freeze
+    }
+
+    /// The rule as it applied to this examination.
+    pub fn schedule(&self) -> Schedule {
+        self.freeze.schedule(self.commitment.attempt)
     }
 
     /// The digests of the systems.

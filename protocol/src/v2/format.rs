@@ -32,7 +32,8 @@ macro_rules! numbered {
                 Self::One
             }
 
-            pub(super) fn is_first(&self) -> bool {
+            /// Whether this is the number that release 0.1.0 knows.
+            pub fn is_first(&self) -> bool {
                 *self == Self::One
             }
         }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Schedule;
 use super::format::{Format, RuleNumber, require_consistent};
 use super::{DrawTerms, Mission};
 use crate::builtin::Engine;
@@ -39,6 +40,9 @@ pub struct Freeze {
     pub tenure: Option<Digest>,
     /// The attempts that the operator knows to be spent, under any custodian and in earlier homes.
     pub inherited_attempts: u32,
+    /// The failing workloads that the operator knows other custodians to keep for this institution.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub failures_elsewhere: u32,
     /// The candidates with which this one shares its attempt.
     pub group: Option<Group>,
     /// When the operator froze it.
@@ -85,6 +89,7 @@ impl Freeze {
             institution_id,
             tenure: None,
             inherited_attempts: 0,
+            failures_elsewhere: 0,
             group: None,
             frozen_at,
             parties,
@@ -100,7 +105,12 @@ impl Freeze {
 
     /// The same terms in `format`, under its latest rule. None if `format` cannot express them.
     pub fn in_format(self, format: Format) -> Option<Self> {
-        let freeze = Self { schema_version: format, verdict_rule: format.latest_rule(), ..self };
+        let mut freeze =
+            Self { schema_version: format, verdict_rule: format.latest_rule(), ..self };
+        if format.is_first() {
+            // Rule 1 never moves the first look, and meets no earlier failure anywhere.
+            (freeze.mission.rule.min_units_fixed, freeze.failures_elsewhere) = (false, 0);
+        }
         freeze.require_own_format().is_ok().then_some(freeze)
     }
 
@@ -112,6 +122,11 @@ impl Freeze {
     /// The rule that gives its verdict.
     pub fn rule_number(&self) -> RuleNumber {
         self.verdict_rule
+    }
+
+    /// That rule, as it applies to this `attempt`.
+    pub fn schedule(&self, attempt: Option<u32>) -> Schedule {
+        Schedule::new(self.verdict_rule, self.mission.rule, attempt)
     }
 
     fn require_own_format(&self) -> Result<(), InvalidTerms> {

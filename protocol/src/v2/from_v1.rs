@@ -18,16 +18,17 @@ macro_rules! from_v1 {
 }
 
 from_v1! {
-    Rule(old) { expect, margin_bps, min_units, max_units, score, shares; }
+    Rule(old) { expect, margin_bps, min_units, max_units, score, shares; min_units_fixed: false }
     Mission(old) {
         workloads, cases, limits, valid_for_ms;
-        check: old.check.into(), rule: old.rule.into()
+        check: old.check.into(), rule: old.rule.into(), extension: None
     }
     Freeze(old) {
         examination_id, request_id, request_hash, institution_id, tenure, inherited_attempts, group,
         frozen_at, parties, verifier_name, verifier_provenance, operator_seat, environment, systems,
         costs;
-        schema_version: Format::One, verdict_rule: RuleNumber::One, mission: old.mission.into()
+        schema_version: Format::One, verdict_rule: RuleNumber::One, mission: old.mission.into(),
+        failures_elsewhere: 0
     }
     DrawTerms(old) {
         examination_id, request_id, institution_id, tenure, inherited_attempts, group, freeze,
@@ -36,19 +37,23 @@ from_v1! {
     }
     Commitment(old) {
         examination_id, terms, attempt, barred_by, entropy, committed_at;
-        schema_version: Format::One
+        schema_version: Format::One, failed_trial: false, earlier_failures: 0
     }
     Closing(old) {
         nonce, served, distinct, benchmark, reproducible, verdict, closed_at;
-        schema_version: Format::One
+        schema_version: Format::One, earlier: Vec::new(), kept: 0
     }
     Usage(old) { wall_ns, cpu_ns, peak_bytes; }
     Unit(old) { workload, family, scores; runs: old.runs.map(|_, usage| (*usage).into()) }
-    Withheld(old) { units; means: old.means.map(|means| means.map(|_, usage| (*usage).into())) }
+    Withheld(old) {
+        units;
+        means: old.means.map(|means| means.map(|_, usage| (*usage).into())), mean_scores: None
+    }
     Measurements(old) {
         cases, failures, shortage;
         units: old.units.into_iter().map(Into::into).collect(),
-        withheld: old.withheld.map(Into::into)
+        withheld: old.withheld.map(Into::into),
+        earlier: Default::default(), repeats_from: None, weak_outputs: None
     }
     Comparison(old) { speedup_bps, interval_bps, total_bps, worse_families; }
     Difference(old) {
@@ -56,6 +61,7 @@ from_v1! {
     }
     Assessment(old) {
         verdict, expectation_held;
+        lost_again: false,
         comparisons: old.comparisons.into_iter().map(|(system, old)| (system, old.into())).collect(),
         differences: old.differences.into_iter().map(|(system, old)| (system, old.into())).collect()
     }
@@ -66,7 +72,8 @@ from_v1! {
         commitment: old.commitment.convert(),
         closing: old.closing.convert(),
         measurements: old.measurements.into(),
-        assessment: old.assessment.into()
+        assessment: old.assessment.into(),
+        observations: Default::default()
     }
 }
 

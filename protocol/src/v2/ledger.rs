@@ -7,6 +7,7 @@ use crate::custody::Nonce;
 use crate::fault::Fault;
 use crate::ledger::{Approval, RevealExtent};
 use crate::receipt::Failure;
+use crate::{Digest, Timestamp};
 use crate::{Id, Name, Signed};
 
 /// One entry's event. `C` is a change to a corpus, which only its custodian needs to understand.
@@ -27,6 +28,22 @@ pub enum Event<C> {
         examination_id: Id,
         /// How the draw ended.
         ending: Ending,
+    },
+    /// The custodian keeps workloads on which a candidate failed, for later candidates to meet.
+    Kept {
+        /// The examination in which it failed.
+        examination_id: Id,
+        /// The digest of where the workloads came from.
+        source: Digest,
+        /// A salted digest for each workload, the worst failure first.
+        workloads: Vec<Digest>,
+    },
+    /// The ledger's time lay ahead of the clock, and was set back.
+    ClockSetBack {
+        /// The time from which it goes on.
+        to: Timestamp,
+        /// Why.
+        reason: String,
     },
     /// The custodian revealed workloads.
     Revealed {
@@ -75,6 +92,9 @@ pub struct Closed {
     pub draws: Vec<u32>,
     /// The gates that were broken on the last workload.
     pub failures: Vec<Failure>,
+    /// The kept workloads that were served first, as the ledger's `kept` events name them.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub earlier: Vec<Digest>,
 }
 
 impl Closed {
@@ -85,6 +105,6 @@ impl Closed {
         draws: Vec<u32>,
         failures: Vec<Failure>,
     ) -> Self {
-        Self { nonce, closing, draws, failures }
+        Self { nonce, closing, draws, failures, earlier: Vec::new() }
     }
 }

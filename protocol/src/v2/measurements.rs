@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Format;
+use crate::System;
 use crate::receipt::{Failure, Shortage};
 use crate::{Digest, Name, PerSystem, Score};
 
@@ -44,6 +46,9 @@ pub struct Withheld {
     pub units: usize,
     /// Each system's mean use, to two digits. None after a broken gate.
     pub means: Option<PerSystem<Usage>>,
+    /// Each system's mean score, where the metric is a score and no gate was broken.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub mean_scores: Option<PerSystem<Score>>,
 }
 
 /// Everything that the decision rule looks at.
@@ -62,6 +67,39 @@ pub struct Measurements {
     pub failures: Vec<Failure>,
     /// What cut the examination short.
     pub shortage: Option<Shortage>,
+    /// The workloads on which earlier candidates failed, which were run before the warm-up.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub earlier: Earlier,
+    /// In a benchmark, the number of the first unit that repeats an input, counted from 1.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub repeats_from: Option<u32>,
+    /// Set if a program that does no work would have passed on every workload.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub weak_outputs: Option<WeakOutputs>,
+}
+
+/// What became of the workloads on which earlier candidates failed.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Earlier {
+    /// How many the candidate was held to, with the one on which it broke a gate.
+    pub met: u32,
+    /// How many were passed over, because a comparator broke a gate on them.
+    pub skipped: u32,
+    /// Those that every system passed. They never count toward a win. Empty if units are withheld.
+    pub units: Vec<Unit>,
+}
+
+/// The output with which a program could have passed every workload, without doing any work.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum WeakOutputs {
+    /// No output at all. Nothing was checked, so the examination proves nothing.
+    Empty,
+    /// One and the same output, whatever the workload.
+    Constant,
 }
 
 impl Unit {
@@ -77,8 +115,26 @@ impl Measurements {
         self.withheld.as_ref().map_or(self.units.len(), |withheld| withheld.units)
     }
 
-    /// Replaces the units by their number and their means.
-    pub fn withhold(&mut self) {
+    /// Whether the outputs could tell the systems from a program that does nothing.
+    pub fn has_checked_outputs(&self) -> bool {
+        self.weak_outputs != Some(WeakOutputs::Empty)
+    }
+
+    /// A system's mean score. None if the metric is no score, or a gate was broken.
+    pub fn mean_score(&self, system: System) -> Option<Score> {
+        if let Some(withheld) = &self.withheld {
+            return withheld.mean_scores.as_ref()?.get(system).copied();
+        }
+        let scores = self.units.iter().filter_map(|unit| unit.scores.as_ref()?.get(system));
+        Score::mean(scores.copied()).filter(|_| self.failures.is_empty())
+    }
+
+    /// Replaces the units by their number, and by the means that `format` has room for.
+    pub fn withhold(&mut self, format: Format) {
+        let scored = self.units.first().filter(|_| !format.is_first());
+        let mean_scores = scored
+            .and_then(|unit| unit.runs.try_map(|system, _| self.mean_score(system).ok_or(())).ok());
+        self.earlier.units.clear();
         let units = std::mem::take(&mut self.units);
         let mean = |system, figure: fn(&Usage) -> u64| {
             let each = units.iter().filter_map(|unit| unit.runs.get(system)).map(figure);
@@ -92,6 +148,6 @@ impl Measurements {
                 peak_bytes: mean(system, |usage| usage.peak_bytes),
             })
         });
-        self.withheld = Some(Withheld { units: units.len(), means });
+        self.withheld = Some(Withheld { units: units.len(), means, mean_scores });
     }
 }

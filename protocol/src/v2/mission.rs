@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Extension;
 use super::Rule;
+use crate::freeze::Isolation;
 use crate::mission::{Case, Equality, InvalidTerms, Limits, Workloads, within};
 use crate::program::{Access, Program, Release};
 use crate::rule::Expectation;
@@ -28,6 +30,9 @@ pub struct Mission {
     pub limits: Limits,
     /// How long the mission's proofs count.
     pub valid_for_ms: u64,
+    /// The extension of `{input}`, for a workload that has none of its own.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub extension: Option<Extension>,
 }
 
 /// What makes an output correct.
@@ -63,7 +68,7 @@ impl Mission {
     /// A mission with no public case, whose proofs count for the usual time.
     pub fn new(workloads: Workloads, check: Check, rule: Rule, limits: Limits) -> Self {
         let valid_for_ms = Self::USUAL_VALIDITY_MS;
-        Self { workloads, check, cases: Vec::new(), rule, limits, valid_for_ms }
+        Self { workloads, check, cases: Vec::new(), rule, limits, valid_for_ms, extension: None }
     }
 
     /// The terms of the built-in mission. They are converted from format 1, so that the mission
@@ -74,7 +79,25 @@ impl Mission {
 
     /// H(`mission`, terms).
     pub fn digest(&self) -> Result<Digest, canonical::Error> {
-        Digest::of("mission", self)
+        Digest::of("mission", &self.clone().without_fixed_units())
+    }
+
+    /// Release 0.1.0 did not record whether the usual first look was asked for. So digests leave
+    /// that out, and such a mission keeps its proofs and approvals.
+    fn without_fixed_units(mut self) -> Self {
+        self.rule.min_units_fixed = false;
+        self
+    }
+
+    /// The digest of all that decides whether an output is wrong. Under rule 2, a bar holds only
+    /// where this is the same.
+    pub fn bar_terms(
+        &self,
+        current: Digest,
+        isolation: Isolation,
+    ) -> Result<Digest, canonical::Error> {
+        let Self { workloads, check, cases, extension, .. } = self;
+        Digest::of("bar-terms", &(workloads, check, cases, extension, current, isolation))
     }
 
     /// The same terms, asking `expect` of one candidate.
@@ -91,7 +114,13 @@ impl Mission {
         beta: Option<Digest>,
         candidates: &Access,
     ) -> Result<Digest, canonical::Error> {
-        Digest::of("approval", &(name, self.asking(Expectation::Advantage), beta, candidates))
+        let terms = self.asking(Expectation::Advantage).without_fixed_units();
+        Digest::of("approval", &(name, terms, beta, candidates))
+    }
+
+    /// The extension that `{input}` has for the public `case`.
+    pub fn extension_of(&self, case: &Case) -> Option<Extension> {
+        Extension::of(case.name.as_ref()).or_else(|| self.extension.clone())
     }
 
     /// Whether the workloads are a private corpus. They can be drawn again, so no figure may tell

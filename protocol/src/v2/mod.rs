@@ -15,6 +15,7 @@ pub mod spec;
 
 mod custody;
 mod examination;
+mod extension;
 mod format;
 mod freeze;
 mod from_v1;
@@ -26,10 +27,16 @@ pub(crate) mod rule;
 
 pub use custody::{Closing, Commitment, DrawTerms};
 pub use examination::Examination;
+pub use extension::Extension;
 pub use format::{Format, RuleNumber, with_same_bytes};
 pub use freeze::Freeze;
-pub use measurements::{Measurements, Unit, Usage, Withheld};
+pub use measurements::{Earlier, Measurements, Unit, Usage, WeakOutputs, Withheld};
 pub use mission::{Check, Mission, validate_terms};
-pub use receipt::Receipt;
+pub use receipt::{Observations, Receipt};
 pub use replication::Replication;
-pub use rule::{Assessment, Comparison, Difference, Rule};
+pub use rule::{Assessment, Comparison, Difference, Rule, Schedule};
+
+/// Whether a field is absent, and so is left out of the bytes.
+pub fn is_absent<T: Default + PartialEq>(field: &T) -> bool {
+    *field == T::default()
+}

@@ -7,11 +7,13 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::RuleNumber;
 use super::{Assessment, Closing, Commitment, Format, Freeze, Measurements};
 use crate::custody::Nonce;
 use crate::decision::Decision;
 use crate::program::Access;
 use crate::proof::{Claim, ComparatorFamily, Disclosure, Finding, Proof, unmeasured_costs};
+use crate::receipt::Cause;
 use crate::receipt::{Custody, Gate, Shortage};
 use crate::rule::{Expectation, Verdict};
 use crate::separation::Separation;
@@ -39,6 +41,9 @@ pub struct Receipt {
     pub assessment: Assessment,
     /// Each system's wall time on an empty input, where that was measured and it finished.
     pub start_up_ns: PerSystem<Option<u64>>,
+    /// What else was seen while measuring. No verdict rests on it.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub observations: Observations,
     /// How long the measuring took.
     pub elapsed_ns: u64,
     /// The custody that follows from `separation`.
@@ -54,6 +59,19 @@ pub struct Receipt {
     pub issued_at: Timestamp,
     /// What follows for each release, signed on its own so that an institution can record it.
     pub proofs: Vec<Signed<Decision<Proof>>>,
+}
+
+/// Figures that only inform a report.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Observations {
+    /// The mean size of each system's output, to three digits.
+    pub output_bytes: Option<PerSystem<u64>>,
+    /// The work that others gave the host between the units, as a percentage of its processors.
+    pub host_load_percent: Option<u32>,
+    /// The systems whose Python environment has packages without bytecode.
+    pub without_bytecode: Vec<System>,
 }
 
 impl Record for Receipt {
@@ -81,6 +99,7 @@ impl Receipt {
             measurements,
             assessment,
             start_up_ns: freeze.systems.map(|_, _| None),
+            observations: Observations::default(),
             elapsed_ns: 0,
             custody: separation.custody(),
             separation,
@@ -109,7 +128,7 @@ impl Receipt {
             (System::Current, releases.current, BTreeMap::new()),
             (System::Candidate, releases.candidate, comparators.collect()),
         ] {
-            let claims = self.claims_of(system);
+            let claims = self.claims_of(system, freeze.rule_number());
             if claims.is_empty() {
                 continue;
             }
@@ -148,15 +167,25 @@ impl Receipt {
     }
 
     /// The findings on `system`. A wrong output fails the claim of correctness on any workload.
-    /// Every other finding needs a counted attempt on hidden workloads.
-    fn claims_of(&self, system: System) -> BTreeMap<Claim, Finding> {
-        let failures = &self.measurements.failures;
+    /// Every other finding needs a counted attempt on hidden workloads, with checked outputs.
+    pub fn claims_of(&self, system: System, rule: RuleNumber) -> BTreeMap<Claim, Finding> {
+        let (failures, attempt) =
+            (&self.measurements.failures, self.commitment.unverified().attempt);
+        // Anyone can ask for a free check, and a kill from outside looks like a crash. So only a
+        // wrong answer in such a check may stop a release that serves.
+        let is_excused = |cause| {
+            matches!(cause, Cause::ExitStatus | Cause::Signal | Cause::Unsteady)
+                && attempt.is_none()
+                && !rule.is_first()
+        };
         let was_wrong = failures.iter().any(|failure| {
             failure.system == system
                 && matches!(failure.cause.gate(), Gate::Correctness | Gate::Rejection)
+                && !is_excused(failure.cause)
         });
-        let counts =
-            self.commitment.unverified().attempt.is_some() && !self.closing.unverified().benchmark;
+        let counts = attempt.is_some()
+            && !self.closing.unverified().benchmark
+            && self.measurements.has_checked_outputs();
         let was_finished =
             failures.is_empty() && self.measurements.shortage != Some(Shortage::Time);
 

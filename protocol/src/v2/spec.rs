@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Extension;
 use super::{Mission, Rule};
 use crate::Name;
 use crate::freeze::Isolation;
@@ -78,6 +79,9 @@ pub struct TermsSpec {
     pub limits: Limits,
     /// How long the mission's proofs count.
     pub valid_for_ms: u64,
+    /// The extension of `{input}`, for a workload that has none of its own.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub extension: Option<Extension>,
 }
 
 /// What a mission's file says. Its paths start in the file's folder.
@@ -118,7 +122,16 @@ impl TermsSpec {
     pub fn new(workloads: WorkloadSpec, check: CheckSpec, rule: Rule, limits: Limits) -> Self {
         let (edge_cases, malformed) = Default::default();
         let valid_for_ms = Mission::USUAL_VALIDITY_MS;
-        Self { workloads, edge_cases, malformed, check, rule, limits, valid_for_ms }
+        Self {
+            workloads,
+            edge_cases,
+            malformed,
+            check,
+            rule,
+            limits,
+            valid_for_ms,
+            extension: None,
+        }
     }
 }
 

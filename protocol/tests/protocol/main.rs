@@ -6,6 +6,7 @@ mod canonical;
 mod conversations;
 mod envelope;
 mod examination;
+mod retries;
 mod schedule;
 mod scores;
 mod signatures;

@@ -77,8 +77,10 @@ fn value(reader: &mut impl JsonReader, hasher: &mut Hasher, room: usize) -> Resu
                 members.push((name, member.finish()));
             }
             reader.end_object()?;
-            // A repeated key keeps its order, since readers take its first or its last value.
+            // A repeated key has its last value, as it does for Python, JavaScript, Go and jq.
+            members.reverse();
             members.sort_by_key(|(name, _)| *name);
+            members.dedup_by_key(|(name, _)| *name);
             hasher.update(format!("{{{} ", members.len()).as_bytes());
             members.iter().for_each(|(_, member)| hasher.update(member.as_bytes()));
         }

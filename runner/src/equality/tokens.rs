@@ -42,6 +42,8 @@ fn is_close(expected: &[u8], actual: &[u8], tolerance: Tolerance) -> bool {
     let zeros = actual.iter().rev().take_while(|byte| **byte == b'0').count();
     let rounds_to_it = wanted.abs() < JSON_INTEGER as f64 && (wanted - given).abs() < 0.5;
     actual[..actual.len() - zeros].strip_suffix(b".") == Some(expected)
+        // Rounding a tiny negative number prints it with its sign.
+        || matches!((expected, actual), (b"0", b"-0") | (b"-0", b"0"))
         || (!is_integer(actual) && rounds_to_it && tolerance.allows(wanted, given))
 }
 

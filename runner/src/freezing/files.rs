@@ -8,6 +8,7 @@ use walkdir::WalkDir;
 
 use super::Error;
 use crate::installation::is_environment;
+use crate::snapshot::BYTECODE_FOLDER;
 use crate::snapshot::{Member, Members, OUTSIDE};
 
 /// A snapshot in the making.
@@ -81,7 +82,7 @@ impl<'a> SnapshotFiles<'a> {
     fn leaves_out(&self, path: &Path, is_folder: bool) -> bool {
         path.ends_with(".git")
             || (is_folder
-                && (path.ends_with("__pycache__")
+                && (path.ends_with(BYTECODE_FOLDER)
                     || is_environment(path)
                     || ["request.json", "public-key.txt"]
                         .iter()

@@ -22,6 +22,10 @@ pub(super) fn is_runtime(name: &str) -> bool {
     ["java", "node", "perl", "pypy", "python", "ruby"].contains(&family(name))
 }
 
+pub(crate) fn is_python(name: &str) -> bool {
+    ["pypy", "python"].contains(&family(name))
+}
+
 pub(super) fn is_shell(name: &str) -> bool {
     ["ash", "bash", "dash", "ksh", "sh", "zsh"].contains(&family(name))
 }

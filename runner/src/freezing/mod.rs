@@ -24,6 +24,7 @@ use crate::snapshot::{self, Member, Members};
 use crate::view::View;
 use binder::Binder;
 pub(crate) use files::SnapshotFiles;
+pub(crate) use lookup::is_python;
 
 /// The placeholder for the folder of a supplier's own files. The supplier itself runs in a copy of
 /// the candidate's folder.

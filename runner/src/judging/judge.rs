@@ -1,6 +1,8 @@
 //! Which system broke a gate on one input, and what each scored.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+use std::time::{Duration, Instant};
 
 use successor_protocol::fault::{Fault, Stop};
 use successor_protocol::mission::Equality;
@@ -10,6 +12,15 @@ use successor_protocol::{PerSystem, Score, System};
 use super::{CheckOutcome, InstalledMission};
 use crate::sandbox::{Error, Run};
 use crate::{Spool, equality};
+
+/// How often Current runs again before another system's output is called wrong. A Current that
+/// picks one of two outputs at random gets through once in 256 times at the least, and once in a
+/// million at the most.
+const STEADY_RUNS: RangeInclusive<u32> = 8..=20;
+/// After this long, the least of those runs will do.
+const STEADY_TIME: Duration = Duration::from_secs(3);
+/// A printed time of day has changed after this long.
+const CLOCK_TICK: Duration = Duration::from_millis(1100);
 
 /// The runs on one input, and what was wrong with them.
 #[derive(Debug)]
@@ -113,16 +124,43 @@ impl Judge<'_> {
         if wrong.is_empty() || self.fault().is_some() || self.label.is_some() {
             return Ok(wrong);
         }
-        // A wrong output bars a release for good, so first see that a second run of Current
-        // passes against its first.
-        let again = self.mission.run(System::Current, self.input)?;
-        let is_steady =
-            again.stop.is_some() || cause(self.outcome(System::Current, &again.stdout)?).is_none();
-        Ok(if is_steady {
+        let unsteady = Failure { system: System::Current, cause: Cause::Unsteady };
+        Ok(if self.mission.is_current_steady || self.is_current_steady(&wrong)? {
             wrong
         } else {
-            vec![Failure { system: System::Current, cause: Cause::Unsteady }]
+            vec![unsteady]
         })
+    }
+
+    /// A wrong output bars a release, so Current must first agree with itself again and again.
+    fn is_current_steady(&mut self, wrong: &[Failure]) -> Result<bool, Error> {
+        let started = Instant::now();
+        for done in 0..*STEADY_RUNS.end() {
+            if STEADY_RUNS.contains(&done) && started.elapsed() > STEADY_TIME {
+                break;
+            }
+            if !self.passes_again(System::Current)? {
+                return Ok(false);
+            }
+        }
+        // A system that is right this time may print the clock, and so may Current.
+        for failure in wrong {
+            if self.passes_again(failure.system)? {
+                std::thread::sleep(CLOCK_TICK.saturating_sub(started.elapsed()));
+                return self.passes_again(System::Current);
+            }
+        }
+        Ok(true)
+    }
+
+    fn passes_again(&mut self, system: System) -> Result<bool, Error> {
+        let (again, objections) = (self.mission.run(system, self.input)?, self.objections.len());
+        let passes = again.stop.is_none() && cause(self.outcome(system, &again.stdout)?).is_none();
+        // The checker has had its say on the other systems already.
+        if system != System::Current {
+            self.objections.truncate(objections);
+        }
+        Ok(passes)
     }
 
     fn outcome(&mut self, system: System, output: &Spool) -> Result<CheckOutcome, Error> {
@@ -142,7 +180,7 @@ impl Judge<'_> {
             _ => {}
         }
         let (outcome, run) =
-            self.mission.check(self.input, self.label.unwrap_or(currents_output), output)?;
+            self.mission.check_output(self.input, self.label, currents_output, output)?;
         self.objections.extend(run.filter(|_| cause(outcome).is_some()).map(|run| (system, run)));
         Ok(outcome)
     }

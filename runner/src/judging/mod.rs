@@ -4,6 +4,8 @@
 
 mod generator;
 mod judge;
+mod labels;
+mod weak_outputs;
 
 use std::fs::File;
 
@@ -13,11 +15,14 @@ use successor_protocol::program::{Program, Release};
 use successor_protocol::v2::{Check, Mission};
 use successor_protocol::{Digest, PerSystem, Score, System, Unscored};
 
+use crate::sandbox::uncompiled_environments;
 use crate::sandbox::{Error, Installed, Installer, Invocation, Run, Sandbox};
 use crate::{Spool, equality};
 
 pub use generator::Generator;
 pub use judge::Judgement;
+#[doc(hidden)]
+pub use weak_outputs::OutputWatch;
 
 /// The exit status with which a checker rejects an output. Any other failure is the checker's
 /// fault.
@@ -35,6 +40,10 @@ pub struct InstalledMission<'a> {
     mission: Mission,
     systems: PerSystem<Installed>,
     checker: Option<Installed>,
+    without_bytecode: Vec<System>,
+    /// Whether Current was found to agree with itself, and need not be run again to see that.
+    #[doc(hidden)]
+    pub is_current_steady: bool,
 }
 
 /// What a check made of one output.
@@ -62,19 +71,43 @@ impl<'a> InstalledMission<'a> {
         let mut installer = Installer::new(sandbox.workspace);
         let mut install =
             |program: &Program| installer.install(program, archives(&program.snapshot)?);
-        let systems = systems
-            .try_map(|_, release| install(release.program().ok_or(Error::InvalidSnapshot)?))?;
+        let programs =
+            systems.try_map(|_, release| release.program().ok_or(Error::InvalidSnapshot))?;
+        let systems = programs.try_map(|_, program| install(program))?;
+        let uncompiled = programs.map(|_, program| uncompiled_environments(program));
+        // An environment that all systems share slows them alike.
+        let is_shared = uncompiled.iter().all(|(_, own)| *own == uncompiled.current);
+        let mut without_bytecode = Vec::new();
+        for ((system, program), (_, installed)) in programs.iter().zip(systems.iter()) {
+            let is_compiled = sandbox.compile_python(program, installed, &mission.limits)?
+                && (is_shared || uncompiled.get(system).is_none_or(Vec::is_empty));
+            without_bytecode.extend((!is_compiled).then_some(system));
+        }
         let checker = match &mission.check {
             Check::Equal(_) => None,
             Check::Program(checker) => Some(install(checker)?),
             _ => unreachable!("a kind of check cannot be run"),
         };
-        Ok(Self { sandbox, installer, mission: mission.clone(), systems, checker })
+        Ok(Self {
+            is_current_steady: false,
+            sandbox,
+            installer,
+            mission: mission.clone(),
+            systems,
+            checker,
+            without_bytecode,
+        })
     }
 
     /// The systems that take part.
     pub fn systems(&self) -> PerSystem<System> {
         self.systems.map(|system, _| system)
+    }
+
+    /// The systems that may have to compile Python on every run, where the others need not.
+    #[doc(hidden)]
+    pub fn without_bytecode(&self) -> &[System] {
+        &self.without_bytecode
     }
 
     /// Runs one system on `input`.
@@ -133,6 +166,20 @@ impl<'a> InstalledMission<'a> {
             },
         };
         Ok((outcome, Some(run)))
+    }
+
+    /// Checks `output` against the `label`, or without a label against `currents` output.
+    fn check_output(
+        &self,
+        input: &Spool,
+        label: Option<&Spool>,
+        currents: &Spool,
+        output: &Spool,
+    ) -> Result<(CheckOutcome, Option<Run>), Error> {
+        match label {
+            Some(label) => self.check_against_label(input, label, output),
+            None => self.check(input, currents, output),
+        }
     }
 
     fn equality(&self) -> &Equality {

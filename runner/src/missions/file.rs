@@ -47,6 +47,7 @@ fn mission(top: keys::Top) -> Result<MissionSpec, Problem> {
             .or_else(|why| refuse(&workloads.families, why))?;
     }
     let mut terms = TermsSpec::new(draw, check, rule, run_limits);
+    terms.extension = workloads.extension.map(|extension| extension.0);
     terms.edge_cases = workloads.edge_cases;
     terms.malformed = workloads.malformed;
     terms.valid_for_ms = measure.valid_for.map_or(terms.valid_for_ms, |time| time.0);

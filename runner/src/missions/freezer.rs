@@ -128,6 +128,7 @@ impl<'a> MissionFreezer<'a> {
         cases.extend(self.cases(&terms.malformed, true, blobs).map_err(blame("malformed cases"))?);
         let mut mission = Mission::new(workloads, check, terms.rule, terms.limits);
         mission.cases = cases;
+        mission.extension.clone_from(&terms.extension);
         mission.valid_for_ms = terms.valid_for_ms;
         Ok(mission)
     }

@@ -14,6 +14,7 @@ use successor_protocol::freeze::Isolation::{self, Landlock, Namespaces};
 use successor_protocol::mission::{self, Equality};
 use successor_protocol::proof::Scope;
 use successor_protocol::rule::Direction;
+use successor_protocol::v2;
 use successor_protocol::{Name, limits};
 
 use super::reader::choose;
@@ -44,6 +45,7 @@ pub(super) struct Workloads {
     pub(super) generate: Key<String>,
     pub(super) corpus: Key<CorpusName>,
     pub(super) families: Spanned<Vec<Family>>,
+    pub(super) extension: Option<Extension>,
     pub(super) edge_cases: Vec<String>,
     pub(super) malformed: Vec<String>,
     pub(super) samples: Vec<String>,
@@ -145,6 +147,7 @@ kinds! {
     Family(Name) = Name::from_str;
     Variable(String) = variable;
     Tolerance(mission::Tolerance) = mission::Tolerance::from_str;
+    Extension(v2::Extension) = v2::Extension::typed;
     Count(u32) = count;
     Time(u64) = milliseconds;
     Validity(u64) = validity;

@@ -13,6 +13,7 @@ use crate::view::{SYSTEM_SEARCH_PATH, View};
 use crate::{Workspace, installation, snapshot};
 
 /// A program that is ready to run.
+#[derive(Clone)]
 pub struct Installed {
     pub(super) folder: PathBuf,
     pub(super) arguments: Vec<String>,

@@ -4,6 +4,7 @@
 //! uses a [`Sandbox`] must call [`supervise_if_asked`] first thing in `main`. `docs/sandbox.md`
 //! says what each level confines.
 
+mod bytecode;
 mod confine;
 mod error;
 mod installed;
@@ -31,6 +32,7 @@ use successor_protocol::messages::evaluation::Probe;
 use successor_protocol::mission::Limits;
 use successor_protocol::receipt::Usage;
 
+pub(crate) use bytecode::uncompiled_environments;
 pub use error::Error;
 pub use installed::{Installed, Installer, adopt_interpreters, exposes};
 pub use own_process::{ConfinedProcess, confine_if_asked};

@@ -77,6 +77,10 @@ impl Plan {
     }
 
     pub(super) fn file_inside(&self, name: &str, path: &Path) -> PathBuf {
-        if self.has_private_root() { Path::new("/successor").join(name) } else { path.to_owned() }
+        if !self.has_private_root() {
+            return path.to_owned();
+        }
+        let own = path.file_name().unwrap_or_default().to_string_lossy();
+        format!("/successor/{name}{}", own.find('.').map_or("", |dot| &own[dot..])).into()
     }
 }

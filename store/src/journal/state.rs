@@ -106,6 +106,12 @@ impl<'a> State<'a> {
         self.now = self.now.max(time);
     }
 
+    /// Makes `time` the present, though it lies in the past. The journal goes on from there.
+    #[doc(hidden)]
+    pub fn set_back_to(&mut self, time: Timestamp) {
+        self.now = self.now.min(time);
+    }
+
     /// The row with `key`, if there is one.
     pub fn get<R: Row>(&self, key: &R::Key) -> Result<Option<R>, Error> {
         self.decode(&cell_key::<R>(key))

@@ -53,6 +53,20 @@ pub(crate) const SMALL_DEMO: [&str; 9] = [
 /// Many times slower than `cat`, even on a busy machine.
 pub(crate) const SLOW_CAT: &str = "sleep 0.2; cat";
 
+/// The `{seed}` of the public workload on which programs are tried before an attempt.
+pub(crate) const TRIAL_SEED: &str = "6364136223846795767";
+
+/// A candidate for `MARKS` that passes the trial and fails on any hidden workload, so it spends an
+/// attempt. A further `-e WORD` makes it another release.
+pub(crate) const FAILS_LATE: &str = "grep -c -e 6364136223846795767";
+/// The same, where Current is `cat`.
+pub(crate) const CAT_FAILS_LATE: &str = "grep -e 6364136223846795767";
+
+/// A command that runs `good` in the trial, and `bad` on every hidden workload.
+pub(crate) fn after_trial(good: &str, bad: &str) -> String {
+    format!("if grep -q {TRIAL_SEED} {{input}}; then {good}; else {bad}; fi")
+}
+
 pub(crate) struct Lab {
     root: TempDir,
     executables: PathBuf,
@@ -207,9 +221,9 @@ impl Lab {
 
     /// What `script` prints when it is the candidate. It has `./probe` beside it.
     pub(crate) fn observe(&self, flags: &[&str], script: &str) -> String {
-        // The count makes each script new, since one that was wrong before would be barred.
+        // It fails, so that the custodian keeps what it printed.
         let count = self.observations.replace(self.observations.get() + 1);
-        self.write("observe.sh", format!("{script}\nexit 0 # {count}"));
+        self.write("observe.sh", format!("{script}\nexit 1"));
         self.add_probe();
         let result = self.compare(&[&["echo other", "sh observe.sh probe"], flags]).exits(5).json();
         let folder = format!("seen-{count}");

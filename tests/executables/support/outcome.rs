@@ -39,6 +39,18 @@ impl Outcome {
         self
     }
 
+    /// The codes of a result's notes.
+    pub(crate) fn notes(&self) -> Vec<String> {
+        let code = |note: &Value| note["code"].as_str().unwrap().to_owned();
+        self.json()["notes"].as_array().unwrap().iter().map(code).collect()
+    }
+
+    /// The text under `key` in its JSON.
+    #[track_caller]
+    pub(crate) fn text(&self, key: &str) -> String {
+        self.json()[key].as_str().unwrap().to_owned()
+    }
+
     /// It printed nothing but one JSON error with this code, whose message has these words.
     #[track_caller]
     pub(crate) fn refuses(self, code: &str, words: &str) -> String {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use successor_protocol::Timestamp;
 use successor_protocol::{Digest, Name, PublicKey, canonical};
 
 use super::{Authorization, Job};
@@ -65,6 +66,11 @@ pub(super) fn output_digest(output: &Value) -> Result<Digest, canonical::Error> 
 impl JobRow {
     pub(super) fn holds_a_reservation(&self) -> bool {
         matches!(self.state, JobState::Authorized | JobState::Running)
+    }
+
+    /// When the latest attempt expires.
+    pub(crate) fn expiry(&mut self) -> Option<&mut Timestamp> {
+        self.attempt.as_mut().map(|attempt| &mut attempt.terms.expires_at)
     }
 
     pub fn latest_authorization(self) -> Option<Name> {

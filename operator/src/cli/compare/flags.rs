@@ -7,6 +7,7 @@ use successor_authority::request::{
     CheckSource, ComparisonKind, ComparisonRequest, SystemSource, WorkloadSource,
 };
 use successor_protocol::mission::{Equality, Limits, Tolerance};
+use successor_protocol::v2::Extension;
 use successor_protocol::v2::Rule;
 use successor_protocol::{Id, Name, PerSystem, Version};
 use successor_runner::missions::values::{bytes, margin_bps, milliseconds};
@@ -44,6 +45,9 @@ struct WorkloadFlags {
     /// A value of {family}, on which the candidate must not be worse; may be repeated
     #[arg(long, value_name = "NAME", requires = "generate")]
     family: Vec<Name>,
+    /// The extension of {input}, such as .c; a corpus file keeps its own
+    #[arg(long, value_name = "EXT", value_parser = Extension::typed)]
+    extension: Option<Extension>,
 }
 
 #[derive(clap::Args)]
@@ -82,7 +86,7 @@ struct RuleFlags {
     /// The smallest difference that matters [default: 5%]
     #[arg(long, value_name = "PERCENT", value_parser = margin_bps)]
     margin: Option<u32>,
-    /// Workloads before the first look at the times [default: 24]
+    /// Workloads before the first look at the times [default: 24, and more in later attempts]
     #[arg(long, value_name = "N")]
     min_units: Option<u32>,
     /// Workloads before the last look [default: 192]
@@ -135,6 +139,7 @@ impl Flags {
             rule: self.rule.rule(),
             limits: self.sandbox.limits(self.rule.time_budget),
             isolation: self.sandbox.confinement.level()?,
+            extension: self.workloads.extension.clone(),
             workloads: self.workloads.source(),
             check: self.check.source()?,
         };

@@ -67,6 +67,7 @@ pub(crate) struct Exported {
 struct InstitutionState {
     id: Name,
     attempts: u32,
+    failures: u32,
     history_length: u64,
     inherited_items: Vec<InheritedItem>,
     blobs: Vec<Digest>,
@@ -148,6 +149,7 @@ impl ExportPlan {
             plan.institutions.push(InstitutionState {
                 id: id.clone(),
                 attempts: Attempts::spent(state, id)?,
+                failures: ExaminationIndex::of(state, id)?.failures_kept(state, None)?,
                 history_length: reader.institution.history_length,
                 inherited_items,
                 blobs: references.blobs.keys().copied().collect(),
@@ -366,8 +368,12 @@ impl PackageContents<'_> {
             .cloned()
             .chain(revocations.into_inherited())
             .chain(artifacts);
-        let summary =
-            Line::Summary { schema_version: Version, attempts: exported.attempts, signers };
+        let summary = Line::Summary {
+            schema_version: Version,
+            attempts: exported.attempts,
+            failures: exported.failures,
+            signers,
+        };
         let mut sink = BufWriter::new(whole.rewound()?);
         for line in [summary].into_iter().chain(inherited_items.map(Line::Legacy)) {
             sink.write_all(&canonical::to_line(&line)?)?;

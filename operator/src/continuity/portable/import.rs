@@ -200,7 +200,8 @@ impl IncomingPackage<'_> {
         };
         let (lineage, id) = check().map_err(self.inauthentic())?;
         let inherited_items = lineage.into_iter().map(InheritedItem::Succession).collect();
-        let institutions = [(id.clone(), InstitutionFile { attempts: 0, inherited_items })].into();
+        let institutions =
+            [(id.clone(), InstitutionFile { attempts: 0, failures: 0, inherited_items })].into();
         let (digest, named) = (head.digest, Some(id));
         Ok(CheckedPackage {
             incoming: self,
@@ -386,6 +387,7 @@ impl CheckedPackage<'_> {
     ) -> Checked {
         let mut import =
             Import::new(self.digest, self.incoming.checkpoint.clone(), institution_file.attempts);
+        import.failures = institution_file.failures;
         (import.history_replayed, import.source_retired) = self.assurances();
         transaction.enter(id, Fact::Imported(Box::new(import)))?;
         let mut records = vec![(package, ArtifactKind::Package)];

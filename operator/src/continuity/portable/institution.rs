@@ -24,6 +24,9 @@ pub(crate) enum Line {
         schema_version: Version<1>,
         /// The examination attempts that it has spent.
         attempts: u32,
+        /// The failing workloads that its custodians keep, which no package holds.
+        #[serde(default, skip_serializing_if = "successor_protocol::v2::is_absent")]
+        failures: u32,
         signers: Signers,
     },
     /// All of these come before the history.
@@ -104,6 +107,7 @@ impl Revocations {
 /// What a new home takes from one institution's file in a package.
 pub(super) struct InstitutionFile {
     pub(super) attempts: u32,
+    pub(super) failures: u32,
     pub(super) inherited_items: Vec<InheritedItem>,
 }
 
@@ -123,7 +127,7 @@ impl InstitutionFile {
             let is_end = read.map_err(|_| InvalidResult::binding("it cannot be read"))? == 0;
             Ok((!is_end).then(|| canonical::from_file_bytes(&line)).transpose()?)
         };
-        let Some(Line::Summary { attempts, signers, .. }) = next()? else {
+        let Some(Line::Summary { attempts, failures, signers, .. }) = next()? else {
             return Err(InvalidResult::binding("an institution has no summary"));
         };
         let (mut replay, mut revocations) =
@@ -169,6 +173,6 @@ impl InstitutionFile {
             brought <= attempts,
             "it leaves out attempts that it brought from an earlier home",
         )?;
-        Ok(Self { attempts, inherited_items })
+        Ok(Self { attempts, failures, inherited_items })
     }
 }

@@ -4,9 +4,13 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use successor_protocol::Signed;
+use successor_protocol::decision::Decision;
 use successor_protocol::program::Release;
+use successor_protocol::proof::Proof;
 use successor_protocol::proof::{Claim, unmeasured_costs};
 use successor_protocol::rule::Expectation;
+use successor_protocol::v2::RuleNumber;
 use successor_protocol::v2::spec::MissionSpec;
 use successor_protocol::v2::{Examination, Freeze, Mission};
 use successor_protocol::{Digest, Name, limits};
@@ -117,5 +121,17 @@ pub(crate) fn record(
         Name::from(freeze.examination_id).and("evidence"),
         evidence,
     )?;
-    receipt.proofs.iter().try_for_each(|proof| transaction.decide(proof.clone().into()))
+    // An evaluator of release 0.1.0 signs a crash in a free check as a failed claim, which would
+    // stop the release that serves.
+    let counts = |proof: &&Signed<Decision<Proof>>| {
+        examination.releases().iter().any(|(system, release)| {
+            *release == proof.unverified().terms.release
+                && !receipt.claims_of(system, RuleNumber::LATEST).is_empty()
+        })
+    };
+    receipt
+        .proofs
+        .iter()
+        .filter(counts)
+        .try_for_each(|proof| transaction.decide(proof.clone().into()))
 }

@@ -27,7 +27,7 @@ use crate::journal::{ExaminationIndex, OperatorMachine, Run, open_blob};
 pub(crate) struct FrozenMission {
     schema_version: Version<1>,
     source: Source,
-    mission: Mission,
+    pub(crate) mission: Mission,
     /// The incumbent in its last examination.
     current: Release,
     beta: Option<Release>,
@@ -158,9 +158,6 @@ impl Reexamination<'_> {
         let FrozenMission { source, mission, current, beta, .. } = frozen
             .filter(|frozen| frozen.source.file.name == id)
             .ok_or_else(|| Error::NoMission(id.clone()))?;
-        // The bar is checked on the stored release as well as at the freeze, because this host's
-        // interpreters could give the release a new digest, which no bar names.
-        reader.not_barred(&candidate, &mission.asking(self.expect))?;
         let release = |prefix: &str| {
             find(state, Wanted { prefix, within: Some(id.as_str()) })
                 .map(|(_, found)| found.release)
@@ -179,6 +176,10 @@ impl Reexamination<'_> {
             }
             _ => current,
         };
+        // The bar is checked on the stored release as well as at the freeze, because this host's
+        // interpreters could give the release a new digest, which no bar names.
+        let isolation = self.isolation.or(source.file.isolation).unwrap_or(Isolation::Namespaces);
+        reader.not_barred(&candidate, &mission.asking(self.expect), &current, isolation)?;
         let current = reader.for_this_home(current, None)?;
         let derived = reader.for_this_home(candidate.clone(), Some(current.digest()?))?;
         let systems = PerSystem { current, beta, candidate: derived };

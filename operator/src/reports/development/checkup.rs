@@ -54,6 +54,7 @@ impl Remark {
             Finding::Fragile(trivial, fault) => (Error, "FRAGILE_CHECKER", format!("given {trivial}, {fault}. It must exit with 1 to reject an output.")),
             Finding::Unwinnable(units) => (Error, "UNWINNABLE", format!("the next attempt could not be won. Set `max_units` to {units} or more.")),
             Finding::IgnoresSeed => (Warning, "GENERATOR_IGNORES_SEED", "the generator ignores its seed, so an examination would only be a benchmark, and admit nothing. Pass it {seed}, and draw from that.".to_owned()),
+            Finding::Saturates => (Error, "GENERATOR_IGNORES_SEED", "the generator ignores its seed if that is large, and an examination's have up to 19 digits. It would only be a benchmark, and admit nothing. Reduce the seed first, as with $(({seed} % 2147483647)) for awk's srand.".to_owned()),
             Finding::Unrepeatable => (Warning, "GENERATOR_UNSTEADY", "the generator ignores its seed, or draws on more: one seed gave two workloads. An auditor could not rebuild a draw.".to_owned()),
             Finding::NoWorkloads => (Warning, "NO_SAMPLES", "the corpus is private, so no workload was run. Give [workloads] some public `samples`.".to_owned()),
         };

@@ -6,12 +6,14 @@ mod trial;
 
 pub(crate) use calibration::Calibrated;
 pub(crate) use checkup::Checked;
+use successor_protocol::System;
 use successor_protocol::fault::Stop;
 use successor_protocol::receipt::{Cause, Failure};
 use successor_protocol::v2::Mission;
 
 use super::verdict::{failure_phrase, with_subject};
 use super::{Language, Line, Page, Tone};
+use super::{Step, shell_words};
 use crate::development::failure::GateFailure;
 
 pub(crate) use trial::Tried;
@@ -32,8 +34,22 @@ pub(crate) fn headline(failure: &GateFailure, mission: &Mission) -> String {
     format!("on {}, {phrase}.", failure.input)
 }
 
+/// How to give a program the file that it missed. `has_file` says whether a mission's file set the terms.
+pub(super) fn unseen_file_step(failure: &GateFailure, has_file: bool) -> Option<Step> {
+    let file = shell_words([&*failure.unseen_file.as_ref()?.to_string_lossy()]);
+    let remedy = match (has_file, failure.system) {
+        (true, System::Candidate) => {
+            "Name it in the command, or freeze its whole folder with --candidate-root DIR"
+                .to_owned()
+        }
+        (true, _) => "Add it to that system's `include`".to_owned(),
+        _ => format!("Add --include {file}"),
+    };
+    Some(Step::say(format!("It cannot see {file}, which its command does not name. {remedy}.")))
+}
+
 /// The diff, and what the program and the checker said.
-fn details(failure: &GateFailure) -> Page {
+pub(super) fn details(failure: &GateFailure) -> Page {
     let mut page = Page::default();
     if let Some(diff) = &failure.diff {
         page.push(Line::new(Tone::Faint, "From Current's output (-) to its own (+):"));

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use successor_authority::request::{Source, SystemSource};
 use successor_protocol::freeze::Isolation;
-use successor_protocol::receipt::Cause;
 use successor_protocol::{Digest, Name, System};
 
+use super::unseen_file_step;
 use super::{details, headline};
 use crate::development::failure::GateFailure;
 use crate::development::trial::Trial;
@@ -65,12 +65,7 @@ impl Tried {
             Some(failure) if failure.system != System::Candidate => {
                 Some(Step::run("Mend the mission first:", hints.operator(&["check", &file])))
             }
-            Some(failure) if failure.cause == Cause::ExitStatus && candidate.root.is_none() => {
-                Some(Step::say(
-                    "It sees only the files that its command names. If it needs more, add --candidate-root DIR.",
-                ))
-            }
-            Some(_) => None,
+            Some(failure) => unseen_file_step(failure, true),
         };
         Ok(Self {
             institution_id: source.file.name.clone(),

@@ -15,7 +15,7 @@ impl AuditReport {
             (audited.hidden.len().to_string(), "hidden attempts"),
         ];
         let mut lead = vec![
-            Block::Sentence(super::examination::capitalised(&self.finding())),
+            Block::Sentence(crate::reports::language::capitalised(&self.finding())),
             Block::Figures(figures.map(|(figure, name)| (figure, name.to_owned())).into()),
             Block::Text(CHECKED.to_owned()),
         ];

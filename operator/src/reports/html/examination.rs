@@ -6,6 +6,7 @@ use successor_protocol::rule::{Expectation, Verdict};
 
 use super::{Block, Mark, Section, Sheet};
 use crate::reports::figures::{score, size, span, time};
+use crate::reports::language::capitalised;
 use crate::reports::rehearsal::RehearsalReport;
 use crate::reports::verdict::failure_phrase;
 use crate::reports::{Report, Tone, say};
@@ -14,10 +15,12 @@ impl Report<'_> {
     /// `pinned` are the signers whose keys the reader brought.
     pub(crate) fn sheet(&self, pinned: &[Signer]) -> Sheet {
         let (language, freeze) = (self.language, self.examination.freeze());
-        let mut lead = vec![Block::Sentence(capitalised(&self.verdict_sentence()))];
+        let mut lead = Vec::from_iter(self.weak_outputs().map(|note| Block::Warning(note.message)));
+        lead.push(Block::Sentence(capitalised(&self.verdict_sentence())));
         lead.extend(self.regression_sentence().map(Block::Text));
         lead.extend(self.forest());
         lead.push(Block::Text(format!("{} {}", self.risk(), self.circumstances())));
+        lead.extend(self.earlier_failures().map(Block::Text));
         lead.extend(self.notes().into_iter().map(|note| Block::Warning(note.message)));
         let sections = [
             Section::of(say!(language, "section-programs"), [self.programs()]),
@@ -89,7 +92,11 @@ impl Report<'_> {
         let cases = |number| language.count(number, "count-public-cases");
         let (limits, edge_cases) = (mission.limits, cases(mission.cases.len() - malformed));
         let each_run = |limit: String| say!(language, "limit-per-run", limit);
+        let is_checked =
+            !mission.is_scored_by_labels() && self.measurements().has_checked_outputs();
         let checked = match mission.cases.len() - malformed {
+            _ if mission.is_scored_by_labels() => say!(language, "checked-by-score"),
+            _ if !is_checked => say!(language, "checked-nothing"),
             0 => say!(language, "checked-outputs"),
             _ => say!(language, "checked-outputs-and-cases", edge_cases),
         };
@@ -123,7 +130,10 @@ impl Report<'_> {
                 broken.map(|failure| failure_phrase(failure, mission, language)).collect();
             let is_idle = match mission.is_built_in() {
                 true => matches!(gate, Gate::OutputSize | Gate::Processes),
-                false => gate == Gate::Rejection && malformed == 0,
+                false => {
+                    (gate == Gate::Rejection && malformed == 0)
+                        || (gate == Gate::Correctness && !is_checked)
+                }
             };
             let (tone, outcome) = match self.failures() {
                 _ if !phrases.is_empty() => (Tone::Bad, say!(language, "gate-broken")),
@@ -179,9 +189,4 @@ impl Report<'_> {
         let no_volume = || say!(language, "cost-no-saving");
         vec![Block::Figures(figures.collect()), Block::Aside(repayment.unwrap_or_else(no_volume))]
     }
-}
-
-pub(super) fn capitalised(sentence: &str) -> String {
-    let mut rest = sentence.chars();
-    rest.next().into_iter().flat_map(char::to_uppercase).chain(rest).collect()
 }

@@ -89,7 +89,7 @@ impl Report<'_> {
 
     pub(super) fn paired_results(&self) -> Vec<Block> {
         let language = self.language;
-        if self.examination.receipt().measurements.withheld.is_some() {
+        if self.measurements().withheld.is_some() {
             return vec![Block::Text(say!(language, "pairs-withheld"))];
         }
         if self.units().is_empty() || !self.failures().is_empty() {
@@ -99,7 +99,9 @@ impl Report<'_> {
             Some(_) => say!(language, "pairs-scores"),
             None => say!(language, "pairs-times"),
         };
-        vec![Block::Aside(about), Block::Pairs(self.pairs()), Block::Folded(self.unit_table())]
+        let charts =
+            [Block::Aside(about), Block::Pairs(self.pairs()), Block::Folded(self.unit_table())];
+        self.family_table().map(Block::Table).into_iter().chain(charts).collect()
     }
 
     #[expect(

@@ -2,7 +2,10 @@
 
 use serde::Serialize;
 use strum::EnumMessage;
+use successor_authority::institution::LastFailure;
+use successor_protocol::Id;
 use successor_protocol::proof::Scope;
+use successor_protocol::receipt::{Cause, Gate};
 use successor_protocol::{Digest, Name, Timestamp};
 
 use crate::authority::{Amounts, Code, LiveGrant, ReleaseStatus};
@@ -22,6 +25,8 @@ pub(super) struct ReleaseReport {
     pub(super) serving: bool,
     pub(super) rolled_back: bool,
     pub(super) grants: Vec<GrantReport>,
+    /// The gate that it broke, until a later examination passes.
+    pub(super) last_failure: Option<FailureReport>,
     pub(super) missing: Option<Missing>,
     pub(super) next_step: Option<Step>,
 }
@@ -33,6 +38,14 @@ pub(super) struct GrantReport {
     /// When the grant expires, or a proof that the grant rests on.
     pub(super) until: Timestamp,
     pub(super) left: Amounts,
+}
+
+#[derive(Serialize)]
+pub(super) struct FailureReport {
+    pub(super) examination_id: Id,
+    pub(super) gate: Gate,
+    cause: Cause,
+    pub(super) time: Timestamp,
 }
 
 #[derive(Serialize)]
@@ -61,6 +74,14 @@ impl ReleaseReport {
             serving: standing.serving.is_ok(),
             rolled_back: status.rolled_back.contains(&standing.release),
             grants: standing.grants.iter().map(GrantReport::from).collect(),
+            last_failure: standing.last_failure.as_ref().map(
+                |&LastFailure { examination_id, cause, time, .. }| FailureReport {
+                    examination_id,
+                    gate: cause.gate(),
+                    cause,
+                    time,
+                },
+            ),
             missing: code.map(|code| Missing {
                 code,
                 message: code.get_documentation().unwrap_or_default(),
@@ -89,6 +110,11 @@ fn next(standing: &ReleaseStatus, status: &Status, hints: &Hints) -> Option<(Cod
         }
         (Err(unproved), Err(_), ..) => (unproved.code, None),
         _ if status.rolled_back.contains(&standing.release) => (Code::NotServing, None),
+        (_, _, Err(failed), _) if failed.code == Code::FailedSince && !is_fallback => {
+            let advice =
+                "It failed its last examination, which holds up its cutover. To check it again:";
+            (failed.code, step(advice, &["reexamine", &release, "--expect", "no-regression"]))
+        }
         (_, _, Err(unearned), _) if !is_fallback => (unearned.code, None),
         (_, Err(refusal), ..) => {
             let advice = if is_fallback {

@@ -5,9 +5,11 @@ use successor_protocol::proof::Scope;
 use successor_protocol::{Digest, Name, Timestamp};
 
 use super::amounts;
+use super::release::FailureReport;
 use super::release::ReleaseReport;
 use crate::authority::{Account, Import, Lack, Progress, Qualification, Stop};
 use crate::promotion::status::Status;
+use crate::reports::remedy;
 use crate::reports::step::steps;
 use crate::reports::{Hints, Line, Page, Step, Tone};
 
@@ -18,6 +20,8 @@ pub(crate) struct StatusReport {
     ceiling: Option<Scope>,
     revision: u64,
     paused: bool,
+    /// The journal's time, if it lies ahead of the clock.
+    time_ahead: Option<Timestamp>,
     stopped: Option<Stop>,
     /// The release of the last cutover, which is Current even while it may not act.
     serving_release: Option<Digest>,
@@ -61,6 +65,7 @@ impl StatusReport {
             ceiling: constitution.as_ref().map(|terms| terms.ceiling),
             revision: institution.revision,
             paused: status.is_paused,
+            time_ahead: status.time_ahead,
             stopped: institution.stopped,
             serving_release: institution.serving,
             serving_until: grants().map(|grant| grant.until).max(),
@@ -97,6 +102,9 @@ impl StatusReport {
     }
 
     fn plan(&self, hints: &Hints) -> Vec<Step> {
+        if self.time_ahead.is_some() {
+            return vec![remedy::recover_clock(hints)];
+        }
         let lift = self
             .paused
             .then(|| Step::run("This home is paused. To lift that:", hints.operator(&["resume"])));
@@ -129,6 +137,7 @@ impl StatusReport {
         let mut plan: Vec<_> = lift
             .into_iter()
             .chain(recover)
+            .chain(self.failure_step(hints))
             .chain(promote)
             .chain(self.rollback_step(hints))
             .collect();
@@ -146,6 +155,15 @@ impl StatusReport {
             ));
         }
         plan
+    }
+
+    /// A failure stops no release that serves, so the operator has to decide.
+    fn failure_step(&self, hints: &Hints) -> Option<Step> {
+        let failure = self.serving().filter(|serving| serving.serving)?.last_failure.as_ref()?;
+        Some(Step::run(
+            "The serving release failed its last examination, and still serves. `impair` or `rollback` would stop it. To see the failure:",
+            hints.operator(&["reveal", &failure.examination_id.short()]),
+        ))
     }
 
     /// The step that rolls back, if the serving release may not act and its fallback could.
@@ -239,6 +257,13 @@ fn rows(release: &ReleaseReport) -> Page {
         page.push(Line::new(
             Tone::Faint,
             format!("  Grant {id}: {}, until {until}, left {}", grant.scope, amounts(&grant.left)),
+        ));
+    }
+    if let Some(FailureReport { examination_id, gate, time, .. }) = &release.last_failure {
+        let (id, time) = (examination_id.short(), time.to_seconds());
+        page.push(Line::new(
+            Tone::Bad,
+            format!("  It broke the {gate} gate in its last examination, {id}, at {time}."),
         ));
     }
     if release.rolled_back {

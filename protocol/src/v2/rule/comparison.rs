@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::ratio::Ratio;
 use super::signed_rank::{ErrorRate, WalshAverages};
 use super::{AgainstComparator, Rule};
-use crate::rule::EQUAL_BPS;
+use crate::rule::{EQUAL_BPS, Expectation};
 use crate::v2::Unit;
 use crate::{Name, System};
 
@@ -41,6 +41,14 @@ impl Margin {
     fn of(rule: &Rule) -> Self {
         let gain_bps = EQUAL_BPS + u64::from(rule.margin_bps);
         Self { loss_bps: EQUAL_BPS * EQUAL_BPS / gain_bps, gain_bps }
+    }
+
+    /// Whether `bps` is as good as the rule's question asks.
+    fn is_cleared_by(self, bps: u64, rule: &Rule) -> bool {
+        match rule.expect {
+            Expectation::Advantage => bps >= self.gain_bps,
+            Expectation::NoRegression => bps > self.loss_bps,
+        }
     }
 
     fn contains(self, bps: u64) -> bool {
@@ -80,6 +88,22 @@ impl AgainstComparator for Comparison {
     fn shows_regression(&self, rule: &Rule) -> bool {
         self.interval_bps.is_some_and(|[_, upper]| upper < Margin::of(rule).loss_bps)
     }
+
+    fn typical_clears(&self, rule: &Rule) -> bool {
+        Margin::of(rule).is_cleared_by(self.speedup_bps, rule)
+    }
+
+    fn total_clears(&self, rule: &Rule) -> bool {
+        Margin::of(rule).is_cleared_by(self.total_bps, rule)
+    }
+}
+
+/// Whether the candidate took longer than `comparator` on `unit`, by more than the margin.
+pub(super) fn is_slower(rule: &Rule, unit: &Unit, comparator: System) -> bool {
+    unit.runs.get(comparator).is_some_and(|theirs| {
+        let ratio = Ratio::new(theirs.wall_ns.into(), unit.runs.candidate.wall_ns.into());
+        ratio.ceiling_bps() < Margin::of(rule).loss_bps
+    })
 }
 
 pub(super) fn compare_all(

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::sign::QUANTILE_UNIT;
 use super::signed_rank::ErrorRate;
 use super::{AgainstComparator, Rule};
-use crate::rule::{Direction, Scoring, SignTest};
+use crate::rule::{Direction, Expectation, Scoring, SignTest};
 use crate::v2::Unit;
 use crate::{Name, Score, System};
 
@@ -46,7 +46,7 @@ impl Difference {
 }
 
 impl Rule {
-    fn gain(&self, difference: i128) -> i128 {
+    pub(super) fn gain(&self, difference: i128) -> i128 {
         let is_less_better = self.score.is_some_and(|scoring| scoring.direction == Direction::Min);
         if is_less_better { -difference } else { difference }
     }
@@ -77,6 +77,23 @@ impl AgainstComparator for Difference {
 
     fn shows_regression(&self, rule: &Rule) -> bool {
         self.gains(rule).is_some_and(|[_, most]| most < -self.margin.0)
+    }
+
+    fn typical_clears(&self, rule: &Rule) -> bool {
+        match rule.expect {
+            Expectation::Advantage => self.shown == SignTest::Better,
+            Expectation::NoRegression => self.shown != SignTest::Worse,
+        }
+    }
+
+    fn total_clears(&self, rule: &Rule) -> bool {
+        match rule.expect {
+            Expectation::Advantage => {
+                self.gains(rule).is_some_and(|[least, _]| least > 0)
+                    && self.performance(rule) >= self.margin.0
+            }
+            Expectation::NoRegression => self.rules_out_regression(rule),
+        }
     }
 }
 

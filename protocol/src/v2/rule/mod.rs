@@ -4,7 +4,9 @@
 
 mod comparison;
 mod difference;
+mod losses;
 mod ratio;
+mod schedule;
 mod sign;
 mod signed_rank;
 
@@ -15,13 +17,16 @@ use serde::{Deserialize, Serialize};
 
 pub use comparison::Comparison;
 pub use difference::Difference;
+pub use schedule::Schedule;
 pub use signed_rank::ErrorRate;
 
-use super::{Measurements, RuleNumber, Unit};
+use super::Unit;
 use crate::mission::{InvalidTerms, within};
-use crate::receipt::{Failure, Shortage};
-use crate::rule::{Expectation, ScheduleViolation, Scoring, Verdict};
+use crate::receipt::Failure;
+use crate::rule::{Expectation, Scoring, Verdict};
 use crate::{Score, System, limits};
+
+const USUAL_FIRST_LOOK: u32 = 24;
 
 /// The parameters of the rule, fixed in the freeze.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -41,6 +46,10 @@ pub struct Rule {
     /// How many candidates share the attempt, and so its error rate.
     #[serde(default = "one_share")]
     pub shares: u32,
+    /// Set if `min_units` has the usual value because it was asked for. Rule 2 moves the first look
+    /// only if it is the usual one, and this is not set.
+    #[serde(default, skip_serializing_if = "crate::v2::is_absent")]
+    pub min_units_fixed: bool,
 }
 
 fn one_share() -> u32 {
@@ -52,10 +61,11 @@ impl Default for Rule {
         Self {
             expect: Expectation::Advantage,
             margin_bps: 500,
-            min_units: 24,
+            min_units: USUAL_FIRST_LOOK,
             max_units: 192,
             score: None,
             shares: one_share(),
+            min_units_fixed: false,
         }
     }
 }
@@ -73,12 +83,16 @@ pub struct Assessment {
     pub comparisons: BTreeMap<System, Comparison>,
     /// The candidate's score against each comparator's. Only this or `comparisons` is ever filled.
     pub differences: BTreeMap<System, Difference>,
+    /// Whether the candidate lost so badly on the workloads of earlier failures that the
+    /// expectation cannot hold.
+    #[serde(default, skip_serializing_if = "crate::v2::is_absent")]
+    pub lost_again: bool,
 }
 
 impl Assessment {
     fn without_ratio(verdict: Verdict) -> Self {
         let (comparisons, differences) = Default::default();
-        Self { verdict, expectation_held: false, comparisons, differences }
+        Self { verdict, expectation_held: false, comparisons, differences, lost_again: false }
     }
 
     /// The comparator against whose time the candidate does worst.
@@ -113,11 +127,13 @@ impl Assessment {
     }
 
     /// The assessment with the verdict that its figures give.
-    fn concluded(mut self, rule: &Rule) -> Self {
+    fn concluded(mut self, schedule: &Schedule) -> Self {
+        let (rule, advantage) = (&schedule.rule, schedule.rule.asking(Expectation::Advantage));
+        let wins = |(_, figures): (_, &dyn AgainstComparator)| {
+            figures.wins(rule) && (schedule.number.is_first() || figures.total_clears(&advantage))
+        };
         self.verdict = match self.against_best(rule) {
-            Some(_) if self.against_each().all(|(_, figures)| figures.wins(rule)) => {
-                Verdict::LocalAdvantage
-            }
+            Some(_) if !self.lost_again && self.against_each().all(wins) => Verdict::LocalAdvantage,
             Some((_, best)) if best.ties(rule) => Verdict::Tie,
             Some((System::Current, best)) if best.loses(rule) => Verdict::RetainIncumbent,
             Some((_, best)) if best.loses(rule) => Verdict::RetainAlternative,
@@ -126,7 +142,10 @@ impl Assessment {
         self.expectation_held = match rule.expect {
             Expectation::Advantage => self.verdict == Verdict::LocalAdvantage,
             Expectation::NoRegression => {
-                self.against_current().is_some_and(|figures| figures.rules_out_regression(rule))
+                !self.lost_again
+                    && self
+                        .against_current()
+                        .is_some_and(|figures| figures.rules_out_regression(rule))
             }
         };
         self
@@ -134,8 +153,8 @@ impl Assessment {
 
     /// Whether the verdict follows from the assessment's own figures. This is all that can be
     /// checked where the units are withheld.
-    pub(crate) fn is_coherent(&self, rule: &Rule, failures: &[Failure]) -> bool {
-        *self == after_failures(failures).unwrap_or_else(|| self.clone().concluded(rule))
+    pub(crate) fn is_coherent(&self, schedule: &Schedule, failures: &[Failure]) -> bool {
+        *self == after_failures(failures).unwrap_or_else(|| self.clone().concluded(schedule))
     }
 }
 
@@ -148,6 +167,10 @@ trait AgainstComparator {
     fn loses(&self, rule: &Rule) -> bool;
     fn rules_out_regression(&self, rule: &Rule) -> bool;
     fn shows_regression(&self, rule: &Rule) -> bool;
+    /// Whether the typical workload is as good as the rule's question asks.
+    fn typical_clears(&self, rule: &Rule) -> bool;
+    /// Whether all workloads together are. A few bad ones can sink this, and not the typical one.
+    fn total_clears(&self, rule: &Rule) -> bool;
 }
 
 fn for_each_comparator<T>(compare: impl Fn(System) -> Option<T>) -> BTreeMap<System, T> {
@@ -191,49 +214,18 @@ impl Rule {
     #[must_use]
     pub fn with_units(self, least: Option<u32>, most: Option<u32>) -> Self {
         let min_units = least.unwrap_or(self.min_units.min(most.unwrap_or(u32::MAX)));
-        Self { min_units, max_units: most.unwrap_or(self.max_units.max(min_units)), ..self }
-    }
-
-    /// The numbers of units at which the rule looks: the least, doubling up to the greatest.
-    pub fn looks(&self) -> impl Iterator<Item = usize> + use<> {
-        let last = self.max_units as usize;
-        let first = (self.min_units as usize).max(1);
-        std::iter::successors(Some(first), move |&look| (look < last).then(|| (2 * look).min(last)))
-    }
-
-    /// The error allowed to each bound at each look. Attempt `k` has 5% / (k(k+1)), so all
-    /// attempts together have 5%; an examination that spends no attempt has a fixed 5%.
-    pub fn error_rate(&self, attempt: Option<u32>) -> ErrorRate {
-        let share = attempt.map(u128::from).map_or(1, |k| k * (k + 1) * u128::from(self.shares));
-        ErrorRate::FIVE_PERCENT.divided(share * self.looks().count() as u128)
-    }
-
-    fn ends_at(&self, attempt: Option<u32>, units: &[Unit]) -> bool {
-        self.looks().any(|look| look == units.len())
-            && (units.len() == self.max_units as usize
-                || self.decides(&self.look(Some(self.error_rate(attempt)), units)))
-    }
-
-    fn decides(&self, assessment: &Assessment) -> bool {
-        match self.expect {
-            Expectation::Advantage => assessment.verdict != Verdict::InsufficientEvidence,
-            Expectation::NoRegression => {
-                assessment.expectation_held
-                    || assessment
-                        .against_current()
-                        .is_some_and(|figures| figures.shows_regression(self))
-            }
-        }
+        let max_units = most.unwrap_or(self.max_units.max(min_units));
+        Self { min_units, max_units, min_units_fixed: least == Some(USUAL_FIRST_LOOK), ..self }
     }
 
     /// The estimates alone, with no bounds and so no verdict, for any number of units.
     pub fn estimate(&self, units: &[Unit]) -> Assessment {
-        self.look(None, units)
+        self.figures(None, units)
     }
 
-    /// The assessment of `units` at one look. Without an error rate there are no bounds, and so no
-    /// verdict.
-    fn look(&self, error_rate: Option<ErrorRate>, units: &[Unit]) -> Assessment {
+    /// The figures of `units` at one look, with no verdict yet. Without an error rate there are no
+    /// bounds.
+    fn figures(&self, error_rate: Option<ErrorRate>, units: &[Unit]) -> Assessment {
         let mut figures = Assessment::without_ratio(Verdict::InsufficientEvidence);
         match self.score {
             None => figures.comparisons = comparison::compare_all(self, units, error_rate),
@@ -243,54 +235,6 @@ impl Rule {
                 });
             }
         }
-        figures.concluded(self)
-    }
-}
-
-/// Signed verdicts are recomputed for ever, so what a released rule computes must never change.
-impl RuleNumber {
-    /// Whether measuring ends with these units: this is a look, and it decides or is the last.
-    pub fn ends_at(self, rule: &Rule, attempt: Option<u32>, units: &[Unit]) -> bool {
-        match self {
-            Self::One | Self::Two => rule.ends_at(attempt, units),
-        }
-    }
-
-    /// The verdict on a finished examination.
-    ///
-    /// The error rate only holds if measuring stopped where the rule says, so that is checked too.
-    pub fn assess(
-        self,
-        rule: &Rule,
-        attempt: Option<u32>,
-        measurements: &Measurements,
-    ) -> Result<Assessment, ScheduleViolation> {
-        match self {
-            Self::One | Self::Two => assess(rule, attempt, measurements),
-        }
-    }
-}
-
-fn assess(
-    rule: &Rule,
-    attempt: Option<u32>,
-    measurements: &Measurements,
-) -> Result<Assessment, ScheduleViolation> {
-    let Measurements { units, failures, shortage, .. } = measurements;
-    let mut earlier_looks = rule.looks().filter(|&look| look < units.len());
-    if let Some(look) = earlier_looks.find(|&look| rule.ends_at(attempt, &units[..look])) {
-        return Err(ScheduleViolation::Continued(look));
-    }
-    if let Some(assessment) = after_failures(failures) {
-        return Ok(assessment);
-    }
-    let error_rate = Some(rule.error_rate(attempt));
-    match shortage {
-        Some(Shortage::Time) => Ok(rule.look(None, units)),
-        Some(Shortage::Workloads) if units.len() >= rule.min_units as usize => {
-            Ok(rule.look(error_rate, units))
-        }
-        None if rule.ends_at(attempt, units) => Ok(rule.look(error_rate, units)),
-        _ => Err(ScheduleViolation::Stopped(units.len())),
+        figures
     }
 }

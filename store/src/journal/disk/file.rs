@@ -46,7 +46,10 @@ impl JournalFile {
     }
 
     fn wait_for(&self, kind: Lock) -> Result<File, Error> {
-        let (file, is_shared) = (private::lock_file(&self.lock)?, kind == Lock::Shared);
+        let is_shared = kind == Lock::Shared;
+        // A home that cannot be written can still be read, and a shared lock needs no more.
+        let file = private::lock_file(&self.lock)
+            .or_else(|error| File::open(&self.lock).ok().filter(|_| is_shared).ok_or(error))?;
         let at_once = if is_shared { file.try_lock_shared() } else { file.try_lock() };
         if at_once.is_ok() {
             return Ok(file);

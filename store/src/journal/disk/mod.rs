@@ -67,6 +67,7 @@ impl<'a, M: Machine> Transaction<'a, M> {
         let entry = canonical::from_canonical_bytes(&encoded)?;
         M::apply(&mut self.state, &entry).inspect_err(|_| self.is_spoiled = true)?;
         self.head.advance(&encoded);
+        self.head.time = self.state.now();
         self.appended.push(encoded);
         Ok(())
     }

@@ -6,7 +6,8 @@ use serde_json::Value;
 use similar::{DiffTag, TextDiff};
 use successor_protocol::mission::Equality;
 use successor_protocol::v2::Check;
-use successor_runner::equality;
+
+use crate::equality;
 
 const SHOWN_LINES: usize = 30;
 /// The most removed lines, and the most added lines, that are shown for one change.
@@ -14,7 +15,7 @@ const SHOWN_IN_A_ROW: usize = 6;
 const SHOWN_COLUMNS: usize = 160;
 
 /// A diff from `expected` to `actual`, without the differences that `check` allows.
-pub(super) fn diff(expected: &str, actual: &str, check: &Check) -> String {
+pub fn diff(expected: &str, actual: &str, check: &Check) -> String {
     let equality = if let Check::Equal(equality) = check { equality } else { &Equality::Bytes };
     let (old, mut new) = (lines(expected, equality), lines(actual, equality));
     if matches!(equality, Equality::Tokens { .. }) {

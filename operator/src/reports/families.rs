@@ -1,0 +1,65 @@
+//! A figure for each family of workloads. It has no interval, and no verdict rests on it.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use successor_protocol::{Name, Score, System};
+
+use super::contrast::Contrast;
+use super::figures::{factor, signed_score};
+use super::report::title;
+use super::table::Table;
+use super::{Report, say};
+
+/// The candidate against one comparator, on the workloads of one family.
+#[derive(Serialize)]
+pub(super) struct FamilyFigure {
+    units: usize,
+    #[serde(flatten)]
+    estimate: Estimate,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Estimate {
+    SpeedupBps(u64),
+    Difference(Score),
+}
+
+impl Report<'_> {
+    /// Empty without families, and after a broken gate.
+    pub(super) fn families(&self, comparator: System) -> BTreeMap<&Name, FamilyFigure> {
+        let mut by_family = BTreeMap::<_, Vec<_>>::new();
+        for unit in self.units().iter().filter(|_| self.failures().is_empty()) {
+            unit.family
+                .iter()
+                .for_each(|family| by_family.entry(family).or_default().push(unit.clone()));
+        }
+        let figure = |(family, units): (_, Vec<_>)| {
+            let estimate = match Contrast::all(&self.rule().estimate(&units)).remove(&comparator)? {
+                Contrast::Time(speed) => Estimate::SpeedupBps(speed.speedup_bps),
+                Contrast::Score(score) => Estimate::Difference(score.difference),
+            };
+            Some((family, FamilyFigure { units: units.len(), estimate }))
+        };
+        by_family.into_iter().filter_map(figure).collect()
+    }
+
+    /// None for a rehearsal too, which has a table of its own.
+    pub(super) fn family_table(&self) -> Option<Table> {
+        let (language, mut rows) = (self.language, BTreeMap::new());
+        let mut header = say!(language, "families-header");
+        for comparator in self.contrasts().into_keys() {
+            header += &say!(language, "families-against", comparator = title(comparator));
+            for (family, FamilyFigure { units, estimate }) in self.families(comparator) {
+                let row = rows.entry(family).or_insert(vec![family.to_string(), units.to_string()]);
+                row.push(language.figure(match estimate {
+                    Estimate::SpeedupBps(bps) => factor(bps),
+                    Estimate::Difference(difference) => signed_score(difference),
+                }));
+            }
+        }
+        (!rows.is_empty() && self.rehearsal.is_none())
+            .then(|| Table::new(say!(language, "families-caption"), &header, rows.into_values()))
+    }
+}

@@ -1,0 +1,63 @@
+//! Labels as people save them: with a byte order mark, CRLF, stray spaces or blank lines.
+
+use std::io::{self, Read, Write};
+
+use successor_protocol::Score;
+
+use super::{CheckOutcome, InstalledMission};
+use crate::sandbox::{Error, Run};
+use crate::{Spool, equality};
+
+/// A larger label or output is compared as it is.
+const TEXT_BYTES: u64 = 16 << 20;
+
+/// The file's lines, with no byte order mark and no carriage return at their ends. None if the file
+/// is binary or too large.
+fn text_of(file: &Spool) -> io::Result<Option<Vec<u8>>> {
+    if file.size()? > TEXT_BYTES {
+        return Ok(None);
+    }
+    let (mut bytes, mut text) = (Vec::new(), Vec::new());
+    file.reopened()?.read_to_end(&mut bytes)?;
+    let unmarked = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes);
+    for line in unmarked.split_inclusive(|byte| *byte == b'\n') {
+        let bare = line.strip_suffix(b"\r\n");
+        text.extend(bare.unwrap_or(line).iter().chain(bare.and(Some(&b'\n'))));
+    }
+    Ok((!text.contains(&0)).then_some(text))
+}
+
+/// `text` without the white space around it and at the end of each line.
+fn trimmed(text: &[u8]) -> Vec<u8> {
+    let mut trimmed = Vec::with_capacity(text.len() + 1);
+    for line in text.trim_ascii().split(|byte| *byte == b'\n') {
+        trimmed.extend(line.trim_ascii_end().iter().chain(b"\n"));
+    }
+    trimmed
+}
+
+impl InstalledMission<'_> {
+    /// Like [`Self::check`], with a `label` as the expected output.
+    pub(super) fn check_against_label(
+        &self,
+        input: &Spool,
+        label: &Spool,
+        output: &Spool,
+    ) -> Result<(CheckOutcome, Option<Run>), Error> {
+        let Some((mut expected, actual)) = text_of(label)?.zip(text_of(output)?) else {
+            return self.check(input, label, output);
+        };
+        if equality::equal(self.equality(), &trimmed(&expected)[..], &trimmed(&actual)[..])? {
+            if self.checker.is_none() {
+                let score = self.mission.rule.score.map(|_| Score::ONE);
+                return Ok((CheckOutcome::Accepted(score), None));
+            }
+            // The two differ only in how they were saved, which a checker must not hold against it.
+            expected.clear();
+            output.reopened()?.read_to_end(&mut expected)?;
+        }
+        let clean = self.sandbox.workspace.spool()?;
+        clean.rewound()?.write_all(&expected)?;
+        self.check(input, &clean, output)
+    }
+}

@@ -1,0 +1,58 @@
+//! Whether the outputs so far could tell the systems from a program that does no work.
+
+use successor_protocol::v2::WeakOutputs;
+
+use super::{CheckOutcome, InstalledMission, Judgement};
+use crate::sandbox::Error;
+use crate::{Spool, equality};
+
+/// Watches the outputs of one examination, until they have shown that work was done.
+#[derive(Default)]
+pub struct OutputWatch {
+    workloads: usize,
+    empty_has_failed: bool,
+    has_varied: bool,
+    /// Current's first output.
+    first: Option<Spool>,
+}
+
+impl OutputWatch {
+    /// Takes in a workload that every system passed.
+    pub fn see(
+        &mut self,
+        mission: &InstalledMission<'_>,
+        (input, label): (&Spool, Option<&Spool>),
+        Judgement { runs, scores, .. }: Judgement,
+    ) -> Result<(), Error> {
+        let (currents, nothing) = (runs.current.stdout, mission.sandbox.workspace.spool()?);
+        self.workloads += 1;
+        if !self.empty_has_failed {
+            self.empty_has_failed =
+                match mission.check_output(input, label, &currents, &nothing)?.0 {
+                    CheckOutcome::Accepted(score) => scores
+                        .is_some_and(|scores| scores.iter().any(|(_, own)| Some(*own) != score)),
+                    _ => true,
+                };
+        }
+        // A checker or a label decides what is right, whatever Current prints.
+        self.has_varied |= mission.checker.is_some() || label.is_some();
+        match &self.first {
+            _ if self.has_varied => {}
+            Some(first) => {
+                self.has_varied =
+                    !equality::equal(mission.equality(), first.reopened()?, currents.reopened()?)?;
+            }
+            None => self.first = Some(currents),
+        }
+        Ok(())
+    }
+
+    /// The output that would have passed on every workload, if there is one.
+    pub fn weakness(&self) -> Option<WeakOutputs> {
+        match self.workloads {
+            1.. if !self.empty_has_failed => Some(WeakOutputs::Empty),
+            2.. if !self.has_varied => Some(WeakOutputs::Constant),
+            _ => None,
+        }
+    }
+}
