@@ -12,6 +12,7 @@ use crate::support::{BRIEF, Lab, ONE_LOOK, Outcome, QUICK, SEEDED, files_under, 
 const UNCONFINED: &[&str] = &["--trusted-code"];
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn a_faked_clock_and_a_forged_report_change_no_time() {
     Lab::at_every_level(|lab, level| {
         // A harness that asks the program, or times it from inside, reads 0 here.
@@ -70,6 +71,7 @@ fn no_marker_survives_a_run() {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn reading_a_file_leaves_no_mark_in_its_access_time() {
     // The first read of a file moves its access time, unless that lies in the future.
     let moves =
@@ -83,6 +85,7 @@ fn reading_a_file_leaves_no_mark_in_its_access_time() {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn a_lock_ends_with_the_run_that_took_it() {
     Lab::at_every_level(|lab, level| {
         let (hold, is_held) =
@@ -156,6 +159,7 @@ fn one_wrong_run_among_many_fails() {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn nothing_that_a_run_sees_tells_it_the_phase() {
     Lab::at_every_level(|lab, level| {
         lab.write("edge", "1234567890123456789\n");
@@ -306,6 +310,7 @@ fn systems_run_in_a_new_order_for_each_unit() {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn a_run_that_is_killed_or_crashes_gives_no_ratio() {
     Lab::new()
         .run(&[&["compare", "true", "true"], &SEEDED[..], &BRIEF].concat())

@@ -56,6 +56,7 @@ fn it_cannot_reach_a_loopback_server_or_a_socket_file() {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn it_cannot_outlive_its_run() {
     Lab::at_every_level(|lab, level| {
         let marker = lab.marker();

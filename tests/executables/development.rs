@@ -57,6 +57,7 @@ fn try_runs_in_the_sandbox() {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn check_tries_each_kind_of_junk_on_the_checker() {
     let reversed = |checker: &str| {
         mission("echo {seed}7 x", "sed s/x/y/", &format!("[check]\nrun = '{checker}'"))

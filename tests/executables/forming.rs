@@ -111,6 +111,7 @@ fn the_best_round_is_examined_once_and_every_round_is_kept() {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn a_supplier_that_breaks_the_program_or_hangs_spends_no_attempt() {
     let lab = echoing(Lab::new());
     let steps = ["rm mark.sh", "sed -i s/1/5/ mark.sh; sleep 600"];
@@ -216,6 +217,7 @@ pub(crate) fn require_absent(lab: &Lab, secret: &str) {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn the_next_generation_is_offered_the_rounds_and_nothing_of_the_examination() {
     let lab = echoing(Lab::new());
     let first = form(&lab, &[SCORE_5], &["--output", "first"]).exits(0).json();

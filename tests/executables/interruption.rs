@@ -119,6 +119,7 @@ fn a_killed_run_resumes_with_its_frozen_programs_as_a_new_attempt() {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn a_receipt_that_the_operator_missed_is_fetched_and_not_measured_again() {
     let lab = Lab::new();
     let running = Running::start(&lab, &after_trial("cat", "sleep 0.3; cat"), &[]);
@@ -134,6 +135,7 @@ fn a_receipt_that_the_operator_missed_is_fetched_and_not_measured_again() {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn examinations_in_one_home_take_turns() {
     let lab = Lab::new();
     let current = after_trial("cat", "sleep 0.3; cat");

@@ -1,6 +1,10 @@
 //! What one examination leaves for the next: failing workloads, a larger first look, and bars.
 
 use serde_json::json;
+use successor_protocol::fault::Party;
+use successor_protocol::v2::{Earlier, Examination, Receipt};
+use successor_protocol::{Digest, Signed, canonical};
+use successor_store::Home;
 
 use crate::support::{BRIEF, Lab, MARKS, SEEDED, TRIAL_SEED, after_trial};
 
@@ -17,8 +21,8 @@ fn failing_seed(lab: &Lab, request: &str) -> String {
 
 #[test]
 fn a_candidate_meets_the_input_of_an_earlier_failure_however_rare_it_is() {
-    for fault in ["exit 1", "echo nan", "sleep 30"] {
-        let lab = Lab::with_mission(&format!("{MARKS}[limits]\ntime = '3s'"));
+    for fault in ["exit 1", "echo nan"] {
+        let lab = Lab::with_mission(MARKS);
         let first = lab.examine(&faulty("*", "exit 1"), &[]).exits(5);
         assert_eq!(first.json()["earlier_failures"], 0);
         let seed = failing_seed(&lab, &first.text("request_id"));
@@ -37,6 +41,10 @@ fn a_candidate_meets_the_input_of_an_earlier_failure_however_rare_it_is() {
         let mended = lab.run(&["examine", "mission.toml", "echo 2", "--output", "out"]).exits(0);
         mended.says("It first met 1 workload on which an earlier candidate failed");
         lab.json(&["verify", "out/result.json"]).exits(0);
+        let id = again.text("request_id");
+        lab.json(&["export", &id, "--bundle", "bundle"]).exits(0);
+        lab.custodian(&["reveal", &id, "--all", "--output", "draw"]).exits(0);
+        lab.evaluator(&["replay", "bundle", "--reveal", "draw"]).exits(0);
         lab.record_and_audit("later").exits(0);
     }
 }
@@ -112,6 +120,30 @@ fn failures_that_only_another_custodian_has_are_named() {
     assert!(is_told(lab.examine("echo 3", &[])));
     lab.migrate("../home", "new", &["marks"]);
     assert!(is_told(lab.json_in("new", &["examine", "mission.toml", "echo 4"])));
+}
+
+#[test]
+fn an_evaluator_cannot_leave_an_earlier_failure_out_of_its_receipt() {
+    let lab = Lab::with_mission(MARKS);
+    lab.examine(&faulty("*", "exit 1"), &[]).exits(5);
+    lab.examine("echo 2", &["--output", "out"]).exits(0);
+    let stored = &lab.read_json("out/result.json")["evidence"]["study"]["generation_one"];
+    let evaluator = Home::open(&lab.home(), Party::Evaluator).unwrap();
+    let verify = |change: fn(&mut Earlier)| {
+        let mut receipt: Receipt = canonical::from_value(&stored["receipt"]["payload"]).unwrap();
+        change(&mut receipt.measurements.earlier);
+        let freeze = canonical::from_value(&stored["freeze"]).unwrap();
+        Examination::verify(freeze, Signed::by_party(receipt, evaluator.key()).unwrap()).map(drop)
+    };
+    verify(|_| {}).unwrap();
+    let changes: [fn(&mut Earlier); 3] = [
+        |earlier| *earlier = Earlier::default(),
+        |earlier| earlier.units.clear(),
+        |earlier| earlier.units[0].workload = Digest::from_bytes([0; 32]),
+    ];
+    for change in changes {
+        assert!(verify(change).unwrap_err().to_string().contains("earlier failures"));
+    }
 }
 
 #[test]

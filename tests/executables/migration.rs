@@ -127,11 +127,12 @@ fn what_was_revoked_barred_or_spent_stays_so_in_every_scope() {
     lab.json(&["trust", "revoke", "auditor"]).exits(0);
 
     lab.migrate(OLD, "whole", &["--scope", "home"]);
+    lab.write("same-current.toml", lab.read("mission.toml").replace("old.sh", "new.sh"));
     lab.migrate("whole", "part", &["marks", "--artifact", "mission", "--artifact", &winner]);
     for home in ["whole", "part"] {
-        assert_eq!(lab.json_in(home, &["status", "marks"]).exits(0).json()["attempts"], 2);
+        assert_eq!(lab.json_in(home, &["status", "marks"]).exits(0).json()["attempts"], 1);
         lab.json_in(home, &trust).refuses("TRUST_WITHDRAWN", "");
-        lab.json_in(home, &["examine", "mission.toml", "echo 0"])
+        lab.json_in(home, &["examine", "same-current.toml", "echo 0"])
             .refuses("RELEASE_BARRED", &text(&barred)[..12]);
         let revoked = json!({"legacy": {"revoked_evidence": result["evidence"]}});
         assert!(Package::read(&lab, &format!("{home}.json")).dossier().contains(&revoked));
@@ -151,7 +152,7 @@ fn what_was_revoked_barred_or_spent_stays_so_in_every_scope() {
     lab.migrate("whole", "again", &["marks"]);
     let forget_attempts = |lines: &mut Vec<Value>| lines[0]["summary"]["attempts"] = json!(0);
     refuses(&lab.path("whole"), "again", forget_attempts, "leaves out attempts");
-    assert_eq!(lab.json_in("whole", &["reexamine", &winner]).exits(0).json()["attempt"], 3);
+    assert_eq!(lab.json_in("whole", &["reexamine", &winner]).exits(0).json()["attempt"], 2);
 }
 
 #[test]

@@ -25,13 +25,20 @@ const PLACEHOLDERS: [(&str, &str); 6] = [
 struct Follower {
     lab: Lab,
     verbs: BTreeSet<String>,
+    problems: Vec<String>,
 }
 
 impl Follower {
     /// Runs `command`, which may fail, and follows what it prints.
     fn start(&mut self, command: &str) {
         let outcome = self.paste(command);
-        assert!(self.follow(&outcome, &mut BTreeSet::new()), "`{command}` printed no command");
+        if !self.follow(&outcome, &mut BTreeSet::new()) {
+            self.problems.push(format!(
+                "`{command}` printed no command:\n{}{}",
+                outcome.stdout(),
+                outcome.stderr()
+            ));
+        }
     }
 
     fn paste(&self, command: &str) -> Outcome {
@@ -47,8 +54,10 @@ impl Follower {
 
     /// Whether `outcome` printed any command. One chain runs each verb once, so that it ends.
     fn follow(&mut self, outcome: &Outcome, seen: &mut BTreeSet<String>) -> bool {
-        let printed =
-            Regex::new(r"(?m)^ +(successor(?:-\w+)? (?:--home \S+ )?([a-z]+).*)$").unwrap();
+        let printed = Regex::new(
+            r"(?m)(?:^ +|: |with `)(successor(?:-\w+)? (?:--home \S+ )?([a-z]+)[^`\n]*)",
+        )
+        .unwrap();
         let text = outcome.stdout() + &outcome.stderr();
         for found in printed.captures_iter(&text) {
             if !seen.insert(found[2].to_owned()) {
@@ -64,11 +73,13 @@ impl Follower {
                 .map_or(command.clone(), |start| format!("{start} {}", latest()));
             let next = self.paste(&command);
             // The others are verdicts.
-            assert!(
-                matches!(next.0.status.code(), Some(0 | 3..=5)),
-                "`{command}` failed: {}\nIt was printed in:\n{text}",
-                next.stderr()
-            );
+            if !matches!(next.0.status.code(), Some(0 | 3..=5)) {
+                self.problems.push(format!(
+                    "`{command}` failed: {}{}It was printed in:\n{text}",
+                    next.stdout(),
+                    next.stderr()
+                ));
+            }
             self.verbs.insert(found[2].to_owned());
             self.follow(&next, seen);
         }
@@ -91,22 +102,27 @@ fn printable_verbs() -> BTreeSet<String> {
 #[test]
 #[ignore = "it is slow, so only CI runs it"]
 fn every_printed_command_works() {
-    let mut verbs = BTreeSet::new();
+    let (mut verbs, mut problems) = (BTreeSet::new(), Vec::new());
     let mut story = |commands: &[&str], prepare: &dyn Fn(&Lab)| {
-        let mut user = Follower { lab: Lab::with_mission(MARKS), verbs: BTreeSet::new() };
+        let mut user = Follower {
+            lab: Lab::with_mission(MARKS),
+            verbs: BTreeSet::new(),
+            problems: Vec::new(),
+        };
         prepare(&user.lab);
         commands.iter().for_each(|command| user.start(command));
         verbs.append(&mut user.verbs);
+        problems.append(&mut user.problems);
     };
     let serve = |lab: &Lab| drop(lab.promote(&lab.win("echo 2")[0]));
     let hidden_failure =
         format!("successor examine mission.toml '{}'", after_trial("echo 2", "false"));
 
-    story(&["successor list", "successor doctor", "successor status"], &|_| {});
+    story(&["successor doctor", "successor list", "successor status"], &|_| {});
     story(
         &[
-            "successor check mission.toml",
-            "successor show 0123",
+            "successor new sums >/dev/null; successor check sums",
+            "successor init >/dev/null; successor show 0123",
             "successor admit 0123 --reason none",
         ],
         &|_| {},
@@ -115,7 +131,7 @@ fn every_printed_command_works() {
         &[
             "successor compare cat false --generate 'echo {seed}'",
             "successor compare cat 'echo 1' --generate 'echo {seed}' --output out",
-            "rm -r failure-*; successor compare cat 'echo 1' --generate 'echo {seed}'",
+            "rm -r failure-* result.json; successor compare cat 'echo 1' --generate 'echo {seed}'",
             "successor compare cat cat --generate 'echo {seed}; false'",
             "successor compare cat cat --generate 'echo {seed}' --check 'exit 7'",
         ],
@@ -138,6 +154,7 @@ fn every_printed_command_works() {
             "successor pack create --output packs",
             "successor consent propose record.jsonl --target auditor --reason audit --approver owner",
             "successor keygen --output board.key",
+            "echo {} > settings.json; successor configure settings.json",
             "successor pause",
             "successor pause >/dev/null; successor examine mission.toml 'echo 3'",
             "successor portable marks --output p.json --checkpoint-output c.json --json | grep -oE 'public_key.:.[0-9a-f]{64}' | tail -c 65 >key; successor --home new import p.json --checkpoint c.json --source-public-key key",
@@ -153,8 +170,7 @@ fn every_printed_command_works() {
     story(&["successor status"], &|lab| {
         let [winner, incumbent] = lab.win("echo 2");
         lab.clear(&incumbent, "runs=1");
-        lab.promote(&winner);
-        lab.json(&["impair", &winner, "--reason", "doubt"]).exits(0);
+        lab.json(&["revoke", &lab.promote(&winner), "--reason", "doubt"]).exits(0);
     });
     story(&["successor examine mission.toml 'echo 2'"], &|lab| {
         lab.write("mission.toml", MARKS.replace("generate = \"echo {seed}\"", "corpus = 'held'"));
@@ -177,11 +193,17 @@ fn every_printed_command_works() {
             lab.write("payload.json", payload.to_string());
         },
     );
-    story(&["successor doctor"], &|lab| {
-        serve(lab);
-        std::fs::remove_file(lab.home().join("principals/local-producer.key")).unwrap();
+    story(&["successor status"], &|lab| {
+        let [winner, _] = lab.win("echo 2");
+        lab.write("other.toml", format!("{MARKS}[limits]\noutput = 1"));
+        lab.json(&["examine", "other.toml", "echo 2", "--expect", "no-regression"]);
+        lab.clear(&winner, "runs=1");
     });
+    // `doctor` prints this one only beside a problem that has no known fix.
+    let lab = Lab::with_demo();
+    verbs.extend(lab.run(&["inspect"]).0.status.success().then(|| "inspect".to_owned()));
 
+    assert!(problems.is_empty(), "{}", problems.join("\n"));
     let printable = printable_verbs();
     assert!(printable.len() > 20);
     assert_eq!(

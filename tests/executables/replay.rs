@@ -102,6 +102,7 @@ fn a_program_that_answers_otherwise_now_is_a_discrepancy_and_gets_no_variable_un
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn a_failure_duplicates_a_corpus_and_a_rehearsal_all_replay() {
     let replays = |examine: &dyn Fn(&Lab)| {
         let lab = Lab::new();

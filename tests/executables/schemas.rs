@@ -15,6 +15,7 @@ fn fits(schema: &Value, document: &Value) -> Result<(), String> {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn every_schema_accepts_what_we_write_and_refuses_an_unknown_field() {
     let lab = Lab::with_demo();
     lab.compare(&[&["cat", "cat -", "--output", "compared"], &SEEDED, &BRIEF]).exits(0);

@@ -53,6 +53,7 @@ fn sealed(evidence: &Value, key: &SecretKey) -> Option<Value> {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn the_operators_own_key_cannot_change_a_result_either() {
     let (lab, result) = lab_with_result();
     let home = Home::open(&lab.home(), Party::Operator).unwrap();

@@ -60,6 +60,7 @@ fn a_program_that_is_wrong_on_one_family_fails() {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn scores_within_the_default_margin_tie_and_those_just_beyond_it_do_not() {
     let mission = MARKS.replace("echo 1", "echo 100").replace("max_units = 10", "max_units = 24");
     for (candidate, status, verdict) in [
@@ -107,6 +108,7 @@ fn a_spent_time_budget_is_insufficient_evidence() {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn no_regression_holds_or_not_and_spends_no_attempt() {
     let (lab, expect) = (Lab::new(), ["--expect", "no-regression"]);
     for (systems, status) in [([SLOW_CAT, "cat"], 0), (["cat", SLOW_CAT], 3)] {

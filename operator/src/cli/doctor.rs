@@ -165,7 +165,10 @@ impl Checks<'_> {
         for RemoteVerifier { name, .. } in &remotes {
             self.verifier(&format!("verifier {name}"), home, Some(name));
         }
-        self.drill(drill);
+        // No drill can pass without the keys.
+        if has_keys {
+            self.drill(drill);
+        }
         Ok(())
     }
 

@@ -48,8 +48,8 @@ impl Examination {
 
         let examination = Self { freeze, releases: terms.releases, receipt, commitment, closing };
         examination.check_units()?;
-        examination.check_earlier_failures()?;
         examination.check_verdict()?;
+        examination.check_earlier_failures()?;
         examination.check_proofs()?;
         Ok(examination)
     }

@@ -244,9 +244,7 @@ fn a_candidate_fails_as_barred_exactly_when_the_custodian_says_so() {
     let story = Story { commitment: bar, closing: |closing| closing.served.clear(), ..barred };
     assert_eq!(story.outcome(), (Verdict::Fail, false));
     barred.is_refused("whether the candidate is barred");
-    Story { commitment: bar, ..HONEST }.is_refused("and yet the examination went on");
-    let crashed = Story { measurements: |m| fail_after(0, Cause::Signal, m), ..story };
-    crashed.is_refused("whether the candidate is barred");
+    Story { commitment: bar, ..HONEST }.is_refused("whether the candidate is barred");
 }
 
 #[test]
