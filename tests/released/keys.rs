@@ -12,7 +12,7 @@ use crate::flags::released_commands;
 use crate::likeness::Likeness;
 use crate::support::console::Console;
 use crate::support::processes::{Daemon, command_line, descendants, wait_until};
-use crate::support::{Lab, MARKS, Outcome, files_under};
+use crate::support::{CAT_FAILS_LATE, FAILS_LATE, Lab, MARKS, Outcome, files_under};
 use crate::versions::{COMPARE, DEMO, FORM, Version, text};
 
 /// One version's way through the work, and all that it answered.
@@ -165,12 +165,14 @@ fn examinations(tour: &mut Tour) {
     tour.run(0, "successor try mission.toml 'sh two.sh'");
     tour.run(1, "successor check mission.toml");
     tour.run(5, "successor try mission.toml 'echo 0'");
-    let wrong = tour.run(5, "successor examine mission.toml 'echo 0' --output wrong");
+    // These pass the trial run, since a failure there has no attempt.
+    let wrong =
+        tour.run(5, &format!("successor examine mission.toml '{FAILS_LATE}; true' --output wrong"));
     tour.set("wrong", &wrong["request_id"]);
-    tour.run(5, "successor examine mission.toml 'echo 0'");
-    tour.run(4, "successor compare false cat");
+    tour.run(5, &format!("successor examine mission.toml '{FAILS_LATE}; true'"));
+    tour.run(4, &format!("successor compare '{CAT_FAILS_LATE}' cat --generate 'echo {{seed}}'"));
     tour.run(3, "successor examine mission.toml 'echo -1'");
-    tour.run(0, "successor examine mission.toml 'echo 3' false");
+    tour.run(0, &format!("successor examine mission.toml 'echo 3' '{FAILS_LATE}'"));
     tour.run(0, &format!("successor {FORM} --trials 1 --output formed"));
     let won = tour.run(0, "successor examine mission.toml 'sh two.sh' --output won");
     tour.set("won", &won["request_id"]);

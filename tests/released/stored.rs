@@ -81,7 +81,9 @@ impl History {
         let losses = losses.flat_map(|(line, (released, today))| {
             Likeness::Values.losses(&format!("{line}: "), released, today)
         });
-        let losses: Vec<_> = losses.collect();
+        // After a failure, the release advised the custodian's own `reveal`, which still works.
+        let is_advice = |loss: &String| loss.contains("/next_steps/") && loss.contains(" reveal ");
+        let losses: Vec<_> = losses.filter(|loss| !is_advice(loss)).collect();
         assert!(losses.is_empty(), "{losses:#?}");
     }
 
