@@ -8,6 +8,7 @@ use nix::unistd::Pid;
 use serde_json::json;
 
 use crate::accounts::{Firm, lab_of};
+use crate::support::after_trial;
 use crate::support::processes::{Daemon, command_line, descendants, wait_until};
 use crate::support::{Lab, Outcome};
 
@@ -146,7 +147,7 @@ fn a_dropped_connection_loses_nothing() {
         "--json",
         "examine",
         ".",
-        "sleep 0.3; echo 2",
+        &after_trial("echo 2", "sleep 0.3; echo 2"),
         "--verifier",
         "judge",
         "--output",

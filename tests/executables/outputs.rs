@@ -86,6 +86,11 @@ fn labels_as_people_save_them_give_the_result_of_clean_ones() {
         assert_eq!([mean("current"), mean("candidate")], ["0", "1"]);
         assert!(won.notes().contains(&"current_scores_nothing".to_owned()));
     }
+    let lab = labelled("labels", "cat", |number| ("out".into(), format!("{number}\rx\r")));
+    assert_eq!(
+        lab.examine("tr ' ' '\\n'", &[]).exits(0).json()["systems"]["candidate"]["mean_score"],
+        "1"
+    );
     let lab = labelled("labels", SOLVER, ways[0].1);
     lab.examine("echo garbage", &["--expect", "no-regression"]).exits(3);
 }

@@ -7,7 +7,7 @@ use nix::sys::signal::{Signal, kill};
 use serde_json::json;
 
 use crate::support::processes::{Daemon, command_line, descendants, wait_until};
-use crate::support::{FAILS_LATE, Lab, MARKS};
+use crate::support::{FAILS_LATE, Lab, MARKS, after_trial};
 
 #[test]
 fn its_proof_promotes_and_it_is_sent_only_the_snapshots_that_it_lacks() {
@@ -194,7 +194,8 @@ fn a_launcher_that_fails_or_prints_a_banner_is_explained() {
 #[test]
 fn after_a_dropped_connection_it_finishes_and_resume_fetches_the_receipt() {
     let lab = Lab::with_judge();
-    let examine = ["examine", ".", "sleep 0.2; echo 2", "--verifier", "judge", "--output", "out"];
+    let slow = after_trial("echo 2", "sleep 0.2; echo 2");
+    let examine = ["examine", ".", &slow, "--verifier", "judge", "--output", "out"];
     let mut operator = lab.successor(&examine).stdout(Stdio::null()).spawn().unwrap();
     let id = nix::unistd::Pid::from_raw(operator.id().cast_signed());
     wait_until("it measures", || {

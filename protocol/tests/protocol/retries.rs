@@ -98,19 +98,12 @@ fn false_wins(runs: usize, rule: Rule, is_counted: bool) -> usize {
 
 #[test]
 fn an_identical_candidate_wins_in_under_5_percent_of_runs_of_100_retries() {
-    let rule = Rule::default().with_units(None, Some(48));
-    let (counted, uncounted) = (false_wins(200, rule, true), false_wins(20, rule, false));
-    assert!(counted < 10 && uncounted > 10, "{counted} in 200, and {uncounted} in 20");
-}
-
-#[test]
-#[ignore = "it is slow, so only CI runs it"]
-fn with_no_margin_the_bound_alone_keeps_100_retries_under_5_percent() {
+    // With no margin and few looks, the true rate is near the budget, so it takes many runs to see.
     let mut bare = Rule::default().with_units(None, Some(48));
     bare.margin_bps = 0;
-    let wins = false_wins(2000, bare, true);
-    println!("{wins} in 2000");
-    assert!((40..100).contains(&wins), "{wins} in 2000");
+    let (counted, uncounted) = (false_wins(2000, bare, true), false_wins(20, bare, false));
+    println!("{counted} in 2000, and {uncounted} in 20");
+    assert!((40..100).contains(&counted) && uncounted > 10);
 }
 
 #[test]
@@ -133,6 +126,17 @@ fn a_candidate_once_caught_on_a_rare_input_never_wins_until_it_is_mended() {
         assert_eq!(wins_after_a_loss(RuleNumber::Two), 0);
         assert!(wins_after_a_loss(RuleNumber::One) > 30);
     }
+}
+
+#[test]
+fn noise_alone_is_seldom_taken_for_a_bad_loss() {
+    let blamed = count(1000, |random| {
+        let mut institution =
+            Institution::new(RuleNumber::Two, Rule::default().with_units(None, Some(12)), random);
+        institution.wins(&|random, _| Some(timed(random, 30, [1000, 1000])));
+        !institution.kept.is_empty()
+    });
+    assert!(blamed <= 5, "{blamed} in 1000");
 }
 
 #[test]

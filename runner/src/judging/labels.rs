@@ -11,7 +11,7 @@ use crate::{Spool, equality};
 /// A larger label or output is compared as it is.
 const TEXT_BYTES: u64 = 16 << 20;
 
-/// The file's lines, with no byte order mark and no carriage return at their ends. None if the file
+/// The file's lines, each ended by a line feed alone, with no byte order mark. None if the file
 /// is binary or too large.
 fn text_of(file: &Spool) -> io::Result<Option<Vec<u8>>> {
     if file.size()? > TEXT_BYTES {
@@ -19,6 +19,9 @@ fn text_of(file: &Spool) -> io::Result<Option<Vec<u8>>> {
     }
     let (mut bytes, mut text) = (Vec::new(), Vec::new());
     file.reopened()?.read_to_end(&mut bytes)?;
+    if !bytes.contains(&b'\n') {
+        bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+    }
     let unmarked = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes);
     for line in unmarked.split_inclusive(|byte| *byte == b'\n') {
         let bare = line.strip_suffix(b"\r\n");

@@ -90,7 +90,13 @@ impl AgainstComparator for Comparison {
     }
 
     fn typical_clears(&self, rule: &Rule) -> bool {
+        // Without the bound, noise alone would often look like a gain that a few losses sank.
+        let least = match rule.expect {
+            Expectation::Advantage => EQUAL_BPS,
+            Expectation::NoRegression => Margin::of(rule).loss_bps,
+        };
         Margin::of(rule).is_cleared_by(self.speedup_bps, rule)
+            && self.interval_bps.is_none_or(|[lower, _]| lower > least)
     }
 
     fn total_clears(&self, rule: &Rule) -> bool {
