@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use successor_ipc::Interrupt;
 use successor_protocol::ledger::Approval;
 use successor_protocol::mission::Workloads;
-use successor_protocol::{Name, limits};
+use successor_protocol::{Digest, Name, limits};
+use successor_runner::building::Builder;
 use successor_runner::missions::{
     self, Discard, MissionFreezer, MissionReview, Mistake, Unfreezable,
 };
@@ -33,17 +35,25 @@ impl<E: Into<CommonError>> From<E> for Error {
     }
 }
 
-/// Approves the mission in the file at `path`, with its programs as they are now. Nothing is run.
-pub(crate) fn approve(home: &Home, path: &Path) -> Result<(MissionReview, Approval), Error> {
+/// Approves the mission in the file at `path`, with its programs as they are now. Nothing is run but
+/// its builds. `current` stands in for the digest of the first Current.
+pub(crate) fn approve(
+    home: &Home,
+    path: &Path,
+    current: Option<Digest>,
+) -> Result<(MissionReview, Approval), Error> {
     let path = missions::locate(path);
     let spec = missions::parse(&private::read_up_to(&path, limits::MISSION_BYTES)?)
         .map_err(|mistake| Error::Mission(path.clone(), mistake))?;
+    let interrupt = Interrupt::on_signals()?;
     let review = MissionReview::new(
         spec,
-        &MissionFreezer::beside(&path, &Home::exists_at, Vec::new())?,
+        &MissionFreezer::beside(&path, &Home::exists_at, Vec::new())?
+            .building(Builder::plain(&interrupt)),
         &Discard,
     )?;
-    let (name, approval) = (review.spec.name.clone(), review.approval()?);
+    let (name, mut approval) = (review.spec.name.clone(), review.approval()?);
+    approval.incumbent = current.unwrap_or(approval.incumbent);
     home.journal::<Ledger>().commit(|transaction| {
         if let Workloads::Corpus(corpus) = &review.mission.workloads {
             transaction

@@ -85,7 +85,7 @@ fn change(
 pub(crate) fn add(
     home: &Home,
     name: &Name,
-    cases: &Path,
+    (cases, folders): (&Path, bool),
     labels: Option<&Path>,
     quota: u32,
 ) -> Result<(Corpus, Vec<String>), Error> {
@@ -94,7 +94,10 @@ pub(crate) fn add(
         taken.map_or(Ok(()), |corpus| Err(Error::CorpusExists(corpus.name)))
     };
     require_new(journal.read(|state| state.get(name))?)?;
-    let (files, label_files) = (list(cases)?, labels.map(list).transpose()?.unwrap_or_default());
+    let (files, label_files) = (
+        list(cases, folders)?,
+        labels.map(|labels| list(labels, false)).transpose()?.unwrap_or_default(),
+    );
     let pairs: Vec<_> = match labels {
         Some(folder) => {
             let pairs = labels::pair((cases, &files), (folder, &label_files))?.into_iter();
@@ -121,7 +124,7 @@ pub(crate) fn add(
             seen.insert(content, label);
             manifest.extend(canonical::to_line(&Case {
                 number,
-                name: relative.display().to_string(),
+                name: format!("{}{}", relative.display(), if folders { "/" } else { "" }),
                 content,
                 label,
             })?);
@@ -176,17 +179,22 @@ pub(crate) fn add(
     Ok((corpus, notes.into_iter().flatten().collect()))
 }
 
-fn list(folder: &Path) -> Result<Vec<PathBuf>, Error> {
-    crate::folder::files(folder).map_err(|fault| Error::UnusableFolder(folder.to_owned(), fault))
+fn list(folder: &Path, folders: bool) -> Result<Vec<PathBuf>, Error> {
+    crate::folder::workloads(folder, folders)
+        .map_err(|fault| Error::UnusableFolder(folder.to_owned(), fault))
 }
 
-/// Copies `file` into `folder`, under its digest.
+/// Copies `file`, or the archive of it if it is a folder, into `folder`, under its digest.
 fn copy_by_digest(file: &Path, folder: &Path) -> Result<Digest, StoreError> {
     let incoming = folder.join("incoming");
     let copy = || {
         let mut options = OpenOptions::new();
         let mut target = options.write(true).create_new(true).mode(0o600).open(&incoming)?;
-        io::copy(&mut File::open(file)?, &mut target)?;
+        if file.is_dir() {
+            crate::folder::pack(file, &target).map_err(io::Error::other)?;
+        } else {
+            io::copy(&mut File::open(file)?, &mut target)?;
+        }
         let digest = Digest::of_stream(File::open(&incoming)?)?;
         fs::rename(&incoming, folder.join(digest.to_string())).map(|()| digest)
     };

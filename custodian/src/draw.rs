@@ -43,7 +43,9 @@ impl<'a> Opening<'a> {
         }
         // The evaluator says nothing while it tries the public cases, or runs a workload again.
         let steps = u32::try_from(terms.mission.cases.len() + 2).unwrap_or(u32::MAX);
-        let longest = terms.mission.limits.longest_unit().saturating_mul(steps);
+        let unit = terms.mission.limits.longest_unit();
+        let longest =
+            unit.saturating_mul(steps).saturating_add(terms.mission.options.longest_warm_up(unit));
         channel.set_patience(longest.saturating_add(successor_ipc::patience()));
         if let Workloads::Generator { program, .. } = &terms.mission.workloads {
             fetch_snapshot(home, channel, program.snapshot)?;
@@ -114,8 +116,8 @@ impl<'a> Opening<'a> {
                 Request::Case { number, size } => {
                     files.receive_case(channel, terms, (number, size), workspace)?
                 }
-                Request::Exhibit { exhibit, size } => {
-                    files.receive_output(channel, exhibit, size)?
+                Request::Exhibit { exhibit, folder, size } => {
+                    files.receive_output(channel, (exhibit, folder), size)?
                 }
                 Request::Tried { passed } => {
                     files.last.take_if(|_| passed);
@@ -172,7 +174,7 @@ fn fetch_snapshot(home: &Home, channel: &mut Channel, snapshot: Digest) -> Resul
     }
     channel.send(&Reply::Want(snapshot))?;
     let Request::Snapshot { size } = receive(channel)? else { return Err(OUT_OF_TURN.into()) };
-    let mut incoming = blobs.incoming()?;
+    let mut incoming = blobs.incoming_snapshot()?;
     if channel.receive_blob(&mut incoming, size, limits::SNAPSHOT_BYTES)? != snapshot {
         return Err(Fault::PeerFailed(Party::Evaluator, ChannelFault::Corrupt).into());
     }

@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 use successor_protocol::fault::{Fault, Party};
 use successor_protocol::mission::Workloads;
-use successor_protocol::v2::DrawTerms;
+use successor_protocol::v2::{DrawTerms, Extension, is_absent};
 use successor_protocol::{Digest, Name, Version, canonical};
 use successor_store::{Blobs, Home};
 
@@ -22,6 +22,9 @@ struct Record {
     origin: String,
     family: Option<Name>,
     place: Place,
+    /// Whether a generated workload is a folder.
+    #[serde(default, skip_serializing_if = "is_absent")]
+    folder: bool,
 }
 
 /// A workload on which an earlier candidate failed.
@@ -41,7 +44,7 @@ pub(crate) fn source_digest(home: &Home, terms: &DrawTerms) -> Result<Digest, Co
     let Workloads::Generator { program, .. } = &terms.mission.workloads else {
         return Ok(Digest::of("source", &terms.mission.workloads)?);
     };
-    let files = successor_runner::named_files(program, home.blobs().open(&program.snapshot)?.0)?;
+    let files = successor_runner::named_files(program, home.blobs().stream(&program.snapshot)?.0)?;
     let contents: Vec<_> = files.into_iter().map(|(_, content)| content).collect();
     Ok(Digest::of("source", &(&program.arguments, contents))?)
 }
@@ -60,6 +63,7 @@ impl EarlierFailure {
             origin: workload.origin.clone(),
             family: workload.family.clone(),
             place,
+            folder: workload.extension.as_ref().is_some_and(Extension::is_folder),
         };
         Ok(store.put(&canonical::to_bytes(&record)?)?)
     }
@@ -96,10 +100,12 @@ impl EarlierFailure {
         home: &Home,
         source: &Source<'_>,
     ) -> Result<Option<Workload>, CommonError> {
-        let Record { origin, family, place, .. } = &self.record;
+        let Record { origin, family, place, folder, .. } = &self.record;
         let workload = match place {
             Place::Generated(content) => {
-                Some(Workload::stored(origin.clone(), store_of(home).open_checked(content)?))
+                let stored =
+                    Workload::stored(origin.clone(), store_of(home).open_checked(content)?);
+                Some(Workload { extension: folder.then(Extension::folder), ..stored })
             }
             _ => source.position_of(*place).map(|position| source.listed(position)).transpose()?,
         };

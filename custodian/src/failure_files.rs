@@ -3,8 +3,8 @@
 
 use std::path::{Path, PathBuf};
 
-use successor_protocol::v2::DrawTerms;
 use successor_protocol::v2::drawing::FailureFile;
+use successor_protocol::v2::{DrawTerms, Extension};
 use successor_protocol::{Id, printable};
 use successor_protocol::{System, limits};
 use successor_runner::Workspace;
@@ -72,10 +72,11 @@ impl FailureFiles {
     pub(crate) fn receive_output(
         &mut self,
         channel: &mut Channel,
-        kind: FailureFile,
+        (kind, is_folder): (FailureFile, bool),
         size: u64,
     ) -> Result<(), CommonError> {
         let name = match kind {
+            FailureFile::Output(system) if is_folder => format!("{system}.output.tar"),
             FailureFile::Output(system) => format!("{system}.stdout"),
             FailureFile::Checker(system) => {
                 self.objected_to.push(system);
@@ -132,14 +133,21 @@ impl FailureFiles {
             last.case()
                 .map(|case| private::write_json(&self.folder.join(CASE), &case))
                 .transpose()?;
-            private::copy(content, &self.folder.join("input"))?;
+            let is_folder = last.extension.as_ref().is_some_and(Extension::is_folder);
+            private::copy(
+                content,
+                &self.folder.join(if is_folder { "input.tar" } else { "input" }),
+            )?;
             if let Some((label, _)) = last.label().map_err(Error::io("keep", &self.folder))? {
                 private::copy(label, &self.folder.join("label"))?;
             }
             self.notes.insert(0, format!("`input` is {}.", last.origin));
             if let Some(extension) = last.extension_under(terms).map(|own| own.to_string()) {
                 private::write(&self.folder.join("input.extension"), extension.as_bytes())?;
-                self.notes.push(format!("As `{{input}}`, its name ended in `{extension}`."));
+                self.notes.extend(
+                    (!is_folder)
+                        .then(|| format!("As `{{input}}`, its name ended in `{extension}`.")),
+                );
             }
         }
         let notes: String = self.notes.iter().map(|note| printable(note) + "\n").collect();

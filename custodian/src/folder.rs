@@ -1,27 +1,41 @@
-//! A folder whose files are the workloads.
+//! A folder whose files, or whose folders, are the workloads.
 
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use successor_protocol::fault::{CorpusFault, Fault};
 use successor_protocol::limits;
+use successor_runner::folders;
 use walkdir::WalkDir;
 
 pub(crate) fn unreadable(error: impl Into<io::Error>) -> Fault {
     Fault::CorpusUnusable(CorpusFault::Unreadable((&error.into()).into()))
 }
 
-/// The files in and under `folder`, sorted. Hidden ones, such as `.git` and `.DS_Store`, are not
-/// cases.
-pub(crate) fn files(folder: &Path) -> Result<Vec<PathBuf>, Fault> {
+/// Writes the archive of the folder at `path`, which is one workload.
+pub(crate) fn pack(path: &Path, sink: &File) -> Result<(), Fault> {
+    let packed = folders::pack(path, sink, limits::WORKLOAD_BYTES).and_then(|()| sink.metadata());
+    match packed {
+        Ok(archive) if archive.len() <= limits::WORKLOAD_BYTES => Ok(()),
+        Err(error) if error.kind() != io::ErrorKind::FileTooLarge => Err(unreadable(error)),
+        _ => Err(Fault::CorpusUnusable(CorpusFault::FileTooLarge)),
+    }
+}
+
+/// The files in and under `folder`, or else the `folders` right in it, sorted. Hidden ones, such as
+/// `.git` and `.DS_Store`, are not cases.
+pub(crate) fn workloads(folder: &Path, folders: bool) -> Result<Vec<PathBuf>, Fault> {
     folder.read_dir().map_err(unreadable)?;
     let walk = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name();
+    let walk = if folders { walk.max_depth(1) } else { walk };
     let is_visible =
         |entry: &walkdir::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
     let mut files = Vec::new();
     for entry in walk.into_iter().filter_entry(is_visible) {
         let entry = entry.map_err(|error| unreadable(cause(error)))?;
-        if !entry.file_type().is_file() {
+        let kind = entry.file_type();
+        if !(if folders { kind.is_dir() } else { kind.is_file() }) {
             continue;
         }
         if entry.path().metadata().map_err(unreadable)?.len() > limits::WORKLOAD_BYTES {

@@ -82,8 +82,8 @@ fn bar_key(terms: &DrawTerms, rule: RuleNumber) -> Result<Digest, successor_stor
     Ok(if rule.is_first() {
         Digest::of("bar", &(institution_id, releases.candidate, &mission.check))?
     } else {
-        let covered = mission.bar_terms(releases.current, *isolation)?;
-        Digest::of("bar", &(institution_id, releases.candidate, covered))?
+        let covered = mission.bar_terms(terms.identities().current, *isolation)?;
+        Digest::of("bar", &(institution_id, terms.identities().candidate, covered))?
     })
 }
 

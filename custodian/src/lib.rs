@@ -5,7 +5,7 @@
 //!
 //! Each module imports only from those before it: `error`, `channel`, `duplicates`, `folder`,
 //! `groups`, `latest_rule`, `kept`, `approval`, `corpora`, `ledger`, `source`, `earlier`,
-//! `failure_files`, `open_draw`, `draw`, `service`, `listen`, `reveal`, `labels`, `curation`,
+//! `failure_files`, `survey`, `open_draw`, `draw`, `service`, `listen`, `reveal`, `labels`, `curation`,
 //! `approve`, `cli`.
 
 #![forbid(unsafe_code)]
@@ -33,5 +33,6 @@ mod open_draw;
 mod reveal;
 mod service;
 mod source;
+mod survey;
 
 pub use cli::{command, main};

@@ -21,6 +21,7 @@ use crate::error::CommonError;
 use crate::failure_files::{FailureFiles, wrong_output};
 use crate::ledger::{self, Event};
 use crate::source::{Source, Workload};
+use crate::survey::Survey;
 
 /// What a draw starts from.
 pub(crate) struct Committed<'a> {
@@ -106,6 +107,7 @@ impl<'a> OpenDraw<'a> {
         channel: &mut Channel,
         workspace: &Workspace,
     ) -> Result<Outcome, CommonError> {
+        let mut survey = Survey::default();
         loop {
             match receive(channel)? {
                 Request::Draw if self.served.len() < self.most_served => {
@@ -116,8 +118,24 @@ impl<'a> OpenDraw<'a> {
                 {
                     self.files.receive_case(channel, self.terms, (number, size), workspace)?;
                 }
-                Request::Exhibit { exhibit, size } if self.files.last.is_some() => {
-                    self.files.receive_output(channel, exhibit, size)?;
+                Request::Exhibit { exhibit, folder, size } if self.files.last.is_some() => {
+                    self.files.receive_output(channel, (exhibit, folder), size)?;
+                }
+                Request::Survey { last_differed } if self.terms.mission.options.keep_going => {
+                    // A private corpus shows nothing to a candidate that spends none of its quota.
+                    let source = Some(&self.source)
+                        .filter(|_| !self.terms.mission.is_private() || self.most_served > 0);
+                    survey.serve_next(
+                        channel,
+                        (self.terms, source),
+                        last_differed,
+                        &mut self.files,
+                    )?;
+                }
+                Request::Close { verdict, .. }
+                    if survey.has_begun() && verdict != Verdict::Fail =>
+                {
+                    return Err(FOREIGN.into());
                 }
                 Request::Close { verdict, failures, losses } => {
                     return Ok(Outcome { verdict, failures, losses });

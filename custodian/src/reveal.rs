@@ -12,8 +12,8 @@ use successor_protocol::ledger::{RevealExtent, RevealedDraw, RevealedWorkload};
 use successor_protocol::v2::ledger::{Closed, Ending};
 use successor_protocol::v2::{Check, DrawTerms};
 use successor_protocol::{Digest, Id, Name, Version};
-use successor_runner::Workspace;
 use successor_runner::seeds::Seeds;
+use successor_runner::{Workspace, folders};
 use successor_store::journal::{State, Transaction};
 use successor_store::private::{self, NewFolder};
 use successor_store::{Error as StoreError, Home};
@@ -114,7 +114,15 @@ pub(crate) fn reveal(
         for name in names(failure_files.folder())? {
             let kept = failure_files.folder().join(&name);
             let file = File::open(&kept).map_err(StoreError::io("read", &kept))?;
-            private::copy(file, &folder.path().join(name))?;
+            private::copy(file, &folder.path().join(&name))?;
+            if let Some(unpacked) = name.strip_suffix(".tar") {
+                // An archive that held a secret may have been cut short. It is still there.
+                let outcome = File::open(&kept)
+                    .and_then(|archive| folders::unpack(archive, &folder.path().join(unpacked)));
+                notes.extend(
+                    outcome.err().map(|cause| format!("{name} was not wholly unpacked: {cause}.")),
+                );
+            }
         }
         let kept_notes = fs::read_to_string(folder.path().join(NOTES)).unwrap_or_default();
         notes.extend(kept_notes.lines().map(str::to_owned));

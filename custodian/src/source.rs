@@ -26,10 +26,11 @@ use crate::folder;
 /// How much of a failing generator's stderr is kept. The start is the part that helps.
 const STDERR_BYTES: u64 = 1 << 20;
 
+#[expect(clippy::large_enum_variant, reason = "a draw has one")]
 pub(crate) enum Source<'a> {
     Empty(&'a Workspace),
     Generator(Generator<'a>, &'a [Name]),
-    Folder(Vec<PathBuf>),
+    Folder(Vec<PathBuf>, &'a Workspace),
     Corpus(ActiveCases),
     BuiltIn { max_events: u32 },
 }
@@ -46,7 +47,7 @@ pub(crate) struct Workload {
     pub(crate) label: Option<File>,
     /// Where a corpus has it. None for a workload that is made when it is drawn.
     pub(crate) place: Option<Place>,
-    /// The extension of its file in a corpus.
+    /// The extension of its file in a corpus, or the mark of a folder.
     pub(crate) extension: Option<Extension>,
 }
 
@@ -149,10 +150,13 @@ impl<'a> Source<'a> {
     ) -> Result<Self, CommonError> {
         Ok(match &terms.mission.workloads {
             Workloads::Empty => Self::Empty(workspace),
-            Workloads::Folder { path } => Self::Folder(folder::files(Path::new(path))?),
+            Workloads::Folder { path } => Self::Folder(
+                folder::workloads(Path::new(path), terms.mission.options.folders)?,
+                workspace,
+            ),
             Workloads::Corpus(_) => Self::Corpus(active.ok_or(Fault::InvalidFreeze)?),
             Workloads::Generator { program, families } => {
-                let (archive, _) = blobs.open(&program.snapshot)?;
+                let (archive, _) = blobs.stream(&program.snapshot)?;
                 let sandbox = Sandbox { isolation: terms.isolation, workspace, interrupt };
                 Self::Generator(
                     Generator::install(program, archive, &terms.mission.limits, sandbox)?,
@@ -169,7 +173,7 @@ impl<'a> Source<'a> {
         match self {
             Self::Empty(_) => Some(1),
             Self::Generator(..) | Self::BuiltIn { .. } => None,
-            Self::Folder(files) => Some(files.len()),
+            Self::Folder(files, _) => Some(files.len()),
             Self::Corpus(active) => Some(active.cases.len()),
         }
     }
@@ -177,7 +181,7 @@ impl<'a> Source<'a> {
     /// Fixes the order of a corpus. Call this once, before [`Self::produce`].
     pub(crate) fn shuffle(&mut self, seeds: &Seeds) {
         match self {
-            Self::Folder(files) => seeds.shuffle_corpus(files),
+            Self::Folder(files, _) => seeds.shuffle_corpus(files),
             Self::Corpus(active) => seeds.shuffle_corpus(&mut active.cases),
             _ => {}
         }
@@ -208,6 +212,26 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// The workload at `position` among those on which a failed candidate's failures are counted.
+    /// A generator gives `most`, from public seeds, since counting costs no attempt.
+    pub(crate) fn for_survey(
+        &self,
+        position: u32,
+        most: u32,
+    ) -> Result<Option<Workload>, CommonError> {
+        match self {
+            Self::Generator(generator, families) if position < most => {
+                let seed = public_seed(Generator::decimal(&public_seed(position.into())));
+                let workload = generated(generator, &seed, in_turn(families, position + 1))?;
+                Ok(workload.stop.is_none().then_some(workload))
+            }
+            _ if self.size().is_some_and(|size| (position as usize) < size) => {
+                self.listed(position as usize).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
     /// The workload at `position`, in a source that has a list of them.
     pub(crate) fn listed(&self, position: usize) -> Result<Workload, CommonError> {
         let missing = || io::Error::from(io::ErrorKind::NotFound);
@@ -215,15 +239,21 @@ impl<'a> Source<'a> {
             Self::Empty(workspace) => {
                 Workload::plain("the empty input".to_owned(), Content::Spooled(workspace.spool()?))
             }
-            Self::Folder(files) => {
+            Self::Folder(files, workspace) => {
                 let path = files.get(position).ok_or_else(missing)?;
-                let file = File::open(path).map_err(folder::unreadable)?;
-                let plain = Workload::stored(format!("the file {}", path.display()), file);
-                Workload {
-                    place: Some(Place::of_file(path)),
-                    extension: Extension::of(path),
-                    ..plain
-                }
+                let (plain, extension) = if path.is_dir() {
+                    let (origin, archive) =
+                        (format!("the folder {}", path.display()), workspace.spool()?);
+                    folder::pack(path, archive.rewound()?)?;
+                    (Workload::plain(origin, Content::Spooled(archive)), Some(Extension::folder()))
+                } else {
+                    let file = File::open(path).map_err(folder::unreadable)?;
+                    (
+                        Workload::stored(format!("the file {}", path.display()), file),
+                        Extension::of(path),
+                    )
+                };
+                Workload { place: Some(Place::of_file(path)), extension, ..plain }
             }
             Self::Corpus(active) => {
                 let case = active.cases.get(position).ok_or_else(missing)?;
@@ -239,7 +269,7 @@ impl<'a> Source<'a> {
 
     pub(crate) fn position_of(&self, place: Place) -> Option<usize> {
         match self {
-            Self::Folder(files) => files.iter().position(|path| Place::of_file(path) == place),
+            Self::Folder(files, _) => files.iter().position(|path| Place::of_file(path) == place),
             Self::Corpus(active) => {
                 active.cases.iter().position(|case| Place::Case(case.number) == place)
             }
@@ -270,6 +300,7 @@ fn generated(
     let of_family = family.map(|family| format!(", family {family}")).unwrap_or_default();
     let origin =
         format!("seed {}{of_family} (SUCCESSOR_SEED_HEX={seed})", Generator::decimal(seed));
+    let extension = run.stdout.is_folder().then(Extension::folder);
     let content = if run.stop.is_some() {
         let secrets: Vec<_> = generator.secrets().collect();
         let (mut stderr, _) = redaction::without(&secrets, run.stderr.reopened()?, STDERR_BYTES)?;
@@ -279,5 +310,10 @@ fn generated(
     } else {
         Content::Spooled(run.stdout)
     };
-    Ok(Workload { family: family.cloned(), stop: run.stop, ..Workload::plain(origin, content) })
+    Ok(Workload {
+        family: family.cloned(),
+        stop: run.stop,
+        extension,
+        ..Workload::plain(origin, content)
+    })
 }

@@ -1,8 +1,8 @@
 //! Frozen commands, run in the sandbox.
 
 use std::cell::RefCell;
-use std::fs::File;
 use std::io::{self, Read};
+use std::time::{Duration, Instant};
 
 use successor_protocol::System;
 use successor_protocol::fault::Stop;
@@ -28,7 +28,7 @@ use crate::systems::{Rechecked, Systems, UnitOutcome};
 const START_UP_RUNS: usize = 3;
 /// A candidate is slower on an earlier failure's workload only if it is so this many times in a row.
 /// With many such workloads, one stall would otherwise be likely to cost it a win.
-const SLOW_RUNS: usize = 3;
+const SLOW_RUNS: u32 = 3;
 /// How much is kept of a stderr, or of an output that passed its limit.
 const EXCERPT_BYTES: u64 = 1 << 20;
 
@@ -51,7 +51,7 @@ impl<'a> Commands<'a> {
         blobs: &Blobs,
         sandbox: Sandbox<'a>,
     ) -> Result<Self, CommonError> {
-        let archives = |snapshot: &_| File::open(blobs.path(snapshot));
+        let archives = |snapshot: &_| blobs.file(snapshot);
         let installed =
             InstalledMission::new(&freeze.mission, &freeze.systems, &archives, sandbox)?;
         Ok(Self {
@@ -117,16 +117,20 @@ impl<'a> Commands<'a> {
         let excerpt = |spool: &Spool, most: u64| -> Result<_, CommonError> {
             Ok(spool.reopened()?.take(spool.size()?.min(most)))
         };
-        let mut send = |kind, content: &mut dyn Read, size| -> Result<(), CommonError> {
-            let (content, size) = redaction::without(&secrets, content, size)?;
-            Ok(custodian.send_failure_file(kind, content, size)?)
-        };
+        let mut send =
+            |kind: (FailureFile, bool), content: &mut dyn Read, size| -> Result<(), CommonError> {
+                let (content, size) = redaction::without(&secrets, content, size)?;
+                Ok(custodian.send_failure_file(kind, content, size)?)
+            };
         for (system, run) in judgement.runs.iter() {
             let most = if run.stop == Some(Stop::Output) { EXCERPT_BYTES } else { u64::MAX };
             for (kind, mut content) in [
-                (FailureFile::Output(system), excerpt(&run.stdout, most)?),
                 (
-                    FailureFile::Errors { system, stop: run.stop },
+                    (FailureFile::Output(system), run.stdout.is_folder()),
+                    excerpt(&run.stdout, most)?,
+                ),
+                (
+                    (FailureFile::Errors { system, stop: run.stop }, false),
                     excerpt(&run.stderr, EXCERPT_BYTES)?,
                 ),
             ] {
@@ -138,7 +142,7 @@ impl<'a> Commands<'a> {
             let (stdout, stderr) =
                 (excerpt(&run.stdout, EXCERPT_BYTES)?, excerpt(&run.stderr, EXCERPT_BYTES)?);
             let size = stdout.limit() + stderr.limit();
-            send(FailureFile::Checker(*system), &mut stdout.chain(stderr), size)?;
+            send((FailureFile::Checker(*system), false), &mut stdout.chain(stderr), size)?;
         }
         Ok(())
     }
@@ -185,7 +189,11 @@ impl Systems for Commands<'_> {
         let input = input.with_extension(workload.extension.as_ref())?;
         self.extension.replace(workload.extension.clone());
         let label = custodian.label(&workload, self.workspace)?;
-        let mut runs_left = if purpose == Purpose::EarlierFailure { SLOW_RUNS } else { 1 };
+        let (started, options) = (Instant::now(), &self.mission.options);
+        if purpose == Purpose::WarmUp && options.is_warm(0, Duration::ZERO) {
+            return Ok(UnitOutcome::Unrun);
+        }
+        let mut done = 0;
         let (unit, judgement) = loop {
             let runs = workload.in_drawn_order(&self.installed.systems(), |system| {
                 Ok(self.installed.run(*system, &input)?)
@@ -197,18 +205,35 @@ impl Systems for Commands<'_> {
             if !judgement.is_clean() {
                 return self.failures(judgement, Some(custodian)).map(UnitOutcome::Failed);
             }
-            let mut unit = workload.unit(judgement.runs.map(|_, run| run.usage.into()));
+            let mut unit =
+                workload.unit(judgement.runs.try_map(|_, run| self.installed.usage(run))?);
             unit.scores.clone_from(&judgement.scores);
-            runs_left -= 1;
-            if runs_left == 0 || !self.mission.rule.is_slower_on(&unit) {
+            done += 1;
+            let is_enough = match purpose {
+                Purpose::EarlierFailure => {
+                    done == SLOW_RUNS || !self.mission.rule.does_worse_on(&unit)
+                }
+                Purpose::WarmUp => options.is_warm(done, started.elapsed()),
+                Purpose::Unit => true,
+            };
+            if is_enough {
                 break (unit, judgement);
             }
         };
         if purpose == Purpose::Unit && !self.is_first_rule {
-            self.observer.borrow_mut().see(&judgement.runs.try_map(|_, run| run.stdout.size())?);
+            self.observer
+                .borrow_mut()
+                .see(&judgement.runs.try_map(|_, run| run.stdout.answer_bytes())?);
             self.outputs.borrow_mut().see(&self.installed, (&input, label.as_ref()), judgement)?;
         }
         Ok(UnitOutcome::Passed { unit, repeats: workload.repeats })
+    }
+
+    fn candidate_fails(&self, input: &Spool, label: Option<&Spool>) -> Result<bool, CommonError> {
+        let runs =
+            self.installed.systems().try_map(|system, _| self.installed.run(system, input))?;
+        let Judgement { failures, .. } = self.installed.judge_with(input, label, runs, true)?;
+        Ok(!failures.is_empty() && !is_obsolete(&failures))
     }
 
     fn recheck(&self, input: &Spool, label: Option<&Spool>) -> Result<Rechecked, CommonError> {
@@ -234,6 +259,9 @@ impl Systems for Commands<'_> {
         let mut observations = self.observer.borrow().observations(&self.installed.systems());
         if !self.is_first_rule {
             observations.without_bytecode = self.installed.without_bytecode().to_vec();
+            // A program could spell out a little of a private case in what it tries.
+            observations.refusals =
+                if self.mission.is_private() { Vec::new() } else { self.installed.refusals() };
         }
         observations
     }

@@ -125,17 +125,15 @@ impl Custodian {
                     return Ok(Opening::Committed(Box::new(commitment)));
                 }
                 (Reply::Trial { size, extension }, _) if terms.learns() => {
-                    let input = workspace.spool()?.with_extension(extension.as_ref())?;
-                    self.peer
-                        .receive_blob(input.rewound()?, size, limits::WORKLOAD_BYTES)
-                        .map_err(fault)?;
-                    return Ok(Opening::Trial(input));
+                    return self
+                        .receive_file(size, extension.as_ref(), workspace)
+                        .map(Opening::Trial);
                 }
                 // The custodian gets only the generator, never a candidate's code.
                 (Reply::Want(wanted), Workloads::Generator { program, .. })
                     if wanted == program.snapshot =>
                 {
-                    let (archive, size) = blobs.open(&wanted)?;
+                    let (archive, size) = blobs.stream(&wanted)?;
                     self.send(&Request::Snapshot { size })?;
                     self.send_blob(archive, size)?;
                 }
@@ -188,21 +186,42 @@ impl Custodian {
         workload: &Workload,
         workspace: &Workspace,
     ) -> Result<Option<Spool>, CommonError> {
-        let Some(size) = workload.label else { return Ok(None) };
-        let label = workspace.spool()?;
-        self.peer.receive_blob(label.rewound()?, size, limits::WORKLOAD_BYTES).map_err(fault)?;
-        Ok(Some(label))
+        workload.label.map(|size| self.receive_file(size, None, workspace)).transpose()
     }
 
-    /// Sends a file of `size` bytes for the custodian to keep until a reveal.
+    fn receive_file(
+        &mut self,
+        size: u64,
+        extension: Option<&Extension>,
+        workspace: &Workspace,
+    ) -> Result<Spool, CommonError> {
+        let file = workspace.spool()?.with_extension(extension)?;
+        self.peer.receive_blob(file.rewound()?, size, limits::WORKLOAD_BYTES).map_err(fault)?;
+        Ok(file)
+    }
+
+    /// The next workload on which a failed candidate's failures are counted, with its label.
+    pub(crate) fn survey(
+        &mut self,
+        last_differed: bool,
+        workspace: &Workspace,
+    ) -> Result<Option<(Spool, Option<Spool>)>, CommonError> {
+        self.send(&Request::Survey { last_differed })?;
+        let Reply::Surveyed { size, extension, label } = self.reply()? else { return Ok(None) };
+        let input = self.receive_file(size, extension.as_ref(), workspace)?;
+        Ok(Some((input, label.map(|size| self.receive_file(size, None, workspace)).transpose()?)))
+    }
+
+    /// Sends a file of `size` bytes for the custodian to keep until a reveal. It may be the
+    /// archive of a `folder`.
     pub(crate) fn send_failure_file(
         &mut self,
-        kind: FailureFile,
+        (exhibit, folder): (FailureFile, bool),
         content: impl Read,
         size: u64,
     ) -> Result<(), Fault> {
         self.peer.set_patience(FAILURE_FILE_TIMEOUT);
-        self.send(&Request::Exhibit { exhibit: kind, size })?;
+        self.send(&Request::Exhibit { exhibit, folder, size })?;
         self.send_blob(content, size)
     }
 

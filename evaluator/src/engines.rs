@@ -70,7 +70,7 @@ fn send_output(
 ) -> Result<(), CommonError> {
     let output = serde_json::to_vec(&run.rows.as_ref().ok()).map_err(io::Error::from)?;
     Ok(custodian.send_failure_file(
-        FailureFile::Output(system),
+        (FailureFile::Output(system), false),
         output.as_slice(),
         output.len() as u64,
     )?)

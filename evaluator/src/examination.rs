@@ -1,6 +1,6 @@
 //! One examination, from the freeze to the signed receipt.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use successor_protocol::custody::Nonce;
 use successor_protocol::fault::{ChannelFault, Fault, Party};
@@ -8,8 +8,8 @@ use successor_protocol::mission::Workloads;
 use successor_protocol::proof::Disclosure;
 use successor_protocol::separation::Separation;
 use successor_protocol::v2::evaluation::Progress;
-use successor_protocol::v2::{Commitment, Examination, Freeze, Measurements, Receipt};
-use successor_protocol::{Digest, Signed, Verified};
+use successor_protocol::v2::{Commitment, Examination, Freeze, Measurements, Receipt, Survey};
+use successor_protocol::{Digest, Signed, System, Verified};
 use successor_runner::Spool;
 use successor_runner::host;
 use successor_runner::sandbox::Sandbox;
@@ -136,9 +136,43 @@ impl Examiner<'_> {
             client.proceed(measuring.progress())?;
             client.working(measuring.progress(), || measuring.step(custodian))?;
         }
-        client.working(measuring.progress(), || {
-            self.sign(self.close(&*systems, custodian, &draw, measuring.finish())?)
+        let (progress, measurements) = (measuring.progress(), measuring.finish());
+        let is_surveyed = self.freeze.mission.options.keep_going
+            && measurements.failures.iter().any(|failure| failure.system == System::Candidate);
+        let survey =
+            is_surveyed.then(|| self.survey(&*systems, &draw, client, custodian)).transpose()?;
+        client.working(progress, || {
+            let mut receipt = self.close(&*systems, custodian, &draw, measurements)?;
+            receipt.observations.survey = survey.filter(|survey| survey.workloads > 0);
+            self.sign(receipt)
         })
+    }
+
+    /// Counts the workloads on which a failed candidate fails. Its verdict stays what it is.
+    fn survey(
+        &self,
+        systems: &dyn Systems,
+        draw: &Draw,
+        client: &mut impl Client,
+        custodian: &mut Custodian,
+    ) -> Result<Survey, CommonError> {
+        let (mut survey, mut differed) = (Survey::default(), false);
+        let budget = Duration::from_millis(self.freeze.mission.limits.examination_ms);
+        loop {
+            let progress =
+                Progress::Measuring { done: survey.workloads, next_look: survey.workloads + 1 };
+            client.proceed(progress)?;
+            let next =
+                client.working(progress, || custodian.survey(differed, self.sandbox.workspace))?;
+            survey.cut_short = next.is_some() && draw.started.elapsed() > budget;
+            let Some((input, label)) = next.filter(|_| !survey.cut_short) else {
+                return Ok(survey);
+            };
+            differed =
+                client.working(progress, || systems.candidate_fails(&input, label.as_ref()))?;
+            survey.workloads += 1;
+            survey.differing += u32::from(differed);
+        }
     }
 
     fn close(
@@ -152,7 +186,8 @@ impl Examiner<'_> {
         let elapsed_ns = draw.started.elapsed().as_nanos().try_into().unwrap_or(u64::MAX);
         let has_ratio = measurements.failures.is_empty()
             && mission.workloads != Workloads::Empty
-            && mission.rule.score.is_none();
+            && mission.rule.score.is_none()
+            && !mission.rule.metric.is_in_bytes();
         let start_up_ns =
             systems.start_up_times(if has_ratio { &measurements.units } else { &[] })?;
         systems.confirm_unchanged()?;

@@ -104,7 +104,9 @@ impl<'a> Measuring<'a> {
             (UnitOutcome::Skipped, _) => earlier.skipped += 1,
             (UnitOutcome::Failed(failures), _) => measurements.failures = failures,
             (UnitOutcome::Passed { unit, .. }, Purpose::EarlierFailure) => earlier.units.push(unit),
-            (UnitOutcome::Passed { .. }, Purpose::WarmUp) => self.is_warm = true,
+            (UnitOutcome::Passed { .. }, Purpose::WarmUp) | (UnitOutcome::Unrun, _) => {
+                self.is_warm = true
+            }
             (UnitOutcome::Passed { unit, repeats }, Purpose::Unit) => {
                 measurements.units.push(unit);
                 let number = measurements.units.len().try_into().ok().filter(|_| repeats);

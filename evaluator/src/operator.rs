@@ -76,7 +76,7 @@ impl Client for RemoteOperator<'_> {
             return Err(OUT_OF_TURN.into());
         };
         self.allowance.map(|allowance| allowance.charge_disk(size)).transpose()?;
-        let mut incoming = blobs.incoming()?;
+        let mut incoming = blobs.incoming_snapshot()?;
         let received = self.channel.receive_blob(
             TimeLimited(&mut incoming, self.allowance),
             size,

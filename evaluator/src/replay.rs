@@ -212,7 +212,11 @@ impl Replayer<'_> {
     /// A generator gives it again. A folder's is the failing input of the reveal.
     fn trial_input(&self) -> Result<Spool, Error> {
         let mission = &self.freeze.mission;
-        let Some(generator) = &self.generator else { return self.copy("input") };
+        let Some(generator) = &self.generator else {
+            let is_folder = self.reveal.join("input.tar").exists();
+            return self
+                .copy_named(if is_folder { "input.tar" } else { "input" }, "input.extension");
+        };
         let run = generator.run(&public_seed(TRIAL_SEED), mission.workloads.families().first())?;
         Ok(run.stdout.with_extension(mission.extension.as_ref())?)
     }
@@ -333,9 +337,15 @@ impl Replayer<'_> {
     }
 
     fn copy(&self, place: &str) -> Result<Spool, Error> {
-        let (path, named) = (self.reveal.join(place), self.reveal.join("extensions").join(place));
+        self.copy_named(place, &format!("extensions/{place}"))
+    }
+
+    /// The file at `place`, with the extension that is written at `named`.
+    fn copy_named(&self, place: &str, named: &str) -> Result<Spool, Error> {
+        let (path, named) = (self.reveal.join(place), self.reveal.join(named));
         let extension = named.is_file().then(|| private::read_up_to(&named, 64)).transpose()?;
-        let extension = extension.map(|text| Extension::typed(&String::from_utf8_lossy(&text)));
+        let extension =
+            extension.map(|text| String::from_utf8_lossy(&text).trim().parse::<Extension>());
         let extension = extension.transpose().map_err(|_| Error::WrongReveal)?;
         let spool = self.workspace.spool()?.with_extension(extension.as_ref())?;
         // Opening a named pipe could block for ever.

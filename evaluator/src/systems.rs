@@ -9,6 +9,7 @@ use crate::custodian::Custodian;
 use crate::error::CommonError;
 
 /// What became of one workload.
+#[expect(clippy::large_enum_variant, reason = "there is one at a time")]
 pub(crate) enum UnitOutcome {
     /// Every system passed. `repeats` says that the source has run dry, so that workloads repeat.
     Passed { unit: Unit, repeats: bool },
@@ -16,6 +17,8 @@ pub(crate) enum UnitOutcome {
     Failed(Vec<Failure>),
     /// A comparator broke a gate on an earlier failure's workload, which so says nothing any more.
     Skipped,
+    /// The mission asks for no warm-up, so its workload was not run.
+    Unrun,
     /// No distinct workload was left.
     Exhausted,
 }
@@ -63,6 +66,11 @@ pub(crate) trait Systems {
 
     /// Runs and checks every system on a workload that is no longer hidden.
     fn recheck(&self, input: &Spool, label: Option<&Spool>) -> Result<Rechecked, CommonError>;
+
+    /// Whether the candidate alone breaks a gate on a workload, in one run.
+    fn candidate_fails(&self, input: &Spool, label: Option<&Spool>) -> Result<bool, CommonError> {
+        Ok(!self.recheck(input, label)?.0.is_empty())
+    }
 
     /// Each system's time on an empty input, where that means something.
     fn start_up_times(&self, units: &[Unit]) -> Result<PerSystem<Option<u64>>, CommonError>;

@@ -71,23 +71,48 @@ candidate-passed = the candidate passed
 finding-win =
     { $metric ->
         [score] and scores better, by an estimate that clears the { $margin } margin
+        [cpu] and takes less CPU time, by an estimate that clears the { $margin } margin
+        [memory] and needs less memory, by an estimate that clears the { $margin } margin
+        [size] and its answers are smaller, by an estimate that clears the { $margin } margin
        *[time] and is faster, by an estimate that clears the { $margin } margin
     }
 finding-tie =
     { $metric ->
         [score] and its score is within { $margin } of { $best }'s
+        [cpu] and its CPU time is within { $margin } of { $best }'s
+        [memory] and its memory is within { $margin } of { $best }'s
+        [size] and the size of its answers is within { $margin } of { $best }'s
        *[time] and its speed is within { $margin } of { $best }'s
     }
 finding-loss =
     { $metric ->
         [score] but { $best } scores better
+        [cpu] but { $best } takes less CPU time
+        [memory] but { $best } needs less memory
+        [size] but { $best }'s answers are smaller
        *[time] but { $best } is faster
     }
 finding-lost-again = but it lost badly where earlier candidates did
+finding-guard-broken = but it broke a guard
+finding-guard-undecided = but a guard was not shown to hold
+guard =
+    Guard { $metric }={ $limit } { $state ->
+        [held] held
+        [broken] was broken
+       *[undecided] is undecided
+    }: the candidate has { $ratio } Current's { $measure } ({ $interval }).
+survey =
+    It fails on { $differing } of { $workloads }{ $extent ->
+        [short] , after which the time budget ran out.
+       *[whole] { "." }
+    }
 finding-out-of-time = but the time budget ran out before the next look
 finding-undecided =
     { $metric ->
         [score] but the scores show neither a win, a tie nor a loss
+        [cpu] but the CPU times show neither a win, a tie nor a loss
+        [memory] but the memory peaks show neither a win, a tie nor a loss
+        [size] but the sizes show neither a win, a tie nor a loss
        *[time] but the times show neither a win, a tie nor a loss
     }
 regression-none = No regression: the candidate is not { $worse } than Current by { $margin }.
@@ -112,6 +137,8 @@ failure-accepted-malformed = exited with status 0, although the input is malform
 failure-barred = gave a wrong output in an earlier examination, and is barred
 failure-unsteady = gave two different outputs for one workload
 failure-exit-status = exited with a status other than 0
+failure-other-status = exited with another status than Current
+failure-exit-or-prepare = exited with a status other than 0, or its `prepare` did
 failure-signal = was killed by a signal
 failure-time = ran past the time limit of { $longest }
 failure-memory = went past the memory limit of { $room }
@@ -134,6 +161,16 @@ failure-wrong-output = gave other { $unit } than { $reference }
 note-outputs-unchecked = Outputs not checked: a program that does nothing would have passed too. This says nothing about correctness, and no release can be admitted on it.
 note-outputs-constant = Outputs barely checked: Current gave the same one on every workload, so a program that only prints that would have passed too.
 note-current-scores-nothing = Current scores nothing, so any candidate is at least as good. Check the labels, and how answers are compared.
+note-kept-executable = Not built here: for { $systems }, the command runs a binary that came with the source, and the build did not write it. It may be stale.
+note-same-source = Nothing differs: both sides have the same source and the same command.
+note-build-network = The builds could reach the network, so the source alone may not give the same files again.
+note-refused =
+    { $kind ->
+        [network] The sandbox refused { $systems } the network. To allow it, add { $network }.
+        [socket] The sandbox refused { $systems } a socket, since isolation `landlock` has no loopback of its own. Use `namespaces` (see `successor doctor`), or add { $network }.
+        [writing] The sandbox seems to have refused { $systems } a write. A program can write only in its working folder, in $TMPDIR, and at { "{work}" } and { "{output}" }.
+       *[system-call] The sandbox refused { $systems } a system call that reaches beyond the run, such as for tracing, mounting or System V memory. If it needs that, and you trust it, add --trusted-code.
+    }
 note-worse-measure = The candidate is much worse than Current on another measure: { $each }.
 measure-worse = { $times } the { $measure } ({ $own } against { $theirs })
 measure-output = output size
@@ -172,14 +209,21 @@ opening-network = the network
 ## The workloads and the check
 
 workloads-folder = the files in { $path }
+workloads-folders = the folders in { $path }
 workloads-corpus = the private corpus { $name }
 workloads-empty = the empty input
 check-bytes = the same bytes
 check-lines = the same lines, in any order
 check-json = the same JSON values
+check-none = none
+check-with-status = { $check }, and the same exit status
 check-tokens = the same words, and numbers within { $tolerance }
 terms-workloads = Workloads
 terms-check = Check
+terms-commit = { $name } commit
+terms-build = { $name } build
+terms-prepare = { $name } prepared by
+commit-changed = { $commit }, with changes
 
 ## The candidate against a comparator
 
@@ -193,6 +237,13 @@ no-interval = no interval
 slowdown = : it takes { $factor } as long
 speed-before-estimate = Candidate is
 speed-after-estimate = { " " }as fast as { $comparator }{ $bounds }{ $aside }.
+ratio-before-estimate =
+    { $metric ->
+        [cpu] { $comparator }'s CPU time is
+        [memory] { $comparator }'s peak memory is
+       *[size] The size of { $comparator }'s answers is
+    }
+ratio-after-estimate = { " " }the candidate's{ $bounds }.
 score-before-estimate = Candidate scores
 score-after-estimate = { " " }against { $comparator }, on average{ $bounds }.
 
@@ -202,6 +253,13 @@ colon = :{ " " }
 note-label = Note:{ " " }
 time-label = Time
 memory-label = Memory
+metric-label =
+    { $metric ->
+        [cpu] CPU
+        [memory] Memory
+        [size] Size
+       *[time] Time
+    }
 
 ## Formation
 
@@ -279,20 +337,27 @@ section-formation = Formation
 ## The HTML page: charts
 
 forest-score = in score, against { $comparator }
-forest-speed = as fast as { $comparator }
+forest-ratio =
+    { $metric ->
+        [cpu] as good as { $comparator }, in CPU time
+        [memory] as good as { $comparator }, in memory
+        [size] as good as { $comparator }, in size
+       *[time] as fast as { $comparator }
+    }
 side-left = left
 side-right = right
 forest-legend = The dot is the estimate, and the bar its interval. The band is the { $margin } margin around equal. Better is to the { $side }.
 pairs-withheld = The corpus is private and will be used again, so the receipt gives no figure for any one case.
 pairs-scores = Each line is one workload, with every system's score on it.
 pairs-times = Each line is one workload, with every system's time on it. The scale is logarithmic, and faster is to the left.
+pairs-amounts = Each line is one workload, with every system's { $measure } on it. The scale is logarithmic, and less is to the left.
 pairs-no-family = All workloads
 pairs-tally = the candidate beat Current on { $wins } of { $all }
 units-caption = Every workload, in the order in which it ran
 units-header = No.|Family|{ $names }
 memory-built-in = Peak allocation, counted in an untimed pass.
-memory-mean = Peak resident size of the largest process, as a mean over the cases.
-memory-peak = Peak resident size of the largest process, on any workload. It is never below the few MiB of the process that starts it.
+memory-mean = What all processes and scratch files held at their peak, as a mean over the cases.
+memory-peak = What all processes and scratch files held at their peak, on any workload. It is never below the few MiB of the process that starts them.
 
 ## The HTML page: custody, signatures and doubts
 

@@ -71,23 +71,48 @@ candidate-passed = le candidat a traité correctement
 finding-win =
     { $metric ->
         [score] et il obtient un meilleur score, d'un écart estimé qui atteint la marge de { $margin }
+        [cpu] et prend moins de temps CPU, selon une estimation qui dépasse la marge de { $margin }
+        [memory] et demande moins de mémoire, selon une estimation qui dépasse la marge de { $margin }
+        [size] et ses réponses sont plus petites, selon une estimation qui dépasse la marge de { $margin }
        *[time] et il est plus rapide, d'un écart estimé qui atteint la marge de { $margin }
     }
 finding-tie =
     { $metric ->
         [score] et son score est à moins de { $margin } de { $best }
+        [cpu] et son temps CPU est à moins de { $margin } de celui de { $best }
+        [memory] et sa mémoire est à moins de { $margin } de celle de { $best }
+        [size] et la taille de ses réponses est à moins de { $margin } de celle de { $best }
        *[time] et sa vitesse est à moins de { $margin } de { $best }
     }
 finding-loss =
     { $metric ->
         [score] mais { $best } obtient un meilleur score
+        [cpu] mais { $best } prend moins de temps CPU
+        [memory] mais { $best } demande moins de mémoire
+        [size] mais les réponses de { $best } sont plus petites
        *[time] mais { $best } est plus rapide
     }
 finding-lost-again = mais il a nettement perdu là où des candidats précédents perdaient
+finding-guard-broken = mais il a enfreint une limite
+finding-guard-undecided = mais le respect d'une limite n'est pas démontré
+guard =
+    La limite { $metric }={ $limit } { $state ->
+        [held] est respectée
+        [broken] est enfreinte
+       *[undecided] reste indécise
+    } ({ $measure }) : le candidat est à { $ratio } Current ({ $interval }).
+survey =
+    Il échoue sur { $differing } de { $workloads }{ $extent ->
+        [short] , après quoi le temps imparti s'est écoulé.
+       *[whole] { "." }
+    }
 finding-out-of-time = mais le temps imparti s'est écoulé avant l'analyse suivante
 finding-undecided =
     { $metric ->
         [score] mais les scores ne montrent ni victoire, ni égalité, ni défaite
+        [cpu] mais les temps CPU ne montrent ni victoire, ni égalité, ni défaite
+        [memory] mais les pics de mémoire ne montrent ni victoire, ni égalité, ni défaite
+        [size] mais les tailles ne montrent ni victoire, ni égalité, ni défaite
        *[time] mais les durées ne montrent ni victoire, ni égalité, ni défaite
     }
 regression-none = Pas de régression : le candidat n'est pas { $worse } que Current de { $margin }.
@@ -112,6 +137,8 @@ failure-accepted-malformed = a accepté une entrée mal formée
 failure-barred = a donné une sortie erronée lors d'un examen précédent, et reste exclu
 failure-unsteady = a donné deux sorties différentes pour une même charge
 failure-exit-status = s'est terminé avec un code non nul
+failure-other-status = s'est terminé avec un autre code que Current
+failure-exit-or-prepare = s'est terminé avec un code autre que 0, lui ou son `prepare`
 failure-signal = a été tué par un signal
 failure-time = a dépassé la limite de durée de { $longest }
 failure-memory = a dépassé la limite de mémoire de { $room }
@@ -134,6 +161,16 @@ failure-wrong-output = a donné { $unit } que { $reference }
 note-outputs-unchecked = Sorties non contrôlées : un programme qui ne fait rien aurait réussi aussi. Cela ne dit rien de l'exactitude, et ne permet d'admettre aucune version.
 note-outputs-constant = Sorties à peine contrôlées : Current a donné la même sur chaque charge, donc un programme qui ne fait que l'afficher aurait réussi aussi.
 note-current-scores-nothing = Current ne marque aucun point, donc tout candidat fait au moins aussi bien. Vérifiez les étiquettes, et la façon de comparer les réponses.
+note-kept-executable = Non compilé ici : pour { $systems }, la commande lance un binaire venu avec les sources, que la compilation n'a pas écrit. Il peut être périmé.
+note-same-source = Rien ne diffère : les deux côtés ont les mêmes sources et la même commande.
+note-build-network = Les compilations avaient accès au réseau, donc les sources seules peuvent ne pas redonner les mêmes fichiers.
+note-refused =
+    { $kind ->
+        [network] Le bac à sable a refusé le réseau à { $systems }. Pour l'autoriser, ajoutez { $network }.
+        [socket] Le bac à sable a refusé un socket à { $systems }, car l'isolation `landlock` n'a pas de boucle locale propre. Utilisez `namespaces` (voir `successor doctor`), ou ajoutez { $network }.
+        [writing] Le bac à sable semble avoir refusé une écriture à { $systems }. Un programme ne peut écrire que dans son dossier de travail, dans $TMPDIR, et à { "{work}" } et { "{output}" }.
+       *[system-call] Le bac à sable a refusé à { $systems } un appel système qui dépasse l'exécution, comme le traçage, le montage ou la mémoire System V. S'il en a besoin et que vous lui faites confiance, ajoutez --trusted-code.
+    }
 note-worse-measure = Le candidat est bien moins bon que Current sur une autre mesure : { $each }.
 measure-worse = { $times } { $measure } ({ $own } contre { $theirs })
 measure-output = la taille de sortie
@@ -172,14 +209,21 @@ opening-network = le réseau
 ## The workloads and the check
 
 workloads-folder = les fichiers de { $path }
+workloads-folders = les dossiers de { $path }
 workloads-corpus = le corpus privé { $name }
 workloads-empty = l'entrée vide
 check-bytes = les mêmes octets
 check-lines = les mêmes lignes, dans tout ordre
 check-json = les mêmes valeurs JSON
+check-none = aucun
+check-with-status = { $check }, et le même code de sortie
 check-tokens = les mêmes mots, et des nombres à { $tolerance } près
 terms-workloads = Charges
 terms-check = Contrôle
+terms-commit = Commit ({ $name })
+terms-build = Compilation ({ $name })
+terms-prepare = Préparation ({ $name })
+commit-changed = { $commit }, avec des modifications
 
 ## The candidate against a comparator
 
@@ -193,6 +237,13 @@ no-interval = sans intervalle
 slowdown = { " " }: il met { $factor } plus de temps
 speed-before-estimate = La vitesse du candidat vaut
 speed-after-estimate = { " " }celle de { $comparator }{ $bounds }{ $aside }.
+ratio-before-estimate =
+    { $metric ->
+        [cpu] En temps CPU, { $comparator } est à
+        [memory] En pic de mémoire, { $comparator } est à
+       *[size] En taille des réponses, { $comparator } est à
+    }
+ratio-after-estimate = { " " }le candidat{ $bounds }.
 score-before-estimate = Le candidat obtient
 score-after-estimate = { " " }face à { $comparator }, en moyenne{ $bounds }.
 
@@ -202,6 +253,13 @@ colon = { " " }:{ " " }
 note-label = Note :{ " " }
 time-label = Durée
 memory-label = Mémoire
+metric-label =
+    { $metric ->
+        [cpu] CPU
+        [memory] Mémoire
+        [size] Taille
+       *[time] Temps
+    }
 
 ## Formation
 
@@ -279,20 +337,27 @@ section-formation = Formation
 ## The HTML page: charts
 
 forest-score = de score, face à { $comparator }
-forest-speed = la vitesse de { $comparator }
+forest-ratio =
+    { $metric ->
+        [cpu] aussi bon que { $comparator }, en temps CPU
+        [memory] aussi bon que { $comparator }, en mémoire
+        [size] aussi bon que { $comparator }, en taille
+       *[time] la vitesse de { $comparator }
+    }
 side-left = gauche
 side-right = droite
 forest-legend = Le point est l'estimation, et la barre son intervalle. La bande est la marge de { $margin } autour de l'égalité. Le mieux est à { $side }.
 pairs-withheld = Le corpus est privé et resservira : le reçu ne donne donc aucun chiffre par cas.
 pairs-scores = Chaque ligne est une charge, avec le score de chaque système.
 pairs-times = Chaque ligne est une charge, avec la durée de chaque système. L'échelle est logarithmique, et le plus rapide est à gauche.
+pairs-amounts = Chaque ligne est une charge, avec la mesure de chaque système ({ $measure }). L'échelle est logarithmique, et moins est à gauche.
 pairs-no-family = Toutes les charges
 pairs-tally = le candidat bat Current { $wins } fois sur { $all }
 units-caption = Chaque charge, dans l'ordre d'exécution
 units-header = Nº|Famille|{ $names }
 memory-built-in = Pic d'allocation, compté dans une passe non chronométrée.
-memory-mean = Pic de mémoire résidente du plus gros processus, en moyenne sur les cas.
-memory-peak = Pic de mémoire résidente du plus gros processus, toutes charges confondues. Il n'est jamais sous les quelques Mio du processus qui le lance.
+memory-mean = Ce que tous les processus et les fichiers temporaires occupaient à leur pic, en moyenne sur les cas.
+memory-peak = Ce que tous les processus et les fichiers temporaires occupaient à leur pic, toutes charges confondues. Ce n'est jamais moins que les quelques MiB du processus qui les lance.
 
 ## The HTML page: custody, signatures and doubts
 

@@ -136,7 +136,7 @@ impl Measurements {
     pub fn withhold(&mut self) {
         let mut new = v2::Measurements::from(self.clone());
         new.withhold(v2::Format::One);
-        let usage = |_, &v2::Usage { wall_ns, cpu_ns, peak_bytes }: &_| Usage {
+        let usage = |_, &v2::Usage { wall_ns, cpu_ns, peak_bytes, .. }: &_| Usage {
             wall_ns,
             cpu_ns,
             peak_bytes,

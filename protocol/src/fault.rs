@@ -99,6 +99,9 @@ pub enum Stop {
     /// At the limit on processes and threads.
     #[error("started more processes and threads than its limit")]
     Processes,
+    /// Before it started, since the command that prepares it failed.
+    #[error("did not start, because its `prepare` command failed")]
+    Prepare,
 }
 
 /// An error number of the operating system.

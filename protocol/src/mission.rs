@@ -236,6 +236,9 @@ pub enum InvalidTerms {
     /// A record holds something that its format cannot express, or names a rule of another format.
     #[error("the terms or the rule do not belong to the record's format")]
     Format,
+    /// The candidate has a command run before it that the mission does not name.
+    #[error("the candidate's `prepare` is not the one that the mission gives candidates")]
+    Prepare,
 }
 
 pub(crate) fn within(

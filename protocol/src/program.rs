@@ -28,7 +28,9 @@ impl PerSystem<Release> {
     pub(crate) fn programs_mut(&mut self) -> impl Iterator<Item = &mut Program> {
         let releases = [Some(&mut self.current), self.beta.as_mut(), Some(&mut self.candidate)];
         releases.into_iter().flatten().filter_map(|release| match &mut release.implementation {
-            Implementation::Command(program) => Some(program),
+            Implementation::Command(program) | Implementation::Extended { program, .. } => {
+                Some(program)
+            }
             Implementation::Engine(_) => None,
         })
     }
@@ -83,6 +85,14 @@ pub enum Implementation {
     Command(Program),
     /// As an engine of the built-in mission, in the evaluator's own process.
     Engine(Engine),
+    /// As a command that has a build, a revision or a preparation. Format 1 has no such release.
+    #[doc(hidden)]
+    Extended {
+        /// The command and its files.
+        program: Program,
+        /// How the files were made, and how a run starts.
+        setup: Box<crate::v2::Setup>,
+    },
 }
 
 /// How a release was formed.
@@ -143,7 +153,9 @@ impl Release {
     /// Its command, if it is one.
     pub fn program(&self) -> Option<&Program> {
         match &self.implementation {
-            Implementation::Command(program) => Some(program),
+            Implementation::Command(program) | Implementation::Extended { program, .. } => {
+                Some(program)
+            }
             Implementation::Engine(_) => None,
         }
     }
@@ -157,7 +169,7 @@ impl Release {
     pub fn engine(&self) -> Option<Engine> {
         match self.implementation {
             Implementation::Engine(engine) => Some(engine),
-            Implementation::Command(_) => None,
+            _ => None,
         }
     }
 }

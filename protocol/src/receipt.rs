@@ -64,7 +64,7 @@ pub enum Cause {
 impl From<Stop> for Cause {
     fn from(stop: Stop) -> Self {
         match stop {
-            Stop::Status(_) => Self::ExitStatus,
+            Stop::Status(_) | Stop::Prepare => Self::ExitStatus,
             Stop::Signal(_) => Self::Signal,
             Stop::Time => Self::Time,
             Stop::Memory => Self::Memory,

@@ -1,5 +1,7 @@
 //! Where two outputs differ, in few enough lines to read.
 
+use std::fs::File;
+use std::io::{self, Read};
 use std::time::Duration;
 
 use serde_json::Value;
@@ -8,15 +10,85 @@ use successor_protocol::mission::Equality;
 use successor_protocol::v2::Check;
 
 use crate::equality;
+use crate::folders::{Item, Listing};
 
 const SHOWN_LINES: usize = 30;
 /// The most removed lines, and the most added lines, that are shown for one change.
 const SHOWN_IN_A_ROW: usize = 6;
 const SHOWN_COLUMNS: usize = 160;
+/// The most paths that are listed for two folders, and the most of those whose lines are shown.
+const SHOWN_PATHS: usize = 20;
+const SHOWN_FILES: usize = 3;
+/// How much of a file is compared as text.
+const TEXT_BYTES: u64 = 1 << 20;
+
+/// An answer on disk.
+#[derive(Debug)]
+pub struct Answer {
+    /// Its content, or for a folder its archive.
+    pub file: File,
+    /// Whether it is a folder.
+    pub is_folder: bool,
+}
+
+fn equality_of(check: &Check) -> &Equality {
+    if let Check::Equal(equality) = check { equality } else { &Equality::Bytes }
+}
+
+fn text_of(content: impl Read) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    content.take(TEXT_BYTES).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// Where two answers differ.
+pub fn of_answers(expected: Answer, actual: Answer, check: &Check) -> io::Result<String> {
+    let texts = |old: String, new: String| diff(&old, &new, check);
+    if !expected.is_folder && !actual.is_folder {
+        return Ok(texts(text_of(expected.file)?, text_of(actual.file)?));
+    }
+    let is_file =
+        |answer: &Answer| io::Result::Ok(!answer.is_folder && answer.file.metadata()?.len() > 0);
+    match (is_file(&expected)?, is_file(&actual)?) {
+        (true, _) => return Ok("-a file\n+a folder".into()),
+        (_, true) => return Ok("-a folder\n+a file".into()),
+        _ => {}
+    }
+    let (old, new) = (Listing::of(expected.file)?, Listing::of(actual.file)?);
+    let paths = old.differences(&new, equality_of(check), usize::MAX)?;
+    let (mut shown, mut files) = (Vec::new(), 0);
+    for path in paths.iter().take(SHOWN_PATHS) {
+        // A name may hold a line break, which would read as a line of the diff.
+        let name = path.to_string_lossy().replace('\n', "\\n");
+        shown.push(match (old.items.get(*path), new.items.get(*path)) {
+            (Some(Item::File { .. }), Some(Item::File { .. })) => format!("changed: {name}"),
+            (Some(was), Some(is)) => {
+                format!("changed: {name} (from {} to {})", kind(was), kind(is))
+            }
+            (Some(was), None) => format!("missing: {name} ({})", kind(was)),
+            (_, is) => format!("extra:   {name} ({})", is.map(kind).unwrap_or_default()),
+        });
+        if let (Some(was), Some(is), ..SHOWN_FILES) = (old.open(path)?, new.open(path)?, files) {
+            shown.push(texts(text_of(was)?, text_of(is)?));
+            files += 1;
+        }
+    }
+    let more = paths.len().checked_sub(SHOWN_PATHS).filter(|more| *more > 0);
+    shown.extend(more.map(|more| format!("… and {more} more")));
+    Ok(if shown.is_empty() { "The two folders are equal.".into() } else { shown.join("\n") })
+}
+
+fn kind(item: &Item) -> String {
+    match item {
+        Item::Folder => "a folder".into(),
+        Item::Link(target) => format!("a link to {target:?}"),
+        Item::File { .. } => "a file".into(),
+    }
+}
 
 /// A diff from `expected` to `actual`, without the differences that `check` allows.
 pub fn diff(expected: &str, actual: &str, check: &Check) -> String {
-    let equality = if let Check::Equal(equality) = check { equality } else { &Equality::Bytes };
+    let equality = equality_of(check);
     let (old, mut new) = (lines(expected, equality), lines(actual, equality));
     if matches!(equality, Equality::Tokens { .. }) {
         let is_close = |old: &str, new: &str| {

@@ -6,10 +6,14 @@
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
 pub mod allocation;
+#[doc(hidden)]
+pub mod building;
 pub mod builtin;
 #[doc(hidden)]
 pub mod diff;
 pub mod equality;
+#[doc(hidden)]
+pub mod folders;
 pub mod freezing;
 pub mod host;
 pub mod judging;
@@ -23,6 +27,8 @@ pub mod seeds;
 mod compat;
 mod installation;
 mod snapshot;
+mod spool;
+mod toolchain;
 mod view;
 mod working_copy;
 mod workspace;
@@ -31,5 +37,6 @@ pub use compat::{contest, metrics};
 #[doc(hidden)]
 pub use snapshot::named_files;
 pub use snapshot::snapshot_files;
+pub use spool::Spool;
 pub use working_copy::WorkingCopy;
-pub use workspace::{Spool, Workspace};
+pub use workspace::Workspace;

@@ -33,6 +33,11 @@ pub(crate) enum Member {
 /// The members of a snapshot by their paths in it. Every parent is there, as a folder.
 pub(crate) type Members = BTreeMap<PathBuf, Member>;
 
+/// `mode` with nothing of its own but whether the file is executable.
+pub(crate) fn plain_mode(mode: u32) -> u32 {
+    if mode & 0o111 == 0 { 0o644 } else { 0o755 }
+}
+
 /// Writes the archive. An error comes with the file that was being read, if any.
 pub(crate) fn pack(members: &Members, sink: impl Write) -> Result<(), (PathBuf, io::Error)> {
     let mut archive = Builder::new(io::BufWriter::with_capacity(1 << 16, sink));
@@ -45,7 +50,11 @@ pub(crate) fn pack(members: &Members, sink: impl Write) -> Result<(), (PathBuf, 
     archive.into_inner().and_then(|mut sink| sink.flush()).map_err(|error| (".".into(), error))
 }
 
-fn append(archive: &mut Builder<impl Write>, path: &Path, member: &Member) -> io::Result<()> {
+pub(crate) fn append(
+    archive: &mut Builder<impl Write>,
+    path: &Path,
+    member: &Member,
+) -> io::Result<()> {
     let mut header = Header::new_gnu();
     header.set_uid(0);
     header.set_gid(0);
@@ -65,7 +74,7 @@ fn append(archive: &mut Builder<impl Write>, path: &Path, member: &Member) -> io
             let metadata = file.metadata()?;
             header.set_entry_type(EntryType::Regular);
             header.set_size(metadata.len());
-            header.set_mode(if metadata.mode() & 0o111 == 0 { 0o644 } else { 0o755 });
+            header.set_mode(plain_mode(metadata.mode()));
             let mut content = file.take(metadata.len());
             archive.append_data(&mut header, path, &mut content)?;
             if content.limit() > 0 {
@@ -80,9 +89,21 @@ fn append(archive: &mut Builder<impl Write>, path: &Path, member: &Member) -> io
 ///
 /// An error without an OS number means that the archive is at fault.
 pub(crate) fn unpack(archive: impl Read, root: &Path) -> io::Result<()> {
+    // Bytecode could differ from the source that a reviewer reads, so we make our own.
+    unpack_without(archive, root, |path| path.iter().any(|part| part == BYTECODE_FOLDER))
+}
+
+/// Like [`unpack`], for the members that are not `left_out`.
+pub(crate) fn unpack_without(
+    archive: impl Read,
+    root: &Path,
+    left_out: fn(&Path) -> bool,
+) -> io::Result<()> {
     let refused = || io::Error::from(ErrorKind::InvalidData);
     let mut folders = HashSet::from([PathBuf::new()]);
-    for (count, entry) in Archive::new(io::BufReader::new(archive)).entries()?.enumerate() {
+    for (count, entry) in
+        Archive::new(io::BufReader::with_capacity(1 << 16, archive)).entries()?.enumerate()
+    {
         let mut entry = entry?;
         let path = entry.path()?.into_owned();
         // Each parent must be a folder that we made, so nothing is written through a link.
@@ -91,8 +112,7 @@ pub(crate) fn unpack(archive: impl Read, root: &Path) -> io::Result<()> {
         if !is_placed || count >= limits::SNAPSHOT_ENTRIES {
             return Err(refused());
         }
-        // Bytecode could differ from the source that a reviewer reads, so we make our own.
-        if path.iter().any(|part| part == BYTECODE_FOLDER) {
+        if left_out(&path) {
             folders.insert(path);
             continue;
         }
@@ -100,7 +120,7 @@ pub(crate) fn unpack(archive: impl Read, root: &Path) -> io::Result<()> {
         let created = match entry.header().entry_type() {
             EntryType::Directory => fs::create_dir(destination).map(|()| _ = folders.insert(path)),
             EntryType::Regular => {
-                let mode = if entry.header().mode()? & 0o111 == 0 { 0o444 } else { 0o555 };
+                let mode = plain_mode(entry.header().mode()?);
                 File::create_new(destination).and_then(|mut file| {
                     io::copy(&mut entry, &mut file)?;
                     fix_metadata(&file, mode)
@@ -116,14 +136,13 @@ pub(crate) fn unpack(archive: impl Read, root: &Path) -> io::Result<()> {
             if error.kind() == ErrorKind::AlreadyExists { refused() } else { error }
         })?;
     }
-    folders.retain(|folder| folder.iter().all(|part| part != BYTECODE_FOLDER));
+    folders.retain(|folder| !left_out(folder));
     folders.iter().try_for_each(|folder| fix_metadata(&File::open(root.join(folder))?, 0o755))
 }
 
 /// A link's target may have `..` only at its start, where it climbs through real folders.
-/// After a name, which could be
-/// another link, `..` might lead anywhere.
-fn stays_inside(link: &Path, target: &Path) -> bool {
+/// After a name, which could be another link, `..` might lead anywhere.
+pub(crate) fn stays_inside(link: &Path, target: &Path) -> bool {
     let parts = || target.components().filter(|part| *part != Component::CurDir);
     let climbs = parts().take_while(|part| *part == Component::ParentDir).count();
     climbs < link.components().count()

@@ -83,18 +83,23 @@ impl View {
     pub(crate) fn with(&self, interpreters: &[Interpreter]) -> Self {
         let mut view = self.clone();
         for interpreter in interpreters {
-            for prefix in interpreter.prefixes.iter().map(Path::new) {
-                let real_prefix = prefix.canonicalize().unwrap_or_else(|_| prefix.to_owned());
-                for part in INSTALLATION_PARTS.map(|part| prefix.join(part)) {
-                    // A `lib` that is a link to somewhere else must not open that place.
-                    if part.canonicalize().is_ok_and(|real| real.starts_with(&real_prefix)) {
-                        view.show(&part);
-                    }
-                }
-            }
+            interpreter
+                .prefixes
+                .iter()
+                .for_each(|prefix| view.show_installation(Path::new(prefix)));
             view.show(Path::new(&interpreter.path));
         }
         view
+    }
+
+    pub(crate) fn show_installation(&mut self, prefix: &Path) {
+        let real_prefix = prefix.canonicalize().unwrap_or_else(|_| prefix.to_owned());
+        for part in INSTALLATION_PARTS.map(|part| prefix.join(part)) {
+            // A `lib` that is a link to somewhere else must not open that place.
+            if part.canonicalize().is_ok_and(|real| real.starts_with(&real_prefix)) {
+                self.show(&part);
+            }
+        }
     }
 
     pub(crate) fn show_network_settings(&mut self) {
@@ -112,7 +117,7 @@ impl View {
     }
 
     /// Adds `path`, if it exists, with every link on the way to it.
-    fn show(&mut self, path: &Path) {
+    pub(crate) fn show(&mut self, path: &Path) {
         let mut links = BTreeMap::new();
         let Some(real) = follow(PathBuf::new(), path, &mut links, 0) else { return };
         self.links.extend(links);

@@ -1,5 +1,6 @@
 //! A snapshot's files where they can be edited, and the way back to a snapshot.
 
+use std::collections::BTreeSet;
 use std::fs::{self, Permissions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
@@ -22,17 +23,10 @@ impl WorkingCopy {
     pub fn unpack(archive: impl Read, folder: &Path) -> io::Result<Self> {
         snapshot::unpack(archive, folder)?;
         let mut copy = Self { folder: folder.canonicalize()?, executables: Vec::new() };
-        for (path, mode) in copy.files() {
-            fs::set_permissions(&path, Permissions::from_mode(mode | 0o200))?;
-            copy.executables.extend((mode & 0o100 != 0).then_some(path));
-        }
+        let executables = copy.files().into_iter().filter(|(_, mode)| mode & 0o100 != 0);
+        copy.executables = executables.map(|(path, _)| path).collect();
         copy.executables.sort_unstable();
         Ok(copy)
-    }
-
-    /// An unpacked snapshot itself, so that a tool of ours can add to it.
-    pub(crate) fn in_place(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), executables: Vec::new() }
     }
 
     /// The copy's folder.
@@ -42,10 +36,20 @@ impl WorkingCopy {
 
     /// Writes a snapshot of what the folder holds now, less what no snapshot takes.
     pub fn pack(&self, sink: impl Write) -> Result<(), freezing::Error> {
+        self.pack_without(BTreeSet::new(), sink)
+    }
+
+    /// Like [`Self::pack`], less the paths that are `left_out`.
+    #[doc(hidden)]
+    pub fn pack_without(
+        &self,
+        left_out: BTreeSet<PathBuf>,
+        sink: impl Write,
+    ) -> Result<(), freezing::Error> {
         let mut files = SnapshotFiles::new(&|_| false, Vec::new());
+        files.left_out = left_out;
         files.add(&self.folder, Path::new(""))?;
-        snapshot::pack(&files.members, sink)
-            .map_err(|(path, cause)| freezing::Error::Io { path, cause })
+        files.pack(sink)
     }
 
     /// Makes the snapshot's executables executable again. In a sandbox that ignores `chmod`, an

@@ -1,15 +1,14 @@
 //! The private temporary folder in which workloads, outputs and unpacked snapshots lie.
 
 use std::fs::{self, File, FileTimes, Permissions};
-use std::io::{self, Read, Seek};
+use std::io::{self, Read};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use successor_protocol::v2::Extension;
-use tempfile::NamedTempFile;
-use tempfile::TempPath;
-use walkdir::WalkDir;
+
+use crate::{Spool, folders};
 
 const PREFIX: &str = "successor-work-";
 /// This file is made once the folder is locked, so that [`sweep`] never removes a folder that
@@ -50,7 +49,20 @@ impl Workspace {
 
     /// A new, empty file. Its name is random, so it says nothing about what it is for.
     pub fn spool(&self) -> io::Result<Spool> {
-        tempfile::Builder::new().prefix("").rand_bytes(16).tempfile_in(&self.path).map(Spool)
+        tempfile::Builder::new().prefix("").rand_bytes(16).tempfile_in(&self.path).map(Spool::new)
+    }
+
+    /// A copy of the file or the folder at `path`. Past `most_bytes`, the error is
+    /// [`io::ErrorKind::FileTooLarge`].
+    #[doc(hidden)]
+    pub fn spool_of(&self, path: &Path, most_bytes: u64) -> io::Result<Spool> {
+        let spool = self.spool()?;
+        if path.is_dir() {
+            folders::pack(path, spool.file(), most_bytes)?;
+            return spool.with_extension(Some(&Extension::folder()));
+        }
+        let copied = io::copy(&mut File::open(path)?.take(most_bytes + 1), &mut spool.file())?;
+        if copied > most_bytes { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(spool) }
     }
 
     /// A new, empty folder with a random name.
@@ -83,19 +95,40 @@ fn sweep(parent: &Path) {
     }
 }
 
-/// Removes what it can. A program may have made folders that even their owner cannot enter.
+/// Removes what it can.
 pub(crate) fn remove_tree(path: &Path) {
-    if fs::remove_dir_all(path).is_ok() {
-        return;
+    if fs::remove_dir_all(path).is_err() {
+        open_up(path);
+        let _ = fs::remove_dir_all(path);
     }
-    for entry in WalkDir::new(path).into_iter().flatten().filter(|entry| entry.file_type().is_dir())
-    {
-        let children = fs::read_dir(entry.path()).into_iter().flatten().flatten();
-        for child in children.filter(|child| child.file_type().is_ok_and(|kind| kind.is_dir())) {
-            let _ = fs::set_permissions(child.path(), private());
+}
+
+/// Lets us read and remove all that is in `folder`. A program may have made files and folders that
+/// even their owner cannot open.
+pub(crate) fn open_up(folder: &Path) {
+    let mut unvisited = vec![folder.to_owned()];
+    while let Some(path) = unvisited.pop() {
+        let Ok(found) = path.symlink_metadata() else { continue };
+        let needed = if found.is_dir() { 0o700 } else { 0o400 };
+        if !found.is_symlink() && found.mode() & needed != needed {
+            let _ = fs::set_permissions(&path, Permissions::from_mode(found.mode() | needed));
+        }
+        if found.is_dir() {
+            unvisited.extend(
+                fs::read_dir(path).into_iter().flatten().flatten().map(|child| child.path()),
+            );
         }
     }
-    let _ = fs::remove_dir_all(path);
+}
+
+/// A folder that is removed when this is dropped.
+#[derive(Debug)]
+pub(crate) struct Temporary(pub(crate) PathBuf);
+
+impl Drop for Temporary {
+    fn drop(&mut self) {
+        remove_tree(&self.0);
+    }
 }
 
 /// Gives a file the mode and the dates that every run sees.
@@ -107,52 +140,4 @@ pub(crate) fn fix_metadata(file: &File, mode: u32) -> io::Result<()> {
     let (year_2000, year_2100) = (date(946_684_800), date(4_102_444_800));
     file.set_permissions(Permissions::from_mode(mode))?;
     file.set_times(FileTimes::new().set_modified(year_2000).set_accessed(year_2100))
-}
-
-/// A workload or an output on disk. It is removed when dropped.
-#[derive(Debug)]
-pub struct Spool(NamedTempFile);
-
-impl Spool {
-    /// The same file, under a name that ends in `extension`. A program sees it so too.
-    #[doc(hidden)]
-    pub fn with_extension(self, extension: Option<&Extension>) -> io::Result<Self> {
-        let Some(extension) = extension else { return Ok(self) };
-        let mut name = self.path().as_os_str().to_owned();
-        name.push(extension.to_string());
-        let file = self.0.persist(&name)?;
-        Ok(Self(NamedTempFile::from_parts(file, TempPath::try_from_path(name)?)))
-    }
-
-    /// The file, positioned at its start. All callers share that position.
-    pub fn rewound(&self) -> io::Result<&File> {
-        let mut file = self.0.as_file();
-        file.rewind()?;
-        Ok(file)
-    }
-
-    /// The file opened anew for reading, with a position of its own.
-    pub fn reopened(&self) -> io::Result<File> {
-        File::open(self.path())
-    }
-
-    /// The file's first `most` bytes, as text.
-    pub fn excerpt(&self, most: u64) -> io::Result<String> {
-        let mut bytes = Vec::new();
-        self.reopened()?.take(most).read_to_end(&mut bytes)?;
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
-    }
-
-    /// The file's length.
-    pub fn size(&self) -> io::Result<u64> {
-        Ok(self.0.as_file().metadata()?.len())
-    }
-
-    pub(crate) fn path(&self) -> &Path {
-        self.0.path()
-    }
-
-    pub(crate) fn file(&self) -> &File {
-        self.0.as_file()
-    }
 }

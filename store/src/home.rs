@@ -174,7 +174,15 @@ impl Home {
 
     /// Its blobs.
     pub fn blobs(&self) -> Blobs {
-        Blobs::at(self.path.join("blobs"))
+        let own = self.path.join("blobs");
+        // An operator's own evaluator would otherwise store every snapshot a second time.
+        let is_operators = |outer: &&Path| {
+            self.path.ends_with(Party::Evaluator.to_string()) && Self::exists_at(outer)
+        };
+        match self.path.parent().filter(is_operators) {
+            Some(outer) => Blobs::within(own, outer.join("blobs")),
+            None => Blobs::at(own),
+        }
     }
 
     /// Its journal, whose state is that of machine `M`.

@@ -21,6 +21,8 @@ mod error;
 mod home;
 #[cfg(unix)]
 mod keys;
+#[cfg(unix)]
+mod pieces;
 
 #[cfg(unix)]
 pub use blobs::{Blobs, Incoming};

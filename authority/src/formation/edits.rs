@@ -7,7 +7,7 @@ use successor_protocol::mission::{Case, InvalidTerms, Limits};
 use successor_protocol::program::{Access, Origin, Program, Release};
 use successor_protocol::rule::{Direction, EQUAL_BPS};
 use successor_protocol::v2::spec::ProgramSpec;
-use successor_protocol::v2::{Assessment, Mission, Rule};
+use successor_protocol::v2::{Assessment, Mission, Rule, is_absent};
 use successor_protocol::{Digest, Name, PerSystem, Score, System, canonical, limits};
 
 use super::model::{self, Consultation};
@@ -17,6 +17,7 @@ use super::model::{self, Consultation};
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 #[schemars(rename = "Editor")]
+#[expect(clippy::large_enum_variant, reason = "a formation has one")]
 pub enum Supplier {
     Command(ProgramSpec),
     /// The language model that the home is configured with.
@@ -66,6 +67,12 @@ pub struct Round {
     pub outcome: Outcome,
     /// The files that the supplier left, if they differ from the files that it was given.
     pub snapshot: Option<Digest>,
+    /// What the build made of those files.
+    #[serde(default, skip_serializing_if = "is_absent")]
+    pub built: Option<Digest>,
+    /// Whether that build did not write the binary that the command runs.
+    #[serde(default, skip_serializing_if = "is_absent")]
+    pub kept_executable: bool,
     pub fitness: Option<Fitness>,
     pub consultation: Option<Consultation>,
     /// The blob with the round's patch, diffs and stderr.
@@ -82,7 +89,7 @@ pub enum Outcome {
     Improved,
     /// The edited program passed but was no better, so it was dropped.
     NoBetter,
-    /// The edited program broke a gate.
+    /// The edited program did not build, or broke a gate.
     Broken,
     /// The supplier changed nothing.
     Unchanged,
@@ -189,7 +196,7 @@ impl EditFormation {
         &self,
         terms: &Terms,
         current: &Release,
-        access: &Access,
+        given: &ProgramSpec,
     ) -> Result<Option<Release>, canonical::Error> {
         let origin = Some(Origin {
             supplier: Name::fixed((&terms.supplier).into()),
@@ -198,11 +205,36 @@ impl EditFormation {
             memory: self.memory.into_iter().collect(),
             model: model::usage(self.rounds.iter().filter_map(|round| round.consultation.as_ref())),
         });
-        let snapshot = self.leader().and_then(|(_, round)| round.snapshot);
-        Ok(current.program().zip(snapshot).map(|(program, snapshot)| {
-            let program = Program { snapshot, access: access.clone(), ..program.clone() };
-            Release { origin, ..program.into() }
-        }))
+        let edited = self.leader().and_then(|(_, round)| round.release(&editable(current, given)?));
+        Ok(edited.map(|release| Release { origin, ..release }))
+    }
+}
+
+/// Current as a candidate, with the access and the preparation that candidates are `given`.
+pub fn editable(current: &Release, given: &ProgramSpec) -> Option<Release> {
+    let mut setup = current.setup().clone();
+    setup.prepare.clone_from(&given.prepare);
+    Some(Release::with_setup(
+        Program { access: given.access.clone(), ..current.program()?.clone() },
+        setup,
+    ))
+}
+
+impl Round {
+    /// `base` with this round's files. None if it left none, or they were never built.
+    pub fn release(&self, base: &Release) -> Option<Release> {
+        let (mut setup, mut snapshot) = (base.setup().clone(), self.snapshot?);
+        setup.revision.iter_mut().for_each(|revision| revision.changed = true);
+        if let Some(build) = &mut setup.build {
+            (build.source, build.kept_executable) = (snapshot, self.kept_executable);
+            snapshot = self.built?;
+        }
+        Some(Release::with_setup(Program { snapshot, ..base.program()?.clone() }, setup))
+    }
+
+    /// The snapshots that it names.
+    pub fn snapshots(&self) -> impl Iterator<Item = Digest> + use<> {
+        self.snapshot.into_iter().chain(self.built)
     }
 }
 

@@ -129,7 +129,7 @@ impl Bar {
     /// The bar on `release` and, if it was formed, the bar on the same program with no origin.
     pub(crate) fn both(release: &Release, check: Digest) -> Result<Vec<Self>, canonical::Error> {
         let bare = release.origin.as_ref().map(|_| Release { origin: None, ..release.clone() });
-        let bar = |release: &Release| Ok(Self { release: release.digest()?, check });
+        let bar = |release: &Release| Ok(Self { release: release.identity()?, check });
         [release].into_iter().chain(&bare).map(bar).collect()
     }
 
@@ -142,9 +142,8 @@ impl Bar {
     ) -> Result<Digest, canonical::Error> {
         match rule {
             RuleNumber::One => Digest::of("check", &mission.check),
-            _ => {
-                mission.bar_terms(Release { origin: None, ..current.clone() }.digest()?, isolation)
-            }
+            _ => mission
+                .bar_terms(Release { origin: None, ..current.clone() }.identity()?, isolation),
         }
     }
 

@@ -137,7 +137,8 @@ impl Machine for OperatorMachine {
                 ExaminationIndex::enter(state, freeze)?;
                 Build::note(state, &freeze.environment)?;
                 RunTerms::note(state, &freeze.mission)?;
-                freeze.blobs().try_for_each(|blob| Erasure::lift(state, &blob))?;
+                let sources = freeze.systems.iter().filter_map(|(_, release)| release.source());
+                freeze.blobs().chain(sources).try_for_each(|blob| Erasure::lift(state, &blob))?;
                 let examination_row =
                     ExaminationRow { freeze: *freeze.clone(), stage: Stage::Frozen };
                 state.put(&freeze.examination_id, &examination_row)

@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use successor_protocol::freeze::Isolation;
 use successor_protocol::mission::{Equality, Limits};
-use successor_protocol::v2::Extension;
-use successor_protocol::v2::Rule;
+use successor_protocol::program::Access;
+use successor_protocol::v2::{Extension, Options, Rule, is_absent};
 use successor_protocol::{Id, Name, PerSystem, Version};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -40,6 +40,16 @@ pub struct ComparisonRequest {
     pub limits: Limits,
     /// None means the strongest level that works.
     pub isolation: Option<Isolation>,
+    /// The shell command that builds Current and the candidate.
+    #[serde(default, skip_serializing_if = "is_absent")]
+    pub build: Option<String>,
+    #[serde(default, skip_serializing_if = "is_absent")]
+    pub build_network: bool,
+    /// What every system is given beyond its files.
+    #[serde(default, skip_serializing_if = "is_absent")]
+    pub access: Access,
+    #[serde(default, skip_serializing_if = "is_absent")]
+    pub options: Options,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -47,6 +57,9 @@ pub struct ComparisonRequest {
 pub struct SystemSource {
     pub run: String,
     pub root: Option<PathBuf>,
+    /// The state of the git repository that its files come from. `.` is the working tree.
+    #[serde(default, skip_serializing_if = "is_absent")]
+    pub revision: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -67,6 +80,7 @@ pub enum WorkloadSource {
 pub enum CheckSource {
     Equal(Equality),
     Run(String),
+    None,
 }
 
 impl Default for CheckSource {
@@ -90,10 +104,18 @@ impl ComparisonRequest {
 }
 
 impl SystemSource {
+    /// A command that has only the files that it names.
+    pub fn plain(run: String) -> Self {
+        Self { run, root: None, revision: None }
+    }
+
     pub fn label(&self) -> String {
-        match &self.root {
-            Some(root) => format!("{} (in {})", self.run.trim(), root.display()),
-            None => self.run.trim().to_owned(),
+        let run = self.run.trim();
+        match (self.revision.as_deref(), &self.root) {
+            (Some("."), _) => format!("{run} (in the working tree)"),
+            (Some(revision), _) => format!("{run} (at {revision})"),
+            (_, Some(root)) => format!("{run} (in {})", root.display()),
+            _ => run.to_owned(),
         }
     }
 }

@@ -69,10 +69,19 @@ impl Request {
         }
     }
 
-    /// What the request's supplier is to be given beyond its files.
-    pub fn supplier_access(&self) -> Access {
-        let Self::Examination(request) = self else { return Access::default() };
-        request.formation.as_ref().map(Terms::access).unwrap_or_default()
+    /// What the request asks for by itself, with no mission's file behind it: for its supplier, or
+    /// for the systems and the build of a comparison.
+    pub fn own_access(&self) -> Access {
+        match self {
+            Self::Comparison(request) => Access {
+                network: request.access.network || request.build_network,
+                ..request.access.clone()
+            },
+            Self::Examination(request) => {
+                request.formation.as_ref().map(Terms::access).unwrap_or_default()
+            }
+            Self::Rehearsal(_) => Access::default(),
+        }
     }
 
     pub fn language(&self) -> Language {

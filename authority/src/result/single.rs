@@ -176,11 +176,38 @@ fn has_requested_terms(freeze: &Freeze, request: &Request) -> bool {
         }
         _ => return false,
     };
+    let (options, is_unchecked, candidate, build) = match request {
+        Request::Comparison(asked) => (
+            &asked.options,
+            asked.check == CheckSource::None,
+            Some(&asked.systems.candidate),
+            &asked.build,
+        ),
+        Request::Examination(asked) => {
+            let MissionSpec { terms, candidate, .. } = &asked.source.file;
+            let is_as_typed = asked.formation.is_none() && asked.derived_from.is_none();
+            (
+                &terms.options,
+                terms.check == CheckSpec::None,
+                is_as_typed.then_some(&asked.candidate),
+                &candidate.build,
+            )
+        }
+        Request::Rehearsal(_) => return false,
+    };
+    let setup = freeze.systems.candidate.setup();
+    let is_made_as_asked = candidate.is_none_or(|candidate| {
+        candidate.revision.is_some() == setup.revision.is_some()
+            && build.as_ref() == setup.build.as_ref().map(|own| &own.command)
+    });
     // Format 1 has no room for this, and rule 1 no use.
     rule.min_units_fixed &= freeze.format() != Format::One;
     let frozen_equality =
         if let Check::Equal(equality) = &mission.check { Some(equality) } else { None };
     frozen_equality == equality
+        && is_made_as_asked
+        && is_unchecked == (mission.check == Check::None)
+        && mission.options == *options
         && freeze.request_id == request.id()
         && mission.rule.asking(mission.rule.expect) == rule.asking(rule.expect)
         && mission.limits == limits

@@ -52,7 +52,7 @@ impl Study {
         terms: &Terms,
         examination: &Examination,
     ) -> Result<(), InvalidResult> {
-        let (first, access) = (examination.freeze(), &request.source.file.candidate.access);
+        let (first, given) = (examination.freeze(), &request.source.file.candidate);
         let check = |slot, trial, formation: &EditFormation, examination: Option<&Examination>| {
             require(
                 formation.seed == terms.seed_of(trial)
@@ -61,7 +61,7 @@ impl Study {
             )?;
             let freeze = examination.map(Examination::freeze);
             require(
-                formation.candidate(terms, &first.systems.current, access)?.as_ref()
+                formation.candidate(terms, &first.systems.current, given)?.as_ref()
                     == freeze.map(|freeze| &freeze.systems.candidate),
                 "a candidate is not the best of its formation",
             )?;

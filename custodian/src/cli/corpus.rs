@@ -28,6 +28,9 @@ pub(super) enum CorpusCommand {
         /// Each case's expected output, in a file of the same name; the extension may differ
         #[arg(long, value_name = "DIR")]
         labels: Option<PathBuf>,
+        /// Take each folder in DIR as one case
+        #[arg(long, conflicts_with = "labels")]
+        folders: bool,
         /// How many examinations may draw from it. Each gives a little of it away
         #[arg(long, value_name = "N", default_value_t = 50)]
         quota: u32,
@@ -103,11 +106,11 @@ impl CorpusCommand {
     pub(super) fn run(&self, context: &Context) -> Result<(), Error> {
         let (corpus, note) = match self {
             Self::List => return list(context),
-            Self::Add { name, cases, labels, quota } => {
+            Self::Add { name, cases, labels, folders, quota } => {
                 let (corpus, mut notes) = curation::add(
                     &context.home(Home::open_or_create_within)?,
                     name,
-                    cases,
+                    (cases, *folders),
                     labels.as_deref(),
                     *quota,
                 )?;

@@ -91,6 +91,9 @@ enum Command {
         /// The mission's file
         #[arg(value_name = "MISSION.toml")]
         mission: PathBuf,
+        /// Accept this release as the first Current, where the operator's build gives other files than yours
+        #[arg(long, value_name = "DIGEST")]
+        current_release: Option<successor_protocol::Digest>,
     },
 }
 
@@ -130,7 +133,9 @@ impl Command {
     fn run(&self, context: &Context) -> Result<(), Error> {
         match self {
             Self::Corpus(command) => command.run(context),
-            Self::Approve { mission } => approve::run(context, mission),
+            Self::Approve { mission, current_release } => {
+                approve::run(context, mission, *current_release)
+            }
             Self::Listen { socket, allow } => {
                 let (home, own) =
                     (context.home(Home::open_or_create)?, [nix::unistd::geteuid().as_raw()]);

@@ -1,10 +1,12 @@
 //! `reveal`: writes a failure or a draw to a folder, and shows a failure in the terminal.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use successor_protocol::System;
-use successor_runner::{Workspace, diff};
+use successor_runner::Workspace;
+use successor_runner::diff::{self, Answer};
 use successor_store::{Home, private};
 
 use super::context::Context;
@@ -70,17 +72,27 @@ fn excerpts(folder: &Path, revealed: &Revealed) -> Vec<Excerpt> {
     shown.extend(
         text("generator.stderr").map(|said| Excerpt::end("The generator's stderr".into(), &said)),
     );
-    let reference = text("label").map(|label| ("the label", label));
-    let reference = reference.or_else(|| Some(("current's output", text("current.stdout")?)));
+    let file = |name: String, is_folder| {
+        Some(Answer { file: File::open(folder.join(name)).ok()?, is_folder })
+    };
+    let answer = |system| {
+        file(format!("{system}.output.tar"), true)
+            .or_else(|| file(format!("{system}.stdout"), false))
+    };
     for system in [System::Current, System::Beta, System::Candidate] {
-        let is_wrong = revealed.notes.contains(&wrong_output(system));
-        if let Some(((name, expected), actual)) =
-            reference.as_ref().zip(text(&format!("{system}.stdout")))
-            && is_wrong
-            && *expected != actual
+        let label = file("label".into(), false).map(|label| ("the label", label));
+        let currents = || {
+            Some(("current's output", answer(System::Current)?))
+                .filter(|_| system != System::Current)
+        };
+        if let Some(((name, expected), actual)) = label.or_else(currents).zip(answer(system))
+            && revealed.notes.contains(&wrong_output(system))
+            && let Ok(diff) = diff::of_answers(expected, actual, &revealed.check)
         {
-            let title = format!("From {name} (-) to {system}'s output (+)");
-            shown.push(Excerpt::of(title, diff::diff(expected, &actual, &revealed.check).lines()));
+            shown.push(Excerpt::of(
+                format!("From {name} (-) to {system}'s output (+)"),
+                diff.lines(),
+            ));
         }
         let [stderr, checker] = [format!("{system}.stderr"), format!("checker-on-{system}.txt")]
             .map(|name| text(&name));

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use serde::Serialize;
-use successor_ipc::Printer;
+use successor_ipc::{Interrupt, Printer};
 use successor_protocol::mission::{Limits, Workloads};
 use successor_protocol::program::{Access, Interpreter};
 use successor_protocol::{Digest, Name, limits};
+use successor_runner::building::Builder;
 use successor_runner::missions::{
     self, BlobSink, BlobWriter, MissionFreezer, MissionReview, values,
 };
@@ -32,7 +33,7 @@ pub(super) struct Approve {
     /// Your own copy of the mission's file, with the files that it names beside it
     #[arg(value_name = "MISSION.toml")]
     mission: PathBuf,
-    /// Only show what it would run
+    /// Only show what it would run; a comparator is still built
     #[arg(long)]
     dry_run: bool,
     /// How many examinations it may have; 0 withdraws the approval [default: 100]
@@ -47,6 +48,9 @@ pub(super) struct Approve {
     /// Also accept as the incumbent this release, which won its place elsewhere
     #[arg(long, value_name = "DIGEST")]
     incumbent: Vec<Digest>,
+    /// Accept this release as the first Current, where the operator's build gives other files than yours
+    #[arg(long, value_name = "DIGEST")]
+    current_release: Option<Digest>,
 }
 
 #[derive(Serialize)]
@@ -59,6 +63,8 @@ struct Summary<'a> {
     programs: Vec<ProgramSummary<'a>>,
     candidate_access: &'a Access,
     cases: usize,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    setup: Vec<String>,
     limits: Limits,
     caps: Amounts,
 }
@@ -66,7 +72,7 @@ struct Summary<'a> {
 #[derive(Serialize)]
 struct ProgramSummary<'a> {
     part: &'static str,
-    arguments: &'a [String],
+    arguments: Vec<String>,
     interpreters: &'a [Interpreter],
     files: Vec<(String, Digest)>,
     access: &'a Access,
@@ -77,7 +83,7 @@ struct StoredSnapshots(Blobs);
 impl BlobSink for StoredSnapshots {
     fn keep(&self, fill: BlobWriter<'_>) -> Result<Digest, freezing::Error> {
         let unstored = |error| freezing::Error::Unstored(Box::new(error));
-        let mut blob = self.0.incoming().map_err(unstored)?;
+        let mut blob = self.0.incoming_snapshot().map_err(unstored)?;
         fill(&mut blob)?;
         blob.finish().map_err(unstored)
     }
@@ -98,12 +104,15 @@ impl Approve {
         } else {
             home.blobs()
         });
+        let interrupt = Interrupt::on_signals()?;
         let review = MissionReview::new(
             spec,
-            &MissionFreezer::beside(&path, &Home::exists_at, vec![home.path().to_owned()])?,
+            &MissionFreezer::beside(&path, &Home::exists_at, vec![home.path().to_owned()])?
+                .building(Builder::plain(&interrupt)),
             &snapshots,
         )?;
-        let (name, approval) = (&review.spec.name, review.approval()?);
+        let (name, mut approval) = (&review.spec.name, review.approval()?);
+        approval.incumbent = self.current_release.unwrap_or(approval.incumbent);
         let caps = self.caps(
             journal
                 .read(|state| state.get::<Mission>(name))?
@@ -113,7 +122,9 @@ impl Approve {
             if review.mission.is_private()
                 && journal.read(|state| state.get::<RemoteCustodian>(ONLY_ROW))?.is_none()
             {
-                approve_at_own_custodian(home, &path)?;
+                let is_built =
+                    review.spec.current.build.is_some() || self.current_release.is_some();
+                approve_at_own_custodian(home, &path, is_built.then_some(approval.incumbent))?;
             }
             let approved = Event::Approved {
                 mission: name.clone(),
@@ -127,14 +138,14 @@ impl Approve {
 
         let mut programs = Vec::new();
         for (part, program) in review.programs() {
-            let files = snapshot_files(snapshots.0.open(&program.snapshot)?.0)?;
+            let files = snapshot_files(snapshots.0.stream(&program.snapshot)?.0)?;
             let files = files
                 .into_iter()
                 .map(|(path, digest)| (path.display().to_string(), digest))
                 .collect();
             programs.push(ProgramSummary {
                 part,
-                arguments: &program.arguments,
+                arguments: program.typed_arguments(),
                 interpreters: &program.interpreters,
                 files,
                 access: &program.access,
@@ -153,6 +164,7 @@ impl Approve {
             programs,
             candidate_access: review.candidates(),
             cases: review.mission.cases.len(),
+            setup: review.setup_lines(),
             limits: review.mission.limits,
             caps,
         };
@@ -169,9 +181,15 @@ impl Approve {
 }
 
 /// Passes the approval on to the verifier's own custodian, which has the same owner.
-fn approve_at_own_custodian(home: &Home, mission: &Path) -> Result<(), Error> {
+fn approve_at_own_custodian(
+    home: &Home,
+    mission: &Path,
+    built: Option<Digest>,
+) -> Result<(), Error> {
     let answer = connection::own_command(home)?
-        .args(["--json", "approve", "--"])
+        .args(["--json", "approve"])
+        .args(built.map(|release| format!("--current-release={release}")))
+        .arg("--")
         .arg(mission)
         .stdin(Stdio::null())
         .output()?;
@@ -211,6 +229,7 @@ impl Summary<'_> {
             "candidate",
             access_note(self.candidate_access)
         ));
+        lines.extend_from_slice(&self.setup);
         let Limits { time_ms, memory_bytes, processes, .. } = self.limits;
         lines.push(format!(
             "One run may take {time_ms} ms, {} MiB and {processes} processes. In all: {}.",

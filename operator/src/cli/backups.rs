@@ -1,13 +1,17 @@
 //! `backup`, `restore`, `retire`, `erase`, `configure` and `pack`.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use serde_json::json;
 use successor_ipc::Interrupt;
+use successor_protocol::limits;
 use successor_runner::missions::values::bytes;
 
+use super::values;
 use super::{Context, Error};
 use crate::continuity::backup::{self, Restoration};
+use crate::continuity::pruning;
 use crate::continuity::{configuration, erasure, pack};
 use crate::examination::documents::{self, Document};
 use crate::journal::{self, Configuration};
@@ -50,6 +54,15 @@ pub(super) enum Command {
         /// Why, for the journal
         #[arg(long, value_name = "TEXT", value_parser = journal::sentence)]
         reason: String,
+    },
+    /// Remove the snapshots that nothing needs. What serves, what can be rolled back to and what an open request needs stay
+    Prune {
+        /// Keep whatever was used within this time, such as 30d
+        #[arg(long, value_name = "TIME", value_parser = values::time_within::<{ limits::VALIDITY_MS }>)]
+        older_than: Option<u64>,
+        /// Only say what would be removed
+        #[arg(long)]
+        dry_run: bool,
     },
     /// Replace this home's settings. It must be paused
     Configure {
@@ -112,6 +125,14 @@ impl Command {
             Self::Erase { id, reason } => {
                 let blobs = erasure::erase(&context.home()?, &id, &reason)?;
                 output.print(&json!({"status": "erased", "blobs": blobs}), &reports::erased(&blobs))
+            }
+            Self::Prune { older_than, dry_run } => {
+                let pruned = pruning::prune(
+                    &context.home()?,
+                    Duration::from_millis(older_than.unwrap_or(0)),
+                    dry_run,
+                )?;
+                output.print(&pruned, &reports::pruned(&pruned))
             }
             Self::Configure { file } => {
                 configuration::install(

@@ -24,7 +24,7 @@ const GROUPS: [(&str, &[&str]); 8] = [
     ),
     (
         "The home",
-        &["init", "doctor", "inspect", "pause", "resume", "configure", "consent", "erase"],
+        &["init", "doctor", "inspect", "pause", "resume", "configure", "consent", "erase", "prune"],
     ),
     (
         "Backing up and moving",
@@ -92,6 +92,7 @@ const EXAMPLES: &[&str] = &[
     "consent approve 9c41e07d --approver owner",
     "consent reject 9c41e07d --approver owner --reason 'not this year'",
     "erase 3f9a01c2 --reason 'it held a password'",
+    "prune --older-than 30d --dry-run",
     "backup home.zip",
     "restore home.zip --checkpoint checkpoint.json --home restored",
     "checkpoint --output checkpoint.json",

@@ -9,8 +9,9 @@ use super::output::Exit;
 use super::{Context, Error};
 
 const NOTES: &str = "\
-Each command is one string. It runs directly, or through sh if it has shell operators. The workload
-arrives on stdin and as the file {input}; the answer is stdout. Files that a command names are
+Each command is one string. It runs directly, or through sh if it has shell operators. The
+workload arrives on stdin and as {input}. The answer is stdout, or what the command leaves at
+{output}, or in {work}, which is a writable copy of the workload. Files that a command names are
 frozen with it, and it sees no others.
 
 Exit status: 0 the expectation held, 1 error, 2 usage, 3 a tie or a better comparator,

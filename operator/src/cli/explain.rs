@@ -4,7 +4,9 @@ use std::fmt::Display;
 
 use successor_authority::result::WrongSigner;
 use successor_protocol::fault::{ChannelFault, DeclineReason, Fault, Party};
+use successor_runner::building::Error::Failed;
 use successor_runner::freezing;
+use successor_runner::freezing::Error::Build;
 use successor_runner::missions::Unfreezable;
 use successor_store::Error as StoreError;
 
@@ -196,6 +198,20 @@ impl Explain for examination::Error {
             Self::NoCorpus { .. } => say(CORPUS),
             Self::Unfreezable(Unfreezable { cause: freezing::Error::Exposed(_), .. }) => {
                 say("Move it out of the system folders and the interpreter's own.")
+            }
+            Self::Unfreezable(Unfreezable {
+                cause: Build(Failed { log, wanted_network, .. }),
+                ..
+            }) => {
+                let advice = match wanted_network {
+                    true => {
+                        "No attempt was spent. A build has no network: download its packages first, as with `cargo fetch`, `go mod download` or `npm ci`, or add --build-network (in a mission, build_network = true)."
+                    }
+                    false => {
+                        "No attempt was spent. A build gets only the source, without what git ignores or does not track."
+                    }
+                };
+                return explained(self, self.code(), say(advice), log);
             }
             Self::IsolationUnavailable { level, .. } => say(to_enable(*level)),
             Self::NoIsolation(_) => say(

@@ -121,6 +121,7 @@ impl Form {
             source,
             candidate: SystemSource {
                 run: format!("formed by {}", self.supplier.trim()),
+                revision: None,
                 root: None,
             },
             derived_from: None,

@@ -31,7 +31,7 @@ pub(super) fn examine(
         Interrupt::on_signals()?,
         Bar::saying(context.output, "Freezing the programs"),
     );
-    let group = CandidateGroup::freeze(requests, &home, &interrupt)
+    let group = CandidateGroup::freeze(requests, &home, &interrupt, &bar)
         .map_err(|error| if interrupt.is_raised() { Fault::Interrupted.into() } else { error })?;
     let places: Vec<_> =
         (1..=requests.len()).map(|number| top.map(|top| top.join(number.to_string()))).collect();

@@ -29,18 +29,33 @@ pub(super) struct MissionArguments {
     confinement: Confinement,
 }
 
+/// Where a candidate's files come from.
 #[derive(clap::Args)]
-struct CandidateArguments {
-    /// The candidate's command, as one string. Its paths start in the working folder
-    candidate: String,
+struct CandidateFiles {
     /// Freeze this whole folder, less .git, and run the candidate in it
     #[arg(long, value_name = "DIR")]
     candidate_root: Option<PathBuf>,
+    /// Take the candidate from this revision, or with `.` from the working tree. Its command is then Current's, unless one is given
+    #[arg(long, value_name = "REVISION")]
+    git: Option<String>,
 }
 
-impl From<CandidateArguments> for SystemSource {
-    fn from(arguments: CandidateArguments) -> Self {
-        Self { run: arguments.candidate, root: arguments.candidate_root }
+impl CandidateFiles {
+    /// The candidate with the command `run`, or else with Current's, in Current's folder.
+    fn source(&self, run: Option<String>, mission: &Source) -> SystemSource {
+        let (root, revision) = (self.candidate_root.clone(), self.git.clone());
+        let Some(run) = run else {
+            let current = &mission.file.current;
+            let folder = Path::new(".")
+                .join(&mission.path)
+                .with_file_name(current.root.as_deref().unwrap_or(Path::new("")));
+            return SystemSource {
+                run: current.run.clone(),
+                root: root.or(Some(folder)),
+                revision,
+            };
+        };
+        SystemSource { run, root, revision }
     }
 }
 
@@ -90,11 +105,10 @@ pub(super) struct Examine {
     #[command(flatten)]
     mission: MissionArguments,
     /// Each candidate's command, as one string. Several share one attempt
-    #[arg(value_name = "CANDIDATE", required = true)]
+    #[arg(value_name = "CANDIDATE", required_unless_present = "git")]
     candidates: Vec<String>,
-    /// Freeze this whole folder, less .git, and run each candidate in it
-    #[arg(long, value_name = "DIR")]
-    candidate_root: Option<PathBuf>,
+    #[command(flatten)]
+    files: CandidateFiles,
     /// Have this verifier examine them, and not the home's own evaluator
     #[arg(long, value_name = "NAME")]
     pub(super) verifier: Option<Name>,
@@ -116,7 +130,7 @@ impl Examine {
                 kind: ExaminationKind::Examination,
                 request_id: successor_store::new_id()?,
                 source: source.clone(),
-                candidate: SystemSource { run, root: self.candidate_root.clone() },
+                candidate: self.files.source(run, &source),
                 derived_from: None,
                 formation: None,
                 expect: self.question.expectation(),
@@ -124,7 +138,15 @@ impl Examine {
                 verifier: self.verifier.clone(),
             })
         };
-        match &self.candidates.into_iter().map(request).collect::<Result<Vec<_>, _>>()?[..] {
+        let currents = self.candidates.is_empty().then_some(None);
+        match &self
+            .candidates
+            .into_iter()
+            .map(Some)
+            .chain(currents)
+            .map(request)
+            .collect::<Result<Vec<_>, _>>()?[..]
+        {
             [only] => self.outputs.run_and_report(
                 &Request::Examination(Box::new(only.clone())),
                 None,
@@ -144,8 +166,11 @@ impl Examine {
 pub(super) struct Try {
     #[command(flatten)]
     mission: MissionArguments,
+    /// The candidate's command, as one string. Its paths start in the working folder
+    #[arg(required_unless_present = "git")]
+    candidate: Option<String>,
     #[command(flatten)]
-    candidate: CandidateArguments,
+    files: CandidateFiles,
     /// The generator's {seed} for the first workload; each next one gets one more
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(..1 << 63))]
     seed: u64,
@@ -156,7 +181,7 @@ pub(super) struct Try {
 
 impl Try {
     pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
-        let candidate = SystemSource::from(self.candidate);
+        let candidate = self.files.source(self.candidate, &self.mission.read()?.0);
         let tried =
             self.mission.with_runner(context, (Some(&candidate), true), |runner, source, _| {
                 Tried::new(

@@ -1,10 +1,13 @@
 //! The progress bar. It has no thread: it is drawn only when the evaluator's heartbeat comes.
 
+use std::io::{self, Write};
+
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use successor_authority::formation::rounds::RoundReport;
 use successor_authority::request::Request;
 use successor_protocol::printable;
 use successor_protocol::v2::evaluation::Progress;
+use successor_runner::building::Notice;
 
 use super::output::Output;
 use crate::examination::Watcher;
@@ -12,7 +15,7 @@ use crate::jobs::Family;
 use crate::reports::formation::round_line;
 
 /// A progress bar on stderr, if stderr is a terminal. It is cleared when dropped.
-pub(super) struct Bar(ProgressBar);
+pub(super) struct Bar(ProgressBar, Output);
 
 impl Bar {
     pub(super) fn new(output: Output, request: &Request) -> Self {
@@ -27,7 +30,7 @@ impl Bar {
 
     pub(super) fn saying(output: Output, message: &'static str) -> Self {
         let bar = if output.json { ProgressBar::hidden() } else { ProgressBar::no_length() };
-        let bar = Self(bar.with_finish(ProgressFinish::AndClear));
+        let bar = Self(bar.with_finish(ProgressFinish::AndClear), output);
         bar.say(message);
         bar
     }
@@ -65,6 +68,13 @@ impl Watcher for Bar {
         self.say("The supplier is at work");
     }
 
+    fn notice(&self, notice: Notice<'_>) {
+        // A build can take minutes, so a log that has no bar is told too.
+        if !self.1.json {
+            self.0.suspend(|| _ = writeln!(io::stderr(), "{}", printable(&notice_line(notice))));
+        }
+    }
+
     fn round_ends(&self, report: &RoundReport) {
         self.0.println(printable(&round_line(report)));
     }
@@ -82,6 +92,26 @@ impl Watcher for Bar {
                     bar.set_pos(done.into());
                 });
             }
+        }
+    }
+}
+
+fn notice_line(notice: Notice<'_>) -> String {
+    const NAMED: usize = 5;
+    match notice {
+        Notice::Building(system, command) => format!("Building {system}: {command}"),
+        Notice::Reused(system) => format!("The {system} build is kept from before."),
+        Notice::Uncommitted(revision) => format!(
+            "Note: your uncommitted changes are not in `{revision}`. To compare those, give --git only the base."
+        ),
+        Notice::Untracked(paths) => {
+            let names: Vec<_> =
+                paths.iter().take(NAMED).map(|path| path.display().to_string()).collect();
+            let more = if paths.len() > NAMED { ", …" } else { "" };
+            format!(
+                "Note: left out, since git does not track them: {}{more}. `git add` takes one in.",
+                names.join(", ")
+            )
         }
     }
 }

@@ -123,6 +123,12 @@ pub(super) enum Command {
         /// The extension of {input}, such as .c [default: the mission's]
         #[arg(long, value_name = "EXT", value_parser = Extension::typed)]
         extension: Option<Extension>,
+        /// Run it on this file or folder, and not on stdin
+        #[arg(long, value_name = "PATH")]
+        input: Option<std::path::PathBuf>,
+        /// Write its answer as this new file or folder; on stdout, a folder is a tar archive
+        #[arg(long, value_name = "PATH")]
+        output: Option<std::path::PathBuf>,
         /// Allow a release that was proved unconfined, and so runs unconfined
         #[arg(long)]
         trusted_code: bool,
@@ -169,11 +175,19 @@ pub(super) enum Command {
 impl Command {
     pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
         match self {
-            Self::Act { institution, request_id, extension, trusted_code } => {
+            Self::Act { institution, request_id, extension, input, output, trusted_code } => {
                 let has_run = Default::default();
                 return Ok(act(
                     context,
-                    &Act { institution, request_id, extension, trusted_code, has_run },
+                    &Act {
+                        institution,
+                        request_id,
+                        extension,
+                        input,
+                        output,
+                        trusted_code,
+                        has_run,
+                    },
                 ));
             }
             Self::Status { institution } => status(context, institution.as_deref()),

@@ -33,7 +33,7 @@ pub(super) struct Arguments {
     /// Allow a request that runs its programs unconfined
     #[arg(long)]
     trusted_code: bool,
-    /// Allow a new request whose supplier asks for the network or for variables
+    /// Allow a new request whose supplier, systems or build ask for the network or for variables
     #[arg(long)]
     allow_access: bool,
 }
@@ -58,7 +58,7 @@ impl Arguments {
         let (home, interrupt) = (context.home_or_new()?, Interrupt::on_signals()?);
         // A request file can come from anyone, so the user must allow its access. A request that
         // this home has journalled was allowed when it first ran.
-        let access = request.supplier_access();
+        let access = request.own_access();
         let is_known = || results::run(&home, &request.id().to_string()).is_ok();
         if access.is_open() && !self.allow_access && !is_known() {
             return Err(examination::Error::AccessNotAllowed(access.to_string()).into());

@@ -32,8 +32,7 @@ pub(super) fn write(folder: &Path, result: &VerifiedResult, home: &Home) -> Resu
     let Some(study) = &result.study else { return Ok(()) };
     let systems = &result.examination.freeze().systems;
     let archive = |release: &Release| {
-        let program = release.program().ok_or(formation::Error::NothingFormed)?;
-        Ok::<_, Error>(open_blob(home, &program.snapshot)?)
+        Ok::<_, Error>(open_blob(home, &release.source().ok_or(formation::Error::NothingFormed)?)?)
     };
     let winner = private::NewFolder::at(&folder.join(WINNER))?;
     WorkingCopy::unpack(archive(&systems.candidate)?, winner.path())?;
@@ -59,7 +58,10 @@ pub(super) fn advice(folder: &Path, result: &VerifiedResult) -> Page {
         return Page::default();
     };
     let root = request.source.file.current.root.as_deref().unwrap_or(Path::new(""));
-    let start = Path::new(".").join(request.source.path.with_file_name(root));
+    let mut start = Path::new(".").join(request.source.path.with_file_name(root));
+    // The patch's paths start at the top of the repository.
+    let within = result.examination.freeze().systems.current.setup().folder.as_deref();
+    start.extend(within.into_iter().flat_map(|folder| folder.split('/')).map(|_| ".."));
     let [files, patch, start] =
         [folder.join(WINNER), folder.join(PATCH), start].map(|path| path.display().to_string());
     let apply =

@@ -70,7 +70,12 @@ impl Artifact {
         for release in releases {
             found.insert(
                 release.digest()?,
-                release.program().map(|program| program.snapshot).into_iter().collect(),
+                release
+                    .program()
+                    .map(|program| program.snapshot)
+                    .into_iter()
+                    .chain(release.setup().build.as_ref().map(|build| build.source))
+                    .collect(),
             );
         }
         match find_run(state, &prefix) {

@@ -168,7 +168,11 @@ impl Restoration<'_> {
             let name = member.name().map_err(|cause| unsound(self.archive, cause))?;
             let part = Part::at(Party::Operator, &name).map(|(_, part)| part);
             let is_kept = part.is_some_and(|part| {
-                !part.is_folder() && !matches!(part, Part::Lock | Part::Unfinished)
+                !part.is_folder()
+                    && !matches!(
+                        part,
+                        Part::Lock | Part::Unfinished | Part::List | Part::Piece | Part::Build
+                    )
             });
             if member.is_symlink() {
                 return Err(unsound(self.archive, format_args!("`{name}` is a link")));

@@ -1,7 +1,6 @@
 //! Erasing a blob. Its digest stays in the journal, with the reason.
 
 use std::collections::BTreeSet;
-use std::fs;
 
 use successor_authority::formation::edits::Outcome;
 use successor_protocol::fault::Party;
@@ -49,9 +48,7 @@ fn find(home: &Home, state: &State<'_>, word: &str) -> Result<Vec<Digest>, Error
         [_, _, ..] => return Err(journal::Error::AmbiguousId(word.to_owned()).into()),
         _ => {}
     }
-    let stored = fs::read_dir(home.path().join("blobs")).into_iter().flatten().flatten();
-    let mut known: BTreeSet<Digest> =
-        stored.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    let mut known = home.blobs().digests();
     let erased = state.keys_with_prefix::<Erasure>("", usize::MAX)?;
     known.extend(erased.iter().filter_map(|key| key.parse::<Digest>().ok()));
     let named = Artifact::find(state, word, None, known.into_iter());
@@ -93,7 +90,7 @@ fn rounds(
             .rounds
             .iter()
             .filter(|round| has_lost_winner && round.outcome == Outcome::Improved);
-        found.extend(kept.filter_map(|round| round.snapshot));
+        found.extend(kept.flat_map(|round| round.snapshots()));
     }
     Ok(found)
 }
@@ -116,7 +113,8 @@ fn require_unused(state: &State<'_>, digest: Digest) -> Result<(), Error> {
         };
         let row = serving.map(release).transpose()?.flatten();
         if row.is_some_and(|row| {
-            row.manifest.program().is_some_and(|program| program.snapshot == digest)
+            row.manifest.source() == Some(digest)
+                || row.manifest.program().is_some_and(|program| program.snapshot == digest)
         }) {
             return in_use(format!("the files of the incumbent of `{id}`"));
         }

@@ -13,7 +13,7 @@ use successor_protocol::v2::ledger;
 use successor_protocol::{Digest, Id, Name};
 use successor_runner::Workspace;
 use successor_store::journal::Checkpoint;
-use successor_store::{Error as StoreError, Home};
+use successor_store::{Blobs, Error as StoreError, Home};
 use walkdir::WalkDir;
 
 use super::archive_writer::{ArchiveWriter, Sink, blob_name};
@@ -115,7 +115,7 @@ impl HomeView {
             (_, _, Part::Entropy(draw)) if !self.revealed.contains(&draw) => {
                 Some(Exclusion::UnrevealedEntropy)
             }
-            (_, Party::Evaluator, Part::Blob(_)) => Some(Exclusion::Cache),
+            (_, Party::Evaluator, Part::Blob(_)) | (.., Part::Builds) => Some(Exclusion::Cache),
             (Operation::Backup, ..) => None,
             (_, Party::Evaluator | Party::Custodian, _) => Some(Exclusion::Custody),
             (_, _, Part::Key) => Some(Exclusion::Key),
@@ -145,7 +145,7 @@ impl HomeView {
             archive_writer.include(name, Plane::Artifact, file)?;
         }
         self.walk(operation, &mut archive_writer)?;
-        let is_absent = |digest: &&Digest| !self.home().blobs().path(digest).exists();
+        let is_absent = |digest: &&Digest| !self.home().blobs().has(digest);
         self.references
             .blobs
             .keys()
@@ -178,9 +178,15 @@ impl HomeView {
             };
             let (path, kind) = (entry.path(), entry.file_type());
             let name = path.strip_prefix(root).unwrap_or(path).to_string_lossy();
-            let known = Part::at(Party::Operator, &name);
+            // A blob that is stored in pieces goes in whole, under its own name.
+            let is_list = !path.with_extension("").exists()
+                && Part::at(Party::Operator, &name).is_some_and(|(_, part)| part == Part::List);
+            let name = if is_list { name.trim_end_matches(".pieces") } else { &name };
+            let known = Part::at(Party::Operator, name);
             let (plane, exclusion) = match known {
-                Some((_, Part::Lock | Part::Unfinished)) => (None, None),
+                Some((_, Part::Lock | Part::Unfinished | Part::List | Part::Pieces)) => {
+                    (None, None)
+                }
                 Some((party, part)) if part.is_folder() == kind.is_dir() => {
                     let is_left = !kind.is_dir() && !kind.is_file();
                     let exclusion = self.exclusion(operation, party, part);
@@ -193,7 +199,7 @@ impl HomeView {
             }
             match (plane, exclusion, known.map(|(_, part)| part)) {
                 (Some(plane), Some(exclusion), _) => {
-                    archive_writer.list(&name, plane, exclusion.into())?
+                    archive_writer.list(name, plane, exclusion.into())?
                 }
                 // A pack is not a home, so it needs no marker. Its journal is among the `extras`,
                 // as JSON lines.
@@ -202,8 +208,13 @@ impl HomeView {
                     let copied = self.homes.iter().find(|home| Some(home.path()) == path.parent());
                     let source =
                         copied.filter(|_| part == Part::Journal).map_or(path, Home::journal_path);
-                    let file = File::open(source).map_err(StoreError::io("read", path))?;
-                    let content = archive_writer.include(&name, plane, &file)?;
+                    let file = match part {
+                        Part::Blob(digest) if is_list => {
+                            Blobs::at(path.with_file_name("")).open(&digest)?.0
+                        }
+                        _ => File::open(source).map_err(StoreError::io("read", path))?,
+                    };
+                    let content = archive_writer.include(name, plane, &file)?;
                     if matches!(part, Part::Blob(digest) if digest != content.sha256) {
                         return Err(StoreError::damaged(path, "it does not match its name").into());
                     }

@@ -19,6 +19,14 @@ pub(super) enum Part {
     Key,
     Journal,
     Blob(Digest),
+    /// The list of a blob that is stored in pieces.
+    List,
+    /// The folder of those pieces.
+    Pieces,
+    Piece,
+    /// The folder that says which builds are kept.
+    Builds,
+    Build,
     Receipt,
     Entropy(Id),
     Exhibit,
@@ -61,6 +69,13 @@ impl Part {
             | (Operator, ["principals" | "running"])
             | (Evaluator, ["receipts"])
             | (Custodian, ["draws" | "corpora" | "kept"]) => Self::Folder,
+            (_, ["blobs", "pieces"]) => Self::Pieces,
+            (_, ["blobs", name]) if name.strip_suffix(".pieces").is_some_and(is_digest) => {
+                Self::List
+            }
+            (_, ["blobs", "pieces", name]) if is_digest(name) => Self::Piece,
+            (Operator, ["builds"]) => Self::Builds,
+            (Operator, ["builds", name]) if is_digest(name) => Self::Build,
             (_, ["blobs", name]) | (Custodian, ["kept", name]) => Self::Blob(name.parse().ok()?),
             (Operator, ["running", name]) | (Evaluator, ["receipts", name])
                 if id(name, ".lock").is_some() =>
@@ -88,14 +103,14 @@ impl Part {
     }
 
     pub(super) fn is_folder(self) -> bool {
-        matches!(self, Self::Home | Self::Folder)
+        matches!(self, Self::Home | Self::Folder | Self::Pieces | Self::Builds)
     }
 
     pub(super) fn plane(self) -> Plane {
         match self {
             Self::Key | Self::Entropy(_) => Plane::Secret,
             Self::Home | Self::Folder | Self::Marker => Plane::Binding,
-            Self::Lock | Self::Unfinished => Plane::Runtime,
+            Self::Lock | Self::Unfinished | Self::Builds => Plane::Runtime,
             _ => Plane::Artifact,
         }
     }

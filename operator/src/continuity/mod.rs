@@ -20,6 +20,7 @@ pub(crate) mod manifest;
 pub(crate) mod pack;
 pub(crate) mod portable;
 pub(crate) mod problems;
+pub(crate) mod pruning;
 mod references;
 
 pub(crate) use error::Error;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use successor_protocol::mission::Workloads;
-use successor_protocol::program::Program;
+use successor_protocol::program::{Program, Release};
 use successor_protocol::v2::Freeze;
 use successor_protocol::{Digest, Name, PublicKey, Version};
 use successor_store::Error;
@@ -50,15 +50,11 @@ impl References {
         }
         for item in &inherited_items {
             if let InheritedItem::Release(inherited) = item {
-                inherited.release.program().inspect(|program| found.note_program(program, own));
+                found.note_release(&inherited.release, own);
             }
         }
         for digest in reader.latest_releases(u64::MAX)? {
-            let release = reader.get::<ReleaseRow>(digest)?.map(|row| row.manifest);
-            release
-                .as_ref()
-                .and_then(|release| release.program())
-                .inspect(|program| found.note_program(program, own));
+            reader.get::<ReleaseRow>(digest)?.inspect(|row| found.note_release(&row.manifest, own));
         }
         for freeze in ExaminationIndex::of(state, id)?.freezes(state) {
             let freeze = freeze?;
@@ -85,6 +81,11 @@ impl References {
         self.blobs.entry(digest).or_insert(About { kind, schema_version: Version, producer });
     }
 
+    fn note_release(&mut self, release: &Release, own: PublicKey) {
+        release.program().inspect(|program| self.note_program(program, own));
+        release.source().inspect(|source| self.note(*source, ArtifactKind::Snapshot, own));
+    }
+
     fn note_program(&mut self, program: &Program, own: PublicKey) {
         self.note(program.snapshot, ArtifactKind::Snapshot, own);
         let installed = program.interpreters.iter();
@@ -93,7 +94,8 @@ impl References {
     }
 
     fn note_freeze(&mut self, freeze: &Freeze, own: PublicKey) {
-        freeze.programs().for_each(|program| self.note_program(program, own));
+        freeze.systems.iter().for_each(|(_, release)| self.note_release(release, own));
+        freeze.mission.tools().for_each(|(_, program)| self.note_program(program, own));
         freeze
             .mission
             .cases

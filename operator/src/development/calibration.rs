@@ -3,8 +3,9 @@
 
 use successor_protocol::Score;
 use successor_protocol::rule::{Direction, EQUAL_BPS, Expectation, Verdict};
-use successor_protocol::v2::Schedule;
-use successor_protocol::v2::{Measurements, Rule, RuleNumber, Unit};
+use successor_protocol::v2::{
+    self, Guards, Measurements, Metric, Rule, RuleNumber, Schedule, Unit,
+};
 use successor_runner::random::Random;
 
 use super::trial::Trial;
@@ -36,11 +37,12 @@ impl DevelopmentRunner<'_> {
         // A warm-up, since the first run of a program is often its slowest.
         self.measure(&mut Trial::default(), 0, 1)?;
         self.measure(&mut trial, 1, units)?;
-        let rule = self.mission.rule.asking(Expectation::Advantage);
+        let mut rule = self.mission.rule.asking(Expectation::Advantage);
+        rule.guards = Guards::default();
         let is_sound = trial.failures.is_empty();
         let detectable_gain_bps =
             is_sound.then(|| detectable_gain(&rule, attempt, &trial.units)).flatten();
-        Ok(Calibration { noise_bps: noise(&trial.units), detectable_gain_bps, trial })
+        Ok(Calibration { noise_bps: noise(&trial.units, rule.metric), detectable_gain_bps, trial })
     }
 }
 
@@ -49,13 +51,14 @@ fn mean_score(units: &[Unit]) -> Option<Score> {
 }
 
 #[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "a rounded share")]
-fn noise(units: &[Unit]) -> u32 {
+fn noise(units: &[Unit], metric: Metric) -> u32 {
     let size = mean_score(units).map(|mean| mean.approximately().abs().max(f64::MIN_POSITIVE));
     let gap = |unit: &Unit| match (&unit.scores, size) {
         (Some(scores), Some(size)) => {
             (scores.candidate.approximately() - scores.current.approximately()).abs() / size
         }
-        _ => (unit.runs.candidate.wall_ns as f64 / unit.runs.current.wall_ns.max(1) as f64)
+        _ => (metric.of(&unit.runs.candidate).max(1) as f64
+            / metric.of(&unit.runs.current).max(1) as f64)
             .ln()
             .abs(),
     };
@@ -107,8 +110,10 @@ fn wins(rule: &Rule, attempt: u32, measured: &[Unit], gain_bps: u32, seed: u64) 
             (Some(scores), Some(Direction::Min)) => scores.candidate = scores.candidate - bonus,
             (Some(scores), _) => scores.candidate = scores.candidate + bonus,
             _ => {
-                unit.runs.current.wall_ns +=
-                    unit.runs.current.wall_ns / EQUAL_BPS * u64::from(gain_bps)
+                let current = unit.runs.current;
+                let gain = |figure: u64| figure.saturating_mul(gain_bps.into()) / EQUAL_BPS;
+                unit.runs.current =
+                    v2::Usage::with_each(|metric| metric.of(&current) + gain(metric.of(&current)));
             }
         }
         measurements.units.push(unit);
@@ -146,7 +151,7 @@ mod tests {
         let gain = |percent| detectable_gain(&Rule::default(), 1, &units(percent)).unwrap();
         assert!((500..560).contains(&gain(1)), "{}", gain(1));
         assert!((800..2500).contains(&gain(200)), "{}", gain(200));
-        assert!(noise(&units(1)) < 60 && noise(&units(200)) > 2000);
+        assert!(noise(&units(1), Metric::Time) < 60 && noise(&units(200), Metric::Time) > 2000);
     }
 
     #[test]

@@ -7,7 +7,7 @@ use strum::VariantArray;
 use successor_protocol::fault::Fault;
 use successor_protocol::mission::Equality;
 use successor_protocol::rule::Direction;
-use successor_protocol::v2::{RuleNumber, Schedule};
+use successor_protocol::v2::{Check, Extension, RuleNumber, Schedule};
 use successor_protocol::{Digest, Score};
 use successor_runner::judging::{CheckOutcome, Judgement};
 use successor_runner::{Spool, equality};
@@ -121,12 +121,16 @@ impl DevelopmentRunner<'_> {
         solved: &[Solved],
     ) -> Result<Option<Finding>, Error> {
         // Scoring needs the private labels, and Current's output cannot stand in for them.
-        if self.mission.is_scored_by_labels() {
+        if self.mission.is_scored_by_labels() || self.mission.check == Check::None {
             return Ok(None);
         }
         let (mut tried, mut accepted, mut right, mut scores) = (0, 0, 0, Vec::new());
         for (index, own) in solved.iter().enumerate() {
-            let output = self.trivial_output(trivial, own, &solved[(index + 1) % solved.len()])?;
+            let Some(output) =
+                self.trivial_output(trivial, own, &solved[(index + 1) % solved.len()])?
+            else {
+                return Ok(None);
+            };
             if equality::equal(&Equality::Bytes, own.output().reopened()?, output.reopened()?)? {
                 right += 1;
                 continue;
@@ -178,8 +182,18 @@ impl DevelopmentRunner<'_> {
         trivial: TrivialOutput,
         own: &Solved,
         other: &Solved,
-    ) -> io::Result<Spool> {
-        let spool = self.workspace.spool()?;
+    ) -> io::Result<Option<Spool>> {
+        let is_folder = match trivial {
+            // Text in place of a folder, or a damaged archive, would say nothing about the check.
+            TrivialOutput::Constant | TrivialOutput::Zeros if own.output().is_folder() => {
+                return Ok(None);
+            }
+            TrivialOutput::Echo => own.input.content.is_folder(),
+            TrivialOutput::Borrowed => other.output().is_folder(),
+            _ => own.output().is_folder(),
+        };
+        let spool =
+            self.workspace.spool()?.with_extension(is_folder.then(Extension::folder).as_ref())?;
         let mut sink = io::BufWriter::new(spool.rewound()?);
         match trivial {
             TrivialOutput::Empty => {}
@@ -196,6 +210,6 @@ impl DevelopmentRunner<'_> {
         }
         sink.flush()?;
         drop(sink);
-        Ok(spool)
+        Ok(Some(spool))
     }
 }

@@ -10,7 +10,7 @@ use successor_protocol::fault::{Fault, Stop};
 use successor_protocol::program::Release;
 use successor_protocol::receipt::{Cause, Failure, Gate};
 use successor_runner::Spool;
-use successor_runner::diff::diff;
+use successor_runner::diff::of_answers;
 use successor_runner::judging::Judgement;
 use successor_runner::snapshot_files;
 
@@ -31,6 +31,9 @@ pub(crate) struct GateFailure {
     pub(crate) cause: Cause,
     #[serde(skip)]
     pub(crate) stop: Option<Stop>,
+    /// How Current ended on the same input.
+    #[serde(skip)]
+    pub(crate) currents_stop: Option<Stop>,
     /// A diff from Current's output to this system's.
     pub(crate) diff: Option<String>,
     pub(crate) stderr: String,
@@ -69,6 +72,13 @@ impl DevelopmentRunner<'_> {
         for &Failure { system, cause } in &judgement.failures {
             let Some(run) = judgement.runs.get(system) else { continue };
             let has_diff = cause == Cause::WrongOutput && system != System::Current;
+            let diff = || {
+                of_answers(
+                    judgement.runs.current.stdout.answer()?,
+                    run.stdout.answer()?,
+                    &self.mission.check,
+                )
+            };
             let stderr = last_lines(&run.stderr)?;
             let program = self.systems.get(system).and_then(Release::program);
             let frozen = program
@@ -81,15 +91,8 @@ impl DevelopmentRunner<'_> {
                 gate: cause.gate(),
                 cause,
                 stop: run.stop,
-                diff: has_diff
-                    .then(|| {
-                        Ok::<_, io::Error>(diff(
-                            &judgement.runs.current.stdout.excerpt(EXCERPT_BYTES)?,
-                            &run.stdout.excerpt(EXCERPT_BYTES)?,
-                            &self.mission.check,
-                        ))
-                    })
-                    .transpose()?,
+                currents_stop: judgement.runs.current.stop,
+                diff: has_diff.then(diff).transpose()?,
                 unseen_file: unseen_file(&stderr, &frozen),
                 stderr,
                 checker: objection(system)?,

@@ -14,7 +14,6 @@ pub(crate) mod trial;
 pub(crate) use error::Error;
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::io;
 
 use successor_authority::request::{Source, SystemSource};
@@ -24,7 +23,7 @@ use successor_protocol::freeze::Isolation;
 use successor_protocol::mission::{Case, Workloads};
 use successor_protocol::program::Release;
 use successor_protocol::v2::evaluation::Progress;
-use successor_protocol::v2::{Mission, Unit};
+use successor_protocol::v2::{Mission, Refusal, Unit};
 use successor_protocol::{Digest, Name, PerSystem, System};
 use successor_runner::judging::{Archives, Generator, InstalledMission, Judgement};
 use successor_runner::random::Random;
@@ -34,7 +33,7 @@ use successor_runner::{Spool, Workspace};
 use successor_store::{Blobs, Home};
 
 use crate::examination::mission::{self, ServingRelease};
-use crate::examination::{SnapshotWriter, Watcher, choose_isolation};
+use crate::examination::{Builds, SnapshotWriter, Watcher, choose_isolation};
 use crate::journal::open_blob;
 
 /// What is needed to freeze a mission for a development run.
@@ -100,10 +99,11 @@ impl Setup<'_> {
             self.home.map(|home| ServingRelease::of(home, &file.name)).transpose()?.flatten();
         let serving = serving.map(|serving| serving.release);
         if let Some((home, program)) = self.home.zip(serving.as_ref().and_then(Release::program)) {
-            snapshots.blobs.copy(open_blob(home, &program.snapshot)?)?;
+            snapshots.blobs.copy_snapshot(open_blob(home, &program.snapshot)?)?;
         }
-        let freezer =
-            mission::freezer(self.source, self.home.filter(|_| isolation != Isolation::None))?;
+        let builds = Builds::new(self.home, interrupt, self.watcher);
+        let guarded = self.home.filter(|_| isolation != Isolation::None);
+        let freezer = mission::freezer(self.source, guarded, builds.builder(Some(isolation)))?;
         let (mission, mut systems) =
             mission::freeze(self.source, &freezer, serving, self.candidate, &snapshots)?;
         systems.beta.take_if(|_| !self.has_beta);
@@ -111,8 +111,8 @@ impl Setup<'_> {
         let parts = FrozenParts {
             mission: &mission,
             systems: &systems,
-            samples: &freezer.samples(&file.samples, &snapshots)?,
-            archives: &|snapshot| File::open(snapshots.blobs.path(snapshot)),
+            samples: &freezer.freeze_samples(&file.samples, mission.options.folders, &snapshots)?,
+            archives: &|snapshot| snapshots.blobs.file(snapshot),
         };
         let sandbox = Sandbox { isolation, workspace: &workspace, interrupt };
         work(&DevelopmentRunner::open(parts, sandbox, self.watcher)?)
@@ -225,13 +225,16 @@ impl<'a> DevelopmentRunner<'a> {
         let [done, next_look] = [done, of].map(|count| count.try_into().unwrap_or(u32::MAX));
         self.watcher.progress(Progress::Measuring { done, next_look });
     }
-}
 
-impl Input {
-    fn unit(&self, judgement: &Judgement) -> Unit {
-        let runs = judgement.runs.map(|_, run| run.usage.into());
+    fn unit(&self, input: &Input, judgement: &Judgement) -> Result<Unit, Error> {
+        let runs = judgement.runs.try_map(|_, run| self.installed.usage(run))?;
         let mut unit = Unit::new(Digest::from_bytes([0; 32]), runs);
-        (unit.family, unit.scores) = (self.family.clone(), judgement.scores.clone());
-        unit
+        (unit.family, unit.scores) = (input.family.clone(), judgement.scores.clone());
+        Ok(unit)
+    }
+
+    /// What the sandbox has refused each system so far.
+    pub(crate) fn refusals(&self) -> Vec<(System, Refusal)> {
+        self.installed.refusals()
     }
 }

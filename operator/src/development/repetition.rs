@@ -1,8 +1,6 @@
 //! Runs the public input on which an examination failed once more, in this process, to show the
 //! stderr or the diff at once. Neither may come from the evaluator, whose replies are fixed codes.
 
-use std::fs::File;
-
 use successor_ipc::Interrupt;
 use successor_protocol::mission::Workloads;
 use successor_protocol::receipt::Cause;
@@ -38,7 +36,7 @@ pub(crate) fn repeat_failure(
         return Ok(Vec::new());
     }
     let (workspace, blobs) = (Workspace::new()?, home.blobs());
-    let archives = &|digest: &_| File::open(blobs.path(digest));
+    let archives = &|digest: &_| blobs.file(digest);
     let parts = FrozenParts { mission, systems: &freeze.systems, samples: &[], archives };
     let sandbox =
         Sandbox { isolation: freeze.environment.isolation, workspace: &workspace, interrupt };

@@ -138,7 +138,7 @@ impl<'a> Channel<'a> {
             match self.reply()? {
                 Reply::Committed(commitment) => return Ok(*commitment),
                 Reply::Want(wanted) if is_frozen(wanted) => {
-                    let (archive, size) = blobs.open(&wanted)?;
+                    let (archive, size) = blobs.stream(&wanted)?;
                     self.send(&Request::Snapshot { size })?;
                     self.peer.send_blob(archive, size).map_err(|error| self.explain(error))?;
                 }

@@ -6,18 +6,29 @@ use successor_authority::request::{CheckSource, ComparisonRequest, SystemSource,
 use successor_protocol::freeze::{Costs, Isolation};
 use successor_protocol::mission::InvalidTerms;
 use successor_protocol::v2::spec::{CheckSpec, ProgramSpec, TermsSpec, WorkloadSpec};
-use successor_protocol::v2::validate_terms;
+use successor_protocol::v2::{Metric, validate_terms};
 use successor_protocol::{Name, System};
-use successor_runner::missions::{Discard, MissionFreezer};
+use successor_runner::missions::MissionFreezer;
 use successor_store::Home;
 
-use super::Error;
 use super::evaluator::Subject;
 use super::snapshots::SnapshotWriter;
+use super::{Builds, Error};
 
 pub(crate) fn validate(request: &ComparisonRequest) -> Result<(), Error> {
     validate_terms(&request.rule, &request.limits, request.families())?;
-    if request.rule.score.is_some() && matches!(request.check, CheckSource::Equal(_)) {
+    request.options.validate()?;
+    let is_size = request.rule.score.is_none() && request.rule.metric == Metric::Size;
+    if is_size && request.check == CheckSource::default() {
+        let advice = "answers with equal bytes have one size; with --metric size, say what makes one right with --check, or give another --equal";
+        return Err(Error::Usage(advice.into()));
+    }
+    if request.options.folders && !matches!(request.workloads, WorkloadSource::Corpus(_)) {
+        return Err(Error::Usage(
+            "--folders needs --corpus; a generator makes a folder at {output}".into(),
+        ));
+    }
+    if request.rule.score.is_some() && !matches!(request.check, CheckSource::Run(_)) {
         return Err(InvalidTerms::NoScorer.into());
     }
     match &request.workloads {
@@ -34,8 +45,11 @@ pub(crate) fn validate(request: &ComparisonRequest) -> Result<(), Error> {
 pub(super) fn snapshot(
     request: &ComparisonRequest,
     home: &Home,
-    snapshots: &SnapshotWriter<'_>,
+    (snapshots, builds): (&SnapshotWriter<'_>, &Builds<'_>),
 ) -> Result<Subject, Error> {
+    if let Some(unset) = request.access.pass_env.iter().find(|name| std::env::var(name).is_err()) {
+        return Err(Error::VariableUnset(unset.clone()));
+    }
     let part = |run: &String| {
         let mut part = ProgramSpec::new(run.clone());
         part.include.clone_from(&request.include);
@@ -53,37 +67,39 @@ pub(super) fn snapshot(
     let is_private = |path: &Path| Home::exists_at(path) || Some(path) == corpus.as_deref();
     let secrets = [home.path().to_owned()].into_iter().chain(corpus.clone());
     let secrets = secrets.filter(|_| request.isolation != Some(Isolation::None)).collect();
-    let freezer = MissionFreezer::new(Path::new("."), &is_private, secrets)?;
-
-    let parts = request.systems.map(|_, SystemSource { run, root }| {
+    let freezer = MissionFreezer::new(Path::new("."), &is_private, secrets)?
+        .building(builds.builder(request.isolation));
+    let parts = request.systems.map(|system, SystemSource { run, root, revision }| {
         let mut part = part(run);
-        part.root.clone_from(root);
+        (part.root, part.revision) = (root.clone(), revision.clone());
+        (part.access, part.prepare) = (request.access.clone(), request.options.prepare.clone());
+        if request.build.is_some() && system != System::Beta {
+            (part.build, part.build_network) = (request.build.clone(), request.build_network);
+            part.root.get_or_insert_with(|| ".".into());
+        }
         part
     });
-    let systems =
-        parts.try_map(|system, part| freezer.freeze_system(system, part, None, snapshots))?;
-    // Attempts are counted against Current's digest. `--include` is left out of that digest, or
-    // including any file would buy a new error budget.
-    let current = match request.include.is_empty() {
-        true => systems.current.clone(),
-        false => {
-            let mut bare = parts.current;
-            bare.include.clear();
-            freezer.freeze_system(System::Current, &bare, None, &Discard)?
-        }
-    };
     let check = match &request.check {
         CheckSource::Equal(equality) => CheckSpec::Equal(equality.clone()),
         CheckSource::Run(run) => CheckSpec::Run(part(run)),
+        CheckSource::None => CheckSpec::None,
     };
     let mut terms = TermsSpec::new(workloads, check, request.rule, request.limits);
     terms.extension.clone_from(&request.extension);
+    terms.options.clone_from(&request.options);
+    // A mistake in the generator or the checker should show before a long build.
+    let mission = freezer.freeze_mission(&terms, snapshots)?;
+    let systems =
+        parts.try_map(|system, part| freezer.freeze_system(system, part, None, snapshots))?;
     Ok(Subject {
-        institution_id: Name::of_digest("compare", &current.digest()?),
+        institution_id: Name::of_digest(
+            "compare",
+            &freezer.identify(&parts.current, &systems.current)?,
+        ),
         tenure: None,
         group: None,
         spent: None,
-        mission: freezer.freeze_mission(&terms, snapshots)?,
+        mission,
         systems,
         costs: Costs::default(),
     })

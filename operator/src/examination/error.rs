@@ -8,7 +8,7 @@ use successor_protocol::freeze::Isolation;
 use successor_protocol::mission::InvalidTerms;
 use successor_protocol::{Id, Name, PublicKey};
 use successor_runner::missions::{Mistake, Unfreezable};
-use successor_runner::{freezing, sandbox};
+use successor_runner::{building, freezing, sandbox};
 
 use super::documents::Document;
 use crate::journal::{self, CheckpointMismatch, is_transient};
@@ -89,6 +89,14 @@ impl Error {
             Self::Unfreezable(Unfreezable { cause, .. }) => match cause {
                 freezing::Error::Exposed(_) => "EXPOSED",
                 freezing::Error::Unstored(_) => "HOST_FAILED",
+                freezing::Error::Build(cause) => match cause {
+                    building::Error::Failed { .. } => "BUILD_FAILED",
+                    building::Error::Sandbox(cause) => cause.fault(Party::Operator).into(),
+                    building::Error::NoSandbox => "ISOLATION_UNAVAILABLE",
+                    building::Error::Io(_) => "HOST_FAILED",
+                    building::Error::Environment(_) => "INVALID_PROGRAM",
+                    _ => "SOURCE_UNAVAILABLE",
+                },
                 _ => "INVALID_PROGRAM",
             },
             Self::NoInterpreter(_) => "INVALID_PROGRAM",

@@ -12,6 +12,7 @@ use successor_protocol::program::Release;
 use successor_protocol::v2::evaluation::{Hello, Probe, Progress};
 use successor_protocol::v2::{Examination, Freeze, Mission, Receipt};
 use successor_protocol::{Digest, Id, Name, PerSystem, Signed, Version};
+use successor_runner::building::Notice;
 use successor_runner::host;
 use successor_store::Home;
 
@@ -68,6 +69,9 @@ pub(crate) trait Watcher {
     fn phase(&self, _: Family) {}
 
     fn progress(&self, _: Progress) {}
+
+    /// A system's source is taken, or it is built.
+    fn notice(&self, _: Notice<'_>) {}
 
     /// The supplier is called for round `_number` of `_of`.
     fn round_begins(&self, _number: usize, _of: u32) {}
@@ -168,7 +172,7 @@ impl<'a> PinnedEvaluator<'a> {
         let freeze = freeze.in_format(protocol).ok_or(Fault::PeerOutdated(oldest_peer))?;
         // The files of the serving release, or of a request that is resumed, were stored earlier, and
         // may have been erased or lost since.
-        for blob in freeze.blobs().filter(|blob| !self.home.blobs().path(blob).exists()) {
+        for blob in freeze.blobs().filter(|blob| !self.home.blobs().has(blob)) {
             open_blob(self.home, &blob)?;
         }
         Ok(freeze)

@@ -1,5 +1,6 @@
 //! From a request to a signed result: freezing its programs, and having them examined.
 
+mod builds;
 mod channel;
 pub(crate) mod comparison;
 pub(crate) mod documents;
@@ -15,8 +16,10 @@ mod snapshots;
 pub(crate) mod soundness;
 pub(crate) mod verifiers;
 
+pub(crate) use builds::{Builds, kept_builds};
 pub(crate) use error::Error;
 pub(crate) use evaluator::{PinnedEvaluator, Subject, Unwatched, Watcher, choose_isolation};
+pub(crate) use request_lock::any_running;
 pub(crate) use request_lock::{is_running, lock_action, progress_of};
 pub(crate) use runner::{RequestError, RequestRunner};
 pub(crate) use single::examine;

@@ -13,6 +13,7 @@ use successor_authority::formation::rounds::RoundReport;
 use successor_protocol::Id;
 use successor_protocol::v2::evaluation::Progress;
 use successor_protocol::{Digest, Name};
+use successor_runner::building::Notice;
 use successor_store::{Home, private};
 
 use super::{Error, Watcher};
@@ -72,6 +73,13 @@ pub(crate) fn is_running(home: &Home, request: Id) -> bool {
         .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 
+/// A request that some process is working on, if there is one.
+pub(crate) fn any_running(home: &Home) -> Option<Id> {
+    let locks = fs::read_dir(home.path().join(FOLDER)).into_iter().flatten().flatten();
+    let mut ids = locks.filter_map(|lock| lock.path().file_stem()?.to_str()?.parse().ok());
+    ids.find(|id| is_running(home, *id))
+}
+
 /// The progress that the lock's holder last wrote. None while the file is being written.
 pub(crate) fn progress_of(home: &Home, request: Id) -> Option<Progress> {
     private::read_json(&lock_path(home, request)).ok()
@@ -106,6 +114,10 @@ impl Watcher for ProgressFile<'_> {
     fn round_begins(&self, number: usize, of: u32) {
         self.announce(Progress::Preparing);
         self.watcher.round_begins(number, of);
+    }
+
+    fn notice(&self, notice: Notice<'_>) {
+        self.watcher.notice(notice);
     }
 
     fn round_ends(&self, report: &RoundReport) {

@@ -7,7 +7,7 @@ use successor_protocol::mission::InvalidTerms;
 use successor_protocol::v2::Examination;
 
 use super::evaluator::Subject;
-use super::{Error, PinnedEvaluator, RequestRunner, SnapshotWriter, comparison, mission};
+use super::{Builds, Error, PinnedEvaluator, RequestRunner, SnapshotWriter, comparison, mission};
 use crate::authority::local::LocalPrincipals;
 use crate::journal::{Event, ExaminationRow, OperatorMachine, Run};
 
@@ -20,10 +20,11 @@ pub(crate) fn examine(
     earlier: Option<&Run>,
 ) -> Result<VerifiedResult, Error> {
     let snapshots = SnapshotWriter { blobs: runner.home.blobs(), interrupt: runner.interrupt };
+    let stores = (&snapshots, &Builds::new(Some(runner.home), runner.interrupt, runner.watcher));
     let subject = match (request, earlier) {
         (_, Some(run)) => return resume(runner, run),
-        (Request::Comparison(asked), _) => comparison::snapshot(asked, runner.home, &snapshots)?,
-        (Request::Examination(asked), _) => mission::snapshot(asked, runner.home, &snapshots)?,
+        (Request::Comparison(asked), _) => comparison::snapshot(asked, runner.home, stores)?,
+        (Request::Examination(asked), _) => mission::snapshot(asked, runner.home, stores)?,
         (Request::Rehearsal(_), _) => return Err(InvalidTerms::NotBuiltIn.into()),
     };
     begin(runner, request, hash, subject)

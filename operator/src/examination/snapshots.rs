@@ -18,7 +18,7 @@ pub(crate) struct SnapshotWriter<'a> {
 impl BlobSink for SnapshotWriter<'_> {
     fn keep(&self, fill: BlobWriter<'_>) -> Result<Digest, Error> {
         let unstored = |error| Error::Unstored(Box::new(error));
-        let mut blob = self.blobs.incoming().map_err(unstored)?;
+        let mut blob = self.blobs.incoming_snapshot().map_err(unstored)?;
         fill(&mut Interruptible { sink: &mut blob, interrupt: self.interrupt })?;
         blob.finish().map_err(unstored)
     }
@@ -48,8 +48,9 @@ pub(crate) fn frozen_label(release: &Release) -> String {
     // NUL is the only character that the quoter could refuse. Allowing it is safe, because reports
     // escape it.
     let quoter = shlex::Quoter::new().allow_nul(true);
-    let command =
-        release.program().map(|program| quoter.join(program.arguments.iter().map(String::as_str)));
+    let command = release
+        .program()
+        .map(|program| quoter.join(program.typed_arguments().iter().map(String::as_str)));
     command
         .and_then(Result::ok)
         .or(release.engine().map(|engine| engine.to_string()))

@@ -1,6 +1,7 @@
 //! Runs the serving release on one input, through the gateway.
 
 use std::io::{self, Read, Write};
+use std::path::PathBuf;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -8,12 +9,12 @@ use serde::{Deserialize, Serialize};
 use successor_ipc::Interrupt;
 use successor_protocol::fault::{Fault, Party, SandboxStep, Stop};
 use successor_protocol::freeze::Isolation;
-use successor_protocol::program::Program;
-use successor_protocol::v2::Extension;
+use successor_protocol::program::{Program, Release};
+use successor_protocol::v2::{Extension, is_absent};
 use successor_protocol::{Digest, Name, Version, canonical, limits};
 use successor_runner::sandbox::{self, Installer, Run, Sandbox};
 use successor_runner::{Spool, Workspace, redaction};
-use successor_store::Home;
+use successor_store::{Home, private};
 
 use super::{ACTION, CONTEXT, Error, RUNS, TARGET, TOOL};
 use crate::authority::{
@@ -33,6 +34,10 @@ pub(crate) struct Act {
     /// With an id, the answer is kept, and asking again returns it without running anything.
     pub(crate) request_id: Option<Name>,
     pub(crate) extension: Option<Extension>,
+    /// The file or folder to run it on, in place of stdin.
+    pub(crate) input: Option<PathBuf>,
+    /// The new file or folder for its answer, in place of stdout.
+    pub(crate) output: Option<PathBuf>,
     pub(crate) trusted_code: bool,
     /// Set once the program has run for this action, so that no later error reads as "not run".
     pub(crate) has_run: AtomicBool,
@@ -42,6 +47,7 @@ pub(crate) struct Act {
 struct ServingProgram {
     institution: Name,
     release: Digest,
+    manifest: Release,
     program: Program,
     environment: Digest,
     isolation: Isolation,
@@ -55,6 +61,9 @@ struct Answer {
     schema_version: Version<1>,
     stop: Option<Stop>,
     stdout: Digest,
+    /// Whether the answer is a folder, of which `stdout` is the archive.
+    #[serde(default, skip_serializing_if = "is_absent")]
+    folder: bool,
 }
 
 /// The blob with the output of an action, if its `answer` was kept.
@@ -73,32 +82,59 @@ impl Act {
         mut stderr: impl Write,
     ) -> Result<Option<Stop>, Error> {
         let workspace = Workspace::new()?;
-        let spool = workspace.spool()?;
-        if io::copy(&mut input.take(limits::WORKLOAD_BYTES + 1), &mut spool.rewound()?)?
-            > limits::WORKLOAD_BYTES
-        {
-            return Err(Error::InputTooLarge);
+        if let Some(path) = &self.output {
+            private::require_new(path).and_then(|()| private::NewFile::beside(path))?;
         }
+        let spool = self.read_input(input, &workspace)?;
         let digest = Digest::of_stream(spool.reopened()?)?.to_string();
         let institution = home
             .journal::<OperatorMachine>()
             .read(|state| lookup::institution(state, &self.institution))?;
         let lock =
             self.request_id.as_ref().map(|id| lock_action(home, &institution, id)).transpose()?;
-        if let Some(Answer { stop, stdout: kept, .. }) =
+        if let Some(Answer { stop, stdout: kept, folder, .. }) =
             self.earlier_answer(home, &institution, &digest)?
         {
             drop(lock);
             self.has_run.store(true, Ordering::Relaxed);
-            return pass_on(open_blob(home, &kept)?, &mut stdout).map(|()| stop);
+            let answer =
+                workspace.spool()?.with_extension(folder.then(Extension::folder).as_ref())?;
+            io::copy(&mut open_blob(home, &kept)?, &mut answer.rewound()?)?;
+            return self.give(&answer, &mut stdout).map(|()| stop);
         }
         let serving = serving(home, institution)?;
+        let extension = self.extension.clone().or_else(|| Extension::of(self.input.as_ref()?));
         let spool =
-            spool.with_extension(self.extension.as_ref().or(serving.terms.extension.as_ref()))?;
+            spool.with_extension(extension.as_ref().or(serving.terms.extension.as_ref()))?;
         let run = self.perform(home, &serving, (&workspace, &spool), digest)?;
         drop(lock);
-        pass_on(run.stdout.reopened()?, &mut stdout)?;
+        self.give(&run.stdout, &mut stdout)?;
         pass_on(run.stderr.reopened()?, &mut stderr).map(|()| run.stop)
+    }
+
+    fn read_input(&self, stdin: impl Read, workspace: &Workspace) -> Result<Spool, Error> {
+        let Some(path) = &self.input else {
+            let spool = workspace.spool()?;
+            let size =
+                io::copy(&mut stdin.take(limits::WORKLOAD_BYTES + 1), &mut spool.rewound()?)?;
+            return if size > limits::WORKLOAD_BYTES {
+                Err(Error::InputTooLarge)
+            } else {
+                Ok(spool)
+            };
+        };
+        workspace.spool_of(path, limits::WORKLOAD_BYTES).map_err(|cause| match cause.kind() {
+            io::ErrorKind::FileTooLarge => Error::InputTooLarge,
+            _ => successor_store::Error::io("read", path)(cause).into(),
+        })
+    }
+
+    /// On stdout, a folder is a tar archive.
+    fn give(&self, answer: &Spool, stdout: &mut impl Write) -> Result<(), Error> {
+        match &self.output {
+            Some(path) => answer.save(path).map_err(Error::OutputLost),
+            None => pass_on(answer.reopened()?, stdout),
+        }
     }
 
     fn earlier_answer(
@@ -133,7 +169,7 @@ impl Act {
             return Err(examination::Error::Unconfined.into());
         }
         let archive = home.blobs().open_checked(&serving.program.snapshot)?;
-        let program = Installer::new(workspace).install(&serving.program, archive)?;
+        let program = Installer::new(workspace).install_release(&serving.manifest, archive)?;
         let interrupt = Interrupt::on_signals()?;
         let sandbox = Sandbox { isolation: serving.isolation, workspace, interrupt: &interrupt };
         let one_run = || Amounts::from([(Name::fixed(RUNS), 1)]);
@@ -185,8 +221,12 @@ impl Act {
     /// secret is not stored, so it cannot be returned again either.
     fn answer(&self, home: &Home, run: &Run, secrets: &[&str]) -> Result<Vec<u8>, Error> {
         let stdout = Digest::of_stream(run.stdout.reopened()?)?;
-        let answer =
-            canonical::to_bytes(&Answer { schema_version: Version, stop: run.stop, stdout })?;
+        let answer = canonical::to_bytes(&Answer {
+            schema_version: Version,
+            stop: run.stop,
+            stdout,
+            folder: run.stdout.is_folder(),
+        })?;
         if self.request_id.is_some() {
             let blobs = home.blobs();
             let (content, _) =
@@ -222,7 +262,15 @@ fn serving(home: &Home, institution: Name) -> Result<ServingProgram, Error> {
         }
         let terms = terms.unwrap_or_default();
         Ok::<_, Error>((
-            ServingProgram { institution, release, program, environment, isolation, terms },
+            ServingProgram {
+                institution,
+                release,
+                manifest: standing.manifest.clone(),
+                program,
+                environment,
+                isolation,
+                terms,
+            },
             arrived,
         ))
     })?;

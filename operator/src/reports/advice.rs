@@ -66,6 +66,15 @@ impl Report<'_> {
                 "If outputs may differ, say how with --equal lines|tokens|json or --check CMD."
                     .to_owned()
             }
+            Cause::ExitStatus
+                if system == System::Current
+                    && !self.examination.freeze().mission.options.same_status =>
+            {
+                format!(
+                    "If a status other than 0 is an answer, as for grep, diff and linters, add {}.",
+                    self.setting("--exit same", "exit = \"same\"")
+                )
+            }
             Cause::Time => raise("longer", "--timeout", "limits.time"),
             Cause::Memory | Cause::Scratch => raise("more room", "--memory", "limits.memory"),
             Cause::Output => raise("to write more", "--max-output", "limits.output"),
@@ -86,10 +95,19 @@ impl Report<'_> {
     fn after_measuring(&self, hints: &Hints) -> Option<Step> {
         let (assessment, receipt) = (self.assessment(), self.examination.receipt());
         let advice = match (assessment.verdict, receipt.measurements.shortage) {
-            _ if !receipt.measurements.has_checked_outputs() => format!(
-                "To check the work, have the programs print their result. Where right results can differ, judge them with {}.",
-                self.setting("--check", "[check] run"),
-            ),
+            _ if self.examination.freeze().mission.check == Check::None
+                && assessment.expectation_held =>
+            {
+                return None;
+            }
+            _ if !receipt.measurements.has_checked_outputs()
+                && self.examination.freeze().mission.check != Check::None =>
+            {
+                format!(
+                    "To check the work, have the programs print their result, or write it to {{output}}, which must stand outside quotes. Where right results can differ, judge them with {}.",
+                    self.setting("--check", "[check] run"),
+                )
+            }
             _ if assessment.expectation_held => {
                 let release = self.examination.releases().candidate.short();
                 let admit = hints.operator(&["admit", &release, "--reason", "reviewed"]);

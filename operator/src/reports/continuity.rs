@@ -9,6 +9,7 @@ use crate::continuity::backup::{BackedUp, RestoredBackup};
 use crate::continuity::consent::{ConsentStatus, ListedConsent};
 use crate::continuity::manifest::Tally;
 use crate::continuity::pack::{Briefing, Opened, Packed};
+use crate::continuity::pruning::Pruned;
 
 pub(super) fn headline(word: &str, rest: String, tally: &Tally) -> Page {
     let mut page = Page::from(Line::new(Tone::Good, format!("{word}: ")).then(Tone::Plain, rest));
@@ -60,6 +61,22 @@ pub(crate) fn erased(blobs: &[Digest]) -> Page {
     blobs.iter().for_each(|blob| page.fact("Blob", blob));
     let copies = "Earlier backups, packs, packages and bundles still have it, as may a verifier.";
     page.push(Line::new(Tone::Doubtful, copies));
+    page
+}
+
+pub(crate) fn pruned(Pruned { dry_run, snapshots, freed_bytes, kept_snapshots }: &Pruned) -> Page {
+    let verb = if *dry_run { "Would remove: " } else { "Removed: " };
+    let (removed, freed) =
+        (super::figures::count(snapshots.len(), "snapshot"), super::figures::size(*freed_bytes));
+    let mut page = Page::from(
+        Line::new(Tone::Good, verb)
+            .then(Tone::Plain, format!("{removed}, {freed}. Kept: {kept_snapshots}.")),
+    );
+    if !snapshots.is_empty() {
+        page.push(
+            "Their results still verify, but can no longer be bundled for a replay.".to_owned(),
+        );
+    }
     page
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use successor_protocol::rule::EQUAL_BPS;
-use successor_protocol::v2::{Assessment, Comparison, Difference};
+use successor_protocol::v2::{Assessment, Comparison, Difference, Metric};
 use successor_protocol::{Name, System};
 
 use super::figures::{factor, signed_score};
@@ -14,7 +14,7 @@ use super::{Language, Line, Tone, say};
 #[derive(Serialize)]
 #[serde(untagged)]
 pub(super) enum Contrast {
-    Time(Comparison),
+    Ratio(Comparison),
     Score(Difference),
 }
 
@@ -23,7 +23,7 @@ impl Contrast {
         let times = assessment
             .comparisons
             .iter()
-            .map(|(system, speed)| (*system, Self::Time(speed.clone())));
+            .map(|(system, speed)| (*system, Self::Ratio(speed.clone())));
         times
             .chain(
                 assessment
@@ -36,7 +36,7 @@ impl Contrast {
 
     pub(super) fn estimate(&self) -> String {
         match self {
-            Self::Time(speed) => factor(speed.speedup_bps),
+            Self::Ratio(speed) => factor(speed.speedup_bps),
             Self::Score(score) => signed_score(score.difference),
         }
     }
@@ -44,7 +44,7 @@ impl Contrast {
     /// What follows the estimate: its interval, then the total speed-up or the tally of scores.
     pub(super) fn bounds(&self, language: Language) -> String {
         let (interval, rest) = match self {
-            Self::Time(speed) => {
+            Self::Ratio(speed) => {
                 let total = language.figure(factor(speed.total_bps));
                 (
                     speed.interval_bps.map(|both| both.map(factor)),
@@ -63,24 +63,37 @@ impl Contrast {
 
     pub(super) fn worse_families(&self) -> &[Name] {
         match self {
-            Self::Time(speed) => &speed.worse_families,
+            Self::Ratio(speed) => &speed.worse_families,
             Self::Score(score) => &score.worse_families,
         }
     }
 
-    pub(super) fn line(&self, comparator: System, language: Language) -> Line {
-        self.sentence("", comparator, &format!(" ({})", self.bounds(language)), language)
+    pub(super) fn line(&self, comparator: System, metric: Metric, language: Language) -> Line {
+        self.sentence("", (comparator, metric), &format!(" ({})", self.bounds(language)), language)
     }
 
     /// The estimate alone, for a run that has no interval.
-    pub(super) fn rough_line(&self, comparator: System) -> Line {
-        self.sentence("about ", comparator, "", Language::En)
+    pub(super) fn rough_line(&self, comparator: System, metric: Metric) -> Line {
+        self.sentence("about ", (comparator, metric), "", Language::En)
     }
 
-    fn sentence(&self, hedge: &str, comparator: System, bounds: &str, language: Language) -> Line {
+    fn sentence(
+        &self,
+        hedge: &str,
+        (comparator, metric): (System, Metric),
+        bounds: &str,
+        language: Language,
+    ) -> Line {
         let comparator = title(comparator);
         let (start, rest) = match self {
-            Self::Time(speed) => {
+            Self::Ratio(_) if metric != Metric::Time => {
+                let metric = metric.to_string();
+                (
+                    say!(language, "ratio-before-estimate", comparator, metric),
+                    say!(language, "ratio-after-estimate", bounds),
+                )
+            }
+            Self::Ratio(speed) => {
                 let aside = slowdown(speed).map(|times| language.figure(factor(times)));
                 let aside = aside.map(|factor| say!(language, "slowdown", factor));
                 let aside = aside.unwrap_or_default();

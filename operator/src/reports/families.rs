@@ -37,7 +37,7 @@ impl Report<'_> {
         }
         let figure = |(family, units): (_, Vec<_>)| {
             let estimate = match Contrast::all(&self.rule().estimate(&units)).remove(&comparator)? {
-                Contrast::Time(speed) => Estimate::SpeedupBps(speed.speedup_bps),
+                Contrast::Ratio(speed) => Estimate::SpeedupBps(speed.speedup_bps),
                 Contrast::Score(score) => Estimate::Difference(score.difference),
             };
             Some((family, FamilyFigure { units: units.len(), estimate }))

@@ -5,7 +5,7 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use successor_protocol::Score;
 use successor_protocol::rule::EQUAL_BPS;
-use successor_protocol::v2::Rule;
+use successor_protocol::v2::{Metric, Rule};
 
 /// A time in the unit that suits it.
 pub(crate) fn time(nanoseconds: u64) -> String {
@@ -27,6 +27,11 @@ pub(crate) fn span(milliseconds: u64) -> String {
 
 pub(crate) fn size(bytes: u64) -> String {
     ByteSize(bytes).display().iec().to_string()
+}
+
+/// A figure of `metric`, in its own units.
+pub(crate) fn amount(metric: Metric, figure: u64) -> String {
+    if metric.is_in_bytes() { size(figure) } else { time(figure) }
 }
 
 /// A speed-up, with more digits where it is near equal or very small.

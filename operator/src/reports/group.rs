@@ -78,7 +78,7 @@ impl GroupReport<'_> {
             let next = match outcome {
                 Ok(report) => {
                     report
-                        .weak_outputs()
+                        .warnings()
                         .into_iter()
                         .for_each(|note| page.push(Line::new(Tone::Doubtful, note.message)));
                     let mean = |(system, _)| {
@@ -89,14 +89,18 @@ impl GroupReport<'_> {
                         page.push(format!("Mean scores: {}.", means.join(", ")));
                     }
                     report.contrasts().get(&System::Current).into_iter().for_each(|contrast| {
-                        page.push(contrast.line(System::Current, super::Language::En))
+                        page.push(contrast.line(
+                            System::Current,
+                            report.rule().metric,
+                            super::Language::En,
+                        ))
                     });
                     page.push(
                         Line::new(report.tone(), report.assessment().verdict.to_string())
                             .then(Tone::Plain, format!(": {}", report.verdict_sentence())),
                     );
                     report
-                        .regression_sentence()
+                        .findings_beside_verdict()
                         .into_iter()
                         .for_each(|sentence| page.push(sentence));
                     report

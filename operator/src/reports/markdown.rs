@@ -1,32 +1,40 @@
 //! The report for a pull request or a job summary.
 
+use successor_protocol::v2::Metric;
 use successor_protocol::{System, printable};
 
 use super::Report;
-use super::figures::{score, size, time};
+use super::figures::{amount, score, size};
 use super::report::title;
 use super::table::Table;
 
 impl Report<'_> {
     pub(crate) fn markdown(&self) -> String {
         let (contrasts, is_scored) = (self.contrasts(), self.rule().score.is_some());
+        let metric = self.rule().metric;
+        let ratio = format!("Median {} | Min … max", self.language.measure(metric));
         let (measures, contrast) = match is_scored {
             true => ("Mean score | Time", "Difference"),
-            false => ("Median | Min … max", "Speed-up"),
+            false if metric == Metric::Time => ("Median | Min … max", "Speed-up"),
+            false => (ratio.as_str(), "Improvement"),
         };
         let mut rows = vec![
             format!("| System | Command | {measures} | Memory | {contrast} |"),
             "|:---|:---|---:|---:|---:|:---|".to_owned(),
         ];
         for (system, label) in self.labels.iter() {
-            let [typical, range, memory] = match (self.spread(system), self.mean_usage(system)) {
-                (Some(spread), _) => [
-                    time(spread.median_ns),
-                    format!("{} … {}", time(spread.min_ns), time(spread.max_ns)),
+            let show = |figure| amount(metric, figure);
+            let [typical, range, memory] = match (
+                self.range(system, metric).zip(self.spread(system)),
+                self.mean_usage(system),
+            ) {
+                (Some(([median, least, most], spread)), _) => [
+                    show(median),
+                    format!("{} … {}", show(least), show(most)),
                     size(spread.peak_bytes),
                 ],
                 (_, Some(mean)) => [
-                    format!("mean {}", time(mean.wall_ns)),
+                    format!("mean {}", show(metric.of(mean))),
                     "withheld".to_owned(),
                     size(mean.peak_bytes),
                 ],
@@ -57,7 +65,7 @@ impl Report<'_> {
         let verdict =
             format!("**{}**: {}", self.assessment().verdict, self.verdict_sentence_with(code_cell));
         let mut paragraphs =
-            Vec::from_iter(self.weak_outputs().map(|note| format!("**{}**", note.message)));
+            Vec::from_iter(self.warnings().into_iter().map(|note| format!("**{}**", note.message)));
         paragraphs.push(rows.join("\n"));
         paragraphs.extend(self.family_table().map(|Table { header, rows, .. }| {
             let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
@@ -69,7 +77,7 @@ impl Report<'_> {
             (line(header) + &rule + &rows.collect::<String>()).trim_end().to_owned()
         }));
         paragraphs.push(verdict);
-        paragraphs.extend(self.regression_sentence());
+        paragraphs.extend(self.findings_beside_verdict());
         paragraphs.push(self.grounds().join(" "));
         let terms = self
             .terms()

@@ -11,6 +11,7 @@ mod families;
 pub(crate) mod figures;
 pub(crate) mod formation;
 pub(crate) mod group;
+mod guards;
 mod guide;
 mod hints;
 pub(crate) mod html;

@@ -3,19 +3,19 @@
 use serde::Serialize;
 use successor_protocol::freeze::Isolation;
 use successor_protocol::mission::Workloads;
+use successor_protocol::program::Release;
 use successor_protocol::proof::Disclosure;
 use successor_protocol::receipt::Cause;
 use successor_protocol::receipt::{Custody, Shortage};
 use successor_protocol::rule::EQUAL_BPS;
 use successor_protocol::rule::{Direction, SignTest, Verdict};
 use successor_protocol::trust::Provenance;
-use successor_protocol::v2::RuleNumber;
-use successor_protocol::v2::WeakOutputs;
+use successor_protocol::v2::{Metric, Refusal, RuleNumber, WeakOutputs};
 use successor_protocol::{Score, System};
 
 use super::figures::{factor, time};
 use super::report::title;
-use super::{Report, say};
+use super::{Language, Report, say};
 
 /// A reason to read the result with care.
 #[derive(Serialize)]
@@ -28,8 +28,42 @@ pub(super) struct Note {
 const BUSY_PERCENT: u32 = 50;
 
 impl Report<'_> {
-    /// Says that a program could have passed without doing the work. It comes before all else.
-    pub(super) fn weak_outputs(&self) -> Option<Note> {
+    /// Says that something else was measured than the user meant. These come before all else.
+    pub(super) fn warnings(&self) -> Vec<Note> {
+        let (language, systems) = (self.language, &self.examination.freeze().systems);
+        let is_kept = |release: &Release| {
+            release.setup().build.as_ref().is_some_and(|build| build.kept_executable)
+        };
+        let unbuilt: Vec<_> = systems
+            .iter()
+            .filter(|(_, release)| is_kept(release))
+            .map(|(system, _)| language.title(system))
+            .collect();
+        let kept = (!unbuilt.is_empty())
+            .then(|| say!(language, "note-kept-executable", systems = unbuilt.join(", ")));
+        let [current, candidate] = [&systems.current, &systems.candidate]
+            .map(|release| (release.source(), release.program().map(|program| &program.arguments)));
+        let is_same = systems.candidate.setup().revision.is_some() && current == candidate;
+        let same = is_same.then(|| say!(language, "note-same-source"));
+        let own = [("kept_executable", kept), ("same_source", same)].into_iter();
+        self.weak_outputs()
+            .into_iter()
+            .chain(own.filter_map(|(code, text)| Some(Note { code, message: text? })))
+            .collect()
+    }
+
+    fn builds_with_network(&self) -> Option<String> {
+        let mut builds = self
+            .examination
+            .freeze()
+            .systems
+            .iter()
+            .filter_map(|(_, release)| release.setup().build.as_ref());
+        builds.any(|build| build.network).then(|| say!(self.language, "note-build-network"))
+    }
+
+    /// Says that a program could have passed without doing the work.
+    fn weak_outputs(&self) -> Option<Note> {
         let (code, message) = match self.measurements().weak_outputs? {
             WeakOutputs::Empty => {
                 ("outputs_unchecked", say!(self.language, "note-outputs-unchecked"))
@@ -44,6 +78,15 @@ impl Report<'_> {
         let notes = [
             ("unconfined", self.unconfined()),
             ("openings", self.openings()),
+            ("build_network", self.builds_with_network()),
+            (
+                "sandbox_refused",
+                refusals(
+                    &self.examination.receipt().observations.refusals,
+                    self.has_file,
+                    self.language,
+                ),
+            ),
             ("not_independent", self.not_independent()),
             ("benchmark", self.benchmark()),
             ("generator_unsteady", self.unsteady_generator()),
@@ -73,7 +116,7 @@ impl Report<'_> {
             [] => {
                 self.assessment().verdict == Verdict::InsufficientEvidence
                     && !self.assessment().expectation_held
-                    && self.rule().score.is_none()
+                    && (self.rule().measures(Metric::Time) || self.rule().measures(Metric::Cpu))
             }
             failures => failures.iter().all(|failure| failure.cause == Cause::Time),
         };
@@ -238,4 +281,27 @@ impl Report<'_> {
         (best.speedup_bps >= gain && best.total_bps < gain)
             .then(|| say!(self.language, "note-total-disagrees", total))
     }
+}
+
+/// What the sandbox refused, and what to do. `has_file` says whether a mission's file set the terms.
+pub(super) fn refusals(
+    refused: &[(System, Refusal)],
+    has_file: bool,
+    language: Language,
+) -> Option<String> {
+    let mut by_kind = std::collections::BTreeMap::<_, Vec<_>>::new();
+    for (system, refusal) in refused {
+        by_kind.entry(refusal).or_default().push(language.title(*system));
+    }
+    let sentence = |(kind, systems): (&Refusal, Vec<_>)| {
+        let network = if has_file { "`network = true`" } else { "--network" };
+        say!(
+            language,
+            "note-refused",
+            systems = systems.join(", "),
+            kind = kind.to_string(),
+            network
+        )
+    };
+    by_kind.into_iter().map(sentence).reduce(|first, next| format!("{first} {next}"))
 }

@@ -6,14 +6,15 @@ use serde::Serialize;
 use successor_authority::result::VerifiedResult;
 use successor_authority::result::rehearsal::VerifiedRehearsal;
 use successor_authority::result::study::Study;
+use successor_protocol::program::Release;
 use successor_protocol::proof::Disclosure;
 use successor_protocol::receipt::Failure;
 use successor_protocol::v2::Measurements;
-use successor_protocol::v2::{Assessment, Examination, Rule, Unit, Usage};
+use successor_protocol::v2::{Assessment, Examination, Metric, Revision, Rule, Setup, Unit, Usage};
 use successor_protocol::{PerSystem, Score, System};
 
-use super::Language;
 use super::contrast::Contrast;
+use super::{Language, say};
 use crate::authority::registry::VERIFIER;
 use crate::development::failure::GateFailure;
 use crate::examination::frozen_label;
@@ -42,6 +43,9 @@ pub(super) struct Spread {
     pub(super) max_ns: u64,
     pub(super) median_cpu_ns: u64,
     pub(super) peak_bytes: u64,
+    median_peak_bytes: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    median_answer_bytes: Option<u64>,
 }
 
 pub(super) fn title(system: System) -> &'static str {
@@ -177,7 +181,40 @@ impl<'a> Report<'a> {
             max_ns: walls().max()?,
             median_cpu_ns: median(self.runs(system).map(|run| run.cpu_ns))?,
             peak_bytes: self.runs(system).map(|run| run.peak_bytes).max()?,
+            median_peak_bytes: self.range(system, Metric::Memory)?[0],
+            median_answer_bytes: self
+                .range(system, Metric::Size)
+                .filter(|_| self.rule().measures(Metric::Size))
+                .map(|[median, ..]| median),
         })
+    }
+
+    /// The median, the least and the greatest of a system's figures. None after a broken gate.
+    pub(super) fn range(&self, system: System, metric: Metric) -> Option<[u64; 3]> {
+        let figures =
+            || self.runs(system).map(|run| metric.of(run)).filter(|_| self.failures().is_empty());
+        Some([median(figures())?, figures().min()?, figures().max()?])
+    }
+
+    /// A system's median figure, or its mean where the units are withheld.
+    pub(super) fn typical(&self, system: System, metric: Metric) -> Option<u64> {
+        let mean = self.mean_usage(system).map(|mean| metric.of(mean));
+        self.range(system, metric).map(|[median, ..]| median).or(mean)
+    }
+
+    /// `score`, or the name of the metric whose ratio is compared.
+    pub(super) fn metric_name(&self) -> &'static str {
+        if self.rule().score.is_some() { "score" } else { self.rule().metric.into() }
+    }
+
+    pub(super) fn setup(&self, system: System) -> Option<&Setup> {
+        self.examination.freeze().systems.get(system).map(Release::setup)
+    }
+
+    /// The commit that a system came from, and whether the working tree had changed from it.
+    pub(super) fn commit(&self, system: System) -> Option<String> {
+        let Revision { commit, changed, .. } = self.setup(system)?.revision.as_ref()?;
+        Some(if *changed { say!(self.language, "commit-changed", commit) } else { commit.clone() })
     }
 
     /// After how many runs of the candidate the time saved repays the known costs of forming,
@@ -186,7 +223,7 @@ impl<'a> Report<'a> {
         let total = |system| self.runs(system).map(|run| u128::from(run.wall_ns)).sum::<u128>();
         let saved = total(System::Current).saturating_sub(total(System::Candidate));
         let spent = u128::from(self.known_costs_ns());
-        (saved > 0 && self.rule().score.is_none())
+        (saved > 0 && self.metric_name() == "time")
             .then(|| (spent * self.units().len() as u128).div_ceil(saved))
     }
 

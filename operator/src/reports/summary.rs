@@ -11,11 +11,12 @@ use successor_protocol::receipt::{Cause, Custody, Gate};
 use successor_protocol::rule::Verdict;
 use successor_protocol::separation::Separation;
 use successor_protocol::trust::Provenance;
-use successor_protocol::v2::{RuleNumber, Usage};
+use successor_protocol::v2::{Build, RuleNumber, Survey, Usage};
 use successor_protocol::{Digest, Id, Name, PublicKey, Score, System};
 
 use super::contrast::Contrast;
 use super::families::FamilyFigure;
+use super::guards::Guard;
 use super::listing::Status;
 use super::notes::Note;
 use super::report::Spread;
@@ -62,6 +63,12 @@ pub(crate) struct Summary<'a> {
     /// The stderr and the diff, right after a failure on a public input.
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     failure_details: &'a [GateFailure],
+    /// `score`, or the metric whose ratio is compared.
+    metric: &'static str,
+    guards: Vec<Guard>,
+    /// How many workloads a failed candidate fails on, if it was asked to keep going.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    survey: Option<Survey>,
     comparisons: BTreeMap<System, Against<'a>>,
     systems: BTreeMap<System, SystemSummary<'a>>,
     notes: Vec<Note>,
@@ -93,6 +100,13 @@ struct BrokenGate<'a> {
 struct SystemSummary<'a> {
     command: &'a str,
     release: Option<&'a Digest>,
+    /// The commit that its source is. None for a working tree with changes, too.
+    commit: Option<&'a str>,
+    /// The commit from which its source was changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    changed_from: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    build: Option<&'a Build>,
     usage: Option<Spread>,
     #[serde(skip_serializing_if = "Option::is_none")]
     mean_usage: Option<&'a Usage>,
@@ -116,11 +130,18 @@ impl Report<'_> {
             case: self.failed_case(),
         });
         let systems = self.labels.iter().map(|(system, command)| {
+            let revision = self.setup(system).and_then(|setup| setup.revision.as_ref());
+            let commit = |changed| {
+                revision.filter(|own| own.changed == changed).map(|own| own.commit.as_str())
+            };
             (
                 system,
                 SystemSummary {
                     command,
                     release: releases.get(system),
+                    commit: commit(false),
+                    changed_from: commit(true),
+                    build: self.setup(system).and_then(|setup| setup.build.as_ref()),
                     usage: self.spread(system),
                     mean_usage: self.mean_usage(system),
                     mean_score: self.mean_score(system),
@@ -161,6 +182,9 @@ impl Report<'_> {
             openings: &self.examination.receipt().openings,
             failures: failures.collect(),
             failure_details: self.details,
+            metric: self.metric_name(),
+            guards: self.guards(),
+            survey: self.examination.receipt().observations.survey,
             comparisons: self
                 .contrasts()
                 .into_iter()
@@ -169,7 +193,7 @@ impl Report<'_> {
                 })
                 .collect(),
             systems: systems.collect(),
-            notes: english.weak_outputs().into_iter().chain(english.notes()).collect(),
+            notes: english.warnings().into_iter().chain(english.notes()).collect(),
             next_steps: self.next_steps(hints),
             rehearsal: self.rehearsal.map(rehearsal::Summary::of),
             formation: self.study.map(|study| self.formation_summary(study)),

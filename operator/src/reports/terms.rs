@@ -8,7 +8,7 @@ use super::hints::shell_words;
 use super::{Report, say};
 
 fn command(program: &Program) -> String {
-    shell_words(program.arguments.iter().map(String::as_str))
+    shell_words(program.typed_arguments().iter().map(String::as_str))
 }
 
 impl Report<'_> {
@@ -18,6 +18,9 @@ impl Report<'_> {
         let (language, freeze) = (self.language, self.examination.freeze());
         let workloads = match &freeze.mission.workloads {
             Workloads::Generator { program, .. } => command(program),
+            Workloads::Folder { path } if freeze.mission.options.folders => {
+                say!(language, "workloads-folders", path)
+            }
             Workloads::Folder { path } => say!(language, "workloads-folder", path),
             Workloads::Corpus(name) => say!(language, "workloads-corpus", name),
             Workloads::Empty => say!(language, "workloads-empty"),
@@ -31,8 +34,35 @@ impl Report<'_> {
             Check::Equal(Equality::Tokens { tolerance }) => {
                 say!(language, "check-tokens", tolerance)
             }
-            other => format!("{other:?}"),
+            _ => say!(language, "check-none"),
         };
-        vec![(say!(language, "terms-workloads"), workloads), (say!(language, "terms-check"), check)]
+        let check = if freeze.mission.options.same_status {
+            say!(language, "check-with-status", check)
+        } else {
+            check
+        };
+        let mut terms = vec![
+            (say!(language, "terms-workloads"), workloads),
+            (say!(language, "terms-check"), check),
+        ];
+        for (system, release) in freeze.systems.iter() {
+            let (name, setup) = (language.title(system), release.setup());
+            terms.extend(
+                self.commit(system).map(|commit| (say!(language, "terms-commit", name), commit)),
+            );
+            terms.extend(
+                setup
+                    .build
+                    .iter()
+                    .map(|build| (say!(language, "terms-build", name), build.command.clone())),
+            );
+            terms.extend(
+                setup
+                    .prepare
+                    .iter()
+                    .map(|command| (say!(language, "terms-prepare", name), command.clone())),
+            );
+        }
+        terms
     }
 }

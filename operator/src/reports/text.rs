@@ -1,9 +1,10 @@
 //! The report for a terminal, and `REPORT.txt`.
 
 use successor_protocol::envelope::Envelope;
+use successor_protocol::v2::Metric;
 
 use super::development::{details, headline};
-use super::figures::{score, size, time};
+use super::figures::{amount, score, size, time};
 use super::language::capitalised;
 use super::rehearsal::RehearsalReport;
 use super::report::title;
@@ -14,14 +15,14 @@ impl Report<'_> {
     /// The measurements, the verdict and the notes.
     pub(crate) fn findings(&self) -> Page {
         let mut page = Page::default();
-        self.weak_outputs()
+        self.warnings()
             .into_iter()
             .for_each(|note| page.push(Line::new(Tone::Doubtful, note.message)));
         page.gap();
         page.append(self.systems());
         page.gap();
         self.contrasts().iter().for_each(|(comparator, contrast)| {
-            page.push(contrast.line(*comparator, self.language))
+            page.push(contrast.line(*comparator, self.rule().metric, self.language))
         });
         page.gap();
         page.append(self.family_table().map(|table| table.page()).unwrap_or_default());
@@ -30,7 +31,7 @@ impl Report<'_> {
         page.push(
             verdict.then(Tone::Plain, say!(self.language, "colon") + &self.verdict_sentence()),
         );
-        if let Some(sentence) = self.regression_sentence() {
+        for sentence in self.findings_beside_verdict() {
             page.push(Line::new(self.tone(), sentence));
         }
         for inputs in self.grounds() {
@@ -66,6 +67,26 @@ impl Report<'_> {
         for (system, label) in self.labels.iter() {
             let name = format!("{:<11}", language.title(system));
             page.push(Line::new(Tone::Strong, name).then(Tone::Plain, label));
+            self.commit(system).into_iter().for_each(|commit| {
+                page.push(Line::new(Tone::Faint, format!("  Commit   {commit}")))
+            });
+            let measured = [Metric::Cpu, Metric::Memory, Metric::Size]
+                .into_iter()
+                .filter(|metric| self.rule().measures(*metric));
+            for (metric, typical) in
+                measured.filter_map(|metric| Some((metric, self.typical(system, metric)?)))
+            {
+                let (show, name) =
+                    (|figure| language.figure(amount(metric, figure)), metric.to_string());
+                let range = self
+                    .range(system, metric)
+                    .map(|[_, least, most]| format!("({} … {})", show(least), show(most)));
+                page.push(
+                    Line::from(format!("  {:<9}", say!(language, "metric-label", metric = name)))
+                        .then(Tone::Good, format!("{:<8} ", show(typical)))
+                        .then(Tone::Faint, range.unwrap_or_default()),
+                );
+            }
             if let Some(mean) = self.mean_score(system) {
                 page.push(
                     Line::from("  Score    ".to_owned())
@@ -123,9 +144,9 @@ impl Report<'_> {
         let mut page = self.page(&hints, Some(Step::run(advice, check)));
         page.gap();
         page.push(String::from(
-            "Times are the median, least and greatest wall time. CPU is the median time of the \
-             processes that were waited for. Memory is the peak resident size of the largest one.",
-        ));
+            "Times are the median, least and greatest wall time. CPU is the median time of all of a \
+             run's processes. Memory is what those and their scratch files held at the peak.",
+));
         page.push(String::from("Qualification is HOLD: one result gives no production authority."));
         page.append(self.identifiers(envelope));
         self.terms().into_iter().for_each(|(heading, text)| page.fact(&heading, text));

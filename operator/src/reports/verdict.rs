@@ -7,6 +7,7 @@ use successor_protocol::rule::{Expectation, Verdict};
 use successor_protocol::v2::{Check, Mission};
 
 use super::figures::{margin, size, span, time};
+use super::guards::Guard;
 use super::report::title;
 use super::{Language, Report, Tone, say};
 
@@ -57,8 +58,9 @@ impl Report<'_> {
 
     fn finding(&self) -> String {
         let (language, margin, best) = (self.language, self.margin(), self.best());
-        let metric = if self.rule().score.is_some() { "score" } else { "time" };
+        let (metric, guards) = (self.metric_name(), self.guards());
         match self.assessment().verdict {
+            _ if guards.iter().any(|guard| guard.broken) => say!(language, "finding-guard-broken"),
             Verdict::LocalAdvantage => say!(language, "finding-win", metric, margin),
             Verdict::Tie => say!(language, "finding-tie", metric, margin, best),
             Verdict::RetainIncumbent | Verdict::RetainAlternative => {
@@ -68,20 +70,44 @@ impl Report<'_> {
                 say!(language, "finding-out-of-time")
             }
             _ if self.assessment().lost_again => say!(language, "finding-lost-again"),
+            _ if guards.iter().any(Guard::is_undecided) => {
+                say!(language, "finding-guard-undecided")
+            }
             _ => say!(language, "finding-undecided", metric),
         }
     }
 
+    pub(super) fn guards(&self) -> Vec<Guard> {
+        Guard::all(self.rule(), self.assessment())
+    }
+
+    /// What was asked for beside the verdict: a regression, the guards and a count of failures.
+    pub(super) fn findings_beside_verdict(&self) -> Vec<String> {
+        let language = self.language;
+        let guards = self.guards().into_iter().filter_map(|guard| guard.sentence(language));
+        let survey = self.examination.receipt().observations.survey.map(|survey| {
+            let (differing, workloads) =
+                (survey.differing, language.count(survey.workloads, "count-workloads"));
+            let extent = if survey.cut_short { "short" } else { "whole" };
+            say!(language, "survey", differing, workloads, extent)
+        });
+        self.regression_sentence().into_iter().chain(guards).chain(survey).collect()
+    }
+
     /// The answer to `--expect no-regression`, which the verdict's name does not give.
-    pub(super) fn regression_sentence(&self) -> Option<String> {
+    fn regression_sentence(&self) -> Option<String> {
         let is_asked = self.rule().expect == Expectation::NoRegression;
         let (language, margin, worse) = (self.language, self.margin(), self.worse());
-        (is_asked && self.failures().is_empty()).then(|| match self.assessment().expectation_held {
-            true => say!(language, "regression-none", worse, margin),
-            false if self.assessment().verdict == Verdict::RetainIncumbent => {
-                say!(language, "regression-found", worse)
+        // A guard that is the reason has a sentence of its own.
+        let is_guards = self.guards().iter().any(|guard| guard.broken);
+        (is_asked && self.failures().is_empty() && !is_guards).then(|| {
+            match self.assessment().expectation_held {
+                true => say!(language, "regression-none", worse, margin),
+                false if self.assessment().verdict == Verdict::RetainIncumbent => {
+                    say!(language, "regression-found", worse)
+                }
+                false => say!(language, "regression-possible", margin),
             }
-            false => say!(language, "regression-possible", margin),
         })
     }
 
@@ -94,9 +120,9 @@ impl Report<'_> {
     }
 
     pub(super) fn worse(&self) -> String {
-        match self.rule().score {
-            Some(_) => say!(self.language, "worse-score"),
-            None => say!(self.language, "worse-time"),
+        match self.metric_name() {
+            "time" => say!(self.language, "worse-time"),
+            _ => say!(self.language, "worse-score"),
         }
     }
 
@@ -205,6 +231,12 @@ pub(super) fn failure_phrase(failure: &Failure, mission: &Mission, language: Lan
         Cause::AcceptedMalformed => say!(language, "failure-accepted-malformed"),
         Cause::Barred => say!(language, "failure-barred"),
         Cause::Unsteady => say!(language, "failure-unsteady"),
+        Cause::ExitStatus if mission.options.same_status && failure.system != System::Current => {
+            say!(language, "failure-other-status")
+        }
+        Cause::ExitStatus if mission.options.prepare.is_some() => {
+            say!(language, "failure-exit-or-prepare")
+        }
         Cause::ExitStatus => say!(language, "failure-exit-status"),
         Cause::Signal => say!(language, "failure-signal"),
         Cause::Time => say!(language, "failure-time", longest),

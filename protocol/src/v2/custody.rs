@@ -53,12 +53,20 @@ pub struct DrawTerms {
     pub releases: PerSystem<Digest>,
     /// What each system is given beyond its files.
     pub access: PerSystem<Access>,
+    /// The digests by which bars know the systems, if those differ from `releases`.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub(super) identities: Option<PerSystem<Digest>>,
 }
 
 impl DrawTerms {
     /// The format of these terms, and of every record of their draw.
     pub fn format(&self) -> Format {
         self.schema_version
+    }
+
+    /// The digests by which bars know the systems.
+    pub fn identities(&self) -> &PerSystem<Digest> {
+        self.identities.as_ref().unwrap_or(&self.releases)
     }
 
     /// The rule that gives the verdict.

@@ -30,6 +30,11 @@ impl Conversation for Custody {
         ("trying", "exhibit", "trying"),
         ("trying", "tried", "opening"),
         ("open", "case", "ending"),
+        ("open", "survey", "surveying"),
+        ("ending", "survey", "surveying"),
+        ("surveying", "working", "surveying"),
+        ("surveying", "surveyed", "ending"),
+        ("surveying", "exhausted", "ending"),
     ];
 
     fn after(state: &str, message: &str) -> Option<&'static str> {
@@ -77,8 +82,16 @@ pub enum Request {
     Exhibit {
         /// Which failure file the blob is.
         exhibit: FailureFile,
+        /// Whether it is the archive of a folder.
+        #[serde(default, skip_serializing_if = "super::is_absent")]
+        folder: bool,
         /// The blob's length.
         size: u64,
+    },
+    /// After a failure, asks for the next workload on which the candidate's failures are counted.
+    Survey {
+        /// Whether the candidate failed on the one before.
+        last_differed: bool,
     },
     /// Reports the verdict.
     Close {
@@ -121,6 +134,15 @@ pub enum Reply {
         size: u64,
         /// Its extension.
         extension: Option<Extension>,
+    },
+    /// Announces a workload for the count of a candidate's failures, as a blob.
+    Surveyed {
+        /// The blob's length.
+        size: u64,
+        /// Its extension.
+        extension: Option<Extension>,
+        /// The length of its label, which follows as a blob.
+        label: Option<u64>,
     },
     /// Commits to its entropy.
     Committed(Box<Signed<Commitment>>),

@@ -10,12 +10,26 @@ use crate::text::{InvalidText, text_form};
 const COMPRESSED: [&str; 7] = ["br", "bz2", "gz", "lz", "lz4", "xz", "zst"];
 
 /// An extension with its dot, such as `.c` or `.tar.gz`. It needs no quoting in a shell.
+/// A workload that is a folder travels as a tar archive, and has `/` in place of an extension.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Extension(String);
 
 impl Extension {
+    /// What marks a folder.
+    pub fn folder() -> Self {
+        Self("/".into())
+    }
+
+    /// Whether this marks a folder.
+    pub fn is_folder(&self) -> bool {
+        self.0 == "/"
+    }
+
     /// The extension of the file at `path`. The rest of its name could give an answer away.
     pub fn of(path: &Path) -> Option<Self> {
+        if path.as_os_str().as_encoded_bytes().ends_with(b"/") {
+            return Some(Self::folder());
+        }
         let last = path.extension()?.to_str()?;
         let inner = Path::new(path.file_stem()?).extension().and_then(|inner| inner.to_str());
         let inner =
@@ -43,10 +57,10 @@ impl FromStr for Extension {
         let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"+_-".contains(&byte);
         let is_part = |part: &str| (1..=24).contains(&part.len()) && part.bytes().all(is_plain);
         let is_valid = text.strip_prefix('.').is_some_and(|rest| rest.splitn(2, '.').all(is_part));
-        is_valid
+        (is_valid || text == "/")
             .then(|| Self(text.to_owned()))
             .ok_or(InvalidText("an extension such as .c or .tar.gz"))
     }
 }
 
-text_form!(Extension, r"^(\.[A-Za-z0-9+_-]{1,24}){1,2}$");
+text_form!(Extension, r"^(/|(\.[A-Za-z0-9+_-]{1,24}){1,2})$");

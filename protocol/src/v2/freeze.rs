@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Schedule;
 use super::format::{Format, RuleNumber, require_consistent};
-use super::{DrawTerms, Mission};
+use super::{DrawTerms, Mission, OUTPUT, WORK};
 use crate::builtin::Engine;
 use crate::custody::Group;
 use crate::freeze::{Costs, Environment, Parties};
@@ -111,7 +111,10 @@ impl Freeze {
             // Rule 1 never moves the first look, and meets no earlier failure anywhere.
             (freeze.mission.rule.min_units_fixed, freeze.failures_elsewhere) = (false, 0);
         }
-        freeze.require_own_format().is_ok().then_some(freeze)
+        // A released peer would pass these placeholders on as text.
+        let answers_in_file = |program: &Program| program.uses(WORK) || program.uses(OUTPUT);
+        let is_misread = format.is_first() && freeze.programs().any(answers_in_file);
+        (freeze.require_own_format().is_ok() && !is_misread).then_some(freeze)
     }
 
     /// The format of this freeze, and of every record of its examination.
@@ -129,7 +132,14 @@ impl Freeze {
         Schedule::new(self.verdict_rule, self.mission.rule, attempt)
     }
 
+    fn has_setup(&self) -> bool {
+        self.systems.iter().any(|(_, release)| !super::is_absent(release.setup()))
+    }
+
     fn require_own_format(&self) -> Result<(), InvalidTerms> {
+        if self.has_setup() && self.schema_version.is_first() {
+            return Err(InvalidTerms::Format);
+        }
         require_consistent::<v1::Freeze>(self, self.schema_version, self.verdict_rule)
     }
 
@@ -148,6 +158,10 @@ impl Freeze {
         self.require_own_format()?;
         terms.map_or_else(|| self.mission.validate(), DrawTerms::validate)?;
         let candidate = &self.systems.candidate;
+        let prepare = &candidate.setup().prepare;
+        if prepare.is_some() && *prepare != self.mission.options.prepare {
+            return Err(InvalidTerms::Prepare);
+        }
         let systems_fit = if self.mission.is_built_in() {
             matches!(candidate.engine(), Some(Engine::Grammar(_)))
                 && self.systems == builtin::systems(candidate.clone())
@@ -186,6 +200,10 @@ impl Freeze {
     /// The custodian's share of the freeze. Systems are in it by digest only, because a command
     /// line can hold a whole candidate.
     pub fn draw_terms(&self) -> Result<DrawTerms, canonical::Error> {
+        let releases = self.systems.try_map(|_, release| release.digest())?;
+
+        let identities =
+            self.has_setup().then(|| self.systems.try_map(|_, release| release.identity()));
         Ok(DrawTerms {
             schema_version: self.schema_version,
             verdict_rule: self.verdict_rule,
@@ -200,7 +218,8 @@ impl Freeze {
             parties: self.parties,
             isolation: self.environment.isolation,
             mission: self.mission.clone(),
-            releases: self.systems.try_map(|_, release| release.digest())?,
+            identities: identities.transpose()?.filter(|identities| *identities != releases),
+            releases,
         })
     }
 }

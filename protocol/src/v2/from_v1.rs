@@ -18,10 +18,11 @@ macro_rules! from_v1 {
 }
 
 from_v1! {
-    Rule(old) { expect, margin_bps, min_units, max_units, score, shares; min_units_fixed: false }
+    Rule(old) { expect, margin_bps, min_units, max_units, score, shares; min_units_fixed: false, metric: Default::default(), guards: Default::default() }
     Mission(old) {
         workloads, cases, limits, valid_for_ms;
-        check: old.check.into(), rule: old.rule.into(), extension: None
+        check: old.check.into(), rule: old.rule.into(), extension: None,
+        options: Default::default()
     }
     Freeze(old) {
         examination_id, request_id, request_hash, institution_id, tenure, inherited_attempts, group,
@@ -33,6 +34,7 @@ from_v1! {
     DrawTerms(old) {
         examination_id, request_id, institution_id, tenure, inherited_attempts, group, freeze,
         parties, isolation, releases, access;
+        identities: None,
         schema_version: Format::One, verdict_rule: RuleNumber::One, mission: old.mission.into()
     }
     Commitment(old) {
@@ -43,7 +45,7 @@ from_v1! {
         nonce, served, distinct, benchmark, reproducible, verdict, closed_at;
         schema_version: Format::One, earlier: Vec::new(), kept: 0
     }
-    Usage(old) { wall_ns, cpu_ns, peak_bytes; }
+    Usage(old) { wall_ns, cpu_ns, peak_bytes; answer_bytes: 0 }
     Unit(old) { workload, family, scores; runs: old.runs.map(|_, usage| (*usage).into()) }
     Withheld(old) {
         units;
@@ -62,6 +64,7 @@ from_v1! {
     Assessment(old) {
         verdict, expectation_held;
         lost_again: false,
+        guards: Default::default(),
         comparisons: old.comparisons.into_iter().map(|(system, old)| (system, old.into())).collect(),
         differences: old.differences.into_iter().map(|(system, old)| (system, old.into())).collect()
     }

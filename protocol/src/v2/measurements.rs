@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Format;
+use super::{Format, Metric};
 use crate::System;
 use crate::receipt::{Failure, Shortage};
 use crate::{Digest, Name, PerSystem, Score};
@@ -15,10 +15,30 @@ use crate::{Digest, Name, PerSystem, Score};
 pub struct Usage {
     /// From the start until the last of its processes was gone. Verdicts on time rest on this.
     pub wall_ns: u64,
-    /// User and system time of the processes that were waited for.
+    /// User and system time of its processes.
     pub cpu_ns: u64,
-    /// Peak resident memory of the largest process. For an engine, its peak allocation.
+    /// The memory of its processes and its scratch files together, at their peak. For an engine,
+    /// its peak allocation.
     pub peak_bytes: u64,
+    /// The size of its answer, where the verdict rests on that.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub answer_bytes: u64,
+}
+
+impl Usage {
+    /// What `system` used on average over `units`.
+    pub fn mean(units: &[Unit], system: System) -> Self {
+        Self::with_each(|metric| {
+            let each = units.iter().filter_map(|unit| Some(metric.of(unit.runs.get(system)?)));
+            each.fold(0, u64::saturating_add) / units.len().max(1) as u64
+        })
+    }
+
+    /// The usage that has this `figure` for each metric.
+    pub fn with_each(figure: impl Fn(Metric) -> u64) -> Self {
+        let [wall_ns, cpu_ns, peak_bytes, answer_bytes] = Metric::ALL.map(figure);
+        Self { wall_ns, cpu_ns, peak_bytes, answer_bytes }
+    }
 }
 
 /// One workload on which every system ran and passed.
@@ -136,16 +156,11 @@ impl Measurements {
             .and_then(|unit| unit.runs.try_map(|system, _| self.mean_score(system).ok_or(())).ok());
         self.earlier.units.clear();
         let units = std::mem::take(&mut self.units);
-        let mean = |system, figure: fn(&Usage) -> u64| {
-            let each = units.iter().filter_map(|unit| unit.runs.get(system)).map(figure);
-            let mean = each.fold(0, u64::saturating_add) / units.len() as u64;
-            mean - mean % 10_u64.pow(mean.max(10).ilog10() - 1)
-        };
+        let two_digits = |mean: u64| mean - mean % 10_u64.pow(mean.max(10).ilog10() - 1);
         let means = units.first().filter(|_| self.failures.is_empty()).map(|first| {
-            first.runs.map(|system, _| Usage {
-                wall_ns: mean(system, |usage| usage.wall_ns),
-                cpu_ns: mean(system, |usage| usage.cpu_ns),
-                peak_bytes: mean(system, |usage| usage.peak_bytes),
+            first.runs.map(|system, _| {
+                let mean = Usage::mean(&units, system);
+                Usage::with_each(|metric| two_digits(metric.of(&mean)))
             })
         });
         self.withheld = Some(Withheld { units: units.len(), means, mean_scores });

@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Extension;
-use super::Rule;
+use super::{Extension, Options, Rule};
 use crate::freeze::Isolation;
 use crate::mission::{Case, Equality, InvalidTerms, Limits, Workloads, within};
 use crate::program::{Access, Program, Release};
@@ -33,6 +32,9 @@ pub struct Mission {
     /// The extension of `{input}`, for a workload that has none of its own.
     #[serde(default, skip_serializing_if = "super::is_absent")]
     pub extension: Option<Extension>,
+    /// How workloads are read and systems are run.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub options: Options,
 }
 
 /// What makes an output correct.
@@ -44,6 +46,8 @@ pub enum Check {
     Equal(Equality),
     /// A checker accepts the output.
     Program(Program),
+    /// Any output will do.
+    None,
 }
 
 /// Refuses a rule, limits or families that are out of bounds, or that leave a family undrawn.
@@ -68,7 +72,8 @@ impl Mission {
     /// A mission with no public case, whose proofs count for the usual time.
     pub fn new(workloads: Workloads, check: Check, rule: Rule, limits: Limits) -> Self {
         let valid_for_ms = Self::USUAL_VALIDITY_MS;
-        Self { workloads, check, cases: Vec::new(), rule, limits, valid_for_ms, extension: None }
+        let (cases, extension, options) = Default::default();
+        Self { workloads, check, cases, rule, limits, valid_for_ms, extension, options }
     }
 
     /// The terms of the built-in mission. They are converted from format 1, so that the mission
@@ -97,7 +102,9 @@ impl Mission {
         isolation: Isolation,
     ) -> Result<Digest, canonical::Error> {
         let Self { workloads, check, cases, extension, .. } = self;
-        Digest::of("bar-terms", &(workloads, check, cases, extension, current, isolation))
+        let Options { folders, same_status, .. } = self.options;
+        let terms = (workloads, check, cases, extension, current, isolation, folders, same_status);
+        Digest::of("bar-terms", &terms)
     }
 
     /// The same terms, asking `expect` of one candidate.
@@ -138,7 +145,7 @@ impl Mission {
     pub fn tools(&self) -> impl Iterator<Item = (&'static str, &Program)> {
         let checker = match &self.check {
             Check::Program(program) => Some(program),
-            Check::Equal(_) => None,
+            Check::Equal(_) | Check::None => None,
         };
         self.workloads.tools_with(checker)
     }
@@ -150,7 +157,7 @@ impl Mission {
     ) -> impl Iterator<Item = &'a mut Program> {
         let checker = match &mut self.check {
             Check::Program(program) => Some(program),
-            Check::Equal(_) => None,
+            Check::Equal(_) | Check::None => None,
         };
         systems.programs_mut().chain(checker).chain(self.workloads.generator_mut())
     }
@@ -167,7 +174,8 @@ impl Mission {
                 && *self == Self::built_in(max_events, self.rule.expect);
             return if is_unchanged { Ok(()) } else { Err(InvalidTerms::NotBuiltIn) };
         }
-        if self.is_scored_by_labels() && !self.is_private() {
+        let is_unscored = self.rule.score.is_some() && self.check == Check::None;
+        if is_unscored || (self.is_scored_by_labels() && !self.is_private()) {
             return Err(InvalidTerms::NoScorer);
         }
         within("the number of cases", self.cases.len() as u64, 0..=limits::CASES as u64)?;
@@ -176,6 +184,7 @@ impl Mission {
             self.valid_for_ms,
             1..=limits::VALIDITY_MS,
         )?;
+        self.options.validate()?;
         validate_terms(&self.rule, &self.limits, self.workloads.families())
     }
 }

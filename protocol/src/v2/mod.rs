@@ -21,9 +21,11 @@ mod freeze;
 mod from_v1;
 mod measurements;
 mod mission;
+mod options;
 mod receipt;
 mod replication;
 pub(crate) mod rule;
+mod setup;
 
 pub use custody::{Closing, Commitment, DrawTerms};
 pub use examination::Examination;
@@ -32,9 +34,11 @@ pub use format::{Format, RuleNumber, with_same_bytes};
 pub use freeze::Freeze;
 pub use measurements::{Earlier, Measurements, Unit, Usage, WeakOutputs, Withheld};
 pub use mission::{Check, Mission, validate_terms};
-pub use receipt::{Observations, Receipt};
+pub use options::{Options, WarmUp};
+pub use receipt::{Observations, Receipt, Refusal, Survey};
 pub use replication::Replication;
-pub use rule::{Assessment, Comparison, Difference, Rule, Schedule};
+pub use rule::{Assessment, Comparison, Difference, GuardState, Guards, Metric, Rule, Schedule};
+pub use setup::{Build, OUTPUT, Revision, Setup, WORK};
 
 /// Whether a field is absent, and so is left out of the bytes.
 pub fn is_absent<T: Default + PartialEq>(field: &T) -> bool {

@@ -72,6 +72,54 @@ pub struct Observations {
     pub host_load_percent: Option<u32>,
     /// The systems whose Python environment has packages without bytecode.
     pub without_bytecode: Vec<System>,
+    /// What the sandbox refused each system. Empty for a private corpus.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub refusals: Vec<(System, Refusal)>,
+    /// How a failed candidate did on more workloads, if the mission asks for that.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub survey: Option<Survey>,
+}
+
+/// Something that a program tried, and that its sandbox does not allow.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    strum::Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Refusal {
+    /// Reaching another host.
+    Network,
+    /// Opening a socket, at a level that has no network of its own.
+    Socket,
+    /// Writing to a path that is not its own, such as the host's `/tmp`.
+    Writing,
+    /// A system call that could undo the sandbox, or outlast the run.
+    SystemCall,
+}
+
+/// A count of the workloads on which a candidate fails.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Survey {
+    /// How many workloads it was run on.
+    pub workloads: u32,
+    /// How many of those it failed.
+    pub differing: u32,
+    /// Whether the time budget ended the count.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub cut_short: bool,
 }
 
 impl Record for Receipt {

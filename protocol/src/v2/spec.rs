@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Extension;
-use super::{Mission, Rule};
+use super::{Extension, Mission, Options, Rule};
 use crate::Name;
 use crate::freeze::Isolation;
 use crate::mission::{Equality, Limits};
@@ -29,6 +28,19 @@ pub struct ProgramSpec {
     pub exclude: Vec<String>,
     /// What it is given beyond its files.
     pub access: Access,
+    /// For a system, the state of the git repository to take its files from: a revision, `A...B`
+    /// for the commit at which those two parted, or `.` for the working tree.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub revision: Option<String>,
+    /// For a system, the shell command that builds it.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub build: Option<String>,
+    /// Whether that build may reach the network.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub build_network: bool,
+    /// For a system, a shell command to run before each run.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub prepare: Option<String>,
 }
 
 /// Where final workloads come from.
@@ -36,6 +48,7 @@ pub struct ProgramSpec {
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[schemars(rename = "Draw")]
 #[non_exhaustive]
+#[expect(clippy::large_enum_variant, reason = "a mission has one")]
 pub enum WorkloadSpec {
     /// The empty input, again and again.
     Empty,
@@ -57,6 +70,8 @@ pub enum CheckSpec {
     Equal(Equality),
     /// A checker accepts the output.
     Run(ProgramSpec),
+    /// Any output will do.
+    None,
 }
 
 /// A mission's terms, before they are frozen.
@@ -82,6 +97,9 @@ pub struct TermsSpec {
     /// The extension of `{input}`, for a workload that has none of its own.
     #[serde(default, skip_serializing_if = "super::is_absent")]
     pub extension: Option<Extension>,
+    /// How workloads are read and systems are run.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub options: Options,
 }
 
 /// What a mission's file says. Its paths start in the file's folder.
@@ -131,6 +149,7 @@ impl TermsSpec {
             limits,
             valid_for_ms,
             extension: None,
+            options: Options::default(),
         }
     }
 }
@@ -159,6 +178,9 @@ impl MissionSpec {
             if let CheckSpec::Run(program) = &self.terms.check { Some(program) } else { None };
         let programs =
             [Some(&self.current), self.beta.as_ref(), Some(&self.candidate), generator, checker];
-        programs.into_iter().flatten().any(|program| program.access.is_open())
+        programs
+            .into_iter()
+            .flatten()
+            .any(|program| program.access.is_open() || program.build_network)
     }
 }

@@ -8,6 +8,8 @@ use std::io::{self, BufRead, BufReader, Read};
 
 use successor_protocol::mission::Equality;
 
+use crate::Spool;
+
 const BUFFER_BYTES: usize = 64 << 10;
 
 /// Whether `actual` equals `expected` in the sense of `equality`.
@@ -21,6 +23,23 @@ pub fn equal(equality: &Equality, expected: impl Read, actual: impl Read) -> io:
         Equality::Lines => lines::same(expected, actual),
         Equality::Tokens { tolerance } => tokens::same(expected, actual, *tolerance),
         Equality::Json => json::same(expected, actual),
+    }
+}
+
+/// Like [`equal`], for answers that may be folders. Those are equal if they have the same names,
+/// and each file is equal.
+pub(crate) fn same_answers(
+    equality: &Equality,
+    expected: &Spool,
+    actual: &Spool,
+) -> io::Result<bool> {
+    match (expected.is_folder(), actual.is_folder()) {
+        (false, false) => equal(equality, expected.reopened()?, actual.reopened()?),
+        (true, true) => {
+            let (expected, actual) = (expected.listing()?, actual.listing()?);
+            Ok(expected.differences(&actual, equality, 1)?.is_empty())
+        }
+        _ => Ok(expected.size()? == 0 && actual.size()? == 0),
     }
 }
 

@@ -5,9 +5,9 @@ use std::path::{Component, Path, PathBuf};
 
 use successor_protocol::program::Interpreter;
 
-use super::files::{SnapshotFiles, place};
+use super::files::{SnapshotFiles, is_in_cache, place, way_to};
 use super::shell::{self, Position, Word};
-use super::{Error, Freezer, Purpose, SUPPLIER_FILES, Source, choice, lookup};
+use super::{Error, Freezer, Purpose, SUPPLIER_FILES, Source, choice, class_path, lookup};
 use crate::installation::{self, is_environment, is_executable};
 use crate::snapshot::{Member, TOOLS};
 
@@ -20,6 +20,8 @@ const SCRIPT_ENDINGS: [&str; 9] =
 pub(super) struct Binder<'a, 'f> {
     pub(super) freezer: &'a Freezer<'f>,
     pub(super) source: &'a Source<'a>,
+    /// The real folder that is the top of the snapshot.
+    pub(super) top: &'a Path,
     /// The real folder in which the command would run.
     pub(super) folder: &'a Path,
     pub(super) files: SnapshotFiles<'f>,
@@ -36,6 +38,7 @@ impl Binder<'_, '_> {
         }
         let (mut bound, mut copied) = (String::new(), 0);
         for (index, word) in script.words.iter().enumerate().filter(|(_, word)| word.literal) {
+            self.class_path(&script.words[index..])?;
             let named = Path::new(word.text.trim_start_matches("./"));
             let is_editable = self.source.editable.iter().any(|file| file == named)
                 && (word.position != Position::Command || word.text.contains('/'));
@@ -71,7 +74,9 @@ impl Binder<'_, '_> {
         match word.position {
             Position::Other => Ok(None),
             Position::Command if text.contains('/') => self.path(text, true).map(Some),
-            Position::Command => self.tool(text).map(|()| None),
+            Position::Command => {
+                self.refuse_hosts_copy(text).and_then(|()| self.tool(text)).map(|()| None)
+            }
             _ if follows(0, is_script_flag) && follows(1, lookup::is_shell) => {
                 (depth < NESTED_SHELLS).then(|| self.command(text, depth + 1)).transpose()
             }
@@ -95,11 +100,55 @@ impl Binder<'_, '_> {
         }
     }
 
-    fn locate(&self, named: &str) -> PathBuf {
-        match (named.strip_prefix("~/"), std::env::home_dir()) {
-            (Some(rest), Some(user_home)) => user_home.join(rest),
-            _ => self.folder.join(named),
+    /// Adds what is on the class path, if `words` start with a `java` command that has no root.
+    fn class_path(&mut self, words: &[Word]) -> Result<(), Error> {
+        let entries = class_path::entries(words).into_iter().filter(|_| self.source.root.is_none());
+        for file in entries.flat_map(|entry| class_path::files(entry, self.folder)) {
+            let real = self.freezer.real(&self.folder.join(&file))?;
+            if real.starts_with(self.folder) && self.files.refuse_private(&real).is_ok() {
+                self.files.add(&real, &place(&real, &[self.folder]))?;
+            }
         }
+        Ok(())
+    }
+
+    /// Refuses a bare `name` that the project has an executable for. Both revisions would run the
+    /// host's.
+    fn refuse_hosts_copy(&self, name: &str) -> Result<(), Error> {
+        if self.source.project.is_none() || lookup::is_runtime(name) || lookup::is_shell(name) {
+            return Ok(());
+        }
+        let named =
+            self.files.members.keys().filter(|at| at.ends_with(name) && !at.starts_with(TOOLS));
+        let own = named.map(|at| self.top.join(at)).find(|path| is_executable(path));
+        let way = own.and_then(|own| way_to(&own, &self.folder.join(name)));
+        way.map_or(Ok(()), |way| {
+            Err(Error::NotOwn { name: name.to_owned(), own: Path::new(".").join(way) })
+        })
+    }
+
+    fn locate(&self, named: &str) -> PathBuf {
+        let from = |folder: &Path| match (named.strip_prefix("~/"), std::env::home_dir()) {
+            (Some(rest), Some(user_home)) => user_home.join(rest),
+            _ => folder.join(named),
+        };
+        let Some(project) = self.source.project else { return from(self.folder) };
+        // A path into the user's project means our copy, or a stale binary would run on both sides.
+        // Only a virtual environment there is the host's.
+        let users = from(&project.top.join(project.start));
+        let real_parent = users.parent().and_then(|parent| parent.canonicalize().ok());
+        let Some(direct) =
+            real_parent.zip(users.file_name()).map(|(parent, name)| parent.join(name))
+        else {
+            return from(self.folder);
+        };
+        let is_hosts =
+            direct.ancestors().take_while(|each| *each != project.top).any(is_environment);
+        direct
+            .strip_prefix(project.top)
+            .ok()
+            .filter(|_| !is_hosts)
+            .map_or(direct.clone(), |own| self.top.join(own))
     }
 
     /// Binds a word that is a path, and returns how the program will reach it.
@@ -115,7 +164,19 @@ impl Binder<'_, '_> {
         // The last link is kept, because that is how Python finds its virtual environment.
         let real_parent = path.parent().and_then(|parent| parent.canonicalize().ok());
         let direct = real_parent.unwrap_or_default().join(path.file_name().unwrap_or_default());
-        let direct = self.freezer.behind_shim(&path, self.folder)?.unwrap_or(direct);
+        if self.source.project.is_some() && direct.starts_with(self.top) {
+            if !real.starts_with(self.top) {
+                return Err(Error::LinkLeadsOut { link: named.into(), target: real });
+            }
+            self.interpreter_of_script(&real, is_run)?;
+            let way = way_to(&direct, &self.folder.join("file")).unwrap_or_default();
+            return Ok(if named.starts_with(['/', '~']) {
+                format!("./{}", way.display())
+            } else {
+                named.to_owned()
+            });
+        }
+        let direct = self.freezer.behind_shim(&path, &self.users_folder())?.unwrap_or(direct);
         if is_executable(&real) && self.is_installed(&direct) {
             return self.interpreter(&direct);
         }
@@ -127,7 +188,15 @@ impl Binder<'_, '_> {
         let is_inside =
             !named.starts_with("~/") && parts().all(|part| matches!(part, Component::Normal(_)));
         let neighbourhood = if is_inside { Some(self.folder) } else { direct.parent() };
-        if !real.starts_with(self.folder) && !neighbourhood.is_some_and(|own| real.starts_with(own))
+        let is_near =
+            real.starts_with(self.folder) || neighbourhood.is_some_and(|own| real.starts_with(own));
+        if !is_near
+            && !is_in_cache(&real)
+            && !self
+                .files
+                .members
+                .values()
+                .any(|member| matches!(member, Member::File(taken) if *taken == real))
         {
             return Err(Error::LinkLeadsOut { link: named.into(), target: real });
         }
@@ -140,7 +209,10 @@ impl Binder<'_, '_> {
         Ok(match self.source.purpose {
             Purpose::Supplier => format!("{{{SUPPLIER_FILES}}}/{}", at.display()),
             _ if is_inside => named.to_owned(),
-            _ => format!("./{}", at.display()),
+            _ => format!(
+                "./{}",
+                way_to(&self.top.join(at), &self.folder.join("file")).unwrap_or_default().display()
+            ),
         })
     }
 
@@ -167,16 +239,23 @@ impl Binder<'_, '_> {
         Ok(text)
     }
 
+    /// The folder in which the user would run the command, which decides what a shim stands for.
+    fn users_folder(&self) -> PathBuf {
+        self.source
+            .project
+            .map_or(self.folder.to_owned(), |project| project.top.join(project.start))
+    }
+
     /// Binds a name that the search path resolves.
     pub(super) fn tool(&mut self, name: &str) -> Result<(), Error> {
         if self.seen_tools.contains(name) {
             return Ok(());
         }
-        let Some(found) = lookup::on_path(name, self.folder) else {
+        let Some(found) = lookup::on_path(name, &self.users_folder()) else {
             let is_here = self.folder.join(name).is_file();
             return Err(if is_here { Error::OnlyInFolder } else { Error::NotOnPath }(name.into()));
         };
-        let found = self.freezer.behind_shim(&found, self.folder)?.unwrap_or(found);
+        let found = self.freezer.behind_shim(&found, &self.users_folder())?.unwrap_or(found);
         self.seen_tools.insert(name.to_owned());
         if self.is_installed(&found) {
             return self.interpreter(&found).map(drop);

@@ -94,6 +94,21 @@ pub enum Error {
     #[error("the snapshot would have more than {} files or {} GiB; choose a smaller folder",
             limits::SNAPSHOT_ENTRIES, limits::SNAPSHOT_BYTES >> 30)]
     TooLarge,
+    /// A command would run the host's program in place of the one that was built.
+    #[error("`{name}` is the one on PATH, the same for both sides; write `{}` to run this revision's, or its full path to keep the host's", own.display())]
+    NotOwn {
+        /// The name in the command.
+        name: String,
+        /// The source's or the build's executable of that name.
+        own: PathBuf,
+    },
+    /// A file that the command runs is in neither the source nor the build.
+    #[error("{} is neither in the source nor written by a build; give the build with `--build`, or add a file that git does not track with `--include`", .0.display())]
+    NotBuilt(PathBuf),
+    /// The source could not be had, or could not be built.
+    #[doc(hidden)]
+    #[error(transparent)]
+    Build(#[from] crate::building::Error),
     /// A snapshot could not be kept.
     #[error("{0}")]
     Unstored(Box<dyn std::error::Error + Send + Sync>),

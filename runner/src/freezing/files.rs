@@ -1,5 +1,7 @@
 //! Which files go into a snapshot, and where.
 
+use std::collections::BTreeSet;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use glob::Pattern;
@@ -8,8 +10,7 @@ use walkdir::WalkDir;
 
 use super::Error;
 use crate::installation::is_environment;
-use crate::snapshot::BYTECODE_FOLDER;
-use crate::snapshot::{Member, Members, OUTSIDE};
+use crate::snapshot::{self, BYTECODE_FOLDER, Member, Members, OUTSIDE};
 
 /// A snapshot in the making.
 #[derive(Clone)]
@@ -18,6 +19,31 @@ pub(crate) struct SnapshotFiles<'a> {
     bytes: u64,
     is_private: &'a dyn Fn(&Path) -> bool,
     excluded: Vec<Pattern>,
+    /// Places in the snapshot that stay empty.
+    pub(crate) left_out: BTreeSet<PathBuf>,
+    pub(crate) links: Links,
+    /// Whether a second file for a place is passed over, and not an error.
+    pub(crate) keeps_first: bool,
+}
+
+/// What becomes of a link that leads out of the folder that is being added.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Links {
+    /// It is an error, unless it leads to a file in a cache. A candidate's author could otherwise
+    /// take any of the operator's files.
+    Refused,
+    /// The file that it leads to is copied, since the operator named the folder.
+    Followed,
+    /// It is left out. The folder is our own copy, so the link means nothing.
+    Dropped,
+}
+
+/// Whether `file` lies where tools such as Hugging Face's, DVC and git-annex store files by content.
+pub(super) fn is_in_cache(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let folder = file.parent().and_then(Path::file_name).unwrap_or_default();
+    name.split(|letter: char| !letter.is_ascii_hexdigit()).any(|digits| digits.len() >= 30)
+        || ["blobs", "cache"].iter().any(|known| folder == *known)
 }
 
 /// Where `real_path` goes: in the first of `bases` that holds it, else among the outside files.
@@ -30,7 +56,15 @@ pub(super) fn place(real_path: &Path, bases: &[&Path]) -> PathBuf {
 
 impl<'a> SnapshotFiles<'a> {
     pub(crate) fn new(is_private: &'a dyn Fn(&Path) -> bool, excluded: Vec<Pattern>) -> Self {
-        Self { members: Members::new(), bytes: 0, is_private, excluded }
+        Self {
+            members: Members::new(),
+            bytes: 0,
+            is_private,
+            excluded,
+            left_out: BTreeSet::new(),
+            links: Links::Refused,
+            keeps_first: false,
+        }
     }
 
     pub(super) fn refuse_private(&self, real_path: &Path) -> Result<(), Error> {
@@ -64,22 +98,47 @@ impl<'a> SnapshotFiles<'a> {
                 self.insert(&at.join(relative), Member::Folder)?;
             } else if kind.is_file() {
                 self.insert(&at.join(relative), Member::File(path.to_owned()))?;
-            } else if let Some(target) = link_target(path, real_path)? {
-                self.insert(&at.join(relative), Member::Link(target))?;
+            } else if let Some(member) = self.linked(path, real_path)? {
+                self.insert(&at.join(relative), member)?;
             }
         }
         Ok(())
     }
 
+    /// What stands for `link`, which lies under `root`. Sockets, pipes and dangling links have no
+    /// content to freeze.
+    fn linked(&self, link: &Path, root: &Path) -> Result<Option<Member>, Error> {
+        let Some(target) = link.canonicalize().ok().filter(|_| link.is_symlink()) else {
+            return Ok(None);
+        };
+        match self.links {
+            _ if target.starts_with(root) => Ok(way_to(&target, link).map(Member::Link)),
+            Links::Dropped => Ok(None),
+            links if target.is_file() && (links == Links::Followed || is_in_cache(&target)) => {
+                self.refuse_private(&target).map(|()| Some(Member::File(target)))
+            }
+            _ => Err(Error::LinkLeadsOut { link: link.to_owned(), target }),
+        }
+    }
+
+    /// Writes the snapshot.
+    pub(crate) fn pack(&self, sink: impl Write) -> Result<(), Error> {
+        snapshot::pack(&self.members, sink).map_err(|(path, cause)| Error::Io { path, cause })
+    }
+
     fn excludes(&self, at: &Path) -> bool {
         let name = Path::new(at.file_name().unwrap_or_default());
-        self.excluded.iter().any(|pattern| pattern.matches_path(at) || pattern.matches_path(name))
+        self.left_out.contains(at)
+            || self
+                .excluded
+                .iter()
+                .any(|pattern| pattern.matches_path(at) || pattern.matches_path(name))
     }
 
     /// What no snapshot takes. Git history can hold answers, compiled Python could differ from its
     /// source, and an environment is reached as an interpreter's installation. A folder of results
     /// would change Current's digest after each comparison, and so reset the count of attempts.
-    fn leaves_out(&self, path: &Path, is_folder: bool) -> bool {
+    pub(crate) fn leaves_out(&self, path: &Path, is_folder: bool) -> bool {
         path.ends_with(".git")
             || (is_folder
                 && (path.ends_with(BYTECODE_FOLDER)
@@ -95,6 +154,7 @@ impl<'a> SnapshotFiles<'a> {
         let Some(parent) = at.parent() else { return Ok(()) };
         match self.members.get(&at) {
             Some(present) if *present == member => return Ok(()),
+            Some(_) if self.keeps_first && member != Member::Folder => return Ok(()),
             Some(_) => return Err(Error::Collision(at)),
             None => self.insert(parent, Member::Folder)?,
         }
@@ -111,17 +171,10 @@ impl<'a> SnapshotFiles<'a> {
     }
 }
 
-/// The direct relative way from `link` to where it leads. Sockets, pipes and dangling links have
-/// no content to freeze, so the result for them is None.
-fn link_target(link: &Path, root: &Path) -> Result<Option<PathBuf>, Error> {
-    let Some(target) = link.canonicalize().ok().filter(|_| link.is_symlink()) else {
-        return Ok(None);
-    };
-    if !target.starts_with(root) {
-        return Err(Error::LinkLeadsOut { link: link.to_owned(), target });
-    }
-    Ok(link.ancestors().skip(1).enumerate().find_map(|(climbs, ancestor)| {
+/// The direct relative way to `target`, from the folder that holds `link`.
+pub(super) fn way_to(target: &Path, link: &Path) -> Option<PathBuf> {
+    link.ancestors().skip(1).enumerate().find_map(|(climbs, ancestor)| {
         let way = PathBuf::from("../".repeat(climbs)).join(target.strip_prefix(ancestor).ok()?);
         Some(if way.as_os_str().is_empty() { ".".into() } else { way })
-    }))
+    })
 }

@@ -59,7 +59,7 @@ pub(super) fn shebang(script: &str) -> Option<&str> {
 ///
 /// Only the manager is asked. The interpreter is not started, since that could run the
 /// candidate's code outside the sandbox.
-pub(super) fn behind_shim(path: &Path, folder: &Path) -> Result<Option<PathBuf>, Error> {
+pub(crate) fn behind_shim(path: &Path, folder: &Path) -> Result<Option<PathBuf>, Error> {
     let (Some(name), Some(shims)) = (path.file_name(), path.parent()) else { return Ok(None) };
     let search_path = std::env::var_os("PATH").unwrap_or_default();
     // A `shims` folder that the user has not put on the search path could be anybody's.

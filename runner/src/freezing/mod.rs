@@ -4,36 +4,41 @@
 
 mod binder;
 mod choice;
+mod class_path;
 mod error;
 mod files;
 mod lookup;
+mod marks;
 mod shell;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use successor_protocol::limits;
 use successor_protocol::program::{Access, Interpreter, Program};
-use successor_protocol::{Digest, limits};
 
 pub use error::Error;
 
+use crate::building::Project;
 use crate::installation;
-use crate::snapshot::{self, Member, Members};
+use crate::missions::BlobSink;
+use crate::snapshot::Member;
 use crate::view::View;
 use binder::Binder;
-pub(crate) use files::SnapshotFiles;
-pub(crate) use lookup::is_python;
+pub(crate) use files::{Links, SnapshotFiles};
+pub(crate) use lookup::{behind_shim, is_python};
+pub(crate) use marks::with_answer_marks;
 
 /// The placeholder for the folder of a supplier's own files. The supplier itself runs in a copy of
 /// the candidate's folder.
 pub(crate) const SUPPLIER_FILES: &str = "supplier-files";
 
 /// What a program is for, which decides its placeholders.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Purpose {
     /// A program that is examined.
+    #[default]
     System,
     /// A program that prints a workload.
     Generator,
@@ -46,10 +51,19 @@ pub(crate) enum Purpose {
 impl Purpose {
     fn placeholders(self) -> &'static [&'static str] {
         match self {
-            Self::System => &["input"],
-            Self::Generator => &["seed", "family"],
+            Self::System => &["input", "work", "output"],
+            Self::Generator => &["seed", "family", "output"],
             Self::Checker => &["input", "output", "expected"],
             Self::Supplier => &[],
+        }
+    }
+
+    /// `command` with the marks for where such a program gives its answer.
+    fn marked(self, command: &str) -> String {
+        match self {
+            Self::System => with_answer_marks(command),
+            Self::Generator => marks::marked(command, &marks::ANSWERS[..1]),
+            Self::Checker | Self::Supplier => command.to_owned(),
         }
     }
 
@@ -74,7 +88,7 @@ impl Purpose {
 }
 
 /// A program as the user gave it.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Source<'a> {
     /// The command string.
     pub(crate) command: &'a str,
@@ -90,26 +104,45 @@ pub(crate) struct Source<'a> {
     pub(crate) start: Option<&'a Path>,
     /// For a supplier, the candidate's files. A word that names one means the copy that is edited.
     pub(crate) editable: &'a [PathBuf],
+    /// The command that runs before it, whose files it needs too.
+    pub(crate) prepare: Option<&'a str>,
+    /// Set if the root is our own copy of the user's project, from git or from a build.
+    pub(crate) project: Option<Project<'a>>,
 }
 
 /// A program whose files are chosen but not yet copied.
-#[derive(Debug, Clone)]
-pub(crate) struct Draft {
+pub(crate) struct Draft<'f> {
     arguments: Vec<String>,
     interpreters: Vec<Interpreter>,
-    members: Members,
+    files: SnapshotFiles<'f>,
 }
 
-impl Draft {
-    /// Writes the snapshot.
-    pub(crate) fn pack(&self, sink: impl Write) -> Result<(), Error> {
-        snapshot::pack(&self.members, sink).map_err(|(path, cause)| Error::Io { path, cause })
+impl Draft<'_> {
+    /// Writes the snapshot to `blobs`.
+    pub(crate) fn keep(self, access: Access, blobs: &dyn BlobSink) -> Result<Program, Error> {
+        let snapshot = blobs.keep(&|sink| self.files.pack(sink))?;
+        Ok(Program { arguments: self.arguments, snapshot, interpreters: self.interpreters, access })
     }
+}
 
-    /// The program, given the digest of what [`Self::pack`] wrote.
-    pub(crate) fn into_program(self, snapshot: Digest, access: Access) -> Program {
-        Program { arguments: self.arguments, snapshot, interpreters: self.interpreters, access }
+/// Reads the patterns for what to leave out of a folder.
+pub(crate) fn patterns(exclude: &[String]) -> Result<Vec<glob::Pattern>, Error> {
+    let pattern = |text: &String| {
+        let plain = text.trim_start_matches("./").trim_matches('/');
+        glob::Pattern::new(plain).map_err(|cause| Error::Pattern(text.clone(), cause.msg))
+    };
+    exclude.iter().map(pattern).collect()
+}
+
+/// Refuses a `command` that no files could make right, before any work is spent on them.
+pub(crate) fn check_command(command: &str, purpose: Purpose) -> Result<(), Error> {
+    if command.len() > limits::COMMAND_BYTES {
+        return Err(Error::TooLong);
     }
+    if shell::parse(command).unclosed_quote {
+        return Err(Error::UnclosedQuote);
+    }
+    purpose.refuse_foreign_placeholders(command)
 }
 
 /// Freezes the programs of one examination, looking at each interpreter once.
@@ -134,37 +167,69 @@ impl<'f> Freezer<'f> {
         })
     }
 
+    pub(crate) fn is_private(&self, real_path: &Path) -> bool {
+        (self.is_private)(real_path)
+    }
+
+    pub(crate) fn real(&self, path: &Path) -> Result<PathBuf, Error> {
+        self.folder.join(path).canonicalize().map_err(Error::io(path))
+    }
+
+    /// The real folder in which a command with this `start` and `root` would run.
+    pub(crate) fn folder_of(
+        &self,
+        start: Option<&Path>,
+        root: Option<&Path>,
+    ) -> Result<PathBuf, Error> {
+        let start = start.map_or_else(|| Ok(self.folder.clone()), |start| self.real(start))?;
+        let root = root.map(|root| start.join(root).canonicalize().map_err(Error::io(root)));
+        root.unwrap_or(Ok(start))
+    }
+
+    /// Adds the files and folders that the user named, by their places in `top` if they lie there.
+    pub(crate) fn include(
+        &self,
+        files: &mut SnapshotFiles<'_>,
+        include: &[PathBuf],
+        top: &Path,
+    ) -> Result<(), Error> {
+        let usual = std::mem::replace(&mut files.links, Links::Followed);
+        for included in include {
+            let real = self.real(included)?;
+            // A file that is a link keeps its own name.
+            let own = self
+                .real(included.parent().unwrap_or(included))?
+                .join(included.file_name().unwrap_or_default());
+            files.add(
+                &real,
+                &files::place(if real.is_file() { &own } else { &real }, &[top, &self.folder]),
+            )?;
+        }
+        files.links = usual;
+        Ok(())
+    }
+
     /// Resolves a command and chooses its files.
-    pub(crate) fn draft(&self, source: &Source<'_>) -> Result<Draft, Error> {
-        let command = source.command.trim();
-        if command.len() > limits::COMMAND_BYTES {
-            return Err(Error::TooLong);
+    pub(crate) fn draft(&self, source: &Source<'_>) -> Result<Draft<'f>, Error> {
+        check_command(source.command.trim(), source.purpose)?;
+        let command = &source.purpose.marked(source.command.trim());
+        let top = self.folder_of(source.start, source.root)?;
+        let mut files = SnapshotFiles::new(self.is_private, patterns(source.exclude)?);
+        let mut folder = top.clone();
+        if let Some(project) = source.project {
+            files.links = Links::Dropped;
+            folder.extend(project.start);
         }
-        if shell::parse(command).unclosed_quote {
-            return Err(Error::UnclosedQuote);
-        }
-        source.purpose.refuse_foreign_placeholders(command)?;
-
-        let real = |path: &Path| self.folder.join(path).canonicalize().map_err(Error::io(path));
-        let start = source.start.map_or_else(|| Ok(self.folder.clone()), real)?;
-        let root = source.root.map(|root| start.join(root).canonicalize().map_err(Error::io(root)));
-        let folder = root.unwrap_or(Ok(start))?;
-        let pattern = |text: &String| {
-            let plain = text.trim_start_matches("./").trim_matches('/');
-            glob::Pattern::new(plain).map_err(|cause| Error::Pattern(text.clone(), cause.msg))
-        };
-        let excluded = source.exclude.iter().map(pattern).collect::<Result<_, _>>()?;
-        let mut files = SnapshotFiles::new(self.is_private, excluded);
+        // What the user named comes first, so that its links are followed even within the root.
+        let first = if source.root.is_some() { &top } else { &self.folder };
+        self.include(&mut files, source.include, first)?;
         if source.root.is_some() {
-            folder.read_dir().map_err(Error::io(&folder))?;
-            files.add(&folder, Path::new(""))?;
+            top.read_dir().map_err(Error::io(&top))?;
+            let is_whole = |(_, member): &(&PathBuf, &Member)| **member != Member::Folder;
+            files.left_out =
+                files.members.iter().filter(is_whole).map(|(at, _)| at.clone()).collect();
+            files.add(&top, Path::new(""))?;
         }
-        for included in source.include {
-            let included = real(included)?;
-            let first = if source.root.is_some() { &folder } else { &self.folder };
-            files.add(&included, &files::place(&included, &[first, &self.folder]))?;
-        }
-
         let scripts: Vec<_> = (files.members.values())
             .filter_map(|member| match member {
                 Member::File(path) if path.extension().is_some_and(|end| end == "sh") => Some(path),
@@ -173,14 +238,28 @@ impl<'f> Freezer<'f> {
             .cloned()
             .collect();
         let (interpreters, seen_tools) = Default::default();
-        let mut binder =
-            Binder { freezer: self, source, folder: &folder, files, interpreters, seen_tools };
+        let mut binder = Binder {
+            freezer: self,
+            source,
+            top: &top,
+            folder: &folder,
+            files,
+            interpreters,
+            seen_tools,
+        };
         let command = binder.command(command, 0).map_err(|error| match (error, source.root) {
+            (Error::Missing(path), _) if source.project.is_some() && path.is_relative() => {
+                Error::NotBuilt(path)
+            }
             (Error::Missing(path), Some(root)) if path.is_relative() => {
                 Error::MissingInRoot { path, root: root.to_owned() }
             }
             (error, _) => error,
         })?;
+        if let Some(prepare) = source.prepare {
+            check_command(prepare, source.purpose)?;
+            binder.command(prepare, 0)?;
+        }
         scripts.iter().for_each(|script| binder.tools_of_script(script));
 
         let script = shell::parse(&command);
@@ -192,7 +271,7 @@ impl<'f> Freezer<'f> {
         } else {
             script.words.into_iter().map(|word| word.text).collect()
         };
-        Ok(Draft { arguments, interpreters: binder.interpreters, members: binder.files.members })
+        Ok(Draft { arguments, interpreters: binder.interpreters, files: binder.files })
     }
 
     pub(crate) fn refuse_private(&self, real_path: &Path) -> Result<(), Error> {

@@ -32,7 +32,7 @@ impl<'a> Generator<'a> {
         u64::from_be_bytes(seed.as_bytes().as_chunks().0[0]) >> 1
     }
 
-    /// Runs the generator. The workload is the run's stdout.
+    /// Runs the generator. The workload is the run's `stdout`, which may be a folder.
     pub fn run(&self, seed: &Digest, family: Option<&Name>) -> Result<Run, Error> {
         let (decimal, hex) = (Self::decimal(seed).to_string(), seed.to_string());
         let invocation = Invocation {

@@ -65,15 +65,27 @@ impl InstalledMission<'_> {
         label: Option<&Spool>,
         runs: PerSystem<Run>,
     ) -> Result<Judgement, Error> {
-        let stopped = runs
-            .iter()
-            .filter_map(|(system, run)| Some(Failure { system, cause: run.stop?.into() }));
+        self.judge_with(input, label, runs, self.is_current_steady)
+    }
+
+    /// Like [`Self::judge`]. If Current `is_steady`, it is not run again to see that.
+    #[doc(hidden)]
+    pub fn judge_with(
+        &self,
+        input: &Spool,
+        label: Option<&Spool>,
+        runs: PerSystem<Run>,
+        is_steady: bool,
+    ) -> Result<Judgement, Error> {
+        let stopped = runs.iter().filter_map(|(system, run)| {
+            Some(Failure { system, cause: self.failure_of(run)?.into() })
+        });
         let mut failures: Vec<_> = stopped.collect();
         let (objections, outcomes) = Default::default();
         let mut judge = Judge { mission: self, input, label, runs: &runs, objections, outcomes };
         // With no label and no output from Current, there is nothing to check against.
-        if label.is_some() || runs.current.stop.is_none() {
-            failures.extend(judge.wrong_outputs()?);
+        if label.is_some() || self.failure_of(&runs.current).is_none() {
+            failures.extend(judge.wrong_outputs(is_steady)?);
         }
         failures.sort_by_key(|failure| failure.system);
         let score = |system, _| match judge.outcomes.get(&system) {
@@ -111,9 +123,15 @@ impl Judge<'_> {
         })
     }
 
-    fn wrong_outputs(&mut self) -> Result<Vec<Failure>, Error> {
+    fn wrong_outputs(&mut self, is_steady: bool) -> Result<Vec<Failure>, Error> {
         let mut wrong = Vec::new();
-        for (system, run) in self.runs.iter().filter(|(_, run)| run.stop.is_none()) {
+        for (system, run) in
+            self.runs.iter().filter(|(_, run)| self.mission.failure_of(run).is_none())
+        {
+            if !self.has_currents_status(run) {
+                wrong.push(Failure { system, cause: Cause::ExitStatus });
+                continue;
+            }
             let outcome = self.outcome(system, &run.stdout)?;
             self.outcomes.insert(system, outcome);
             wrong.extend(cause(outcome).map(|cause| Failure { system, cause }));
@@ -125,11 +143,7 @@ impl Judge<'_> {
             return Ok(wrong);
         }
         let unsteady = Failure { system: System::Current, cause: Cause::Unsteady };
-        Ok(if self.mission.is_current_steady || self.is_current_steady(&wrong)? {
-            wrong
-        } else {
-            vec![unsteady]
-        })
+        Ok(if is_steady || self.is_current_steady(&wrong)? { wrong } else { vec![unsteady] })
     }
 
     /// A wrong output bars a release, so Current must first agree with itself again and again.
@@ -153,9 +167,16 @@ impl Judge<'_> {
         Ok(true)
     }
 
+    /// Whether `run` gave an answer, with the exit status of Current's if that gave one too.
+    fn has_currents_status(&self, run: &Run) -> bool {
+        let answered = |run| self.mission.failure_of(run).is_none();
+        answered(run) && (run.stop == self.runs.current.stop || !answered(&self.runs.current))
+    }
+
     fn passes_again(&mut self, system: System) -> Result<bool, Error> {
         let (again, objections) = (self.mission.run(system, self.input)?, self.objections.len());
-        let passes = again.stop.is_none() && cause(self.outcome(system, &again.stdout)?).is_none();
+        let passes = self.has_currents_status(&again)
+            && cause(self.outcome(system, &again.stdout)?).is_none();
         // The checker has had its say on the other systems already.
         if system != System::Current {
             self.objections.truncate(objections);
@@ -168,11 +189,7 @@ impl Judge<'_> {
         match self.outcomes.get(&System::Current) {
             // An output with the same bytes as Current's accepted one needs no check of its own.
             Some(known @ CheckOutcome::Accepted(_))
-                if equality::equal(
-                    &Equality::Bytes,
-                    currents_output.reopened()?,
-                    output.reopened()?,
-                )? =>
+                if equality::same_answers(&Equality::Bytes, currents_output, output)? =>
             {
                 return Ok(*known);
             }

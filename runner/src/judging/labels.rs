@@ -14,7 +14,7 @@ const TEXT_BYTES: u64 = 16 << 20;
 /// The file's lines, each ended by a line feed alone, with no byte order mark. None if the file
 /// is binary or too large.
 fn text_of(file: &Spool) -> io::Result<Option<Vec<u8>>> {
-    if file.size()? > TEXT_BYTES {
+    if file.is_folder() || file.size()? > TEXT_BYTES {
         return Ok(None);
     }
     let (mut bytes, mut text) = (Vec::new(), Vec::new());

@@ -11,12 +11,12 @@ use std::fs::File;
 
 use successor_protocol::fault::{Fault, Stop};
 use successor_protocol::mission::{Case, Equality, Limits};
-use successor_protocol::program::{Program, Release};
-use successor_protocol::v2::{Check, Mission};
+use successor_protocol::program::Release;
+use successor_protocol::v2::{Check, Metric, Mission, Refusal, Usage};
 use successor_protocol::{Digest, PerSystem, Score, System, Unscored};
 
 use crate::sandbox::uncompiled_environments;
-use crate::sandbox::{Error, Installed, Installer, Invocation, Run, Sandbox};
+use crate::sandbox::{Error, Installed, Installer, Invocation, Precision, Run, Sandbox};
 use crate::{Spool, equality};
 
 pub use generator::Generator;
@@ -69,11 +69,16 @@ impl<'a> InstalledMission<'a> {
         sandbox: Sandbox<'a>,
     ) -> Result<Self, Error> {
         let mut installer = Installer::new(sandbox.workspace);
-        let mut install =
-            |program: &Program| installer.install(program, archives(&program.snapshot)?);
         let programs =
             systems.try_map(|_, release| release.program().ok_or(Error::InvalidSnapshot))?;
-        let systems = programs.try_map(|_, program| install(program))?;
+        let measures = |metric| mission.rule.measures(metric);
+        let precision = Precision { cpu: measures(Metric::Cpu), memory: measures(Metric::Memory) };
+        let systems = systems.try_map(|_, release| {
+            let snapshot = release.program().ok_or(Error::InvalidSnapshot)?.snapshot;
+            let mut installed = installer.install_release(release, archives(&snapshot)?)?;
+            installed.precision = precision;
+            Ok::<_, Error>(installed)
+        })?;
         let uncompiled = programs.map(|_, program| uncompiled_environments(program));
         // An environment that all systems share slows them alike.
         let is_shared = uncompiled.iter().all(|(_, own)| *own == uncompiled.current);
@@ -84,8 +89,10 @@ impl<'a> InstalledMission<'a> {
             without_bytecode.extend((!is_compiled).then_some(system));
         }
         let checker = match &mission.check {
-            Check::Equal(_) => None,
-            Check::Program(checker) => Some(install(checker)?),
+            Check::Equal(_) | Check::None => None,
+            Check::Program(checker) => {
+                Some(installer.install(checker, archives(&checker.snapshot)?)?)
+            }
             _ => unreachable!("a kind of check cannot be run"),
         };
         Ok(Self {
@@ -108,6 +115,32 @@ impl<'a> InstalledMission<'a> {
     #[doc(hidden)]
     pub fn without_bytecode(&self) -> &[System] {
         &self.without_bytecode
+    }
+
+    /// What the sandbox has refused each system so far.
+    #[doc(hidden)]
+    pub fn refusals(&self) -> Vec<(System, Refusal)> {
+        let own = |(system, installed): (System, &Installed)| {
+            installed.refusals().into_iter().map(move |refusal| (system, refusal))
+        };
+        self.systems.iter().flat_map(own).collect()
+    }
+
+    /// What `run` used, with the size of its answer where the verdict rests on that.
+    #[doc(hidden)]
+    pub fn usage(&self, run: &Run) -> Result<Usage, Error> {
+        let mut usage = Usage::from(run.usage);
+        if self.mission.rule.measures(Metric::Size) {
+            usage.answer_bytes = run.stdout.answer_bytes()?;
+        }
+        Ok(usage)
+    }
+
+    /// How `run` failed to give an answer, if it did.
+    #[doc(hidden)]
+    pub fn failure_of(&self, run: &Run) -> Option<Stop> {
+        run.stop
+            .filter(|stop| !(self.mission.options.same_status && matches!(stop, Stop::Status(_))))
     }
 
     /// Runs one system on `input`.
@@ -139,8 +172,8 @@ impl<'a> InstalledMission<'a> {
     ) -> Result<(CheckOutcome, Option<Run>), Error> {
         let is_scored = self.mission.rule.score.is_some();
         let Some(checker) = &self.checker else {
-            let is_equal =
-                equality::equal(self.equality(), expected.reopened()?, output.reopened()?)?;
+            let is_equal = self.mission.check == Check::None
+                || equality::same_answers(self.equality(), expected, output)?;
             let outcome = match (is_scored, is_equal) {
                 (true, _) => {
                     CheckOutcome::Accepted(Some(if is_equal { Score::ONE } else { Score::ZERO }))

@@ -1,6 +1,7 @@
 //! Whether the outputs so far could tell the systems from a program that does no work.
 
-use successor_protocol::v2::WeakOutputs;
+use successor_protocol::fault::Stop;
+use successor_protocol::v2::{OUTPUT, WORK, WeakOutputs};
 
 use super::{CheckOutcome, InstalledMission, Judgement};
 use crate::sandbox::Error;
@@ -14,6 +15,8 @@ pub struct OutputWatch {
     has_varied: bool,
     /// Current's first output.
     first: Option<Spool>,
+    /// Current's first exit status.
+    first_stop: Option<Option<Stop>>,
 }
 
 impl OutputWatch {
@@ -24,11 +27,17 @@ impl OutputWatch {
         (input, label): (&Spool, Option<&Spool>),
         Judgement { runs, scores, .. }: Judgement,
     ) -> Result<(), Error> {
-        let (currents, nothing) = (runs.current.stdout, mission.sandbox.workspace.spool()?);
+        let (currents, empty) = (runs.current.stdout, mission.sandbox.workspace.spool()?);
+        // A program that does nothing leaves `{work}` as it found it.
+        let candidate = &mission.systems.candidate;
+        let nothing = if candidate.uses(WORK) && !candidate.uses(OUTPUT) { input } else { &empty };
+        if *self.first_stop.get_or_insert(runs.current.stop) != runs.current.stop {
+            (self.empty_has_failed, self.has_varied) = (true, true);
+        }
         self.workloads += 1;
         if !self.empty_has_failed {
             self.empty_has_failed =
-                match mission.check_output(input, label, &currents, &nothing)?.0 {
+                match mission.check_output(input, label, &currents, nothing)?.0 {
                     CheckOutcome::Accepted(score) => scores
                         .is_some_and(|scores| scores.iter().any(|(_, own)| Some(*own) != score)),
                     _ => true,
@@ -39,8 +48,7 @@ impl OutputWatch {
         match &self.first {
             _ if self.has_varied => {}
             Some(first) => {
-                self.has_varied =
-                    !equality::equal(mission.equality(), first.reopened()?, currents.reopened()?)?;
+                self.has_varied = !equality::same_answers(mission.equality(), first, &currents)?;
             }
             None => self.first = Some(currents),
         }

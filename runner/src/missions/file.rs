@@ -7,12 +7,12 @@ use successor_protocol::mission::{Equality, InvalidTerms, Limits};
 use successor_protocol::proof::Scope;
 use successor_protocol::rule::{Direction, Scoring};
 use successor_protocol::v2::spec::{CheckSpec, MissionSpec, ProgramSpec, TermsSpec, WorkloadSpec};
-use successor_protocol::v2::{Rule, validate_terms};
+use successor_protocol::v2::{Metric, Rule, validate_terms};
 use successor_protocol::{Score, limits};
 
 use super::keys::{self, Key};
 use super::reader::{self, Mistake, Problem};
-use super::values::margin_bps;
+use super::values::{self, margin_bps};
 
 /// Reads the bytes of a file, which may have a byte order mark and CRLF line ends.
 #[doc(hidden)]
@@ -36,6 +36,18 @@ fn mission(top: keys::Top) -> Result<MissionSpec, Problem> {
     let current = system(&systems.current, "[systems.current]")?;
     let (draw, check) = (draw(&workloads)?, checking(&top.check)?);
     let (rule, run_limits) = (rule(&measure)?, run_limits(&limits)?);
+    if rule.score.is_some() && check == CheckSpec::None {
+        return refuse(&measure.metric, InvalidTerms::NoScorer);
+    }
+    if rule.score.is_none()
+        && rule.metric == Metric::Size
+        && check == CheckSpec::Equal(Equality::Bytes)
+    {
+        return refuse(
+            &measure.metric,
+            "answers with equal bytes have one size; give [check] a `run`, or another `equal`",
+        );
+    }
     if let WorkloadSpec::Generate(_, families) = &draw {
         if rule.score.is_some() && matches!(check, CheckSpec::Equal(_)) {
             return refuse(
@@ -48,19 +60,25 @@ fn mission(top: keys::Top) -> Result<MissionSpec, Problem> {
     }
     let mut terms = TermsSpec::new(draw, check, rule, run_limits);
     terms.extension = workloads.extension.map(|extension| extension.0);
+    terms.options.folders = value(&workloads.folders).is_some_and(|flag| flag.0);
+    terms.options.same_status = top.check.exit.is_some_and(|same| same.0);
+    terms.options.keep_going = top.check.keep_going.is_some_and(|flag| flag.0);
+    terms.options.warm_up = measure.warm_up.map(|warm_up| warm_up.0);
     terms.edge_cases = workloads.edge_cases;
     terms.malformed = workloads.malformed;
     terms.valid_for_ms = measure.valid_for.map_or(terms.valid_for_ms, |time| time.0);
-    // A candidate has to do Current's job, so by default it gets the same files and access.
+    // A candidate has to do Current's job, so by default it gets the same files, access and build.
     let mut inherited = current.clone();
-    (inherited.run, inherited.root) = (String::new(), None);
+    (inherited.run, inherited.root, inherited.revision) = (String::new(), None, None);
+    let candidate = made(&systems.candidate.making, part(&systems.candidate.given, inherited));
+    terms.options.prepare.clone_from(&candidate.prepare);
     let goal = top.goal.unwrap_or_else(|| name.to_string());
     let ceiling = top.ceiling.map_or(Scope::Sandbox, |ceiling| ceiling.0);
     let mut spec = MissionSpec::new(name, goal, ceiling, terms, current);
     spec.isolation = limits.isolation.map(|level| level.0);
     spec.samples = workloads.samples;
     spec.beta = systems.beta.map(|beta| system(&beta, "[systems.beta]")).transpose()?;
-    spec.candidate = part(&systems.candidate, inherited);
+    spec.candidate = candidate;
     Ok(spec)
 }
 
@@ -84,6 +102,14 @@ fn part(given: &keys::FilesAndAccess, mut spec: ProgramSpec) -> ProgramSpec {
     spec.exclude = value(&given.exclude).unwrap_or(spec.exclude);
     spec.access.network = value(&given.network).map_or(spec.access.network, |flag| flag.0);
     spec.access.pass_env = variables.map_or(spec.access.pass_env, Iterator::collect);
+    spec
+}
+
+/// `spec`, with the build and the preparation that `making` names.
+fn made(making: &keys::Making, mut spec: ProgramSpec) -> ProgramSpec {
+    spec.build = making.build.clone().or(spec.build);
+    spec.build_network = making.build_network.as_ref().map_or(spec.build_network, |flag| flag.0);
+    spec.prepare = making.prepare.clone().or(spec.prepare);
     spec
 }
 
@@ -113,10 +139,13 @@ fn command(
 }
 
 fn system(
-    keys::System { run, program }: &keys::System,
+    keys::System { run, program, revision, making }: &keys::System,
     table: &str,
 ) -> Result<ProgramSpec, Problem> {
-    command("run", run, program)?.ok_or_else(|| lacks(run, table, "run = \"python3 old.py\""))
+    let mut spec = command("run", run, program)?
+        .ok_or_else(|| lacks(run, table, "run = \"python3 old.py\""))?;
+    spec.revision.clone_from(revision);
+    Ok(made(making, spec))
 }
 
 fn draw(table: &keys::Workloads) -> Result<WorkloadSpec, Problem> {
@@ -134,22 +163,24 @@ fn draw(table: &keys::Workloads) -> Result<WorkloadSpec, Problem> {
 }
 
 fn checking(table: &keys::Check) -> Result<CheckSpec, Problem> {
-    let mut equality = value(&table.equal).map_or(Equality::Bytes, |equal| equal.0);
+    let mut equality = value(&table.equal).map_or(Some(Equality::Bytes), |equal| equal.0);
     match (&mut equality, value(&table.tolerance)) {
-        (Equality::Tokens { tolerance }, Some(given)) => *tolerance = given.0,
+        (Some(Equality::Tokens { tolerance }), Some(given)) => *tolerance = given.0,
         (_, Some(_)) => return refuse(&table.tolerance, "`tolerance` needs equal = \"tokens\""),
         (_, None) => {}
     }
     match (command("run", &table.run, &table.program)?, table.equal.get_ref()) {
         (Some(_), Some(_)) => refuse(&table.equal, "give `equal` or `run`, not both"),
-        (checker, _) => Ok(checker.map_or(CheckSpec::Equal(equality), CheckSpec::Run)),
+        (checker, _) => {
+            Ok(checker.map_or(equality.map_or(CheckSpec::None, CheckSpec::Equal), CheckSpec::Run))
+        }
     }
 }
 
 fn rule(table: &keys::Measure) -> Result<Rule, Problem> {
     let keys::Measure { metric, direction, margin, min_units, max_units, .. } = table;
-    let is_score = value(metric).is_some_and(|is_score| is_score.0);
-    let score = match (is_score, value(direction).map(|better| better.0)) {
+    let ratio = value(metric).map_or(Some(Metric::Time), |measured| measured.0);
+    let score = match (ratio.is_none(), value(direction).map(|better| better.0)) {
         (true, Some(direction)) => Some(Scoring { direction, margin: None }),
         (true, None) => return refuse(metric, "a score needs direction = \"min\" or \"max\""),
         (false, Some(Direction::Max)) => {
@@ -158,7 +189,10 @@ fn rule(table: &keys::Measure) -> Result<Rule, Problem> {
         (false, _) => None,
     };
     let mut rule = Rule::default();
-    rule.score = score;
+    (rule.score, rule.metric) = (score, ratio.unwrap_or_default());
+    let guards = values::guards(table.guard.get_ref().iter().map(|guard| guard.0));
+    rule.guards = guards.or_else(|why| refuse(&table.guard, why))?;
+    rule.validate().or_else(|why| refuse(&table.guard, why))?;
     let unreadable = |why: &dyn Display| Problem(margin.span().start, format!("`margin`: {why}"));
     match (margin.get_ref(), &mut rule.score) {
         (Some(text), Some(scoring)) if !text.contains('%') => {

@@ -7,10 +7,12 @@ use std::path::{Path, PathBuf};
 use successor_protocol::mission::{Case, Workloads};
 use successor_protocol::program::{Program, Release};
 use successor_protocol::v2::spec::{CheckSpec, ProgramSpec, TermsSpec, WorkloadSpec};
-use successor_protocol::v2::{Check, Mission};
+use successor_protocol::v2::{Check, Mission, Setup};
 use successor_protocol::{Digest, Hasher, System, limits};
 
-use crate::freezing::{Error, Freezer, Purpose, Source};
+use crate::building::{self, Builder};
+use crate::folders;
+use crate::freezing::{Error, Freezer, Purpose, Source, check_command};
 
 /// Writes the bytes of one snapshot or case.
 pub type BlobWriter<'a> = &'a dyn Fn(&mut dyn Write) -> Result<(), Error>;
@@ -50,6 +52,7 @@ fn blame(part: &str) -> impl Fn(Error) -> Unfreezable {
 pub struct MissionFreezer<'a> {
     freezer: Freezer<'a>,
     secrets: Vec<PathBuf>,
+    builder: Option<Builder<'a>>,
 }
 
 impl<'a> MissionFreezer<'a> {
@@ -63,7 +66,15 @@ impl<'a> MissionFreezer<'a> {
         Ok(Self {
             freezer: Freezer::new(folder, is_private).map_err(blame("working folder"))?,
             secrets,
+            builder: None,
         })
+    }
+
+    /// The same freezer, which can also take systems from git and build them.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn building(self, builder: Builder<'a>) -> Self {
+        Self { builder: Some(builder), ..self }
     }
 
     /// Like [`Self::new`], with paths that start in the folder of the mission's `file`.
@@ -84,8 +95,51 @@ impl<'a> MissionFreezer<'a> {
         start: Option<&Path>,
         blobs: &dyn BlobSink,
     ) -> Result<Release, Unfreezable> {
-        let program = self.program(part, Purpose::System, start, &[], blobs);
-        program.map(Release::from).map_err(blame(&format!("{system} command")))
+        let freeze = || {
+            if part.build.is_none() && part.revision.is_none() {
+                let mut setup = Setup::default();
+                setup.prepare.clone_from(&part.prepare);
+                return Ok(Release::with_setup(
+                    self.program(part, Purpose::System, start, &[], blobs)?,
+                    setup,
+                ));
+            }
+            let builder = self.builder.ok_or(building::Error::NoBuilder)?;
+            check_command(&part.run, Purpose::System)?;
+            let here = self.freezer.folder_of(start, part.root.as_deref())?;
+            let release =
+                builder.freeze((&self.freezer, &self.secrets), (system, part), &here, blobs)?;
+            release.program().map(|program| self.refuse_exposure(program)).transpose()?;
+            Ok(release)
+        };
+        freeze().map_err(blame(&format!("{system} command")))
+    }
+
+    /// The digest against which a comparison's attempts are counted, given its `current` system and
+    /// the `release` that it was frozen as. Whatever a user could add to any command is left out,
+    /// or including a file would buy a new error budget.
+    #[doc(hidden)]
+    pub fn identify(
+        &self,
+        current: &ProgramSpec,
+        release: &Release,
+    ) -> Result<Digest, Unfreezable> {
+        let mut bare = current.clone();
+        (bare.include, bare.access, bare.prepare) = Default::default();
+        let identify = || {
+            if bare.build.is_some() || bare.revision.is_some() {
+                return Builder::identify(
+                    &self.freezer,
+                    &bare,
+                    &self.freezer.folder_of(None, bare.root.as_deref())?,
+                );
+            }
+            let refrozen = (bare != *current)
+                .then(|| self.program(&bare, Purpose::System, None, &[], &Discard));
+            let release = refrozen.transpose()?.map_or_else(|| release.clone(), Release::from);
+            release.digest().map_err(|cause| Error::Unstored(cause.into()))
+        };
+        identify().map_err(blame("current command"))
     }
 
     /// Freezes the command that is to edit a candidate whose files are `editable`.
@@ -122,13 +176,20 @@ impl<'a> MissionFreezer<'a> {
         let check = match &terms.check {
             CheckSpec::Equal(equality) => Check::Equal(equality.clone()),
             CheckSpec::Run(part) => Check::Program(tool(part, Purpose::Checker, "checker")?),
+            CheckSpec::None => Check::None,
             _ => unreachable!("a kind of check cannot be frozen"),
         };
-        let mut cases = self.cases(&terms.edge_cases, false, blobs).map_err(blame("edge cases"))?;
-        cases.extend(self.cases(&terms.malformed, true, blobs).map_err(blame("malformed cases"))?);
+        let folders = terms.options.folders;
+        let mut cases =
+            self.cases(&terms.edge_cases, (false, folders), blobs).map_err(blame("edge cases"))?;
+        cases.extend(
+            self.cases(&terms.malformed, (true, folders), blobs)
+                .map_err(blame("malformed cases"))?,
+        );
         let mut mission = Mission::new(workloads, check, terms.rule, terms.limits);
         mission.cases = cases;
         mission.extension.clone_from(&terms.extension);
+        mission.options.clone_from(&terms.options);
         mission.valid_for_ms = terms.valid_for_ms;
         Ok(mission)
     }
@@ -139,7 +200,18 @@ impl<'a> MissionFreezer<'a> {
         patterns: &[String],
         blobs: &dyn BlobSink,
     ) -> Result<Vec<Case>, Unfreezable> {
-        self.cases(patterns, false, blobs).map_err(blame("samples"))
+        self.freeze_samples(patterns, false, blobs)
+    }
+
+    /// Like [`Self::samples`]. With `folders`, each folder is one workload.
+    #[doc(hidden)]
+    pub fn freeze_samples(
+        &self,
+        patterns: &[String],
+        folders: bool,
+        blobs: &dyn BlobSink,
+    ) -> Result<Vec<Case>, Unfreezable> {
+        self.cases(patterns, (false, folders), blobs).map_err(blame("samples"))
     }
 
     fn program(
@@ -159,29 +231,35 @@ impl<'a> MissionFreezer<'a> {
             exclude,
             start,
             editable,
+            prepare: part.prepare.as_deref(),
+            project: None,
         })?;
-        let snapshot = blobs.keep(&|sink| draft.pack(sink))?;
-        let program = draft.into_program(snapshot, access.clone());
-        match self.secrets.iter().find(|secret| self.freezer.exposes(&program, secret)) {
-            Some(exposed) => Err(Error::Exposed(exposed.clone())),
-            None => Ok(program),
-        }
+        let program = draft.keep(access.clone(), blobs)?;
+        self.refuse_exposure(&program).map(|()| program)
+    }
+
+    fn refuse_exposure(&self, program: &Program) -> Result<(), Error> {
+        let exposed = self.secrets.iter().find(|secret| self.freezer.exposes(program, secret));
+        exposed.map_or(Ok(()), |exposed| Err(Error::Exposed(exposed.clone())))
     }
 
     fn cases(
         &self,
         patterns: &[String],
-        malformed: bool,
+        (malformed, folders): (bool, bool),
         blobs: &dyn BlobSink,
     ) -> Result<Vec<Case>, Error> {
         let mut files = std::collections::BTreeSet::new();
         for pattern in patterns {
-            files.extend(self.matching(pattern)?);
+            files.extend(self.matching(pattern, folders)?);
         }
         let case = |path: PathBuf| {
             let failed = |cause| Error::Io { path: path.clone(), cause };
             self.freezer.refuse_private(&path.canonicalize().map_err(failed)?)?;
             let content = blobs.keep(&|sink| {
+                if folders {
+                    return folders::pack(&path, sink, limits::WORKLOAD_BYTES).map_err(failed);
+                }
                 let mut file = File::open(&path).map_err(failed)?.take(limits::WORKLOAD_BYTES + 1);
                 let size = io::copy(&mut file, sink).map_err(failed)?;
                 if size > limits::WORKLOAD_BYTES {
@@ -192,16 +270,20 @@ impl<'a> MissionFreezer<'a> {
             })?;
             let name =
                 path.strip_prefix(self.freezer.folder()).unwrap_or(&path).display().to_string();
-            Ok(Case { name, content, malformed })
+            Ok(Case { name: if folders { name + "/" } else { name }, content, malformed })
         };
         files.into_iter().map(case).collect()
     }
 
     /// The files that match `pattern`, or that lie in the folder that it names. Hidden ones are
-    /// left out.
-    fn matching(&self, pattern: &str) -> Result<Vec<PathBuf>, Error> {
+    /// left out. With `folders`, it is the folders in their place.
+    fn matching(&self, pattern: &str, folders: bool) -> Result<Vec<PathBuf>, Error> {
         let folder = self.freezer.folder();
-        let within = if folder.join(pattern).is_dir() { "/**/*" } else { "" };
+        let within = match (folder.join(pattern).is_dir(), folders) {
+            (false, _) => "",
+            (_, true) => "/*",
+            _ => "/**/*",
+        };
         let escaped = PathBuf::from(glob::Pattern::escape(&folder.to_string_lossy()))
             .join(pattern.trim_end_matches('/'));
         let options =
@@ -209,7 +291,10 @@ impl<'a> MissionFreezer<'a> {
         let found = glob::glob_with(&format!("{}{within}", escaped.display()), options)
             .map_err(|cause| Error::Pattern(pattern.to_owned(), cause.msg))?;
         let found = found
-            .filter(|path| path.as_ref().map_or(true, |path| path.is_file()))
+            .filter(|path| {
+                path.as_ref()
+                    .map_or(true, |path| if folders { path.is_dir() } else { path.is_file() })
+            })
             .take(limits::CASES + 1);
         let unreadable = |error: glob::GlobError| Error::Io {
             path: error.path().to_owned(),

@@ -1,7 +1,7 @@
 //! The tables and keys of a mission's file.
 //!
 //! Each key is one field, and hints list the keys in the order of the fields. A field that is
-//! renamed to `..` stands for a group of keys in the same table.
+//! renamed to dots stands for a group of keys in the same table.
 
 use std::fmt::{self, Display};
 use std::path::PathBuf;
@@ -14,14 +14,11 @@ use successor_protocol::freeze::Isolation::{self, Landlock, Namespaces};
 use successor_protocol::mission::{self, Equality};
 use successor_protocol::proof::Scope;
 use successor_protocol::rule::Direction;
-use successor_protocol::v2;
+use successor_protocol::v2::{self, Metric};
 use successor_protocol::{Name, limits};
 
 use super::reader::choose;
-use super::values::{bytes, milliseconds};
-
-/// The sandbox sets these itself.
-const RESERVED_VARIABLES: [&str; 5] = ["PATH", "HOME", "TMPDIR", "LANG", "SUCCESSOR_SEED_HEX"];
+use super::values::{self, bytes, milliseconds, variable};
 
 /// An optional key that a later check may blame.
 pub(super) type Key<T> = Spanned<Option<T>>;
@@ -46,6 +43,7 @@ pub(super) struct Workloads {
     pub(super) corpus: Key<CorpusName>,
     pub(super) families: Spanned<Vec<Family>>,
     pub(super) extension: Option<Extension>,
+    pub(super) folders: Key<Flag>,
     pub(super) edge_cases: Vec<String>,
     pub(super) malformed: Vec<String>,
     pub(super) samples: Vec<String>,
@@ -57,7 +55,23 @@ pub(super) struct Workloads {
 pub(super) struct Systems {
     pub(super) current: System,
     pub(super) beta: Option<System>,
-    pub(super) candidate: FilesAndAccess,
+    pub(super) candidate: Candidate,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Candidate {
+    #[serde(rename = "..")]
+    pub(super) given: FilesAndAccess,
+    #[serde(rename = "...")]
+    pub(super) making: Making,
+}
+
+/// The keys that say how a system is built, and how a run of it starts.
+#[derive(Deserialize)]
+pub(super) struct Making {
+    pub(super) build: Option<String>,
+    pub(super) build_network: Option<Flag>,
+    pub(super) prepare: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -65,6 +79,9 @@ pub(super) struct System {
     pub(super) run: Key<String>,
     #[serde(rename = "..")]
     pub(super) program: Program,
+    pub(super) revision: Option<String>,
+    #[serde(rename = "...")]
+    pub(super) making: Making,
 }
 
 /// The keys that go with any command.
@@ -87,6 +104,8 @@ pub(super) struct FilesAndAccess {
 pub(super) struct Check {
     pub(super) equal: Key<Equal>,
     pub(super) tolerance: Key<Tolerance>,
+    pub(super) exit: Option<SameStatus>,
+    pub(super) keep_going: Option<Flag>,
     pub(super) run: Key<String>,
     #[serde(rename = "..")]
     pub(super) program: Program,
@@ -94,12 +113,14 @@ pub(super) struct Check {
 
 #[derive(Deserialize)]
 pub(super) struct Measure {
-    pub(super) metric: Key<IsScore>,
+    pub(super) metric: Key<Measured>,
     pub(super) direction: Key<Better>,
     /// A percentage or a score, depending on the metric.
     pub(super) margin: Key<String>,
     pub(super) min_units: Key<Count>,
     pub(super) max_units: Key<Count>,
+    pub(super) guard: Spanned<Vec<Guard>>,
+    pub(super) warm_up: Option<WarmUp>,
     pub(super) valid_for: Option<Validity>,
 }
 
@@ -154,15 +175,27 @@ kinds! {
     Size(u64) = bytes;
     Version(()) = |text| choose(text, &[("1", ())]);
     Flag(bool) = |text| choose(text, &[("true", true), ("false", false)]);
-    IsScore(bool) = |text| choose(text, &[("time", false), ("score", true)]);
+    Measured(Option<Metric>) = |text| choose(text, &[
+        ("time", Some(Metric::Time)),
+        ("score", None),
+        ("cpu", Some(Metric::Cpu)),
+        ("memory", Some(Metric::Memory)),
+        ("size", Some(Metric::Size)),
+    ]);
+    Guard((Metric, u32)) = values::guard;
+    WarmUp(v2::WarmUp) = values::warm_up;
+    SameStatus(bool) = |text| choose(text, &[("zero", false), ("same", true)]);
     Better(Direction) = |text| choose(text, &[("min", Direction::Min), ("max", Direction::Max)]);
     Level(Isolation) = |text| choose(text, &[("namespaces", Namespaces), ("landlock", Landlock)]);
     Ceiling(Scope) = |text| choose(text, &[
         ("none", Scope::None), ("sandbox", Scope::Sandbox), ("production", Scope::Production),
     ]);
-    Equal(Equality) = |text| choose(text, &[
-        ("bytes", Equality::Bytes), ("lines", Equality::Lines),
-        ("tokens", Equality::Tokens { tolerance: Default::default() }), ("json", Equality::Json),
+    Equal(Option<Equality>) = |text| choose(text, &[
+        ("bytes", Some(Equality::Bytes)),
+        ("lines", Some(Equality::Lines)),
+        ("tokens", Some(Equality::Tokens { tolerance: Default::default() })),
+        ("json", Some(Equality::Json)),
+        ("none", None),
     ]);
 }
 
@@ -178,16 +211,6 @@ fn mission_name(value: &str) -> Result<Name, String> {
         return Err("that is the id of a comparison or a rehearsal; choose another".into());
     }
     Ok(name)
-}
-
-fn variable(value: &str) -> Result<String, &'static str> {
-    if value.is_empty() || !value.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
-        return Err("expected the name of a variable, without its value or a `$`");
-    }
-    if RESERVED_VARIABLES.contains(&value) {
-        return Err("the sandbox sets this variable itself");
-    }
-    Ok(value.to_owned())
 }
 
 fn count(value: &str) -> Result<u32, &'static str> {

@@ -144,9 +144,9 @@ impl<'a> Node<'a> {
         Self { span: value.span(), value: Some(value.get_ref()), ..self.clone() }
     }
 
-    /// A field that is named `..` takes its own fields from the same table.
+    /// A field whose name is dots takes its own fields from the same table.
     fn field(&self, key: &'static str) -> Self {
-        if key == ".." {
+        if key.starts_with("..") {
             return self.clone();
         }
         self.known.borrow_mut().push((self.path.clone(), key));

@@ -22,7 +22,7 @@ pub struct MissionReview {
 }
 
 impl MissionReview {
-    /// Freezes all that `spec` names. Nothing is run.
+    /// Freezes all that `spec` names. Nothing is run but the builds of its comparators.
     pub fn new(
         spec: MissionSpec,
         freezer: &MissionFreezer<'_>,
@@ -54,6 +54,31 @@ impl MissionReview {
     pub(crate) fn comparators(&self) -> impl Iterator<Item = (&'static str, &Program)> {
         let systems = [("current", Some(&self.current)), ("beta", self.beta.as_ref())];
         systems.into_iter().filter_map(|(part, release)| Some((part, release?.program()?)))
+    }
+
+    /// A line for each thing that is run beside the programs' own commands.
+    pub fn setup_lines(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        for (part, release) in [("current", Some(&self.current)), ("beta", self.beta.as_ref())] {
+            let Some(setup) = release.map(Release::setup) else { continue };
+            lines.extend(
+                setup.revision.iter().map(|own| format!("{part} is from commit {}.", own.commit)),
+            );
+            lines.extend(
+                setup.build.iter().map(|own| format!("{part} was built here, by: {}", own.command)),
+            );
+            lines.extend(
+                setup
+                    .prepare
+                    .iter()
+                    .map(|own| format!("Before each run of {part}, unmeasured: {own}")),
+            );
+        }
+        let candidates = self.mission.options.prepare.iter();
+        lines.extend(
+            candidates.map(|own| format!("Before each run of a candidate, unmeasured: {own}")),
+        );
+        lines
     }
 
     /// What any candidate is given.

@@ -1,6 +1,9 @@
 //! Amounts as people write them, in a flag or in a mission's file.
 
 use bytesize::ByteSize;
+use successor_protocol::v2::{Guards, Metric, Options, WarmUp};
+
+use super::reader::choose;
 
 /// A percentage, in basis points. The sign is required, since `0.05` could mean either.
 pub fn margin_bps(text: &str) -> Result<u32, &'static str> {
@@ -30,6 +33,57 @@ pub fn milliseconds(text: &str) -> Result<u64, &'static str> {
 pub fn bytes(text: &str) -> Result<u64, &'static str> {
     let size = text.trim().parse::<ByteSize>();
     size.map(|size| size.as_u64()).map_err(|_| "expected a size such as 512MiB or 2GiB")
+}
+
+/// A ratio metric by its name.
+#[doc(hidden)]
+pub fn metric(text: &str) -> Result<Metric, String> {
+    choose(text, &Metric::ALL.map(|metric| (metric.into(), metric)))
+}
+
+/// A guard, such as `time=10%`.
+#[doc(hidden)]
+pub fn guard(text: &str) -> Result<(Metric, u32), String> {
+    let (name, limit) =
+        text.split_once('=').ok_or("expected a metric and its limit, such as time=10%")?;
+    Ok((metric(name)?, margin_bps(limit)?))
+}
+
+/// Guards, of which no two may be on one metric.
+#[doc(hidden)]
+pub fn guards(each: impl IntoIterator<Item = (Metric, u32)>) -> Result<Guards, String> {
+    let mut guards = Guards::default();
+    for (metric, limit) in each {
+        if guards.limit(metric).replace(limit).is_some() {
+            return Err(format!("`{metric}` is guarded twice; keep one"));
+        }
+    }
+    Ok(guards)
+}
+
+/// A number of runs, or a time with its unit.
+#[doc(hidden)]
+pub fn warm_up(text: &str) -> Result<WarmUp, String> {
+    let in_time = |_| milliseconds(text).map(WarmUp::Ms);
+    let warm_up = text.trim().parse().map(WarmUp::Runs).or_else(in_time);
+    let warm_up = warm_up.map_err(|_| "expected a number of runs, or a time such as 2s")?;
+    let mut options = Options::default();
+    options.warm_up = Some(warm_up);
+    options.validate().map(|()| warm_up).map_err(|why| why.to_string())
+}
+
+/// The name of a variable that a program may be passed.
+#[doc(hidden)]
+pub fn variable(value: &str) -> Result<String, &'static str> {
+    // The sandbox sets these itself.
+    const RESERVED: [&str; 5] = ["PATH", "HOME", "TMPDIR", "LANG", "SUCCESSOR_SEED_HEX"];
+    if value.is_empty() || !value.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+        return Err("expected the name of a variable, without its value or a `$`");
+    }
+    if RESERVED.contains(&value) {
+        return Err("the sandbox sets this variable itself");
+    }
+    Ok(value.to_owned())
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Python's bytecode. A snapshot is read-only, so without this Python would compile a frozen
+//! Python's bytecode. What a run writes is thrown away, so without this Python would compile a frozen
 //! package on every run, and lose to the same package installed.
 
 use std::fs::{self, File};
@@ -12,7 +12,7 @@ use walkdir::WalkDir;
 use super::{Error, Installed, Invocation, Sandbox};
 use crate::snapshot::{BYTECODE_FOLDER, command_names};
 use crate::workspace::fix_metadata;
-use crate::{WorkingCopy, freezing, installation};
+use crate::{freezing, installation};
 
 const COMPILE_MS: u64 = 600_000;
 
@@ -30,8 +30,6 @@ impl Sandbox<'_> {
         if pythons.is_empty() || !has_modules(installed) {
             return Ok(true);
         }
-        let folder = WorkingCopy::in_place(&installed.folder);
-        let invocation = Invocation { working_copy: Some(&folder), ..Invocation::default() };
         let limits = Limits { time_ms: COMPILE_MS, ..limits.for_tools() };
         // Python keeps other bytecode for a command that has `-O` or `-OO`.
         let is_used = |flag: &&str| command_names(&installed.arguments, Path::new(flag));
@@ -45,10 +43,14 @@ impl Sandbox<'_> {
                 arguments: words.collect(),
                 network: false,
                 secrets: Vec::new(),
+                start: PathBuf::new(),
+                prepare: None,
+                is_build: true,
+                between_runs: Default::default(),
                 ..installed.clone()
             };
             // A source with a syntax error gives status 1, and fails when it is imported.
-            let stop = self.run(&compiler, &invocation, &limits)?.stop;
+            let stop = self.run(&compiler, &Invocation::default(), &limits)?.stop;
             is_finished &= matches!(stop, None | Some(Stop::Status(1)));
         }
         for entry in WalkDir::new(&installed.folder).into_iter().flatten() {
@@ -58,7 +60,7 @@ impl Sandbox<'_> {
             if kind.is_dir() || (is_new && kind.is_file()) {
                 fix_metadata(
                     &File::open(entry.path())?,
-                    if kind.is_dir() { 0o755 } else { 0o444 },
+                    if kind.is_dir() { 0o755 } else { 0o644 },
                 )?;
             }
         }

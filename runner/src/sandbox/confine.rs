@@ -3,6 +3,7 @@
 use std::convert::Infallible;
 use std::fs::{self, File};
 use std::io::{self, Write};
+use std::os::unix::net::UnixDatagram;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::time::Instant;
@@ -10,7 +11,7 @@ use std::time::Instant;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::sys::signal::{SigSet, Signal};
 use nix::sys::{prctl, stat};
-use nix::unistd::{chdir, dup2_stderr, dup2_stdin, dup2_stdout, setsid};
+use nix::unistd::{Pid, chdir, dup2_stderr, dup2_stdin, dup2_stdout, setsid};
 use serde::{Deserialize, Serialize};
 use successor_protocol::canonical;
 use successor_protocol::fault::{SandboxFault, SandboxStep};
@@ -19,24 +20,33 @@ use successor_protocol::freeze::Isolation;
 use super::error::Step;
 use super::plan::Plan;
 use super::privileges::Account;
-use super::{landlock, seccomp, sys};
+use super::supervisor::nanoseconds;
+use super::{landlock, seccomp, sys, tree};
+
+const SUPERVISOR_THREADS: u64 = 2;
 
 /// A line that the child writes to the supervisor. `exec` closes the pipe, so the program cannot
 /// forge one.
 #[derive(Serialize, Deserialize)]
 pub(super) enum SetupReport {
-    /// The set-up is done, this many nanoseconds after the supervisor's epoch.
-    Starting(u64),
+    /// The set-up is done, this long after the supervisor's epoch, and took this processor time.
+    Starting {
+        after_ns: u64,
+        cpu_ns: u64,
+    },
     Failed(SandboxFault),
 }
 
 pub(super) struct Child<'a> {
     pub(super) plan: &'a Plan,
     pub(super) account: &'a Account,
-    pub(super) stdout: &'a File,
-    pub(super) stderr: &'a File,
+    pub(super) arguments: &'a [String],
+    /// Its stdout and stderr.
+    pub(super) streams: [&'a File; 2],
     pub(super) epoch: Instant,
     pub(super) to_supervisor: io::PipeWriter,
+    /// Says when we are traced, and takes the filter's listener to the supervisor.
+    pub(super) socket: UnixDatagram,
 }
 
 impl Child<'_> {
@@ -48,12 +58,17 @@ impl Child<'_> {
 
     fn confine_and_execute(&self) -> Result<Infallible, SandboxFault> {
         let plan = self.plan;
+        if plan.precision.cpu {
+            SandboxStep::Watch.attempt(|| self.socket.recv(&mut [0]))?;
+        }
         SandboxStep::Streams.attempt(|| {
             dup2_stdin(File::open(&plan.stdin)?)?;
-            dup2_stdout(self.stdout)?;
-            dup2_stderr(self.stderr)?;
+            dup2_stdout(self.streams[0])?;
+            dup2_stderr(self.streams[1])?;
             sys::close_others_on_exec()?;
-            Ok(chdir(plan.working_copy_inside().unwrap_or(plan.snapshot_inside()))?)
+            Ok(chdir(
+                &plan.working_copy_inside().unwrap_or(plan.snapshot_inside()).join(&plan.start),
+            )?)
         })?;
         SandboxStep::Privileges.attempt(|| {
             // A session of its own has no terminal to type into.
@@ -66,26 +81,24 @@ impl Child<'_> {
             Ok(SigSet::empty().thread_set_mask()?)
         })?;
         SandboxStep::Limits.attempt(|| set_limits(plan))?;
-        match plan.isolation {
-            Isolation::Namespaces => {
-                SandboxStep::Seccomp
-                    .attempt(|| seccomp::install_within_namespaces(plan.network))?;
-            }
-            Isolation::Landlock => {
-                let signals = SandboxStep::Landlock.attempt(|| landlock::restrict(plan))?;
-                SandboxStep::Seccomp
-                    .attempt(|| seccomp::install_beside_landlock(signals, plan.network))?;
-            }
-            Isolation::None => {}
+        if plan.isolation != Isolation::None {
+            let landlock = (!plan.has_private_root())
+                .then(|| SandboxStep::Landlock.attempt(|| landlock::restrict(plan)));
+            let landlock = landlock.transpose()?;
+            SandboxStep::Seccomp.attempt(|| {
+                let listener = seccomp::install(plan, landlock)?;
+                listener.map_or(Ok(()), |listener| sys::send_descriptor(&self.socket, &listener))
+            })?;
         }
-
         SandboxStep::Execute.attempt(|| {
-            let (program, arguments) = plan.arguments.split_first().ok_or(nix::Error::ENOENT)?;
+            let (program, arguments) = self.arguments.split_first().ok_or(nix::Error::ENOENT)?;
             let mut command = Command::new(program);
             command.args(arguments).env_clear().envs(plan.environment.iter().cloned());
-            self.report(&SetupReport::Starting(super::supervisor::nanoseconds(
-                self.epoch.elapsed(),
-            )))?;
+            let cpu_ns = tree::cpu_ns(Pid::from_raw(0));
+            self.report(&SetupReport::Starting {
+                after_ns: nanoseconds(self.epoch.elapsed()),
+                cpu_ns,
+            })?;
             Err(command.exec())
         })
     }
@@ -100,7 +113,7 @@ impl Child<'_> {
 fn set_limits(plan: &Plan) -> io::Result<()> {
     // The kernel counts all of a user's tasks, even those in other containers, unless there is a
     // user namespace. So this is only a backstop, and the supervisor holds the exact limit.
-    let others = if plan.has_private_root() { 1 } else { tasks_on_host()? };
+    let others = SUPERVISOR_THREADS + if plan.has_private_root() { 0 } else { tasks_on_host()? };
     for (resource, wanted) in [
         (Resource::RLIMIT_CORE, 0),
         // One more than allowed, so that going past a limit can be told from reaching it.

@@ -1,16 +1,22 @@
 //! Frozen programs, unpacked and checked against this host.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io::Read;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use successor_protocol::Digest;
-use successor_protocol::program::{Interpreter, Program};
+use successor_protocol::program::{Interpreter, Program, Release};
+use successor_protocol::v2::{Refusal, Setup};
 
 use super::Error;
+use super::own_folder::FolderCopy;
+use super::plan::Precision;
+use super::privileges::Account;
+use crate::toolchain::Toolchain;
 use crate::view::{SYSTEM_SEARCH_PATH, View};
-use crate::{Workspace, installation, snapshot};
+use crate::{Workspace, freezing, installation, snapshot};
 
 /// A program that is ready to run.
 #[derive(Clone)]
@@ -23,9 +29,65 @@ pub struct Installed {
     pub(super) network: bool,
     /// The variables that the program is passed, with their values.
     pub(super) secrets: Vec<(String, String)>,
+    /// The folder within its own in which it starts.
+    pub(super) start: PathBuf,
+    pub(super) prepare: Option<String>,
+    /// The names of its interpreters.
+    pub(super) runtimes: Vec<String>,
+    /// Whether what it writes in its folder stays there, as for a build.
+    pub(super) is_build: bool,
+    pub(crate) precision: Precision,
+    pub(super) between_runs: Arc<Mutex<BetweenRuns>>,
+}
+
+/// What one run of a program leaves to the next.
+#[derive(Default)]
+pub(super) struct BetweenRuns {
+    pub(super) copy: Option<FolderCopy>,
+    pub(super) refusals: BTreeSet<Refusal>,
 }
 
 impl Installed {
+    /// The shell `command` of a build in `folder`, of which `start` is its working folder.
+    pub(crate) fn build(
+        command: &str,
+        folder: &Path,
+        start: &Path,
+        toolchain: &Toolchain,
+    ) -> std::io::Result<Self> {
+        Account::current()?.give_to_program(folder)?;
+        let script = format!("exec 2>&1\n{command}");
+        Ok(Self {
+            folder: folder.to_owned(),
+            arguments: vec!["/bin/sh".into(), "-c".into(), script],
+            search_path: toolchain.search_path.clone(),
+            view: toolchain.view.clone(),
+            network: toolchain.network,
+            secrets: toolchain.variables.clone(),
+            start: start.to_owned(),
+            prepare: Some(toolchain.prepare.clone()),
+            runtimes: vec!["java".into()],
+            is_build: true,
+            precision: Precision::default(),
+            between_runs: Arc::default(),
+        })
+    }
+
+    /// Whether its command has `text` in it.
+    pub(crate) fn uses(&self, text: &str) -> bool {
+        self.arguments.iter().any(|argument| argument.contains(text))
+    }
+
+    pub(super) fn between_runs(&self) -> MutexGuard<'_, BetweenRuns> {
+        self.between_runs.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// What the sandbox has refused it, in all of its runs.
+    #[doc(hidden)]
+    pub fn refusals(&self) -> BTreeSet<Refusal> {
+        self.between_runs().refusals.clone()
+    }
+
     /// The values of the variables that the program is passed.
     pub fn secrets(&self) -> impl Iterator<Item = &str> {
         self.secrets.iter().map(|(_, value)| value.as_str())
@@ -77,6 +139,7 @@ impl<'a> Installer<'a> {
             None => Error::InvalidSnapshot,
         })?;
 
+        Account::current()?.give_to_program(&folder)?;
         let own_tools =
             Some(Path::new(snapshot::TOOLS)).filter(|tools| folder.join(tools).exists());
         let system = SYSTEM_SEARCH_PATH.map(Path::new);
@@ -103,6 +166,8 @@ impl<'a> Installer<'a> {
             Err(_) => Err(Error::VariableUnset(name.clone())),
         };
         let secrets = program.access.pass_env.iter().map(value).collect::<Result<_, _>>()?;
+        let name =
+            |interpreter: &Interpreter| interpreter.path.rsplit('/').next().map(str::to_owned);
         Ok(Installed {
             folder,
             arguments: program.arguments.clone(),
@@ -110,6 +175,33 @@ impl<'a> Installer<'a> {
             view,
             network,
             secrets,
+            start: PathBuf::new(),
+            prepare: None,
+            runtimes: program.interpreters.iter().filter_map(name).collect(),
+            is_build: false,
+            precision: Precision::default(),
+            between_runs: Arc::default(),
+        })
+    }
+
+    /// Like [`Self::install`], for the command of `release`, with the set-up of its runs.
+    #[doc(hidden)]
+    pub fn install_release(
+        &mut self,
+        release: &Release,
+        archive: impl Read,
+    ) -> Result<Installed, Error> {
+        let installed = self.install(release.program().ok_or(Error::InvalidSnapshot)?, archive)?;
+        let Setup { prepare, folder, .. } = release.setup();
+        let start = PathBuf::from(folder.as_deref().unwrap_or_default());
+        let real = installed.folder.join(&start).canonicalize();
+        if start.is_absolute() || !real.is_ok_and(|real| real.starts_with(&installed.folder)) {
+            return Err(Error::InvalidSnapshot);
+        }
+        Ok(Installed {
+            start,
+            prepare: prepare.as_deref().map(freezing::with_answer_marks),
+            ..installed
         })
     }
 

@@ -18,49 +18,48 @@ const NEWEST: ABI = ABI::V6;
 /// program could learn its role.
 const PROCESS_FILES: [&str; 4] = ["/proc/self", "/proc/cpuinfo", "/proc/meminfo", "/proc/stat"];
 
-/// Whether the kernel keeps the program's signals within its own process tree.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Signals {
-    Contained,
-    Open,
-}
-
-pub(super) fn restrict(plan: &Plan) -> io::Result<Signals> {
-    enforced(apply(plan))
+/// Restricts this process, and returns the version of Landlock that does so.
+pub(super) fn restrict(plan: &Plan) -> io::Result<ABI> {
+    let older = [ABI::V1, ABI::V2, ABI::V3, ABI::V4, ABI::V5].into_iter().zip(1..);
+    let mut wanted = older.filter(|(_, number)| Some(*number) == plan.landlock_abi);
+    let abi = wanted.next().map_or(NEWEST, |(abi, _)| abi);
+    Ok(enforced(apply(plan, abi))?.min(abi))
 }
 
 pub(super) fn refuse_every_file() -> io::Result<()> {
-    enforced(without_rules().and_then(RulesetCreated::restrict_self)).map(drop)
+    enforced(without_rules(NEWEST).and_then(RulesetCreated::restrict_self)).map(drop)
 }
 
-fn without_rules() -> Result<RulesetCreated, RulesetError> {
-    let files = Ruleset::default().handle_access(AccessFs::from_all(NEWEST))?;
-    files.scope(Scope::from_all(NEWEST))?.create()
+fn without_rules(abi: ABI) -> Result<RulesetCreated, RulesetError> {
+    let files = Ruleset::default().handle_access(AccessFs::from_all(abi))?;
+    if abi < ABI::V6 { files } else { files.scope(Scope::from_all(abi))? }.create()
 }
 
-fn enforced(outcome: Result<landlock::RestrictionStatus, RulesetError>) -> io::Result<Signals> {
+fn enforced(outcome: Result<landlock::RestrictionStatus, RulesetError>) -> io::Result<ABI> {
     let status =
         outcome.map_err(|error| io::Error::from_raw_os_error(*landlock::Errno::from(error)))?;
     match status.landlock {
-        _ if status.ruleset == RulesetStatus::NotEnforced => Err(Errno::EOPNOTSUPP.into()),
-        LandlockStatus::Available { effective_abi, .. } if effective_abi >= ABI::V6 => {
-            Ok(Signals::Contained)
+        LandlockStatus::Available { effective_abi, .. }
+            if status.ruleset != RulesetStatus::NotEnforced =>
+        {
+            Ok(effective_abi)
         }
-        _ => Ok(Signals::Open),
+        _ => Err(Errno::EOPNOTSUPP.into()),
     }
 }
 
-fn apply(plan: &Plan) -> Result<landlock::RestrictionStatus, RulesetError> {
+fn apply(plan: &Plan, abi: ABI) -> Result<landlock::RestrictionStatus, RulesetError> {
     let readable = (plan.view.paths.iter().chain([&plan.snapshot]))
         .chain(plan.files.iter().map(|(file, _)| file))
         .map(PathBuf::as_path)
-        .chain(PROCESS_FILES.map(Path::new));
+        .chain(PROCESS_FILES.into_iter().chain(["/etc/hosts"]).map(Path::new));
     let streams = DEVICES.map(Path::new).into_iter().chain([&*plan.stdout, &*plan.stderr]);
-    let everything = AccessFs::from_all(NEWEST);
-    let stream_rights = AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::Truncate;
-    without_rules()?
-        .add_rules(path_beneath_rules(readable, AccessFs::from_read(NEWEST)))?
+    let everything = AccessFs::from_all(abi);
+    let stream_rights =
+        everything & (AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::Truncate);
+    without_rules(abi)?
+        .add_rules(path_beneath_rules(readable, AccessFs::from_read(abi)))?
         .add_rules(path_beneath_rules(streams, stream_rights))?
-        .add_rules(path_beneath_rules(plan.working_copy.iter().chain([&plan.scratch]), everything))?
+        .add_rules(path_beneath_rules(plan.writable().map(|(folder, _)| folder), everything))?
         .restrict_self()
 }

@@ -4,15 +4,20 @@
 //! uses a [`Sandbox`] must call [`supervise_if_asked`] first thing in `main`. `docs/sandbox.md`
 //! says what each level confines.
 
+mod answers;
+mod asked_calls;
 mod bytecode;
 mod confine;
 mod error;
 mod installed;
 mod landlock;
 mod namespaces;
+mod own_folder;
 mod own_process;
 mod plan;
+mod planning;
 mod privileges;
+mod sampler;
 mod seccomp;
 mod supervisor;
 mod sys;
@@ -20,8 +25,9 @@ mod tree;
 
 use std::io;
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, ExitCode};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use nix::sys::statvfs::statvfs;
@@ -31,26 +37,32 @@ use successor_protocol::freeze::Isolation;
 use successor_protocol::messages::evaluation::Probe;
 use successor_protocol::mission::Limits;
 use successor_protocol::receipt::Usage;
+use successor_protocol::v2::Refusal;
 
 pub(crate) use bytecode::uncompiled_environments;
 pub use error::Error;
 pub use installed::{Installed, Installer, adopt_interpreters, exposes};
 pub use own_process::{ConfinedProcess, confine_if_asked};
+pub(crate) use plan::Precision;
 
 // Names from earlier releases.
 pub use own_process::{ConfinedProcess as Cell, confine_if_asked as shut_in_if_asked};
 
-use crate::freezing::SUPPLIER_FILES;
-use crate::workspace::{fix_metadata, remove_tree};
+use crate::workspace::{Temporary, fix_metadata};
 use crate::{Spool, WorkingCopy, Workspace};
+use answers::Answers;
 use error::Step;
-use plan::{Plan, Report, Request, Supervision};
+use own_folder::FolderCopy;
+use plan::{Plan, Report, Request, Supervision, Writes};
+use planning::Places;
 
 /// The running executable. This stays right even if the file has been replaced since we started.
 pub const OWN_EXECUTABLE: &str = "/proc/self/exe";
 const SUPERVISOR_NAME: &str = "successor-supervisor";
 /// With less room than this, a program's failed write may be the disk's fault.
 const LEAST_FREE_BYTES: u64 = 1 << 20;
+/// How much of a failed run's stderr is searched for a refusal.
+const EXAMINED_STDERR_BYTES: u64 = 64 << 10;
 
 /// If this process was started as a supervisor, does that work and returns how to exit.
 pub fn supervise_if_asked() -> Option<ExitCode> {
@@ -79,7 +91,7 @@ pub struct Run {
     pub stop: Option<Stop>,
     /// The time and memory that the program used.
     pub usage: Usage,
-    /// What the program wrote to stdout.
+    /// What the program wrote to stdout, or what `{work}` or `{output}` held if it has one.
     pub stdout: Spool,
     /// What the program wrote to stderr.
     pub stderr: Spool,
@@ -125,43 +137,73 @@ impl Sandbox<'_> {
         // keeps other users out.
         fix_metadata(stdout.file(), 0o666)?;
         fix_metadata(stderr.file(), 0o666)?;
-        let mut input_bytes = 0;
-        for (_, file) in invocation.files {
-            fix_metadata(file.file(), 0o444)?;
-            input_bytes += file.size()?;
-        }
-
-        let scratch = self.workspace.folder()?;
-        let mut plan = Plan {
-            isolation: self.isolation,
-            network: program.network,
-            view: program.view.clone(),
-            snapshot: program.folder.clone(),
-            working_copy: invocation.working_copy.map(|copy| copy.path().to_owned()),
-            files: Vec::new(),
-            scratch: scratch.clone(),
-            stdin: "/dev/null".into(),
-            stdout: stdout.path().to_owned(),
-            stderr: stderr.path().to_owned(),
-            arguments: Vec::new(),
-            environment: Vec::new(),
-            limits: *limits,
-            output_bytes: limits.output_for(input_bytes),
+        let input =
+            invocation.files.iter().find(|(name, _)| *name == "input").map(|(_, file)| *file);
+        let answers = Answers::prepare(program, input, self.workspace)?;
+        let scratch = Temporary(self.workspace.folder()?);
+        let streams = [&stdout, &stderr];
+        let plan = |own: (&Path, Writes)| {
+            let places = Places { own, scratch: &scratch.0, answers: answers.as_ref(), streams };
+            planning::plan(self.isolation, program, invocation, limits, &places)
         };
-        complete(&mut plan, program, invocation);
-        let outcome = self.supervise(plan);
+        let outcome = self.in_own_folder(program, invocation, &plan);
         let room = statvfs(self.workspace.path());
-        remove_tree(&scratch);
-
-        let (stop, usage) = outcome?;
+        drop(scratch);
+        let (mut stop, usage) = outcome?;
         if room.is_ok_and(|room| room.blocks_available() * room.fragment_size() < LEAST_FREE_BYTES)
         {
             return Err(io::Error::from(nix::Error::ENOSPC).into());
         }
-        let is_chmod_ignored = self.isolation == Isolation::Landlock;
-        (invocation.working_copy.filter(|_| is_chmod_ignored))
+        let may_ignore_chmod = self.isolation == Isolation::Landlock;
+        (invocation.working_copy.filter(|_| may_ignore_chmod))
             .map_or(Ok(()), WorkingCopy::restore_executables)?;
+        if stop.is_some() {
+            let said = stderr.excerpt(EXAMINED_STDERR_BYTES)?;
+            program.between_runs().refusals.extend(refusal_in(&said, program.network));
+        }
+        let most_bytes = limits.output_for(input.map_or(Ok(0), Spool::size)?);
+        let stdout =
+            match answers.map(|answers| answers.collect(self.workspace, most_bytes)).transpose()? {
+                None => stdout,
+                Some(Some(answer)) => answer,
+                Some(None) => {
+                    stop =
+                        stop.filter(|stop| !matches!(stop, Stop::Status(_))).or(Some(Stop::Output));
+                    self.workspace.spool()?
+                }
+            };
         Ok(Run { stop, usage, stdout, stderr })
+    }
+
+    /// Runs the `plan` for the program's own folder, in whichever way lets it write there and
+    /// leaves nothing to the next run.
+    fn in_own_folder(
+        &self,
+        program: &Installed,
+        invocation: &Invocation<'_>,
+        plan: &dyn Fn((&Path, Writes)) -> io::Result<Plan>,
+    ) -> Result<(Option<Stop>, Usage), Error> {
+        static HAS_NO_LAYERS: AtomicBool = AtomicBool::new(false);
+        let run = |folder, writes| self.supervise(program, plan((folder, writes))?);
+        if invocation.working_copy.is_some() {
+            return run(&program.folder, Writes::Refused);
+        }
+        if program.is_build {
+            return run(&program.folder, Writes::InPlace(own_folder::survey(&program.folder)?.0));
+        }
+        if self.isolation == Isolation::Namespaces && !HAS_NO_LAYERS.load(Ordering::Relaxed) {
+            match run(&program.folder, Writes::ToLayer) {
+                Err(Error::Sandbox(fault)) if fault.step == SandboxStep::Mounts => {
+                    HAS_NO_LAYERS.store(true, Ordering::Relaxed);
+                }
+                outcome => return outcome,
+            }
+        }
+        let kept = program.between_runs().copy.take();
+        let copy = kept.map_or_else(|| FolderCopy::of(&program.folder, self.workspace), Ok)?;
+        let outcome = self.supervise(program, plan((copy.path(), Writes::InPlace(copy.size)))?);
+        program.between_runs().copy = Some(copy).filter(FolderCopy::is_unchanged);
+        outcome
     }
 
     /// Runs a system on `input`, which it gets on stdin and as `{input}`.
@@ -174,17 +216,22 @@ impl Sandbox<'_> {
         )
     }
 
-    fn supervise(&self, plan: Plan) -> Result<(Option<Stop>, Usage), Error> {
+    fn supervise(&self, program: &Installed, plan: Plan) -> Result<(Option<Stop>, Usage), Error> {
         let mut command = Command::new(OWN_EXECUTABLE);
         // In a process group of its own, the supervisor survives a signal to our group, and so can
         // still end the program.
         command.arg0(SUPERVISOR_NAME).env_clear().process_group(0);
         let mut supervisor = (Peer::<Supervision>::spawn(command, self.interrupt))
             .map_err(|error| SandboxStep::Launch.failed(error))?;
-        supervisor
-            .set_patience(Duration::from_millis(plan.limits.time_ms) + successor_ipc::patience());
+        let commands = 1 + u64::from(plan.prepare.is_some());
+        supervisor.set_patience(
+            Duration::from_millis(commands * plan.limits.time_ms) + successor_ipc::patience(),
+        );
         match supervisor.send(&Request::Run(Box::new(plan))).and_then(|()| supervisor.receive()) {
-            Ok(Report::Ended { stop, usage }) => Ok((stop, usage)),
+            Ok(Report::Ended { stop, usage, refusals }) => {
+                program.between_runs().refusals.extend(refusals);
+                Ok((stop, usage))
+            }
             Ok(Report::Failed(fault)) => Err(fault.into()),
             Err(successor_ipc::Error::Local(error)) => Err(error.into()),
             Err(_) if self.interrupt.is_raised() => Err(Error::Interrupted),
@@ -193,41 +240,29 @@ impl Sandbox<'_> {
     }
 }
 
-/// Fills in the files, the arguments and the environment, with paths as the program will see them.
-fn complete(plan: &mut Plan, program: &Installed, invocation: &Invocation<'_>) {
-    let text = |path: &Path| path.display().to_string();
-    let mut values: Vec<_> =
-        invocation.values.iter().map(|(name, value)| (*name, (*value).to_owned())).collect();
-    values.extend(invocation.working_copy.map(|_| (SUPPLIER_FILES, text(plan.snapshot_inside()))));
-    for (name, file) in invocation.files {
-        let seen_as = plan.file_inside(name, file.path());
-        if invocation.stdin == Some(name) {
-            plan.stdin.clone_from(&seen_as);
-        }
-        values.push((name, text(&seen_as)));
-        plan.files.push((file.path().to_owned(), seen_as));
+/// The refusal that a failed program's stderr tells of. The kernel gives these answers itself, so
+/// the supervisor does not see them.
+fn refusal_in(said: &str, has_network: bool) -> Option<Refusal> {
+    let is_write = |line: &str| {
+        line.contains("ead-only file system")
+            || (line.contains("ermission denied") && line.contains("/tmp/"))
+    };
+    if !has_network && tells_of_no_network(said) {
+        return Some(Refusal::Network);
     }
-    plan.arguments = program.arguments.iter().map(|argument| fill(argument, &values)).collect();
-
-    let search_path = program.search_path.iter().map(|entry| plan.snapshot_inside().join(entry));
-    let search_path: Vec<PathBuf> = search_path.collect();
-    let own = [
-        ("PATH", search_path.iter().map(|entry| text(entry)).collect::<Vec<_>>().join(":")),
-        ("HOME", text(plan.scratch_inside())),
-        ("TMPDIR", text(plan.scratch_inside())),
-        ("LANG", "C.UTF-8".to_owned()),
-    ];
-    let given = invocation.environment.iter().map(|(name, value)| (*name, fill(value, &values)));
-    let own = own.into_iter().chain(given).map(|(name, value)| (name.to_owned(), value));
-    // The sandbox's own variables come last, so that no passed variable replaces them.
-    plan.environment = program.secrets.iter().cloned().chain(own).collect();
+    said.lines().any(is_write).then_some(Refusal::Writing)
 }
 
-/// Replaces each `{name}`. `${name}` is the shell's, and stays.
-fn fill(argument: &str, values: &[(&str, String)]) -> String {
-    values.iter().fold(argument.to_owned(), |argument, (name, value)| {
-        let variable = format!("${{{name}}}");
-        let pieces = argument.split(&variable).map(|piece| piece.replace(&variable[1..], value));
-        pieces.collect::<Vec<_>>().join(&variable)
-    })
+/// Whether a program `said` what libraries say when they find no network.
+pub(crate) fn tells_of_no_network(said: &str) -> bool {
+    let words = [
+        "etwork is unreachable",
+        "ENETUNREACH",
+        "failure in name resolution",
+        "ould not resolve",
+        "EAI_AGAIN",
+        "UnknownHostException",
+        "dial tcp",
+    ];
+    words.iter().any(|words| said.contains(words))
 }

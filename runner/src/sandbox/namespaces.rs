@@ -1,8 +1,8 @@
 //! The `namespaces` level: new namespaces, and a root that holds only what the program may see.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Permissions};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use nix::mount::{MntFlags, MsFlags, mount, umount2};
@@ -12,12 +12,13 @@ use nix::sys::wait::waitpid;
 use nix::sys::{prctl, stat};
 use nix::unistd::{chdir, pivot_root, sethostname};
 
-use super::plan::{DEVICES, Plan};
+use super::plan::{DEVICES, Plan, Writes};
 use super::privileges::Account;
 use super::sys::{self, SingleThreaded};
-use super::tree::SCRATCH_ENTRIES;
+use super::tree::Size;
 
 const NONE: Option<&str> = None;
+const HOSTS: &str = "127.0.0.1 localhost sandbox\n::1 localhost\n";
 
 /// Returns as process 1 of new namespaces. The process that called waits for it, then exits.
 ///
@@ -47,7 +48,7 @@ pub(super) fn enter(process: SingleThreaded, account: &Account, network: bool) -
 }
 
 /// Builds the private root in the plan's empty folder, and moves into it.
-pub(super) fn build_root(plan: &Plan) -> io::Result<()> {
+pub(super) fn build_root(plan: &Plan, account: &Account) -> io::Result<()> {
     let root = Root(&plan.scratch);
     stat::umask(stat::Mode::from_bits_truncate(0o022));
     mount(NONE, "/", NONE, MsFlags::MS_REC | MsFlags::MS_PRIVATE, NONE)?;
@@ -55,9 +56,26 @@ pub(super) fn build_root(plan: &Plan) -> io::Result<()> {
 
     // The scratch folder is mounted before the host's folders, since an interpreter may lie under
     // /tmp.
-    let size = plan.limits.memory_bytes;
+    let (Size { bytes, entries }, own) = (plan.scratch_limit(), plan.snapshot_inside());
+    // One file system holds both the scratch folder and the layer, so they share its limits. The
+    // program's folder is mounted over it, which hides the rest.
+    root.mount("tmpfs", own, &format!("mode=755,size={bytes},nr_inodes={entries}"))?;
+    let [temporary, upper, work] = ["tmp", "upper", "work"].map(|name| root.at(own).join(name));
+    [&temporary, &upper, &work].into_iter().try_for_each(fs::create_dir)?;
+    fs::set_permissions(&temporary, Permissions::from_mode(0o1777))?;
     let scratch = plan.scratch_inside();
-    root.mount("tmpfs", scratch, &format!("mode=1777,size={size},nr_inodes={SCRATCH_ENTRIES}"))?;
+    root.bind(&temporary, scratch)?;
+    match plan.writes {
+        Writes::ToLayer => {
+            account.give_to_program(&upper)?;
+            // No path in the workspace has a comma or a colon in it.
+            let [lower, upper, work] = [&plan.snapshot, &upper, &work].map(|path| path.display());
+            let layers = format!("lowerdir={lower},upperdir={upper},workdir={work},userxattr");
+            root.mount("overlay", own, &layers)?;
+        }
+        Writes::Refused => root.bind(&plan.snapshot, own)?,
+        Writes::InPlace(_) => {}
+    }
     // The supervisor has capabilities that the program lacks, so `hidepid` hides it from the
     // program.
     root.mount("proc", "/proc", "hidepid=ptraceable")?;
@@ -65,9 +83,11 @@ pub(super) fn build_root(plan: &Plan) -> io::Result<()> {
     for path in plan.view.paths.iter().map(PathBuf::as_path).chain(DEVICES.map(Path::new)) {
         root.bind(path, path)?;
     }
-    root.bind(&plan.snapshot, plan.snapshot_inside())?;
-    let working_copy = plan.working_copy.as_deref().zip(plan.working_copy_inside());
-    working_copy.map(|(source, inside)| root.bind(source, inside)).transpose()?;
+    plan.writable().try_for_each(|(source, inside)| root.bind(source, inside))?;
+    if !plan.network {
+        sys::start_loopback()?;
+        fs::write(root.with_parents("/etc/hosts".as_ref())?, HOSTS)?;
+    }
     plan.files.iter().try_for_each(|(source, inside)| root.bind(source, inside))?;
     plan.view.links().try_for_each(|(link, target)| root.link(link, target))?;
     for (link, target) in [
@@ -83,8 +103,10 @@ pub(super) fn build_root(plan: &Plan) -> io::Result<()> {
     }
 
     sys::seal_mounts(root.0)?;
-    sys::unseal_mount(&root.at(scratch))?;
-    working_copy.map(|(_, inside)| sys::unseal_mount(&root.at(inside))).transpose()?;
+    let layer = (plan.writes == Writes::ToLayer).then_some(own);
+    for inside in plan.writable().map(|(_, inside)| inside).chain(layer).chain([scratch]) {
+        sys::unseal_mount(&root.at(inside))?;
+    }
     move_into(root.0)
 }
 

@@ -1,5 +1,6 @@
 //! What the supervisor is told, and what it reports.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -8,7 +9,9 @@ use successor_protocol::freeze::Isolation;
 use successor_protocol::messages::{Conversation, END, START, Transition};
 use successor_protocol::mission::Limits;
 use successor_protocol::receipt::Usage;
+use successor_protocol::v2::Refusal;
 
+use super::tree::Size;
 use crate::view::View;
 
 pub(super) const DEVICES: [&str; 5] =
@@ -31,20 +34,42 @@ pub(super) enum Request {
 
 #[derive(Serialize, Deserialize, strum::IntoStaticStr)]
 pub(super) enum Report {
-    Ended { stop: Option<Stop>, usage: Usage },
+    Ended { stop: Option<Stop>, usage: Usage, refusals: BTreeSet<Refusal> },
     Failed(SandboxFault),
 }
 
+/// What becomes of the program's writes to its own folder.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Writes {
+    Refused,
+    /// They go to a layer in its scratch space, which ends with the run.
+    ToLayer,
+    /// They change the folder, which had this size before.
+    InPlace(Size),
+}
+
+/// The figures that a verdict rests on, and that are worth slowing a run down for.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Precision {
+    pub(crate) cpu: bool,
+    pub(crate) memory: bool,
+}
+
 /// One run. Paths are the host's, unless they are said to be inside the sandbox.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Plan {
     pub(super) isolation: Isolation,
     pub(super) network: bool,
     pub(super) view: View,
     pub(super) snapshot: PathBuf,
+    pub(super) writes: Writes,
+    /// The folder within its own in which the program starts.
+    pub(super) start: PathBuf,
+    /// The folder that holds `{work}` and `{output}`, with the most bytes that it may hold.
+    pub(super) answers: Option<(PathBuf, u64)>,
     /// A folder that the program may write to, and starts in.
     pub(super) working_copy: Option<PathBuf>,
-    /// Each readable file, with its path inside.
+    /// Each readable file or folder, with its path inside.
     pub(super) files: Vec<(PathBuf, PathBuf)>,
     /// An empty folder: the scratch folder itself, or where the private root is built.
     pub(super) scratch: PathBuf,
@@ -56,6 +81,15 @@ pub(super) struct Plan {
     pub(super) environment: Vec<(String, String)>,
     pub(super) limits: Limits,
     pub(super) output_bytes: u64,
+    /// A shell command that runs first, and is not measured.
+    pub(super) prepare: Option<String>,
+    pub(super) precision: Precision,
+    /// Whether this is a build, which makes many files, and may leave a daemon behind.
+    pub(super) is_build: bool,
+    /// Whether each of its processes needs to read its own figures in `/proc/self`.
+    pub(super) reads_own_process: bool,
+    /// The latest version of Landlock to use, where a test wants an older kernel's behaviour.
+    pub(super) landlock_abi: Option<u8>,
 }
 
 impl Plan {
@@ -76,11 +110,24 @@ impl Plan {
         if self.has_private_root() { Path::new("/tmp") } else { &self.scratch }
     }
 
-    pub(super) fn file_inside(&self, name: &str, path: &Path) -> PathBuf {
-        if !self.has_private_root() {
-            return path.to_owned();
-        }
-        let own = path.file_name().unwrap_or_default().to_string_lossy();
-        format!("/successor/{name}{}", own.find('.').map_or("", |dot| &own[dot..])).into()
+    pub(super) fn answers_inside(&self) -> Option<&Path> {
+        let (folder, _) = self.answers.as_ref()?;
+        Some(if self.has_private_root() { Path::new("/successor/run") } else { folder })
+    }
+
+    /// The host's folders that the program may write to, each with its path inside.
+    pub(super) fn writable(&self) -> impl Iterator<Item = (&Path, &Path)> {
+        let own = matches!(self.writes, Writes::InPlace(_));
+        let own = own.then_some((&*self.snapshot, self.snapshot_inside()));
+        let scratch = (!self.has_private_root()).then_some((&*self.scratch, &*self.scratch));
+        let answers = self.answers.as_ref().map(|(folder, _)| &**folder).zip(self.answers_inside());
+        let working_copy = self.working_copy.as_deref().zip(self.working_copy_inside());
+        [own, scratch, answers, working_copy].into_iter().flatten()
+    }
+
+    /// The most that the program may put in its scratch space.
+    pub(super) fn scratch_limit(&self) -> Size {
+        let entries = if self.is_build { 1_000_000 } else { 100_000 };
+        Size { bytes: self.limits.memory_bytes, entries }
     }
 }

@@ -76,6 +76,19 @@ impl Account {
         }
     }
 
+    /// Makes us the program's user where files are concerned, with root's capabilities still. A
+    /// container's root may not look into another user's processes otherwise.
+    pub(super) fn open_files_as_program(&self) -> io::Result<()> {
+        if self.is_root {
+            sys::keep_capabilities_across_setuid()?;
+            unistd::setfsgid(Gid::from_raw(NOBODY));
+            unistd::setfsuid(Uid::from_raw(NOBODY));
+            // The change turned this off, and our child could then not be traced.
+            nix::sys::prctl::set_dumpable(true)?;
+        }
+        Ok(())
+    }
+
     /// Lets the program write to `folder` and to all that is in it.
     pub(super) fn give_to_program(&self, folder: &std::path::Path) -> io::Result<()> {
         let mut entries = walkdir::WalkDir::new(folder).into_iter().take_while(|_| self.is_root);

@@ -3,20 +3,40 @@
 use std::collections::BTreeMap;
 use std::env::consts::ARCH;
 use std::io;
+use std::os::fd::OwnedFd;
 
+use landlock::ABI;
 use libc::*;
 use seccompiler::SeccompCmpOp::{self, Eq, Gt, Lt, MaskedEq, Ne};
 use seccompiler::{
     BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCondition, SeccompFilter, SeccompRule,
 };
 
-use super::landlock::Signals;
+use super::plan::Plan;
+use super::sys;
 
 /// Calls from this number on are newer than this policy, or belong to the x32 numbering.
 const FIRST_UNKNOWN_CALL: u32 = 463;
-const SYS_FCHMODAT2: c_long = 452;
+pub(super) const SYS_FCHMODAT2: c_long = 452;
+pub(super) const SYS_RENAMEAT: c_long = if cfg!(target_arch = "x86_64") { 264 } else { 38 };
 const F_SETOWN_EX: c_int = 15;
+const NEW_LISTENER: c_int = 8;
 const F_SET_RW_HINT: c_int = 1036;
+
+/// Calls that change the priority, processors or limits of the process in their first argument.
+pub(super) const BY_PROCESS_ID: [c_long; 5] = [
+    SYS_sched_setaffinity,
+    SYS_sched_setscheduler,
+    SYS_sched_setparam,
+    SYS_sched_setattr,
+    SYS_prlimit64,
+];
+/// Such calls that can also name a group or a user, each with its number for "a process".
+pub(super) const BY_PROCESS_KIND: [(c_long, c_int); 2] =
+    [(SYS_setpriority, 0), (SYS_ioprio_set, 1)];
+/// Calls that signal the process or the thread in their first argument.
+pub(super) const SIGNALS: [c_long; 5] =
+    [SYS_kill, SYS_tkill, SYS_tgkill, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo];
 
 /// An argument's index, a comparison and a value.
 type Test = (u8, SeccompCmpOp, c_int);
@@ -44,6 +64,13 @@ struct Policy {
     absent: Calls,
     /// Success, with nothing done. Tools such as `cp -p` would give up on a refusal.
     ignored: Calls,
+    /// Handed to the supervisor, which says that it refused them, or allows what stays within the
+    /// program. Where they cannot be handed over, they are refused.
+    asked: Calls,
+    /// Handed over too, and otherwise ignored.
+    asked_or_ignored: Calls,
+    /// Handed over too, and otherwise left to Landlock.
+    asked_or_allowed: Calls,
 }
 
 fn has_bits(argument: u8, mask: c_int, bits: c_int) -> Test {
@@ -54,22 +81,22 @@ impl Policy {
     /// What holds at both confining levels.
     fn common() -> Self {
         let mut policy = Self::default();
-        let Self { refused, absent, ignored } = &mut policy;
+        let Self { refused, absent, ignored, asked, .. } = &mut policy;
 
         // Reaching into other processes.
-        refused.always(&[SYS_ptrace, SYS_process_vm_readv, SYS_process_vm_writev, SYS_kcmp]);
-        refused.always(&[SYS_pidfd_getfd, SYS_process_madvise, SYS_move_pages, SYS_migrate_pages]);
+        asked.always(&[SYS_ptrace, SYS_process_vm_readv, SYS_process_vm_writev, SYS_kcmp]);
+        asked.always(&[SYS_pidfd_getfd, SYS_process_madvise, SYS_move_pages, SYS_migrate_pages]);
         // Undoing the sandbox, or going around its file rules.
-        refused.always(&[SYS_unshare, SYS_setns, SYS_mount, SYS_umount2, SYS_pivot_root]);
-        refused.always(&[SYS_chroot, SYS_open_tree, SYS_move_mount, SYS_fsopen, SYS_fspick]);
-        refused.always(&[SYS_mount_setattr, SYS_open_by_handle_at]);
-        refused.when(SYS_clone, &[has_bits(0, CLONE_NEWUSER, CLONE_NEWUSER)]);
+        asked.always(&[SYS_unshare, SYS_setns, SYS_mount, SYS_umount2, SYS_pivot_root]);
+        asked.always(&[SYS_chroot, SYS_open_tree, SYS_move_mount, SYS_fsopen, SYS_fspick]);
+        asked.always(&[SYS_mount_setattr, SYS_open_by_handle_at]);
+        asked.when(SYS_clone, &[has_bits(0, CLONE_NEWUSER, CLONE_NEWUSER)]);
         // Kernel interfaces that no program under test needs, and that exploits favour.
-        refused.always(&[SYS_bpf, SYS_perf_event_open, SYS_userfaultfd, SYS_syslog]);
+        asked.always(&[SYS_bpf, SYS_perf_event_open, SYS_userfaultfd, SYS_syslog]);
         // Stores that outlast a run, or hold memory that no process is charged for.
-        refused.always(&[SYS_keyctl, SYS_add_key, SYS_request_key, SYS_mq_open, SYS_mq_unlink]);
-        refused.always(&[SYS_shmget, SYS_shmat, SYS_shmctl, SYS_semget, SYS_semop, SYS_semctl]);
-        refused.always(&[SYS_semtimedop, SYS_msgget, SYS_msgsnd, SYS_msgrcv, SYS_msgctl]);
+        asked.always(&[SYS_keyctl, SYS_add_key, SYS_request_key, SYS_mq_open, SYS_mq_unlink]);
+        asked.always(&[SYS_shmget, SYS_shmat, SYS_shmctl, SYS_semget, SYS_semop, SYS_semctl]);
+        asked.always(&[SYS_semtimedop, SYS_msgget, SYS_msgsnd, SYS_msgrcv, SYS_msgctl]);
         absent.always(&[SYS_memfd_create, SYS_memfd_secret]);
         // Reserving disk past the limit on file size.
         refused.when(SYS_fallocate, &[(1, Ne, 0)]);
@@ -79,58 +106,89 @@ impl Policy {
         ignored.always(&[SYS_fadvise64, SYS_sync, SYS_syncfs]);
         ignored.when(SYS_madvise, &[(2, Eq, MADV_COLD)]);
         ignored.when(SYS_madvise, &[(2, Eq, MADV_PAGEOUT)]);
+        // Hiding from the supervisor, or taking its place.
+        asked.when(SYS_clone, &[has_bits(0, CLONE_UNTRACED, CLONE_UNTRACED)]);
+        ignored.when(SYS_prctl, &[(0, Eq, PR_SET_DUMPABLE), (1, Eq, 0)]);
+        refused.when(SYS_seccomp, &[(0, Eq, 1), has_bits(1, NEW_LISTENER, NEW_LISTENER)]);
+        // The supervisor times the run, and without namespaces later runs inherit the evaluator's
+        // settings. So a program may tune only its own processes.
+        BY_PROCESS_ID.into_iter().for_each(|call| asked.when(call, &[(0, Ne, 0)]));
+        for (call, one_process) in BY_PROCESS_KIND {
+            refused.when(call, &[(0, Ne, one_process)]);
+            asked.when(call, &[(1, Ne, 0)]);
+        }
         policy
     }
 
-    fn within_namespaces(mut self, supervisor: c_int) -> Self {
+    fn within_namespaces(mut self) -> Self {
         // Other families, such as vsock, do not stop at a network namespace.
         let families = [AF_UNIX, AF_INET, AF_INET6, AF_NETLINK];
         self.refused.when(SYS_socket, &families.map(|family| (0, Ne, family)));
-        // The supervisor times the run, so the program must not slow it down.
-        self.refuse_tuning(Eq, supervisor);
         self
     }
 
     /// Without namespaces, everything of the user's that Landlock does not cover is in reach.
-    fn beside_landlock(mut self, signals: Signals, own_id: c_int) -> Self {
-        // Any process but the caller could be the evaluator, whose settings later runs inherit.
-        self.refuse_tuning(Ne, 0);
+    fn beside_landlock(mut self, plan: &Plan, abi: ABI) -> Self {
         self.refuse_loose_pairs();
-        let Self { refused, ignored, .. } = &mut self;
-
-        // No network, and no socket that could be pointed at a path.
-        refused.always(&[SYS_socket]);
+        let Self { refused, ignored, asked, asked_or_ignored, asked_or_allowed, .. } = &mut self;
+        // No network, and no socket that could be pointed at a path. The C library tries other
+        // families unprompted, so those refusals are not worth a report.
+        refused.when(SYS_socket, &[AF_INET, AF_INET6].map(|family| (0, Ne, family)));
+        asked.always(&[SYS_socket]);
         // Watching the user's folders would show the names in them.
         refused.always(&[SYS_inotify_add_watch, SYS_fanotify_init]);
         // The whole tree stays in one process group, which one signal ends.
         ignored.always(&[SYS_setsid, SYS_setpgid]);
 
         // Changing the metadata of the user's files could signal to a later run, or do damage.
-        ignored.always(&[SYS_fchmod, SYS_fchmodat, SYS_FCHMODAT2, SYS_fchown, SYS_fchownat]);
-        ignored.always(&[SYS_utimensat, SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr]);
+        asked_or_ignored.always(&[SYS_fchmod, SYS_fchmodat, SYS_FCHMODAT2, SYS_utimensat]);
+        #[cfg(target_arch = "x86_64")]
+        asked_or_ignored.always(&[SYS_chmod]);
+        ignored.always(&[SYS_fchown, SYS_fchownat, SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr]);
         ignored.always(&[SYS_removexattr, SYS_lremovexattr, SYS_fremovexattr]);
         #[cfg(target_arch = "x86_64")]
-        ignored.always(&[SYS_chmod, SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat]);
+        ignored.always(&[SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat]);
         refused.when(SYS_fcntl, &[(1, Eq, F_SET_RW_HINT)]);
         // Only the terminal's requests, among which are FIONREAD and FIOCLEX.
         refused.when(SYS_ioctl, &[(1, Lt, 0x5400)]);
         refused.when(SYS_ioctl, &[(1, Gt, 0x54ff)]);
 
-        // Landlock before Linux 6.2 does not see truncation without writing.
-        refused.always(&[SYS_truncate]);
-        for mode in [O_RDONLY, O_WRONLY | O_RDWR] {
-            let truncates = |flags| [has_bits(flags, O_WRONLY | O_RDWR | O_TRUNC, mode | O_TRUNC)];
-            refused.when(SYS_openat, &truncates(2));
-            #[cfg(target_arch = "x86_64")]
-            refused.when(SYS_open, &truncates(1));
-        }
-
-        // Landlock before Linux 6.12 does not see signals.
-        if signals == Signals::Open {
-            for call in [SYS_tkill, SYS_tgkill, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo] {
-                refused.when(call, &[(0, Ne, own_id)]);
+        let mut opens = vec![(SYS_openat, 2)];
+        #[cfg(target_arch = "x86_64")]
+        opens.push((SYS_open, 1));
+        // The calls with which the C library reaches `/dev/shm` and makes a nameless file.
+        asked_or_allowed.always(&[SYS_linkat]);
+        asked_or_allowed.when(SYS_unlinkat, &[(0, Eq, AT_FDCWD), (2, Eq, 0)]);
+        #[cfg(target_arch = "x86_64")]
+        asked_or_allowed.always(&[SYS_link, SYS_unlink]);
+        for &(call, flags) in &opens {
+            for flag in [O_EXCL, O_NOFOLLOW] {
+                asked_or_allowed.when(call, &[has_bits(flags, O_RDWR | flag, O_RDWR | flag)]);
             }
-            refused.when(SYS_kill, &[(0, Ne, own_id), (0, Ne, 0)]);
+            if plan.reads_own_process {
+                asked_or_allowed
+                    .when(call, &[has_bits(flags, O_ACCMODE | O_DIRECTORY | O_NOCTTY, O_RDONLY)]);
+            }
+        }
+        // Landlock before Linux 5.19 refuses every rename across folders.
+        if abi < ABI::V2 {
+            asked_or_allowed.always(&[SYS_RENAMEAT, SYS_renameat2]);
+            #[cfg(target_arch = "x86_64")]
+            asked_or_allowed.always(&[SYS_rename]);
+        }
+        // Landlock before Linux 6.2 does not see truncation without writing.
+        if abi < ABI::V3 {
+            asked.always(&[SYS_truncate]);
+            for ((call, flags), mode) in
+                opens.into_iter().flat_map(|open| [(open, O_RDONLY), (open, O_WRONLY | O_RDWR)])
+            {
+                refused.when(call, &[has_bits(flags, O_WRONLY | O_RDWR | O_TRUNC, mode | O_TRUNC)]);
+            }
+        }
+        // Landlock before Linux 6.12 does not see signals.
+        if abi < ABI::V6 {
+            let own_id = nix::unistd::getpid().as_raw();
+            SIGNALS.into_iter().for_each(|call| asked.when(call, &[(0, Ne, own_id), (0, Ne, 0)]));
             refused.always(&[SYS_pidfd_send_signal]);
             refused.when(SYS_fcntl, &[(1, Eq, F_SETOWN)]);
             refused.when(SYS_fcntl, &[(1, Eq, F_SETOWN_EX)]);
@@ -142,6 +200,7 @@ impl Policy {
     fn with_network(mut self, is_wanted: bool) -> Self {
         if is_wanted {
             self.refused.0.remove(&SYS_socket);
+            self.asked.0.remove(&SYS_socket);
             self.refused.when(SYS_socket, &[AF_INET, AF_INET6].map(|family| (0, Ne, family)));
             self.refuse_loose_pairs();
         }
@@ -155,29 +214,31 @@ impl Policy {
         self.refused.when(SYS_socketpair, &[has_bits(1, 0xf, SOCK_RAW)]);
     }
 
-    /// Refuses to change the priority, processors or limits of the processes whose ids match.
-    fn refuse_tuning(&mut self, comparison: SeccompCmpOp, id: c_int) {
-        let by_id = [SYS_sched_setaffinity, SYS_sched_setscheduler, SYS_sched_setparam];
-        for call in by_id.into_iter().chain([SYS_sched_setattr, SYS_prlimit64]) {
-            self.refused.when(call, &[(0, comparison.clone(), id)]);
-        }
-        // These two can also name a group or a user. Their numbers for "a process" differ.
-        for (call, one_process) in [(SYS_setpriority, 0), (SYS_ioprio_set, 1)] {
-            self.refused.when(call, &[(0, Ne, one_process)]);
-            self.refused.when(call, &[(1, comparison.clone(), id)]);
-        }
-    }
-
-    fn install(self) -> Result<(), seccompiler::Error> {
+    /// Returns the descriptor on which the asked calls arrive. There is none where a container's
+    /// own filter has one already.
+    fn install(self) -> io::Result<Option<OwnedFd>> {
+        let all = [&self.asked, &self.asked_or_ignored, &self.asked_or_allowed];
+        let listener =
+            sys::install_filter(&compile(&all, SECCOMP_RET_USER_NOTIF)?, true).ok().flatten();
         let unknown_calls = [
             instruction(BPF_LD | BPF_W | BPF_ABS, 0, 0),
             instruction(BPF_JMP | BPF_JGE | BPF_K, 1, FIRST_UNKNOWN_CALL),
-            instruction(BPF_RET | BPF_K, 0, SECCOMP_RET_ERRNO | ENOSYS.cast_unsigned()),
+            instruction(BPF_RET | BPF_K, 0, failing(ENOSYS)),
         ];
-        seccompiler::apply_filter(&[&unknown_calls, &*compile(self.absent, ENOSYS)?].concat())?;
-        seccompiler::apply_filter(&compile(self.refused, EPERM)?)?;
-        seccompiler::apply_filter(&compile(self.ignored, 0)?)
+        let absent = [&unknown_calls, &*compile(&[&self.absent], failing(ENOSYS))?].concat();
+        let unasked = usize::from(listener.is_none());
+        // Where two filters answer, a refusal holds over asking.
+        let refused = compile(&[&self.refused, &self.asked][..=unasked], failing(EPERM))?;
+        let ignored = compile(&[&self.ignored, &self.asked_or_ignored][..=unasked], failing(0))?;
+        for filter in [absent, refused, ignored] {
+            sys::install_filter(&filter, false)?;
+        }
+        Ok(listener)
     }
+}
+
+fn failing(errno: c_int) -> u32 {
+    SECCOMP_RET_ERRNO | errno.cast_unsigned()
 }
 
 fn instruction(code: u32, skip_if_false: u8, k: u32) -> seccompiler::sock_filter {
@@ -190,20 +251,34 @@ fn instruction(code: u32, skip_if_false: u8, k: u32) -> seccompiler::sock_filter
 }
 
 /// The compiled filter also kills a process that makes a call of another architecture.
-fn compile(calls: Calls, answer: c_int) -> Result<BpfProgram, seccompiler::BackendError> {
-    let rule = |tests: Vec<Test>| {
-        let conditions = tests.into_iter().map(|(argument, comparison, value)| {
+fn compile(sets: &[&Calls], answer: u32) -> io::Result<BpfProgram> {
+    let rule = |tests: &Vec<Test>| {
+        let conditions = tests.iter().map(|(argument, comparison, value)| {
             let value = value.cast_unsigned().into();
-            SeccompCondition::new(argument, SeccompCmpArgLen::Dword, comparison, value)
+            SeccompCondition::new(*argument, SeccompCmpArgLen::Dword, comparison.clone(), value)
         });
         SeccompRule::new(conditions.collect::<Result<_, _>>()?)
     };
-    let mut rules = BTreeMap::new();
-    for (call, groups) in calls.0 {
-        rules.insert(call, groups.into_iter().map(rule).collect::<Result<_, _>>()?);
-    }
-    let answer = SeccompAction::Errno(answer.cast_unsigned());
-    SeccompFilter::new(rules, SeccompAction::Allow, answer, ARCH.try_into()?)?.try_into()
+    let build = || {
+        let mut rules = BTreeMap::<_, Vec<_>>::new();
+        for (call, groups) in sets.iter().flat_map(|calls| &calls.0) {
+            let mut own = groups.iter().map(rule).collect::<Result<Vec<_>, _>>()?;
+            // No rule at all means "always", which another set's rules must not narrow.
+            match rules.remove(call) {
+                Some(other) if other.is_empty() || own.is_empty() => own.clear(),
+                other => own.extend(other.into_iter().flatten()),
+            }
+            rules.insert(*call, own);
+        }
+        // seccompiler cannot hand a call to a listener, so `Log` stands in for the answer.
+        SeccompFilter::new(rules, SeccompAction::Allow, SeccompAction::Log, ARCH.try_into()?)?
+            .try_into()
+    };
+    let mut filter: BpfProgram =
+        build().map_err(|error| into_io(seccompiler::Error::Backend(error)))?;
+    let stand_in = instruction(BPF_RET | BPF_K, 0, SECCOMP_RET_LOG);
+    filter.iter_mut().filter(|step| **step == stand_in).for_each(|step| step.k = answer);
+    Ok(filter)
 }
 
 fn into_io(error: seccompiler::Error) -> io::Error {
@@ -213,17 +288,13 @@ fn into_io(error: seccompiler::Error) -> io::Error {
     }
 }
 
-pub(super) fn install_within_namespaces(network: bool) -> io::Result<()> {
-    Policy::common().within_namespaces(1).with_network(network).install().map_err(into_io)
-}
-
-pub(super) fn install_beside_landlock(signals: Signals, network: bool) -> io::Result<()> {
-    let own_id = nix::unistd::getpid().as_raw();
-    Policy::common()
-        .beside_landlock(signals, own_id)
-        .with_network(network)
-        .install()
-        .map_err(into_io)
+/// Installs the filter for `plan`, beside this version of `landlock` or else within namespaces.
+pub(super) fn install(plan: &Plan, landlock: Option<ABI>) -> io::Result<Option<OwnedFd>> {
+    let policy = match landlock {
+        Some(abi) => Policy::common().beside_landlock(plan, abi),
+        None => Policy::common().within_namespaces(),
+    };
+    policy.with_network(plan.network).install()
 }
 
 /// For a process that only computes and talks on descriptors it already has.

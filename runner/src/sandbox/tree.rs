@@ -1,20 +1,37 @@
-//! The program's processes and scratch files, as the supervisor samples them.
+//! The program's processes and files, as the supervisor samples them.
 
+use std::collections::HashMap;
 use std::fs;
+use std::io::{self, ErrorKind};
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use nix::time::ClockId;
 use nix::unistd::{Pid, getpid};
+use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-/// The most files and folders in a scratch folder.
-pub(super) const SCRATCH_ENTRIES: usize = 100_000;
-const SCRATCH_DEPTH: usize = 256;
+use super::sys;
+
+const DEEPEST_FOLDER: usize = 256;
 
 /// The supervisor's descendants at one moment. Orphans come to the supervisor, so none is missed.
 pub(super) struct ProcessTree {
-    pub(super) processes: Vec<Pid>,
+    /// Each process, with its parent.
+    pub(super) processes: Vec<(Pid, Pid)>,
     pub(super) threads: u64,
+}
+
+/// A process that has just ended has none.
+fn threads_of(process: Pid) -> impl Iterator<Item = PathBuf> {
+    let threads = fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten();
+    threads.flatten().map(|thread| thread.path())
+}
+
+/// The processor time that all threads of `process` have used, without its children's.
+pub(super) fn cpu_ns(process: Pid) -> u64 {
+    let time = ClockId::pid_cpu_clock_id(process).and_then(ClockId::now);
+    time.map_or(0, |time| super::supervisor::nanoseconds(time.into()))
 }
 
 impl ProcessTree {
@@ -23,57 +40,116 @@ impl ProcessTree {
         let supervisor = getpid();
         let mut unvisited = vec![supervisor];
         while let Some(process) = unvisited.pop() {
-            // A process that has just ended has nothing to add.
-            let threads = fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten();
-            for thread in threads.flatten() {
-                let children =
-                    fs::read_to_string(thread.path().join("children")).unwrap_or_default();
-                unvisited.extend(children.split(' ').flat_map(str::parse).map(Pid::from_raw));
+            for thread in threads_of(process) {
+                let children = fs::read_to_string(thread.join("children")).unwrap_or_default();
+                for child in children.split(' ').flat_map(str::parse).map(Pid::from_raw) {
+                    tree.processes.push((child, process));
+                    unvisited.push(child);
+                }
                 tree.threads += u64::from(process != supervisor);
-            }
-            if process != supervisor {
-                tree.processes.push(process);
             }
         }
         tree
     }
 
-    /// Whether the processes together hold more than `limit` bytes.
+    /// The memory that the processes hold together, if that is `more_than` some bytes.
     ///
-    /// Resident sizes count a shared page once for each process. Proportional sizes do not, but are
-    /// slow to take, so they only confirm.
-    pub(super) fn holds_more_than(&self, limit: u64) -> bool {
-        let resident = |process| kibibytes(process, "status", "VmRSS:");
-        let proportional =
-            |process| kibibytes(process, "smaps_rollup", "Pss:").or_else(|| resident(process));
-        let exceeds = |size: &dyn Fn(Pid) -> Option<u64>| {
-            self.processes.iter().filter_map(|process| size(*process)).sum::<u64>() * 1024 > limit
+    /// Mapped files are mostly the same libraries in each process, so only the process that has
+    /// the most of them counts.
+    pub(super) fn memory(&self, more_than: u64) -> Option<u64> {
+        // Between `vfork` and `exec`, a child shows its parent's memory as its own.
+        let separate =
+            self.processes.iter().filter(|(own, parent)| !sys::shares_memory(*own, *parent));
+        let status = |(process, _): &(Pid, Pid)| {
+            let [anonymous, shared, files] =
+                bytes(*process, "status", ["RssAnon:", "RssShmem:", "RssFile:"])?;
+            Some((*process, anonymous + shared, files))
         };
-        exceeds(&resident) && exceeds(&proportional)
+        let resident: Vec<_> = separate.filter_map(status).collect();
+        let files = resident.iter().map(|(.., files)| *files).max().unwrap_or(0);
+        // Resident sizes count a page once for each process that shares it. Proportional sizes do
+        // not, but are slow to take, so they only confirm.
+        let proportional = |&(process, own, _): &(Pid, u64, u64)| match bytes(
+            process,
+            "smaps_rollup",
+            ["Pss_Anon:", "Pss_Shmem:"],
+        ) {
+            Some([anonymous, shared]) => anonymous + shared,
+            None => bytes(process, "status", ["RssAnon:"]).map_or(0, |_| own),
+        };
+        let mut total = files + resident.iter().map(|(_, own, _)| own).sum::<u64>();
+        // A process that ends during one pass hands its share to the others, who count it again.
+        for _ in 0..2 {
+            if total > more_than && resident.len() > 1 {
+                total = total.min(files + resident.iter().map(proportional).sum::<u64>());
+            }
+        }
+        (total > more_than).then_some(total)
+    }
+
+    /// The bytes of the files that the processes hold open and that have no name, less those on
+    /// the device that is `counted` already.
+    pub(super) fn unlinked_bytes(&self, counted: Option<u64>) -> u64 {
+        let threads = self.processes.iter().flat_map(|(process, _)| threads_of(*process));
+        let descriptors = threads.flat_map(|thread| fs::read_dir(thread.join("fd"))).flatten();
+        let files = descriptors.flatten().flat_map(|descriptor| descriptor.path().metadata());
+        let unlinked =
+            files.filter(|file| file.is_file() && file.nlink() == 0 && Some(file.dev()) != counted);
+        let sizes: HashMap<_, _> =
+            unlinked.map(|file| ((file.dev(), file.ino()), file.blocks() * 512)).collect();
+        sizes.values().sum()
     }
 }
 
 /// Asks each thread in turn, because a first thread that has exited reports no memory at all.
-fn kibibytes(process: Pid, file: &str, label: &str) -> Option<u64> {
-    fs::read_dir(format!("/proc/{process}/task")).ok()?.flatten().find_map(|thread| {
+fn bytes<const N: usize>(process: Pid, file: &str, labels: [&str; N]) -> Option<[u64; N]> {
+    threads_of(process).find_map(|thread| {
         // A process chooses its own name, which need not be UTF-8.
-        let text = fs::read(thread.path().join(file)).ok()?;
+        let text = fs::read(thread.join(file)).ok()?;
         let text = String::from_utf8_lossy(&text);
-        let figure = text.lines().find_map(|line| line.strip_prefix(label))?;
-        figure.split_whitespace().next()?.parse().ok()
+        let figure = |label| {
+            let figure = text.lines().find_map(|line| line.strip_prefix(label))?;
+            Some(figure.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
+        };
+        labels.into_iter().map(figure).collect::<Option<Vec<_>>>()?.try_into().ok()
     })
 }
 
-/// Whether a scratch folder on the host's disk is past its limits, or hides its contents.
-pub(super) fn scratch_overflows(folder: &Path, limit: u64) -> bool {
-    let mut bytes = 0;
-    WalkDir::new(folder).into_iter().enumerate().any(|(count, entry)| match entry {
-        Ok(entry) => {
-            bytes += entry.path().symlink_metadata().map_or(0, |file| file.blocks() * 512);
-            bytes > limit || count > SCRATCH_ENTRIES || entry.depth() > SCRATCH_DEPTH
+/// How much a folder holds on its disk.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Size {
+    pub(super) bytes: u64,
+    pub(super) entries: u64,
+}
+
+impl Size {
+    pub(super) fn add(&mut self, entry: &fs::Metadata) {
+        self.bytes += entry.blocks() * 512;
+        self.entries += 1;
+    }
+
+    pub(super) fn plus(self, other: Self) -> Self {
+        Self { bytes: self.bytes + other.bytes, entries: self.entries + other.entries }
+    }
+
+    /// The size of `folder`. None if it is past `limit`, or hides its contents.
+    pub(super) fn within(folder: &Path, limit: Self) -> Option<Self> {
+        let mut size = Self::default();
+        for entry in WalkDir::new(folder).min_depth(1) {
+            let found = entry
+                .map_err(io::Error::from)
+                .and_then(|entry| Ok((entry.depth(), entry.path().symlink_metadata()?)));
+            match found {
+                Ok((..=DEEPEST_FOLDER, found)) => size.add(&found),
+                // The program may be removing files meanwhile.
+                Err(error)
+                    if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
+                _ => return None,
+            }
+            if size.bytes > limit.bytes || size.entries > limit.entries {
+                return None;
+            }
         }
-        Err(error) => error
-            .io_error()
-            .is_some_and(|cause| cause.kind() == std::io::ErrorKind::PermissionDenied),
-    })
+        Some(size)
+    }
 }

@@ -7,10 +7,11 @@ use successor_authority::request::{
     CheckSource, ComparisonKind, ComparisonRequest, SystemSource, WorkloadSource,
 };
 use successor_protocol::mission::{Equality, Limits, Tolerance};
-use successor_protocol::v2::Extension;
-use successor_protocol::v2::Rule;
+use successor_protocol::program::Access;
+use successor_protocol::v2::{Extension, Metric, Options, Rule, WarmUp};
 use successor_protocol::{Id, Name, PerSystem, Version};
-use successor_runner::missions::values::{bytes, margin_bps, milliseconds};
+use successor_runner::building::split_range;
+use successor_runner::missions::values::{self, bytes, margin_bps, milliseconds};
 
 use crate::cli::Error;
 use crate::cli::examining::{Confinement, Question};
@@ -20,8 +21,9 @@ use crate::examination::comparison;
 pub(super) struct Flags {
     /// The command in use today
     current: String,
-    /// The command that is to replace it
-    candidate: String,
+    /// The command that is to replace it; with --git, the same one unless it is given
+    #[arg(required_unless_present = "git")]
+    candidate: Option<String>,
     #[command(flatten, next_help_heading = "Workloads")]
     workloads: WorkloadFlags,
     #[command(flatten, next_help_heading = "Correctness")]
@@ -36,12 +38,15 @@ pub(super) struct Flags {
 
 #[derive(clap::Args)]
 struct WorkloadFlags {
-    /// A command that prints one workload for {seed} and {family}
+    /// A command that prints one workload for {seed} and {family}, or writes it to {output}
     #[arg(long, value_name = "CMD")]
     generate: Option<String>,
     /// A folder with one workload in each file
     #[arg(long, value_name = "DIR", conflicts_with_all = ["generate", "family"])]
     corpus: Option<PathBuf>,
+    /// Take each folder in --corpus as one workload
+    #[arg(long, requires = "corpus")]
+    folders: bool,
     /// A value of {family}, on which the candidate must not be worse; may be repeated
     #[arg(long, value_name = "NAME", requires = "generate")]
     family: Vec<Name>,
@@ -52,7 +57,7 @@ struct WorkloadFlags {
 
 #[derive(clap::Args)]
 struct CheckFlags {
-    /// How an output must equal the current program's; `lines` are in any order [default: bytes]
+    /// How an output must equal the current program's; `lines` are in any order, and `none` only measures [default: bytes]
     #[arg(long, value_name = "KIND", ignore_case = true)]
     equal: Option<Equal>,
     /// How far numbers may differ under `--equal tokens` [default: 1e-9]
@@ -61,10 +66,28 @@ struct CheckFlags {
     /// A command that gets {input}, {output} and {expected}, and exits 0 to accept or 1 to reject
     #[arg(long, value_name = "CMD", conflicts_with_all = ["equal", "tolerance"])]
     check: Option<String>,
+    /// With `same`, any exit status is an answer, and must match the current program's
+    #[arg(long, value_name = "STATUS", ignore_case = true, default_value = "zero")]
+    exit: Status,
+    /// After a failure, count every workload on which the candidate fails
+    #[arg(long)]
+    keep_going: bool,
 }
 
 #[derive(clap::Args)]
 struct ProgramFlags {
+    /// Take the two from git, as `git diff` reads BASE..HEAD or BASE...HEAD; BASE alone is against the working tree
+    #[arg(long, value_name = "BASE[..HEAD]", conflicts_with_all = ["current_root", "candidate_root"])]
+    git: Option<String>,
+    /// A shell command that builds each of the two from its source, in a sandbox
+    #[arg(long, value_name = "CMD")]
+    build: Option<String>,
+    /// Let the build reach the network
+    #[arg(long, requires = "build")]
+    build_network: bool,
+    /// A shell command to run before each run, in its sandbox; it is not measured
+    #[arg(long, value_name = "CMD")]
+    prepare: Option<String>,
     /// An alternative that the candidate must beat too
     #[arg(long, value_name = "CMD")]
     beta: Option<String>,
@@ -83,10 +106,19 @@ struct ProgramFlags {
 struct RuleFlags {
     #[command(flatten)]
     question: Question,
+    /// What to compare: time, cpu, memory, or the size of the answer [default: time]
+    #[arg(long, value_name = "METRIC", value_parser = values::metric)]
+    metric: Option<Metric>,
+    /// What else must be shown to get no worse than a limit, such as time=10%; may be repeated
+    #[arg(long, value_name = "METRIC=PERCENT", value_parser = values::guard)]
+    guard: Vec<(Metric, u32)>,
+    /// How often, or how long, to run both before measuring [default: 1]
+    #[arg(long, alias = "warmup", value_name = "N|TIME", value_parser = values::warm_up)]
+    warm_up: Option<WarmUp>,
     /// The smallest difference that matters [default: 5%]
     #[arg(long, value_name = "PERCENT", value_parser = margin_bps)]
     margin: Option<u32>,
-    /// Workloads before the first look at the times [default: 24, and more in later attempts]
+    /// Workloads before the first look at the figures [default: 24, and more in later attempts]
     #[arg(long, value_name = "N")]
     min_units: Option<u32>,
     /// Workloads before the last look [default: 192]
@@ -111,6 +143,12 @@ struct SandboxFlags {
     /// The limit on one run's processes and threads [default: 512]
     #[arg(long, value_name = "N")]
     max_processes: Option<u32>,
+    /// Let the systems reach the network
+    #[arg(long)]
+    network: bool,
+    /// Give the systems this variable; may be repeated
+    #[arg(long, value_name = "NAME", value_parser = values::variable)]
+    pass_env: Vec<String>,
     #[command(flatten)]
     confinement: Confinement,
 }
@@ -121,22 +159,52 @@ enum Equal {
     Lines,
     Tokens,
     Json,
+    None,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Status {
+    Zero,
+    Same,
 }
 
 impl Flags {
     pub(super) fn into_request(self, request_id: Id) -> Result<ComparisonRequest, Error> {
-        let ProgramFlags { beta, current_root, candidate_root, include } = self.programs;
+        let ProgramFlags {
+            git,
+            build,
+            build_network,
+            prepare,
+            beta,
+            current_root,
+            candidate_root,
+            include,
+        } = self.programs;
+        let [base, head] = git.map_or([None, None], |range| split_range(&range).map(Some));
+        let mut options = Options::default();
+        (options.folders, options.warm_up, options.prepare) =
+            (self.workloads.folders, self.rule.warm_up, prepare);
+        (options.same_status, options.keep_going) =
+            (self.check.exit == Status::Same, self.check.keep_going);
+        let candidate = self.candidate.unwrap_or_else(|| self.current.clone());
         let request = ComparisonRequest {
             schema_version: Version,
             kind: ComparisonKind::Comparison,
             request_id,
             systems: PerSystem {
-                current: SystemSource { run: self.current, root: current_root },
-                beta: beta.map(|run| SystemSource { run, root: None }),
-                candidate: SystemSource { run: self.candidate, root: candidate_root },
+                current: SystemSource { run: self.current, root: current_root, revision: base },
+                beta: beta.map(SystemSource::plain),
+                candidate: SystemSource { run: candidate, root: candidate_root, revision: head },
             },
             include,
-            rule: self.rule.rule(),
+            build,
+            build_network,
+            options,
+            access: Access {
+                network: self.sandbox.network,
+                pass_env: self.sandbox.pass_env.iter().cloned().collect(),
+            },
+            rule: self.rule.rule()?,
             limits: self.sandbox.limits(self.rule.time_budget),
             isolation: self.sandbox.confinement.level()?,
             extension: self.workloads.extension.clone(),
@@ -168,16 +236,19 @@ impl CheckFlags {
             (Some(Equal::Bytes) | None, _) => Equality::Bytes,
             (Some(Equal::Lines), _) => Equality::Lines,
             (Some(Equal::Json), _) => Equality::Json,
+            (Some(Equal::None), _) => return Ok(CheckSource::None),
         };
         Ok(self.check.map_or(CheckSource::Equal(equality), CheckSource::Run))
     }
 }
 
 impl RuleFlags {
-    fn rule(&self) -> Rule {
+    fn rule(&self) -> Result<Rule, Error> {
         let mut rule = Rule::default().with_units(self.min_units, self.max_units);
         rule.margin_bps = self.margin.unwrap_or(rule.margin_bps);
-        rule.asking(self.question.expectation())
+        rule.metric = self.metric.unwrap_or_default();
+        rule.guards = values::guards(self.guard.iter().copied()).map_err(Error::Usage)?;
+        Ok(rule.asking(self.question.expectation()))
     }
 }
 

@@ -1,7 +1,6 @@
 //! Writes a package from one consistent read of the journal.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
@@ -304,7 +303,7 @@ struct PackageContents<'a> {
 
 impl PackageContents<'_> {
     fn has(&self, digest: &Digest) -> bool {
-        self.plan.missions.contains_key(digest) || self.home.blobs().path(digest).exists()
+        self.plan.missions.contains_key(digest) || self.home.blobs().has(digest)
     }
 
     fn blob(&self, digest: &Digest, archive_writer: &mut ArchiveWriter<'_>) -> Result<(), Error> {
@@ -320,7 +319,7 @@ impl PackageContents<'_> {
                 spool.rewound()?.write_all(bytes)?;
                 spool.reopened()?
             }
-            None => File::open(&path).map_err(StoreError::io("read", &path))?,
+            None => self.home.blobs().open(digest)?.0,
         };
         if archive_writer.include(&name, Plane::Artifact, &file)?.sha256 != *digest {
             return Err(StoreError::damaged(&path, "it does not match its name").into());

@@ -75,6 +75,7 @@ impl FrozenMission {
         let programs = systems.chain(self.mission.tools().map(|(_, program)| program));
         programs
             .map(|program| program.snapshot)
+            .chain(self.current.setup().build.as_ref().map(|build| build.source))
             .chain(self.mission.cases.iter().map(|case| case.content))
     }
 }
@@ -136,7 +137,7 @@ impl Reexamination<'_> {
             kind: ExaminationKind::Examination,
             request_id: successor_store::new_id()?,
             source,
-            candidate: SystemSource { run: frozen_label(&original), root: None },
+            candidate: SystemSource::plain(frozen_label(&original)),
             derived_from: Some(original.digest()?),
             formation: None,
             expect: self.expect,

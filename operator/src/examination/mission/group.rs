@@ -9,12 +9,13 @@ use successor_authority::result::VerifiedResult;
 use successor_ipc::Interrupt;
 use successor_protocol::custody::Group;
 use successor_protocol::fault::Fault;
+use successor_protocol::program::Release;
 use successor_protocol::rule::Expectation;
 use successor_protocol::{PerSystem, limits};
 use successor_store::Home;
 
 use crate::examination::evaluator::Subject;
-use crate::examination::{Error, RequestRunner, SnapshotWriter, Unwatched};
+use crate::examination::{Builds, Error, RequestRunner, SnapshotWriter, Unwatched, Watcher};
 
 /// Every candidate of a group, frozen before any is examined.
 pub(crate) struct CandidateGroup(Vec<(Request, Subject)>);
@@ -25,6 +26,7 @@ impl CandidateGroup {
         requests: &[ExaminationRequest],
         home: &Home,
         interrupt: &Interrupt,
+        watcher: &dyn Watcher,
     ) -> Result<Self, Error> {
         let [first, ..] = requests else { return Ok(Self(Vec::new())) };
         if requests.len() > limits::GROUP {
@@ -34,8 +36,9 @@ impl CandidateGroup {
             )));
         }
         let snapshots = SnapshotWriter { blobs: home.blobs(), interrupt };
-        let (mut common, freezer) =
-            (super::snapshot(first, home, &snapshots)?, super::freezer_for(first, home)?);
+        let builds = Builds::new(Some(home), interrupt, watcher);
+        let mut common = super::snapshot(first, home, (&snapshots, &builds))?;
+        let freezer = super::freezer_for(first, home, &builds)?;
         let (mut releases, mut labels) = (Vec::new(), BTreeMap::new());
         for ExaminationRequest { source, candidate, .. } in requests {
             // The first candidate was frozen above, with the mission.
@@ -44,7 +47,7 @@ impl CandidateGroup {
             } else {
                 super::freeze_candidate(source, &freezer, candidate, &snapshots)?
             };
-            if let Some(twin) = labels.insert(release.digest()?, candidate.label()) {
+            if let Some(twin) = labels.insert(release.identity()?, candidate.label()) {
                 return Err(Error::Usage(format!(
                     "`{twin}` and `{}` are one and the same candidate",
                     candidate.label()
@@ -56,7 +59,7 @@ impl CandidateGroup {
             common.mission.rule.shares = labels.len().try_into().unwrap_or(u32::MAX);
             common.group = Some(Group {
                 id: successor_store::new_id()?,
-                members: labels.into_keys().collect(),
+                members: releases.iter().map(Release::digest).collect::<Result<_, _>>()?,
             });
         }
         let member = |(request, candidate): (&ExaminationRequest, _)| {

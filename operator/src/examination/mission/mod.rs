@@ -15,13 +15,14 @@ use successor_protocol::freeze::Isolation;
 use successor_protocol::program::Release;
 use successor_protocol::v2::Mission;
 use successor_protocol::{Digest, Name, PerSystem, System, limits};
+use successor_runner::building::Builder;
 use successor_runner::missions::{self, MissionFreezer};
 use successor_store::journal::State;
 use successor_store::{Home, private};
 
-use super::Error;
 use super::evaluator::Subject;
 use super::snapshots::SnapshotWriter;
+use super::{Builds, Error};
 use crate::authority::{Checked, InstitutionReader, ReleaseRow};
 use crate::journal::{Attempts, OperatorMachine};
 
@@ -49,14 +50,14 @@ impl ServingRelease {
 pub(super) fn snapshot(
     request: &ExaminationRequest,
     home: &Home,
-    snapshots: &SnapshotWriter<'_>,
+    (snapshots, builds): (&SnapshotWriter<'_>, &Builds<'_>),
 ) -> Result<Subject, Error> {
     let (source, name) = (&request.source, &request.source.file.name);
     if let Some(release) = request.derived_from {
         let advice = format!("this request names no files; use `reexamine {}`", release.short());
         return Err(Error::Usage(advice));
     }
-    let freezer = freezer_for(request, home)?;
+    let freezer = freezer_for(request, home, builds)?;
     let (serving, tenure) =
         ServingRelease::of(home, name)?.map(|serving| (serving.release, serving.tenure)).unzip();
     let (mission, systems) =
@@ -93,15 +94,17 @@ pub(crate) fn isolation(
 }
 
 /// The freezer for a mission's files. It refuses any program that could read `home`.
-pub(crate) fn freezer(
+pub(crate) fn freezer<'a>(
     source: &Source,
     home: Option<&Home>,
-) -> Result<MissionFreezer<'static>, Error> {
+    builder: Builder<'a>,
+) -> Result<MissionFreezer<'a>, Error> {
     Ok(MissionFreezer::beside(
         &source.path,
         &Home::exists_at,
         home.map(|home| home.path().to_owned()).into_iter().collect(),
-    )?)
+    )?
+    .building(builder))
 }
 
 /// Freezes the mission and its systems. Without a `candidate`, Current stands in for one.
@@ -138,7 +141,7 @@ fn freeze_candidate(
     snapshots: &SnapshotWriter<'_>,
 ) -> Result<Release, Error> {
     let mut part = source.file.candidate.clone();
-    (part.run, part.root) = (candidate.run.clone(), candidate.root.clone());
+    SystemSource { run: part.run, root: part.root, revision: part.revision } = candidate.clone();
     Ok(freezer.freeze_system(
         System::Candidate,
         &part,
@@ -147,11 +150,16 @@ fn freeze_candidate(
     )?)
 }
 
-fn freezer_for(
+fn freezer_for<'a>(
     request: &ExaminationRequest,
     home: &Home,
-) -> Result<MissionFreezer<'static>, Error> {
-    freezer(&request.source, Some(home).filter(|_| request.isolation != Some(Isolation::None)))
+    builds: &'a Builds<'_>,
+) -> Result<MissionFreezer<'a>, Error> {
+    freezer(
+        &request.source,
+        Some(home).filter(|_| request.isolation != Some(Isolation::None)),
+        builds.builder(request.isolation),
+    )
 }
 
 /// Refuses if a variable that a program asks for is unset. The home's own evaluator and custodian

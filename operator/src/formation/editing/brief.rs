@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use successor_authority::formation::rounds::{Memory, RoundReport};
 use successor_protocol::rule::Direction;
-use successor_protocol::v2::Rule;
+use successor_protocol::v2::{Metric, Rule};
 use successor_protocol::{Version, canonical};
 use successor_store::Blobs;
 
@@ -22,6 +22,12 @@ pub(crate) struct Brief {
     pub(super) goal: String,
     /// The command that runs it in the working folder, with a workload on stdin.
     pub(super) run: String,
+    /// The shell command that builds it after each round. A round whose build fails is dropped.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) build: Option<String>,
+    /// The folder in which those two commands start, if not the working folder itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) folder: Option<String>,
     /// This round's number, from 1.
     pub(super) round: usize,
     pub(super) max_rounds: u32,
@@ -51,12 +57,21 @@ impl OfferedMemory {
 
 pub(super) fn task(rule: &Rule) -> String {
     let aim = match rule.score.map(|scoring| scoring.direction) {
-        None => "takes less time",
+        None => match rule.metric {
+            Metric::Time => "takes less time",
+            Metric::Cpu => "takes less processor time",
+            Metric::Memory => "needs less memory at its peak",
+            Metric::Size => "gives a smaller answer",
+        },
         Some(Direction::Min) => "gets a lower score from the checker",
         Some(Direction::Max) => "gets a higher score from the checker",
     };
+    let guard = |(metric, bps): (Metric, u32)| {
+        format!(" Its {metric} may grow by {}% at most.", f64::from(bps) / 100.0)
+    };
+    let guards: String = rule.guards.each().map(guard).collect();
     format!(
-        "Edit the program's files so that it {aim} and stays correct on every valid input. \
+        "Edit the program's files so that it {aim} and stays correct on every valid input.{guards} \
          It will be examined once, on workloads that nobody has seen."
     )
 }

@@ -87,6 +87,13 @@ impl Contents {
         Ok(text.filter(|text| !text.contains(is_unwritable)))
     }
 
+    /// Whether the file is an executable that is no script, or a jar.
+    pub(super) fn is_binary_program(&self, path: &Path) -> io::Result<bool> {
+        let is_executable = self.files.get(path).is_some_and(|file| file.kind == Kind::Executable);
+        Ok((is_executable || path.extension().is_some_and(|end| end == "jar"))
+            && self.text(path)?.is_none())
+    }
+
     /// The paths at which `other` differs.
     pub(super) fn changes<'a>(&'a self, other: &'a Self) -> BTreeSet<&'a Path> {
         let identity =

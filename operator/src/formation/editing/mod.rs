@@ -3,6 +3,7 @@
 //! Each round starts from the best files so far, and is tried as `try` would try it.
 
 mod brief;
+mod building;
 mod contents;
 mod model_edits;
 mod notes;

@@ -7,7 +7,9 @@ use successor_authority::formation::NoCandidate;
 use successor_authority::formation::edits::{EditFormation, Fitness, Outcome, Round};
 use successor_authority::formation::rounds::Notes;
 use successor_protocol::fault::{Fault, SandboxFault, SandboxStep};
-use successor_protocol::program::{Program, Release};
+use successor_protocol::program::Release;
+use successor_protocol::rule::EQUAL_BPS;
+use successor_protocol::v2::Metric;
 use successor_protocol::{Digest, PerSystem};
 use successor_runner::missions::BlobSink;
 use successor_runner::sandbox::Sandbox;
@@ -24,6 +26,8 @@ use crate::journal::open_blob;
 
 /// How much of a patch is generated for a round's notes, which shorten it further.
 const PATCH_BYTES: usize = 64 << 10;
+/// How far past a guard a round may seem to be, for the noise of a few workloads.
+const GUARD_SLACK_BPS: u64 = 1000;
 
 /// A round in progress.
 pub(super) struct OpenRound<'a> {
@@ -31,7 +35,7 @@ pub(super) struct OpenRound<'a> {
     pub(super) formation: &'a EditFormation,
     pub(super) sandbox: Sandbox<'a>,
     /// A temporary store. A snapshot is copied to the home only if it is the best so far.
-    snapshots: SnapshotWriter<'a>,
+    pub(super) snapshots: SnapshotWriter<'a>,
     pub(super) secrets: Secrets,
     pub(super) round: Round,
     pub(super) notes: Notes,
@@ -49,7 +53,7 @@ impl EditSession<'_> {
     /// pass. Returns the number of inputs that ran.
     pub(crate) fn try_current(&self, formation: &EditFormation) -> Result<usize, Error> {
         self.with_round(formation, |open| {
-            open.passed(&open.trial(open.current_program()?.snapshot)?, NoCandidate::Unsound)
+            open.passed(&open.trial(open.base())?, NoCandidate::Unsound)
         })
     }
 
@@ -57,9 +61,9 @@ impl EditSession<'_> {
     pub(crate) fn challenge(
         &self,
         formation: &EditFormation,
-        winner: Digest,
+        winner: &Release,
     ) -> Result<usize, Error> {
-        open_blob(self.home, &winner)?;
+        open_blob(self.home, &winner.program().ok_or(Fault::InvalidSnapshot)?.snapshot)?;
         self.with_round(formation, |open| {
             open.passed(
                 &open.runner(winner, |runner| runner.try_cases())?,
@@ -92,8 +96,9 @@ impl EditSession<'_> {
 }
 
 impl<'a> OpenRound<'a> {
-    pub(super) fn current_program(&self) -> Result<&'a Program, Fault> {
-        self.session.inputs.systems.candidate.program().ok_or(Fault::InvalidSnapshot)
+    /// Current as a candidate, before any edit.
+    pub(super) fn base(&self) -> &'a Release {
+        &self.session.inputs.systems.candidate
     }
 
     pub(super) fn failed(&mut self, outcome: Outcome, problem: impl ToString) -> Outcome {
@@ -115,14 +120,18 @@ impl<'a> OpenRound<'a> {
 
     fn outcome(&mut self) -> Result<Outcome, Error> {
         let (home, leader) = (self.session.home, self.formation.leader().map(|(_, round)| round));
-        let best =
-            leader.and_then(|round| round.snapshot).unwrap_or(self.current_program()?.snapshot);
+        let best = leader
+            .and_then(|round| round.snapshot)
+            .or(self.base().source())
+            .ok_or(Fault::InvalidSnapshot)?;
         let given = Contents::of(open_blob(home, &best)?)?;
         let copy = WorkingCopy::unpack(self.archive(&best)?, &self.sandbox.workspace.folder()?)?;
         if let Some(failure) = self.supply(&given, &copy)? {
             return Ok(failure);
         }
-        let snapshot = match self.snapshots.keep(&|sink| copy.pack(sink)) {
+        let products = self.build_products(&given, &copy)?;
+        let snapshot = match self.snapshots.keep(&|sink| copy.pack_without(products.clone(), sink))
+        {
             Err(freezing::Error::Unstored(cause)) => return Err(io::Error::other(cause).into()),
             Err(cause) => {
                 let within = cause.to_string().replace(&format!("{}/", copy.path().display()), "");
@@ -134,7 +143,10 @@ impl<'a> OpenRound<'a> {
             return Ok(refusal);
         }
         self.round.snapshot = Some(snapshot);
-        if !self.passes(snapshot)? {
+        if let Some(failure) = self.build(snapshot)? {
+            return Ok(failure);
+        }
+        if !self.passes(&self.round.release(self.base()).ok_or(Fault::InvalidSnapshot)?)? {
             return Ok(Outcome::Broken);
         }
         // If development workloads give no fitness, the latest round that passes counts as the
@@ -144,12 +156,14 @@ impl<'a> OpenRound<'a> {
         if self.round.fitness.is_some_and(|own| !own.beats(best, rule)) {
             return Ok(Outcome::NoBetter);
         }
-        let blobs = home.blobs();
-        Ok(blobs.copy(self.archive(&snapshot)?).map(|_| Outcome::Improved)?)
+        for snapshot in self.round.snapshots() {
+            home.blobs().copy_snapshot(self.archive(&snapshot)?)?;
+        }
+        Ok(Outcome::Improved)
     }
 
     /// Puts the patch into the notes. Returns an outcome if the edit is not to be tried, because it
-    /// holds a secret or changes nothing.
+    /// holds a secret or changes nothing that runs.
     fn review(&mut self, given: &Contents, left: &Contents) -> io::Result<Option<Outcome>> {
         let changes = given.changes(left);
         for path in &changes {
@@ -163,14 +177,17 @@ impl<'a> OpenRound<'a> {
         // The write fails once the buffer is full. Only the start of the patch is wanted.
         let _ = patch::write(given, left, &mut start);
         self.notes.patch = String::from_utf8_lossy(start.get_ref()).trim_end_matches('\0').into();
+        if let Some(problem) = self.never_compiled(left, &changes)? {
+            return Ok(Some(self.failed(Outcome::Unusable, problem)));
+        }
         Ok(changes.is_empty().then_some(Outcome::Unchanged))
     }
 
-    /// Whether `snapshot` passes every gate. Current has passed already, so any failure is put down
+    /// Whether `candidate` passes every gate. Current has passed already, so any failure is put down
     /// to the edit.
-    fn passes(&mut self, snapshot: Digest) -> Result<bool, Error> {
+    fn passes(&mut self, candidate: &Release) -> Result<bool, Error> {
         let mission = &self.session.inputs.mission;
-        let trial = match self.trial(snapshot) {
+        let trial = match self.trial(candidate) {
             Err(Error::Run(development::Error::CheckerFailed { on, fault, said })) => {
                 (self.notes.problem, self.notes.checker) = (format!("on {on}, {fault}."), said);
                 return Ok(false);
@@ -188,9 +205,20 @@ impl<'a> OpenRound<'a> {
         };
         let Some(failure) = trial.failures.into_iter().max_by_key(|failure| failure.system) else {
             self.notes.stderr = trial.remark.unwrap_or_default();
-            self.round.fitness = Fitness::of(&mission.rule.estimate(&trial.units))
-                .filter(|_| !mission.is_scored_by_labels());
-            return Ok(true);
+            let estimate = mission.rule.estimate(&trial.units);
+            self.round.fitness = Fitness::of(&estimate).filter(|_| !mission.is_scored_by_labels());
+            // These few workloads give no bound, so only a clear excess counts.
+            let is_far_past = |&(metric, limit): &(Metric, u32)| {
+                let allowed = EQUAL_BPS + u64::from(limit) + GUARD_SLACK_BPS;
+                estimate.guards.get(&metric).is_some_and(|figures| {
+                    figures.speedup_bps.saturating_mul(allowed) < EQUAL_BPS * EQUAL_BPS
+                })
+            };
+            let broken = mission.rule.guards.each().find(is_far_past);
+            self.notes.problem = broken
+                .map(|(metric, _)| format!("the candidate breaks the guard on {metric}."))
+                .unwrap_or_default();
+            return Ok(broken.is_none());
         };
         self.notes.problem = (self.session.describe)(&failure, mission);
         self.notes.diff = failure.diff.unwrap_or_default();
@@ -198,19 +226,19 @@ impl<'a> OpenRound<'a> {
         Ok(false)
     }
 
-    fn trial(&self, snapshot: Digest) -> Result<Trial, Error> {
+    fn trial(&self, candidate: &Release) -> Result<Trial, Error> {
         let units = self.session.terms.units.into();
-        self.runner(snapshot, |runner| runner.trial(self.formation.seed, units))
+        self.runner(candidate, |runner| runner.trial(self.formation.seed, units))
     }
 
-    /// Gives `work` a runner whose candidate has the files of `snapshot`.
+    /// Gives `work` a runner with this `candidate`.
     pub(super) fn runner<T>(
         &self,
-        snapshot: Digest,
+        candidate: &Release,
         work: impl FnOnce(&DevelopmentRunner<'_>) -> Result<T, development::Error>,
     ) -> Result<T, Error> {
         let inputs = self.session.inputs;
-        let candidate = Release::from(Program { snapshot, ..self.current_program()?.clone() });
+        let candidate = candidate.clone();
         let parts = FrozenParts {
             mission: &inputs.mission,
             systems: &PerSystem { candidate, beta: None, current: inputs.systems.current.clone() },
@@ -221,7 +249,6 @@ impl<'a> OpenRound<'a> {
     }
 
     pub(super) fn archive(&self, digest: &Digest) -> io::Result<File> {
-        File::open(self.snapshots.blobs.path(digest))
-            .or_else(|_| File::open(self.session.home.blobs().path(digest)))
+        self.snapshots.blobs.file(digest).or_else(|_| self.session.home.blobs().file(digest))
     }
 }

@@ -42,6 +42,8 @@ impl OpenRound<'_> {
             task: brief::task(&inputs.mission.rule),
             goal: (*goal).to_owned(),
             run: frozen_label(&inputs.systems.current),
+            build: self.base().setup().build.as_ref().map(|build| build.command.clone()),
+            folder: self.base().setup().folder.clone(),
             round: self.formation.rounds.len() + 1,
             max_rounds: terms.rounds,
             best_round: self.formation.leader().map(|(number, _)| number),
@@ -61,7 +63,7 @@ impl OpenRound<'_> {
         let brief = workspace.spool()?;
         let text = serde_json::to_vec_pretty(&self.brief(TOLD_TO_A_COMMAND));
         std::io::Write::write_all(&mut brief.rewound()?, &text.map_err(std::io::Error::from)?)?;
-        let workloads = self.runner(self.current_program()?.snapshot, |runner| {
+        let workloads = self.runner(self.base(), |runner| {
             runner.workloads(self.formation.seed, terms.units.into())
         })?;
         let names: Vec<_> =

@@ -85,8 +85,11 @@ impl Tools for MissionFormation<'_> {
 
 impl MissionFormation<'_> {
     fn best_of(&self, formation: &EditFormation) -> Result<Option<Release>, canonical::Error> {
-        let systems = &self.inputs.systems;
-        formation.candidate(self.terms, &systems.current, &systems.candidate.access())
+        formation.candidate(
+            self.terms,
+            &self.inputs.systems.current,
+            &self.request.source.file.candidate,
+        )
     }
 
     /// The digest that fixes every formation's order, seed, allowance and terms beforehand.
@@ -119,8 +122,8 @@ impl MissionFormation<'_> {
 
     fn challenge(&self) -> Result<usize, Error> {
         let formation = slots::formation(self, Slot::First)?;
-        let winner = formation.leader().and_then(|(_, round)| round.snapshot);
-        self.session(None).challenge(&formation, winner.ok_or(Error::NothingFormed)?)
+        let winner = self.best_of(&formation)?;
+        self.session(None).challenge(&formation, &winner.ok_or(Error::NothingFormed)?)
     }
 
     fn receipts(

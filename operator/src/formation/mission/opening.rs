@@ -1,10 +1,9 @@
 //! What is frozen and journalled before the first round.
 
-use successor_authority::formation::edits::{FrozenInputs, Supplier, Terms};
+use successor_authority::formation::edits::{FrozenInputs, Supplier, Terms, editable};
 use successor_authority::formation::plan::{Names, Plan};
 use successor_authority::request::{ExaminationRequest, Request};
 use successor_protocol::freeze::Isolation;
-use successor_protocol::program::{Program, Release};
 use successor_protocol::{Digest, Name, limits};
 use successor_runner::missions::MissionFreezer;
 use successor_runner::{Workspace, sandbox};
@@ -15,7 +14,7 @@ use crate::authority::local::LocalPrincipals;
 use crate::authority::registry::VERIFIER;
 use crate::authority::{Allocation, Use};
 use crate::examination::mission::{self, ServingRelease};
-use crate::examination::{self, RequestRunner, SnapshotWriter, choose_isolation};
+use crate::examination::{self, Builds, RequestRunner, SnapshotWriter, choose_isolation};
 use crate::formation::editing::{Contents, sources};
 use crate::formation::model::Provider;
 use crate::formation::workflow::Workflow;
@@ -107,7 +106,7 @@ fn begin(
 }
 
 fn freeze(
-    RequestRunner { home, interrupt, .. }: &RequestRunner<'_>,
+    RequestRunner { home, interrupt, watcher }: &RequestRunner<'_>,
     request: &ExaminationRequest,
     terms: &Terms,
 ) -> Result<FrozenInputs, Error> {
@@ -116,7 +115,8 @@ fn freeze(
     let levels = sandbox::probe(&Workspace::new()?, interrupt)?;
     let isolation = choose_isolation(&levels, request.isolation)?;
     let guarded = Some(*home).filter(|_| isolation != Isolation::None);
-    let freezer = mission::freezer(source, guarded)?;
+    let builds = Builds::new(Some(home), interrupt, *watcher);
+    let freezer = mission::freezer(source, guarded, builds.builder(Some(isolation)))?;
     let (serving, tenure) = ServingRelease::of(home, &source.file.name)?
         .map(|serving| (serving.release, serving.tenure))
         .unzip();
@@ -127,7 +127,8 @@ fn freeze(
         return Err(Error::TooManyUnits);
     }
     let current = systems.current.program().ok_or(Error::NothingFormed)?.clone();
-    let contents = Contents::of(open_blob(home, &current.snapshot)?)?;
+    let contents =
+        Contents::of(open_blob(home, &systems.current.source().ok_or(Error::NothingFormed)?)?)?;
     let supplier = match &terms.supplier {
         Supplier::Command(part) => {
             let secrets: Vec<_> = guarded.map(|home| home.path().to_owned()).into_iter().collect();
@@ -151,8 +152,8 @@ fn freeze(
                 .map(|_| None)?
         }
     };
-    let access = source.file.candidate.access.clone();
-    systems.candidate = Release::from(Program { access, ..current });
+    systems.candidate =
+        editable(&systems.current, &source.file.candidate).ok_or(Error::NothingFormed)?;
     let names = supplier
         .iter()
         .chain(systems.candidate.program())
@@ -160,7 +161,8 @@ fn freeze(
     if let Some(unset) = names.into_iter().find(|name| std::env::var(name).is_err()) {
         return Err(examination::Error::VariableUnset(unset.clone()).into());
     }
-    let samples = freezer.samples(&source.file.samples, &snapshots)?;
+    let samples =
+        freezer.freeze_samples(&source.file.samples, mission.options.folders, &snapshots)?;
     let tenure = tenure.flatten();
     Ok(FrozenInputs { tenure, mission, systems, samples, supplier, isolation, memory: None })
 }

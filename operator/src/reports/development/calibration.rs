@@ -4,15 +4,15 @@ use serde::Serialize;
 use successor_authority::request::Source;
 use successor_protocol::Name;
 use successor_protocol::freeze::Isolation;
-use successor_protocol::v2::Rule;
+use successor_protocol::v2::{Metric, Rule};
 
 use super::{details, headline};
 use crate::development::DevelopmentRunner;
 use crate::development::calibration::Calibration;
 use crate::development::failure::GateFailure;
-use crate::reports::figures::{count, margin, percent, time};
+use crate::reports::figures::{amount, count, margin, percent};
 use crate::reports::report::median;
-use crate::reports::{Line, Page, Tone};
+use crate::reports::{Language, Line, Page, Tone, say};
 
 #[derive(Serialize)]
 pub(crate) struct Calibrated {
@@ -20,6 +20,10 @@ pub(crate) struct Calibrated {
     isolation: Isolation,
     units: usize,
     median_ns: Option<u64>,
+    /// The metric that the noise and the gain are of, unless they are of a score.
+    metric: Metric,
+    /// Its median, in nanoseconds or in bytes.
+    median: Option<u64>,
     noise_bps: u32,
     detectable_gain_bps: Option<u32>,
     next_attempt: u32,
@@ -45,6 +49,10 @@ impl Calibrated {
             isolation: runner.isolation,
             units: trial.units.len(),
             median_ns: median(trial.units.iter().map(|unit| unit.runs.current.wall_ns)),
+            metric: runner.mission.rule.metric,
+            median: median(
+                trial.units.iter().map(|unit| runner.mission.rule.metric.of(&unit.runs.current)),
+            ),
             noise_bps,
             detectable_gain_bps,
             next_attempt,
@@ -73,8 +81,10 @@ impl Calibrated {
             self.isolation
         ));
         page.gap();
-        page.fact("Time", time(self.median_ns.unwrap_or_default()));
-        let measure = if rule.score.is_some() { "score" } else { "time" };
+        let name = say!(Language::En, "metric-label", metric = self.metric.to_string());
+        page.fact(&name, amount(self.metric, self.median.unwrap_or_default()));
+        let measure =
+            if rule.score.is_some() { "score".into() } else { Language::En.measure(self.metric) };
         page.fact(
             "Noise",
             format!(

@@ -23,6 +23,18 @@ pub(crate) fn headline(failure: &GateFailure, mission: &Mission) -> String {
     let GateFailure { system, cause, stop, .. } = *failure;
     // A receipt omits the status or the signal, which could leak data. A public run can show them.
     let phrase = match (cause, stop) {
+        (Cause::ExitStatus, Some(stop @ Stop::Prepare)) => {
+            with_subject(system, &stop.to_string(), Language::En)
+        }
+        (Cause::ExitStatus, _) if mission.options.same_status => {
+            let status = |stop| if let Some(Stop::Status(status)) = stop { status } else { 0 };
+            let phrase = format!(
+                "exited with status {}, and Current with {}",
+                status(stop),
+                status(failure.currents_stop)
+            );
+            with_subject(system, &phrase, Language::En)
+        }
         (Cause::ExitStatus, Some(Stop::Status(status))) => {
             with_subject(system, &format!("exited with status {status}"), Language::En)
         }

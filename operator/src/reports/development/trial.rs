@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use successor_authority::request::{Source, SystemSource};
 use successor_protocol::freeze::Isolation;
+use successor_protocol::v2::Metric;
 use successor_protocol::{Digest, Name, System};
 
 use super::unseen_file_step;
@@ -14,8 +15,10 @@ use crate::development::trial::Trial;
 use crate::development::{DevelopmentRunner, Error};
 use crate::reports::contrast::Contrast;
 use crate::reports::figures::count;
+use crate::reports::guards::Guard;
+use crate::reports::notes::refusals;
 use crate::reports::step::steps;
-use crate::reports::{Hints, Line, Page, Step, Tone};
+use crate::reports::{Hints, Language, Line, Page, Step, Tone};
 
 #[derive(Serialize)]
 pub(crate) struct Tried {
@@ -29,10 +32,19 @@ pub(crate) struct Tried {
     units: usize,
     failures: Vec<GateFailure>,
     comparisons: BTreeMap<System, Contrast>,
+    metric: &'static str,
+    guards: Vec<Guard>,
+    /// Each workload on which a gate was broken.
+    failed_on: Vec<String>,
+    /// What the sandbox refused, and what to do.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sandbox_refused: Option<String>,
     stderr: Option<String>,
     next_steps: Vec<Step>,
     #[serde(skip)]
     headlines: Vec<String>,
+    #[serde(skip)]
+    ratio_of: Metric,
 }
 
 impl Tried {
@@ -49,7 +61,8 @@ impl Tried {
             source.path.to_string_lossy(),
             candidate.root.as_ref().map(|root| root.to_string_lossy()),
         );
-        let root = root.iter().flat_map(|root| ["--candidate-root", root]);
+        let revision = candidate.revision.iter().flat_map(|revision| ["--git", revision]);
+        let root = root.iter().flat_map(|root| ["--candidate-root", root]).chain(revision);
         let examine = hints.operator(
             &["examine", &file, &candidate.run].into_iter().chain(root).collect::<Vec<_>>(),
         );
@@ -79,6 +92,11 @@ impl Tried {
             headlines: trial.failures.iter().map(|failure| headline(failure, mission)).collect(),
             failures: trial.failures,
             comparisons: Contrast::all(&estimate),
+            metric: if mission.rule.score.is_some() { "score" } else { mission.rule.metric.into() },
+            ratio_of: mission.rule.metric,
+            guards: Guard::all(&mission.rule, &estimate),
+            failed_on: trial.failed_on,
+            sandbox_refused: refusals(&runner.refusals(), true, Language::En),
             stderr: trial.remark,
             next_steps: next_step.into_iter().collect(),
         })
@@ -103,11 +121,27 @@ impl Tried {
                 count(self.units, "development workload")
             );
             page.push(Line::new(Tone::Good, "Passed: ").then(Tone::Plain, extent));
-            self.comparisons
+            self.comparisons.iter().for_each(|(system, contrast)| {
+                page.push(contrast.rough_line(*system, self.ratio_of))
+            });
+            self.guards
                 .iter()
-                .for_each(|(system, contrast)| page.push(contrast.rough_line(*system)));
+                .filter_map(|guard| guard.sentence(Language::En))
+                .for_each(|sentence| page.push(sentence));
             page.quote("Its stderr:", self.stderr.as_deref().unwrap_or_default());
         }
+        if self.failed_on.len() > 1 {
+            let all = count(self.failed_on.len() + self.units, "development workload");
+            page.gap();
+            page.push(format!(
+                "It fails on {} of {all}: {}.",
+                self.failed_on.len(),
+                self.failed_on.join("; ")
+            ));
+        }
+        self.sandbox_refused.iter().for_each(|note| {
+            page.push(Line::new(Tone::Doubtful, "Note: ").then(Tone::Plain, note))
+        });
         page.append(steps(self.next_steps.iter().cloned()));
         page
     }

@@ -5,7 +5,7 @@ use successor_protocol::receipt::Gate;
 use successor_protocol::rule::{Expectation, Verdict};
 
 use super::{Block, Mark, Section, Sheet};
-use crate::reports::figures::{score, size, span, time};
+use crate::reports::figures::{amount, score, size, span, time};
 use crate::reports::language::capitalised;
 use crate::reports::rehearsal::RehearsalReport;
 use crate::reports::verdict::failure_phrase;
@@ -15,9 +15,10 @@ impl Report<'_> {
     /// `pinned` are the signers whose keys the reader brought.
     pub(crate) fn sheet(&self, pinned: &[Signer]) -> Sheet {
         let (language, freeze) = (self.language, self.examination.freeze());
-        let mut lead = Vec::from_iter(self.weak_outputs().map(|note| Block::Warning(note.message)));
+        let mut lead =
+            Vec::from_iter(self.warnings().into_iter().map(|note| Block::Warning(note.message)));
         lead.push(Block::Sentence(capitalised(&self.verdict_sentence())));
-        lead.extend(self.regression_sentence().map(Block::Text));
+        lead.extend(self.findings_beside_verdict().into_iter().map(Block::Text));
         lead.extend(self.forest());
         lead.push(Block::Text(format!("{} {}", self.risk(), self.circumstances())));
         lead.extend(self.earlier_failures().map(Block::Text));
@@ -68,16 +69,13 @@ impl Report<'_> {
     fn programs(&self) -> Block {
         let language = self.language;
         let row = |(system, label): (_, &String)| {
-            let typical =
-                match (self.mean_score(system), self.spread(system), self.mean_usage(system)) {
-                    (Some(mean), ..) => Some((say!(language, "typical-score"), score(mean))),
-                    (_, Some(spread), _) => {
-                        Some((say!(language, "typical-median"), time(spread.median_ns)))
-                    }
-                    (.., mean) => {
-                        mean.map(|usage| (say!(language, "typical-mean"), time(usage.wall_ns)))
-                    }
-                };
+            let metric = self.rule().metric;
+            let figure = self.typical(system, metric).map(|figure| amount(metric, figure));
+            let typical = match self.mean_score(system) {
+                Some(mean) => Some((say!(language, "typical-score"), score(mean))),
+                None if self.units().is_empty() => Some(say!(language, "typical-mean")).zip(figure),
+                None => Some(say!(language, "typical-median")).zip(figure),
+            };
             let typical =
                 typical.map(|(kind, figure)| format!(" · {kind} {}", language.figure(figure)));
             (format!("{}{}", language.title(system), typical.unwrap_or_default()), label.clone())

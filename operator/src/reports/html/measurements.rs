@@ -10,7 +10,7 @@ use super::Block;
 use super::charts::{Bar, Bars, Estimate, Family, Forest, Pair, Pairs};
 use super::scale::{Percent, Scale};
 use crate::reports::contrast::Contrast;
-use crate::reports::figures::{decimal, score, size, time};
+use crate::reports::figures::{amount, decimal, score, size};
 use crate::reports::report::title;
 use crate::reports::table::Table;
 use crate::reports::{Report, say};
@@ -21,7 +21,7 @@ const PAIRS_HEIGHT: f64 = 360.0;
 /// A contrast's estimate, interval and margin, as numbers on one axis.
 fn extent(contrast: &Contrast, margin_bps: u32) -> (f64, Option<[f64; 2]>, [f64; 2]) {
     match contrast {
-        Contrast::Time(speed) => {
+        Contrast::Ratio(speed) => {
             let (equal, gain) = (EQUAL_BPS as f64, (EQUAL_BPS + u64::from(margin_bps)) as f64);
             let interval = speed.interval_bps.map(|both| both.map(|bound| bound as f64));
             (speed.speedup_bps as f64, interval, [equal * equal / gain, gain])
@@ -50,7 +50,7 @@ impl Report<'_> {
                 figure: language.figure(Contrast::estimate(contrast)),
                 against: match scoring {
                     Some(_) => say!(language, "forest-score", comparator),
-                    None => say!(language, "forest-speed", comparator),
+                    None => say!(language, "forest-ratio", comparator, metric = self.metric_name()),
                 },
                 bounds: Contrast::bounds(contrast, language),
                 at: scale.at(estimate),
@@ -83,7 +83,7 @@ impl Report<'_> {
     fn value(&self, unit: &Unit, system: System) -> Option<f64> {
         match &unit.scores {
             Some(scores) => scores.get(system).map(|score| score.approximately()),
-            None => unit.runs.get(system).map(|usage| usage.wall_ns as f64),
+            None => unit.runs.get(system).map(|usage| self.rule().metric.of(usage) as f64),
         }
     }
 
@@ -97,7 +97,8 @@ impl Report<'_> {
         }
         let about = match self.rule().score {
             Some(_) => say!(language, "pairs-scores"),
-            None => say!(language, "pairs-times"),
+            None if self.metric_name() == "time" => say!(language, "pairs-times"),
+            None => say!(language, "pairs-amounts", measure = language.measure(self.rule().metric)),
         };
         let charts =
             [Block::Aside(about), Block::Pairs(self.pairs()), Block::Folded(self.unit_table())];
@@ -107,7 +108,7 @@ impl Report<'_> {
     #[expect(
         clippy::cast_possible_truncation,
         clippy::cast_sign_loss,
-        reason = "a tick's whole time"
+        reason = "a tick's whole figure"
     )]
     fn pairs(&self) -> Pairs {
         let (language, scoring) = (self.language, self.rule().score);
@@ -155,7 +156,7 @@ impl Report<'_> {
         }
         let label = |value: f64| match scoring {
             Some(_) => language.figure(decimal(value)),
-            None => language.figure(time(value.round() as u64)),
+            None => language.figure(amount(self.rule().metric, value.round() as u64)),
         };
         let (ticks, radius) = (scale.ticks(None, label), (pitch * 0.36).max(1.6));
         Pairs { systems, families, ticks, radius }
@@ -166,7 +167,10 @@ impl Report<'_> {
         let row = |(number, unit): (usize, &Unit)| {
             let figure = |system| match &unit.scores {
                 Some(scores) => scores.get(system).map(|mark| score(*mark)),
-                None => unit.runs.get(system).map(|usage| time(usage.wall_ns)),
+                None => unit
+                    .runs
+                    .get(system)
+                    .map(|usage| amount(self.rule().metric, self.rule().metric.of(usage))),
             };
             let family = unit.family.as_ref().map(ToString::to_string).unwrap_or_default();
             let figures = systems().filter_map(figure).map(|figure| language.figure(figure));

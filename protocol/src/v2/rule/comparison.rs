@@ -8,13 +8,13 @@ use serde::{Deserialize, Serialize};
 
 use super::ratio::Ratio;
 use super::signed_rank::{ErrorRate, WalshAverages};
-use super::{AgainstComparator, Rule};
+use super::{AgainstComparator, GuardState, Rule};
 use crate::rule::{EQUAL_BPS, Expectation};
 use crate::v2::Unit;
 use crate::{Name, System};
 
-/// The candidate's speed-up over one comparator, in basis points: 10000 is equal, 20000 is twice
-/// as fast.
+/// A comparator's figure over the candidate's, in basis points: 10000 is equal, and 20000 is twice
+/// as fast, or half as large.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -23,9 +23,9 @@ pub struct Comparison {
     pub speedup_bps: u64,
     /// Its lower and upper bound, rounded outward. None if the units were too few for one.
     pub interval_bps: Option<[u64; 2]>,
-    /// The ratio of the total times, which rare slow workloads do move.
+    /// The ratio of the totals, which rare bad workloads do move.
     pub total_bps: u64,
-    /// The families on which the candidate was shown slower by the margin.
+    /// The families on which the candidate was shown worse by the margin.
     pub worse_families: Vec<Name>,
 }
 
@@ -53,6 +53,19 @@ impl Margin {
 
     fn contains(self, bps: u64) -> bool {
         self.loss_bps < bps && bps < self.gain_bps
+    }
+}
+
+impl Comparison {
+    /// What these figures show about a `guard`. Reaching its limit is allowed, so that a guard of
+    /// 0% holds for answers of the same size.
+    pub(super) fn as_guard(&self, guard: &Rule) -> GuardState {
+        let least = Margin::of(guard).loss_bps;
+        match self.interval_bps {
+            Some([lower, _]) if lower.min(self.total_bps) >= least => GuardState::Held,
+            Some([_, upper]) if upper < least => GuardState::Broken,
+            _ => GuardState::Undecided,
+        }
     }
 }
 
@@ -104,10 +117,11 @@ impl AgainstComparator for Comparison {
     }
 }
 
-/// Whether the candidate took longer than `comparator` on `unit`, by more than the margin.
-pub(super) fn is_slower(rule: &Rule, unit: &Unit, comparator: System) -> bool {
+/// Whether the candidate did worse than `comparator` on `unit`, by more than the margin.
+pub(super) fn does_worse(rule: &Rule, unit: &Unit, comparator: System) -> bool {
     unit.runs.get(comparator).is_some_and(|theirs| {
-        let ratio = Ratio::new(theirs.wall_ns.into(), unit.runs.candidate.wall_ns.into());
+        let ratio =
+            Ratio::new(rule.metric.of(theirs).into(), rule.metric.of(&unit.runs.candidate).into());
         ratio.ceiling_bps() < Margin::of(rule).loss_bps
     })
 }
@@ -117,17 +131,17 @@ pub(super) fn compare_all(
     units: &[Unit],
     error_rate: Option<ErrorRate>,
 ) -> BTreeMap<System, Comparison> {
-    let (depth, margin) = (error_rate.map_or(0, |rate| rate.depth(units.len())), Margin::of(rule));
-    super::for_each_comparator(|comparator| compare(units, comparator, depth, margin))
+    let depth = error_rate.map_or(0, |rate| rate.depth(units.len()));
+    super::for_each_comparator(|comparator| compare(rule, units, comparator, depth))
 }
 
-fn compare(units: &[Unit], comparator: System, depth: usize, margin: Margin) -> Option<Comparison> {
+fn compare(rule: &Rule, units: &[Unit], comparator: System, depth: usize) -> Option<Comparison> {
     let mut ratios = Vec::with_capacity(units.len());
     let mut families = BTreeMap::<&Name, Vec<Ratio>>::new();
     let (mut their_total, mut our_total) = (0, 0);
     for unit in units {
-        let theirs = u128::from(unit.runs.get(comparator)?.wall_ns);
-        let ours = u128::from(unit.runs.candidate.wall_ns);
+        let theirs = u128::from(rule.metric.of(unit.runs.get(comparator)?));
+        let ours = u128::from(rule.metric.of(&unit.runs.candidate));
         their_total += theirs;
         our_total += ours;
         let ratio = Ratio::new(theirs, ours);
@@ -143,13 +157,13 @@ fn compare(units: &[Unit], comparator: System, depth: usize, margin: Margin) -> 
             .map(|(lower, upper)| [lower.floor_bps(), upper.ceiling_bps()]),
         total_bps: Ratio::new(their_total, our_total).nearest_bps(),
         worse_families: (families.into_iter())
-            .filter(|(_, ratios)| is_worse(ratios, margin))
+            .filter(|(_, ratios)| is_worse(ratios, Margin::of(rule)))
             .map(|(family, _)| family.clone())
             .collect(),
     })
 }
 
-/// Whether the candidate is slower on `family` by the margin. This test can only withhold a win, so
+/// Whether the candidate is worse on `family` by the margin. This test can only withhold a win, so
 /// it takes nothing from the attempt's budget. A family too small for a bound is worse when every
 /// one of its units is.
 fn is_worse(family: &[Ratio], margin: Margin) -> bool {

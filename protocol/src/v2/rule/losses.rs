@@ -5,8 +5,8 @@
 
 use std::cmp::Reverse;
 
-use super::comparison::is_slower;
-use super::{Assessment, ErrorRate, Rule};
+use super::comparison::does_worse;
+use super::{AgainstComparator, Assessment, ErrorRate, Rule};
 use crate::rule::Expectation;
 use crate::v2::{Unit, Usage};
 use crate::{Score, System};
@@ -26,20 +26,25 @@ impl Rule {
         }
     }
 
-    /// Whether the candidate took longer on `unit` than a comparator, by more than the margin.
-    pub fn is_slower_on(&self, unit: &Unit) -> bool {
-        self.score.is_none()
-            && self.comparators().iter().any(|system| is_slower(self, unit, *system))
+    /// This rule, and that of each of its guards.
+    fn with_guards(&self) -> impl Iterator<Item = Self> {
+        std::iter::once(*self).chain(self.guard_rules())
     }
 
-    /// What the candidate gained on `unit`, in nanoseconds or in score.
+    /// Whether the candidate did worse on `unit` than a comparator, by more than the margin or a
+    /// guard's limit. Scores are left out, since running again would not change them.
+    pub fn does_worse_on(&self, unit: &Unit) -> bool {
+        self.with_guards()
+            .filter(|rule| rule.score.is_none())
+            .any(|rule| rule.comparators().iter().any(|system| does_worse(&rule, unit, *system)))
+    }
+
+    /// What the candidate gained on `unit`, in the metric's units or in score.
     fn gain_on(&self, unit: &Unit, comparator: System) -> Option<i128> {
-        Some(match &unit.scores {
+        let figure = |usage| i128::from(self.metric.of(usage));
+        Some(match self.score.and(unit.scores.as_ref()) {
             Some(scores) => self.gain(scores.candidate.0 - scores.get(comparator)?.0),
-            None => {
-                i128::from(unit.runs.get(comparator)?.wall_ns)
-                    - i128::from(unit.runs.candidate.wall_ns)
-            }
+            None => figure(unit.runs.get(comparator)?) - figure(&unit.runs.candidate),
         })
     }
 
@@ -55,7 +60,7 @@ impl Rule {
             let loss = -gain(unit)?;
             let is_bad = match self.score {
                 Some(_) => loss > 2 * usual_gain,
-                None => is_slower(self, unit, comparator),
+                None => does_worse(self, unit, comparator),
             };
             is_bad.then_some((Reverse(loss), place))
         };
@@ -69,28 +74,25 @@ impl Rule {
     /// The places of the units that sank the total, the worst first. Empty unless the typical
     /// workload was good enough.
     pub fn sinking_losses(&self, units: &[Unit], assessment: &Assessment) -> Vec<usize> {
-        let mut sunk = assessment.against_each().filter(|(system, figures)| {
-            self.comparators().contains(system)
-                && figures.typical_clears(self)
-                && !figures.total_clears(self)
+        let guards = self.guard_rules().filter_map(|guard| {
+            let figures: &dyn AgainstComparator = assessment.guards.get(&guard.metric)?;
+            Some((guard, System::Current, figures))
         });
-        sunk.next().map_or_else(Vec::new, |(system, _)| self.bad_losses(units, units, system))
+        let own = assessment.against_each().map(|(system, figures)| (*self, system, figures));
+        let sunk = own.chain(guards).find(|(rule, system, figures)| {
+            rule.comparators().contains(system)
+                && figures.typical_clears(rule)
+                && !figures.total_clears(rule)
+        });
+        sunk.map_or_else(Vec::new, |(rule, system, _)| rule.bad_losses(units, units, system))
     }
 }
 
-/// A unit with the mean times and scores of `units`.
+/// A unit with the mean figures and scores of `units`.
 fn mean_of(units: &[Unit]) -> Option<Unit> {
     let first = units.first()?;
-    let mut mean = Unit::new(
-        first.workload,
-        first.runs.map(|system, _| {
-            let times = units.iter().filter_map(|unit| Some(unit.runs.get(system)?.wall_ns));
-            Usage {
-                wall_ns: times.fold(0, u64::saturating_add) / units.len() as u64,
-                ..Usage::default()
-            }
-        }),
-    );
+    let runs = first.runs.map(|system, _| Usage::mean(units, system));
+    let mut mean = Unit::new(first.workload, runs);
     mean.scores = first.scores.as_ref().map(|scores| {
         scores.map(|system, _| {
             let each = units.iter().filter_map(|unit| unit.scores.as_ref()?.get(system).copied());
@@ -103,6 +105,10 @@ fn mean_of(units: &[Unit]) -> Option<Unit> {
 /// Whether the candidate's bad losses on the `earlier` workloads would sink a first look at
 /// average `units`. They are not held against all units, or enough of those would drown them.
 pub(super) fn sink_again(rule: &Rule, rate: ErrorRate, units: &[Unit], earlier: &[Unit]) -> bool {
+    rule.with_guards().any(|rule| sinks(&rule, rate, units, earlier))
+}
+
+fn sinks(rule: &Rule, rate: ErrorRate, units: &[Unit], earlier: &[Unit]) -> bool {
     rule.comparators().iter().any(|&comparator| {
         let losses = rule.bad_losses(earlier, units, comparator);
         let Some(mean) = mean_of(units).filter(|_| !losses.is_empty()) else { return false };

@@ -5,6 +5,7 @@
 mod comparison;
 mod difference;
 mod losses;
+mod metric;
 mod ratio;
 mod schedule;
 mod sign;
@@ -17,6 +18,7 @@ use serde::{Deserialize, Serialize};
 
 pub use comparison::Comparison;
 pub use difference::Difference;
+pub use metric::{GuardState, Guards, Metric};
 pub use schedule::Schedule;
 pub use signed_rank::ErrorRate;
 
@@ -41,7 +43,7 @@ pub struct Rule {
     pub min_units: u32,
     /// Units at the last look.
     pub max_units: u32,
-    /// Set if the metric is a score, and not time.
+    /// Set if scores are compared, and no ratio.
     pub score: Option<Scoring>,
     /// How many candidates share the attempt, and so its error rate.
     #[serde(default = "one_share")]
@@ -50,6 +52,12 @@ pub struct Rule {
     /// only if it is the usual one, and this is not set.
     #[serde(default, skip_serializing_if = "crate::v2::is_absent")]
     pub min_units_fixed: bool,
+    /// The figure whose ratio is compared, unless scores are.
+    #[serde(default, skip_serializing_if = "crate::v2::is_absent")]
+    pub metric: Metric,
+    /// What else must be shown to get no worse than a limit.
+    #[serde(default, skip_serializing_if = "crate::v2::is_absent")]
+    pub guards: Guards,
 }
 
 fn one_share() -> u32 {
@@ -66,6 +74,8 @@ impl Default for Rule {
             score: None,
             shares: one_share(),
             min_units_fixed: false,
+            metric: Metric::Time,
+            guards: Guards::default(),
         }
     }
 }
@@ -79,7 +89,7 @@ pub struct Assessment {
     pub verdict: Verdict,
     /// The answer to the rule's question.
     pub expectation_held: bool,
-    /// The candidate's time against each comparator's. Empty if any system broke a gate.
+    /// The candidate against each comparator, by the metric. Empty if any system broke a gate.
     pub comparisons: BTreeMap<System, Comparison>,
     /// The candidate's score against each comparator's. Only this or `comparisons` is ever filled.
     pub differences: BTreeMap<System, Difference>,
@@ -87,15 +97,25 @@ pub struct Assessment {
     /// expectation cannot hold.
     #[serde(default, skip_serializing_if = "crate::v2::is_absent")]
     pub lost_again: bool,
+    /// The candidate against Current, by each guarded metric.
+    #[serde(default, skip_serializing_if = "crate::v2::is_absent")]
+    pub guards: BTreeMap<Metric, Comparison>,
 }
 
 impl Assessment {
     fn without_ratio(verdict: Verdict) -> Self {
-        let (comparisons, differences) = Default::default();
-        Self { verdict, expectation_held: false, comparisons, differences, lost_again: false }
+        let (comparisons, differences, guards) = Default::default();
+        Self {
+            verdict,
+            expectation_held: false,
+            comparisons,
+            differences,
+            lost_again: false,
+            guards,
+        }
     }
 
-    /// The comparator against whose time the candidate does worst.
+    /// The comparator against which the candidate has its worst ratio.
     pub fn best_comparator(&self) -> Option<(System, &Comparison)> {
         let best = self.comparisons.iter().min_by_key(|(_, comparison)| comparison.speedup_bps);
         best.map(|(system, comparison)| (*system, comparison))
@@ -126,6 +146,22 @@ impl Assessment {
             .map(|(_, figures)| figures)
     }
 
+    /// What the figures show about each of the `rule`'s guards.
+    pub fn guard_states(&self, rule: &Rule) -> Vec<(Metric, GuardState)> {
+        let state = |guard: Rule| {
+            let figures = self.guards.get(&guard.metric);
+            (
+                guard.metric,
+                figures.map_or(GuardState::Undecided, |figures| figures.as_guard(&guard)),
+            )
+        };
+        rule.guard_rules().map(state).collect()
+    }
+
+    fn has_guard(&self, rule: &Rule, state: GuardState) -> bool {
+        self.guard_states(rule).iter().any(|(_, own)| *own == state)
+    }
+
     /// The assessment with the verdict that its figures give.
     fn concluded(mut self, schedule: &Schedule) -> Self {
         let (rule, advantage) = (&schedule.rule, schedule.rule.asking(Expectation::Advantage));
@@ -148,6 +184,13 @@ impl Assessment {
                         .is_some_and(|figures| figures.rules_out_regression(rule))
             }
         };
+        // A claim needs every guard, so no guard takes a share of the error rate.
+        let is_claimed = self.expectation_held || self.verdict == Verdict::LocalAdvantage;
+        if self.has_guard(rule, GuardState::Broken) {
+            (self.verdict, self.expectation_held) = (Verdict::RetainIncumbent, false);
+        } else if is_claimed && self.has_guard(rule, GuardState::Undecided) {
+            (self.verdict, self.expectation_held) = (Verdict::InsufficientEvidence, false);
+        }
         self
     }
 
@@ -199,6 +242,9 @@ impl Rule {
         if margin.is_some_and(|margin| margin < Score::ZERO || !margin.is_printable()) {
             return Err(InvalidTerms::ScoreMargin);
         }
+        for (_, limit) in self.guards.each() {
+            within("a guard, in basis points,", limit.into(), 0..=limits::MARGIN_BPS.into())?;
+        }
         within("the number of candidates", self.shares.into(), 1..=limits::GROUP as u64)?;
         within("the least number of units", least, 1..=most)?;
         within("the greatest number of units", self.max_units.into(), least..=most)
@@ -234,6 +280,10 @@ impl Rule {
                     difference::compare(self, scoring, units, comparator, error_rate)
                 });
             }
+        }
+        for guard in self.guard_rules() {
+            let mut each = comparison::compare_all(&guard, units, error_rate);
+            figures.guards.extend(each.remove(&System::Current).map(|own| (guard.metric, own)));
         }
         figures
     }

@@ -5,13 +5,13 @@ use crate::rule::EQUAL_BPS;
 
 const FRACTION_BITS: u32 = 32;
 
-/// A comparator's time over the candidate's, times 2^32.
+/// A comparator's figure over the candidate's, times 2^32.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Ratio(u64);
 
 impl Ratio {
-    pub(super) fn new(comparator_ns: u128, candidate_ns: u128) -> Self {
-        Self::saturating((comparator_ns.max(1) << FRACTION_BITS) / candidate_ns.max(1))
+    pub(super) fn new(comparator: u128, candidate: u128) -> Self {
+        Self::saturating((comparator.max(1) << FRACTION_BITS) / candidate.max(1))
     }
 
     fn saturating(scaled: u128) -> Self {

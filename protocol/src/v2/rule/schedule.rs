@@ -2,7 +2,7 @@
 //!
 //! Signed verdicts are recomputed for ever, so what a released rule computes must never change.
 
-use super::{Assessment, ErrorRate, Rule, USUAL_FIRST_LOOK, after_failures, losses};
+use super::{Assessment, ErrorRate, GuardState, Rule, USUAL_FIRST_LOOK, after_failures, losses};
 use crate::receipt::Shortage;
 use crate::rule::{Expectation, ScheduleViolation, Verdict};
 use crate::v2::{Measurements, RuleNumber, Unit};
@@ -99,6 +99,7 @@ impl Schedule {
             Expectation::NoRegression => {
                 let figures = assessment.against_current();
                 assessment.expectation_held
+                    || assessment.has_guard(&self.rule, GuardState::Broken)
                     || figures.is_some_and(|figures| figures.shows_regression(&self.rule))
             }
         }
