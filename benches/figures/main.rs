@@ -8,6 +8,7 @@ mod demo;
 mod examples;
 mod history;
 mod measuring;
+mod projects;
 mod sandbox;
 mod speed;
 mod verdicts;
@@ -23,11 +24,12 @@ use measuring::Table;
 type Benchmark = (&'static str, fn(&mut Table));
 
 /// The quickest first.
-const BENCHMARKS: [Benchmark; 8] = [
+const BENCHMARKS: [Benchmark; 9] = [
     ("demo", demo::run),
     ("speed", speed::run),
     ("sandbox", sandbox::run),
     ("examples", examples::run),
+    ("projects", projects::run),
     ("history", history::run),
     ("console", console::run),
     ("continuity", continuity::run),

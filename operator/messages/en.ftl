@@ -357,6 +357,8 @@ units-caption = Every workload, in the order in which it ran
 units-header = No.|Family|{ $names }
 memory-built-in = Peak allocation, counted in an untimed pass.
 memory-mean = What all processes and scratch files held at their peak, as a mean over the cases.
+memory-largest-mean = Peak resident size of the largest process, as a mean over the cases.
+memory-largest = Peak resident size of the largest process, on any workload. It is never below the few MiB of the process that starts it.
 memory-peak = What all processes and scratch files held at their peak, on any workload. It is never below the few MiB of the process that starts them.
 
 ## The HTML page: custody, signatures and doubts

@@ -357,7 +357,9 @@ units-caption = Chaque charge, dans l'ordre d'exécution
 units-header = Nº|Famille|{ $names }
 memory-built-in = Pic d'allocation, compté dans une passe non chronométrée.
 memory-mean = Ce que tous les processus et les fichiers temporaires occupaient à leur pic, en moyenne sur les cas.
-memory-peak = Ce que tous les processus et les fichiers temporaires occupaient à leur pic, toutes charges confondues. Ce n'est jamais moins que les quelques MiB du processus qui les lance.
+memory-largest-mean = Pic de mémoire résidente du plus gros processus, en moyenne sur les cas.
+memory-largest = Pic de mémoire résidente du plus gros processus, toutes charges confondues. Il n'est jamais sous les quelques Mio du processus qui le lance.
+memory-peak = Ce que tous les processus et les fichiers temporaires occupaient à leur pic, toutes charges confondues. Ce n'est jamais moins que les quelques Mio du processus qui les lance.
 
 ## The HTML page: custody, signatures and doubts
 

@@ -18,7 +18,7 @@ fn a_mistake_is_named_on_its_line_with_its_fix() {
         (
             "[check]\n'..' = 1",
             5,
-            "[check] has no key `..`; the keys here are equal, tolerance, run, root, include, \
+            "[check] has no key `..`; the keys here are equal, tolerance, exit, keep_going, run, root, include, \
              exclude, network, pass_env",
         ),
         ("GOAL = 'x'\ngoal = 'y'", 5, "`goal` is given twice; keep one"),

@@ -48,7 +48,9 @@ fn it_cannot_reach_a_loopback_server_or_a_socket_file() {
         unix.set_nonblocking(true).unwrap();
         let arrived = || [tcp.accept().is_ok(), udp.recv(&mut [0]).is_ok(), unix.accept().is_ok()];
 
-        assert_eq!(lab.observe(level, &script), "refused\nrefused\nrefused");
+        // In namespaces, the datagram goes to the run's own loopback, where nobody listens.
+        let sent = if level[1] == "namespaces" { "done" } else { "refused" };
+        assert_eq!(lab.observe(level, &script), format!("refused\n{sent}\nrefused"));
         assert_eq!(arrived(), [false; 3]);
         assert_eq!(lab.observe(UNCONFINED, &script), "done\ndone\ndone");
         assert_eq!(arrived(), [true; 3]);
@@ -84,7 +86,7 @@ fn work_left_to_a_background_process_is_on_the_clock() {
 }
 
 #[test]
-fn it_can_write_only_to_a_scratch_folder_that_is_new_each_run() {
+fn it_can_write_only_to_folders_that_are_new_each_run() {
     Lab::at_every_level(|lab, level| {
         let outside = lab.path("written.txt");
         let script = format!(
@@ -94,11 +96,15 @@ fn it_can_write_only_to_a_scratch_folder_that_is_new_each_run() {
              done",
             outside.display()
         );
-        assert_eq!(lab.observe(level, &script), "no,no,no,wrote,");
+        assert_eq!(lab.observe(level, &script), "no,wrote,wrote,wrote,");
         assert!(!outside.exists());
 
-        let counter = "echo run >> $TMPDIR/runs; cat $TMPDIR/runs";
-        lab.compare(&[&["echo run", counter], level, &BRIEF]).exits(0);
+        assert!(!lab.path("beside.txt").exists());
+        lab.write("frozen", "");
+        for file in ["$TMPDIR/runs", "runs", "frozen"] {
+            let counter = format!("echo run >> {file}; cat {file}");
+            lab.compare(&[&["echo run", &counter], level, &BRIEF]).exits(0);
+        }
     });
 }
 

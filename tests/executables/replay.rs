@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::support::{BRIEF, Lab, MARKS, Outcome, files_under};
 
 /// Exports and reveals the newest request, and then removes the home.
-fn hand_over(lab: &Lab) {
+pub(crate) fn hand_over(lab: &Lab) {
     let id = lab.json(&["list"]).json()["requests"][0]["request_id"].as_str().unwrap().to_owned();
     let printed = lab.run(&["export", &id, "--bundle", "bundle"]).exits(0).stdout();
     let examination =
@@ -16,7 +16,7 @@ fn hand_over(lab: &Lab) {
     fs::remove_dir_all(lab.home()).unwrap();
 }
 
-fn replay(lab: &Lab, flags: &[&str]) -> Outcome {
+pub(crate) fn replay(lab: &Lab, flags: &[&str]) -> Outcome {
     lab.evaluator(&[&["--json", "replay", "bundle", "--reveal", "draw"], flags].concat())
 }
 

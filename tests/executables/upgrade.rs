@@ -119,7 +119,7 @@ fn a_later_result_is_called_newer_and_a_forged_one_is_not() {
     for changes in [
         &[("freeze", "schema_version", json!(3)), ("freeze", "costs", json!("another shape"))][..],
         &[("freeze", "verdict_rule", json!(3))],
-        &[("freeze/mission/rule", "guards", json!([]))],
+        &[("freeze/mission/rule", "later_term", json!([]))],
         &[("receipt/payload/measurements", "attachment", json!(null))],
     ] {
         verify(changes).refuses("NEWER_VERSION", "written by a newer successor");

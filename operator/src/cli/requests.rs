@@ -59,8 +59,9 @@ impl Show {
             let authority = Authority::new(&home);
             let jobs = workflow::progress(authority, &run.request)?;
             let rounds = rounds_so_far(&home, run.request.id())?;
+            let current = results::frozen_current(&home, &run)?;
             let unfinished =
-                Unfinished::new(row(&home, &run), jobs, rounds, authority.is_paused()?);
+                Unfinished::new(row(&home, &run), jobs, rounds, current, authority.is_paused()?);
             return context.output.print(&unfinished, &unfinished.page(hints, self.full));
         };
         let result = results::stored(&home, outcome)?;

@@ -1,6 +1,7 @@
 //! Reads and checks results: from a file, or from this home by id.
 
 use std::path::Path;
+use successor_protocol::Digest;
 
 use successor_authority::result::{self, CheckedFile, VerifiedResult};
 use successor_protocol::envelope::request_hash;
@@ -8,11 +9,18 @@ use successor_store::Home;
 
 use super::documents::{self, Document};
 use super::{Error, is_running, requests};
-use crate::journal::{self, OperatorMachine, Outcome, Run, find_run, open_blob};
+use crate::journal::{self, ExaminationRow, OperatorMachine, Outcome, Run, find_run, open_blob};
 
 /// The request whose own id, or the id of one of its examinations, starts with `id`.
 pub(crate) fn run(home: &Home, id: &str) -> Result<Run, Error> {
     Ok(home.journal::<OperatorMachine>().read(|state| find_run(state, id))?)
+}
+
+/// The digest of Current in the latest examination of `run`, if it has had one.
+pub(crate) fn frozen_current(home: &Home, run: &Run) -> Result<Option<Digest>, Error> {
+    let Some(id) = run.last_examination else { return Ok(None) };
+    let row: ExaminationRow = home.journal::<OperatorMachine>().read(|state| state.require(&id))?;
+    Ok(Some(row.freeze.systems.current.digest()?))
 }
 
 /// The result of the request that [`run`] finds for `id`.

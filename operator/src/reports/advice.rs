@@ -68,7 +68,8 @@ impl Report<'_> {
             }
             Cause::ExitStatus
                 if system == System::Current
-                    && !self.examination.freeze().mission.options.same_status =>
+                    && !self.examination.freeze().mission.options.same_status
+                    && self.examination.freeze().systems.current.setup().prepare.is_none() =>
             {
                 format!(
                     "If a status other than 0 is an answer, as for grep, diff and linters, add {}.",

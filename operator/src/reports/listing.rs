@@ -4,6 +4,7 @@ use serde::Serialize;
 use strum::EnumMessage;
 use successor_authority::formation::NoCandidate;
 use successor_authority::formation::rounds::RoundReport;
+use successor_protocol::Digest;
 use successor_protocol::fault::Fault;
 use successor_protocol::rule::Verdict;
 use successor_protocol::{Id, PerSystem, Timestamp};
@@ -109,6 +110,9 @@ pub(crate) struct Unfinished {
     jobs: Option<Vec<JobProgress>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     rounds: Option<Vec<RoundReport>>,
+    /// Current's digest, once it is frozen. A verifier may have to be told it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    incumbent_release: Option<Digest>,
     paused: bool,
 }
 
@@ -123,12 +127,13 @@ impl Unfinished {
         row: Row,
         jobs: Option<Vec<(Family, JobState)>>,
         rounds: Option<Vec<RoundReport>>,
+        incumbent_release: Option<Digest>,
         paused: bool,
     ) -> Self {
         let jobs = jobs.map(|jobs| {
             jobs.into_iter().map(|(job_id, state)| JobProgress { job_id, state }).collect()
         });
-        Self { row, jobs, rounds, paused }
+        Self { row, jobs, rounds, incumbent_release, paused }
     }
 
     /// With `is_full`, each round also shows its patch and what its programs printed.
@@ -140,6 +145,7 @@ impl Unfinished {
         for (system, command) in commands.iter() {
             page.fact(title(system), command);
         }
+        self.incumbent_release.inspect(|release| page.fact("Current is", release));
         match (stopped_by, status) {
             (Some(stop), Status::Stopped) => {
                 page.fact("Status", format!("stopped: {}", stop.message))

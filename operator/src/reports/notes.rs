@@ -10,7 +10,7 @@ use successor_protocol::receipt::{Custody, Shortage};
 use successor_protocol::rule::EQUAL_BPS;
 use successor_protocol::rule::{Direction, SignTest, Verdict};
 use successor_protocol::trust::Provenance;
-use successor_protocol::v2::{Metric, Refusal, RuleNumber, WeakOutputs};
+use successor_protocol::v2::{Metric, Refusal, WeakOutputs};
 use successor_protocol::{Score, System};
 
 use super::figures::{factor, time};
@@ -171,8 +171,7 @@ impl Report<'_> {
     }
 
     fn earlier_rule(&self) -> Option<String> {
-        let is_first = self.examination.freeze().rule_number() == RuleNumber::One;
-        is_first.then(|| say!(self.language, "note-rule-1"))
+        self.is_first_rule().then(|| say!(self.language, "note-rule-1"))
     }
 
     fn unconfined(&self) -> Option<String> {

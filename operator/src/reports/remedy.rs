@@ -140,7 +140,7 @@ Fault::NewerVersion(party) | Fault::PeerOutdated(party) => {
             let (program, approve) = (format!("successor-{party}"), "approve MISSION.toml");
             return Some(match objection {
                 DeclineReason::UnknownMission | DeclineReason::Terms => Step::run("Send it your mission's folder as it is now. It reviews that, on a host with the same interpreters, with:", format!("{program} {approve}")),
-                DeclineReason::Incumbent => Step::run("If the serving release won elsewhere, it can accept that one's whole digest:", format!("{program} {approve} --incumbent DIGEST")),
+                DeclineReason::Incumbent => Step::run("It knows another Current. Send it the digest that `show` gives for this request. If your build gave other files than its own, it accepts that with --current-release, and if the serving release won elsewhere, with:", format!("{program} {approve} --incumbent DIGEST")),
                 DeclineReason::Examinations | DeclineReason::Time | DeclineReason::Disk => Step::run("It can allow more, with --max-examinations, --max-time or --max-disk on:", format!("{program} {approve}")),
                 _ => return None,
             });

@@ -10,7 +10,9 @@ use successor_protocol::program::Release;
 use successor_protocol::proof::Disclosure;
 use successor_protocol::receipt::Failure;
 use successor_protocol::v2::Measurements;
-use successor_protocol::v2::{Assessment, Examination, Metric, Revision, Rule, Setup, Unit, Usage};
+use successor_protocol::v2::{
+    Assessment, Examination, Metric, Revision, Rule, RuleNumber, Setup, Unit, Usage,
+};
 use successor_protocol::{PerSystem, Score, System};
 
 use super::contrast::Contrast;
@@ -102,6 +104,11 @@ impl<'a> Report<'a> {
 
     pub(super) fn contrasts(&self) -> BTreeMap<System, Contrast> {
         Contrast::all(self.assessment())
+    }
+
+    /// Whether it was held as release 0.1.0 holds one, which also measures in another way.
+    pub(super) fn is_first_rule(&self) -> bool {
+        self.examination.freeze().rule_number() == RuleNumber::One
     }
 
     /// Whether a verifier ran the examination, and not the home's own evaluator.

@@ -143,10 +143,15 @@ impl Report<'_> {
             "Check the signatures and the verdict, with a key that you got from the operator:";
         let mut page = self.page(&hints, Some(Step::run(advice, check)));
         page.gap();
-        page.push(String::from(
-            "Times are the median, least and greatest wall time. CPU is the median time of all of a \
-             run's processes. Memory is what those and their scratch files held at the peak.",
-));
+        let counted = match self.is_first_rule() {
+            true => {
+                "the processes that were waited for. Memory is the peak resident size of the largest one"
+            }
+            false => {
+                "all of a run's processes. Memory is what those and their scratch files held at the peak"
+            }
+        };
+        page.push(format!("Times are the median, least and greatest wall time. CPU is the median time of {counted}."));
         page.push(String::from("Qualification is HOLD: one result gives no production authority."));
         page.append(self.identifiers(envelope));
         self.terms().into_iter().for_each(|(heading, text)| page.fact(&heading, text));

@@ -37,6 +37,10 @@ impl Binder<'_, '_> {
             return Err(Error::ChoosesInterpreter(word.text.clone()));
         }
         let (mut bound, mut copied) = (String::new(), 0);
+        let is_prepared = self.source.prepare.is_some_and(|prepare| prepare != text);
+        let follows_a_step = |word: &Word| {
+            is_prepared || ["&&", ";", "\n"].iter().any(|end| text[..word.span.start].contains(end))
+        };
         for (index, word) in script.words.iter().enumerate().filter(|(_, word)| word.literal) {
             self.class_path(&script.words[index..])?;
             let named = Path::new(word.text.trim_start_matches("./"));
@@ -49,6 +53,8 @@ impl Binder<'_, '_> {
                 {
                     None
                 }
+                // As in `cc {input} && ./a.out`, an earlier step may make it.
+                Err(Error::Missing(path)) if path.is_relative() && follows_a_step(word) => None,
                 outcome => outcome?,
             };
             if let Some(replacement) = replacement.filter(|new| *new != word.text) {

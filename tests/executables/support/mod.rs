@@ -2,6 +2,7 @@
 
 pub(crate) mod changes;
 pub(crate) mod console;
+mod git;
 mod missions;
 mod outcome;
 pub(crate) mod package;
@@ -181,6 +182,7 @@ impl Lab {
         command.current_dir(self.path("")).env("SUCCESSOR_HOME", self.home());
         command.env("HOME", self.root.path().join("user")).env_remove("CLICOLOR_FORCE");
         command.env("PATH", "/usr/local/bin:/usr/bin:/bin");
+        command.env_remove("CARGO_HOME").env_remove("RUSTUP_HOME").env_remove("GOPATH");
         if let Some(user) = self.user {
             command.uid(user).gid(user);
         }

@@ -202,6 +202,10 @@ impl Report<'_> {
         };
         let method = match self.examination.freeze().mission.is_built_in() {
             true => say!(language, "memory-built-in"),
+            false if self.is_first_rule() && self.units().is_empty() => {
+                say!(language, "memory-largest-mean")
+            }
+            false if self.is_first_rule() => say!(language, "memory-largest"),
             false if self.units().is_empty() => say!(language, "memory-mean"),
             false => say!(language, "memory-peak"),
         };
