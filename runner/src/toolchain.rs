@@ -92,6 +92,17 @@ impl Toolchain {
                 };
                 bins.filter(own).for_each(|bin| toolchain.add_bin(bin));
             } else if !is_projects && !project.starts_with(&real) && !user_home.starts_with(&real) {
+                // A compiler that was unpacked into a folder of its own needs what lies beside `bin`.
+                let is_its_own = |prefix: &&Path| {
+                    let holds_more = [project, &user_home.join(".local")]
+                        .iter()
+                        .any(|own| own.starts_with(prefix));
+                    real.ends_with("bin") && !holds_more && !toolchain.view.shows(&real)
+                };
+                if let Some(prefix) = real.parent().filter(is_its_own) {
+                    toolchain.view.show_installation(prefix);
+                    toolchain.view.show(&prefix.join("share"));
+                }
                 toolchain.add_bin(bin);
             }
         }

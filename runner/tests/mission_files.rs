@@ -7,22 +7,32 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 use successor_runner::missions::MissionFile;
 
-const LINES: [&str; 18] = [
+const LINES: [&str; 28] = [
     "name = 'dedupe'",
     "ceiling = 'production'",
     "[workloads]",
     "generate = 'sh gen.sh {seed} {family}'",
     "families = ['short', 'long']",
     "edge_cases = ['cases/*.txt']",
+    "folders = true",
     "[systems.current]",
     "run = 'sort -u'",
     "pass_env = ['TOKEN']",
+    "revision = 'main'",
+    "build = 'make'",
+    "build_network = true",
+    "prepare = 'true'",
     "[check]",
     "equal = 'tokens'",
     "tolerance = 1e-6",
+    "exit = 'same'",
+    "keep_going = true",
     "[measure]",
     "margin = '5 %'",
     "min_units = 30",
+    "metric = 'memory'",
+    "guard = ['time=10%', 'cpu = 5 %']",
+    "warm_up = '2 s'",
     "[limits]",
     "time = '10 s'",
     "memory = '512MB'",

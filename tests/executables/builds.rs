@@ -220,6 +220,7 @@ fn a_root_is_built_without_what_git_ignores_and_a_bare_name_is_not_the_hosts() {
     };
     assert_eq!(sizes(compare("./tool", &format!("[ -e tool ] || {{ {BUILD}; }}"))), [40, 20]);
     compare("sort", "cp /bin/true sort").refuses("INVALID_PROGRAM", "write `./sort`");
+    compare("cargo run", "true").refuses("INVALID_PROGRAM", "target/release");
 }
 
 #[test]
@@ -266,6 +267,19 @@ fn no_build_can_leave_anything_for_another() {
         lab.compare(&[&systems, &["--check", "[ \"$(cat)\" = sound ]"], level, &BRIEF]).exits(0);
         assert_eq!(std::fs::read_to_string(cached).unwrap(), "sound\n");
     });
+}
+
+#[test]
+fn a_link_that_a_build_leaves_brings_in_no_file_of_the_hosts() {
+    let lab = Lab::new();
+    let canary = lab.write("../canary", "canary\n").display().to_string();
+    lab.commit();
+    let build = format!(
+        "mkdir -p env/bin; touch env/pyvenv.cfg; echo plain > env/bin/plain
+        ln -s {canary} env/bin/python; ln -s {canary} env/bin/other"
+    );
+    let systems = ["--git", "main", "cat env/bin/*", "--build", &build];
+    lab.compare(&[&systems, &["--check", "[ \"$(cat)\" = plain ]"], &BRIEF]).exits(0);
 }
 
 /// A mission whose Current is built from `main`, and scores 1. `fast` scores 2.

@@ -122,3 +122,20 @@ fn a_python_c_extension() {
         builds(&[("setup.py", setup), ("word.c", source)], "", build, run, &[]);
     }
 }
+
+#[test]
+#[ignore = "it needs more tools than the other tests"]
+fn a_python_environment_that_the_build_makes_runs_in_place_of_the_users_own() {
+    // As an installer would: a package, a path to the project's source, and a launcher.
+    let build = r#"python3 -m venv --without-pip .venv; cd .venv; cp ../word.txt $(echo lib/*/site-packages)/word.py
+        echo $OLDPWD/src > $(echo lib/*/site-packages)/own.pth
+        printf '#!%s/bin/python\nimport tool' $PWD > bin/tool; chmod +x bin/tool"#;
+    let files = [
+        (".gitignore", ".venv"),
+        ("word.txt", "TEXT = 'WORD'"),
+        ("src/tool.py", "import word; print(word.TEXT)"),
+    ];
+    for run in [".venv/bin/tool", ".venv/bin/python -m tool"] {
+        builds(&files, "python3 -m venv --without-pip .venv", build, run, &[]);
+    }
+}

@@ -94,7 +94,6 @@ impl Error {
                     building::Error::Sandbox(cause) => cause.fault(Party::Operator).into(),
                     building::Error::NoSandbox => "ISOLATION_UNAVAILABLE",
                     building::Error::Io(_) => "HOST_FAILED",
-                    building::Error::Environment(_) => "INVALID_PROGRAM",
                     _ => "SOURCE_UNAVAILABLE",
                 },
                 _ => "INVALID_PROGRAM",

@@ -43,7 +43,8 @@ impl Report<'_> {
             .then(|| say!(language, "note-kept-executable", systems = unbuilt.join(", ")));
         let [current, candidate] = [&systems.current, &systems.candidate]
             .map(|release| (release.source(), release.program().map(|program| &program.arguments)));
-        let is_same = systems.candidate.setup().revision.is_some() && current == candidate;
+        let setup = systems.candidate.setup();
+        let is_same = (setup.revision.is_some() || setup.build.is_some()) && current == candidate;
         let same = is_same.then(|| say!(language, "note-same-source"));
         let own = [("kept_executable", kept), ("same_source", same)].into_iter();
         self.weak_outputs()

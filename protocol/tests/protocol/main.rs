@@ -6,6 +6,7 @@ mod canonical;
 mod conversations;
 mod envelope;
 mod examination;
+mod guards;
 mod retries;
 mod schedule;
 mod scores;

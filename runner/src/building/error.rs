@@ -52,9 +52,6 @@ pub enum Error {
         /// Whether it seems to have needed the network, and had none.
         wanted_network: bool,
     },
-    /// The command runs a virtual environment that the build made.
-    #[error("the build made the environment {}, which is tied to this host and cannot be frozen; install with `pip install --target deps .` and run with `PYTHONPATH=deps`", .0.display())]
-    Environment(PathBuf),
     /// No isolation level works here.
     #[error("no sandbox works on this host, so nothing can be built; `successor doctor` says why")]
     NoSandbox,

@@ -1,6 +1,7 @@
 //! Takes a system's source from git or from a folder, and builds it in a sandbox, before it is
 //! frozen. `docs/builds.md` says what a build can reach.
 
+mod environment;
 mod error;
 mod git;
 mod run;
@@ -15,6 +16,7 @@ use successor_protocol::freeze::Isolation;
 use successor_protocol::{Digest, System, Version};
 
 use crate::missions::BlobSink;
+pub(crate) use environment::base_python;
 pub use error::Error;
 pub use git::{ignored, split_range};
 

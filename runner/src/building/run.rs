@@ -5,17 +5,18 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
+use successor_protocol::freeze::Isolation;
 
 use successor_protocol::mission::Limits;
 use successor_protocol::v2::Build;
 use successor_protocol::{Digest, System, limits};
 use walkdir::WalkDir;
 
-use super::{Builder, Error, Notice, Project};
+use super::{Builder, Error, Notice, Project, environment};
 use crate::sandbox::{self, Installed, Invocation, Sandbox};
 use crate::toolchain::Toolchain;
 use crate::workspace::open_up;
-use crate::{Spool, Workspace, freezing, installation};
+use crate::{Spool, Workspace, freezing};
 
 const LIMITS: Limits = Limits {
     time_ms: 4 * 3_600_000,
@@ -41,8 +42,6 @@ pub(super) struct Job<'a> {
     pub(super) system: System,
     pub(super) build: &'a Build,
     pub(super) project: Project<'a>,
-    /// The command that will run what is built.
-    pub(super) arguments: &'a [String],
     /// Folders that the build must not be able to read.
     pub(super) secrets: &'a [PathBuf],
     pub(super) workspace: &'a Workspace,
@@ -142,15 +141,9 @@ impl Builder<'_> {
         if !start.canonicalize()?.starts_with(tree) {
             return Err(sandbox::Error::InvalidSnapshot.into());
         }
-        let words = job.arguments.iter().flat_map(|argument| argument.split_whitespace());
-        let mut named = words
-            .filter_map(|word| Some(word.split_once("/bin/")?.0))
-            .filter(|own| !own.starts_with('/'));
-        if let Some(own) =
-            named.find(|own| !own.is_empty() && installation::is_environment(&start.join(own)))
-        {
-            return Err(Error::Environment(own.into()));
-        }
+        let seen_as =
+            if isolation == Isolation::Namespaces { sandbox::OWN_FOLDER.as_ref() } else { tree };
+        environment::relocate(tree, seen_as, &start, &toolchain.view)?;
         let is_kept = |path: &PathBuf| {
             path.symlink_metadata()
                 .and_then(|file| file.modified())

@@ -164,8 +164,7 @@ impl Builder<'_> {
                     keep(&source, blobs)?,
                     spec.build_network,
                 ));
-                let arguments = std::slice::from_ref(&spec.run);
-                let job = Job { system, build, project, arguments, secrets, workspace: &workspace };
+                let job = Job { system, build, project, secrets, workspace: &workspace };
                 self.built(&job, archive)?
             }
             None => (unpacked(archive, &workspace)?, Vec::new()),
@@ -203,10 +202,9 @@ impl Builder<'_> {
         let workspace = Workspace::new().map_err(BuildError::Io)?;
         let project =
             Project { top: here, start: Path::new(setup.folder.as_deref().unwrap_or_default()) };
-        let (system, arguments) = (System::Candidate, &program.arguments);
-        let job = Job { system, build, project, arguments, secrets, workspace: &workspace };
+        let job = Job { system: System::Candidate, build, project, secrets, workspace: &workspace };
         let (tree, kept) = self.built(&job, archive)?;
-        build.kept_executable = runs_any(arguments, project.start, &kept);
+        build.kept_executable = runs_any(&program.arguments, project.start, &kept);
         let mut files = SnapshotFiles::new(&|_| false, Vec::new());
         (files.links, files.keeps_first) = (Links::Dropped, true);
         files.add(&tree, Path::new(""))?;

@@ -1,5 +1,6 @@
 //! Binds each word of a command to what it names on this host.
 
+use crate::building::base_python;
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
@@ -35,6 +36,11 @@ impl Binder<'_, '_> {
         let script = shell::parse(text);
         if let Some(word) = choice::of_interpreter(&script.words) {
             return Err(Error::ChoosesInterpreter(word.text.clone()));
+        }
+        if let Some((tool, advice)) =
+            choice::of_build_tool(&script.words).filter(|_| self.source.project.is_some())
+        {
+            return Err(Error::BuildsAsItRuns { tool, advice });
         }
         let (mut bound, mut copied) = (String::new(), 0);
         let is_prepared = self.source.prepare.is_some_and(|prepare| prepare != text);
@@ -140,7 +146,7 @@ impl Binder<'_, '_> {
         };
         let Some(project) = self.source.project else { return from(self.folder) };
         // A path into the user's project means our copy, or a stale binary would run on both sides.
-        // Only a virtual environment there is the host's.
+        // Only a virtual environment there is the host's, unless the build made one in its place.
         let users = from(&project.top.join(project.start));
         let real_parent = users.parent().and_then(|parent| parent.canonicalize().ok());
         let Some(direct) =
@@ -150,11 +156,8 @@ impl Binder<'_, '_> {
         };
         let is_hosts =
             direct.ancestors().take_while(|each| *each != project.top).any(is_environment);
-        direct
-            .strip_prefix(project.top)
-            .ok()
-            .filter(|_| !is_hosts)
-            .map_or(direct.clone(), |own| self.top.join(own))
+        let ours = direct.strip_prefix(project.top).ok().map(|own| self.top.join(own));
+        ours.filter(|ours| !is_hosts || ours.ancestors().any(is_environment)).unwrap_or(direct)
     }
 
     /// Binds a word that is a path, and returns how the program will reach it.
@@ -174,7 +177,10 @@ impl Binder<'_, '_> {
             if !real.starts_with(self.top) {
                 return Err(Error::LinkLeadsOut { link: named.into(), target: real });
             }
-            self.interpreter_of_script(&real, is_run)?;
+            match base_python(&direct).filter(|base| self.is_installed(base)) {
+                Some(base) => drop(self.interpreter(&base)?),
+                None => self.interpreter_of_script(&real, is_run)?,
+            }
             let way = way_to(&direct, &self.folder.join("file")).unwrap_or_default();
             return Ok(if named.starts_with(['/', '~']) {
                 format!("./{}", way.display())

@@ -1,4 +1,4 @@
-//! Commands that pick their interpreter as they run. In the sandbox the frozen one would run
+//! Commands that pick their interpreter, or build, as they run. In the sandbox the frozen one would run
 //! instead, and the verdict would be about a program that nobody asked for.
 
 use super::lookup::is_runtime;
@@ -21,6 +21,19 @@ pub(super) fn of_interpreter(words: &[Word]) -> Option<&Word> {
         }
         chooses
     })
+}
+
+/// The tool with which a command builds before it runs, if any, and what to do in its place.
+pub(super) fn of_build_tool(words: &[Word]) -> Option<(&'static str, &'static str)> {
+    let tools = [
+        ("cargo", "`cargo build --release`, and run `target/release/NAME`"),
+        ("go", "`go build -o tool`, and run `./tool`"),
+        ("uv", "`uv sync`, and run `.venv/bin/python`"),
+    ];
+    let runs = words
+        .windows(2)
+        .filter(|pair| pair[0].position == Position::Command && pair[1].text == "run");
+    runs.into_iter().find_map(|pair| tools.into_iter().find(|(tool, _)| pair[0].text == *tool))
 }
 
 fn selects_version(variable: &str) -> bool {

@@ -102,6 +102,14 @@ pub enum Error {
         /// The source's or the build's executable of that name.
         own: PathBuf,
     },
+    /// A command would build its program in every run.
+    #[error("`{tool} run` would build in every run, on the clock; let the build be {advice}")]
+    BuildsAsItRuns {
+        /// The tool.
+        tool: &'static str,
+        /// A build and a command to use in its place.
+        advice: &'static str,
+    },
     /// A file that the command runs is in neither the source nor the build.
     #[error("{} is neither in the source nor written by a build; give the build with `--build`, or add a file that git does not track with `--include`", .0.display())]
     NotBuilt(PathBuf),

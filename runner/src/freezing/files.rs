@@ -136,13 +136,13 @@ impl<'a> SnapshotFiles<'a> {
     }
 
     /// What no snapshot takes. Git history can hold answers, compiled Python could differ from its
-    /// source, and an environment is reached as an interpreter's installation. A folder of results
+    /// source, and the host's environment is reached as an interpreter's installation. A folder of results
     /// would change Current's digest after each comparison, and so reset the count of attempts.
     pub(crate) fn leaves_out(&self, path: &Path, is_folder: bool) -> bool {
         path.ends_with(".git")
             || (is_folder
                 && (path.ends_with(BYTECODE_FOLDER)
-                    || is_environment(path)
+                    || (self.links != Links::Dropped && is_environment(path))
                     || ["request.json", "public-key.txt"]
                         .iter()
                         .all(|name| path.join(name).exists())
@@ -172,7 +172,7 @@ impl<'a> SnapshotFiles<'a> {
 }
 
 /// The direct relative way to `target`, from the folder that holds `link`.
-pub(super) fn way_to(target: &Path, link: &Path) -> Option<PathBuf> {
+pub(crate) fn way_to(target: &Path, link: &Path) -> Option<PathBuf> {
     link.ancestors().skip(1).enumerate().find_map(|(climbs, ancestor)| {
         let way = PathBuf::from("../".repeat(climbs)).join(target.strip_prefix(ancestor).ok()?);
         Some(if way.as_os_str().is_empty() { ".".into() } else { way })

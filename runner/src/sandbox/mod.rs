@@ -43,7 +43,7 @@ pub(crate) use bytecode::uncompiled_environments;
 pub use error::Error;
 pub use installed::{Installed, Installer, adopt_interpreters, exposes};
 pub use own_process::{ConfinedProcess, confine_if_asked};
-pub(crate) use plan::Precision;
+pub(crate) use plan::{OWN_FOLDER, Precision};
 
 // Names from earlier releases.
 pub use own_process::{ConfinedProcess as Cell, confine_if_asked as shut_in_if_asked};

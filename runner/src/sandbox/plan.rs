@@ -14,6 +14,8 @@ use successor_protocol::v2::Refusal;
 use super::tree::Size;
 use crate::view::View;
 
+/// Where a program sees its own folder, within namespaces.
+pub(crate) const OWN_FOLDER: &str = "/successor/program";
 pub(super) const DEVICES: [&str; 5] =
     ["/dev/full", "/dev/null", "/dev/random", "/dev/urandom", "/dev/zero"];
 
@@ -98,7 +100,7 @@ impl Plan {
     }
 
     pub(super) fn snapshot_inside(&self) -> &Path {
-        if self.has_private_root() { Path::new("/successor/program") } else { &self.snapshot }
+        if self.has_private_root() { Path::new(OWN_FOLDER) } else { &self.snapshot }
     }
 
     pub(super) fn working_copy_inside(&self) -> Option<&Path> {

@@ -75,10 +75,9 @@ impl OpenRound<'_> {
                 self.notes.stderr = lines.join("\n");
                 Ok(Some(self.failed(Outcome::Broken, format!("the build {stop}."))))
             }
-            Err(
-                cause @ (freezing::Error::TooLarge
-                | freezing::Error::Build(building::Error::Environment(_))),
-            ) => Ok(Some(self.failed(Outcome::Unusable, cause))),
+            Err(cause @ freezing::Error::TooLarge) => {
+                Ok(Some(self.failed(Outcome::Unusable, cause)))
+            }
             Err(cause) => Err(Unfreezable { part: "candidate's build".into(), cause }.into()),
         }
     }
