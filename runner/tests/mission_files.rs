@@ -5,7 +5,7 @@
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
-use successor_runner::missions::MissionFile;
+use successor_runner::missions::parse;
 
 const LINES: [&str; 28] = [
     "name = 'dedupe'",
@@ -52,10 +52,6 @@ const VALUES: [&str; 12] = [
     "1979-05-27",
 ];
 
-fn clean() -> MissionFile {
-    MissionFile::parse(LINES.join("\n").as_bytes()).unwrap()
-}
-
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
@@ -77,7 +73,8 @@ proptest! {
             format!("{indent}{key}{rest}{end}")
         });
         let text = mark.to_owned() + &String::from_iter(typed);
-        prop_assert_eq!(MissionFile::parse(text.as_bytes()), Ok(clean()));
+        let clean = parse(LINES.join("\n").as_bytes()).unwrap();
+        prop_assert_eq!(parse(text.as_bytes()), Ok(clean));
     }
 
     #[test]
@@ -85,7 +82,7 @@ proptest! {
         let (mut lines, at) = (LINES.map(str::to_owned), at.index(LINES.len()));
         prop_assume!(lines[at].contains('='));
         lines[at] = format!("{}= {value}", lines[at].split('=').next().unwrap());
-        if let Err(mistake) = MissionFile::parse(lines.join("\n").as_bytes()) {
+        if let Err(mistake) = parse(lines.join("\n").as_bytes()) {
             prop_assert_eq!((mistake.line, &mistake.excerpt), (at + 1, &lines[at]), "{}", mistake);
         }
     }
@@ -98,7 +95,7 @@ proptest! {
         for (at, byte) in damage {
             *at.get_mut(&mut bytes) = byte;
         }
-        if let Err(mistake) = MissionFile::parse(&bytes) {
+        if let Err(mistake) = parse(&bytes) {
             prop_assert!((1..=bytes.split(|it| *it == b'\n').count()).contains(&mistake.line));
         }
     }

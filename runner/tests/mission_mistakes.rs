@@ -29,7 +29,7 @@ fn a_mistake_is_named_on_its_line_with_its_fix() {
         (
             "[measure]\nmetric = 'scor'",
             5,
-            "`metric`: `scor` is none of time, score; did you mean `score`?",
+            "`metric`: `scor` is none of time, score, cpu, memory, size; did you mean `score`?",
         ),
         ("workloads.samples = [\n'a',\n' ',\n]", 6, "`samples`: it is empty"),
         ("[check]\n\nnetwork = true", 6, "`network` goes with a command; add `run`"),

@@ -53,18 +53,23 @@ fn a_missions_prepare_is_part_of_the_release_that_acts() {
 
 #[test]
 fn the_warm_up_is_as_long_as_it_is_asked_to_be() {
+    // How many workloads the candidate met, and how often it ran on the one after the trial run's.
+    // A plain count would vary, since a unit that looks lost is timed again.
     let runs = |warm_up| {
         let lab = Lab::new();
         lab.sh("touch runs; chmod 666 runs");
-        let counted = format!("cat; echo >> {}/runs", lab.path("").display());
+        let counted =
+            format!("read seed; echo $seed; echo $seed >> {}", lab.path("runs").display());
         lab.compare(&[&["cat", &counted, "--trusted-code", "--warm-up", warm_up], &SEEDED, &BRIEF])
             .exits(0);
-        lab.read("runs").len()
+        let distinct: usize = lab.sh("sort -u runs | grep -c .").parse().unwrap();
+        let second: usize = lab.sh("uniq -c runs | awk 'NR == 2 { print $1 }'").parse().unwrap();
+        (distinct, second)
     };
-    let none = runs("0");
-    assert_eq!([runs("1"), runs("4")], [none + 1, none + 4]);
+    assert_eq!(runs("0").0, 6);
+    assert_eq!([runs("1"), runs("4")], [(7, 1), (7, 4)]);
     let started = std::time::Instant::now();
-    assert!(runs("1s") > none && started.elapsed().as_secs() >= 1);
+    assert!(runs("1s").0 == 7 && started.elapsed().as_secs() >= 1);
     Lab::new().run(&["compare", "a", "b", "--warm-up", "1001"]).exits(2).says("1000");
 }
 

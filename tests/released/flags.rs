@@ -38,7 +38,7 @@ const VALUES: [&str; 10] = [
 /// Every released command, such as `successor trust add`, from the reference that the release writes.
 pub(crate) fn released_commands() -> Vec<String> {
     let lab = Lab::with_versions([Version::Released; 3]);
-    let headings = lab.sh(
+    let headings = lab.typed(
         "successor manual --output share >&2; find share -name '*.md' | xargs sed -n 's/^## //p'",
     );
     headings.exits(0).stdout().lines().map(str::to_owned).collect()
@@ -111,7 +111,7 @@ fn every_command_flag_and_listed_value_is_accepted_and_nothing_more_is_demanded(
     {
         assert!(lines.iter().any(|line| line == sample), "{sample}");
     }
-    for wrong in ["successor none", "successor compare --none", "successor compare --equal none"] {
+    for wrong in ["successor none", "successor compare --none", "successor compare --equal nine"] {
         assert!(!accepts(Version::Today, wrong), "{wrong}");
     }
     assert!(EXECUTABLES.iter().all(|name| commands.iter().any(|command| command == name)));

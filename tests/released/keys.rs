@@ -298,7 +298,7 @@ fn actions(tour: &mut Tour) {
 }
 
 fn verifiers(tour: &mut Tour) {
-    tour.lab.sh("mkdir cases; for case in $(seq 14); do echo $case >cases/$case; done").exits(0);
+    tour.lab.typed("mkdir cases; for case in $(seq 14); do echo $case >cases/$case; done").exits(0);
     let held =
         MARKS.replace("marks", "held").replace("generate = \"echo {seed}\"", "corpus = 'held'");
     tour.lab.write("held.toml", held);

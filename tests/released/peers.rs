@@ -47,7 +47,7 @@ fn work_through(lab: &Lab, flags: &str, evaluator: &str, custodian: &str) {
     };
     let failed = examine(5, FAILS_LATE, "failed");
     assert_eq!(failed["attempt"], 1);
-    lab.sh(&format!(
+    lab.typed(&format!(
         "{custodian} reveal {} --output failure; test -s failure/input",
         text(&failed["request_id"])
     ))
@@ -122,7 +122,7 @@ fn any_mix_works_when_the_custodian_listens_on_a_socket_and_keeps_a_corpus() {
         let mut listen = lab.command(&custodian);
         let _listening = Daemon::start(listen.args(["--home", "keeper", "listen", "socket"]));
         wait_until("it listens", || lab.path("socket").exists());
-        lab.sh(&format!(
+        lab.typed(&format!(
             "mkdir cases; for case in $(seq 12); do echo $case >cases/$case; done
             {0} --home keeper corpus add held cases
             {0} --home keeper approve mission.toml

@@ -48,7 +48,7 @@ impl History {
         }
         let revoked = lab.clear(text(&results["won"]["incumbent_release"]), "runs=1");
         let won = text(&results["won"]["request_id"]);
-        lab.sh(&format!(
+        lab.typed(&format!(
             "successor revoke {revoked} --reason unwanted
             successor act marks --request-id first </dev/null
             successor consent propose two.sh --target auditor --reason audit --approver owner
@@ -73,7 +73,7 @@ impl History {
     fn require_same(&self, preparation: &str, readings: &[String]) {
         let read = |version: Version| -> Vec<Value> {
             self.lab.install([version; 3]);
-            self.lab.sh(preparation).exits(0);
+            self.lab.typed(preparation).exits(0);
             readings.iter().map(|line| self.lab.answer(0, line)).collect()
         };
         let [released, today] = Version::BOTH.map(read);
@@ -93,7 +93,7 @@ impl History {
         assert_eq!(lab.act("", &["--request-id", "first"]).exits(0).stdout(), "2\n");
         assert_eq!(lab.act("", &[]).exits(0).stdout(), "2\n");
         assert_eq!(lab.status()["budget"]["spent"]["runs"], 2);
-        lab.sh("successor --json rollback marks --reason why").refuses("GRANT_REVOKED", "");
+        lab.typed("successor --json rollback marks --reason why").refuses("GRANT_REVOKED", "");
         for barred in ["examine mission.toml 'echo 0'", "compare cat 'echo wrong'"] {
             let result = lab.answer(5, &format!("successor {barred}"));
             assert_eq!(result["failures"][0]["cause"], "barred", "{barred}");
@@ -125,7 +125,7 @@ impl History {
 
         // A proof that the release signed still admits.
         lab.promote(self.field("formed", "release"));
-        assert_eq!(lab.sh("successor act formed </dev/null").exits(0).stdout(), "5\n");
+        assert_eq!(lab.typed("successor act formed </dev/null").exits(0).stdout(), "5\n");
         lab.answer(0, "successor verify --checkpoint checkpoint.json");
         lab.answer(0, "successor record --output later.jsonl");
         lab.answer(0, "successor audit later.jsonl --public-key won/public-key.txt --checkpoint checkpoint.json");
@@ -175,7 +175,7 @@ fn results_a_record_a_bundle_and_a_pack_check_as_they_did_with_no_home() {
     }));
     let remove = "chmod -R u+w .; rm -rf ../home judge keeper opened";
     history.require_same(remove, &readings);
-    history.lab.sh(remove).exits(0);
+    history.lab.typed(remove).exits(0);
 }
 
 #[test]
@@ -198,7 +198,7 @@ fn a_request_run_again_gives_its_result_and_each_draw_is_revealed_and_replayed()
         }
         let keeper = if command.contains("judge") { "--home keeper" } else { "" };
         let examination = text(&result["examination_id"]);
-        lab.sh(&format!(
+        lab.typed(&format!(
             "successor report {request} --output {folder}/again.html
             successor attest {request} --output {folder}/verdict.json
             successor export {request} --bundle {folder}/bundle
@@ -236,7 +236,7 @@ fn a_package_imports_as_it_did_with_its_attempts_and_bars() {
     let import = format!("rm -r ../home; successor {IMPORT}");
     history.require_same(&import, &owned(&["successor status marks", "successor status formed"]));
     lab.act("", &[]).exits(125).error("NOTHING_SERVES", "");
-    lab.sh("successor --json examine mission.toml 'echo 0'").refuses("RELEASE_BARRED", "");
+    lab.typed("successor --json examine mission.toml 'echo 0'").refuses("RELEASE_BARRED", "");
     let again = lab.answer(0, &format!("successor reexamine {}", history.field("won", "release")));
     assert_eq!(
         (&again["attempt"], text(&again["release"])),

@@ -10,7 +10,9 @@ use crate::versions::{COMPARE, DEMO, FORM, text};
 fn traced(command: &str, flags: &str) -> Lab {
     let lab = Lab::with_versions([Released; 3]);
     lab.answer(0, "successor init");
-    lab.sh(&format!("strace -qq -o trace -e fdatasync {flags} successor {command} --output out"));
+    lab.typed(&format!(
+        "strace -qq -o trace -e fdatasync {flags} successor {command} --output out"
+    ));
     lab
 }
 
@@ -31,7 +33,7 @@ fn kill_and_upgrade(command: &str, upgrade: [Version; 3], check: impl Fn(&Lab)) 
         let lab = killed_at(flush, command);
         if lab.answer(0, "successor list")["requests"][0]["status"] == "interrupted" {
             lab.install(upgrade);
-            lab.sh("successor --json run out/request.json").refuses("UNFINISHED", "--resume");
+            lab.typed("successor --json run out/request.json").refuses("UNFINISHED", "--resume");
             check(&lab);
             unfinished += 1;
         }
@@ -84,7 +86,8 @@ fn a_rehearsal_with_another_evaluator_is_refused_as_the_release_refuses_it() {
     for version in Version::BOTH {
         lab.install([version; 3]);
         lab.change_evaluator();
-        lab.sh("successor --json run out/request.json --resume").refuses("WRONG_ENVIRONMENT", "");
+        lab.typed("successor --json run out/request.json --resume")
+            .refuses("WRONG_ENVIRONMENT", "");
         lab.answer(0, "successor verify");
     }
 }

@@ -69,7 +69,7 @@ impl Lab {
         shell
     }
 
-    pub(crate) fn sh(&self, line: &str) -> Outcome {
+    pub(crate) fn typed(&self, line: &str) -> Outcome {
         println!("$ {line}");
         Outcome::of(&mut self.shell(line))
     }
@@ -77,7 +77,7 @@ impl Lab {
     /// What `line` prints with `--json` added. It must exit with `status`.
     #[track_caller]
     pub(crate) fn answer(&self, status: i32, line: &str) -> Value {
-        self.sh(&format!("{line} --json")).exits(status).json()
+        self.typed(&format!("{line} --json")).exits(status).json()
     }
 
     /// Gives the operator the verifier `judge`, whose custodian has a home of its own too. The two
@@ -85,7 +85,7 @@ impl Lab {
     pub(crate) fn add_judge(&self, evaluator: &Path, custodian: &Path) {
         let judge = format!("{} --home {}", evaluator.display(), self.path("judge").display());
         let keeper = format!("{} --home {}", custodian.display(), self.path("keeper").display());
-        self.sh(&format!(
+        self.typed(&format!(
             "{keeper} init >keeper.txt
             {judge} custodian --via '{keeper} --stdio' --public-key keeper.txt
             {judge} approve mission.toml"
