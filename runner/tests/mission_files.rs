@@ -63,7 +63,7 @@ proptest! {
     fn the_way_it_was_typed_and_saved_changes_nothing(
         mark in select(&["", "\u{feff}"][..]),
         ways in prop::collection::vec(
-            ("[ \t]{0,2}", any::<bool>(), select(&["\n", "\r\n", " \n\n", " # note\r\n"][..])),
+            ("[ \t]{0,2}", any::<bool>(), select(&["\n", "\r\n", "\r", " \n\n", " # note\r\n"][..])),
             LINES.len(),
         ),
     ) {

@@ -25,6 +25,10 @@ fn a_mistake_is_named_on_its_line_with_its_fix() {
         ("limits = []", 4, "`limits` is a table: write [limits] on a line of its own"),
         ("goal = ['x']", 4, "`goal`: expected one value, in quotes"),
         ("goal = fast", 4, "this value needs plain quotes: goal = \"fast\""),
+        ("goal =\u{a0}'x'", 4, "a space here is U+00A0; type a plain one"),
+        ("goal\u{a0}= 'x'", 4, "a space here is U+00A0; type a plain one"),
+        ("goal = 'x'\u{3000}", 4, "a space here is U+3000; type a plain one"),
+        ("\u{a0}goal = 'x'", 4, "a space here is U+00A0; type a plain one"),
         ("version = 2", 4, "`version`: `2` is none of 1"),
         (
             "[measure]\nmetric = 'scor'",

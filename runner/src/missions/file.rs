@@ -14,7 +14,7 @@ use super::keys::{self, Key};
 use super::reader::{self, Mistake, Problem};
 use super::values::{self, margin_bps};
 
-/// Reads the bytes of a file, which may have a byte order mark and CRLF line ends.
+/// Reads the bytes of a file, which may have a byte order mark and any line ends.
 #[doc(hidden)]
 pub fn parse(bytes: &[u8]) -> Result<MissionSpec, Mistake> {
     if bytes.len() > limits::MISSION_BYTES {
@@ -25,7 +25,7 @@ pub fn parse(bytes: &[u8]) -> Result<MissionSpec, Mistake> {
         let message = "this is not UTF-8; save the file as UTF-8";
         Problem(error.valid_up_to(), message.into()).locate(bytes)
     })?;
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
     reader::from_str(&text).and_then(mission).map_err(|problem| problem.locate(text.as_bytes()))
 }
 
