@@ -282,6 +282,17 @@ fn a_link_that_a_build_leaves_brings_in_no_file_of_the_hosts() {
     lab.compare(&[&systems, &["--check", "[ \"$(cat)\" = plain ]"], &BRIEF]).exits(0);
 }
 
+#[test]
+fn a_build_cannot_replace_its_folder_with_a_link_to_the_hosts() {
+    let lab = Lab::new();
+    lab.write("../outside/file", "canary\n");
+    lab.write("part/file", "plain\n");
+    lab.commit();
+    let build = format!("cd ..; rm -r part; ln -s {} part", lab.path("../outside").display());
+    let systems = ["compare", "--git", "main", "cat file", "--build", &build];
+    from(&lab, "part", &[&systems[..], &BRIEF].concat()).refuses("INVALID_SNAPSHOT", "outside");
+}
+
 /// A mission whose Current is built from `main`, and scores 1. `fast` scores 2.
 fn built_mission(build: &str) -> Lab {
     let system = format!("run = \"./tool\"\nrevision = \"main\"\nbuild = \"{build}\"");
