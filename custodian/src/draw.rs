@@ -43,7 +43,7 @@ impl<'a> Opening<'a> {
         }
         // The evaluator says nothing while it tries the public cases, or runs a workload again.
         let steps = u32::try_from(terms.mission.cases.len() + 2).unwrap_or(u32::MAX);
-        let unit = terms.mission.limits.longest_unit();
+        let unit = terms.mission.longest_unit();
         let longest =
             unit.saturating_mul(steps).saturating_add(terms.mission.options.longest_warm_up(unit));
         channel.set_patience(longest.saturating_add(successor_ipc::patience()));

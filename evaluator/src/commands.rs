@@ -66,11 +66,9 @@ impl<'a> Commands<'a> {
         })
     }
 
-    /// Runs every system once, comparators first, and judges them.
+    /// Runs every system once, and judges them.
     fn judge(&self, input: &Spool, label: Option<&Spool>) -> Result<Judgement, CommonError> {
-        let runs =
-            self.installed.systems().try_map(|system, _| self.installed.run(system, input))?;
-        Ok(self.installed.judge(input, label, runs)?)
+        Ok(self.installed.run_and_judge(input, label, &self.installed.order(0))?)
     }
 
     /// The gates that were broken. If anything went wrong, the `custodian` gets the failure files.
@@ -195,18 +193,15 @@ impl Systems for Commands<'_> {
         }
         let mut done = 0;
         let (unit, judgement) = loop {
-            let runs = workload.in_drawn_order(&self.installed.systems(), |system| {
-                Ok(self.installed.run(*system, &input)?)
-            })?;
-            let judgement = self.installed.judge(&input, label.as_ref(), runs)?;
+            let order = workload.order(&self.installed.systems())?;
+            let judgement = self.installed.run_and_judge(&input, label.as_ref(), order)?;
             if purpose == Purpose::EarlierFailure && is_obsolete(&judgement.failures) {
                 return Ok(UnitOutcome::Skipped);
             }
             if !judgement.is_clean() {
                 return self.failures(judgement, Some(custodian)).map(UnitOutcome::Failed);
             }
-            let mut unit =
-                workload.unit(judgement.runs.try_map(|_, run| self.installed.usage(run))?);
+            let mut unit = workload.unit(self.installed.usage(&judgement)?);
             unit.scores.clone_from(&judgement.scores);
             done += 1;
             let is_enough = match purpose {
@@ -224,15 +219,18 @@ impl Systems for Commands<'_> {
             self.observer
                 .borrow_mut()
                 .see(&judgement.runs.try_map(|_, run| run.stdout.answer_bytes())?);
+            judgement
+                .requests
+                .iter()
+                .for_each(|times| self.observer.borrow_mut().see_requests(times));
             self.outputs.borrow_mut().see(&self.installed, (&input, label.as_ref()), judgement)?;
         }
         Ok(UnitOutcome::Passed { unit, repeats: workload.repeats })
     }
 
     fn candidate_fails(&self, input: &Spool, label: Option<&Spool>) -> Result<bool, CommonError> {
-        let runs =
-            self.installed.systems().try_map(|system, _| self.installed.run(system, input))?;
-        let Judgement { failures, .. } = self.installed.judge_with(input, label, runs, true)?;
+        let Judgement { failures, .. } =
+            self.installed.run_and_judge_with(input, label, &self.installed.order(0), true)?;
         Ok(!failures.is_empty() && !is_obsolete(&failures))
     }
 
@@ -259,9 +257,12 @@ impl Systems for Commands<'_> {
         let mut observations = self.observer.borrow().observations(&self.installed.systems());
         if !self.is_first_rule {
             observations.without_bytecode = self.installed.without_bytecode().to_vec();
-            // A program could spell out a little of a private case in what it tries.
-            observations.refusals =
-                if self.mission.is_private() { Vec::new() } else { self.installed.refusals() };
+            // A program could spell out a little of a private case in what it tries, or in its times.
+            if self.mission.is_private() {
+                observations.requests.iter_mut().for_each(|requests| requests.times.clear());
+            } else {
+                observations.refusals = self.installed.refusals();
+            }
         }
         observations
     }

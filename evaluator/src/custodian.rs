@@ -14,7 +14,8 @@ use successor_protocol::separation::ProcessLocation;
 use successor_protocol::v2::Extension;
 use successor_protocol::v2::drawing::{Custody, FailureFile, Reply, Request};
 use successor_protocol::v2::{Closing, Commitment, DrawTerms, Format, Unit, Usage};
-use successor_protocol::{Digest, Name, PerSystem, PublicKey, Signed, System, Verified, limits};
+use successor_protocol::{Digest, Name, PerSystem, PublicKey, Signed, Verified, limits};
+use successor_runner::judging::Order;
 use successor_runner::{Spool, Workspace};
 use successor_store::Blobs;
 
@@ -38,7 +39,7 @@ pub(crate) struct Custodian {
 pub(crate) struct Workload {
     commitment: Digest,
     family: Option<Name>,
-    order: Vec<System>,
+    order: Order,
     /// The size of the label that the custodian sends next.
     label: Option<u64>,
     pub(crate) extension: Option<Extension>,
@@ -54,19 +55,25 @@ pub(crate) enum Opening {
 }
 
 impl Workload {
+    /// The order that the custodian drew for `systems`.
+    pub(crate) fn order<S>(&self, systems: &PerSystem<S>) -> Result<&Order, Fault> {
+        let mut drawn = self.order.systems.clone();
+        drawn.sort_unstable();
+        if systems.iter().map(|(system, _)| system).eq(drawn) {
+            Ok(&self.order)
+        } else {
+            Err(FOREIGN)
+        }
+    }
+
     /// Runs each of `systems` once, in the order that the custodian drew.
     pub(crate) fn in_drawn_order<S, T>(
         &self,
         systems: &PerSystem<S>,
         mut run: impl FnMut(&S) -> Result<T, CommonError>,
     ) -> Result<PerSystem<T>, CommonError> {
-        let mut drawn = self.order.clone();
-        drawn.sort_unstable();
-        if !systems.iter().map(|(system, _)| system).eq(drawn) {
-            return Err(FOREIGN.into());
-        }
         let mut runs = BTreeMap::new();
-        for &system in &self.order {
+        for &system in &self.order(systems)?.systems {
             runs.insert(system, run(systems.get(system).ok_or(FOREIGN)?)?);
         }
         Ok(systems.try_map(|system, _| runs.remove(&system).ok_or(FOREIGN))?)
@@ -173,7 +180,7 @@ impl Custodian {
         Ok(Some(Workload {
             commitment,
             family: served.family,
-            order: served.order,
+            order: Order { systems: served.order, seed: served.salt },
             label: served.label,
             extension: served.extension,
             repeats: served.repeats,

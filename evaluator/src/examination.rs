@@ -187,6 +187,7 @@ impl Examiner<'_> {
         let has_ratio = measurements.failures.is_empty()
             && mission.workloads != Workloads::Empty
             && mission.rule.score.is_none()
+            && mission.options.serve.is_none()
             && !mission.rule.metric.is_in_bytes();
         let start_up_ns =
             systems.start_up_times(if has_ratio { &measurements.units } else { &[] })?;

@@ -1,10 +1,11 @@
-//! What is noticed beside the measurements: the size of the outputs, and the host's load.
+//! What is noticed beside the measurements: the size of the outputs, the requests, and the host's load.
 
 use std::collections::BTreeMap;
 use std::fs;
 
-use successor_protocol::v2::Observations;
+use successor_protocol::v2::{Observations, RequestsSeen};
 use successor_protocol::{PerSystem, System};
+use successor_runner::serving::RequestTimes;
 
 /// Sums over the units so far.
 #[derive(Default)]
@@ -15,6 +16,17 @@ pub(crate) struct Observer {
     rivals: u64,
     /// The processors' time at the first unit and at the latest.
     ticks: Option<(Ticks, Ticks)>,
+    /// How many requests took each system each rounded time.
+    request_times: BTreeMap<System, BTreeMap<u64, u64>>,
+    requests: u64,
+    repeated_requests: u64,
+    refused_requests: u64,
+}
+
+/// `time` rounded down to one of eight steps from each power of two to the next.
+fn rounded(time: u64) -> u64 {
+    let dropped_bits = time.max(8).ilog2() - 3;
+    time >> dropped_bits << dropped_bits
 }
 
 /// The first figures of `/proc/stat`.
@@ -48,6 +60,27 @@ impl Observer {
         self.see_with(output_bytes, &fs::read_to_string("/proc/stat").unwrap_or_default());
     }
 
+    /// Takes in the requests of a unit of long-lived programs.
+    pub(crate) fn see_requests(&mut self, times: &PerSystem<RequestTimes>) {
+        self.requests += times.current.each_ns.len() as u64;
+        self.repeated_requests += times.current.repeats;
+        self.refused_requests += times.current.refusals;
+        for (system, times) in times.iter() {
+            let counts = self.request_times.entry(system).or_default();
+            times.each_ns.iter().for_each(|time| *counts.entry(rounded(*time)).or_default() += 1);
+        }
+    }
+
+    fn requests_seen(&self) -> Option<RequestsSeen> {
+        let percent = |count: u64| (100 * count).checked_div(self.requests)?.try_into().ok();
+        let mut seen = RequestsSeen::default();
+        seen.repeated_percent = percent(self.repeated_requests)?;
+        seen.refused_percent = percent(self.refused_requests)?;
+        let times = self.request_times.clone().into_iter();
+        seen.times = times.map(|(system, counts)| (system, counts.into_iter().collect())).collect();
+        Some(seen)
+    }
+
     fn see_with(&mut self, output_bytes: &PerSystem<u64>, stat: &str) {
         self.units += 1;
         for (system, bytes) in output_bytes.iter() {
@@ -68,6 +101,7 @@ impl Observer {
         };
         let mut observations = Observations::default();
         observations.output_bytes = systems.try_map(mean).ok();
+        observations.requests = self.requests_seen();
         observations.host_load_percent = self.ticks.and_then(|(first, last)| {
             let elapsed = last.total.saturating_sub(first.total).max(1);
             let stolen = 100 * last.stolen.saturating_sub(first.stolen) / elapsed;

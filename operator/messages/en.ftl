@@ -74,6 +74,8 @@ finding-win =
         [cpu] and takes less CPU time, by an estimate that clears the { $margin } margin
         [memory] and needs less memory, by an estimate that clears the { $margin } margin
         [size] and its answers are smaller, by an estimate that clears the { $margin } margin
+        [start] and starts sooner, by an estimate that clears the { $margin } margin
+        [p99] and its p99 is lower, by an estimate that clears the { $margin } margin
        *[time] and is faster, by an estimate that clears the { $margin } margin
     }
 finding-tie =
@@ -82,6 +84,8 @@ finding-tie =
         [cpu] and its CPU time is within { $margin } of { $best }'s
         [memory] and its memory is within { $margin } of { $best }'s
         [size] and the size of its answers is within { $margin } of { $best }'s
+        [start] and its start-up is within { $margin } of { $best }'s
+        [p99] and its p99 is within { $margin } of { $best }'s
        *[time] and its speed is within { $margin } of { $best }'s
     }
 finding-loss =
@@ -90,6 +94,8 @@ finding-loss =
         [cpu] but { $best } takes less CPU time
         [memory] but { $best } needs less memory
         [size] but { $best }'s answers are smaller
+        [start] but { $best } starts sooner
+        [p99] but { $best }'s p99 is lower
        *[time] but { $best } is faster
     }
 finding-lost-again = but it lost badly where earlier candidates did
@@ -145,6 +151,13 @@ failure-memory = went past the memory limit of { $room }
 failure-output = wrote past the output limit
 failure-scratch = filled its scratch folder of { $room }
 failure-processes = had more than { $most } processes and threads
+failure-buffered = answered only once its input had ended, so it buffers its output, or reads all of its input first
+failure-unasked = answered twice, or before it had read the request
+failure-quit = ended before it had answered every request
+failure-midway = { $phrase } before it had answered every request
+failure-unanswered = left a request unanswered for the time limit of { $longest }
+failure-not-listening = never listened on its port, { $port }, within the time limit of { $longest }
+failure-bad-response = closed the connection without a whole HTTP response
 failure-other = broke the { $gate } gate
 failure-by-candidate = the candidate { $phrase }
 failure-rejected = gave an output that the checker rejected
@@ -177,6 +190,8 @@ measure-output = output size
 measure-memory = memory
 measure-time = time
 measure-cpu = CPU time
+measure-start = start-up
+measure-p99 = p99
 note-host-busy = The host was too busy: other work wanted { $load }% of its processors, which slows and blurs the times. Try again when it is idle.
 note-no-bytecode = The Python environment of { $systems } has packages without bytecode, which are compiled in every run. Run `python -m compileall` on it.
 note-lost-again = On workloads kept from earlier examinations, the candidate lost enough to undo its gain.
@@ -195,7 +210,12 @@ note-benchmark = { $cause }. This is a benchmark of known inputs: it says nothin
 note-rule-1 = This was judged by rule 1, because a party to it ran successor 0.1.0.
 note-generator-unsteady = The generator ignores its seed, or draws on more: one seed gave two workloads. An auditor cannot rebuild this draw.
 note-workloads-ran-out = The distinct workloads ran out after { $units }.
-note-start-up = Start-up time dominates: an empty input takes { $slow }. Larger workloads would show the work itself.
+note-start-up = Start-up time dominates: an empty input takes { $slow }. To time the work alone, have each program answer many requests, with { $serve }, or use larger workloads.
+note-slower-start = Start-up is not in the verdict, and the candidate's is longer: { $own } against { $theirs }.{ $repaid } To hold it to a limit, add { $guard }.
+start-repaid = { " " }It makes that up after about { $requests } requests.
+note-requests-refused = Mostly errors were timed: Current answered { $percent }% of the requests with a status of 400 or more. Check their paths.
+note-requests-repeat = { $percent }% of the timed requests repeat an earlier one of their workload, so a program that keeps its answers gains by that.
+note-delayed-ack = The median request to { $systems } takes about 40 ms, as when a server writes a response in pieces without TCP_NODELAY. That wait can hide the server's own work.
 family-loss = { $comparator } on { $families }
 family-loss-separator = , and than{ " " }
 note-family-worse = The candidate is { $worse } than { $losses }.
@@ -241,6 +261,8 @@ ratio-before-estimate =
     { $metric ->
         [cpu] { $comparator }'s CPU time is
         [memory] { $comparator }'s peak memory is
+        [start] { $comparator }'s start-up is
+        [p99] { $comparator }'s p99 is
        *[size] The size of { $comparator }'s answers is
     }
 ratio-after-estimate = { " " }the candidate's{ $bounds }.
@@ -342,6 +364,8 @@ forest-ratio =
         [cpu] as good as { $comparator }, in CPU time
         [memory] as good as { $comparator }, in memory
         [size] as good as { $comparator }, in size
+        [start] as good as { $comparator }, in start-up
+        [p99] as good as { $comparator }, in p99
        *[time] as fast as { $comparator }
     }
 side-left = left
@@ -352,6 +376,15 @@ pairs-scores = Each line is one workload, with every system's score on it.
 pairs-times = Each line is one workload, with every system's time on it. The scale is logarithmic, and faster is to the left.
 pairs-amounts = Each line is one workload, with every system's { $measure } on it. The scale is logarithmic, and less is to the left.
 pairs-no-family = All workloads
+section-requests = Requests
+requests-label = Request
+requests-figures = p99 { $p99 }, after a start-up of { $start }
+requests-caption = The start-up, the median request and p99, within which 99 in 100 requests were answered. Each is that of the typical workload.
+requests-header = System|Start-up|Median|p99
+requests-chart = How many requests took each time. The scale is logarithmic, and faster is to the left.
+terms-requests = Requests
+serve-lines = each line of a workload, on stdin
+serve-http = each line of a workload, over HTTP, { $connections } at a time
 pairs-tally = the candidate beat Current on { $wins } of { $all }
 units-caption = Every workload, in the order in which it ran
 units-header = No.|Family|{ $names }

@@ -74,6 +74,8 @@ finding-win =
         [cpu] et prend moins de temps CPU, selon une estimation qui dépasse la marge de { $margin }
         [memory] et demande moins de mémoire, selon une estimation qui dépasse la marge de { $margin }
         [size] et ses réponses sont plus petites, selon une estimation qui dépasse la marge de { $margin }
+        [start] et démarre plus vite, selon une estimation qui dépasse la marge de { $margin }
+        [p99] et son p99 est plus bas, selon une estimation qui dépasse la marge de { $margin }
        *[time] et il est plus rapide, d'un écart estimé qui atteint la marge de { $margin }
     }
 finding-tie =
@@ -82,6 +84,8 @@ finding-tie =
         [cpu] et son temps CPU est à moins de { $margin } de celui de { $best }
         [memory] et sa mémoire est à moins de { $margin } de celle de { $best }
         [size] et la taille de ses réponses est à moins de { $margin } de celle de { $best }
+        [start] et son démarrage est à moins de { $margin } de celui de { $best }
+        [p99] et son p99 est à moins de { $margin } de celui de { $best }
        *[time] et sa vitesse est à moins de { $margin } de { $best }
     }
 finding-loss =
@@ -90,6 +94,8 @@ finding-loss =
         [cpu] mais { $best } prend moins de temps CPU
         [memory] mais { $best } demande moins de mémoire
         [size] mais les réponses de { $best } sont plus petites
+        [start] mais { $best } démarre plus vite
+        [p99] mais le p99 de { $best } est plus bas
        *[time] mais { $best } est plus rapide
     }
 finding-lost-again = mais il a nettement perdu là où des candidats précédents perdaient
@@ -145,6 +151,13 @@ failure-memory = a dépassé la limite de mémoire de { $room }
 failure-output = a dépassé la limite de sortie
 failure-scratch = a rempli son dossier temporaire de { $room }
 failure-processes = a eu plus de { $most } processus et fils d'exécution
+failure-buffered = n'a répondu qu'à la fin de son entrée : il garde sa sortie en tampon, ou lit d'abord toute son entrée
+failure-unasked = a répondu deux fois, ou avant d'avoir lu la requête
+failure-quit = s'est terminé avant d'avoir répondu à chaque requête
+failure-midway = { $phrase } avant d'avoir répondu à chaque requête
+failure-unanswered = a laissé une requête sans réponse pendant la limite de durée de { $longest }
+failure-not-listening = n'a jamais écouté sur son port, { $port }, dans la limite de durée de { $longest }
+failure-bad-response = a fermé la connexion sans réponse HTTP complète
 failure-other = a enfreint la condition { $gate }
 failure-by-candidate = le candidat { $phrase }
 failure-rejected = a donné une sortie que le correcteur a rejetée
@@ -177,6 +190,8 @@ measure-output = la taille de sortie
 measure-memory = la mémoire
 measure-time = le temps
 measure-cpu = le temps processeur
+measure-start = démarrage
+measure-p99 = p99
 note-host-busy = L'hôte était trop chargé : d'autres tâches demandaient { $load } % de ses processeurs, ce qui ralentit et brouille les temps. Réessayez quand il est au repos.
 note-no-bytecode = L'environnement Python de { $systems } a des paquets sans bytecode, compilés à chaque exécution. Lancez-y `python -m compileall`.
 note-lost-again = Sur des charges gardées d'examens précédents, le candidat a perdu de quoi annuler son gain.
@@ -195,7 +210,12 @@ note-benchmark = { $cause }. C'est une mesure sur des entrées connues : elle ne
 note-rule-1 = Ce résultat a été jugé selon la règle 1, car l'une des parties utilisait successor 0.1.0.
 note-generator-unsteady = Le générateur ne dépend pas que de sa graine : une même graine a donné deux charges. Un auditeur ne peut pas refaire ce tirage.
 note-workloads-ran-out = Les charges distinctes ont été épuisées après { $units }.
-note-start-up = Le démarrage domine : sur une entrée vide, { $slow }. De plus grandes charges montreraient le travail lui-même.
+note-start-up = Le démarrage domine : une entrée vide prend { $slow }. Pour ne mesurer que le travail, faites répondre chaque programme à de nombreuses requêtes, avec { $serve }, ou prenez des charges plus grandes.
+note-slower-start = Le démarrage ne compte pas dans le verdict, et celui du candidat est plus long : { $own } contre { $theirs }.{ $repaid } Pour le limiter, ajoutez { $guard }.
+start-repaid = { " " }Il le rattrape après environ { $requests } requêtes.
+note-requests-refused = Ce sont surtout des erreurs qui ont été mesurées : Current a répondu à { $percent } % des requêtes par un statut de 400 ou plus. Vérifiez leurs chemins.
+note-requests-repeat = { $percent } % des requêtes mesurées répètent une requête précédente de leur charge : un programme qui garde ses réponses y gagne.
+note-delayed-ack = La requête médiane à { $systems } prend environ 40 ms, comme lorsqu'un serveur écrit sa réponse en morceaux sans TCP_NODELAY. Cette attente peut masquer son travail.
 family-loss = { $comparator } sur { $families }
 family-loss-separator = , et que{ " " }
 note-family-worse = Le candidat est { $worse } que { $losses }.
@@ -241,6 +261,8 @@ ratio-before-estimate =
     { $metric ->
         [cpu] En temps CPU, { $comparator } est à
         [memory] En pic de mémoire, { $comparator } est à
+        [start] En démarrage, { $comparator } est à
+        [p99] En p99, { $comparator } est à
        *[size] En taille des réponses, { $comparator } est à
     }
 ratio-after-estimate = { " " }le candidat{ $bounds }.
@@ -342,6 +364,8 @@ forest-ratio =
         [cpu] aussi bon que { $comparator }, en temps CPU
         [memory] aussi bon que { $comparator }, en mémoire
         [size] aussi bon que { $comparator }, en taille
+        [start] aussi bon que { $comparator }, en démarrage
+        [p99] aussi bon que { $comparator }, en p99
        *[time] la vitesse de { $comparator }
     }
 side-left = gauche
@@ -352,6 +376,15 @@ pairs-scores = Chaque ligne est une charge, avec le score de chaque système.
 pairs-times = Chaque ligne est une charge, avec la durée de chaque système. L'échelle est logarithmique, et le plus rapide est à gauche.
 pairs-amounts = Chaque ligne est une charge, avec la mesure de chaque système ({ $measure }). L'échelle est logarithmique, et moins est à gauche.
 pairs-no-family = Toutes les charges
+section-requests = Requêtes
+requests-label = Requête
+requests-figures = p99 { $p99 }, après un démarrage de { $start }
+requests-caption = Le démarrage, la requête médiane et le p99, durée sous laquelle 99 requêtes sur 100 ont leur réponse. Chacun est celui de la charge typique.
+requests-header = Système|Démarrage|Médiane|p99
+requests-chart = Le nombre de requêtes pour chaque durée. L'échelle est logarithmique, et le plus rapide est à gauche.
+terms-requests = Requêtes
+serve-lines = chaque ligne d'une charge, sur stdin
+serve-http = chaque ligne d'une charge, par HTTP, { $connections } à la fois
 pairs-tally = le candidat bat Current { $wins } fois sur { $all }
 units-caption = Chaque charge, dans l'ordre d'exécution
 units-header = Nº|Famille|{ $names }

@@ -102,6 +102,21 @@ pub enum Stop {
     /// Before it started, since the command that prepares it failed.
     #[error("did not start, because its `prepare` command failed")]
     Prepare,
+    /// At the time limit, with an answer that came only once its input had ended.
+    #[error("answered only once its input had ended")]
+    Buffered,
+    /// On an answer for which no request was waiting.
+    #[error("answered twice, or before it had read the request")]
+    Unasked,
+    /// With success, but with requests still to be answered.
+    #[error("ended before it had answered every request")]
+    Quit,
+    /// Without ever accepting a connection.
+    #[error("never listened on its port")]
+    NotListening,
+    /// On a response that was cut short, or was not HTTP.
+    #[error("closed the connection without a whole HTTP response")]
+    BadResponse,
 }
 
 /// An error number of the operating system.
@@ -234,6 +249,46 @@ pub enum CorpusFault {
     FileTooLarge,
 }
 
+/// Why a program cannot be run as a long-lived one. It is never the program's fault.
+#[doc(hidden)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, thiserror::Error,
+)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ServeFault {
+    /// The command has a placeholder for a file.
+    #[error(
+        "a long-lived program gets its requests one at a time, and has no {{input}}, {{work}} or \
+         {{output}}"
+    )]
+    NamesFile,
+    /// The isolation level has no network namespace.
+    #[error("an HTTP server needs a network of its own, which only isolation `namespaces` gives")]
+    NoNamespaces,
+    /// The server is given the host's network.
+    #[error("an HTTP server cannot have the host's network, where others could reach its port")]
+    HasNetwork,
+    /// A workload is empty, or is a folder.
+    #[error("a workload has no request; each of its lines is one")]
+    NoRequests,
+    /// A workload has too many lines.
+    #[error("a workload has more than {} requests", limits::REQUESTS)]
+    TooManyRequests,
+    /// The line with this number is too long.
+    #[error("line {0} of a workload is longer than {mebibytes} MiB", mebibytes = limits::LINE_BYTES >> 20)]
+    LongRequest(u32),
+    /// The line with this number is no HTTP request.
+    #[error(
+        "line {0} of a workload is neither like `GET /path`, nor a JSON object with `method`, \
+         `path`, `headers` and `body`"
+    )]
+    NotHttp(u32),
+    /// One workload did not end within the examination's time.
+    #[error("one workload took longer than the whole time budget")]
+    OutOfTime,
+}
+
 /// The earlier name of [`DeclineReason`].
 pub use DeclineReason as Objection;
 
@@ -361,6 +416,10 @@ pub enum Fault {
     /// A party met a bug of its own.
     #[error("the {0} met an internal error")]
     InternalError(Party),
+    /// The programs or a workload do not suit a mission whose programs are long-lived.
+    #[doc(hidden)]
+    #[error(transparent)]
+    CannotServe(ServeFault),
 }
 
 impl Fault {

@@ -35,6 +35,15 @@ pub const PRIVATE_CASES: usize = 200_000;
 pub const VALIDITY_MS: u64 = 3653 * RUN_MS;
 /// Units in one examination.
 pub const UNITS: u32 = 2048;
+/// Requests in one workload of a long-lived program.
+#[doc(hidden)]
+pub const REQUESTS: u32 = 1_000_000;
+/// Bytes in one such request, in its answer, and in one row of a dataset.
+#[doc(hidden)]
+pub const LINE_BYTES: usize = 64 << 20;
+/// Connections to one HTTP server.
+#[doc(hidden)]
+pub const CONNECTIONS: u32 = 256;
 /// Failing workloads that a custodian keeps for one institution and one source of workloads.
 #[doc(hidden)]
 pub const KEPT_FAILURES: usize = 64;

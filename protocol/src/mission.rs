@@ -239,6 +239,9 @@ pub enum InvalidTerms {
     /// The candidate has a command run before it that the mission does not name.
     #[error("the candidate's `prepare` is not the one that the mission gives candidates")]
     Prepare,
+    /// Two settings contradict each other, as this sentence says.
+    #[error("{0}")]
+    Conflict(&'static str),
 }
 
 pub(crate) fn within(

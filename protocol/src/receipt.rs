@@ -59,6 +59,16 @@ pub enum Cause {
     Scratch,
     /// It had too many processes and threads.
     Processes,
+    /// As a long-lived program, it held its answer back until its input ended.
+    Buffered,
+    /// It answered a request twice, or before it had read it.
+    Unasked,
+    /// It ended with success before it had answered every request.
+    Quit,
+    /// As a server, it never accepted a connection.
+    NotListening,
+    /// Its response was cut short, or was not HTTP.
+    BadResponse,
 }
 
 impl From<Stop> for Cause {
@@ -71,6 +81,11 @@ impl From<Stop> for Cause {
             Stop::Output => Self::Output,
             Stop::Scratch => Self::Scratch,
             Stop::Processes => Self::Processes,
+            Stop::Buffered => Self::Buffered,
+            Stop::Unasked => Self::Unasked,
+            Stop::Quit => Self::Quit,
+            Stop::NotListening => Self::NotListening,
+            Stop::BadResponse => Self::BadResponse,
         }
     }
 }
@@ -80,7 +95,7 @@ impl Cause {
     pub fn gate(self) -> Gate {
         match self {
             Self::AcceptedMalformed => Gate::Rejection,
-            Self::Time => Gate::Time,
+            Self::Time | Self::Buffered | Self::NotListening => Gate::Time,
             Self::Memory => Gate::Memory,
             Self::Output | Self::Scratch => Gate::OutputSize,
             Self::Processes => Gate::Processes,

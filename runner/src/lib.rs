@@ -23,6 +23,8 @@ pub mod random;
 pub mod redaction;
 pub mod sandbox;
 pub mod seeds;
+#[doc(hidden)]
+pub mod serving;
 
 mod compat;
 mod installation;

@@ -6,7 +6,7 @@ use successor_protocol::mission::Limits;
 use successor_protocol::rule::Expectation;
 use successor_protocol::rule::Verdict;
 use successor_protocol::v2::Freeze;
-use successor_protocol::v2::{Extension, Mission};
+use successor_protocol::v2::{Extension, Mission, Serve};
 use successor_protocol::{Digest, Id, Name, PublicKey, Timestamp};
 use successor_store::journal::{Row, State};
 
@@ -117,6 +117,8 @@ impl Stage {
 pub struct RunTerms {
     pub limits: Limits,
     pub extension: Option<Extension>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub serve: Option<Serve>,
 }
 
 impl Row for RunTerms {
@@ -126,7 +128,11 @@ impl Row for RunTerms {
 
 impl RunTerms {
     pub fn of(mission: &Mission) -> Self {
-        Self { limits: mission.limits, extension: mission.extension.clone() }
+        Self {
+            limits: mission.limits,
+            extension: mission.extension.clone(),
+            serve: mission.options.serve,
+        }
     }
 
     pub(super) fn note(state: &mut State<'_>, mission: &Mission) -> Stored<()> {

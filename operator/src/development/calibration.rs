@@ -3,9 +3,7 @@
 
 use successor_protocol::Score;
 use successor_protocol::rule::{Direction, EQUAL_BPS, Expectation, Verdict};
-use successor_protocol::v2::{
-    self, Guards, Measurements, Metric, Rule, RuleNumber, Schedule, Unit,
-};
+use successor_protocol::v2::{Guards, Measurements, Metric, Rule, RuleNumber, Schedule, Unit};
 use successor_runner::random::Random;
 
 use super::trial::Trial;
@@ -110,10 +108,8 @@ fn wins(rule: &Rule, attempt: u32, measured: &[Unit], gain_bps: u32, seed: u64) 
             (Some(scores), Some(Direction::Min)) => scores.candidate = scores.candidate - bonus,
             (Some(scores), _) => scores.candidate = scores.candidate + bonus,
             _ => {
-                let current = unit.runs.current;
                 let gain = |figure: u64| figure.saturating_mul(gain_bps.into()) / EQUAL_BPS;
-                unit.runs.current =
-                    v2::Usage::with_each(|metric| metric.of(&current) + gain(metric.of(&current)));
+                unit.runs.current = unit.runs.current.map(|figure| figure + gain(figure));
             }
         }
         measurements.units.push(unit);

@@ -13,7 +13,6 @@ pub(crate) mod trial;
 
 pub(crate) use error::Error;
 
-use std::collections::BTreeMap;
 use std::io;
 
 use successor_authority::request::{Source, SystemSource};
@@ -26,7 +25,6 @@ use successor_protocol::v2::evaluation::Progress;
 use successor_protocol::v2::{Mission, Refusal, Unit};
 use successor_protocol::{Digest, Name, PerSystem, System};
 use successor_runner::judging::{Archives, Generator, InstalledMission, Judgement};
-use successor_runner::random::Random;
 use successor_runner::sandbox::{self, Sandbox};
 use successor_runner::seeds::public_seed;
 use successor_runner::{Spool, Workspace};
@@ -209,16 +207,11 @@ impl<'a> DevelopmentRunner<'a> {
 
     /// Runs every system on `input`, in an order that depends on `turn`, and judges the outputs.
     fn run_and_judge(&self, input: &Input, turn: usize) -> Result<Judgement, Error> {
-        let mut order: Vec<_> = self.systems.iter().map(|(system, _)| system).collect();
-        Random::from_number(turn as u64).shuffle(&mut order);
-        let mut runs = BTreeMap::<System, _>::new();
-        for system in order {
-            runs.insert(system, self.installed.run(system, &input.content)?);
-        }
-        let runs = self
-            .systems
-            .try_map(|system, _| runs.remove(&system).ok_or(sandbox::Error::InvalidSnapshot))?;
-        Ok(self.installed.judge(&input.content, None, runs)?)
+        Ok(self.installed.run_and_judge(
+            &input.content,
+            None,
+            &self.installed.order(turn as u64),
+        )?)
     }
 
     fn report_progress(&self, done: usize, of: usize) {
@@ -227,7 +220,7 @@ impl<'a> DevelopmentRunner<'a> {
     }
 
     fn unit(&self, input: &Input, judgement: &Judgement) -> Result<Unit, Error> {
-        let runs = judgement.runs.try_map(|_, run| self.installed.usage(run))?;
+        let runs = self.installed.usage(judgement)?;
         let mut unit = Unit::new(Digest::from_bytes([0; 32]), runs);
         (unit.family, unit.scores) = (input.family.clone(), judgement.scores.clone());
         Ok(unit)

@@ -3,7 +3,7 @@
 
 use successor_ipc::Interrupt;
 use successor_protocol::mission::Workloads;
-use successor_protocol::receipt::Cause;
+use successor_protocol::receipt::{Cause, Gate};
 use successor_protocol::v2::Examination;
 use successor_runner::Workspace;
 use successor_runner::sandbox::Sandbox;
@@ -31,7 +31,7 @@ pub(crate) fn repeat_failure(
             && matches!(mission.workloads, Workloads::Generator { .. } | Workloads::Empty));
     // A timeout would only be waited for again, and a program with the network could act twice.
     let is_harmless = receipt.openings.is_empty()
-        && measured.failures.iter().all(|failure| failure.cause != Cause::Time);
+        && measured.failures.iter().all(|failure| failure.cause.gate() != Gate::Time);
     if !is_public || !is_harmless || measured.failures.is_empty() {
         return Ok(Vec::new());
     }

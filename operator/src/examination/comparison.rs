@@ -6,7 +6,7 @@ use successor_authority::request::{CheckSource, ComparisonRequest, SystemSource,
 use successor_protocol::freeze::{Costs, Isolation};
 use successor_protocol::mission::InvalidTerms;
 use successor_protocol::v2::spec::{CheckSpec, ProgramSpec, TermsSpec, WorkloadSpec};
-use successor_protocol::v2::{Metric, validate_terms};
+use successor_protocol::v2::{Metric, Serve, validate_terms};
 use successor_protocol::{Name, System};
 use successor_runner::missions::MissionFreezer;
 use successor_store::Home;
@@ -17,7 +17,17 @@ use super::{Builds, Error};
 
 pub(crate) fn validate(request: &ComparisonRequest) -> Result<(), Error> {
     validate_terms(&request.rule, &request.limits, request.families())?;
-    request.options.validate()?;
+    request.options.validate_with(&request.rule)?;
+    if request.options.serve.is_some() && request.workloads == WorkloadSource::Empty {
+        let example = if request.options.serve.is_some_and(Serve::is_http) {
+            "yes GET / | head -100"
+        } else {
+            "seq 100"
+        };
+        return Err(Error::Usage(format!(
+            "--serve needs requests, one on each line of a workload; give --corpus, --dataset, or a generator such as --generate '{example}'"
+        )));
+    }
     let is_size = request.rule.score.is_none() && request.rule.metric == Metric::Size;
     if is_size && request.check == CheckSource::default() {
         let advice = "answers with equal bytes have one size; with --metric size, say what makes one right with --check, or give another --equal";

@@ -7,12 +7,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::{Deserialize, Serialize};
 use successor_ipc::Interrupt;
-use successor_protocol::fault::{Fault, Party, SandboxStep, Stop};
+use successor_protocol::fault::{Fault, Party, SandboxStep, ServeFault, Stop};
 use successor_protocol::freeze::Isolation;
 use successor_protocol::program::{Program, Release};
 use successor_protocol::v2::{Extension, is_absent};
 use successor_protocol::{Digest, Name, Version, canonical, limits};
 use successor_runner::sandbox::{self, Installer, Run, Sandbox};
+use successor_runner::serving::Serving;
 use successor_runner::{Spool, Workspace, redaction};
 use successor_store::{Home, private};
 
@@ -177,17 +178,27 @@ impl Act {
         let outcome = Mutex::new(None);
         let mut gateway = Gateway::new(Authority::new(home), serving.institution.clone());
         gateway.install(Name::fixed(TOOL), |_| {
-            let run = sandbox.run_on(&program, input, &serving.terms.limits);
-            let has_run = !matches!(&run, Err(sandbox::Error::Sandbox(fault)) if fault.step != SandboxStep::Watch);
+            let RunTerms { limits, serve, .. } = serving.terms;
+            let run = match serve {
+                // A warm-up could ask a request twice.
+                Some(serve) => {
+                    Serving { sandbox, serve, limits, warm_up: Some(0), alternates: false }
+                        .run_alone(&program, input)
+                }
+                None => sandbox.run_on(&program, input, &limits),
+            };
+            let has_run = match &run {
+                Err(sandbox::Error::Sandbox(fault)) => fault.step == SandboxStep::Watch,
+                Err(sandbox::Error::Serve(fault)) => *fault == ServeFault::OutOfTime,
+                _ => true,
+            };
             self.has_run.store(has_run, Ordering::Relaxed);
             let effect = match &run {
                 Ok(run) => Effect {
                     output: self.answer(home, run, &program.secrets().collect::<Vec<_>>())?,
                     spent: one_run(),
                 },
-                Err(_) if !has_run => {
-                    Effect { output: Vec::new(), spent: Amounts::new() }
-                }
+                Err(_) if !has_run => Effect { output: Vec::new(), spent: Amounts::new() },
                 // A confined program without network could only print, and its output is thrown
                 // away, so the effect is known.
                 Err(_)

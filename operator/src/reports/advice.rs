@@ -2,7 +2,7 @@
 
 use successor_protocol::receipt::{Cause, Shortage};
 use successor_protocol::rule::Verdict;
-use successor_protocol::v2::Check;
+use successor_protocol::v2::{Check, Serve};
 use successor_protocol::{Id, System, limits};
 
 use super::development::unseen_file_step;
@@ -18,6 +18,28 @@ pub(super) fn reveal(advice: &str, id: Id, hints: &Hints) -> Step {
         ),
         false => Step::run(advice, hints.operator(&words)),
     }
+}
+
+/// What to change in a long-lived program that failed for this `cause`.
+pub(super) fn for_long_lived(cause: Cause, serve: Option<Serve>) -> Option<Step> {
+    Some(Step::say(match (cause, serve?) {
+        (Cause::Buffered, _) => {
+            "Read one line at a time, and flush after each answer: print(answer, flush=True) or \
+             `python3 -u` in Python, fflush(stdout) in C, fflush() in awk. For a tool that you cannot \
+             change, look for a flag such as --unbuffered, or try `stdbuf -oL`."
+        }
+        (Cause::Unasked, Serve::Lines) => {
+            "Read a whole line, and then write exactly one. Banners and logs go to stderr."
+        }
+        (Cause::Quit, Serve::Lines) => {
+            "Have it answer one line after another, until its input ends."
+        }
+        (Cause::NotListening, _) => {
+            "Have it listen on 127.0.0.1, at {port} in its command or at $PORT, and keep running. If it \
+             is slow to start, raise the time limit."
+        }
+        _ => return None,
+    }))
 }
 
 impl Report<'_> {
@@ -50,7 +72,7 @@ impl Report<'_> {
     }
 
     /// A setting, as the user gave it: a `flag`, or a `key` in a mission's file.
-    fn setting(&self, flag: &str, key: &str) -> String {
+    pub(super) fn setting(&self, flag: &str, key: &str) -> String {
         if self.has_file { format!("`{key}`") } else { flag.to_owned() }
     }
 
@@ -69,6 +91,7 @@ impl Report<'_> {
             Cause::ExitStatus
                 if system == System::Current
                     && !self.examination.freeze().mission.options.same_status
+                    && self.serve().is_none()
                     && self.examination.freeze().systems.current.setup().prepare.is_none() =>
             {
                 format!(
@@ -80,7 +103,7 @@ impl Report<'_> {
             Cause::Memory | Cause::Scratch => raise("more room", "--memory", "limits.memory"),
             Cause::Output => raise("to write more", "--max-output", "limits.output"),
             Cause::Processes => raise("more", "--max-processes", "limits.processes"),
-            _ => return None,
+            cause => return for_long_lived(cause, self.serve()),
         }))
     }
 

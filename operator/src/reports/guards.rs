@@ -68,6 +68,8 @@ impl Language {
             Metric::Cpu => say!(self, "measure-cpu"),
             Metric::Memory => say!(self, "measure-memory"),
             Metric::Size => say!(self, "measure-output"),
+            Metric::Start => say!(self, "measure-start"),
+            Metric::P99 => say!(self, "measure-p99"),
         }
     }
 }

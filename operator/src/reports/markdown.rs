@@ -67,15 +67,7 @@ impl Report<'_> {
         let mut paragraphs =
             Vec::from_iter(self.warnings().into_iter().map(|note| format!("**{}**", note.message)));
         paragraphs.push(rows.join("\n"));
-        paragraphs.extend(self.family_table().map(|Table { header, rows, .. }| {
-            let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
-            let rule = format!("|:---|{}\n", "---:|".repeat(header.len() - 1));
-            let rows = rows.into_iter().map(|mut row| {
-                row[0] = code_cell(&row[0]);
-                line(row)
-            });
-            (line(header) + &rule + &rows.collect::<String>()).trim_end().to_owned()
-        }));
+        paragraphs.extend(self.request_table().into_iter().chain(self.family_table()).map(table));
         paragraphs.push(verdict);
         paragraphs.extend(self.findings_beside_verdict());
         paragraphs.push(self.grounds().join(" "));
@@ -89,6 +81,17 @@ impl Report<'_> {
         paragraphs.extend(self.notes().into_iter().map(|note| format!("Note: {}", note.message)));
         paragraphs.join("\n\n") + "\n"
     }
+}
+
+/// A table of figures, whose first column may hold users' text.
+fn table(Table { header, rows, .. }: Table) -> String {
+    let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
+    let rule = format!("|:---|{}\n", "---:|".repeat(header.len() - 1));
+    let rows = rows.into_iter().map(|mut row| {
+        row[0] = code_cell(&row[0]);
+        line(row)
+    });
+    (line(header) + &rule + &rows.collect::<String>()).trim_end().to_owned()
 }
 
 /// Any text as code in a table's cell. A code span could not hold `\|`, so this is HTML, in which

@@ -27,6 +27,7 @@ pub(crate) mod promotion;
 mod rehearsal;
 pub(crate) mod remedy;
 mod report;
+mod requests;
 pub(crate) mod samples;
 mod step;
 mod summary;

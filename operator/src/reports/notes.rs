@@ -46,10 +46,15 @@ impl Report<'_> {
         let setup = systems.candidate.setup();
         let is_same = (setup.revision.is_some() || setup.build.is_some()) && current == candidate;
         let same = is_same.then(|| say!(language, "note-same-source"));
-        let own = [("kept_executable", kept), ("same_source", same)].into_iter();
+        let own = [
+            ("kept_executable", kept),
+            ("same_source", same),
+            ("requests_refused", self.requests_refused()),
+            ("slower_start", self.slower_start()),
+        ];
         self.weak_outputs()
             .into_iter()
-            .chain(own.filter_map(|(code, text)| Some(Note { code, message: text? })))
+            .chain(own.into_iter().filter_map(|(code, text)| Some(Note { code, message: text? })))
             .collect()
     }
 
@@ -104,6 +109,8 @@ impl Report<'_> {
             ("failures_skipped", self.failures_skipped()),
             ("failures_elsewhere", self.failures_elsewhere()),
             ("start_up_dominates", self.start_up()),
+            ("requests_repeat", self.requests_repeat()),
+            ("delayed_ack", self.delayed_ack()),
             ("family_worse", self.worse_families()),
             ("total_disagrees", self.total_disagrees().or_else(|| self.mean_disagrees())),
             ("earlier_rule", self.earlier_rule()),
@@ -254,8 +261,14 @@ impl Report<'_> {
             })
             .collect();
         let slow = slow.join(", ");
-        (!slow.is_empty() && self.rule().score.is_none())
-            .then(|| say!(language, "note-start-up", slow))
+        (!slow.is_empty() && self.rule().score.is_none()).then(|| {
+            say!(
+                language,
+                "note-start-up",
+                slow,
+                serve = self.setting("--serve lines", "serve = \"lines\"")
+            )
+        })
     }
 
     fn worse_families(&self) -> Option<String> {

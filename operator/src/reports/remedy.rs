@@ -4,7 +4,7 @@ use successor_authority::formation::NoCandidate;
 use successor_authority::formation::model::ProviderFault;
 use successor_protocol::Id;
 use successor_protocol::fault::{
-    ChannelFault, CorpusFault, DeclineReason, Fault, FreezeDifference, Stop,
+    ChannelFault, CorpusFault, DeclineReason, Fault, FreezeDifference, ServeFault, Stop,
 };
 use successor_protocol::freeze::Isolation;
 
@@ -126,11 +126,23 @@ pub(crate) fn resume(request: Id, hints: &Hints) -> Step {
 pub(crate) fn after_fault(fault: Fault, request: Option<Id>, hints: &Hints) -> Option<Step> {
     let advice = match fault {
         Fault::HomeDamaged(_) => RESTORE.to_owned(),
-Fault::HomeLocked(_) => LOCKED.to_owned(),
-Fault::InternalError(_) => BUG.to_owned(),
-Fault::NewerVersion(party) | Fault::PeerOutdated(party) => {
-    format!("Upgrade successor where the {party} runs, and try again.")
-}
+        Fault::HomeLocked(_) => LOCKED.to_owned(),
+        Fault::InternalError(_) => BUG.to_owned(),
+        Fault::NewerVersion(party) | Fault::PeerOutdated(party) => {
+            format!("Upgrade successor where the {party} runs, and try again.")
+        }
+        Fault::CannotServe(ServeFault::NoNamespaces) => {
+            format!("Leave out --isolation and --trusted-code. {}", to_enable(Isolation::Namespaces))
+        }
+        Fault::CannotServe(ServeFault::NamesFile) => {
+            "Have it read requests from stdin or from its port, and take the placeholder out.".to_owned()
+        }
+        Fault::CannotServe(ServeFault::HasNetwork) => {
+            "Its own network has a loopback. Start what it depends on in its command, and ask for no network.".to_owned()
+        }
+        Fault::CannotServe(ServeFault::OutOfTime) => {
+            "Raise --time-budget, or `limits.time_budget` in a mission, or use fewer requests.".to_owned()
+        }
         Fault::PeerFailed(_, ChannelFault::Missing | ChannelFault::Malformed) => {
             "Keep successor, successor-evaluator and successor-custodian in one folder, \
              all from one build."

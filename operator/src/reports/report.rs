@@ -48,6 +48,12 @@ pub(super) struct Spread {
     median_peak_bytes: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     median_answer_bytes: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    start_ns: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    p50_ns: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    p99_ns: Option<u64>,
 }
 
 pub(super) fn title(system: System) -> &'static str {
@@ -175,14 +181,19 @@ impl<'a> Report<'a> {
         &self.measurements().failures
     }
 
-    fn runs(&self, system: System) -> impl Iterator<Item = &Usage> {
+    pub(super) fn runs(&self, system: System) -> impl Iterator<Item = &Usage> {
         self.units().iter().filter_map(move |unit| unit.runs.get(system))
     }
 
     /// None after a broken gate: a wrong program has no time worth comparing.
     pub(super) fn spread(&self, system: System) -> Option<Spread> {
         let walls = || self.runs(system).map(|run| run.wall_ns);
+        let [start_ns, p50_ns, p99_ns] =
+            self.request_times(system).map_or([None; 3], |times| times.map(Some));
         self.failures().is_empty().then_some(Spread {
+            start_ns,
+            p50_ns,
+            p99_ns,
             median_ns: median(walls())?,
             min_ns: walls().min()?,
             max_ns: walls().max()?,
@@ -230,7 +241,7 @@ impl<'a> Report<'a> {
         let total = |system| self.runs(system).map(|run| u128::from(run.wall_ns)).sum::<u128>();
         let saved = total(System::Current).saturating_sub(total(System::Candidate));
         let spent = u128::from(self.known_costs_ns());
-        (saved > 0 && self.metric_name() == "time")
+        (saved > 0 && self.metric_name() == "time" && self.serve().is_none())
             .then(|| (spent * self.units().len() as u128).div_ceil(saved))
     }
 

@@ -45,6 +45,13 @@ impl Report<'_> {
             (say!(language, "terms-workloads"), workloads),
             (say!(language, "terms-check"), check),
         ];
+        terms.extend(self.serve().map(|serve| {
+            let how = match serve.is_http() {
+                true => say!(language, "serve-http", connections = serve.at_once()),
+                false => say!(language, "serve-lines"),
+            };
+            (say!(language, "terms-requests"), how)
+        }));
         for (system, release) in freeze.systems.iter() {
             let (name, setup) = (language.title(system), release.setup());
             terms.extend(

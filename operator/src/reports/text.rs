@@ -93,6 +93,7 @@ impl Report<'_> {
                         .then(Tone::Good, language.figure(score(mean))),
                 );
             }
+            self.request_line(system).into_iter().for_each(|line| page.push(line));
             if let Some(mean) = self.mean_usage(system) {
                 let (wall, peak) = (time(mean.wall_ns), size(mean.peak_bytes));
                 page.push(format!("  Time     about {wall}, with about {peak}"));

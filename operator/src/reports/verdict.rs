@@ -4,7 +4,7 @@ use successor_protocol::System;
 use successor_protocol::mission::Equality;
 use successor_protocol::receipt::{Cause, Failure, Shortage};
 use successor_protocol::rule::{Expectation, Verdict};
-use successor_protocol::v2::{Check, Mission};
+use successor_protocol::v2::{Check, Mission, Serve};
 
 use super::figures::{margin, size, span, time};
 use super::guards::Guard;
@@ -237,8 +237,16 @@ pub(super) fn failure_phrase(failure: &Failure, mission: &Mission, language: Lan
         Cause::ExitStatus if mission.options.prepare.is_some() => {
             say!(language, "failure-exit-or-prepare")
         }
-        Cause::ExitStatus => say!(language, "failure-exit-status"),
-        Cause::Signal => say!(language, "failure-signal"),
+        Cause::ExitStatus => midway(say!(language, "failure-exit-status"), mission, language),
+        Cause::Signal => midway(say!(language, "failure-signal"), mission, language),
+        Cause::Buffered => say!(language, "failure-buffered"),
+        Cause::Unasked => say!(language, "failure-unasked"),
+        Cause::Quit => say!(language, "failure-quit"),
+        Cause::NotListening => say!(language, "failure-not-listening", port = Serve::PORT, longest),
+        Cause::BadResponse => say!(language, "failure-bad-response"),
+        Cause::Time if mission.options.serve.is_some() => {
+            say!(language, "failure-unanswered", longest)
+        }
         Cause::Time => say!(language, "failure-time", longest),
         Cause::Memory => say!(language, "failure-memory", room),
         Cause::Output => say!(language, "failure-output"),
@@ -253,6 +261,11 @@ pub(super) fn failure_phrase(failure: &Failure, mission: &Mission, language: Lan
         }
     };
     with_subject(failure.system, &phrase, language)
+}
+
+/// The `phrase` for how a program ended, with when that was if it is a long-lived one.
+pub(super) fn midway(phrase: String, mission: &Mission, language: Language) -> String {
+    if mission.options.serve.is_some() { say!(language, "failure-midway", phrase) } else { phrase }
 }
 
 pub(super) fn with_subject(system: System, phrase: &str, language: Language) -> String {

@@ -45,7 +45,7 @@ from_v1! {
         nonce, served, distinct, benchmark, reproducible, verdict, closed_at;
         schema_version: Format::One, earlier: Vec::new(), kept: 0
     }
-    Usage(old) { wall_ns, cpu_ns, peak_bytes; answer_bytes: 0 }
+    Usage(old) { wall_ns, cpu_ns, peak_bytes; answer_bytes: 0, start_ns: 0, p50_ns: 0, p99_ns: 0 }
     Unit(old) { workload, family, scores; runs: old.runs.map(|_, usage| (*usage).into()) }
     Withheld(old) {
         units;

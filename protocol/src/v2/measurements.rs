@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Format, Metric};
+use super::Format;
 use crate::System;
 use crate::receipt::{Failure, Shortage};
 use crate::{Digest, Name, PerSystem, Score};
@@ -23,21 +23,48 @@ pub struct Usage {
     /// The size of its answer, where the verdict rests on that.
     #[serde(default, skip_serializing_if = "super::is_absent")]
     pub answer_bytes: u64,
+    /// For a long-lived program, its start-up with the warm-up's requests. `wall_ns` and `cpu_ns`
+    /// are then the sums over its other requests.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub start_ns: u64,
+    /// The median time of those requests.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub p50_ns: u64,
+    /// The time within which 99 in 100 of them were answered.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub p99_ns: u64,
 }
 
 impl Usage {
     /// What `system` used on average over `units`.
     pub fn mean(units: &[Unit], system: System) -> Self {
-        Self::with_each(|metric| {
-            let each = units.iter().filter_map(|unit| Some(metric.of(unit.runs.get(system)?)));
-            each.fold(0, u64::saturating_add) / units.len().max(1) as u64
-        })
+        Self::mean_of(units.iter().filter_map(|unit| unit.runs.get(system)))
     }
 
-    /// The usage that has this `figure` for each metric.
-    pub fn with_each(figure: impl Fn(Metric) -> u64) -> Self {
-        let [wall_ns, cpu_ns, peak_bytes, answer_bytes] = Metric::ALL.map(figure);
-        Self { wall_ns, cpu_ns, peak_bytes, answer_bytes }
+    /// The mean of each figure.
+    pub fn mean_of<'a>(each: impl Iterator<Item = &'a Self>) -> Self {
+        let add =
+            |(sum, count): (Self, u64), usage| (sum.with(usage, u64::saturating_add), count + 1);
+        let (sum, count) = each.fold((Self::default(), 0), add);
+        sum.map(|figure| figure / count.max(1))
+    }
+
+    /// The usage with `change` made to each figure.
+    #[must_use]
+    pub fn map(&self, change: impl Fn(u64) -> u64) -> Self {
+        self.with(self, |figure, _| change(figure))
+    }
+
+    fn with(&self, other: &Self, join: impl Fn(u64, u64) -> u64) -> Self {
+        Self {
+            wall_ns: join(self.wall_ns, other.wall_ns),
+            cpu_ns: join(self.cpu_ns, other.cpu_ns),
+            peak_bytes: join(self.peak_bytes, other.peak_bytes),
+            answer_bytes: join(self.answer_bytes, other.answer_bytes),
+            start_ns: join(self.start_ns, other.start_ns),
+            p50_ns: join(self.p50_ns, other.p50_ns),
+            p99_ns: join(self.p99_ns, other.p99_ns),
+        }
     }
 }
 
@@ -157,12 +184,10 @@ impl Measurements {
         self.earlier.units.clear();
         let units = std::mem::take(&mut self.units);
         let two_digits = |mean: u64| mean - mean % 10_u64.pow(mean.max(10).ilog10() - 1);
-        let means = units.first().filter(|_| self.failures.is_empty()).map(|first| {
-            first.runs.map(|system, _| {
-                let mean = Usage::mean(&units, system);
-                Usage::with_each(|metric| two_digits(metric.of(&mean)))
-            })
-        });
+        let means = units
+            .first()
+            .filter(|_| self.failures.is_empty())
+            .map(|first| first.runs.map(|system, _| Usage::mean(&units, system).map(two_digits)));
         self.withheld = Some(Withheld { units: units.len(), means, mean_scores });
     }
 }

@@ -1,11 +1,12 @@
 //! The terms of an examination: where workloads come from, what is correct, and the limits.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Extension, Options, Rule};
+use super::{Extension, Options, Rule, Serve};
 use crate::freeze::Isolation;
 use crate::mission::{Case, Equality, InvalidTerms, Limits, Workloads, within};
 use crate::program::{Access, Program, Release};
@@ -102,9 +103,13 @@ impl Mission {
         isolation: Isolation,
     ) -> Result<Digest, canonical::Error> {
         let Self { workloads, check, cases, extension, .. } = self;
-        let Options { folders, same_status, .. } = self.options;
+        let Options { folders, same_status, serve, warm_up, .. } = self.options;
         let terms = (workloads, check, cases, extension, current, isolation, folders, same_status);
-        Digest::of("bar-terms", &terms)
+        match serve {
+            // A server's answers can depend on the requests that it has had before.
+            Some(serve) => Digest::of("bar-terms", &(terms, serve, warm_up)),
+            None => Digest::of("bar-terms", &terms),
+        }
     }
 
     /// The same terms, asking `expect` of one candidate.
@@ -162,6 +167,13 @@ impl Mission {
         systems.programs_mut().chain(checker).chain(self.workloads.generator_mut())
     }
 
+    /// The longest that the evaluator can be busy with one workload.
+    pub fn longest_unit(&self) -> Duration {
+        // A long-lived program may take the whole time budget, and is run again after a failure.
+        let budgets = if self.options.serve.is_some() { 16 } else { 0 };
+        self.limits.longest_unit() + Duration::from_millis(self.limits.examination_ms) * budgets
+    }
+
     /// Whether this is the built-in mission, `streaming-metrics-v1`.
     pub fn is_built_in(&self) -> bool {
         matches!(self.workloads, Workloads::StreamingMetrics { .. })
@@ -184,7 +196,14 @@ impl Mission {
             self.valid_for_ms,
             1..=limits::VALIDITY_MS,
         )?;
-        self.options.validate()?;
+        self.options.validate_with(&self.rule)?;
+        if self.options.serve.is_some_and(Serve::is_http)
+            && self.cases.iter().any(|case| case.malformed)
+        {
+            return Err(InvalidTerms::Conflict(
+                "a server refuses a request with its status, so list it in `edge_cases`, not `malformed`",
+            ));
+        }
         validate_terms(&self.rule, &self.limits, self.workloads.families())
     }
 }

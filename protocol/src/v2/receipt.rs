@@ -78,6 +78,23 @@ pub struct Observations {
     /// How a failed candidate did on more workloads, if the mission asks for that.
     #[serde(default, skip_serializing_if = "super::is_absent")]
     pub survey: Option<Survey>,
+    /// The requests of all units, if the programs are long-lived.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub requests: Option<RequestsSeen>,
+}
+
+/// The requests that long-lived programs were timed on.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct RequestsSeen {
+    /// The percentage of them that repeat an earlier request of their workload.
+    pub repeated_percent: u32,
+    /// The percentage to which Current gave an HTTP status of 400 or more.
+    pub refused_percent: u32,
+    /// For each system, how many requests took each time in nanoseconds, rounded down to its
+    /// first four binary digits. Empty for a private corpus.
+    pub times: BTreeMap<System, Vec<(u64, u64)>>,
 }
 
 /// Something that a program tried, and that its sandbox does not allow.
@@ -222,8 +239,14 @@ impl Receipt {
         // Anyone can ask for a free check, and a kill from outside looks like a crash. So only a
         // wrong answer in such a check may stop a release that serves.
         let is_excused = |cause| {
-            matches!(cause, Cause::ExitStatus | Cause::Signal | Cause::Unsteady)
-                && attempt.is_none()
+            matches!(
+                cause,
+                Cause::ExitStatus
+                    | Cause::Signal
+                    | Cause::Unsteady
+                    | Cause::Quit
+                    | Cause::BadResponse
+            ) && attempt.is_none()
                 && !rule.is_first()
         };
         let was_wrong = failures.iter().any(|failure| {

@@ -11,6 +11,7 @@ use successor_protocol::{PerSystem, Score, System};
 
 use super::{CheckOutcome, InstalledMission};
 use crate::sandbox::{Error, Run};
+use crate::serving::RequestTimes;
 use crate::{Spool, equality};
 
 /// How often Current runs again before another system's output is called wrong. A Current that
@@ -36,6 +37,9 @@ pub struct Judgement {
     pub objections: Vec<(System, Run)>,
     /// What each system scored, if the metric is a score and all passed.
     pub scores: Option<PerSystem<Score>>,
+    /// The times within the runs, if the programs are long-lived.
+    #[doc(hidden)]
+    pub requests: Option<PerSystem<RequestTimes>>,
 }
 
 impl Judgement {
@@ -53,7 +57,7 @@ impl Judgement {
             }
         };
         let failures = runs.iter().filter_map(failure).collect();
-        Self { runs, failures, fault: None, objections: Vec::new(), scores: None }
+        Self { runs, failures, fault: None, objections: Vec::new(), scores: None, requests: None }
     }
 }
 
@@ -69,8 +73,7 @@ impl InstalledMission<'_> {
     }
 
     /// Like [`Self::judge`]. If Current `is_steady`, it is not run again to see that.
-    #[doc(hidden)]
-    pub fn judge_with(
+    pub(super) fn judge_with(
         &self,
         input: &Spool,
         label: Option<&Spool>,
@@ -94,7 +97,7 @@ impl InstalledMission<'_> {
         };
         let (scores, fault, objections) =
             (runs.try_map(score).ok(), judge.fault(), judge.objections);
-        Ok(Judgement { runs, failures, fault, objections, scores })
+        Ok(Judgement { runs, failures, fault, objections, scores, requests: None })
     }
 }
 
@@ -206,6 +209,6 @@ impl Judge<'_> {
     fn can_current_be_wrong(&self) -> bool {
         self.label.is_some()
             || self.mission.checker.is_some()
-            || *self.mission.equality() == Equality::Json
+            || (*self.mission.equality() == Equality::Json && self.mission.serving().is_none())
     }
 }

@@ -3,10 +3,11 @@
 use std::io::{self, Read, Write};
 
 use successor_protocol::Score;
+use successor_protocol::v2::Serve;
 
 use super::{CheckOutcome, InstalledMission};
 use crate::sandbox::{Error, Run};
-use crate::{Spool, equality};
+use crate::{Spool, equality, serving};
 
 /// A larger label or output is compared as it is.
 const TEXT_BYTES: u64 = 16 << 20;
@@ -40,6 +41,25 @@ fn trimmed(text: &[u8]) -> Vec<u8> {
 }
 
 impl InstalledMission<'_> {
+    /// Whether `answer` equals `label`, but for the white space around them.
+    pub(super) fn is_label(&self, label: &[u8], answer: &[u8]) -> io::Result<bool> {
+        let (label, answer) = (trimmed(label), trimmed(answer));
+        Ok(label == answer || equality::equal(self.equality(), &label[..], &answer[..])?)
+    }
+
+    /// Whether each answer of a long-lived program is the line of `labels` in the same place.
+    fn has_each_label(&self, serve: Serve, labels: &[u8], answers: &Spool) -> io::Result<bool> {
+        let mut labels = labels.split(|byte| *byte == b'\n');
+        for answer in serving::lines(answers)? {
+            if !self
+                .is_label(labels.next().unwrap_or_default(), &serving::content(serve, answer?))?
+            {
+                return Ok(false);
+            }
+        }
+        Ok(labels.all(|label| label.trim_ascii().is_empty()))
+    }
+
     /// Like [`Self::check`], with a `label` as the expected output.
     pub(super) fn check_against_label(
         &self,
@@ -50,7 +70,11 @@ impl InstalledMission<'_> {
         let Some((mut expected, actual)) = text_of(label)?.zip(text_of(output)?) else {
             return self.check(input, label, output);
         };
-        if equality::equal(self.equality(), &trimmed(&expected)[..], &trimmed(&actual)[..])? {
+        let is_equal = match self.mission.options.serve {
+            Some(serve) => self.has_each_label(serve, &expected, output)?,
+            None => self.is_label(&expected, &actual)?,
+        };
+        if is_equal {
             if self.checker.is_none() {
                 let score = self.mission.rule.score.map(|_| Score::ONE);
                 return Ok((CheckOutcome::Accepted(score), None));

@@ -5,6 +5,7 @@
 mod generator;
 mod judge;
 mod labels;
+mod running;
 mod weak_outputs;
 
 use std::fs::File;
@@ -17,10 +18,13 @@ use successor_protocol::{Digest, PerSystem, Score, System, Unscored};
 
 use crate::sandbox::uncompiled_environments;
 use crate::sandbox::{Error, Installed, Installer, Invocation, Precision, Run, Sandbox};
+use crate::serving::{self, Serving};
 use crate::{Spool, equality};
 
 pub use generator::Generator;
 pub use judge::Judgement;
+#[doc(hidden)]
+pub use running::Order;
 #[doc(hidden)]
 pub use weak_outputs::OutputWatch;
 
@@ -95,7 +99,7 @@ impl<'a> InstalledMission<'a> {
             }
             _ => unreachable!("a kind of check cannot be run"),
         };
-        Ok(Self {
+        let installed = Self {
             is_current_steady: false,
             sandbox,
             installer,
@@ -103,7 +107,11 @@ impl<'a> InstalledMission<'a> {
             systems,
             checker,
             without_bytecode,
-        })
+        };
+        if let Some(serving) = installed.serving() {
+            installed.systems.try_map(|_, program| serving.require_fit(program))?;
+        }
+        Ok(installed)
     }
 
     /// The systems that take part.
@@ -126,14 +134,20 @@ impl<'a> InstalledMission<'a> {
         self.systems.iter().flat_map(own).collect()
     }
 
-    /// What `run` used, with the size of its answer where the verdict rests on that.
+    /// What each system used, with the size of its answer where the verdict rests on that.
     #[doc(hidden)]
-    pub fn usage(&self, run: &Run) -> Result<Usage, Error> {
-        let mut usage = Usage::from(run.usage);
-        if self.mission.rule.measures(Metric::Size) {
-            usage.answer_bytes = run.stdout.answer_bytes()?;
-        }
-        Ok(usage)
+    pub fn usage(&self, judgement: &Judgement) -> Result<PerSystem<Usage>, Error> {
+        judgement.runs.try_map(|system, run| {
+            let mut usage = Usage::from(run.usage);
+            if self.mission.rule.measures(Metric::Size) {
+                usage.answer_bytes = run.stdout.answer_bytes()?;
+            }
+            if let Some(times) = judgement.requests.as_ref().and_then(|times| times.get(system)) {
+                (usage.start_ns, usage.p50_ns, usage.p99_ns) =
+                    (times.start_ns, times.percentile(50), times.percentile(99));
+            }
+            Ok(usage)
+        })
     }
 
     /// How `run` failed to give an answer, if it did.
@@ -150,16 +164,32 @@ impl<'a> InstalledMission<'a> {
 
     /// Runs one system on `input`, under other limits than the mission's.
     pub fn run_within(&self, system: System, input: &Spool, limits: &Limits) -> Result<Run, Error> {
-        self.sandbox.run_on(self.systems.get(system).ok_or(Error::InvalidSnapshot)?, input, limits)
+        let program = self.systems.get(system).ok_or(Error::InvalidSnapshot)?;
+        match self.serving() {
+            Some(serving) => Serving { limits: *limits, ..serving }.run_alone(program, input),
+            None => self.sandbox.run_on(program, input, limits),
+        }
+    }
+
+    /// How the systems are run, if they are long-lived.
+    fn serving(&self) -> Option<Serving<'a>> {
+        let Mission { options, limits, rule, .. } = &self.mission;
+        Some(Serving {
+            sandbox: self.sandbox,
+            serve: options.serve?,
+            limits: *limits,
+            warm_up: options.warm_up_requests(),
+            alternates: Metric::ALL.into_iter().any(|metric| rule.measures(metric)),
+        })
     }
 
     /// Runs every system on a public case, whose content is `input`, and judges them.
     pub fn try_case(&self, case: &Case, input: &Spool) -> Result<Judgement, Error> {
-        let runs = self.systems.try_map(|system, _| self.run(system, input))?;
+        let order = self.order(0);
         if case.malformed {
-            Ok(Judgement::of_refusals(runs))
+            Ok(Judgement::of_refusals(self.run_all(input, &order)?.0))
         } else {
-            self.judge(input, None, runs)
+            self.run_and_judge(input, None, &order)
         }
     }
 
@@ -172,8 +202,8 @@ impl<'a> InstalledMission<'a> {
     ) -> Result<(CheckOutcome, Option<Run>), Error> {
         let is_scored = self.mission.rule.score.is_some();
         let Some(checker) = &self.checker else {
-            let is_equal = self.mission.check == Check::None
-                || equality::same_answers(self.equality(), expected, output)?;
+            let is_equal =
+                self.mission.check == Check::None || self.same_answers(expected, output)?;
             let outcome = match (is_scored, is_equal) {
                 (true, _) => {
                     CheckOutcome::Accepted(Some(if is_equal { Score::ONE } else { Score::ZERO }))
@@ -212,6 +242,13 @@ impl<'a> InstalledMission<'a> {
         match label {
             Some(label) => self.check_against_label(input, label, output),
             None => self.check(input, currents, output),
+        }
+    }
+
+    fn same_answers(&self, expected: &Spool, actual: &Spool) -> std::io::Result<bool> {
+        match self.mission.options.serve {
+            Some(serve) => serving::same_answers(serve, self.equality(), expected, actual),
+            None => equality::same_answers(self.equality(), expected, actual),
         }
     }
 

@@ -4,8 +4,8 @@ use successor_protocol::fault::Stop;
 use successor_protocol::v2::{OUTPUT, WORK, WeakOutputs};
 
 use super::{CheckOutcome, InstalledMission, Judgement};
+use crate::Spool;
 use crate::sandbox::Error;
-use crate::{Spool, equality};
 
 /// Watches the outputs of one examination, until they have shown that work was done.
 #[derive(Default)]
@@ -48,7 +48,7 @@ impl OutputWatch {
         match &self.first {
             _ if self.has_varied => {}
             Some(first) => {
-                self.has_varied = !equality::same_answers(mission.equality(), first, &currents)?;
+                self.has_varied = !mission.same_answers(first, &currents)?;
             }
             None => self.first = Some(currents),
         }

@@ -63,7 +63,17 @@ fn mission(top: keys::Top) -> Result<MissionSpec, Problem> {
     terms.options.folders = value(&workloads.folders).is_some_and(|flag| flag.0);
     terms.options.same_status = top.check.exit.is_some_and(|same| same.0);
     terms.options.keep_going = top.check.keep_going.is_some_and(|flag| flag.0);
-    terms.options.warm_up = measure.warm_up.map(|warm_up| warm_up.0);
+    let connections = value(&measure.connections).map(|count| count.0);
+    terms.options.serve =
+        values::with_connections(value(&measure.serve).map(|serve| serve.0), connections)
+            .or_else(|why| refuse(&measure.connections, format!("{why}; add serve = \"http\"")))?;
+    terms.options.validate().or_else(|why| refuse(&measure.serve, why))?;
+    terms.options.warm_up = value(&measure.warm_up).map(|warm_up| warm_up.0);
+    terms
+        .options
+        .validate()
+        .or_else(|why| refuse(&measure.warm_up, format!("`warm_up`: {why}")))?;
+    terms.options.validate_with(&rule).or_else(|why| refuse(&measure.guard, why))?;
     terms.edge_cases = workloads.edge_cases;
     terms.malformed = workloads.malformed;
     terms.valid_for_ms = measure.valid_for.map_or(terms.valid_for_ms, |time| time.0);

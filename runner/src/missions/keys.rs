@@ -120,7 +120,9 @@ pub(super) struct Measure {
     pub(super) min_units: Key<Count>,
     pub(super) max_units: Key<Count>,
     pub(super) guard: Spanned<Vec<Guard>>,
-    pub(super) warm_up: Option<WarmUp>,
+    pub(super) warm_up: Key<WarmUp>,
+    pub(super) serve: Key<Serve>,
+    pub(super) connections: Key<Count>,
     pub(super) valid_for: Option<Validity>,
 }
 
@@ -181,9 +183,12 @@ kinds! {
         ("cpu", Some(Metric::Cpu)),
         ("memory", Some(Metric::Memory)),
         ("size", Some(Metric::Size)),
+        ("start", Some(Metric::Start)),
+        ("p99", Some(Metric::P99)),
     ]);
     Guard((Metric, u32)) = values::guard;
     WarmUp(v2::WarmUp) = values::warm_up;
+    Serve(v2::Serve) = values::serve;
     SameStatus(bool) = |text| choose(text, &[("zero", false), ("same", true)]);
     Better(Direction) = |text| choose(text, &[("min", Direction::Min), ("max", Direction::Max)]);
     Level(Isolation) = |text| choose(text, &[("namespaces", Namespaces), ("landlock", Landlock)]);

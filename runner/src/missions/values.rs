@@ -1,7 +1,7 @@
 //! Amounts as people write them, in a flag or in a mission's file.
 
 use bytesize::ByteSize;
-use successor_protocol::v2::{Guards, Metric, Options, WarmUp};
+use successor_protocol::v2::{Guards, Metric, Serve, WarmUp};
 
 use super::reader::choose;
 
@@ -66,10 +66,28 @@ pub fn guards(each: impl IntoIterator<Item = (Metric, u32)>) -> Result<Guards, S
 pub fn warm_up(text: &str) -> Result<WarmUp, String> {
     let in_time = |_| milliseconds(text).map(WarmUp::Ms);
     let warm_up = text.trim().parse().map(WarmUp::Runs).or_else(in_time);
-    let warm_up = warm_up.map_err(|_| "expected a number of runs, or a time such as 2s")?;
-    let mut options = Options::default();
-    options.warm_up = Some(warm_up);
-    options.validate().map(|()| warm_up).map_err(|why| why.to_string())
+    warm_up.map_err(|_| "expected a number of runs, or a time such as 2s".into())
+}
+
+/// A kind of long-lived program, with one connection if it is a server.
+#[doc(hidden)]
+pub fn serve(text: &str) -> Result<Serve, String> {
+    choose(text, &[("lines", Serve::Lines), ("http", Serve::Http { connections: 1 })])
+}
+
+/// `serve` with this many `connections`, if any are given.
+#[doc(hidden)]
+pub fn with_connections(
+    serve: Option<Serve>,
+    connections: Option<u32>,
+) -> Result<Option<Serve>, &'static str> {
+    match connections {
+        Some(connections) if serve.is_some_and(Serve::is_http) => {
+            Ok(Some(Serve::Http { connections }))
+        }
+        Some(_) => Err("only an HTTP server has connections"),
+        None => Ok(serve),
+    }
 }
 
 /// The name of a variable that a program may be passed.

@@ -3,6 +3,7 @@
 use std::convert::Infallible;
 use std::fs::{self, File};
 use std::io::{self, Write};
+use std::os::fd::BorrowedFd;
 use std::os::unix::net::UnixDatagram;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
@@ -41,8 +42,10 @@ pub(super) struct Child<'a> {
     pub(super) plan: &'a Plan,
     pub(super) account: &'a Account,
     pub(super) arguments: &'a [String],
+    /// Its stdin, if that is not the plan's file.
+    pub(super) stdin: Option<BorrowedFd<'a>>,
     /// Its stdout and stderr.
-    pub(super) streams: [&'a File; 2],
+    pub(super) streams: [BorrowedFd<'a>; 2],
     pub(super) epoch: Instant,
     pub(super) to_supervisor: io::PipeWriter,
     /// Says when we are traced, and takes the filter's listener to the supervisor.
@@ -58,11 +61,14 @@ impl Child<'_> {
 
     fn confine_and_execute(&self) -> Result<Infallible, SandboxFault> {
         let plan = self.plan;
-        if plan.precision.cpu {
+        if plan.is_traced() {
             SandboxStep::Watch.attempt(|| self.socket.recv(&mut [0]))?;
         }
         SandboxStep::Streams.attempt(|| {
-            dup2_stdin(File::open(&plan.stdin)?)?;
+            match self.stdin {
+                Some(pipe) => dup2_stdin(pipe)?,
+                None => dup2_stdin(File::open(&plan.stdin)?)?,
+            }
             dup2_stdout(self.streams[0])?;
             dup2_stderr(self.streams[1])?;
             sys::close_others_on_exec()?;

@@ -1,6 +1,8 @@
 use std::io;
 
-use successor_protocol::fault::{Fault, FreezeDifference, Party, SandboxFault, SandboxStep};
+use successor_protocol::fault::{
+    Fault, FreezeDifference, Party, SandboxFault, SandboxStep, ServeFault,
+};
 
 /// Why a program could not be run. It is never the program's fault.
 #[derive(Debug, thiserror::Error)]
@@ -21,6 +23,10 @@ pub enum Error {
     /// A variable that the program is to be passed is not set.
     #[error("the variable `{0}`, which `pass_env` names, is not set")]
     VariableUnset(String),
+    /// The program or its workload does not suit a long-lived run.
+    #[doc(hidden)]
+    #[error(transparent)]
+    Serve(#[from] ServeFault),
     /// The interrupt was raised.
     #[error("interrupted")]
     Interrupted,
@@ -35,6 +41,7 @@ impl Error {
             Self::InvalidSnapshot => Fault::InvalidSnapshot,
             Self::InterpreterChanged => Fault::FreezeOutdated(FreezeDifference::Interpreter),
             Self::VariableUnset(_) => Fault::VariableUnset(party),
+            Self::Serve(fault) => Fault::CannotServe(*fault),
             Self::Interrupted => Fault::Interrupted,
         }
     }

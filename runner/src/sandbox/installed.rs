@@ -78,6 +78,16 @@ impl Installed {
         self.arguments.iter().any(|argument| argument.contains(text))
     }
 
+    /// Whether `word` stands alone in its command, or in the shell script that its command is.
+    pub(crate) fn has_word(&self, word: &str) -> bool {
+        let separators = |character: char| character.is_whitespace() || "<>|;=".contains(character);
+        self.arguments.iter().flat_map(|argument| argument.split(separators)).any(|own| own == word)
+    }
+
+    pub(crate) fn has_network(&self) -> bool {
+        self.network
+    }
+
     pub(super) fn between_runs(&self) -> MutexGuard<'_, BetweenRuns> {
         self.between_runs.lock().unwrap_or_else(PoisonError::into_inner)
     }

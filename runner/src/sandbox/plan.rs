@@ -9,7 +9,7 @@ use successor_protocol::freeze::Isolation;
 use successor_protocol::messages::{Conversation, END, START, Transition};
 use successor_protocol::mission::Limits;
 use successor_protocol::receipt::Usage;
-use successor_protocol::v2::Refusal;
+use successor_protocol::v2::{Refusal, Serve};
 
 use super::tree::Size;
 use crate::view::View;
@@ -25,19 +25,55 @@ impl Conversation for Supervision {
     type Request = Request;
     type Reply = Report;
 
-    const TURNS: &'static [Transition] =
-        &[(START, "Run", "running"), ("running", "Ended", END), ("running", "Failed", END)];
+    const TURNS: &'static [Transition] = &[
+        (START, "Run", "running"),
+        ("running", "Ended", END),
+        ("running", "Failed", END),
+        ("running", "Held", "held"),
+        ("held", "Turn", "running"),
+        ("held", "Finish", "running"),
+    ];
 }
 
 #[derive(Serialize, Deserialize, strum::IntoStaticStr)]
 pub(super) enum Request {
     Run(Box<Plan>),
+    /// Lets a long-lived program answer `count` requests, from the one at `first`.
+    Turn {
+        first: u32,
+        count: u32,
+    },
+    /// Ends a long-lived program.
+    Finish,
 }
 
 #[derive(Serialize, Deserialize, strum::IntoStaticStr)]
 pub(super) enum Report {
-    Ended { stop: Option<Stop>, usage: Usage, refusals: BTreeSet<Refusal> },
+    Ended {
+        stop: Option<Stop>,
+        usage: Usage,
+        refusals: BTreeSet<Refusal>,
+    },
     Failed(SandboxFault),
+    /// A long-lived program has started or has had its turn, and none of its threads runs.
+    Held(Turn),
+}
+
+/// What a long-lived program did in one turn.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Turn {
+    /// How long it took to listen, or to read its first request.
+    pub(crate) start_ns: u64,
+    pub(crate) requests: Vec<Answered>,
+}
+
+/// One request that was answered.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Answered {
+    pub(crate) wall_ns: u64,
+    pub(crate) cpu_ns: u64,
+    /// Whether the answer has an HTTP status of 400 or more.
+    pub(crate) is_refusal: bool,
 }
 
 /// What becomes of the program's writes to its own folder.
@@ -86,6 +122,8 @@ pub(super) struct Plan {
     /// A shell command that runs first, and is not measured.
     pub(super) prepare: Option<String>,
     pub(super) precision: Precision,
+    /// For a long-lived program, how it gets its requests, and their file, which it cannot read.
+    pub(super) requests: Option<(Serve, PathBuf)>,
     /// Whether this is a build, which makes many files, and may leave a daemon behind.
     pub(super) is_build: bool,
     /// Whether each of its processes needs to read its own figures in `/proc/self`.
@@ -95,6 +133,11 @@ pub(super) struct Plan {
 }
 
 impl Plan {
+    /// Tracing shows when each process ends, and holds a long-lived program between its turns.
+    pub(super) fn is_traced(&self) -> bool {
+        self.precision.cpu || self.requests.is_some()
+    }
+
     pub(super) fn has_private_root(&self) -> bool {
         self.isolation == Isolation::Namespaces
     }

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use successor_protocol::freeze::Isolation;
 use successor_protocol::mission::Limits;
+use successor_protocol::v2::Serve;
 
 use super::answers::Answers;
 use super::plan::{Plan, Writes};
@@ -24,6 +25,7 @@ pub(super) struct Places<'a> {
     pub(super) scratch: &'a Path,
     pub(super) answers: Option<&'a Answers>,
     pub(super) streams: [&'a Spool; 2],
+    pub(super) requests: Option<(Serve, &'a Spool)>,
 }
 
 pub(super) fn plan(
@@ -33,8 +35,9 @@ pub(super) fn plan(
     limits: &Limits,
     places: &Places<'_>,
 ) -> io::Result<Plan> {
-    let input_bytes =
-        invocation.files.iter().map(|(_, file)| file.size()).sum::<io::Result<u64>>()?;
+    let inputs = invocation.files.iter().map(|(_, file)| *file);
+    let inputs = inputs.chain(places.requests.map(|(_, file)| file));
+    let input_bytes = inputs.map(Spool::size).sum::<io::Result<u64>>()?;
     let output_bytes = limits.output_for(input_bytes);
     let has_runtime = |name: &str| program.runtimes.iter().any(|runtime| runtime.starts_with(name));
     let mut plan = Plan {
@@ -59,6 +62,7 @@ pub(super) fn plan(
         output_bytes,
         prepare: None,
         precision: program.precision,
+        requests: places.requests.map(|(serve, file)| (serve, file.path().to_owned())),
         is_build: program.is_build,
         reads_own_process: program.is_build || has_runtime("node"),
         landlock_abi: std::env::var(LANDLOCK_ABI).ok().and_then(|number| number.parse().ok()),

@@ -76,15 +76,28 @@ pub(super) fn collect(process: Pid) -> io::Result<Option<(ExitStatus, libc::rusa
 /// Only for requests whose data is a plain number.
 fn ptrace(request: c_long, process: Pid, data: c_int) -> io::Result<()> {
     let (process, unused, data) = (c_long::from(process.as_raw()), 0 as c_long, c_long::from(data));
-    // SAFETY: the three requests used in this file take no pointer.
+    // SAFETY: the requests used in this file take no pointer.
     Ok(Errno::result(unsafe { libc::syscall(libc::SYS_ptrace, request, process, unused, data) })
         .map(drop)?)
 }
 
-/// Traces `process` and all that it starts, only to be told when each of them ends.
+/// Traces `process` and all that it starts, to be told when each of them ends, and to hold them.
 pub(super) fn trace(process: Pid) -> io::Result<()> {
     let children = libc::PTRACE_O_TRACEFORK | libc::PTRACE_O_TRACEVFORK | libc::PTRACE_O_TRACECLONE;
     ptrace(libc::PTRACE_SEIZE.into(), process, children | libc::PTRACE_O_EXITKILL)
+}
+
+/// Makes a traced thread stop before it next runs code of its own. Unlike after SIGSTOP, no signal
+/// can then wake it, not even a SIGCONT from a timer that it has set.
+pub(super) fn interrupt(thread: Pid) -> io::Result<()> {
+    ptrace(libc::PTRACE_INTERRUPT.into(), thread, 0)
+}
+
+/// The bytes in a pipe that its reader has not read.
+pub(super) fn unread_bytes(pipe: BorrowedFd<'_>) -> io::Result<c_int> {
+    let mut count: c_int = 0;
+    // SAFETY: this request writes one `int`.
+    unsafe { control(pipe, libc::FIONREAD, &mut count) }.map(|()| count)
 }
 
 /// Lets a traced process that stopped with `status` do what it would have done untraced.

@@ -8,7 +8,7 @@ use successor_authority::request::{
 };
 use successor_protocol::mission::{Equality, Limits, Tolerance};
 use successor_protocol::program::Access;
-use successor_protocol::v2::{Extension, Metric, Options, Rule, WarmUp};
+use successor_protocol::v2::{Extension, Metric, Options, Rule, Serve, WarmUp};
 use successor_protocol::{Id, Name, PerSystem, Version};
 use successor_runner::building::split_range;
 use successor_runner::missions::values::{self, bytes, margin_bps, milliseconds};
@@ -88,6 +88,12 @@ struct ProgramFlags {
     /// A shell command to run before each run, in its sandbox; it is not measured
     #[arg(long, value_name = "CMD")]
     prepare: Option<String>,
+    /// Start each program once for a workload, and time each line of it as a request: `lines` on stdin, or `http` at {port}
+    #[arg(long, value_name = "KIND", value_parser = values::serve)]
+    serve: Option<Serve>,
+    /// How many requests an HTTP server gets at once [default: 1]
+    #[arg(long, value_name = "N")]
+    connections: Option<u32>,
     /// An alternative that the candidate must beat too
     #[arg(long, value_name = "CMD")]
     beta: Option<String>,
@@ -106,13 +112,13 @@ struct ProgramFlags {
 struct RuleFlags {
     #[command(flatten)]
     question: Question,
-    /// What to compare: time, cpu, memory, or the size of the answer [default: time]
+    /// What to compare: time, cpu, memory, the size of the answer, or with --serve also start or p99 [default: time]
     #[arg(long, value_name = "METRIC", value_parser = values::metric)]
     metric: Option<Metric>,
     /// What else must be shown to get no worse than a limit, such as time=10%; may be repeated
     #[arg(long, value_name = "METRIC=PERCENT", value_parser = values::guard)]
     guard: Vec<(Metric, u32)>,
-    /// How often, or how long, to run both before measuring [default: 1]
+    /// How often, or how long, to run both before measuring; with --serve, how many requests after each start [default: 1 run, or a tenth of the requests]
     #[arg(long, alias = "warmup", value_name = "N|TIME", value_parser = values::warm_up)]
     warm_up: Option<WarmUp>,
     /// The smallest difference that matters [default: 5%]
@@ -131,7 +137,7 @@ struct RuleFlags {
 
 #[derive(clap::Args)]
 struct SandboxFlags {
-    /// The time limit of one run [default: 10s]
+    /// The time limit of one run, or with --serve of one request and of the start-up [default: 10s]
     #[arg(long, value_name = "TIME", value_parser = milliseconds)]
     timeout: Option<u64>,
     /// The memory limit of one run [default: 1GiB]
@@ -175,6 +181,8 @@ impl Flags {
             build,
             build_network,
             prepare,
+            serve,
+            connections,
             beta,
             current_root,
             candidate_root,
@@ -186,6 +194,8 @@ impl Flags {
             (self.workloads.folders, self.rule.warm_up, prepare);
         (options.same_status, options.keep_going) =
             (self.check.exit == Status::Same, self.check.keep_going);
+        options.serve = values::with_connections(serve, connections)
+            .map_err(|why| Error::Usage(format!("{why}; add --serve http")))?;
         let candidate = self.candidate.unwrap_or_else(|| self.current.clone());
         let request = ComparisonRequest {
             schema_version: Version,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use successor_authority::formation::rounds::{Memory, RoundReport};
 use successor_protocol::rule::Direction;
-use successor_protocol::v2::{Metric, Rule};
+use successor_protocol::v2::{Metric, Mission, Serve};
 use successor_protocol::{Version, canonical};
 use successor_store::Blobs;
 
@@ -55,13 +55,15 @@ impl OfferedMemory {
     }
 }
 
-pub(super) fn task(rule: &Rule) -> String {
+pub(super) fn task(Mission { rule, options, .. }: &Mission) -> String {
     let aim = match rule.score.map(|scoring| scoring.direction) {
         None => match rule.metric {
             Metric::Time => "takes less time",
             Metric::Cpu => "takes less processor time",
             Metric::Memory => "needs less memory at its peak",
             Metric::Size => "gives a smaller answer",
+            Metric::Start => "starts sooner",
+            Metric::P99 => "answers its slowest requests sooner",
         },
         Some(Direction::Min) => "gets a lower score from the checker",
         Some(Direction::Max) => "gets a higher score from the checker",
@@ -70,8 +72,17 @@ pub(super) fn task(rule: &Rule) -> String {
         format!(" Its {metric} may grow by {}% at most.", f64::from(bps) / 100.0)
     };
     let guards: String = rule.guards.each().map(guard).collect();
+    let serving = match options.serve {
+        Some(Serve::Lines) => {
+            " It starts once, and must answer each line on stdin with one flushed line on stdout."
+        }
+        Some(_) => {
+            " It is an HTTP server that listens on $PORT, and each line of a workload is one request to it."
+        }
+        None => "",
+    };
     format!(
-        "Edit the program's files so that it {aim} and stays correct on every valid input.{guards} \
+        "Edit the program's files so that it {aim} and stays correct on every valid input.{guards}{serving} \
          It will be examined once, on workloads that nobody has seen."
     )
 }

@@ -39,7 +39,7 @@ impl OpenRound<'_> {
         let EditSession { terms, inputs, goal, memory, home, .. } = self.session;
         Brief {
             schema_version: Version,
-            task: brief::task(&inputs.mission.rule),
+            task: brief::task(&inputs.mission),
             goal: (*goal).to_owned(),
             run: frozen_label(&inputs.systems.current),
             build: self.base().setup().build.as_ref().map(|build| build.command.clone()),

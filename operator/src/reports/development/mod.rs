@@ -11,7 +11,7 @@ use successor_protocol::fault::Stop;
 use successor_protocol::receipt::{Cause, Failure};
 use successor_protocol::v2::Mission;
 
-use super::verdict::{failure_phrase, with_subject};
+use super::verdict::{failure_phrase, midway, with_subject};
 use super::{Language, Line, Page, Tone};
 use super::{Step, shell_words};
 use crate::development::failure::GateFailure;
@@ -35,11 +35,8 @@ pub(crate) fn headline(failure: &GateFailure, mission: &Mission) -> String {
             );
             with_subject(system, &phrase, Language::En)
         }
-        (Cause::ExitStatus, Some(Stop::Status(status))) => {
-            with_subject(system, &format!("exited with status {status}"), Language::En)
-        }
-        (Cause::Signal, Some(Stop::Signal(signal))) => {
-            with_subject(system, &format!("was killed by signal {signal}"), Language::En)
+        (Cause::ExitStatus | Cause::Signal, Some(stop @ (Stop::Status(_) | Stop::Signal(_)))) => {
+            with_subject(system, &midway(stop.to_string(), mission, Language::En), Language::En)
         }
         _ => failure_phrase(&Failure { system, cause }, mission, Language::En),
     };

@@ -13,6 +13,7 @@ use super::{details, headline};
 use crate::development::failure::GateFailure;
 use crate::development::trial::Trial;
 use crate::development::{DevelopmentRunner, Error};
+use crate::reports::advice::for_long_lived;
 use crate::reports::contrast::Contrast;
 use crate::reports::figures::count;
 use crate::reports::guards::Guard;
@@ -78,7 +79,8 @@ impl Tried {
             Some(failure) if failure.system != System::Candidate => {
                 Some(Step::run("Mend the mission first:", hints.operator(&["check", &file])))
             }
-            Some(failure) => unseen_file_step(failure, true),
+            Some(failure) => unseen_file_step(failure, true)
+                .or_else(|| for_long_lived(failure.cause, mission.options.serve)),
         };
         Ok(Self {
             institution_id: source.file.name.clone(),

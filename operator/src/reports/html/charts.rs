@@ -1,4 +1,4 @@
-//! The three kinds of chart. Positions are in percent, so labels keep their size on any screen.
+//! The kinds of chart. Positions are in percent, so labels keep their size on any screen.
 
 use askama::Template;
 use successor_protocol::System;
@@ -62,6 +62,21 @@ pub(super) struct Bar {
     pub(super) name: String,
     pub(super) figure: String,
     pub(super) width: Percent,
+}
+
+/// How many requests took each time, for each system, on one axis.
+#[derive(Template)]
+#[template(path = "histograms.html")]
+pub(super) struct Histograms {
+    /// Each system, with its name.
+    pub(super) rows: Vec<(System, String, Vec<Column>)>,
+    pub(super) ticks: Vec<Tick>,
+}
+
+pub(super) struct Column {
+    pub(super) left: Percent,
+    pub(super) width: Percent,
+    pub(super) top: Percent,
 }
 
 impl Estimate {

@@ -5,6 +5,7 @@ mod charts;
 mod custody;
 mod examination;
 mod measurements;
+mod requests;
 mod scale;
 
 use askama::Template;
@@ -13,7 +14,7 @@ use sha2::{Digest, Sha256};
 
 use super::table::Table;
 use super::{Language, Tone};
-use charts::{Bars, Forest, Pairs};
+use charts::{Bars, Forest, Histograms, Pairs};
 
 /// The style sheet of both the reports and the console.
 pub(crate) const STYLE: &str = include_str!("../../../assets/sheet.css");
@@ -59,6 +60,7 @@ enum Block {
     Forest(Forest),
     Pairs(Pairs),
     Bars(Bars),
+    Histograms(Histograms),
 }
 
 /// A condition, and how it came out.

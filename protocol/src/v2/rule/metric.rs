@@ -35,11 +35,16 @@ pub enum Metric {
     Memory,
     /// The size of its answer.
     Size,
+    /// A long-lived program's start-up.
+    Start,
+    /// The time within which a long-lived program answers 99 in 100 requests.
+    P99,
 }
 
 impl Metric {
     /// Every metric.
-    pub const ALL: [Self; 4] = [Self::Time, Self::Cpu, Self::Memory, Self::Size];
+    pub const ALL: [Self; 6] =
+        [Self::Time, Self::Cpu, Self::Memory, Self::Size, Self::Start, Self::P99];
 
     /// This figure of `usage`, in nanoseconds or in bytes.
     pub fn of(self, usage: &Usage) -> u64 {
@@ -48,6 +53,8 @@ impl Metric {
             Self::Cpu => usage.cpu_ns,
             Self::Memory => usage.peak_bytes,
             Self::Size => usage.answer_bytes,
+            Self::Start => usage.start_ns,
+            Self::P99 => usage.p99_ns,
         }
     }
 
@@ -69,6 +76,10 @@ pub struct Guards {
     memory: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     size: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    start: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    p99: Option<u32>,
 }
 
 impl Guards {
@@ -79,6 +90,8 @@ impl Guards {
             Metric::Cpu => &mut self.cpu,
             Metric::Memory => &mut self.memory,
             Metric::Size => &mut self.size,
+            Metric::Start => &mut self.start,
+            Metric::P99 => &mut self.p99,
         }
     }
 
