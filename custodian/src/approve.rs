@@ -46,12 +46,10 @@ pub(crate) fn approve(
     let spec = missions::parse(&private::read_up_to(&path, limits::MISSION_BYTES)?)
         .map_err(|mistake| Error::Mission(path.clone(), mistake))?;
     let interrupt = Interrupt::on_signals()?;
-    let review = MissionReview::new(
-        spec,
-        &MissionFreezer::beside(&path, &Home::exists_at, Vec::new())?
-            .building(Builder::plain(&interrupt)),
-        &Discard,
-    )?;
+    let freezer = MissionFreezer::beside(&path, &Home::exists_at, Vec::new())?
+        .hiding(&spec.terms.workloads)?
+        .building(Builder::plain(&interrupt));
+    let review = MissionReview::new(spec, &freezer, &Discard)?;
     let (name, mut approval) = (review.spec.name.clone(), review.approval()?);
     approval.incumbent = current.unwrap_or(approval.incumbent);
     home.journal::<Ledger>().commit(|transaction| {

@@ -1,13 +1,14 @@
 //! Private corpora: their cases can be drawn repeatedly, so each draw needs an approval and quota.
 
 use std::collections::HashSet;
-use std::fs::{self, File};
+use std::fs::File;
+use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use successor_protocol::fault::{CorpusFault, Fault};
 use successor_protocol::mission::Workloads;
-use successor_protocol::v2::DrawTerms;
+use successor_protocol::v2::{DrawTerms, is_absent};
 use successor_protocol::{Digest, Name, canonical};
 use successor_store::journal::{Row, State};
 use successor_store::{Error as StoreError, Home};
@@ -44,6 +45,10 @@ pub(crate) struct Corpus {
     pub(crate) retired: usize,
     /// How many times cases were retired.
     pub(crate) retirements: u32,
+    /// Whether the cases are the rows of a table. Those are then the manifest's lines, and a case's
+    /// number is its row's.
+    #[serde(default, skip_serializing_if = "is_absent")]
+    pub(crate) is_table: bool,
 }
 
 impl Row for Corpus {
@@ -71,6 +76,11 @@ pub(crate) enum Change {
 }
 
 impl Change {
+    /// The changes that retire `cases`, each small enough for one entry of the ledger.
+    pub(crate) fn retiring(cases: &[u32]) -> impl Iterator<Item = Self> {
+        cases.chunks(20_000).map(|chunk| Self::Retired(chunk.to_vec()))
+    }
+
     pub(crate) fn apply(&self, state: &mut State<'_>, name: &Name) -> Stored {
         let mut corpus = match self {
             Self::Added(corpus) => corpus.clone(),
@@ -137,19 +147,31 @@ impl Corpus {
     }
 
     /// Reads the cases that are not retired.
-    pub(crate) fn active_cases(&self, home: &Home, state: &State<'_>) -> Stored<ActiveCases> {
+    pub(crate) fn active_cases(&self, home: &Home, state: &State<'_>) -> Stored<Active> {
         let (folder, retired) = (folder(home, &self.manifest), self.retired_cases(state)?);
         let path = folder.join(MANIFEST);
-        let manifest = fs::read(&path).map_err(StoreError::io("read", &path))?;
-        if Digest::of_bytes(&manifest) != self.manifest {
+        let open = || File::open(&path).map_err(StoreError::io("read", &path));
+        if Digest::of_stream(open()?).map_err(StoreError::io("read", &path))? != self.manifest {
             return Err(StoreError::damaged(&path, "it is not the manifest that the ledger names"));
         }
-        let lines =
-            manifest.split_inclusive(|byte| *byte == b'\n').map(canonical::from_file_bytes::<Case>);
-        let mut cases = lines.collect::<Result<Vec<_>, _>>()?;
-        cases.retain(|case| !retired.contains(&case.number));
-        Ok(ActiveCases { folder, cases })
+        if self.is_table {
+            return Ok(Active::Rows(open()?, retired));
+        }
+        let mut cases = Vec::new();
+        for line in BufReader::new(open()?).split(b'\n') {
+            let case: Case =
+                canonical::from_file_bytes(&line.map_err(StoreError::io("read", &path))?)?;
+            cases.extend(Some(case).filter(|case| !retired.contains(&case.number)));
+        }
+        Ok(Active::Files(ActiveCases { folder, cases }))
     }
+}
+
+/// What is left of a corpus.
+pub(crate) enum Active {
+    Files(ActiveCases),
+    /// The file with all rows, and the numbers of those that are retired.
+    Rows(File, HashSet<u32>),
 }
 
 pub(crate) const MANIFEST: &str = "manifest.jsonl";

@@ -7,18 +7,18 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use successor_protocol::fault::Fault;
+use successor_protocol::v2::spec::DatasetSpec;
 use successor_protocol::{Digest, Name, canonical, limits};
+use successor_runner::datasets::{self, Table};
+use successor_runner::workload_folder;
 use successor_store::journal::State;
 use successor_store::private::{self, NewFolder};
 use successor_store::{Error as StoreError, Home};
 
-use crate::corpora::{self, Case, Change, Corpus, MANIFEST};
+use crate::corpora::{self, Active, Case, Change, Corpus, MANIFEST};
 use crate::error::CommonError;
 use crate::labels::{self, LabelError};
 use crate::ledger::{Event, Ledger};
-
-/// The most retired cases that go into one entry of the ledger.
-const RETIRED_PER_ENTRY: usize = 20_000;
 
 /// Why a corpus was not changed.
 #[derive(Debug, thiserror::Error)]
@@ -37,6 +37,8 @@ pub(crate) enum Error {
     UnknownCase(String),
     #[error(transparent)]
     Labels(#[from] LabelError),
+    #[error(transparent)]
+    Dataset(#[from] datasets::Error),
 }
 
 impl<E: Into<CommonError>> From<E> for Error {
@@ -49,18 +51,26 @@ pub(crate) fn set_quota(home: &Home, name: &Name, quota: u32) -> Result<Corpus, 
     change(home, name, |_, _| Ok(vec![Change::QuotaSet(quota)]))
 }
 
-/// Retires the cases with these paths, or none of them if one is unknown.
+/// Retires the cases with these paths or row numbers, or none of them if one is unknown.
 pub(crate) fn retire(home: &Home, name: &Name, paths: &[String]) -> Result<Corpus, Error> {
     change(home, name, |state, corpus| {
-        let active = corpus.active_cases(home, state)?;
-        let numbers: HashMap<_, _> =
-            active.cases.iter().map(|case| (&case.name, case.number)).collect();
+        let numbers: HashMap<_, _> = match corpus.active_cases(home, state)? {
+            Active::Files(active) => {
+                active.cases.into_iter().map(|case| (case.name, case.number)).collect()
+            }
+            Active::Rows(file, retired) => {
+                let rows = Table::numbers(file).collect::<io::Result<Vec<_>>>()?.into_iter();
+                rows.filter(|row| !retired.contains(row))
+                    .map(|row| (row.to_string(), row))
+                    .collect()
+            }
+        };
         let number = |path| {
             numbers.get(path).copied().ok_or_else(|| Error::UnknownCase(String::clone(path)))
         };
         let distinct: BTreeSet<_> = paths.iter().map(number).collect::<Result<_, _>>()?;
         let cases: Vec<_> = distinct.into_iter().collect();
-        Ok(cases.chunks(RETIRED_PER_ENTRY).map(|chunk| Change::Retired(chunk.to_vec())).collect())
+        Ok(Change::retiring(&cases).collect())
     })
 }
 
@@ -80,13 +90,25 @@ fn change(
     })
 }
 
-/// Copies the files under `cases` into the home, leaving out duplicates. Returns the new corpus,
-/// and a sentence on each thing that its owner should know.
+/// Where the cases of a new corpus come from.
+pub(crate) enum NewCases<'a> {
+    Files { cases: &'a Path, folders: bool, labels: Option<&'a Path> },
+    Rows(DatasetSpec),
+}
+
+/// Cases that have been copied, with their manifest.
+struct Copied {
+    cases: usize,
+    has_labels: bool,
+    notes: Vec<String>,
+}
+
+/// Copies cases into the home, leaving out duplicates. Returns the new corpus, and a sentence on
+/// each thing that its owner should know.
 pub(crate) fn add(
     home: &Home,
     name: &Name,
-    (cases, folders): (&Path, bool),
-    labels: Option<&Path>,
+    new: &NewCases<'_>,
     quota: u32,
 ) -> Result<(Corpus, Vec<String>), Error> {
     let journal = home.journal::<Ledger>();
@@ -94,6 +116,60 @@ pub(crate) fn add(
         taken.map_or(Ok(()), |corpus| Err(Error::CorpusExists(corpus.name)))
     };
     require_new(journal.read(|state| state.get(name))?)?;
+    let staging = NewFolder::at(&home.path().join("corpora").join(name.and("incoming").as_str()))?;
+    let Copied { cases, has_labels, notes } = match new {
+        &NewCases::Files { cases, folders, labels } => {
+            copy_files((cases, folders), labels, staging.path())?
+        }
+        NewCases::Rows(spec) => copy_rows(spec, staging.path())?,
+    };
+    // One flush for all files, since a corpus can have very many small files.
+    nix::unistd::syncfs(File::open(staging.path())?).map_err(io::Error::from)?;
+    let manifest = Digest::of_stream(File::open(staging.path().join(MANIFEST))?)?;
+    match staging.finish_as(&corpora::folder(home, &manifest)) {
+        // The same cases are here already, under another name or from an `add` that was cut short.
+        Ok(()) | Err(StoreError::Exists(_)) => {}
+        Err(error) => return Err(error.into()),
+    }
+    let (draws, retired, retirements) = Default::default();
+    let is_table = matches!(new, NewCases::Rows(_));
+    let corpus = Corpus {
+        name: name.clone(),
+        manifest,
+        cases,
+        has_labels,
+        quota,
+        draws,
+        retired,
+        retirements,
+        is_table,
+    };
+    journal.commit(|transaction| {
+        require_new(transaction.state().get(name)?)?;
+        let change = Change::Added(corpus.clone());
+        Ok::<_, Error>(transaction.append(Event::Corpus { name: name.clone(), change })?)
+    })?;
+    Ok((corpus, notes))
+}
+
+fn copy_rows(spec: &DatasetSpec, staging: &Path) -> Result<Copied, Error> {
+    let manifest =
+        OpenOptions::new().write(true).create_new(true).mode(0o600).open(staging.join(MANIFEST))?;
+    let datasets::Counts { rows, repeats } = datasets::import(&spec.path, spec, None, manifest)?;
+    let note = (repeats > 0)
+        .then(|| format!("Rows left out, since they repeat an earlier input: {repeats}."));
+    Ok(Copied {
+        cases: (rows - repeats) as usize,
+        has_labels: spec.label_field.is_some(),
+        notes: note.into_iter().collect(),
+    })
+}
+
+fn copy_files(
+    (cases, folders): (&Path, bool),
+    labels: Option<&Path>,
+    staging: &Path,
+) -> Result<Copied, Error> {
     let (files, label_files) = (
         list(cases, folders)?,
         labels.map(|labels| list(labels, false)).transpose()?.unwrap_or_default(),
@@ -110,17 +186,16 @@ pub(crate) fn add(
     }
     let stray = labels.is_none().then(|| labels::stray_label(cases, &files)).flatten();
 
-    let staging = NewFolder::at(&home.path().join("corpora").join(name.and("incoming").as_str()))?;
     let (mut manifest, mut seen, mut conflict) = (Vec::new(), HashMap::new(), None);
     for (number, &(file, label)) in (0..).zip(&pairs) {
         let relative = file.strip_prefix(cases).unwrap_or(file);
-        let content = copy_by_digest(file, staging.path())?;
+        let content = copy_by_digest(file, staging)?;
         if let Some(first) = seen.get(&content) {
             let own =
                 label.map(|label| File::open(label).and_then(Digest::of_stream)).transpose()?;
             conflict = conflict.or((own != *first).then_some(file));
         } else {
-            let label = label.map(|label| copy_by_digest(label, staging.path())).transpose()?;
+            let label = label.map(|label| copy_by_digest(label, staging)).transpose()?;
             seen.insert(content, label);
             manifest.extend(canonical::to_line(&Case {
                 number,
@@ -130,37 +205,8 @@ pub(crate) fn add(
             })?);
         }
     }
-    private::write(&staging.path().join(MANIFEST), &manifest)?;
-    // One flush for all files, since a corpus can have very many small files.
-    nix::unistd::syncfs(File::open(staging.path())?).map_err(io::Error::from)?;
-    let manifest = Digest::of_bytes(&manifest);
-    match staging.finish_as(&corpora::folder(home, &manifest)) {
-        // The same cases are here already, under another name or from an `add` that was cut short.
-        Ok(()) | Err(StoreError::Exists(_)) => {}
-        Err(error) => return Err(error.into()),
-    }
-
-    let (has_labels, cases) = (labels.is_some(), seen.len());
-    let corpus = Corpus {
-        name: name.clone(),
-        manifest,
-        cases,
-        has_labels,
-        quota,
-        draws: 0,
-        retired: 0,
-        retirements: 0,
-    };
-    journal.commit(|transaction| {
-        require_new(transaction.state().get(name)?)?;
-        Ok::<_, Error>(
-            transaction.append(Event::Corpus {
-                name: name.clone(),
-                change: Change::Added(corpus.clone()),
-            })?,
-        )
-    })?;
-    let copies = pairs.len() - cases;
+    private::write(&staging.join(MANIFEST), &manifest)?;
+    let copies = pairs.len() - seen.len();
     let notes = [
         (copies > 0).then(|| format!("Files left out as copies: {copies}.")),
         conflict.map(|file: &Path| {
@@ -176,11 +222,15 @@ pub(crate) fn add(
             )
         }),
     ];
-    Ok((corpus, notes.into_iter().flatten().collect()))
+    Ok(Copied {
+        cases: seen.len(),
+        has_labels: labels.is_some(),
+        notes: notes.into_iter().flatten().collect(),
+    })
 }
 
 fn list(folder: &Path, folders: bool) -> Result<Vec<PathBuf>, Error> {
-    crate::folder::workloads(folder, folders)
+    workload_folder::workloads(folder, folders)
         .map_err(|fault| Error::UnusableFolder(folder.to_owned(), fault))
 }
 
@@ -191,7 +241,7 @@ fn copy_by_digest(file: &Path, folder: &Path) -> Result<Digest, StoreError> {
         let mut options = OpenOptions::new();
         let mut target = options.write(true).create_new(true).mode(0o600).open(&incoming)?;
         if file.is_dir() {
-            crate::folder::pack(file, &target).map_err(io::Error::other)?;
+            workload_folder::pack(file, &target).map_err(io::Error::other)?;
         } else {
             io::copy(&mut File::open(file)?, &mut target)?;
         }

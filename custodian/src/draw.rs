@@ -3,7 +3,6 @@
 use successor_ipc::Interrupt;
 use successor_protocol::custody::commit_to_entropy;
 use successor_protocol::fault::{ChannelFault, Fault, FreezeDifference, Party};
-use successor_protocol::mission::Workloads;
 use successor_protocol::v2::drawing::{Reply, Request};
 use successor_protocol::v2::ledger::Ending;
 use successor_protocol::v2::{Commitment, DrawTerms, Format};
@@ -14,7 +13,7 @@ use successor_store::{Home, private};
 use zeroize::Zeroizing;
 
 use crate::channel::{Channel, FOREIGN, OUT_OF_TURN, receive, working};
-use crate::corpora::{self, ActiveCases};
+use crate::corpora::{self, Active};
 use crate::earlier::EarlierFailure;
 use crate::error::CommonError;
 use crate::failure_files::{FailureFiles, entropy_path};
@@ -47,8 +46,8 @@ impl<'a> Opening<'a> {
         let longest =
             unit.saturating_mul(steps).saturating_add(terms.mission.options.longest_warm_up(unit));
         channel.set_patience(longest.saturating_add(successor_ipc::patience()));
-        if let Workloads::Generator { program, .. } = &terms.mission.workloads {
-            fetch_snapshot(home, channel, program.snapshot)?;
+        if let Some(blob) = terms.mission.workloads.custodians_blob() {
+            fetch_snapshot(home, channel, blob)?;
         }
         let mut opened = working(channel, || self.open_source())?;
         let mut files = FailureFiles::of(home, terms.examination_id);
@@ -89,7 +88,7 @@ impl<'a> Opening<'a> {
     }
 
     /// Lets the evaluator try the systems, free of an attempt. A private corpus has no workload to
-    /// spare for that.
+    /// spare for that, and a model that starts once for all rows would load twice.
     fn fails_trial(
         &self,
         channel: &mut Channel,
@@ -97,7 +96,8 @@ impl<'a> Opening<'a> {
         files: &mut FailureFiles,
     ) -> Result<bool, CommonError> {
         let Self { home, terms, workspace, .. } = *self;
-        if !terms.learns() || terms.mission.is_private() {
+        let starts_once = terms.mission.rule.by_row && terms.mission.options.serve.is_some();
+        if !terms.learns() || terms.mission.is_private() || starts_once {
             return Ok(false);
         }
         files.last = working(channel, || {
@@ -166,7 +166,7 @@ impl<'a> Opening<'a> {
     }
 }
 
-/// Asks the evaluator for the generator's snapshot, unless the home has it.
+/// Asks the evaluator for the generator's snapshot or the frozen workloads, unless the home has it.
 fn fetch_snapshot(home: &Home, channel: &mut Channel, snapshot: Digest) -> Result<(), CommonError> {
     let blobs = home.blobs();
     if working(channel, || Ok(blobs.holds(&snapshot)))? {
@@ -182,7 +182,7 @@ fn fetch_snapshot(home: &Home, channel: &mut Channel, snapshot: Digest) -> Resul
 }
 
 /// For a private corpus: its count of retirements, and the cases that are left.
-fn active_cases(home: &Home, terms: &DrawTerms) -> Result<Option<(u32, ActiveCases)>, CommonError> {
+fn active_cases(home: &Home, terms: &DrawTerms) -> Result<Option<(u32, Active)>, CommonError> {
     if !terms.mission.is_private() {
         return Ok(None);
     }

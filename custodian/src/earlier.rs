@@ -53,7 +53,7 @@ impl EarlierFailure {
     /// Stores `workload`. A corpus keeps its own files, so only a generated one is copied.
     pub(crate) fn store(home: &Home, workload: &Workload) -> Result<Digest, CommonError> {
         let store = store_of(home);
-        let place = match workload.place {
+        let place = match workload.place.clone() {
             Some(place) => place,
             None => Place::Generated(store.copy(workload.open()?.0)?),
         };
@@ -86,12 +86,12 @@ impl EarlierFailure {
         let list = home.journal::<Ledger>().read(|state| KeptList::of(state, terms, &digest))?;
         let mut due =
             list.workloads().map(|id| Self::read(home, id)).collect::<Result<Vec<_>, _>>()?;
-        due.retain(|failure| source.has(failure.record.place));
+        due.retain(|failure| source.has(&failure.record.place));
         Ok(due)
     }
 
-    pub(crate) fn place(&self) -> Place {
-        self.record.place
+    pub(crate) fn place(&self) -> &Place {
+        &self.record.place
     }
 
     /// The workload itself. None if its corpus no longer has it.
@@ -107,7 +107,7 @@ impl EarlierFailure {
                     Workload::stored(origin.clone(), store_of(home).open_checked(content)?);
                 Some(Workload { extension: folder.then(Extension::folder), ..stored })
             }
-            _ => source.position_of(*place).map(|position| source.listed(position)).transpose()?,
+            _ => source.at(place)?,
         };
         Ok(workload.map(|workload| {
             let origin = format!("{origin}, on which an earlier candidate failed");

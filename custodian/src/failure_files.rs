@@ -19,6 +19,8 @@ use crate::source::Workload;
 pub(crate) const NOTES: &str = "NOTES.txt";
 /// The file with the number of the failed private case. A reveal retires that case.
 const CASE: &str = ".case";
+/// The same for a workload of several rows.
+const CASES: &str = ".cases";
 
 fn draw_folder(home: &Home, examination: Id) -> PathBuf {
     home.path().join("draws").join(examination.to_string())
@@ -58,10 +60,13 @@ impl FailureFiles {
         &self.folder
     }
 
-    /// The number of the private case on which the failure happened.
-    pub(crate) fn case(&self) -> Result<Option<u32>, Error> {
-        let path = self.folder.join(CASE);
-        path.exists().then(|| private::read_json(&path)).transpose()
+    /// The numbers of the private cases in the workload on which the failure happened.
+    pub(crate) fn cases(&self) -> Result<Vec<u32>, Error> {
+        match [CASE, CASES].map(|name| self.folder.join(name)) {
+            [one, _] if one.exists() => Ok(vec![private::read_json(&one)?]),
+            [_, several] if several.exists() => private::read_json(&several),
+            _ => Ok(Vec::new()),
+        }
     }
 
     pub(crate) fn note(&mut self, sentence: String) {
@@ -130,9 +135,15 @@ impl FailureFiles {
             self.notes.insert(0, format!("The generator {stop} on {}.", last.origin));
         } else {
             // The number is written before the input, so that a reveal can always retire the case.
-            last.case()
-                .map(|case| private::write_json(&self.folder.join(CASE), &case))
-                .transpose()?;
+            match last.cases() {
+                [case] if terms.mission.is_private() => {
+                    private::write_json(&self.folder.join(CASE), case)?
+                }
+                cases if terms.mission.is_private() && !cases.is_empty() => {
+                    private::write_json(&self.folder.join(CASES), &cases)?
+                }
+                _ => {}
+            }
             let is_folder = last.extension.as_ref().is_some_and(Extension::is_folder);
             private::copy(
                 content,
@@ -144,10 +155,11 @@ impl FailureFiles {
             self.notes.insert(0, format!("`input` is {}.", last.origin));
             if let Some(extension) = last.extension_under(terms).map(|own| own.to_string()) {
                 private::write(&self.folder.join("input.extension"), extension.as_bytes())?;
-                self.notes.extend(
-                    (!is_folder)
-                        .then(|| format!("As `{{input}}`, its name ended in `{extension}`.")),
-                );
+                if last.is_rows() {
+                    self.notes.push("Each line of it is one row, as JSON. A program was sent only the row's `input`.".into());
+                } else if !is_folder {
+                    self.notes.push(format!("As `{{input}}`, its name ended in `{extension}`."));
+                }
             }
         }
         let notes: String = self.notes.iter().map(|note| printable(note) + "\n").collect();

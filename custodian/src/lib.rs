@@ -22,7 +22,6 @@ mod duplicates;
 mod earlier;
 mod error;
 mod failure_files;
-mod folder;
 mod groups;
 mod kept;
 mod labels;

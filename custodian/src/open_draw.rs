@@ -78,12 +78,14 @@ impl<'a> OpenDraw<'a> {
         let seeds = Seeds::new(&entropy, &terms.freeze, &nonce.value);
         source.shuffle(&seeds);
         let (rule, families) = (terms.mission.rule, terms.mission.workloads.families());
+        // Where rows are the units, one workload of them is enough.
+        let least = if rule.by_row { 1 } else { rule.min_units };
         let mut draw = Self {
             home,
             terms,
             nonce,
             seeds,
-            duplicates: DuplicateFilter::new(rule.min_units, families.len(), source.size()),
+            duplicates: DuplicateFilter::new(least, families.len(), source.size()),
             source,
             earlier,
             files,
@@ -227,8 +229,12 @@ impl<'a> OpenDraw<'a> {
         }
         let (mut workloads, mut new) = (Vec::new(), 0);
         let mut keep = |workload: &Workload| {
+            // Every row is scored again anyway.
+            if workload.is_rows() {
+                return Ok(());
+            }
             let place = workload.find_again()?;
-            let known = self.earlier.iter().find(|failure| failure.place() == place);
+            let known = self.earlier.iter().find(|failure| *failure.place() == place);
             new += u32::from(known.is_none());
             let stored = || EarlierFailure::store(self.home, workload);
             workloads.push(known.map_or_else(stored, |failure| Ok(failure.id))?);

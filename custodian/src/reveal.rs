@@ -97,12 +97,12 @@ pub(crate) fn reveal(
     let redrawn = closed
         .map(|closed| Redrawn::new(home, &draw, closed, &workspace, &interrupt))
         .transpose()?;
-    let mut shown: BTreeSet<_> = failure_files.case()?.into_iter().collect();
+    let mut shown: BTreeSet<_> = failure_files.cases()?.into_iter().collect();
     if let (Some(redrawn), Some(_)) = (&redrawn, &draw.corpus) {
         for index in &redrawn.closed.draws {
-            shown.extend(redrawn.source.produce(&redrawn.seeds, *index)?.case());
+            shown.extend(redrawn.source.produce(&redrawn.seeds, *index)?.cases());
         }
-        shown.extend(redrawn.earlier.iter().flatten().filter_map(Workload::case));
+        shown.extend(redrawn.earlier.iter().flatten().flat_map(Workload::cases));
     }
     // The reveal is logged and its cases are retired before any workload is written out.
     let retired = journal.commit(|transaction| {
@@ -174,11 +174,10 @@ fn retire(
     let earlier =
         transaction.state().require::<Corpus>(name)?.retired_cases(transaction.state())?;
     let cases: Vec<_> = cases.into_iter().filter(|case| !earlier.contains(case)).collect();
-    let count = cases.len();
-    if count > 0 {
-        transaction.append(Event::Corpus { name: name.clone(), change: Change::Retired(cases) })?;
+    for change in Change::retiring(&cases) {
+        transaction.append(Event::Corpus { name: name.clone(), change })?;
     }
-    Ok(count)
+    Ok(cases.len())
 }
 
 /// Writes `workload` to its `place` in `output`, with its label beside it. Its extension goes to the

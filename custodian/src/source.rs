@@ -1,5 +1,6 @@
 //! Where the workloads come from. Workload 0 is the warm-up.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
@@ -11,17 +12,17 @@ use successor_protocol::mission::Workloads;
 use successor_protocol::v2::DrawTerms;
 use successor_protocol::v2::Extension;
 use successor_protocol::{Digest, Name};
+use successor_runner::datasets::{RowWorkload, Table};
 use successor_runner::judging::Generator;
 use successor_runner::sandbox::Sandbox;
 use successor_runner::seeds::{Seeds, in_turn};
 use successor_runner::seeds::{TRIAL_SEED, public_seed};
-use successor_runner::{Spool, Workspace, builtin, redaction};
+use successor_runner::{Spool, Workspace, builtin, folders, redaction, workload_folder as folder};
 use successor_store::Blobs;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::corpora::ActiveCases;
+use crate::corpora::{Active, ActiveCases};
 use crate::error::CommonError;
-use crate::folder;
 
 /// How much of a failing generator's stderr is kept. The start is the part that helps.
 const STDERR_BYTES: u64 = 1 << 20;
@@ -30,9 +31,21 @@ const STDERR_BYTES: u64 = 1 << 20;
 pub(crate) enum Source<'a> {
     Empty(&'a Workspace),
     Generator(Generator<'a>, &'a [Name]),
-    Folder(Vec<PathBuf>, &'a Workspace),
+    /// Paths from `top`, which is empty for a folder of the host's, and else our copy of a folder.
+    Folder {
+        top: PathBuf,
+        files: Vec<PathBuf>,
+        workspace: &'a Workspace,
+    },
+    Table {
+        table: Table,
+        is_scored: bool,
+        workspace: &'a Workspace,
+    },
     Corpus(ActiveCases),
-    BuiltIn { max_events: u32 },
+    BuiltIn {
+        max_events: u32,
+    },
 }
 
 /// One input, or the failure of the generator that was to make it.
@@ -52,7 +65,7 @@ pub(crate) struct Workload {
 }
 
 /// How a workload is found again.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Place {
     /// A copy was stored, with this SHA-256.
@@ -61,6 +74,8 @@ pub(crate) enum Place {
     File(Digest),
     /// Its number in a private corpus.
     Case(u32),
+    /// The numbers of its rows in a table.
+    Rows(Vec<u32>),
 }
 
 impl Place {
@@ -94,12 +109,21 @@ impl Workload {
 
     /// Where a corpus has it, or else the digest under which a copy of it would be stored.
     pub(crate) fn find_again(&self) -> io::Result<Place> {
-        self.place.map_or_else(|| self.digest().map(Place::Generated), Ok)
+        self.place.clone().map_or_else(|| self.digest().map(Place::Generated), Ok)
     }
 
-    /// Its number in a private corpus.
-    pub(crate) fn case(&self) -> Option<u32> {
-        if let Some(Place::Case(number)) = self.place { Some(number) } else { None }
+    /// The numbers of the cases in it, if it is from a private corpus.
+    pub(crate) fn cases(&self) -> &[u32] {
+        match &self.place {
+            Some(Place::Case(number)) => std::slice::from_ref(number),
+            Some(Place::Rows(numbers)) => numbers,
+            _ => &[],
+        }
+    }
+
+    /// Whether it is rows that are scored one by one.
+    pub(crate) fn is_rows(&self) -> bool {
+        self.extension == Some(Extension::rows())
     }
 
     /// The extension that `{input}` has for it. Rule 1 gave it none.
@@ -143,18 +167,40 @@ impl<'a> Source<'a> {
     /// needed for a private corpus.
     pub(crate) fn open(
         terms: &'a DrawTerms,
-        active: Option<ActiveCases>,
+        active: Option<Active>,
         blobs: &Blobs,
         workspace: &'a Workspace,
         interrupt: &'a Interrupt,
     ) -> Result<Self, CommonError> {
-        Ok(match &terms.mission.workloads {
-            Workloads::Empty => Self::Empty(workspace),
-            Workloads::Folder { path } => Self::Folder(
-                folder::workloads(Path::new(path), terms.mission.options.folders)?,
+        let mission = &terms.mission;
+        let table = |file, retired: &HashSet<u32>| {
+            let table = Table::open(file, mission, retired)?;
+            Ok::<_, CommonError>(Self::Table {
+                table,
+                is_scored: mission.is_scored_by_labels(),
                 workspace,
-            ),
-            Workloads::Corpus(_) => Self::Corpus(active.ok_or(Fault::InvalidFreeze)?),
+            })
+        };
+        let folder = |top: PathBuf, path: &Path| {
+            let mut files = folder::workloads(path, mission.options.folders)?;
+            files
+                .iter_mut()
+                .for_each(|file| *file = file.strip_prefix(&top).unwrap_or(file).to_owned());
+            Ok::<_, CommonError>(Self::Folder { top, files, workspace })
+        };
+        Ok(match &mission.workloads {
+            Workloads::Empty => Self::Empty(workspace),
+            Workloads::Folder { path } => folder(PathBuf::new(), Path::new(path))?,
+            Workloads::Files(content) => {
+                let top = workspace.folder()?.join("files");
+                folders::unpack(blobs.stream(content)?.0, &top)?;
+                folder(top.clone(), &top)?
+            }
+            Workloads::Dataset { content, .. } => table(blobs.file(content)?, &HashSet::new())?,
+            Workloads::Corpus(_) => match active.ok_or(Fault::InvalidFreeze)? {
+                Active::Files(cases) => Self::Corpus(cases),
+                Active::Rows(file, retired) => table(file, &retired)?,
+            },
             Workloads::Generator { program, families } => {
                 let (archive, _) = blobs.stream(&program.snapshot)?;
                 let sandbox = Sandbox { isolation: terms.isolation, workspace, interrupt };
@@ -173,7 +219,8 @@ impl<'a> Source<'a> {
         match self {
             Self::Empty(_) => Some(1),
             Self::Generator(..) | Self::BuiltIn { .. } => None,
-            Self::Folder(files, _) => Some(files.len()),
+            Self::Folder { files, .. } => Some(files.len()),
+            Self::Table { table, .. } => Some(table.size()),
             Self::Corpus(active) => Some(active.cases.len()),
         }
     }
@@ -181,7 +228,8 @@ impl<'a> Source<'a> {
     /// Fixes the order of a corpus. Call this once, before [`Self::produce`].
     pub(crate) fn shuffle(&mut self, seeds: &Seeds) {
         match self {
-            Self::Folder(files, _) => seeds.shuffle_corpus(files),
+            Self::Folder { files, .. } => seeds.shuffle_corpus(files),
+            Self::Table { table, .. } => seeds.arrange_table(table),
             Self::Corpus(active) => seeds.shuffle_corpus(&mut active.cases),
             _ => {}
         }
@@ -193,6 +241,10 @@ impl<'a> Source<'a> {
                 generated(generator, &seeds.seed(index), in_turn(families, index))
             }
             Self::BuiltIn { max_events } => Ok(built_in(*max_events, seeds, index)),
+            // Scores need no warm-up, so nothing runs on this.
+            Self::Table { table, is_scored: true, workspace } if index == 0 => {
+                rows(table, table.first_rows(1), workspace)
+            }
             _ => {
                 // As with families, draw 1 takes the first, and the warm-up the last.
                 let size = self.size().unwrap_or(0).max(1);
@@ -207,6 +259,9 @@ impl<'a> Source<'a> {
         match self {
             Self::Generator(generator, families) => {
                 generated(generator, &public_seed(TRIAL_SEED), families.first())
+            }
+            Self::Table { table, is_scored: true, workspace } => {
+                rows(table, table.first_rows(1), workspace)
             }
             _ => self.listed(0),
         }
@@ -239,15 +294,19 @@ impl<'a> Source<'a> {
             Self::Empty(workspace) => {
                 Workload::plain("the empty input".to_owned(), Content::Spooled(workspace.spool()?))
             }
-            Self::Folder(files, workspace) => {
+            Self::Table { table, workspace, .. } => {
+                rows(table, table.rows_at(position), workspace)?
+            }
+            Self::Folder { top, files, workspace } => {
                 let path = files.get(position).ok_or_else(missing)?;
-                let (plain, extension) = if path.is_dir() {
+                let real = top.join(path);
+                let (plain, extension) = if real.is_dir() {
                     let (origin, archive) =
                         (format!("the folder {}", path.display()), workspace.spool()?);
-                    folder::pack(path, archive.rewound()?)?;
+                    folder::pack(&real, archive.rewound()?)?;
                     (Workload::plain(origin, Content::Spooled(archive)), Some(Extension::folder()))
                 } else {
-                    let file = File::open(path).map_err(folder::unreadable)?;
+                    let file = File::open(real).map_err(folder::unreadable)?;
                     (
                         Workload::stored(format!("the file {}", path.display()), file),
                         Extension::of(path),
@@ -267,20 +326,52 @@ impl<'a> Source<'a> {
         })
     }
 
-    pub(crate) fn position_of(&self, place: Place) -> Option<usize> {
+    fn position_of(&self, place: &Place) -> Option<usize> {
         match self {
-            Self::Folder(files, _) => files.iter().position(|path| Place::of_file(path) == place),
+            Self::Folder { files, .. } => {
+                files.iter().position(|path| Place::of_file(path) == *place)
+            }
             Self::Corpus(active) => {
-                active.cases.iter().position(|case| Place::Case(case.number) == place)
+                active.cases.iter().position(|case| Place::Case(case.number) == *place)
             }
             _ => None,
         }
     }
 
     /// Whether the workload at `place` can still be served.
-    pub(crate) fn has(&self, place: Place) -> bool {
-        matches!(place, Place::Generated(_)) || self.position_of(place).is_some()
+    pub(crate) fn has(&self, place: &Place) -> bool {
+        match (self, place) {
+            (_, Place::Generated(_)) => true,
+            (Self::Table { table, is_scored, .. }, Place::Rows(numbers)) => {
+                !is_scored && table.has(numbers)
+            }
+            _ => self.position_of(place).is_some(),
+        }
     }
+
+    /// The workload at `place`, unless the source no longer has it.
+    pub(crate) fn at(&self, place: &Place) -> Result<Option<Workload>, CommonError> {
+        match (self, place) {
+            (Self::Table { table, workspace, .. }, Place::Rows(numbers)) if self.has(place) => {
+                rows(table, numbers, workspace).map(Some)
+            }
+            _ => self.position_of(place).map(|position| self.listed(position)).transpose(),
+        }
+    }
+}
+
+fn rows(table: &Table, numbers: &[u32], workspace: &Workspace) -> Result<Workload, CommonError> {
+    let RowWorkload { content, label, extension, family, origin } =
+        table.workload(numbers, workspace)?;
+    let (label, place) =
+        (label.map(|label| label.reopened()).transpose()?, Some(Place::Rows(numbers.to_vec())));
+    Ok(Workload {
+        label,
+        extension,
+        family,
+        place,
+        ..Workload::plain(origin, Content::Spooled(content))
+    })
 }
 
 fn built_in(max_events: u32, seeds: &Seeds, index: u32) -> Workload {

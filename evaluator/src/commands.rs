@@ -2,14 +2,14 @@
 
 use std::cell::RefCell;
 use std::io::{self, Read};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use successor_protocol::System;
 use successor_protocol::fault::Stop;
 use successor_protocol::mission::Limits;
 use successor_protocol::receipt::Failure;
 use successor_protocol::v2::drawing::FailureFile;
-use successor_protocol::v2::{Extension, Observations, WeakOutputs};
+use successor_protocol::v2::{Extension, Observations, Rows, WeakOutputs};
 use successor_protocol::v2::{Freeze, Mission, Unit};
 use successor_protocol::{PerSystem, limits};
 use successor_runner::judging::OutputWatch;
@@ -21,7 +21,7 @@ use successor_store::Blobs;
 use crate::custodian::Custodian;
 use crate::error::CommonError;
 use crate::observer::Observer;
-use crate::systems::{Purpose, is_obsolete};
+use crate::systems::{Purpose, is_obsolete, skips_warm_up};
 use crate::systems::{Rechecked, Systems, UnitOutcome};
 
 /// The median of this many runs on an empty input is a system's start-up time.
@@ -41,6 +41,7 @@ pub(crate) struct Commands<'a> {
     is_first_rule: bool,
     outputs: RefCell<OutputWatch>,
     observer: RefCell<Observer>,
+    rows: RefCell<Rows>,
     /// The extension of the latest workload.
     extension: RefCell<Option<Extension>>,
 }
@@ -62,6 +63,7 @@ impl<'a> Commands<'a> {
             is_first_rule: freeze.rule_number().is_first(),
             outputs: RefCell::default(),
             observer: RefCell::default(),
+            rows: RefCell::default(),
             extension: RefCell::default(),
         })
     }
@@ -172,7 +174,9 @@ impl Systems for Commands<'_> {
         input: &Spool,
         custodian: &mut Custodian,
     ) -> Result<Vec<Failure>, CommonError> {
-        self.failures(self.judge(input, None)?, Some(custodian))
+        let judgement = self.judge(input, None)?;
+        self.rows.borrow_mut().failed_on = judgement.rows.failed_on;
+        self.failures(judgement, Some(custodian))
     }
 
     fn run_unit(
@@ -188,13 +192,14 @@ impl Systems for Commands<'_> {
         self.extension.replace(workload.extension.clone());
         let label = custodian.label(&workload, self.workspace)?;
         let (started, options) = (Instant::now(), &self.mission.options);
-        if purpose == Purpose::WarmUp && options.is_warm(0, Duration::ZERO) {
+        if purpose == Purpose::WarmUp && skips_warm_up(self.mission, &input) {
             return Ok(UnitOutcome::Unrun);
         }
         let mut done = 0;
         let (unit, judgement) = loop {
             let order = workload.order(&self.installed.systems())?;
             let judgement = self.installed.run_and_judge(&input, label.as_ref(), order)?;
+            self.rows.borrow_mut().merge(&judgement.rows);
             if purpose == Purpose::EarlierFailure && is_obsolete(&judgement.failures) {
                 return Ok(UnitOutcome::Skipped);
             }
@@ -237,6 +242,7 @@ impl Systems for Commands<'_> {
     fn recheck(&self, input: &Spool, label: Option<&Spool>) -> Result<Rechecked, CommonError> {
         let judgement = self.judge(input, label)?;
         let scores = judgement.scores.clone();
+        self.rows.borrow_mut().merge(&judgement.rows);
         Ok((self.failures(judgement, None)?, scores))
     }
 
@@ -251,6 +257,10 @@ impl Systems for Commands<'_> {
 
     fn weak_outputs(&self) -> Option<WeakOutputs> {
         self.outputs.borrow().weakness()
+    }
+
+    fn rows(&self) -> Rows {
+        self.rows.borrow().clone()
     }
 
     fn observations(&self) -> Observations {

@@ -7,7 +7,6 @@ use std::time::Duration;
 use successor_ipc::Peer;
 use successor_protocol::custody::{Nonce, commit_to_workload};
 use successor_protocol::fault::{ChannelFault, Fault, Party};
-use successor_protocol::mission::Workloads;
 use successor_protocol::receipt::Failure;
 use successor_protocol::rule::Verdict;
 use successor_protocol::separation::ProcessLocation;
@@ -136,10 +135,8 @@ impl Custodian {
                         .receive_file(size, extension.as_ref(), workspace)
                         .map(Opening::Trial);
                 }
-                // The custodian gets only the generator, never a candidate's code.
-                (Reply::Want(wanted), Workloads::Generator { program, .. })
-                    if wanted == program.snapshot =>
-                {
+                // The custodian gets only the source of its workloads, never a candidate's code.
+                (Reply::Want(wanted), workloads) if Some(wanted) == workloads.custodians_blob() => {
                     let (archive, size) = blobs.stream(&wanted)?;
                     self.send(&Request::Snapshot { size })?;
                     self.send_blob(archive, size)?;

@@ -39,6 +39,8 @@ pub(crate) struct Measuring<'a> {
     schedule: Schedule,
     /// How many earlier failures the custodian serves first.
     earlier_failures: u32,
+    /// How many rows are to be scored, where they are the units.
+    rows: Option<u32>,
     deadline: Instant,
     is_warm: bool,
     has_decided: bool,
@@ -62,6 +64,7 @@ impl<'a> Measuring<'a> {
             systems,
             schedule: freeze.schedule(commitment.attempt),
             earlier_failures: commitment.earlier_failures,
+            rows: freeze.mission.rows_to_score(),
             deadline: Instant::now() + Duration::from_millis(freeze.mission.limits.examination_ms),
             is_warm: false,
             has_decided: false,
@@ -75,6 +78,10 @@ impl<'a> Measuring<'a> {
     }
 
     pub(crate) fn progress(&self) -> Progress {
+        if let Some(next_look) = self.rows {
+            let done = self.measurements.rows.total().try_into().unwrap_or(u32::MAX);
+            return Progress::Measuring { done, next_look };
+        }
         let (done, repeats_from) = (self.measurements.units.len(), self.measurements.repeats_from);
         let next_look = self.schedule.looks(repeats_from).find(|look| *look > done).unwrap_or(done);
         let [done, next_look] = [done, next_look].map(|count| count.try_into().unwrap_or(u32::MAX));
@@ -111,7 +118,11 @@ impl<'a> Measuring<'a> {
                 measurements.units.push(unit);
                 let number = measurements.units.len().try_into().ok().filter(|_| repeats);
                 measurements.repeats_from = measurements.repeats_from.or(number);
-                self.has_decided = self.schedule.ends_at(measurements);
+                measurements.rows = self.systems.rows();
+                self.has_decided = match self.rows {
+                    Some(all) => measurements.rows.total() >= all.into(),
+                    None => self.schedule.ends_at(measurements),
+                };
             }
         }
         Ok(())
@@ -119,6 +130,7 @@ impl<'a> Measuring<'a> {
 
     pub(crate) fn finish(mut self) -> Measurements {
         let measurements = &mut self.measurements;
+        measurements.rows.failed_on = self.systems.rows().failed_on;
         // One output is no surprise in a benchmark, which may have a single input.
         let is_telling =
             |weakness: &_| *weakness == WeakOutputs::Empty || measurements.repeats_from.is_none();

@@ -27,7 +27,7 @@ use crate::bundle::{self, Bundle};
 use crate::error::CommonError;
 use crate::install::install;
 use crate::systems::Systems;
-use crate::systems::is_obsolete;
+use crate::systems::{is_obsolete, skips_warm_up};
 
 /// No honest custodian skips more duplicates in a row. The bound keeps a forged reveal from making
 /// the replay generate workloads for ever.
@@ -262,7 +262,7 @@ impl Replayer<'_> {
 
     fn label(&self, place: &str) -> Result<Option<Spool>, Error> {
         let label = format!("{place}.label");
-        let has_label = self.freeze.mission.is_private() && self.reveal.join(&label).exists();
+        let has_label = self.freeze.mission.may_have_labels() && self.reveal.join(&label).exists();
         has_label.then(|| self.copy(&label)).transpose()
     }
 
@@ -298,10 +298,13 @@ impl Replayer<'_> {
             let unit = position.checked_sub(1).and_then(|at| measurements.units.get(at));
             let content = digest(&input)?;
             if commit_to_workload(&self.seeds.salt(index), &content) != *commitment
-                || unit.is_some_and(|unit| unit.family != family)
+                || unit.is_some_and(|unit| self.regenerates() && unit.family != family)
             {
                 self.discrepancies
                     .push(format!("Workload {position} does not match its commitment."));
+                continue;
+            }
+            if position == 0 && skips_warm_up(&self.freeze.mission, &input) {
                 continue;
             }
             seen.extend((position > 0).then_some(content));
@@ -312,6 +315,13 @@ impl Replayer<'_> {
                     "On workload {position}, the scores are not those of the receipt."
                 ));
             }
+        }
+        if measurements.failures.is_empty()
+            && self.systems.rows().tallies != measurements.rows.tallies
+        {
+            self.discrepancies.push(
+                "The rows that each system got right are not those of the receipt.".to_owned(),
+            );
         }
         Ok(served.len())
     }

@@ -1,7 +1,9 @@
 //! The interface for running an examination's systems, be they commands or built-in engines.
 
+use std::time::Duration;
+
 use successor_protocol::receipt::Failure;
-use successor_protocol::v2::{Observations, Unit, WeakOutputs};
+use successor_protocol::v2::{Mission, Observations, Rows, Unit, WeakOutputs};
 use successor_protocol::{PerSystem, Score, System};
 use successor_runner::Spool;
 
@@ -17,7 +19,7 @@ pub(crate) enum UnitOutcome {
     Failed(Vec<Failure>),
     /// A comparator broke a gate on an earlier failure's workload, which so says nothing any more.
     Skipped,
-    /// The mission asks for no warm-up, so its workload was not run.
+    /// The mission needs no warm-up, so its workload was not run.
     Unrun,
     /// No distinct workload was left.
     Exhausted,
@@ -38,6 +40,11 @@ pub(crate) type Rechecked = (Vec<Failure>, Option<PerSystem<Score>>);
 pub(crate) fn is_obsolete(failures: &[Failure]) -> bool {
     let has_failed = |system| failures.iter().any(|failure| failure.system == system);
     has_failed(System::Current) || (has_failed(System::Beta) && !has_failed(System::Candidate))
+}
+
+/// Whether nothing runs on `input`, which is the warm-up's workload.
+pub(crate) fn skips_warm_up(mission: &Mission, input: &Spool) -> bool {
+    input.is_rows() || mission.options.is_warm(0, Duration::ZERO)
 }
 
 pub(crate) trait Systems {
@@ -78,6 +85,11 @@ pub(crate) trait Systems {
     /// The output with which a program could have passed every workload so far without work.
     fn weak_outputs(&self) -> Option<WeakOutputs> {
         None
+    }
+
+    /// The rows of a table that have been scored so far, in units or in a replay.
+    fn rows(&self) -> Rows {
+        Rows::default()
     }
 
     /// What else was seen on the units.

@@ -57,6 +57,11 @@ count-workloads =
         [one] { $number } workload
        *[other] { $number } workloads
     }
+count-rows =
+    { $count ->
+        [one] { $number } row
+       *[other] { $number } rows
+    }
 
 ## The verdict, and what it rests on
 
@@ -385,6 +390,25 @@ requests-chart = How many requests took each time. The scale is logarithmic, and
 terms-requests = Requests
 serve-lines = each line of a workload, on stdin
 serve-http = each line of a workload, over HTTP, { $connections } at a time
+section-rows = Rows
+accuracy-label = Accuracy
+accuracy-figures = { $right } of { $rows }
+rows-alone = Only the candidate got { $gained } right, and only { $comparator } { $lost }.
+rows-regressions = The regressions are in { $count ->
+        [one] row
+       *[other] rows
+    } { $numbers }{ $more }.
+rows-more = , and { $more } more; --json lists the first 10000
+rows-caption = Accuracy by family:
+rows-header = Family|Rows|{ $names }
+rows-no-family = (none)
+failure-place-row = on row { $row },{ " " }
+workloads-dataset = a dataset of { $rows }
+workloads-files = the files of the mission's folder of workloads
+note-rows-sampled = These figures are over a random sample of { $scored }, of the { $all } that there are.
+note-rows-repeat = Rows that repeat an earlier input count in the accuracy, but not in the verdict. There are { $repeats }.
+note-one-start = Each program started once for all rows, so this speaks for that one start. A program can differ from start to start.
+note-readable = The operator can read these workloads, so no release can be admitted on them. To make them private, run `{ $command }`, and name that `corpus` in the mission.
 pairs-tally = the candidate beat Current on { $wins } of { $all }
 units-caption = Every workload, in the order in which it ran
 units-header = No.|Family|{ $names }

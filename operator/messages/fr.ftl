@@ -57,6 +57,11 @@ count-workloads =
         [one] { $number } charge
        *[other] { $number } charges
     }
+count-rows =
+    { $count ->
+        [one] { $number } ligne
+       *[other] { $number } lignes
+    }
 
 ## The verdict, and what it rests on
 
@@ -385,6 +390,25 @@ requests-chart = Le nombre de requêtes pour chaque durée. L'échelle est logar
 terms-requests = Requêtes
 serve-lines = chaque ligne d'une charge, sur stdin
 serve-http = chaque ligne d'une charge, par HTTP, { $connections } à la fois
+section-rows = Lignes
+accuracy-label = Justesse
+accuracy-figures = { $right } sur { $rows }
+rows-alone = Seul le candidat a réussi { $gained }, et seul { $comparator } { $lost }.
+rows-regressions = Les régressions sont { $count ->
+        [one] à la ligne
+       *[other] aux lignes
+    } { $numbers }{ $more }.
+rows-more = , et { $more } autres ; --json donne les 10000 premières
+rows-caption = Justesse par famille :
+rows-header = Famille|Lignes|{ $names }
+rows-no-family = (aucune)
+failure-place-row = à la ligne { $row },{ " " }
+workloads-dataset = un jeu de données de { $rows }
+workloads-files = les fichiers du dossier de charges de la mission
+note-rows-sampled = Ces chiffres portent sur un échantillon aléatoire de { $scored }, parmi { $all }.
+note-rows-repeat = Les lignes qui répètent une entrée précédente comptent dans la justesse, mais pas dans le verdict. Il y en a { $repeats }.
+note-one-start = Chaque programme n'a démarré qu'une fois pour toutes les lignes : le résultat ne vaut que pour ce démarrage. Un programme peut varier d'un démarrage à l'autre.
+note-readable = L'opérateur peut lire ces charges : aucune version ne peut donc être admise sur elles. Pour les rendre privées, lancez `{ $command }`, et nommez ce `corpus` dans la mission.
 pairs-tally = le candidat bat Current { $wins } fois sur { $all }
 units-caption = Chaque charge, dans l'ordre d'exécution
 units-header = Nº|Famille|{ $names }

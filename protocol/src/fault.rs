@@ -284,6 +284,16 @@ pub enum ServeFault {
          `path`, `headers` and `body`"
     )]
     NotHttp(u32),
+    /// The row of a dataset with this number has a line break in its input or its label.
+    #[error(
+        "row {0} has a line break, and a long-lived program's request and answer are one line each"
+    )]
+    BrokenRow(u32),
+    /// The input of the row with this number is no HTTP request.
+    #[error(
+        "the input in row {0} is neither like `GET /path`, nor a JSON object with `method`, `path`, `headers` and `body`"
+    )]
+    NotHttpRow(u32),
     /// One workload did not end within the examination's time.
     #[error("one workload took longer than the whole time budget")]
     OutOfTime,

@@ -44,6 +44,18 @@ pub const LINE_BYTES: usize = 64 << 20;
 /// Connections to one HTTP server.
 #[doc(hidden)]
 pub const CONNECTIONS: u32 = 256;
+/// Rows in one dataset.
+#[doc(hidden)]
+pub const DATASET_ROWS: u32 = 1_000_000;
+/// Rows that are scored in one examination.
+#[doc(hidden)]
+pub const SCORED_ROWS: u32 = 100_000;
+/// Families in one dataset.
+#[doc(hidden)]
+pub const ROW_FAMILIES: usize = 256;
+/// Regressions whose row numbers a receipt gives.
+#[doc(hidden)]
+pub const NAMED_ROWS: usize = 10_000;
 /// Failing workloads that a custodian keeps for one institution and one source of workloads.
 #[doc(hidden)]
 pub const KEPT_FAILURES: usize = 64;

@@ -55,6 +55,20 @@ pub enum Workloads {
         /// The events in its largest workloads.
         max_events: u32,
     },
+    /// The files of a folder that the operator can read, as an archive with this SHA-256. Format 1
+    /// has no such source.
+    #[doc(hidden)]
+    Files(Digest),
+    /// The rows of a table that the operator can read. Format 1 has no such source.
+    #[doc(hidden)]
+    Dataset {
+        /// The SHA-256 of the rows, each a line of JSON.
+        content: Digest,
+        /// How many there are.
+        rows: u32,
+        /// Whether they have labels.
+        has_labels: bool,
+    },
 }
 
 impl Workloads {
@@ -65,6 +79,25 @@ impl Workloads {
             Self::Generator { families, .. } => families,
             Self::StreamingMetrics { .. } => &*BUILT_IN,
             _ => &[],
+        }
+    }
+
+    /// The digest of the workloads themselves, where the operator has read and frozen them.
+    #[doc(hidden)]
+    pub fn frozen(&self) -> Option<Digest> {
+        match self {
+            Self::Files(content) | Self::Dataset { content, .. } => Some(*content),
+            _ => None,
+        }
+    }
+
+    /// The one blob that a custodian is sent: the generator, or the frozen workloads.
+    #[doc(hidden)]
+    pub fn custodians_blob(&self) -> Option<Digest> {
+        if let Self::Generator { program, .. } = self {
+            Some(program.snapshot)
+        } else {
+            self.frozen()
         }
     }
 

@@ -77,6 +77,17 @@ impl Name {
         Self(joined.chars().filter(|character| is_allowed(*character)).take(LONGEST).collect())
     }
 
+    /// `text` if that is a name. Otherwise what a name may hold of it, and the start of its digest.
+    #[doc(hidden)]
+    pub fn like(text: &str) -> Self {
+        text.parse().unwrap_or_else(|_| {
+            let words = text.split(|character: char| !character.is_ascii_alphanumeric());
+            let words = words.filter(|word| !word.is_empty()).map(|word| format!("{word}-"));
+            let start: String = words.collect::<String>().chars().take(LONGEST - 6).collect();
+            Self(start + &hex::encode(&Digest::of_bytes(text.as_bytes()).as_bytes()[..3]))
+        })
+    }
+
     /// The name's text.
     pub fn as_str(&self) -> &str {
         &self.0

@@ -10,6 +10,8 @@ pub mod allocation;
 pub mod building;
 pub mod builtin;
 #[doc(hidden)]
+pub mod datasets;
+#[doc(hidden)]
 pub mod diff;
 pub mod equality;
 #[doc(hidden)]
@@ -25,6 +27,8 @@ pub mod sandbox;
 pub mod seeds;
 #[doc(hidden)]
 pub mod serving;
+#[doc(hidden)]
+pub mod workload_folder;
 
 mod compat;
 mod installation;

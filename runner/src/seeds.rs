@@ -5,6 +5,7 @@ use rand_chacha::ChaCha20Rng;
 use sha2::Sha256;
 use successor_protocol::Digest;
 
+use crate::datasets::Table;
 use crate::random::Random;
 
 /// HKDF-SHA256 of the custodian's entropy, salted with the freeze's digest and the operator's
@@ -35,6 +36,12 @@ impl Seeds {
     /// Puts a corpus's files in the order in which they are drawn.
     pub fn shuffle_corpus<T>(&self, files: &mut [T]) {
         self.random("corpus", 0).shuffle(files);
+    }
+
+    /// Deals a table's rows out to workloads.
+    #[doc(hidden)]
+    pub fn arrange_table(&self, table: &mut Table) {
+        table.arrange(&mut self.random("corpus", 0));
     }
 
     fn random(&self, purpose: &str, index: u32) -> Random<ChaCha20Rng> {

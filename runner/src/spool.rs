@@ -18,12 +18,14 @@ pub struct Spool {
     file: NamedTempFile,
     /// Whether the file is the archive of a folder.
     is_folder: bool,
+    /// Whether the file is rows of a table, which are scored one by one.
+    is_rows: bool,
     unpacked: OnceLock<Temporary>,
 }
 
 impl Spool {
     pub(crate) fn new(file: NamedTempFile) -> Self {
-        Self { file, is_folder: false, unpacked: OnceLock::new() }
+        Self { file, is_folder: false, is_rows: false, unpacked: OnceLock::new() }
     }
 
     /// The same file, under a name that ends in `extension`. A program sees it so too.
@@ -32,6 +34,9 @@ impl Spool {
         let Some(extension) = extension.filter(|_| !self.is_folder) else { return Ok(self) };
         if extension.is_folder() {
             return Ok(Self { is_folder: true, ..self });
+        }
+        if *extension == Extension::rows() {
+            return Ok(Self { is_rows: true, ..self });
         }
         let mut name = self.path().as_os_str().to_owned();
         name.push(extension.to_string());
@@ -67,6 +72,12 @@ impl Spool {
     #[doc(hidden)]
     pub fn is_folder(&self) -> bool {
         self.is_folder
+    }
+
+    /// Whether it is rows of a table, which are scored one by one.
+    #[doc(hidden)]
+    pub fn is_rows(&self) -> bool {
+        self.is_rows
     }
 
     /// Its size as an answer: a file's length, or the bytes of a folder's contents and names.

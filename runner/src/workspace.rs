@@ -52,6 +52,12 @@ impl Workspace {
         tempfile::Builder::new().prefix("").rand_bytes(16).tempfile_in(&self.path).map(Spool::new)
     }
 
+    /// A new file with this `content`.
+    pub(crate) fn spool_with(&self, content: &[u8]) -> io::Result<Spool> {
+        let spool = self.spool()?;
+        io::Write::write_all(&mut spool.file(), content).map(|()| spool)
+    }
+
     /// A copy of the file or the folder at `path`. Past `most_bytes`, the error is
     /// [`io::ErrorKind::FileTooLarge`].
     #[doc(hidden)]

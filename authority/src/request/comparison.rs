@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use successor_protocol::freeze::Isolation;
 use successor_protocol::mission::{Equality, Limits};
 use successor_protocol::program::Access;
+use successor_protocol::v2::spec::DatasetSpec;
 use successor_protocol::v2::{Extension, Options, Rule, is_absent};
 use successor_protocol::{Id, Name, PerSystem, Version};
 
@@ -73,6 +74,7 @@ pub enum WorkloadSource {
         families: Vec<Name>,
     },
     Corpus(PathBuf),
+    Dataset(DatasetSpec),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

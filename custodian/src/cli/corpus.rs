@@ -4,26 +4,27 @@ use std::path::PathBuf;
 
 use clap::Subcommand;
 use serde::Serialize;
+use successor_protocol::v2::spec::DatasetSpec;
 use successor_protocol::{Digest, Name};
 use successor_store::Home;
 
 use super::context::Context;
 use super::error::Error;
 use crate::corpora::Corpus;
-use crate::curation;
+use crate::curation::{self, NewCases};
 use crate::ledger::Ledger;
 
 #[derive(Subcommand)]
 pub(super) enum CorpusCommand {
-    /// Copy a folder with one case in each file into this home
+    /// Copy a folder with one case in each file, or a table with one in each row, into this home
     #[command(
-        after_help = "Examples:\n  successor-custodian corpus add tickets cases --labels answers"
+        after_help = "Examples:\n  successor-custodian corpus add tickets cases --labels answers\n  successor-custodian corpus add reviews reviews.csv --input-field text --label-field stars"
     )]
     Add {
         /// What missions will call it
         name: Name,
-        /// The cases
-        #[arg(value_name = "DIR")]
+        /// The cases: a folder, or with --input-field a JSONL, CSV or TSV file
+        #[arg(value_name = "DIR|FILE")]
         cases: PathBuf,
         /// Each case's expected output, in a file of the same name; the extension may differ
         #[arg(long, value_name = "DIR")]
@@ -31,6 +32,15 @@ pub(super) enum CorpusCommand {
         /// Take each folder in DIR as one case
         #[arg(long, conflicts_with = "labels")]
         folders: bool,
+        /// The table's field that a program is sent
+        #[arg(long, value_name = "NAME", conflicts_with_all = ["labels", "folders"])]
+        input_field: Option<String>,
+        /// The table's field with the right answer
+        #[arg(long, value_name = "NAME", requires = "input_field")]
+        label_field: Option<String>,
+        /// The table's field that says which family a row belongs to. Reports name the families
+        #[arg(long, value_name = "NAME", requires = "input_field")]
+        family_field: Option<String>,
         /// How many examinations may draw from it. Each gives a little of it away
         #[arg(long, value_name = "N", default_value_t = 50)]
         quota: u32,
@@ -52,7 +62,7 @@ pub(super) enum CorpusCommand {
     Retire {
         /// The corpus
         name: Name,
-        /// Their paths in the folder that was added
+        /// Their paths in the folder that was added, or their rows' numbers
         #[arg(value_name = "CASE", required = true)]
         cases: Vec<String>,
     },
@@ -106,14 +116,27 @@ impl CorpusCommand {
     pub(super) fn run(&self, context: &Context) -> Result<(), Error> {
         let (corpus, note) = match self {
             Self::List => return list(context),
-            Self::Add { name, cases, labels, folders, quota } => {
-                let (corpus, mut notes) = curation::add(
-                    &context.home(Home::open_or_create_within)?,
-                    name,
-                    (cases, *folders),
-                    labels.as_deref(),
-                    *quota,
-                )?;
+            Self::Add {
+                name,
+                cases,
+                labels,
+                folders,
+                input_field,
+                label_field,
+                family_field,
+                quota,
+            } => {
+                let new = match input_field.clone() {
+                    Some(input_field) => NewCases::Rows(DatasetSpec {
+                        path: cases.clone(),
+                        input_field,
+                        label_field: label_field.clone(),
+                        family_field: family_field.clone(),
+                    }),
+                    None => NewCases::Files { cases, folders: *folders, labels: labels.as_deref() },
+                };
+                let (corpus, mut notes) =
+                    curation::add(&context.home(Home::open_or_create_within)?, name, &new, *quota)?;
                 notes.push(
                     "Move the originals out of any candidate's reach, then `approve` a mission."
                         .into(),

@@ -72,7 +72,10 @@ impl Error {
             | Self::Reveal(Reveal::UnknownId(_)) => "UNKNOWN_ID",
             Self::Curation(Curation::CorpusExists(_)) => "ALREADY_EXISTS",
             Self::Curation(
-                Curation::UnusableFolder(..) | Curation::CorpusTooLarge | Curation::Labels(_),
+                Curation::UnusableFolder(..)
+                | Curation::CorpusTooLarge
+                | Curation::Labels(_)
+                | Curation::Dataset(_),
             ) => "CORPUS_UNUSABLE",
             Self::Reveal(Reveal::AmbiguousId(_)) => "AMBIGUOUS_ID",
             Self::Reveal(Reveal::NotClosed(_)) => "NOT_CLOSED",
@@ -88,6 +91,9 @@ impl Error {
             Self::Approve(approve::Error::UnknownCorpus(name))
             | Self::Curation(curation::Error::UnknownCorpus(name)) => {
                 &format!("`successor-custodian corpus add {name} DIR` makes it")
+            }
+            Self::Curation(curation::Error::UnusableFolder(path, _)) if path.is_file() => {
+                "for a table, name its fields with --input-field and --label-field"
             }
             Self::Curation(curation::Error::CorpusExists(_)) => "choose another name",
             Self::Curation(curation::Error::CorpusTooLarge) => "add a sample of them",

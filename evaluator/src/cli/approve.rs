@@ -105,12 +105,11 @@ impl Approve {
             home.blobs()
         });
         let interrupt = Interrupt::on_signals()?;
-        let review = MissionReview::new(
-            spec,
-            &MissionFreezer::beside(&path, &Home::exists_at, vec![home.path().to_owned()])?
-                .building(Builder::plain(&interrupt)),
-            &snapshots,
-        )?;
+        let freezer =
+            MissionFreezer::beside(&path, &Home::exists_at, vec![home.path().to_owned()])?
+                .hiding(&spec.terms.workloads)?
+                .building(Builder::plain(&interrupt));
+        let review = MissionReview::new(spec, &freezer, &snapshots)?;
         let (name, mut approval) = (&review.spec.name, review.approval()?);
         approval.incumbent = self.current_release.unwrap_or(approval.incumbent);
         let caps = self.caps(

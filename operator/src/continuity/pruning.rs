@@ -67,7 +67,7 @@ impl Needs {
                 own.extend(programs.map(|program| program.snapshot));
                 own.extend(inputs.systems.iter().flat_map(|(_, release)| snapshots_of(release)));
                 own.extend(
-                    inputs.samples.iter().chain(&inputs.mission.cases).map(|case| case.content),
+                    inputs.samples.iter().map(|case| case.content).chain(inputs.mission.inputs()),
                 );
             }
             if run.outcome.is_none() || run.requested_at.after(older_than) > successor_store::now()

@@ -96,11 +96,7 @@ impl References {
     fn note_freeze(&mut self, freeze: &Freeze, own: PublicKey) {
         freeze.systems.iter().for_each(|(_, release)| self.note_release(release, own));
         freeze.mission.tools().for_each(|(_, program)| self.note_program(program, own));
-        freeze
-            .mission
-            .cases
-            .iter()
-            .for_each(|case| self.note(case.content, ArtifactKind::Case, own));
+        freeze.mission.inputs().for_each(|input| self.note(input, ArtifactKind::Case, own));
         let workloads = match &freeze.mission.workloads {
             Workloads::Corpus(name) => Some(format!("corpus:{name}")),
             Workloads::Folder { path } => Some(format!("folder:{path}")),

@@ -94,7 +94,10 @@ impl DevelopmentRunner<'_> {
         }
         let needed =
             Schedule::new(RuleNumber::LATEST, *rule, Some(attempt)).error_rate(None).units_needed();
-        findings.extend((needed > rule.max_units).then_some(Finding::Unwinnable(needed)));
+        findings.extend(
+            (needed > self.mission.rows_to_score().unwrap_or(rule.max_units))
+                .then_some(Finding::Unwinnable(needed)),
+        );
         Ok(Checkup { cases: trial.cases, workloads: solved.len(), findings })
     }
 
@@ -120,7 +123,7 @@ impl DevelopmentRunner<'_> {
         trivial: TrivialOutput,
         solved: &[Solved],
     ) -> Result<Option<Finding>, Error> {
-        // Scoring needs the private labels, and Current's output cannot stand in for them.
+        // Scoring needs the labels, and Current's output cannot stand in for them.
         if self.mission.is_scored_by_labels() || self.mission.check == Check::None {
             return Ok(None);
         }

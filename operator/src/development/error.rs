@@ -15,7 +15,7 @@ pub(crate) enum Error {
     CheckerFailed { on: String, fault: Fault, said: String },
     #[error("this mission's corpus is private, and it has no `samples` to stand in for it")]
     NoDevelopmentWorkloads,
-    #[error("this mission is scored by private labels, so there is no noise to measure")]
+    #[error("this mission is scored by labels, so there is no noise to measure")]
     NothingToCalibrate,
 }
 

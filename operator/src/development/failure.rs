@@ -52,6 +52,7 @@ impl DevelopmentRunner<'_> {
         input: &str,
         judgement: &Judgement,
     ) -> Result<Vec<GateFailure>, Error> {
+        let input = &judgement.rows.failed_on.map_or(input.to_owned(), |row| format!("row {row}"));
         let objection = |system| -> io::Result<String> {
             let run = judgement
                 .objections

@@ -7,6 +7,7 @@ pub(crate) mod calibration;
 pub(crate) mod checkup;
 mod error;
 pub(crate) mod failure;
+mod frozen_workloads;
 pub(crate) mod repetition;
 pub(crate) mod samples;
 pub(crate) mod trial;
@@ -33,6 +34,7 @@ use successor_store::{Blobs, Home};
 use crate::examination::mission::{self, ServingRelease};
 use crate::examination::{Builds, SnapshotWriter, Watcher, choose_isolation};
 use crate::journal::open_blob;
+use frozen_workloads::FrozenWorkloads;
 
 /// What is needed to freeze a mission for a development run.
 pub(crate) struct Setup<'a> {
@@ -63,6 +65,7 @@ pub(crate) struct DevelopmentRunner<'a> {
     pub(crate) isolation: Isolation,
     installed: InstalledMission<'a>,
     generator: Option<Generator<'a>>,
+    frozen: Option<FrozenWorkloads>,
     samples: &'a [Case],
     workspace: &'a Workspace,
     archives: Archives<'a>,
@@ -75,6 +78,13 @@ struct Input {
     name: String,
     family: Option<Name>,
     content: Spool,
+    label: Option<Spool>,
+}
+
+impl Input {
+    fn plain(name: String, content: Spool) -> Self {
+        Self { name, family: None, content, label: None }
+    }
 }
 
 impl Setup<'_> {
@@ -138,6 +148,11 @@ impl<'a> DevelopmentRunner<'a> {
             isolation,
             installed,
             generator,
+            frozen: samples
+                .is_empty()
+                .then(|| FrozenWorkloads::open(mission, archives, workspace))
+                .transpose()?
+                .flatten(),
             samples,
             workspace,
             archives,
@@ -152,24 +167,32 @@ impl<'a> DevelopmentRunner<'a> {
 
     /// How many different workloads there are to be had, up to `wanted`.
     fn available(&self, wanted: usize) -> usize {
-        if self.generator.is_some() { wanted } else { wanted.min(self.samples.len()) }
+        if self.generator.is_some() { wanted } else { wanted.min(self.listed()) }
+    }
+
+    /// How many workloads there are, where no generator makes them.
+    fn listed(&self) -> usize {
+        self.frozen.as_ref().map_or(self.samples.len(), |frozen| frozen.count(self.mission))
     }
 
     fn case(&self, case: &Case) -> Result<Input, Error> {
         let content =
             self.workspace.spool()?.with_extension(self.mission.extension_of(case).as_ref())?;
         io::copy(&mut (self.archives)(&case.content)?, &mut content.rewound()?)?;
-        Ok(Input { name: case.name.clone(), family: None, content })
+        Ok(Input::plain(case.name.clone(), content))
     }
 
     /// The workload at `index`. A generator gets `seed + index` as its `{seed}`, and the families
-    /// in turn. Without a generator, the samples are taken in turn.
+    /// in turn. Without a generator, the samples or the mission's own workloads are taken in turn.
     fn workload(&self, seed: u64, index: usize) -> Result<Input, Error> {
         let Some(generator) = &self.generator else {
             let turn = (usize::try_from(seed).unwrap_or(0).wrapping_add(index))
-                .checked_rem(self.samples.len());
-            return self
-                .case(turn.map(|turn| &self.samples[turn]).ok_or(Error::NoDevelopmentWorkloads)?);
+                .checked_rem(self.listed())
+                .ok_or(Error::NoDevelopmentWorkloads)?;
+            return match &self.frozen {
+                Some(frozen) => Ok(frozen.input(turn, self.mission, self.workspace)?),
+                None => self.case(&self.samples[turn]),
+            };
         };
         self.generate(generator, seed.wrapping_add(index as u64), index)
     }
@@ -195,6 +218,7 @@ impl<'a> DevelopmentRunner<'a> {
             None => Ok(Input {
                 name,
                 family,
+                label: None,
                 content: run.stdout.with_extension(self.mission.extension.as_ref())?,
             }),
             Some(stop) => Err(Error::GeneratorFailed {
@@ -209,7 +233,7 @@ impl<'a> DevelopmentRunner<'a> {
     fn run_and_judge(&self, input: &Input, turn: usize) -> Result<Judgement, Error> {
         Ok(self.installed.run_and_judge(
             &input.content,
-            None,
+            input.label.as_ref(),
             &self.installed.order(turn as u64),
         )?)
     }

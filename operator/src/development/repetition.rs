@@ -11,6 +11,7 @@ use successor_runner::seeds::TRIAL_SEED;
 use successor_store::Home;
 
 use super::failure::GateFailure;
+use super::frozen_workloads::{self, FrozenWorkloads};
 use super::{DevelopmentRunner, Error, FrozenParts, Input};
 use crate::examination::Watcher;
 
@@ -26,7 +27,10 @@ pub(crate) fn repeat_failure(
     let (mission, measured) = (&freeze.mission, &receipt.measurements);
     let case =
         mission.cases.get(measured.cases as usize).filter(|_| commitment.barred_by.is_none());
+    let failed_row = measured.rows.failed_on;
     let is_public = case.is_some()
+        || failed_row.is_some()
+        || (commitment.failed_trial && matches!(mission.workloads, Workloads::Dataset { .. }))
         || (commitment.failed_trial
             && matches!(mission.workloads, Workloads::Generator { .. } | Workloads::Empty));
     // A timeout would only be waited for again, and a program with the network could act twice.
@@ -48,9 +52,13 @@ pub(crate) fn repeat_failure(
         (_, generator) => {
             let input = match generator {
                 Some(generator) => runner.generate(generator, TRIAL_SEED, 0)?,
+                None if let Some(FrozenWorkloads::Table(table)) = &runner.frozen => {
+                    let rows = failed_row.as_ref().map_or(table.rows_at(0), std::slice::from_ref);
+                    frozen_workloads::input_of(table, rows, mission, &workspace)?
+                }
                 None => {
                     let content = workspace.spool()?.with_extension(mission.extension.as_ref())?;
-                    Input { name: "the empty input".to_owned(), family: None, content }
+                    Input::plain("the empty input".to_owned(), content)
                 }
             };
             runner.failures(&input.name, &runner.run_and_judge(&input, 0)?)?

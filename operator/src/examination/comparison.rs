@@ -38,7 +38,17 @@ pub(crate) fn validate(request: &ComparisonRequest) -> Result<(), Error> {
             "--folders needs --corpus; a generator makes a folder at {output}".into(),
         ));
     }
-    if request.rule.score.is_some() && !matches!(request.check, CheckSource::Run(_)) {
+    let has_labels =
+        matches!(&request.workloads, WorkloadSource::Dataset(spec) if spec.label_field.is_some());
+    if request.rule.by_row && (!has_labels || request.check == CheckSource::None) {
+        return Err(Error::Usage(
+            "accuracy needs --dataset with --label-field, and an --equal other than `none`".into(),
+        ));
+    }
+    if request.rule.score.is_some()
+        && !request.rule.by_row
+        && !matches!(request.check, CheckSource::Run(_))
+    {
         return Err(InvalidTerms::NoScorer.into());
     }
     match &request.workloads {
@@ -71,6 +81,7 @@ pub(super) fn snapshot(
             WorkloadSpec::Generate(part(run), families.clone())
         }
         WorkloadSource::Corpus(folder) => WorkloadSpec::Folder(locate_corpus(folder)?),
+        WorkloadSource::Dataset(spec) => WorkloadSpec::Dataset(spec.clone()),
     };
     let corpus =
         if let WorkloadSpec::Folder(folder) = &workloads { Some(folder.clone()) } else { None };
@@ -78,6 +89,7 @@ pub(super) fn snapshot(
     let secrets = [home.path().to_owned()].into_iter().chain(corpus.clone());
     let secrets = secrets.filter(|_| request.isolation != Some(Isolation::None)).collect();
     let freezer = MissionFreezer::new(Path::new("."), &is_private, secrets)?
+        .hiding(&workloads)?
         .building(builds.builder(request.isolation));
     let parts = request.systems.map(|system, SystemSource { run, root, revision }| {
         let mut part = part(run);
@@ -99,6 +111,7 @@ pub(super) fn snapshot(
     terms.options.clone_from(&request.options);
     // A mistake in the generator or the checker should show before a long build.
     let mission = freezer.freeze_mission(&terms, snapshots)?;
+    mission.validate()?;
     let systems =
         parts.try_map(|system, part| freezer.freeze_system(system, part, None, snapshots))?;
     Ok(Subject {

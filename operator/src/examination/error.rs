@@ -88,6 +88,7 @@ impl Error {
             Self::Stopped { fault, .. } | Self::Unreached { fault, .. } => fault.into(),
             Self::Unfreezable(Unfreezable { cause, .. }) => match cause {
                 freezing::Error::Exposed(_) => "EXPOSED",
+                freezing::Error::Dataset(_) => "CORPUS_UNUSABLE",
                 freezing::Error::Unstored(_) => "HOST_FAILED",
                 freezing::Error::Build(cause) => match cause {
                     building::Error::Failed { .. } => "BUILD_FAILED",

@@ -156,6 +156,10 @@ impl Report<'_> {
                 "Raise {}, or use smaller workloads.",
                 self.setting("--time-budget", "limits.time_budget")
             ),
+            _ if self.rows().is_some() => format!(
+                "Bring more rows, or ask for another {}.",
+                self.setting("--margin", "margin")
+            ),
             (_, Some(Shortage::Workloads)) => "Bring more distinct workloads.".into(),
             _ => format!(
                 "Try larger workloads, a quieter machine{}.{}",

@@ -67,6 +67,7 @@ impl Report<'_> {
         let mut paragraphs =
             Vec::from_iter(self.warnings().into_iter().map(|note| format!("**{}**", note.message)));
         paragraphs.push(rows.join("\n"));
+        paragraphs.extend(self.row_sentences());
         paragraphs.extend(self.request_table().into_iter().chain(self.family_table()).map(table));
         paragraphs.push(verdict);
         paragraphs.extend(self.findings_beside_verdict());

@@ -28,6 +28,7 @@ mod rehearsal;
 pub(crate) mod remedy;
 mod report;
 mod requests;
+mod rows;
 pub(crate) mod samples;
 mod step;
 mod summary;

@@ -1,5 +1,7 @@
 //! What makes a result doubtful.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use successor_protocol::freeze::Isolation;
 use successor_protocol::mission::Workloads;
@@ -11,7 +13,7 @@ use successor_protocol::rule::EQUAL_BPS;
 use successor_protocol::rule::{Direction, SignTest, Verdict};
 use successor_protocol::trust::Provenance;
 use successor_protocol::v2::{Metric, Refusal, WeakOutputs};
-use successor_protocol::{Score, System};
+use successor_protocol::{Name, Score, System};
 
 use super::figures::{factor, time};
 use super::report::title;
@@ -95,6 +97,10 @@ impl Report<'_> {
             ),
             ("not_independent", self.not_independent()),
             ("benchmark", self.benchmark()),
+            ("workloads_readable", self.readable()),
+            ("rows_sampled", self.rows_sampled()),
+            ("rows_repeat", self.rows_repeat()),
+            ("one_start", self.one_start()),
             ("generator_unsteady", self.unsteady_generator()),
             ("workloads_ran_out", self.workloads_ran_out()),
             ("current_scores_nothing", self.current_scores_nothing()),
@@ -247,7 +253,7 @@ impl Report<'_> {
 
     fn workloads_ran_out(&self) -> Option<String> {
         let units = self.unit_count();
-        (self.measurements().shortage == Some(Shortage::Workloads))
+        (self.measurements().shortage == Some(Shortage::Workloads) && self.rows().is_none())
             .then(|| say!(self.language, "note-workloads-ran-out", units))
     }
 
@@ -277,8 +283,19 @@ impl Report<'_> {
             .contrasts()
             .into_iter()
             .filter_map(|(system, contrast)| {
-                let families: Vec<_> =
-                    contrast.worse_families().iter().map(|family| format!("`{family}`")).collect();
+                let written = self
+                    .rows_by_family()
+                    .into_keys()
+                    .flatten()
+                    .map(|text| (Name::like(text), text));
+                let written: BTreeMap<_, _> = written.collect();
+                let shown = |family: &Name| {
+                    format!(
+                        "`{}`",
+                        written.get(family).copied().unwrap_or(family.as_str()).replace('`', "'")
+                    )
+                };
+                let families: Vec<_> = contrast.worse_families().iter().map(shown).collect();
                 let (comparator, families) = (title(system), families.join(", "));
                 (!families.is_empty()).then(|| say!(language, "family-loss", comparator, families))
             })
@@ -302,7 +319,7 @@ pub(super) fn refusals(
     has_file: bool,
     language: Language,
 ) -> Option<String> {
-    let mut by_kind = std::collections::BTreeMap::<_, Vec<_>>::new();
+    let mut by_kind = BTreeMap::<_, Vec<_>>::new();
     for (system, refusal) in refused {
         by_kind.entry(refusal).or_default().push(language.title(*system));
     }

@@ -18,7 +18,8 @@ pub(crate) const RESTORE: &str = "Restore the home from a backup, or use a new o
 pub(crate) const NEWER: &str = "Nothing is wrong with it. Upgrade successor, and try again.";
 pub(crate) const LOCKED: &str = "Nothing is wrong with the home. Close the program that has the file open, such as a backup tool, and try again.";
 pub(crate) const BUG: &str = "This is a bug in successor, and nothing is wrong with your data. Please report it, with the command that you ran.";
-pub(crate) const CORPUS: &str = "--corpus takes a folder with one workload in each file.";
+pub(crate) const CORPUS: &str =
+    "--corpus takes a folder with one workload in each file, and --dataset a table.";
 
 /// How to make a level work on a host where it does not.
 pub(crate) fn to_enable(level: Isolation) -> &'static str {

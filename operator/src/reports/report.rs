@@ -138,7 +138,11 @@ impl<'a> Report<'a> {
 
     /// The number of units, those that a private corpus withholds included.
     pub(super) fn unit_count(&self) -> usize {
-        self.measurements().unit_count()
+        let rows = &self.measurements().rows;
+        match self.rule().by_row {
+            true => rows.tallies.iter().map(|tally| tally.distinct as usize).sum(),
+            false => self.measurements().unit_count(),
+        }
     }
 
     /// A system's mean time and memory, which a receipt gives in place of withheld units.
@@ -256,7 +260,8 @@ impl<'a> Report<'a> {
 
     /// The share of inputs that a draw of this size misses altogether one time in twenty.
     pub(super) fn missable_share(&self) -> f64 {
-        1.0 - 0.05_f64.powf(1.0 / self.unit_count() as f64)
+        let drawn = self.rows().map_or(self.unit_count() as f64, |rows| rows.total() as f64);
+        1.0 - 0.05_f64.powf(1.0 / drawn)
     }
 }
 

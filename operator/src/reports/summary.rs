@@ -20,6 +20,7 @@ use super::guards::Guard;
 use super::listing::Status;
 use super::notes::Note;
 use super::report::Spread;
+use super::rows::RowSummary;
 use super::{Hints, Language, Report, Step, formation, rehearsal};
 use crate::authority::Qualification;
 use crate::development::failure::GateFailure;
@@ -69,7 +70,9 @@ pub(crate) struct Summary<'a> {
     /// How many workloads a failed candidate fails on, if it was asked to keep going.
     #[serde(skip_serializing_if = "Option::is_none")]
     survey: Option<Survey>,
-    comparisons: BTreeMap<System, Against<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rows: Option<RowSummary<'a>>,
+    comparisons: BTreeMap<System, Against>,
     systems: BTreeMap<System, SystemSummary<'a>>,
     notes: Vec<Note>,
     next_steps: Vec<Step>,
@@ -80,10 +83,10 @@ pub(crate) struct Summary<'a> {
 }
 
 #[derive(Serialize)]
-struct Against<'a> {
+struct Against {
     #[serde(flatten)]
     contrast: Contrast,
-    families: BTreeMap<&'a Name, FamilyFigure>,
+    families: BTreeMap<String, FamilyFigure>,
 }
 
 #[derive(Serialize)]
@@ -94,6 +97,9 @@ struct BrokenGate<'a> {
     /// The public case's file, if the gate was broken on one.
     #[serde(skip_serializing_if = "Option::is_none")]
     case: Option<&'a str>,
+    /// The row's number, if it was broken on a row of a dataset that was being scored.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    row: Option<u32>,
 }
 
 #[derive(Serialize)]
@@ -128,6 +134,7 @@ impl Report<'_> {
             gate: failure.cause.gate(),
             cause: failure.cause,
             case: self.failed_case(),
+            row: self.measurements().rows.failed_on,
         });
         let systems = self.labels.iter().map(|(system, command)| {
             let revision = self.setup(system).and_then(|setup| setup.revision.as_ref());
@@ -158,7 +165,8 @@ impl Report<'_> {
             release: releases.candidate,
             incumbent_release: releases.current,
             public_key: freeze.parties.operator,
-            hidden_workloads: self.examination.hidden_workloads(),
+            hidden_workloads: self.examination.hidden_workloads()
+                && freeze.mission.workloads.frozen().is_none(),
             outputs_checked: (freeze.rule_number() != RuleNumber::One)
                 .then(|| self.measurements().has_checked_outputs()),
             local_verdict: self.assessment().verdict,
@@ -185,6 +193,7 @@ impl Report<'_> {
             metric: self.metric_name(),
             guards: self.guards(),
             survey: self.examination.receipt().observations.survey,
+            rows: self.row_summary(),
             comparisons: self
                 .contrasts()
                 .into_iter()

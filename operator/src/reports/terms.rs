@@ -23,6 +23,10 @@ impl Report<'_> {
             }
             Workloads::Folder { path } => say!(language, "workloads-folder", path),
             Workloads::Corpus(name) => say!(language, "workloads-corpus", name),
+            Workloads::Files(_) => say!(language, "workloads-files"),
+            Workloads::Dataset { rows, .. } => {
+                say!(language, "workloads-dataset", rows = language.count(*rows, "count-rows"))
+            }
             Workloads::Empty => say!(language, "workloads-empty"),
             _ => return Vec::new(),
         };

@@ -24,6 +24,7 @@ impl Report<'_> {
         self.contrasts().iter().for_each(|(comparator, contrast)| {
             page.push(contrast.line(*comparator, self.rule().metric, self.language))
         });
+        self.row_sentences().into_iter().for_each(|sentence| page.push(sentence));
         page.gap();
         page.append(self.family_table().map(|table| table.page()).unwrap_or_default());
         page.gap();
@@ -87,7 +88,9 @@ impl Report<'_> {
                         .then(Tone::Faint, range.unwrap_or_default()),
                 );
             }
-            if let Some(mean) = self.mean_score(system) {
+            if let Some(line) = self.accuracy_line(system) {
+                page.push(line);
+            } else if let Some(mean) = self.mean_score(system) {
                 page.push(
                     Line::from("  Score    ".to_owned())
                         .then(Tone::Good, language.figure(score(mean))),

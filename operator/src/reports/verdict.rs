@@ -40,6 +40,13 @@ impl Report<'_> {
             let (commitment, closing) = (self.examination.commitment(), self.examination.closing());
             let is_earlier = closing.served.is_empty() && !closing.earlier.is_empty();
             let place = place
+                .or_else(|| {
+                    Some(say!(
+                        language,
+                        "failure-place-row",
+                        row = self.measurements().rows.failed_on?
+                    ))
+                })
                 .or_else(|| commitment.failed_trial.then(|| say!(language, "failure-place-trial")))
                 .or_else(|| is_earlier.then(|| say!(language, "failure-place-earlier")));
             let consequence = match self.assessment().verdict {
@@ -128,8 +135,15 @@ impl Report<'_> {
 
     fn sample(&self) -> String {
         let (language, units) = (self.language, self.unit_count());
+        if let Some(rows) = self.rows() {
+            return language.count(rows.total(), "count-rows");
+        }
         if self.examination.hidden_workloads() {
-            return language.count(units, "count-hidden-workloads");
+            let is_hidden = self.examination.freeze().mission.workloads.frozen().is_none();
+            return language.count(
+                units,
+                if is_hidden { "count-hidden-workloads" } else { "count-workloads" },
+            );
         }
         let runs = language.count(units, "count-runs");
         let inputs = language.count(self.examination.closing().distinct, "count-inputs");
@@ -169,7 +183,8 @@ impl Report<'_> {
             && self.examination.hidden_workloads()
             && self.measurements().has_checked_outputs())
         .then(|| {
-            let share = self.language.figure(format!("{:.1}%", 100.0 * self.missable_share()));
+            let share =
+                self.language.figure(format!("{:.1}%", (100.0 * self.missable_share()).max(0.1)));
             say!(self.language, "blind-spot", share)
         })
     }
@@ -286,7 +301,10 @@ fn wrong_output(system: System, mission: &Mission, language: Language) -> String
         Check::Equal(Equality::Json) => say!(language, "other-json"),
         _ => return say!(language, "failure-rejected"),
     };
-    let reference =
-        if mission.is_private() { say!(language, "reference-label") } else { "Current".to_owned() };
+    let reference = if mission.may_have_labels() {
+        say!(language, "reference-label")
+    } else {
+        "Current".to_owned()
+    };
     say!(language, "failure-wrong-output", unit, reference)
 }

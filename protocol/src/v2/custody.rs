@@ -108,6 +108,9 @@ impl DrawTerms {
     /// Refuses a mission that is out of bounds, and a share of an attempt that is too large.
     pub fn validate(&self) -> Result<(), InvalidTerms> {
         require_consistent::<v1::DrawTerms>(self, self.schema_version, self.verdict_rule)?;
+        if self.schema_version.is_first() && self.mission.workloads.frozen().is_some() {
+            return Err(InvalidTerms::Format);
+        }
         self.mission.validate()?;
         let (rule, candidate) = (&self.mission.rule, self.releases.candidate);
         let fits = self.group.as_ref().map_or(rule.shares == 1, |Group { members, .. }| {

@@ -1,11 +1,12 @@
 //! Checking that a receipt belongs to a freeze, and that its verdict follows.
 
 use super::{Closing, Commitment, Freeze, Receipt};
-use super::{Earlier, Schedule};
+use super::{Earlier, Measurements, Schedule};
 use crate::examination::{Mismatch, require};
+use crate::mission::Workloads;
 use crate::receipt::Cause;
 use crate::trust::{Anchor, Role, Trust};
-use crate::{Digest, PerSystem, Signed, Verified, v1};
+use crate::{Digest, PerSystem, Signed, Verified, limits, v1};
 
 /// A finished examination whose signatures, bindings and verdict were all checked.
 #[derive(Debug, Clone)]
@@ -48,6 +49,7 @@ impl Examination {
 
         let examination = Self { freeze, releases: terms.releases, receipt, commitment, closing };
         examination.check_units()?;
+        examination.check_rows()?;
         examination.check_verdict()?;
         examination.check_earlier_failures()?;
         examination.check_proofs()?;
@@ -100,10 +102,24 @@ impl Examination {
                 unit.runs.beta.is_some() == has_beta && scores_fit
             }) && measurements.units.iter().all(|unit| {
                 let family = unit.family.as_ref();
-                family.map_or(families.is_empty(), |family| families.contains(family))
+                matches!(mission.workloads, Workloads::Dataset { .. })
+                    || family.map_or(families.is_empty(), |family| families.contains(family))
             }),
             "a unit's systems, scores or family are not the frozen ones",
         )
+    }
+
+    /// Every row that the freeze names must have been scored, unless the examination was cut short.
+    fn check_rows(&self) -> Result<(), Mismatch> {
+        let (Measurements { rows, failures, shortage, .. }, mission) =
+            (&self.receipt.measurements, &self.freeze.mission);
+        let fits = match mission.rows_to_score().map(u64::from) {
+            Some(all) if failures.is_empty() && shortage.is_none() => rows.total() == all,
+            Some(all) => rows.total() <= all,
+            None if mission.is_scored_by_labels() => rows.total() <= limits::SCORED_ROWS.into(),
+            None => rows.tallies.is_empty(),
+        };
+        require(fits, "the rows that were scored are not those of the freeze")
     }
 
     /// Nothing may be drawn after a failed trial, or before every earlier failure was met.

@@ -25,6 +25,11 @@ impl Extension {
         self.0 == "/"
     }
 
+    /// What marks several rows of a table that are to be scored, each a line of JSON.
+    pub fn rows() -> Self {
+        Self("#".into())
+    }
+
     /// The extension of the file at `path`. The rest of its name could give an answer away.
     pub fn of(path: &Path) -> Option<Self> {
         if path.as_os_str().as_encoded_bytes().ends_with(b"/") {
@@ -57,10 +62,10 @@ impl FromStr for Extension {
         let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"+_-".contains(&byte);
         let is_part = |part: &str| (1..=24).contains(&part.len()) && part.bytes().all(is_plain);
         let is_valid = text.strip_prefix('.').is_some_and(|rest| rest.splitn(2, '.').all(is_part));
-        (is_valid || text == "/")
+        (is_valid || matches!(text, "/" | "#"))
             .then(|| Self(text.to_owned()))
             .ok_or(InvalidText("an extension such as .c or .tar.gz"))
     }
 }
 
-text_form!(Extension, r"^(/|(\.[A-Za-z0-9+_-]{1,24}){1,2})$");
+text_form!(Extension, r"^(/|#|(\.[A-Za-z0-9+_-]{1,24}){1,2})$");

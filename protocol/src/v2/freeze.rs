@@ -137,7 +137,9 @@ impl Freeze {
     }
 
     fn require_own_format(&self) -> Result<(), InvalidTerms> {
-        if self.has_setup() && self.schema_version.is_first() {
+        if (self.has_setup() || self.mission.workloads.frozen().is_some())
+            && self.schema_version.is_first()
+        {
             return Err(InvalidTerms::Format);
         }
         require_consistent::<v1::Freeze>(self, self.schema_version, self.verdict_rule)
@@ -182,10 +184,9 @@ impl Freeze {
         self.mission.programs_mut(&mut self.systems)
     }
 
-    /// The digest of every snapshot and public case in the freeze.
+    /// The digest of every snapshot and public input in the freeze.
     pub fn blobs(&self) -> impl Iterator<Item = Digest> {
-        let cases = self.mission.cases.iter().map(|case| case.content);
-        self.programs().map(|program| program.snapshot).chain(cases)
+        self.programs().map(|program| program.snapshot).chain(self.mission.inputs())
     }
 
     /// Each program that has the network or a variable, by the part that it plays.

@@ -18,7 +18,7 @@ macro_rules! from_v1 {
 }
 
 from_v1! {
-    Rule(old) { expect, margin_bps, min_units, max_units, score, shares; min_units_fixed: false, metric: Default::default(), guards: Default::default() }
+    Rule(old) { expect, margin_bps, min_units, max_units, score, shares; min_units_fixed: false, metric: Default::default(), guards: Default::default(), by_row: false }
     Mission(old) {
         workloads, cases, limits, valid_for_ms;
         check: old.check.into(), rule: old.rule.into(), extension: None,
@@ -55,7 +55,7 @@ from_v1! {
         cases, failures, shortage;
         units: old.units.into_iter().map(Into::into).collect(),
         withheld: old.withheld.map(Into::into),
-        earlier: Default::default(), repeats_from: None, weak_outputs: None
+        earlier: Default::default(), repeats_from: None, weak_outputs: None, rows: Default::default()
     }
     Comparison(old) { speedup_bps, interval_bps, total_bps, worse_families; }
     Difference(old) {

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Format;
+use super::{Format, Rows};
 use crate::System;
 use crate::receipt::{Failure, Shortage};
 use crate::{Digest, Name, PerSystem, Score};
@@ -123,6 +123,9 @@ pub struct Measurements {
     /// Set if a program that does no work would have passed on every workload.
     #[serde(default, skip_serializing_if = "super::is_absent")]
     pub weak_outputs: Option<WeakOutputs>,
+    /// The rows in those units, where the workloads are rows of a table that are scored by labels.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub rows: Rows,
 }
 
 /// What became of the workloads on which earlier candidates failed.
@@ -173,7 +176,10 @@ impl Measurements {
             return withheld.mean_scores.as_ref()?.get(system).copied();
         }
         let scores = self.units.iter().filter_map(|unit| unit.scores.as_ref()?.get(system));
-        Score::mean(scores.copied()).filter(|_| self.failures.is_empty())
+        self.rows
+            .accuracy(system)
+            .or_else(|| Score::mean(scores.copied()))
+            .filter(|_| self.failures.is_empty())
     }
 
     /// Replaces the units by their number, and by the means that `format` has room for.
@@ -182,6 +188,8 @@ impl Measurements {
         let mean_scores = scored
             .and_then(|unit| unit.runs.try_map(|system, _| self.mean_score(system).ok_or(())).ok());
         self.earlier.units.clear();
+        (self.rows.regressions, self.rows.failed_on) = (Vec::new(), None);
+        self.rows.tallies.retain(|_| self.failures.is_empty());
         let units = std::mem::take(&mut self.units);
         let two_digits = |mean: u64| mean - mean % 10_u64.pow(mean.max(10).ilog10() - 1);
         let means = units

@@ -103,9 +103,10 @@ impl Mission {
         isolation: Isolation,
     ) -> Result<Digest, canonical::Error> {
         let Self { workloads, check, cases, extension, .. } = self;
-        let Options { folders, same_status, serve, warm_up, .. } = self.options;
+        let Options { folders, same_status, serve, warm_up, checks_accuracy, .. } = self.options;
         let terms = (workloads, check, cases, extension, current, isolation, folders, same_status);
         match serve {
+            _ if checks_accuracy => Digest::of("bar-terms", &(terms, serve, checks_accuracy)),
             // A server's answers can depend on the requests that it has had before.
             Some(serve) => Digest::of("bar-terms", &(terms, serve, warm_up)),
             None => Digest::of("bar-terms", &terms),
@@ -141,9 +142,26 @@ impl Mission {
         matches!(self.workloads, Workloads::Corpus(_))
     }
 
-    /// Whether an output scores 1 for being equal to its label, and otherwise 0.
+    /// Whether the workloads may come with labels, which then take the place of Current's output.
+    pub fn may_have_labels(&self) -> bool {
+        matches!(self.workloads, Workloads::Corpus(_) | Workloads::Dataset { has_labels: true, .. })
+    }
+
+    /// How many rows are scored, where each row is a unit.
+    pub fn rows_to_score(&self) -> Option<u32> {
+        let Workloads::Dataset { rows, .. } = self.workloads else { return None };
+        self.rule.by_row.then_some(rows.min(self.rule.max_units))
+    }
+
+    /// The digest of each public case, and of the workloads if they are frozen.
+    pub fn inputs(&self) -> impl Iterator<Item = Digest> {
+        self.cases.iter().map(|case| case.content).chain(self.workloads.frozen())
+    }
+
+    /// Whether an output scores 1 if its label says that it is right, and otherwise 0.
     pub fn is_scored_by_labels(&self) -> bool {
-        self.rule.score.is_some() && matches!(self.check, Check::Equal(_))
+        self.rule.score.is_some()
+            && (matches!(self.check, Check::Equal(_)) || self.options.checks_accuracy)
     }
 
     /// The mission's tools, each with its name: `checker` or `generator`.
@@ -169,8 +187,9 @@ impl Mission {
 
     /// The longest that the evaluator can be busy with one workload.
     pub fn longest_unit(&self) -> Duration {
-        // A long-lived program may take the whole time budget, and is run again after a failure.
-        let budgets = if self.options.serve.is_some() { 16 } else { 0 };
+        // Many requests or rows may take the whole time budget, and are run again after a failure.
+        let budgets =
+            if self.options.serve.is_some() || self.is_scored_by_labels() { 16 } else { 0 };
         self.limits.longest_unit() + Duration::from_millis(self.limits.examination_ms) * budgets
     }
 
@@ -187,8 +206,13 @@ impl Mission {
             return if is_unchanged { Ok(()) } else { Err(InvalidTerms::NotBuiltIn) };
         }
         let is_unscored = self.rule.score.is_some() && self.check == Check::None;
-        if is_unscored || (self.is_scored_by_labels() && !self.is_private()) {
+        if is_unscored || (self.is_scored_by_labels() && !self.may_have_labels()) {
             return Err(InvalidTerms::NoScorer);
+        }
+        if self.rule.by_row != (self.is_scored_by_labels() && !self.is_private()) {
+            return Err(InvalidTerms::Conflict(
+                "`by_row` goes with a dataset that is scored by its labels",
+            ));
         }
         within("the number of cases", self.cases.len() as u64, 0..=limits::CASES as u64)?;
         within(

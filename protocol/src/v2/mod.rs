@@ -24,6 +24,7 @@ mod mission;
 mod options;
 mod receipt;
 mod replication;
+mod rows;
 pub(crate) mod rule;
 mod setup;
 
@@ -37,6 +38,7 @@ pub use mission::{Check, Mission, validate_terms};
 pub use options::{Options, Serve, WarmUp};
 pub use receipt::{Observations, Receipt, Refusal, RequestsSeen, Survey};
 pub use replication::Replication;
+pub use rows::{Rows, Tally};
 pub use rule::{Assessment, Comparison, Difference, GuardState, Guards, Metric, Rule, Schedule};
 pub use setup::{Build, OUTPUT, Revision, Setup, WORK};
 

@@ -35,6 +35,9 @@ pub struct Options {
     /// Set if each system starts once for a workload, and answers each of its lines.
     #[serde(default, skip_serializing_if = "super::is_absent")]
     pub serve: Option<Serve>,
+    /// Whether the checker only says if an answer is right, which scores 1, or wrong, which scores 0.
+    #[serde(default, skip_serializing_if = "super::is_absent")]
+    pub checks_accuracy: bool,
 }
 
 /// How a long-lived program gets its requests.

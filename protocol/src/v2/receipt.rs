@@ -1,5 +1,5 @@
-//! The evaluator's signed account of an examination. Its only free text is the disclosure, which
-//! is written beforehand, so no byte of a workload, an output or stderr can travel in it.
+//! The evaluator's signed account of an examination. Its only free text is the disclosure and the
+//! names of a table's families. Both are written beforehand, so no program can send anything in it.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -193,7 +193,13 @@ impl Receipt {
             (System::Current, releases.current, BTreeMap::new()),
             (System::Candidate, releases.candidate, comparators.collect()),
         ] {
-            let claims = self.claims_of(system, freeze.rule_number());
+            let mut claims = self.claims_of(system, freeze.rule_number());
+            // A candidate could have been fitted to workloads that the operator can read.
+            if freeze.mission.workloads.frozen().is_some() {
+                claims.retain(|claim, finding| {
+                    (*claim, *finding) == (Claim::Correctness, Finding::Failed)
+                });
+            }
             if claims.is_empty() {
                 continue;
             }

@@ -58,6 +58,24 @@ pub enum WorkloadSpec {
     Folder(PathBuf),
     /// A private corpus.
     Corpus(Name),
+    /// The files of a folder, which are frozen with the mission.
+    Files(PathBuf),
+    /// The rows of a table, which are frozen with the mission.
+    Dataset(DatasetSpec),
+}
+
+/// A table in a JSONL, CSV or TSV file, and the fields of it that count.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct DatasetSpec {
+    /// The file.
+    pub path: PathBuf,
+    /// The field that a program is sent.
+    pub input_field: String,
+    /// The field with the right answer.
+    pub label_field: Option<String>,
+    /// The field that says which family a row belongs to.
+    pub family_field: Option<String>,
 }
 
 /// What makes an output correct.

@@ -85,7 +85,7 @@ pub enum Error {
         target: PathBuf,
     },
     /// A named file lies in a home or in the corpus.
-    #[error("{} lies in a home or in the corpus, which no program may be given", .0.display())]
+    #[error("{} lies in a home or in the corpus, or is the dataset, which no program may be given", .0.display())]
     Private(PathBuf),
     /// Two different files would have the same place in the snapshot.
     #[error("two different files would both be `{}` in the snapshot", .0.display())]
@@ -117,6 +117,10 @@ pub enum Error {
     #[doc(hidden)]
     #[error(transparent)]
     Build(#[from] crate::building::Error),
+    /// The dataset cannot be read.
+    #[doc(hidden)]
+    #[error(transparent)]
+    Dataset(#[from] crate::datasets::Error),
     /// A snapshot could not be kept.
     #[error("{0}")]
     Unstored(Box<dyn std::error::Error + Send + Sync>),

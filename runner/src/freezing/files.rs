@@ -140,13 +140,13 @@ impl<'a> SnapshotFiles<'a> {
     /// would change Current's digest after each comparison, and so reset the count of attempts.
     pub(crate) fn leaves_out(&self, path: &Path, is_folder: bool) -> bool {
         path.ends_with(".git")
+            || (self.is_private)(path)
             || (is_folder
                 && (path.ends_with(BYTECODE_FOLDER)
                     || (self.links != Links::Dropped && is_environment(path))
                     || ["request.json", "public-key.txt"]
                         .iter()
-                        .all(|name| path.join(name).exists())
-                    || (self.is_private)(path)))
+                        .all(|name| path.join(name).exists())))
     }
 
     fn insert(&mut self, at: &Path, member: Member) -> Result<(), Error> {

@@ -148,7 +148,7 @@ pub(crate) fn check_command(command: &str, purpose: Purpose) -> Result<(), Error
 /// Freezes the programs of one examination, looking at each interpreter once.
 pub(crate) struct Freezer<'f> {
     folder: PathBuf,
-    is_private: &'f dyn Fn(&Path) -> bool,
+    is_private: Box<dyn Fn(&Path) -> bool + 'f>,
     system: View,
     shims: RefCell<HashMap<(PathBuf, PathBuf), Option<PathBuf>>>,
     described: RefCell<HashMap<PathBuf, Interpreter>>,
@@ -160,11 +160,17 @@ impl<'f> Freezer<'f> {
     pub(crate) fn new(folder: &Path, is_private: &'f dyn Fn(&Path) -> bool) -> Result<Self, Error> {
         Ok(Self {
             folder: folder.canonicalize().map_err(Error::io(folder))?,
-            is_private,
+            is_private: Box::new(is_private),
             system: View::system(),
             shims: RefCell::default(),
             described: RefCell::default(),
         })
+    }
+
+    /// The same freezer, which also keeps the file or folder at `real_path` out of every snapshot.
+    pub(crate) fn hiding(self, real_path: PathBuf) -> Self {
+        let is_private = self.is_private;
+        Self { is_private: Box::new(move |path| path == real_path || is_private(path)), ..self }
     }
 
     pub(crate) fn is_private(&self, real_path: &Path) -> bool {
@@ -210,11 +216,11 @@ impl<'f> Freezer<'f> {
     }
 
     /// Resolves a command and chooses its files.
-    pub(crate) fn draft(&self, source: &Source<'_>) -> Result<Draft<'f>, Error> {
+    pub(crate) fn draft(&self, source: &Source<'_>) -> Result<Draft<'_>, Error> {
         check_command(source.command.trim(), source.purpose)?;
         let command = &source.purpose.marked(source.command.trim());
         let top = self.folder_of(source.start, source.root)?;
-        let mut files = SnapshotFiles::new(self.is_private, patterns(source.exclude)?);
+        let mut files = SnapshotFiles::new(&*self.is_private, patterns(source.exclude)?);
         let mut folder = top.clone();
         if let Some(project) = source.project {
             files.links = Links::Dropped;
@@ -275,7 +281,7 @@ impl<'f> Freezer<'f> {
     }
 
     pub(crate) fn refuse_private(&self, real_path: &Path) -> Result<(), Error> {
-        SnapshotFiles::new(self.is_private, Vec::new()).refuse_private(real_path)
+        SnapshotFiles::new(&*self.is_private, Vec::new()).refuse_private(real_path)
     }
 
     /// The folder in which relative paths start.

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use successor_protocol::fault::{Fault, Stop};
 use successor_protocol::mission::Equality;
 use successor_protocol::receipt::{Cause, Failure};
+use successor_protocol::v2::{Rows, Usage};
 use successor_protocol::{PerSystem, Score, System};
 
 use super::{CheckOutcome, InstalledMission};
@@ -40,9 +41,19 @@ pub struct Judgement {
     /// The times within the runs, if the programs are long-lived.
     #[doc(hidden)]
     pub requests: Option<PerSystem<RequestTimes>>,
+    /// Which systems got each row right, if the input is rows of a table.
+    #[doc(hidden)]
+    pub rows: Rows,
+    /// What each system used on average, if it ran once for each of those rows.
+    pub(super) mean_usage: Option<PerSystem<Usage>>,
 }
 
 impl Judgement {
+    pub(super) fn new(failures: Vec<Failure>, runs: PerSystem<Run>) -> Self {
+        let (fault, objections, scores, requests, rows, mean_usage) = Default::default();
+        Self { runs, failures, fault, objections, scores, requests, rows, mean_usage }
+    }
+
     /// Whether every system passed.
     pub fn is_clean(&self) -> bool {
         self.failures.is_empty() && self.fault.is_none()
@@ -56,8 +67,7 @@ impl Judgement {
                 Some(Failure { system, cause: stop.map_or(Cause::AcceptedMalformed, Cause::from) })
             }
         };
-        let failures = runs.iter().filter_map(failure).collect();
-        Self { runs, failures, fault: None, objections: Vec::new(), scores: None, requests: None }
+        Self::new(runs.iter().filter_map(failure).collect(), runs)
     }
 }
 
@@ -97,7 +107,7 @@ impl InstalledMission<'_> {
         };
         let (scores, fault, objections) =
             (runs.try_map(score).ok(), judge.fault(), judge.objections);
-        Ok(Judgement { runs, failures, fault, objections, scores, requests: None })
+        Ok(Judgement { fault, objections, scores, ..Judgement::new(failures, runs) })
     }
 }
 

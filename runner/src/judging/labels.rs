@@ -1,6 +1,6 @@
 //! Labels as people save them: with a byte order mark, CRLF, stray spaces or blank lines.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 
 use successor_protocol::Score;
 use successor_protocol::v2::Serve;
@@ -83,8 +83,6 @@ impl InstalledMission<'_> {
             expected.clear();
             output.reopened()?.read_to_end(&mut expected)?;
         }
-        let clean = self.sandbox.workspace.spool()?;
-        clean.rewound()?.write_all(&expected)?;
-        self.check(input, &clean, output)
+        self.check(input, &self.sandbox.workspace.spool_with(&expected)?, output)
     }
 }

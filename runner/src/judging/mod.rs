@@ -5,6 +5,7 @@
 mod generator;
 mod judge;
 mod labels;
+mod rows;
 mod running;
 mod weak_outputs;
 
@@ -137,6 +138,9 @@ impl<'a> InstalledMission<'a> {
     /// What each system used, with the size of its answer where the verdict rests on that.
     #[doc(hidden)]
     pub fn usage(&self, judgement: &Judgement) -> Result<PerSystem<Usage>, Error> {
+        if let Some(mean) = &judgement.mean_usage {
+            return Ok(mean.clone());
+        }
         judgement.runs.try_map(|system, run| {
             let mut usage = Usage::from(run.usage);
             if self.mission.rule.measures(Metric::Size) {
@@ -217,7 +221,10 @@ impl<'a> InstalledMission<'a> {
         let invocation =
             Invocation { files: &files, stdin: Some("output"), ..Invocation::default() };
         let run = self.sandbox.run(checker, &invocation, &self.mission.limits.for_tools())?;
+        let is_accuracy = self.mission.is_scored_by_labels();
         let outcome = match run.stop {
+            Some(REJECTED) if is_accuracy => CheckOutcome::Accepted(Some(Score::ZERO)),
+            None if is_accuracy => CheckOutcome::Accepted(Some(Score::ONE)),
             Some(REJECTED) => CheckOutcome::Rejected,
             Some(stop) => CheckOutcome::Fault(Fault::CheckerFailed(stop)),
             None if !is_scored => CheckOutcome::Accepted(None),

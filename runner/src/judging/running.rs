@@ -67,6 +67,9 @@ impl InstalledMission<'_> {
         order: &Order,
         is_steady: bool,
     ) -> Result<Judgement, Error> {
+        if input.is_rows() {
+            return self.score_rows(input, order);
+        }
         let (runs, requests) = self.run_all(input, order)?;
         Ok(Judgement { requests, ..self.judge_with(input, label, runs, is_steady)? })
     }

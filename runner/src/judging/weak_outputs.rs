@@ -27,6 +27,10 @@ impl OutputWatch {
         (input, label): (&Spool, Option<&Spool>),
         Judgement { runs, scores, .. }: Judgement,
     ) -> Result<(), Error> {
+        // A row's label is never empty, and says what is right.
+        if input.is_rows() {
+            return Ok(());
+        }
         let (currents, empty) = (runs.current.stdout, mission.sandbox.workspace.spool()?);
         // A program that does nothing leaves `{work}` as it found it.
         let candidate = &mission.systems.candidate;

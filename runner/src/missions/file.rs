@@ -6,13 +6,15 @@ use serde_spanned::Spanned;
 use successor_protocol::mission::{Equality, InvalidTerms, Limits};
 use successor_protocol::proof::Scope;
 use successor_protocol::rule::{Direction, Scoring};
-use successor_protocol::v2::spec::{CheckSpec, MissionSpec, ProgramSpec, TermsSpec, WorkloadSpec};
+use successor_protocol::v2::spec::{
+    CheckSpec, DatasetSpec, MissionSpec, ProgramSpec, TermsSpec, WorkloadSpec,
+};
 use successor_protocol::v2::{Metric, Rule, validate_terms};
 use successor_protocol::{Score, limits};
 
 use super::keys::{self, Key};
 use super::reader::{self, Mistake, Problem};
-use super::values::{self, margin_bps};
+use super::values::{self, Measured, margin_bps};
 
 /// Reads the bytes of a file, which may have a byte order mark and any line ends.
 #[doc(hidden)]
@@ -35,7 +37,27 @@ fn mission(top: keys::Top) -> Result<MissionSpec, Problem> {
         value(&name).ok_or_else(|| lacks(&name, "the top of the file", "name = \"dedupe\""))?.0;
     let current = system(&systems.current, "[systems.current]")?;
     let (draw, check) = (draw(&workloads)?, checking(&top.check)?);
-    let (rule, run_limits) = (rule(&measure)?, run_limits(&limits)?);
+    let has_labels = matches!(&draw, WorkloadSpec::Dataset(spec) if spec.label_field.is_some());
+    let has_checker = matches!(check, CheckSpec::Run(_));
+    let measured = match value(&measure.metric).map(|measured| measured.0) {
+        None if has_labels => Measured::Accuracy,
+        Some(Measured::Score) if has_labels && !has_checker => Measured::Accuracy,
+        measured => measured.unwrap_or(Measured::Ratio(Metric::Time)),
+    };
+    let (rule, run_limits) = (rule(&measure, measured, has_labels)?, run_limits(&limits)?);
+    if !has_labels && !matches!(draw, WorkloadSpec::Corpus(_)) {
+        if measured == Measured::Accuracy {
+            return refuse(
+                &measure.metric,
+                "accuracy needs labels: a `dataset` with a `label_field`, or a `corpus`",
+            );
+        } else if rule.score.is_some() && matches!(check, CheckSpec::Equal(_)) {
+            return refuse(
+                &measure.metric,
+                format!("{}; give [check] a `run`", InvalidTerms::NoScorer),
+            );
+        }
+    }
     if rule.score.is_some() && check == CheckSpec::None {
         return refuse(&measure.metric, InvalidTerms::NoScorer);
     }
@@ -49,17 +71,12 @@ fn mission(top: keys::Top) -> Result<MissionSpec, Problem> {
         );
     }
     if let WorkloadSpec::Generate(_, families) = &draw {
-        if rule.score.is_some() && matches!(check, CheckSpec::Equal(_)) {
-            return refuse(
-                &measure.metric,
-                format!("{}; give [check] a `run`", InvalidTerms::NoScorer),
-            );
-        }
         validate_terms(&rule, &run_limits, families)
             .or_else(|why| refuse(&workloads.families, why))?;
     }
     let mut terms = TermsSpec::new(draw, check, rule, run_limits);
     terms.extension = workloads.extension.map(|extension| extension.0);
+    terms.options.checks_accuracy = measured == Measured::Accuracy && has_checker;
     terms.options.folders = value(&workloads.folders).is_some_and(|flag| flag.0);
     terms.options.same_status = top.check.exit.is_some_and(|same| same.0);
     terms.options.keep_going = top.check.keep_going.is_some_and(|flag| flag.0);
@@ -160,15 +177,45 @@ fn system(
 
 fn draw(table: &keys::Workloads) -> Result<WorkloadSpec, Problem> {
     let families: Vec<_> = table.families.get_ref().iter().map(|family| family.0.clone()).collect();
-    match (command("generate", &table.generate, &table.program)?, value(&table.corpus)) {
-        (Some(_), Some(_)) => refuse(&table.corpus, "give `generate` or `corpus`, not both"),
-        (Some(part), _) if !families.is_empty() && !part.run.contains("{family}") => {
+    let dataset = dataset(table)?.map(WorkloadSpec::Dataset);
+    let listed = [
+        (table.corpus.span(), value(&table.corpus).map(|name| WorkloadSpec::Corpus(name.0))),
+        (table.folder.span(), value(&table.folder).map(WorkloadSpec::Files)),
+        (table.dataset.span(), dataset),
+    ];
+    let mut listed = listed.into_iter().filter_map(|(span, source)| Some((span.start, source?)));
+    match (command("generate", &table.generate, &table.program)?, listed.next(), listed.next()) {
+        (Some(_), Some((place, _)), _) | (_, _, Some((place, _))) => Err(Problem(
+            place,
+            "give one of `generate`, `corpus`, `folder` and `dataset`, not both of these".into(),
+        )),
+        (Some(part), ..) if !families.is_empty() && !part.run.contains("{family}") => {
             refuse(&table.generate, "with `families`, this command needs {family}")
         }
-        (Some(part), _) => Ok(WorkloadSpec::Generate(part, families)),
-        (_, Some(name)) if families.is_empty() => Ok(WorkloadSpec::Corpus(name.0)),
-        (_, Some(_)) => refuse(&table.families, "only a generator has families"),
+        (Some(part), ..) => Ok(WorkloadSpec::Generate(part, families)),
+        (_, Some((_, source)), _) if families.is_empty() => Ok(source),
+        (_, Some(_), _) => {
+            refuse(&table.families, "only a generator has families; a dataset has `family_field`")
+        }
         _ => Err(lacks(&table.generate, "[workloads]", "generate = \"python3 gen.py {seed}\"")),
+    }
+}
+
+fn dataset(table: &keys::Workloads) -> Result<Option<DatasetSpec>, Problem> {
+    let fields = [&table.input_field, &table.label_field, &table.family_field];
+    match (value(&table.dataset), fields.map(value)) {
+        (Some(path), [Some(input_field), label_field, family_field]) => {
+            Ok(Some(DatasetSpec { path, input_field, label_field, family_field }))
+        }
+        (Some(_), _) => Err(lacks(&table.dataset, "a `dataset`", "input_field = \"text\"")),
+        (None, _) => {
+            fields.iter().find(|field| field.get_ref().is_some()).map_or(Ok(None), |field| {
+                refuse(
+                    field,
+                    "this goes with `dataset`; a private corpus got its fields from `corpus add`",
+                )
+            })
+        }
     }
 }
 
@@ -187,19 +234,24 @@ fn checking(table: &keys::Check) -> Result<CheckSpec, Problem> {
     }
 }
 
-fn rule(table: &keys::Measure) -> Result<Rule, Problem> {
+/// `by_row` says that the workloads are a dataset with labels.
+fn rule(table: &keys::Measure, measured: Measured, by_row: bool) -> Result<Rule, Problem> {
     let keys::Measure { metric, direction, margin, min_units, max_units, .. } = table;
-    let ratio = value(metric).map_or(Some(Metric::Time), |measured| measured.0);
-    let score = match (ratio.is_none(), value(direction).map(|better| better.0)) {
-        (true, Some(direction)) => Some(Scoring { direction, margin: None }),
-        (true, None) => return refuse(metric, "a score needs direction = \"min\" or \"max\""),
-        (false, Some(Direction::Max)) => {
-            return refuse(direction, "`max` needs metric = \"score\"");
-        }
-        (false, _) => None,
-    };
     let mut rule = Rule::default();
-    (rule.score, rule.metric) = (score, ratio.unwrap_or_default());
+    match (measured, value(direction).map(|better| better.0)) {
+        (Measured::Accuracy, Some(Direction::Min)) => {
+            return refuse(direction, "more accuracy is better");
+        }
+        (Measured::Accuracy, _) => rule = Rule::for_accuracy(by_row),
+        (Measured::Score, Some(direction)) => {
+            rule.score = Some(Scoring { direction, margin: None })
+        }
+        (Measured::Score, None) => {
+            return refuse(metric, "a score needs direction = \"min\" or \"max\"");
+        }
+        (_, Some(Direction::Max)) => return refuse(direction, "`max` needs metric = \"score\""),
+        (Measured::Ratio(metric), _) => rule.metric = metric,
+    }
     let guards = values::guards(table.guard.get_ref().iter().map(|guard| guard.0));
     rule.guards = guards.or_else(|why| refuse(&table.guard, why))?;
     rule.validate().or_else(|why| refuse(&table.guard, why))?;

@@ -1,18 +1,19 @@
 //! Freezes a mission's programs and public cases.
 
+use std::cell::Cell;
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use successor_protocol::mission::{Case, Workloads};
 use successor_protocol::program::{Program, Release};
-use successor_protocol::v2::spec::{CheckSpec, ProgramSpec, TermsSpec, WorkloadSpec};
-use successor_protocol::v2::{Check, Mission, Setup};
+use successor_protocol::v2::spec::{CheckSpec, DatasetSpec, ProgramSpec, TermsSpec, WorkloadSpec};
+use successor_protocol::v2::{Check, Mission, Serve, Setup};
 use successor_protocol::{Digest, Hasher, System, limits};
 
 use crate::building::{self, Builder};
-use crate::folders;
-use crate::freezing::{Error, Freezer, Purpose, Source, check_command};
+use crate::freezing::{Error, Freezer, Links, Purpose, SnapshotFiles, Source, check_command};
+use crate::{datasets, folders};
 
 /// Writes the bytes of one snapshot or case.
 pub type BlobWriter<'a> = &'a dyn Fn(&mut dyn Write) -> Result<(), Error>;
@@ -75,6 +76,21 @@ impl<'a> MissionFreezer<'a> {
     #[must_use]
     pub fn building(self, builder: Builder<'a>) -> Self {
         Self { builder: Some(builder), ..self }
+    }
+
+    /// The same freezer, which keeps a mission's own `workloads` from its programs.
+    #[doc(hidden)]
+    pub fn hiding(mut self, workloads: &WorkloadSpec) -> Result<Self, Unfreezable> {
+        let (part, path) = match workloads {
+            WorkloadSpec::Files(path) => ("folder of workloads", path),
+            WorkloadSpec::Dataset(spec) => ("dataset", &spec.path),
+            _ => return Ok(self),
+        };
+        let real = self.freezer.real(path).map_err(blame(part))?;
+        self.freezer.refuse_private(&real).map_err(blame(part))?;
+        // Only confined programs have secrets.
+        self.secrets.extend((!self.secrets.is_empty()).then(|| real.clone()));
+        Ok(Self { freezer: self.freezer.hiding(real), ..self })
     }
 
     /// Like [`Self::new`], with paths that start in the folder of the mission's `file`.
@@ -171,6 +187,12 @@ impl<'a> MissionFreezer<'a> {
                 program: tool(part, Purpose::Generator, "generator")?,
                 families: families.clone(),
             },
+            WorkloadSpec::Files(path) => {
+                self.files(path, blobs).map_err(blame("folder of workloads"))?
+            }
+            WorkloadSpec::Dataset(spec) => {
+                self.dataset(spec, terms.options.serve, blobs).map_err(blame("dataset"))?
+            }
             _ => unreachable!("a source of workloads cannot be frozen"),
         };
         let check = match &terms.check {
@@ -192,6 +214,30 @@ impl<'a> MissionFreezer<'a> {
         mission.options.clone_from(&terms.options);
         mission.valid_for_ms = terms.valid_for_ms;
         Ok(mission)
+    }
+
+    fn files(&self, path: &Path, blobs: &dyn BlobSink) -> Result<Workloads, Error> {
+        let real = self.freezer.real(path)?;
+        real.read_dir().map_err(|cause| Error::Io { path: path.to_owned(), cause })?;
+        let is_private = |path: &Path| path != real && self.freezer.is_private(path);
+        let mut files = SnapshotFiles::new(&is_private, Vec::new());
+        files.links = Links::Followed;
+        files.add(&real, Path::new(""))?;
+        blobs.keep(&|sink| files.pack(sink)).map(Workloads::Files)
+    }
+
+    fn dataset(
+        &self,
+        spec: &DatasetSpec,
+        serve: Option<Serve>,
+        blobs: &dyn BlobSink,
+    ) -> Result<Workloads, Error> {
+        let (path, rows) = (self.freezer.real(&spec.path)?, Cell::new(0));
+        let content = blobs.keep(&|sink| {
+            rows.set(datasets::import(&path, spec, serve, sink)?.rows);
+            Ok(())
+        })?;
+        Ok(Workloads::Dataset { content, rows: rows.get(), has_labels: spec.label_field.is_some() })
     }
 
     /// Freezes the public workloads that match `patterns`.

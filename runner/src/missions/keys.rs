@@ -41,6 +41,11 @@ pub(super) struct Top {
 pub(super) struct Workloads {
     pub(super) generate: Key<String>,
     pub(super) corpus: Key<CorpusName>,
+    pub(super) folder: Key<PathBuf>,
+    pub(super) dataset: Key<PathBuf>,
+    pub(super) input_field: Key<String>,
+    pub(super) label_field: Key<String>,
+    pub(super) family_field: Key<String>,
     pub(super) families: Spanned<Vec<Family>>,
     pub(super) extension: Option<Extension>,
     pub(super) folders: Key<Flag>,
@@ -177,15 +182,7 @@ kinds! {
     Size(u64) = bytes;
     Version(()) = |text| choose(text, &[("1", ())]);
     Flag(bool) = |text| choose(text, &[("true", true), ("false", false)]);
-    Measured(Option<Metric>) = |text| choose(text, &[
-        ("time", Some(Metric::Time)),
-        ("score", None),
-        ("cpu", Some(Metric::Cpu)),
-        ("memory", Some(Metric::Memory)),
-        ("size", Some(Metric::Size)),
-        ("start", Some(Metric::Start)),
-        ("p99", Some(Metric::P99)),
-    ]);
+    Measured(values::Measured) = values::measured;
     Guard((Metric, u32)) = values::guard;
     WarmUp(v2::WarmUp) = values::warm_up;
     Serve(v2::Serve) = values::serve;
@@ -223,7 +220,7 @@ fn count(value: &str) -> Result<u32, &'static str> {
 }
 
 fn corpus_name(value: &str) -> Result<Name, &'static str> {
-    let expected = "expected the name that `successor-custodian corpus add` gave it, not a path";
+    let expected = "expected the name that `successor-custodian corpus add` gave it, not a path; for a path, write `folder` or `dataset`";
     value.parse().map_err(|_| expected)
 }
 

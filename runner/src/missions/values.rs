@@ -41,6 +41,28 @@ pub fn metric(text: &str) -> Result<Metric, String> {
     choose(text, &Metric::ALL.map(|metric| (metric.into(), metric)))
 }
 
+/// What systems are compared by.
+#[doc(hidden)]
+#[derive(Clone, Copy, PartialEq)]
+pub enum Measured {
+    /// A figure of each run.
+    Ratio(Metric),
+    /// The share of answers that their labels say are right.
+    Accuracy,
+    /// What a checker prints.
+    Score,
+}
+
+/// A metric of any kind, by its name.
+#[doc(hidden)]
+pub fn measured(text: &str) -> Result<Measured, String> {
+    let ratios = Metric::ALL.map(|metric| (metric.into(), Measured::Ratio(metric)));
+    choose(
+        text,
+        &[&ratios[..], &[("score", Measured::Score), ("accuracy", Measured::Accuracy)]].concat(),
+    )
+}
+
 /// A guard, such as `time=10%`.
 #[doc(hidden)]
 pub fn guard(text: &str) -> Result<(Metric, u32), String> {

@@ -8,10 +8,11 @@ use successor_authority::request::{
 };
 use successor_protocol::mission::{Equality, Limits, Tolerance};
 use successor_protocol::program::Access;
+use successor_protocol::v2::spec::DatasetSpec;
 use successor_protocol::v2::{Extension, Metric, Options, Rule, Serve, WarmUp};
 use successor_protocol::{Id, Name, PerSystem, Version};
 use successor_runner::building::split_range;
-use successor_runner::missions::values::{self, bytes, margin_bps, milliseconds};
+use successor_runner::missions::values::{self, Measured, bytes, margin_bps, milliseconds};
 
 use crate::cli::Error;
 use crate::cli::examining::{Confinement, Question};
@@ -47,6 +48,18 @@ struct WorkloadFlags {
     /// Take each folder in --corpus as one workload
     #[arg(long, requires = "corpus")]
     folders: bool,
+    /// A JSONL, CSV or TSV file with one input in each row
+    #[arg(long, value_name = "FILE", requires = "input_field", conflicts_with_all = ["generate", "corpus", "family"])]
+    dataset: Option<PathBuf>,
+    /// The dataset's field that a program is sent: text as it is, and anything else as JSON
+    #[arg(long, value_name = "NAME", requires = "dataset")]
+    input_field: Option<String>,
+    /// The dataset's field with the right answer; the metric is then accuracy, unless another is given
+    #[arg(long, value_name = "NAME", requires = "dataset")]
+    label_field: Option<String>,
+    /// The dataset's field that says which family a row belongs to
+    #[arg(long, value_name = "NAME", requires = "dataset")]
+    family_field: Option<String>,
     /// A value of {family}, on which the candidate must not be worse; may be repeated
     #[arg(long, value_name = "NAME", requires = "generate")]
     family: Vec<Name>,
@@ -112,9 +125,9 @@ struct ProgramFlags {
 struct RuleFlags {
     #[command(flatten)]
     question: Question,
-    /// What to compare: time, cpu, memory, the size of the answer, or with --serve also start or p99 [default: time]
-    #[arg(long, value_name = "METRIC", value_parser = values::metric)]
-    metric: Option<Metric>,
+    /// What to compare: time, cpu, memory, size (of the answer), with --serve also start or p99, and with labels accuracy [default: time]
+    #[arg(long, value_name = "METRIC", value_parser = values::measured)]
+    metric: Option<Measured>,
     /// What else must be shown to get no worse than a limit, such as time=10%; may be repeated
     #[arg(long, value_name = "METRIC=PERCENT", value_parser = values::guard)]
     guard: Vec<(Metric, u32)>,
@@ -127,7 +140,7 @@ struct RuleFlags {
     /// Workloads before the first look at the figures [default: 24, and more in later attempts]
     #[arg(long, value_name = "N")]
     min_units: Option<u32>,
-    /// Workloads before the last look [default: 192]
+    /// Workloads before the last look [default: 192; for accuracy, every row up to 100000]
     #[arg(long, value_name = "N")]
     max_units: Option<u32>,
     /// Start no further workload after this long [default: 1h]
@@ -196,6 +209,8 @@ impl Flags {
             (self.check.exit == Status::Same, self.check.keep_going);
         options.serve = values::with_connections(serve, connections)
             .map_err(|why| Error::Usage(format!("{why}; add --serve http")))?;
+        let rule = self.rule.rule(self.workloads.label_field.is_some())?;
+        options.checks_accuracy = rule.by_row && self.check.check.is_some();
         let candidate = self.candidate.unwrap_or_else(|| self.current.clone());
         let request = ComparisonRequest {
             schema_version: Version,
@@ -214,7 +229,7 @@ impl Flags {
                 network: self.sandbox.network,
                 pass_env: self.sandbox.pass_env.iter().cloned().collect(),
             },
-            rule: self.rule.rule()?,
+            rule,
             limits: self.sandbox.limits(self.rule.time_budget),
             isolation: self.sandbox.confinement.level()?,
             extension: self.workloads.extension.clone(),
@@ -228,6 +243,15 @@ impl Flags {
 
 impl WorkloadFlags {
     fn source(self) -> WorkloadSource {
+        if let Some((path, input_field)) = self.dataset.zip(self.input_field) {
+            let (label_field, family_field) = (self.label_field, self.family_field);
+            return WorkloadSource::Dataset(DatasetSpec {
+                path,
+                input_field,
+                label_field,
+                family_field,
+            });
+        }
         match (self.generate, self.corpus) {
             (Some(run), _) => WorkloadSource::Generate { run, families: self.family },
             (_, Some(folder)) => WorkloadSource::Corpus(folder),
@@ -253,10 +277,20 @@ impl CheckFlags {
 }
 
 impl RuleFlags {
-    fn rule(&self) -> Result<Rule, Error> {
-        let mut rule = Rule::default().with_units(self.min_units, self.max_units);
+    fn rule(&self, has_labels: bool) -> Result<Rule, Error> {
+        let mut rule = Rule::default();
+        match self.metric {
+            Some(Measured::Ratio(metric)) => rule.metric = metric,
+            Some(Measured::Score) if !has_labels => {
+                return Err(Error::Usage(
+                    "a checker's score needs a mission; see `successor new`".into(),
+                ));
+            }
+            None if !has_labels => {}
+            _ => rule = Rule::for_accuracy(true),
+        }
+        let mut rule = rule.with_units(self.min_units, self.max_units);
         rule.margin_bps = self.margin.unwrap_or(rule.margin_bps);
-        rule.metric = self.metric.unwrap_or_default();
         rule.guards = values::guards(self.guard.iter().copied()).map_err(Error::Usage)?;
         Ok(rule.asking(self.question.expectation()))
     }

@@ -76,7 +76,7 @@ impl FrozenMission {
         programs
             .map(|program| program.snapshot)
             .chain(self.current.setup().build.as_ref().map(|build| build.source))
-            .chain(self.mission.cases.iter().map(|case| case.content))
+            .chain(self.mission.inputs())
     }
 }
 

@@ -104,6 +104,7 @@ pub(crate) fn freezer<'a>(
         &Home::exists_at,
         home.map(|home| home.path().to_owned()).into_iter().collect(),
     )?
+    .hiding(&source.file.terms.workloads)?
     .building(builder))
 }
 

@@ -55,7 +55,7 @@ impl OfferedMemory {
     }
 }
 
-pub(super) fn task(Mission { rule, options, .. }: &Mission) -> String {
+pub(super) fn task(mission @ Mission { rule, options, .. }: &Mission) -> String {
     let aim = match rule.score.map(|scoring| scoring.direction) {
         None => match rule.metric {
             Metric::Time => "takes less time",
@@ -65,6 +65,7 @@ pub(super) fn task(Mission { rule, options, .. }: &Mission) -> String {
             Metric::Start => "starts sooner",
             Metric::P99 => "answers its slowest requests sooner",
         },
+        Some(_) if mission.is_scored_by_labels() => "gives the right answer more often",
         Some(Direction::Min) => "gets a lower score from the checker",
         Some(Direction::Max) => "gets a higher score from the checker",
     };

@@ -206,7 +206,8 @@ impl<'a> OpenRound<'a> {
         let Some(failure) = trial.failures.into_iter().max_by_key(|failure| failure.system) else {
             self.notes.stderr = trial.remark.unwrap_or_default();
             let estimate = mission.rule.estimate(&trial.units);
-            self.round.fitness = Fitness::of(&estimate).filter(|_| !mission.is_scored_by_labels());
+            let lacks_labels = mission.is_scored_by_labels() && mission.is_private();
+            self.round.fitness = Fitness::of(&estimate).filter(|_| !lacks_labels);
             // These few workloads give no bound, so only a clear excess counts.
             let is_far_past = |&(metric, limit): &(Metric, u32)| {
                 let allowed = EQUAL_BPS + u64::from(limit) + GUARD_SLACK_BPS;

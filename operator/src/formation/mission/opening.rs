@@ -4,6 +4,7 @@ use successor_authority::formation::edits::{FrozenInputs, Supplier, Terms, edita
 use successor_authority::formation::plan::{Names, Plan};
 use successor_authority::request::{ExaminationRequest, Request};
 use successor_protocol::freeze::Isolation;
+use successor_protocol::v2::Rule;
 use successor_protocol::{Digest, Name, limits};
 use successor_runner::missions::MissionFreezer;
 use successor_runner::{Workspace, sandbox};
@@ -121,8 +122,10 @@ fn freeze(
         .map(|serving| (serving.release, serving.tenure))
         .unzip();
     let (mission, mut systems) = mission::freeze(source, &freezer, serving, None, &snapshots)?;
-    let size =
-        terms.formations() as usize * (mission.rule.max_units as usize + mission.cases.len());
+    // A receipt lists the workloads that rows come in, and not the rows.
+    let units =
+        if mission.rule.by_row { Rule::default().max_units } else { mission.rule.max_units };
+    let size = terms.formations() as usize * (units as usize + mission.cases.len());
     if size > limits::UNITS as usize + limits::CASES {
         return Err(Error::TooManyUnits);
     }

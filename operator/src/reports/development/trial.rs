@@ -68,7 +68,7 @@ impl Tried {
             &["examine", &file, &candidate.run].into_iter().chain(root).collect::<Vec<_>>(),
         );
         let next_step = match trial.failures.first() {
-            None if mission.is_scored_by_labels() => Some(Step::run(
+            None if mission.is_scored_by_labels() && mission.is_private() => Some(Step::run(
                 "It ran, but was not scored: the labels are private. To spend an attempt:",
                 examine,
             )),

@@ -25,6 +25,7 @@ impl Report<'_> {
         lead.extend(self.notes().into_iter().map(|note| Block::Warning(note.message)));
         let sections = [
             Section::of(say!(language, "section-programs"), [self.programs()]),
+            Section::of(say!(language, "section-rows"), self.accuracies()),
             Section::of(say!(language, "section-requests"), self.requests()),
             Section::of(say!(language, "section-pairs"), self.paired_results()),
             Section::of(say!(language, "section-memory"), self.memory()),

@@ -87,8 +87,23 @@ impl Report<'_> {
         }
     }
 
+    pub(super) fn accuracies(&self) -> Vec<Block> {
+        let Some(rows) = self.rows() else { return Vec::new() };
+        let bar = |(system, _)| {
+            let accuracy = rows.accuracy(system)?;
+            let (name, figure) = (self.language.title(system), self.as_accuracy(accuracy));
+            Some(Bar { system, name, figure, width: Percent(100.0 * accuracy.approximately()) })
+        };
+        let bars = Block::Bars(Bars { rows: self.labels.iter().filter_map(bar).collect() });
+        let sentences = self.row_sentences().into_iter().map(Block::Text);
+        [bars].into_iter().chain(sentences).chain(self.accuracy_table().map(Block::Table)).collect()
+    }
+
     pub(super) fn paired_results(&self) -> Vec<Block> {
         let language = self.language;
+        if self.rows().is_some() {
+            return Vec::new();
+        }
         if self.measurements().withheld.is_some() {
             return vec![Block::Text(say!(language, "pairs-withheld"))];
         }

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::sign::QUANTILE_UNIT;
 use super::signed_rank::ErrorRate;
-use super::{AgainstComparator, Rule};
+use super::{AgainstComparator, Assessment, Rule};
 use crate::rule::{Direction, Expectation, Scoring, SignTest};
-use crate::v2::Unit;
+use crate::v2::Rows;
 use crate::{Name, Score, System};
 
 /// The spread counts this many extra differences, each as large as the largest that was seen. With
@@ -100,20 +100,36 @@ impl AgainstComparator for Difference {
 /// The comparator's score and the candidate's, on each unit.
 struct Pairs(Vec<(Score, Score)>);
 
-pub(super) fn compare(
+/// Replaces what the `figures` of whole workloads say by what their `rows` do. Where rows are not
+/// the units, they only tell which families are worse.
+pub(super) fn heed_rows(rule: &Rule, rows: &Rows, error_rate: ErrorRate, figures: &mut Assessment) {
+    let families: Vec<_> =
+        rows.tallies.iter().map(|tally| tally.family.as_deref().map(Name::like)).collect();
+    for (&comparator, own) in &mut figures.differences {
+        let pairs = rows.tallies.iter().zip(&families).flat_map(|(tally, family)| {
+            let pair = (family.as_ref(), tally.score(comparator), tally.score(System::Candidate));
+            std::iter::repeat_n(pair, tally.distinct as usize)
+        });
+        match rule.score.and_then(|scoring| compare(rule, scoring, pairs, Some(error_rate))) {
+            Some(by_row) if rule.by_row => *own = by_row,
+            Some(by_row) => own.worse_families = by_row.worse_families,
+            None => {}
+        }
+    }
+}
+
+/// `pairs` has each unit's family, the comparator's score and the candidate's.
+pub(super) fn compare<'a>(
     rule: &Rule,
     scoring: Scoring,
-    units: &[Unit],
-    comparator: System,
+    pairs: impl Iterator<Item = (Option<&'a Name>, Score, Score)>,
     error_rate: Option<ErrorRate>,
 ) -> Option<Difference> {
     let (mut all, mut families) = (Pairs(Vec::new()), BTreeMap::new());
-    for unit in units {
-        let scores = unit.scores.as_ref()?;
-        let pair = (*scores.get(comparator)?, scores.candidate);
-        all.0.push(pair);
-        if let Some(family) = &unit.family {
-            families.entry(family).or_insert(Pairs(Vec::new())).0.push(pair);
+    for (family, theirs, ours) in pairs {
+        all.0.push((theirs, ours));
+        if let Some(family) = family {
+            families.entry(family).or_insert(Pairs(Vec::new())).0.push((theirs, ours));
         }
     }
     let (difference, (better_units, worse_units)) = (all.difference()?, all.counts(rule));

@@ -25,7 +25,7 @@ pub use signed_rank::ErrorRate;
 use super::Unit;
 use crate::mission::{InvalidTerms, within};
 use crate::receipt::Failure;
-use crate::rule::{Expectation, Scoring, Verdict};
+use crate::rule::{Direction, Expectation, Scoring, Verdict};
 use crate::{Score, System, limits};
 
 const USUAL_FIRST_LOOK: u32 = 24;
@@ -58,6 +58,9 @@ pub struct Rule {
     /// What else must be shown to get no worse than a limit.
     #[serde(default, skip_serializing_if = "crate::v2::is_absent")]
     pub guards: Guards,
+    /// Set if each row of a dataset is a unit. There is then one look, at `max_units` rows or all.
+    #[serde(default, skip_serializing_if = "crate::v2::is_absent")]
+    pub by_row: bool,
 }
 
 fn one_share() -> u32 {
@@ -76,6 +79,7 @@ impl Default for Rule {
             min_units_fixed: false,
             metric: Metric::Time,
             guards: Guards::default(),
+            by_row: false,
         }
     }
 }
@@ -247,7 +251,17 @@ impl Rule {
         }
         within("the number of candidates", self.shares.into(), 1..=limits::GROUP as u64)?;
         within("the least number of units", least, 1..=most)?;
+        let most = if self.by_row { limits::SCORED_ROWS.into() } else { most };
         within("the greatest number of units", self.max_units.into(), least..=most)
+    }
+
+    /// The usual rule for accuracy. `by_row` is for a dataset, and not for a private corpus.
+    pub fn for_accuracy(by_row: bool) -> Self {
+        let usual = Self {
+            score: Some(Scoring { direction: Direction::Max, margin: None }),
+            ..Self::default()
+        };
+        if by_row { Self { by_row, max_units: limits::SCORED_ROWS, ..usual } } else { usual }
     }
 
     /// The same parameters, asking `expect` of one candidate.
@@ -271,13 +285,18 @@ impl Rule {
 
     /// The figures of `units` at one look, with no verdict yet. Without an error rate there are no
     /// bounds.
-    fn figures(&self, error_rate: Option<ErrorRate>, units: &[Unit]) -> Assessment {
+    fn figures<'a>(&self, error_rate: Option<ErrorRate>, units: &'a [Unit]) -> Assessment {
         let mut figures = Assessment::without_ratio(Verdict::InsufficientEvidence);
         match self.score {
             None => figures.comparisons = comparison::compare_all(self, units, error_rate),
             Some(scoring) => {
                 figures.differences = for_each_comparator(|comparator| {
-                    difference::compare(self, scoring, units, comparator, error_rate)
+                    let pair = |unit: &'a Unit| {
+                        let scores = unit.scores.as_ref()?;
+                        Some((unit.family.as_ref(), *scores.get(comparator)?, scores.candidate))
+                    };
+                    let pairs = units.iter().map(pair).collect::<Option<Vec<_>>>()?;
+                    difference::compare(self, scoring, pairs.into_iter(), error_rate)
                 });
             }
         }

@@ -2,7 +2,9 @@
 //!
 //! Signed verdicts are recomputed for ever, so what a released rule computes must never change.
 
-use super::{Assessment, ErrorRate, GuardState, Rule, USUAL_FIRST_LOOK, after_failures, losses};
+use super::{
+    Assessment, ErrorRate, GuardState, Rule, USUAL_FIRST_LOOK, after_failures, difference, losses,
+};
 use crate::receipt::Shortage;
 use crate::rule::{Expectation, ScheduleViolation, Verdict};
 use crate::v2::{Measurements, RuleNumber, Unit};
@@ -54,6 +56,9 @@ impl Schedule {
     fn first_look(&self, repeats_from: Option<u32>) -> usize {
         let Rule { min_units, max_units, min_units_fixed, .. } = self.rule;
         let (usual, last) = (USUAL_FIRST_LOOK as usize, max_units as usize);
+        if self.rule.by_row {
+            return last;
+        }
         if self.number.is_first() || min_units_fixed || min_units != USUAL_FIRST_LOOK {
             return (min_units as usize).max(1);
         }
@@ -108,6 +113,7 @@ impl Schedule {
     fn look(&self, units: &[Unit], measurements: &Measurements) -> Assessment {
         let error_rate = self.error_rate(measurements.repeats_from);
         let mut figures = self.rule.figures(Some(error_rate), units);
+        difference::heed_rows(&self.rule, &measurements.rows, error_rate, &mut figures);
         figures.lost_again =
             losses::sink_again(&self.rule, error_rate, units, &measurements.earlier.units);
         figures.concluded(self)
@@ -128,10 +134,15 @@ impl Schedule {
         }
         match shortage {
             Some(Shortage::Time) => Ok(self.rule.estimate(units)),
-            Some(Shortage::Workloads) if units.len() >= self.rule.min_units as usize => {
+            Some(Shortage::Workloads)
+                if units.len() >= self.rule.min_units as usize && !self.rule.by_row =>
+            {
                 Ok(self.look(units, measurements))
             }
-            None if self.ends_at(measurements) => Ok(self.look(units, measurements)),
+            // Whether every row was scored is checked against the freeze.
+            None if self.rule.by_row || self.ends_at(measurements) => {
+                Ok(self.look(units, measurements))
+            }
             _ => Err(ScheduleViolation::Stopped(units.len())),
         }
     }

@@ -6,15 +6,17 @@ use std::path::{Path, PathBuf};
 
 use successor_protocol::fault::{CorpusFault, Fault};
 use successor_protocol::limits;
-use successor_runner::folders;
 use walkdir::WalkDir;
 
-pub(crate) fn unreadable(error: impl Into<io::Error>) -> Fault {
+use crate::folders;
+
+/// The fault for an `error` in reading such a folder.
+pub fn unreadable(error: impl Into<io::Error>) -> Fault {
     Fault::CorpusUnusable(CorpusFault::Unreadable((&error.into()).into()))
 }
 
 /// Writes the archive of the folder at `path`, which is one workload.
-pub(crate) fn pack(path: &Path, sink: &File) -> Result<(), Fault> {
+pub fn pack(path: &Path, sink: &File) -> Result<(), Fault> {
     let packed = folders::pack(path, sink, limits::WORKLOAD_BYTES).and_then(|()| sink.metadata());
     match packed {
         Ok(archive) if archive.len() <= limits::WORKLOAD_BYTES => Ok(()),
@@ -25,7 +27,7 @@ pub(crate) fn pack(path: &Path, sink: &File) -> Result<(), Fault> {
 
 /// The files in and under `folder`, or else the `folders` right in it, sorted. Hidden ones, such as
 /// `.git` and `.DS_Store`, are not cases.
-pub(crate) fn workloads(folder: &Path, folders: bool) -> Result<Vec<PathBuf>, Fault> {
+pub fn workloads(folder: &Path, folders: bool) -> Result<Vec<PathBuf>, Fault> {
     folder.read_dir().map_err(unreadable)?;
     let walk = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name();
     let walk = if folders { walk.max_depth(1) } else { walk };
