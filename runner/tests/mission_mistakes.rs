@@ -33,7 +33,37 @@ fn a_mistake_is_named_on_its_line_with_its_fix() {
         (
             "[measure]\nmetric = 'scor'",
             5,
-            "`metric`: `scor` is none of time, score, cpu, memory, size; did you mean `score`?",
+            "`metric`: `scor` is none of time, cpu, memory, size, start, p99, score, accuracy; did you mean `score`?",
+        ),
+        (
+            "[measure]\nconnections = 4",
+            5,
+            "only an HTTP server has connections; add serve = \"http\"",
+        ),
+        (
+            "[measure]\nserve = 'lines'\nwarm_up = '2s'",
+            6,
+            "`warm_up`: a long-lived program's warm-up is a number of requests, not a time",
+        ),
+        (
+            "[measure]\nguard = ['p99=5%']",
+            5,
+            "only a long-lived program has `start` and `p99`; add --serve, or `serve` in a mission",
+        ),
+        (
+            "workloads.dataset = 'a.csv'",
+            4,
+            "a `dataset` needs a line such as `input_field = \"text\"`",
+        ),
+        (
+            "workloads.label_field = 'a'",
+            4,
+            "this goes with `dataset`; a private corpus got its fields from `corpus add`",
+        ),
+        (
+            "workloads.folder = 'a'",
+            4,
+            "give one of `generate`, `corpus`, `folder` and `dataset`, not both of these",
         ),
         ("workloads.samples = [\n'a',\n' ',\n]", 6, "`samples`: it is empty"),
         ("[check]\n\nnetwork = true", 6, "`network` goes with a command; add `run`"),

@@ -20,7 +20,9 @@ impl Report<'_> {
         let (language, both) = (self.language, [System::Current, System::Candidate]);
         let [theirs, own] = both.map(|system| self.typical_use(system));
         let (theirs, own) = theirs.zip(own).filter(|_| self.assessment().expectation_held)?;
-        let sizes = both.map(|system| self.output_bytes(system).unwrap_or(0));
+        // The size of a label says nothing.
+        let sizes = both
+            .map(|system| self.output_bytes(system).filter(|_| self.rows().is_none()).unwrap_or(0));
         // Each measure has the percentage and the amount by which it must be worse. A size has no
         // noise, and a few percent of it are what compressors compete for.
         let measures = [

@@ -103,6 +103,7 @@ impl Report<'_> {
             }
             let Some(spread) = self.spread(system) else { continue };
             let range = format!("({} … {})", time(spread.min_ns), time(spread.max_ns));
+            let range = if self.units().len() > 1 { range } else { String::new() };
             let (cpu, peak) = (time(spread.median_cpu_ns), size(spread.peak_bytes));
             let others = format!("CPU {cpu:>8}   {} {peak:>9}", say!(language, "memory-label"));
             page.push(

@@ -1,5 +1,8 @@
 //! A program under test, for what a shell cannot do. It uses nothing but `std` and the C library.
 
+#[path = "probe_server.rs"]
+mod server;
+
 use std::io;
 use std::net::{TcpStream, UdpSocket};
 use std::os::unix::net::UnixStream;
@@ -21,6 +24,7 @@ fn main() -> io::Result<()> {
             (0..number()?).fold(1_u64, |state, _| std::hint::black_box(state.wrapping_mul(3)));
             Ok(())
         }
+        "serve" => server::serve(operand),
         "call" => system_call(operand),
         // With arguments that are invalid for each call that is asked for, so that none has an effect.
         "errno" => {
