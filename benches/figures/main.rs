@@ -7,6 +7,7 @@ mod continuity;
 mod demo;
 mod examples;
 mod history;
+mod long_lived;
 mod measuring;
 mod projects;
 mod sandbox;
@@ -24,16 +25,18 @@ use measuring::Table;
 type Benchmark = (&'static str, fn(&mut Table));
 
 /// The quickest first.
-const BENCHMARKS: [Benchmark; 9] = [
+const BENCHMARKS: [Benchmark; 11] = [
     ("demo", demo::run),
     ("speed", speed::run),
     ("sandbox", sandbox::run),
+    ("requests", long_lived::costs),
     ("examples", examples::run),
     ("projects", projects::run),
     ("history", history::run),
     ("console", console::run),
     ("continuity", continuity::run),
     ("verdicts", verdicts::run),
+    ("small-gains", long_lived::small_gains),
 ];
 
 fn main() -> ExitCode {

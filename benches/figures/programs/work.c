@@ -19,7 +19,11 @@ static unsigned long long checksum(const char *text) {
     return state == 0 ? 0 : answer;
 }
 
-int main(void) {
+/* Tools that cannot give a program its stdin name a file. */
+int main(int count, char **arguments) {
+    if (count > 1 && freopen(arguments[1], "r", stdin) == NULL) {
+        return 1;
+    }
     char *line = NULL;
     size_t room = 0;
     while (getline(&line, &room, stdin) > 0) {
