@@ -10,7 +10,7 @@ use successor_protocol::custody::commit_to_workload;
 use successor_protocol::fault::Fault;
 use successor_protocol::ledger::{RevealExtent, RevealedDraw, RevealedWorkload};
 use successor_protocol::v2::ledger::{Closed, Ending};
-use successor_protocol::v2::{Check, DrawTerms};
+use successor_protocol::v2::{Check, DrawTerms, Serve};
 use successor_protocol::{Digest, Id, Name, Version};
 use successor_runner::seeds::Seeds;
 use successor_runner::{Workspace, folders};
@@ -63,6 +63,8 @@ pub(crate) struct Revealed {
     /// The check under which outputs are compared.
     #[serde(skip)]
     pub(crate) check: Check,
+    #[serde(skip)]
+    pub(crate) serve: Option<Serve>,
 }
 
 /// Writes the failure of the examination that `prefix` names into the new folder `output`. If there
@@ -139,7 +141,8 @@ pub(crate) fn reveal(
     );
     let files = names(folder.path())?;
     folder.finish()?;
-    Ok(Revealed { examination_id, extent, files, notes, check: draw.terms.mission.check.clone() })
+    let (check, serve) = (draw.terms.mission.check.clone(), draw.terms.mission.options.serve);
+    Ok(Revealed { examination_id, extent, files, notes, check, serve })
 }
 
 /// The draw whose own id, or whose request's, starts with `prefix`.

@@ -7,10 +7,10 @@ use std::time::Duration;
 use serde_json::Value;
 use similar::{DiffTag, TextDiff};
 use successor_protocol::mission::Equality;
-use successor_protocol::v2::Check;
+use successor_protocol::v2::{Check, Serve};
 
-use crate::equality;
 use crate::folders::{Item, Listing};
+use crate::serving::same_answer;
 
 const SHOWN_LINES: usize = 30;
 /// The most removed lines, and the most added lines, that are shown for one change.
@@ -41,9 +41,14 @@ fn text_of(content: impl Read) -> io::Result<String> {
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-/// Where two answers differ.
-pub fn of_answers(expected: Answer, actual: Answer, check: &Check) -> io::Result<String> {
-    let texts = |old: String, new: String| diff(&old, &new, check);
+/// Where two answers differ. With `serve`, each of their lines answers one request.
+pub fn of_answers(
+    expected: Answer,
+    actual: Answer,
+    check: &Check,
+    serve: Option<Serve>,
+) -> io::Result<String> {
+    let texts = |old: String, new: String| diff(&old, &new, equality_of(check), serve);
     if !expected.is_folder && !actual.is_folder {
         return Ok(texts(text_of(expected.file)?, text_of(actual.file)?));
     }
@@ -86,13 +91,14 @@ fn kind(item: &Item) -> String {
     }
 }
 
-/// A diff from `expected` to `actual`, without the differences that `check` allows.
-pub fn diff(expected: &str, actual: &str, check: &Check) -> String {
-    let equality = equality_of(check);
-    let (old, mut new) = (lines(expected, equality), lines(actual, equality));
-    if matches!(equality, Equality::Tokens { .. }) {
+/// A diff from `expected` to `actual`, without the differences that `equality` allows.
+fn diff(expected: &str, actual: &str, equality: &Equality, serve: Option<Serve>) -> String {
+    let whole = if serve.is_some() { &Equality::Bytes } else { equality };
+    let (old, mut new) = (lines(expected, whole), lines(actual, whole));
+    if matches!(equality, Equality::Tokens { .. } | Equality::Json) {
         let is_close = |old: &str, new: &str| {
-            equality::equal(equality, old.as_bytes(), new.as_bytes()).unwrap_or(false)
+            let serve = serve.unwrap_or(Serve::Lines);
+            same_answer(serve, equality, old.as_bytes(), new.as_bytes()).unwrap_or(false)
         };
         old.iter()
             .zip(&mut new)
@@ -166,7 +172,7 @@ mod tests {
     use super::*;
 
     fn under(equality: Equality, expected: &str, actual: &str) -> String {
-        diff(expected, actual, &Check::Equal(equality))
+        diff(expected, actual, &equality, None)
     }
 
     #[test]
@@ -176,6 +182,16 @@ mod tests {
         assert_eq!(under(Equality::Lines, "a\nb\n", "c\na"), "@@ line 1\n a\n-b\n+c");
         let json = under(Equality::Json, r#"{"a":1,"b":2}"#, r#"{"b": 3, "a": 1}"#);
         assert_eq!(json, "@@ line 1\n {\n   \"a\": 1,\n-  \"b\": 2\n+  \"b\": 3\n }");
+    }
+
+    #[test]
+    fn of_many_answers_only_the_wrong_one_is_shown() {
+        let (old, new) = ("[1,1]\n[2,2]\n", "[1, 1]\n[2, 3]\n");
+        assert_eq!(under(Equality::Json, old, new), "@@ line 1\n [1,1]\n-[2,2]\n+[2, 3]");
+        let [old, new] = [old, new]
+            .map(|bodies| bodies.replace('[', r#"{"status":200,"body":"["#).replace(']', r#"]"}"#));
+        let shown = diff(&old, &new, &Equality::Json, Some(Serve::Http { connections: 1 }));
+        assert!(shown.contains("[2, 3]") && !shown.contains("[1, 1]"), "{shown}");
     }
 
     #[test]

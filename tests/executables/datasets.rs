@@ -100,6 +100,25 @@ fn repeated_rows_count_in_the_accuracy_and_are_no_evidence() {
 }
 
 #[test]
+fn a_family_is_one_in_any_case() {
+    let lab = Lab::new();
+    let rows = (0..12).map(|row| format!("{row},{row},{}\n", ["Long", "LONG ", "long"][row % 3]));
+    lab.write("rows.csv", format!("text,label,kind\n{}", String::from_iter(rows)));
+    let flags = [
+        "--dataset",
+        "rows.csv",
+        "--input-field",
+        "text",
+        "--label-field",
+        "label",
+        "--family-field",
+        "kind",
+    ];
+    let result = lab.compare(&[&["cat", "cat", "--serve", "lines"], &flags]).json();
+    assert_eq!(result["comparisons"]["current"]["families"]["Long"]["units"], 12);
+}
+
+#[test]
 fn a_family_that_got_worse_withholds_the_win() {
     let lab = Lab::new();
     lab.write(

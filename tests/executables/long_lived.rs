@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::replay::{hand_over, replay};
+use crate::servers::lab_for_servers;
 use crate::support::{BRIEF, Lab, Outcome};
 
 pub(crate) const LINES: [&str; 4] = ["--serve", "lines", "--generate", "seq 4 | sed s/^/{seed}-/"];
@@ -166,4 +167,30 @@ fn a_mission_is_formed_examined_at_a_verifier_served_and_replayed() {
     assert_eq!(lab.act("a\r\nb\n", &[]).exits(0).stdout(), "a a a\nb b b\n");
     hand_over(&lab);
     assert_eq!(replay(&lab, &[]).exits(0).json()["reproduced"], true);
+}
+
+#[test]
+fn single_threads_share_a_processor_and_a_program_that_spawns_has_all() {
+    // The loop reads its own status with shell built-ins alone.
+    let allowed = "while read -r key list; do [ $key = Cpus_allowed_list: ] && break; done < /proc/self/status";
+    let counts = format!("{allowed}; case $list in *[-,]*) echo several;; *) echo one;; esac");
+    let is_wide = std::thread::available_parallelism().is_ok_and(|count| count.get() > 1);
+    let Some(lab) = lab_for_servers().filter(|_| is_wide) else { return };
+    let expect = |answers: &str, candidate: &str| {
+        let current = format!("for answer in {answers}; do read line; echo $answer; done");
+        lab.compare(&[&[&current, candidate], &LINES, &BRIEF]).exits(0);
+    };
+    expect("several one one one", &each_line(&counts));
+    expect(
+        "several one several several",
+        &each_line(&format!("case $line in *-3) (:);; esac; {counts}")),
+    );
+}
+
+#[test]
+fn a_long_lived_program_is_held_to_the_memory_limit() {
+    let lab = Lab::new();
+    lab.add_probe();
+    let grows = each_line("./probe hold-mib 30 > /dev/null & sleep 0.2; echo $line");
+    fails(lab.compare(&[&["cat", &grows, "--memory", "64MiB"], &LINES]), "memory");
 }

@@ -32,7 +32,9 @@ fn an_answer_that_comes_before_its_request_is_read_fails() {
     let early = "for request in 1 2 3 4; do echo same; sleep 0.2; read line; done";
     fails(Lab::new().compare(&[&[&each_line("echo same"), early], &LINES, &BRIEF]), "unasked");
     let Some(lab) = lab_for_servers() else { return };
-    fails(lab.compare(&[&[&server("same"), &server("early")], &HTTP, &BRIEF]), "unasked");
+    for habit in ["early", "never-reads"] {
+        fails(lab.compare(&[&[&server("same"), &server(habit)], &HTTP, &BRIEF]), "unasked");
+    }
 }
 
 #[test]

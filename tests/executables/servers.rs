@@ -38,6 +38,13 @@ fn the_wait_for_the_port_is_start_up_and_the_page_has_both_distributions() {
     assert!(
         chart.contains(r#"<rect class="current""#) && chart.contains(r#"<rect class="candidate""#)
     );
+    for column in chart.split("<rect").skip(1) {
+        let percent = |name: &str| -> f64 {
+            let value = column.split(&format!(" {name}=\"")).nth(1).unwrap();
+            value.split('%').next().unwrap().parse().unwrap()
+        };
+        assert!((percent("y") + percent("height") - 100.0).abs() < 0.2, "{column}");
+    }
 }
 
 #[test]

@@ -87,7 +87,7 @@ fn excerpts(folder: &Path, revealed: &Revealed) -> Vec<Excerpt> {
         };
         if let Some(((name, expected), actual)) = label.or_else(currents).zip(answer(system))
             && revealed.notes.contains(&wrong_output(system))
-            && let Ok(diff) = diff::of_answers(expected, actual, &revealed.check)
+            && let Ok(diff) = diff::of_answers(expected, actual, &revealed.check, revealed.serve)
         {
             shown.push(Excerpt::of(
                 format!("From {name} (-) to {system}'s output (+)"),

@@ -78,6 +78,7 @@ impl DevelopmentRunner<'_> {
                     judgement.runs.current.stdout.answer()?,
                     run.stdout.answer()?,
                     &self.mission.check,
+                    self.mission.options.serve,
                 )
             };
             let stderr = last_lines(&run.stderr)?;

@@ -1,5 +1,6 @@
 //! What to do after a result.
 
+use successor_protocol::mission::Workloads;
 use successor_protocol::receipt::{Cause, Shortage};
 use successor_protocol::rule::Verdict;
 use successor_protocol::v2::{Check, Serve};
@@ -78,9 +79,17 @@ impl Report<'_> {
 
     fn after_failure(&self, system: System, cause: Cause) -> Option<Step> {
         let has_checker = matches!(self.examination.freeze().mission.check, Check::Program(_));
+        let has_labels = matches!(
+            self.examination.freeze().mission.workloads,
+            Workloads::Dataset { has_labels: true, .. }
+        );
         let raise =
             |need, flag, key| format!("If it needs {need}, raise {}.", self.setting(flag, key));
         Some(Step::say(match cause {
+            Cause::WrongOutput if system == System::Current && has_labels => format!(
+                "In a timing, every answer must match its label. Compare by accuracy and guard the time, or leave out {}.",
+                self.setting("--label-field", "label_field")
+            ),
             Cause::WrongOutput if has_checker && system == System::Current => {
                 "Look at the checker first: it rejects what Current gives.".to_owned()
             }
@@ -98,6 +107,9 @@ impl Report<'_> {
                     "If a status other than 0 is an answer, as for grep, diff and linters, add {}.",
                     self.setting("--exit same", "exit = \"same\"")
                 )
+            }
+            Cause::Time if self.serve().is_some() => {
+                raise("longer to load, or to answer", "--timeout", "limits.time")
             }
             Cause::Time => raise("longer", "--timeout", "limits.time"),
             Cause::Memory | Cause::Scratch => raise("more room", "--memory", "limits.memory"),

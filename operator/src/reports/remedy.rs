@@ -4,7 +4,8 @@ use successor_authority::formation::NoCandidate;
 use successor_authority::formation::model::ProviderFault;
 use successor_protocol::Id;
 use successor_protocol::fault::{
-    ChannelFault, CorpusFault, DeclineReason, Fault, FreezeDifference, ServeFault, Stop,
+    ChannelFault, CorpusFault, DeclineReason, Fault, FreezeDifference, OsError, SandboxFault,
+    SandboxStep, ServeFault, Stop,
 };
 use successor_protocol::freeze::Isolation;
 
@@ -135,11 +136,17 @@ pub(crate) fn after_fault(fault: Fault, request: Option<Id>, hints: &Hints) -> O
         Fault::CannotServe(ServeFault::NoNamespaces) => {
             format!("Leave out --isolation and --trusted-code. {}", to_enable(Isolation::Namespaces))
         }
+        Fault::SandboxFailed(SandboxFault { step: SandboxStep::Watch, error: OsError(1) }) => {
+            "Long-lived programs and the metric `cpu` need ptrace. Set the sysctl kernel.yama.ptrace_scope to 0 or 1, and run successor under no debugger.".to_owned()
+        }
         Fault::CannotServe(ServeFault::NamesFile) => {
             "Have it read requests from stdin or from its port, and take the placeholder out.".to_owned()
         }
         Fault::CannotServe(ServeFault::HasNetwork) => {
             "Its own network has a loopback. Start what it depends on in its command, and ask for no network.".to_owned()
+        }
+        Fault::CannotServe(ServeFault::BrokenRow(_)) => {
+            "Leave `serve` out of the mission, or have the custodian add the table without line breaks.".to_owned()
         }
         Fault::CannotServe(ServeFault::OutOfTime) => {
             "Raise --time-budget, or `limits.time_budget` in a mission, or use fewer requests.".to_owned()

@@ -61,7 +61,8 @@ impl Report<'_> {
     pub(super) fn slower_start(&self) -> Option<String> {
         let (language, both) = (self.language, [System::Current, System::Candidate]);
         let [theirs, own] = both.map(|system| self.typical(system, Metric::Start));
-        let (theirs, own) = theirs.zip(own).filter(|_| !self.rule().measures(Metric::Start))?;
+        let matters = self.assessment().expectation_held && !self.rule().measures(Metric::Start);
+        let (theirs, own) = theirs.zip(own).filter(|_| matters)?;
         let [their_sum, own_sum] =
             both.map(|system| self.typical(system, Metric::Time).unwrap_or(0));
         let (delay, saved) = (own.checked_sub(theirs)?, their_sum.saturating_sub(own_sum));

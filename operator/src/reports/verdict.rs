@@ -139,11 +139,10 @@ impl Report<'_> {
             return language.count(rows.total(), "count-rows");
         }
         if self.examination.hidden_workloads() {
-            let is_hidden = self.examination.freeze().mission.workloads.frozen().is_none();
-            return language.count(
-                units,
-                if is_hidden { "count-hidden-workloads" } else { "count-workloads" },
-            );
+            return match self.examination.freeze().mission.workloads.frozen() {
+                None => language.count(units, "count-hidden-workloads"),
+                Some(_) => language.count(units, "count-workloads"),
+            };
         }
         let runs = language.count(units, "count-runs");
         let inputs = language.count(self.examination.closing().distinct, "count-inputs");

@@ -48,7 +48,6 @@ pub struct ProgramSpec {
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[schemars(rename = "Draw")]
 #[non_exhaustive]
-#[expect(clippy::large_enum_variant, reason = "a mission has one")]
 pub enum WorkloadSpec {
     /// The empty input, again and again.
     Empty,

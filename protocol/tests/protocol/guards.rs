@@ -19,8 +19,11 @@ fn examine(expect: Expectation, mut time: impl FnMut(usize) -> u64) -> Assessmen
     let attempt = (expect == Expectation::Advantage).then_some(1);
     let (schedule, mut measured) =
         (Schedule::new(RuleNumber::Two, rule, attempt), Measurements::default());
-    let usage =
-        |time, size| Usage::with_each(|metric| if metric == Metric::Size { size } else { time });
+    let usage = |time, size| {
+        let mut usage = Usage::default().map(|_| time);
+        usage.answer_bytes = size;
+        usage
+    };
     while !schedule.ends_at(&measured) {
         let candidate = usage(time(measured.units.len()), 500);
         let runs = PerSystem { current: usage(1_000_000, 1000), beta: None, candidate };

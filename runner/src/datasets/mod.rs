@@ -7,7 +7,7 @@ mod error;
 mod jsonl;
 mod table;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
@@ -114,7 +114,7 @@ pub fn import(
     let fields =
         [Some(&*spec.input_field), spec.label_field.as_deref(), spec.family_field.as_deref()];
     let (mut sink, mut counts, mut bytes) = (BufWriter::new(sink), Counts::default(), 0);
-    let (hasher, mut inputs, mut families) = (RandomState::new(), HashSet::new(), HashSet::new());
+    let (hasher, mut inputs, mut families) = (RandomState::new(), HashSet::new(), HashMap::new());
     let mut write = |row, [input, label, family]: Cells| {
         let trimmed =
             |cell: Option<String>| Some(cell?.trim().to_owned()).filter(|text| !text.is_empty());
@@ -122,11 +122,11 @@ pub fn import(
         if let (Some(field), None) = (&spec.label_field, &label) {
             return Err(Problem::NoLabel(field.clone()));
         }
-        if let Some(family) = family.as_ref().filter(|family| !families.contains(*family)) {
-            if family.len() > FAMILY_BYTES || families.len() == limits::ROW_FAMILIES {
-                return Err(Problem::TooManyFamilies);
-            }
-            families.insert(family.clone());
+        let is_long = family.as_ref().is_some_and(|family| family.len() > FAMILY_BYTES);
+        // A family keeps its first spelling, in whatever case later rows write it.
+        let family = family.map(|own| families.entry(own.to_lowercase()).or_insert(own).clone());
+        if is_long || families.len() > limits::ROW_FAMILIES {
+            return Err(Problem::TooManyFamilies);
         }
         let row =
             Row { row, repeats: !inputs.insert(hasher.hash_one(&input)), input, label, family };

@@ -42,6 +42,8 @@ pub(super) enum Request {
     Turn {
         first: u32,
         count: u32,
+        /// The processor to keep it on.
+        processor: Option<usize>,
     },
     /// Ends a long-lived program.
     Finish,
@@ -65,6 +67,8 @@ pub(crate) struct Turn {
     /// How long it took to listen, or to read its first request.
     pub(crate) start_ns: u64,
     pub(crate) requests: Vec<Answered>,
+    /// Whether it has never had use for more than one processor.
+    pub(crate) can_be_pinned: bool,
 }
 
 /// One request that was answered.

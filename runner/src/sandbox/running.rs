@@ -6,11 +6,12 @@ use std::io;
 use std::os::fd::AsFd;
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
-use std::sync::{Arc, OnceLock, mpsc};
+use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, ppoll};
+use nix::sched::{CpuSet, sched_getaffinity, sched_setaffinity};
 use nix::sys::signal::{Signal, kill, killpg};
 use nix::sys::signalfd::SignalFd;
 use nix::unistd::{Pid, getpid};
@@ -19,7 +20,7 @@ use successor_protocol::receipt::Usage;
 
 use super::asked_calls::AskedCalls;
 use super::plan::Plan;
-use super::sampler::Sampler;
+use super::sampler::SharedSampler;
 use super::supervisor::nanoseconds;
 use super::sys;
 use super::tree::{self, ProcessTree};
@@ -27,6 +28,9 @@ use super::tree::{self, ProcessTree};
 /// How long a thread gets to leave the kernel when it is to be held. One that waits in `vfork` for
 /// a child that is held never does, but cannot run code of its own either.
 const HOLDING_TIME: Duration = Duration::from_millis(20);
+
+/// Stands for the calling thread.
+const SELF: Pid = Pid::from_raw(0);
 
 /// When a run ended, and how it failed if it did.
 pub(super) type Ending = (Instant, Option<Stop>);
@@ -50,12 +54,21 @@ pub(super) struct RunningProgram<'a> {
     held: Option<Vec<(Pid, ExitStatus)>>,
     /// The threads that have been told to stop, and have not yet.
     stopping: HashSet<Pid>,
-    /// The limit that the sampler has found it past.
-    passed_limit: Arc<OnceLock<Stop>>,
+    sampling: Arc<SharedSampler<'a>>,
+    /// Whether it has ever had a second thread or process.
+    has_spawned: bool,
+    /// The processors that it may use, and the one of them that it is kept on for now.
+    processors: Option<CpuSet>,
+    pinned_to: Option<usize>,
 }
 
 impl<'a> RunningProgram<'a> {
-    pub(super) fn new(plan: &'a Plan, signals: &'a SignalFd, first: Pid) -> Self {
+    pub(super) fn new(
+        plan: &'a Plan,
+        signals: &'a SignalFd,
+        first: Pid,
+        streams: [&'a File; 2],
+    ) -> Self {
         Self {
             plan,
             signals,
@@ -69,7 +82,10 @@ impl<'a> RunningProgram<'a> {
             traced: plan.is_traced().then_some(first).into_iter().collect(),
             held: None,
             stopping: HashSet::new(),
-            passed_limit: Arc::default(),
+            sampling: Arc::new(SharedSampler::new(plan, streams)),
+            has_spawned: false,
+            processors: sched_getaffinity(SELF).ok(),
+            pinned_to: None,
         }
     }
 
@@ -80,16 +96,14 @@ impl<'a> RunningProgram<'a> {
     /// Samples the program while `work` sees it to its end, and then kills what is left of it.
     pub(super) fn within_limits(
         &mut self,
-        streams: [&File; 2],
         work: impl FnOnce(&mut Self) -> io::Result<Ending>,
     ) -> io::Result<(Option<Stop>, Usage)> {
-        let (mut sampler, (running, is_ended)) =
-            (Sampler::new(self.plan, streams), mpsc::channel());
+        let (running, is_ended) = mpsc::channel();
         let (ended, failure) = std::thread::scope(|scope| {
-            let (sampler, passed_limit) = (&mut sampler, Arc::clone(&self.passed_limit));
+            let sampling = Arc::clone(&self.sampling);
             let thread = std::thread::Builder::new().spawn_scoped(scope, move || {
-                if let Some(stop) = sampler.watch(&is_ended) {
-                    passed_limit.get_or_init(|| stop);
+                sampling.watch(&is_ended);
+                if sampling.passed_limit.get().is_some() {
                     // This wakes the first thread.
                     let _ = kill(getpid(), Signal::SIGCHLD);
                 }
@@ -104,11 +118,12 @@ impl<'a> RunningProgram<'a> {
         // Passing a limit often causes a crash, so the limit is reported in preference to the
         // crash.
         let stop = (failure.filter(|stop| *stop == Stop::Time))
-            .or(self.passed_limit.get().copied())
-            .or_else(|| sampler.last_look())
+            .or(self.sampling.passed_limit.get().copied())
+            .or_else(|| self.sampling.sampler().last_look())
             .or(is_too_large.then_some(Stop::Memory))
             .or(failure);
         self.kill_all();
+        let sampler = self.sampling.sampler();
         Ok((
             stop,
             Usage {
@@ -132,7 +147,7 @@ impl<'a> RunningProgram<'a> {
     pub(super) fn is_over(&self) -> bool {
         self.is_gone
             || self.status.is_some_and(|status| !status.success() || self.plan.is_build)
-            || self.passed_limit.get().is_some()
+            || self.sampling.passed_limit.get().is_some()
     }
 
     pub(super) fn failure(&self) -> Option<Stop> {
@@ -161,10 +176,34 @@ impl<'a> RunningProgram<'a> {
             }
         }
         let has_stopped = |own: &Self| !told.iter().any(|thread| own.stopping.contains(thread));
-        self.wait_until(Instant::now() + HOLDING_TIME, has_stopped)
+        self.wait_until(Instant::now() + HOLDING_TIME, has_stopped)?;
+        self.sampling.set_running(false);
+        self.sampling.look();
+        Ok(())
+    }
+
+    /// Whether one processor is all that a traced program has had use for, and it has not chosen any.
+    pub(super) fn can_be_pinned(&self) -> bool {
+        !self.has_spawned
+            && (self.pinned_to.is_some() || sched_getaffinity(self.first).ok() == self.processors)
+    }
+
+    /// Keeps the program and this thread on one `processor`, or with None lets them use all again.
+    pub(super) fn pin(&mut self, processor: Option<usize>) {
+        let mut only = CpuSet::new();
+        let processor = processor.filter(|number| !self.has_spawned && only.set(*number).is_ok());
+        let allowed = processor.map(|_| only).or(self.processors);
+        if let Some(allowed) = allowed.filter(|_| processor != self.pinned_to) {
+            self.pinned_to = processor;
+            // Where the host forbids this, the times are only noisier.
+            for thread in self.traced.iter().chain([&SELF]) {
+                let _ = sched_setaffinity(*thread, &allowed);
+            }
+        }
     }
 
     pub(super) fn release(&mut self) {
+        self.sampling.set_running(true);
         for (thread, status) in self.held.take().into_iter().flatten() {
             sys::resume(thread, status);
         }
@@ -189,7 +228,10 @@ impl<'a> RunningProgram<'a> {
             let Some((status, used)) = sys::collect(process)? else { continue };
             self.stopping.remove(&process);
             if status.stopped_signal().is_some() {
-                self.traced.insert(process);
+                if self.traced.insert(process) {
+                    self.has_spawned = true;
+                    self.pin(None);
+                }
                 if let Some(held) = &mut self.held {
                     held.push((process, status));
                     continue;

@@ -6,6 +6,7 @@ use std::fs::File;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use nix::sys::statvfs::statvfs;
@@ -31,12 +32,68 @@ pub(super) struct Sampler<'a> {
     /// The scratch bytes on the host's disk. Counting them is slow, so it has a pace of its own.
     disk_bytes: u64,
     next_count: Instant,
+    next_sample: Instant,
+}
+
+/// A sampler that its own thread shares with the one that holds the clock.
+///
+/// A sample takes as long as a short request, and would disturb whichever system is being timed.
+/// So a long-lived program is sampled between its turns, and within a turn only if that is long.
+pub(super) struct SharedSampler<'a> {
+    sampler: Mutex<Sampler<'a>>,
+    /// None while the program is held.
+    running_since: Mutex<Option<Instant>>,
+    /// The limit that the program was found to be past.
+    pub(super) passed_limit: OnceLock<Stop>,
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<'a> SharedSampler<'a> {
+    pub(super) fn new(plan: &'a Plan, streams: [&'a File; 2]) -> Self {
+        let (sampler, running_since) =
+            (Sampler::new(plan, streams).into(), Some(Instant::now()).into());
+        Self { sampler, running_since, passed_limit: OnceLock::new() }
+    }
+
+    pub(super) fn sampler(&self) -> MutexGuard<'_, Sampler<'a>> {
+        locked(&self.sampler)
+    }
+
+    pub(super) fn set_running(&self, is_running: bool) {
+        *locked(&self.running_since) = is_running.then(Instant::now);
+    }
+
+    /// Takes a sample if one is due.
+    pub(super) fn look(&self) {
+        if let Some(stop) = self.sampler().look() {
+            self.passed_limit.get_or_init(|| stop);
+        }
+    }
+
+    /// Samples until the program passes a limit, or the sender of `ended` is dropped.
+    pub(super) fn watch(&self, ended: &Receiver<()>) {
+        let least = self.sampler().pause_after(Duration::ZERO);
+        while self.passed_limit.get().is_none() {
+            let pause = self.sampler().next_sample.saturating_duration_since(Instant::now());
+            if ended.recv_timeout(pause.max(least)) != Err(RecvTimeoutError::Timeout) {
+                return;
+            }
+            let running_since = *locked(&self.running_since);
+            if running_since.is_some_and(|since| since.elapsed() >= least) {
+                self.look();
+            }
+        }
+    }
 }
 
 impl<'a> Sampler<'a> {
-    pub(super) fn new(plan: &'a Plan, streams: [&'a File; 2]) -> Self {
+    fn new(plan: &'a Plan, streams: [&'a File; 2]) -> Self {
         let (peak_bytes, cpu_ns, disk_bytes) = Default::default();
-        Self { plan, streams, peak_bytes, cpu_ns, disk_bytes, next_count: Instant::now() }
+        let now = Instant::now();
+        Self { plan, streams, peak_bytes, cpu_ns, disk_bytes, next_count: now, next_sample: now }
     }
 
     pub(super) fn cpu_ns(&self) -> u64 {
@@ -48,22 +105,17 @@ impl<'a> Sampler<'a> {
         least.max(work * spacing)
     }
 
-    /// Samples until the program passes a limit, or the sender of `ended` is dropped.
-    pub(super) fn watch(&mut self, ended: &Receiver<()>) -> Option<Stop> {
-        let mut work = Duration::ZERO;
-        while ended.recv_timeout(self.pause_after(work)) == Err(RecvTimeoutError::Timeout) {
-            let (began, tree) = (Instant::now(), ProcessTree::sample());
-            let mut outcome = self.sample(&tree);
-            work = began.elapsed();
-            if began >= self.next_count {
-                outcome = outcome.and_then(|()| self.count_files(&tree));
-                self.next_count = Instant::now() + self.pause_after(began.elapsed() - work);
-            }
-            if let Err(stop) = outcome {
-                return Some(stop);
-            }
+    /// Takes a sample if one is due, and gives the limit that the program is past.
+    fn look(&mut self) -> Option<Stop> {
+        let began = Some(Instant::now()).filter(|now| *now >= self.next_sample)?;
+        let tree = ProcessTree::sample();
+        let (mut outcome, work) = (self.sample(&tree), began.elapsed());
+        if began >= self.next_count {
+            outcome = outcome.and_then(|()| self.count_files(&tree));
+            self.next_count = Instant::now() + self.pause_after(began.elapsed() - work);
         }
-        None
+        self.next_sample = Instant::now() + self.pause_after(work);
+        outcome.err()
     }
 
     /// The limit that the program is past at its end, if any.

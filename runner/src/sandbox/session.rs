@@ -95,8 +95,12 @@ impl<'a> Session<'a> {
 
     /// Lets a long-lived program answer `count` requests, from the one at `first`. None if it has
     /// failed, now or before.
-    pub(crate) fn turn(&mut self, first: u32, count: u32) -> Result<Option<Turn>, Error> {
-        self.supervisor.ask(&Request::Turn { first, count }, count + 1)?;
+    pub(crate) fn turn(
+        &mut self,
+        (first, count): (u32, u32),
+        processor: Option<usize>,
+    ) -> Result<Option<Turn>, Error> {
+        self.supervisor.ask(&Request::Turn { first, count, processor }, count + 1)?;
         Ok(self.supervisor.turn.take())
     }
 

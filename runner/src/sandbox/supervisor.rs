@@ -72,29 +72,27 @@ fn run(plan: &Plan, channel: &mut Server<Supervision>) -> Result<Report, Sandbox
     })?;
     let (supervisor, mut refusals) =
         (Supervisor { plan, process, account, signals }, BTreeSet::new());
-    let mut run_to_end = |arguments: &[String], streams: [&File; 2]| {
-        let program = supervisor.start(arguments, None, streams.map(AsFd::as_fd))?;
-        watch(program, streams, &mut refusals, RunningProgram::wait_for_end)
+    let mut run_to_end = |arguments: &[String], output| {
+        let program = supervisor.start(arguments, [output, &stderr], None)?;
+        watch(program, &mut refusals, RunningProgram::wait_for_end)
     };
     let prepare =
         plan.prepare.as_ref().map(|command| ["/bin/sh", "-c", command].map(str::to_owned));
-    let prepared = prepare.map(|arguments| run_to_end(&arguments, [&stderr, &stderr]));
+    let prepared = prepare.map(|arguments| run_to_end(&arguments, &stderr));
     let (stop, usage) = match (prepared.transpose()?, requests) {
         (Some((Some(_), _)), _) => (Some(Stop::Prepare), Usage::default()),
-        (_, None) => run_to_end(&plan.arguments, [&stdout, &stderr])?,
+        (_, None) => run_to_end(&plan.arguments, &stdout)?,
         (_, Some((serve, requests))) => {
             let (connections, pipes) =
                 SandboxStep::Streams.attempt(|| client::connections(serve, plan))?;
-            let (stdin, output) =
-                pipes.as_ref().map(|(stdin, output)| (stdin.as_fd(), output.as_fd())).unzip();
             // A server's stdout is its log.
-            let streams = [output.unwrap_or(stderr.as_fd()), stderr.as_fd()];
-            let program = supervisor.start(&plan.arguments, stdin, streams)?;
+            let ends = pipes.as_ref().map_or((None, stderr.as_fd()), |(stdin, stdout)| {
+                (Some(stdin.as_fd()), stdout.as_fd())
+            });
+            let program = supervisor.start(&plan.arguments, [&stdout, &stderr], Some(ends))?;
             drop(pipes);
             let client = Client::new(serve, connections, requests, &stdout);
-            watch(program, [&stdout, &stderr], &mut refusals, |program| {
-                client.serve(program, channel)
-            })?
+            watch(program, &mut refusals, |program| client.serve(program, channel))?
         }
     };
     Ok(Report::Ended { stop, usage, refusals })
@@ -103,11 +101,10 @@ fn run(plan: &Plan, channel: &mut Server<Supervision>) -> Result<Report, Sandbox
 /// Lets `work` see `program` to its end, and adds what the program was refused to `refusals`.
 fn watch<'a>(
     mut program: RunningProgram<'a>,
-    streams: [&File; 2],
     refusals: &mut BTreeSet<Refusal>,
     work: impl FnOnce(&mut RunningProgram<'a>) -> io::Result<Ending>,
 ) -> Result<(Option<Stop>, Usage), SandboxFault> {
-    let outcome = SandboxStep::Watch.attempt(|| program.within_limits(streams, work))?;
+    let outcome = SandboxStep::Watch.attempt(|| program.within_limits(work))?;
     refusals.extend(program.calls.iter().flat_map(|calls| &calls.refusals));
     Ok(outcome)
 }
@@ -120,13 +117,16 @@ struct Supervisor<'a> {
 }
 
 impl Supervisor<'_> {
-    /// Starts one command, with these `streams` as its stdout and stderr.
-    fn start(
-        &self,
+    /// Starts one command, whose output and stderr end up in these `files`. A long-lived program has
+    /// other `ends` for its stdin and stdout.
+    fn start<'a>(
+        &'a self,
         arguments: &[String],
-        stdin: Option<BorrowedFd<'_>>,
-        streams: [BorrowedFd<'_>; 2],
-    ) -> Result<RunningProgram<'_>, SandboxFault> {
+        files: [&'a File; 2],
+        ends: Option<(Option<BorrowedFd<'_>>, BorrowedFd<'_>)>,
+    ) -> Result<RunningProgram<'a>, SandboxFault> {
+        let (stdin, stdout) = ends.unwrap_or((None, files[0].as_fd()));
+        let streams = [stdout, files[1].as_fd()];
         let (plan, epoch) = (self.plan, Instant::now());
         let (mut program, from_child, socket) = SandboxStep::Watch.attempt(|| {
             let ((from_child, to_supervisor), (ours, socket)) =
@@ -136,7 +136,7 @@ impl Supervisor<'_> {
                 Child { plan, arguments, account, stdin, streams, epoch, to_supervisor, socket }
                     .become_program()
             };
-            let program = RunningProgram::new(plan, &self.signals, first);
+            let program = RunningProgram::new(plan, &self.signals, first, files);
             if plan.is_traced() {
                 sys::trace(first)?;
                 ours.send(&[1])?;

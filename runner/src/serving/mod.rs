@@ -9,6 +9,7 @@ mod times;
 use std::io::{self, BufRead, BufReader};
 use std::time::{Duration, Instant};
 
+use nix::sched::sched_getcpu;
 use successor_protocol::fault::ServeFault;
 use successor_protocol::freeze::Isolation;
 use successor_protocol::mission::{Equality, Limits};
@@ -94,14 +95,20 @@ impl Serving<'_> {
         let (mut order, mut random) =
             (Vec::from_iter(0..programs.len()), Random::chacha20(*seed.as_bytes()));
         let timed_turn = if self.alternates { self.serve.at_once() } else { LONGEST_TURN };
-        for (first, count) in script.turns(LONGEST_TURN, timed_turn) {
+        let mut processor = None;
+        for turn in script.turns(LONGEST_TURN, timed_turn) {
+            // Processors differ in speed from moment to moment, and that cancels out on one of them.
+            // The kernel has put this thread on one that is free, if there is any.
+            let can_be_pinned =
+                self.alternates && sessions.iter().all(|(_, times)| times.can_be_pinned);
+            processor = can_be_pinned.then(|| processor.or_else(|| sched_getcpu().ok())).flatten();
             random.shuffle(&mut order);
             for &place in &order {
                 if Instant::now() > deadline {
                     return Err(ServeFault::OutOfTime.into());
                 }
                 let (session, times) = &mut sessions[place];
-                times.add(session.turn(first, count)?.unwrap_or_default(), &script);
+                times.add(session.turn(turn, processor)?.unwrap_or_default(), &script);
             }
         }
         let finish = |(session, times): (Session<'_>, RequestTimes)| {
@@ -140,19 +147,28 @@ pub(crate) fn same_answers(
             (None, None) => return Ok(true),
             (expected, actual) => (expected.unwrap_or_default(), actual.unwrap_or_default()),
         };
-        let is_same = match serve.is_http() {
-            _ if expected == actual => true,
-            false => equality::equal(equality, &expected[..], &actual[..])?,
-            true => match HttpAnswer::from_line(&expected).zip(HttpAnswer::from_line(&actual)) {
-                Some((expected, actual)) if expected.status == actual.status => {
-                    equality::equal(equality, &expected.body[..], &actual.body[..])?
-                }
-                _ => false,
-            },
-        };
-        if !is_same {
+        if !same_answer(serve, equality, &expected, &actual)? {
             return Ok(false);
         }
+    }
+}
+
+/// Whether two answers to one request are equal.
+pub(crate) fn same_answer(
+    serve: Serve,
+    equality: &Equality,
+    expected: &[u8],
+    actual: &[u8],
+) -> io::Result<bool> {
+    match serve.is_http() {
+        _ if expected == actual => Ok(true),
+        false => equality::equal(equality, expected, actual),
+        true => match HttpAnswer::from_line(expected).zip(HttpAnswer::from_line(actual)) {
+            Some((expected, actual)) if expected.status == actual.status => {
+                equality::equal(equality, &expected.body[..], &actual.body[..])
+            }
+            _ => Ok(false),
+        },
     }
 }
 

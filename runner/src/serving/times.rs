@@ -18,6 +18,8 @@ pub struct RequestTimes {
     pub refusals: u64,
     pub(super) cpu_ns: u64,
     answered: usize,
+    /// Whether the program is warm, and has had use for only one processor.
+    pub(super) can_be_pinned: bool,
 }
 
 impl RequestTimes {
@@ -39,6 +41,7 @@ impl RequestTimes {
             }
             self.answered += 1;
         }
+        self.can_be_pinned = turn.can_be_pinned && self.answered >= script.warm_up as usize;
     }
 
     /// The least time within which `percent` of the timed requests were answered.

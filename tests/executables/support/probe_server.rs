@@ -46,6 +46,10 @@ fn converse(habit: &str, number: usize, mut stream: &TcpStream, four: &Barrier) 
             read_request(&mut reader)?;
             continue;
         }
+        if habit == "never-reads" {
+            stream.peek(&mut [0])?;
+            return stream.write_all(response(200, "same").as_bytes());
+        }
         let request = read_request(&mut reader)?;
         let text = match habit {
             "same" => response(200, "same"),

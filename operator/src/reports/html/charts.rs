@@ -77,6 +77,7 @@ pub(super) struct Column {
     pub(super) left: Percent,
     pub(super) width: Percent,
     pub(super) top: Percent,
+    pub(super) height: Percent,
 }
 
 impl Estimate {

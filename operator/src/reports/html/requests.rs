@@ -30,12 +30,22 @@ impl Report<'_> {
     )]
     fn histograms(&self) -> Option<Histograms> {
         let (language, times) = (self.language, &self.requests_seen()?.times);
-        let most = times.values().flatten().map(|(_, count)| *count).max()?.max(1);
+        // Columns differ in width on this scale, so it is their area that stands for the count.
+        let density = |&(time, count): &(u64, u64)| {
+            let [least, most] = span(time.max(1));
+            count as f64 / (most / least).ln()
+        };
+        let most = times.values().flatten().map(density).reduce(f64::max)?.max(1.0);
         let scale = Scale::over(times.values().flatten().flat_map(|(time, _)| span(*time)), true);
-        let column = |&(time, count): &(u64, u64)| {
-            let [left, right] = span(time).map(|end| scale.at(end));
-            let height = (92.0 * count as f64 / most as f64).max(LEAST_HEIGHT);
-            Column { left, width: Percent(right.0 - left.0), top: Percent(100.0 - height) }
+        let column = |bin: &(u64, u64)| {
+            let [left, right] = span(bin.0).map(|end| scale.at(end));
+            let height = (92.0 * density(bin) / most).max(LEAST_HEIGHT);
+            Column {
+                left,
+                width: Percent(right.0 - left.0),
+                top: Percent(100.0 - height),
+                height: Percent(height),
+            }
         };
         let rows = times.iter().map(|(system, counts)| {
             (*system, language.title(*system), counts.iter().map(column).collect())

@@ -84,6 +84,10 @@ impl HttpConnection {
         }
     }
 
+    fn has_body(&self) -> bool {
+        !self.request.ends_with(b"\r\n\r\n")
+    }
+
     fn read(&mut self) -> io::Result<usize> {
         self.stream.as_ref().ok_or(ErrorKind::NotConnected)?.read(&mut self.piece)
     }
@@ -163,7 +167,9 @@ impl Connection for HttpConnection {
         while !matches!(self.response, Response::Whole { .. }) {
             match self.read() {
                 Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(false),
-                Ok(0) | Err(_) => self.at_end_of_stream()?,
+                Ok(0) => self.at_end_of_stream()?,
+                Err(_) if self.is_idle || self.has_body() => self.at_end_of_stream()?,
+                Err(_) => return Err(Stop::BadResponse),
                 Ok(count) => {
                     self.is_idle = false;
                     self.received.extend_from_slice(&self.piece[..count]);
@@ -185,7 +191,12 @@ impl Connection for HttpConnection {
 
     /// A server may well refuse a request without reading its body, so one byte counts as reading.
     fn is_unread(&self) -> bool {
-        self.stream.as_ref().and_then(unread_by_peer).is_some_and(|unread| unread >= self.sent)
+        let Some(stream) = &self.stream else { return false };
+        // Closing a connection with unread bytes resets it.
+        let is_reset =
+            matches!(self.response, Response::Whole { .. }) && stream.peer_addr().is_err();
+        (is_reset && !self.has_body())
+            || unread_by_peer(stream).is_some_and(|unread| unread >= self.sent)
     }
 
     fn take_answer(&mut self) -> (Vec<u8>, bool) {

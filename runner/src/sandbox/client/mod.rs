@@ -130,13 +130,17 @@ impl<'a> Client<'a> {
         let mut turn = self.wait_for_start(program)?;
         loop {
             let next = channel.send(&Report::Held(turn)).and_then(|()| channel.receive());
-            let Request::Turn { first, count } = next.map_err(io::Error::other)? else { break };
+            let Request::Turn { first, count, processor } = next.map_err(io::Error::other)? else {
+                break;
+            };
             turn = Turn::default();
+            program.pin(processor);
             self.requests.go_to(first)?;
             for at in (first..first + count).step_by(self.connections.len()) {
                 let at_once = ((first + count - at) as usize).min(self.connections.len());
                 self.ask(program, (at, at_once), &mut turn)?;
             }
+            turn.can_be_pinned = program.can_be_pinned();
         }
         if self.writes_at_end_of_input(program, WINDING_DOWN)? {
             Err(Stop::Unasked.into())
@@ -155,7 +159,7 @@ impl<'a> Client<'a> {
         let start_ns = nanoseconds(program.started.elapsed());
         program.hold()?;
         self.cpu_ns = program.cpu_ns();
-        Ok(Turn { start_ns, requests: Vec::new() })
+        Ok(Turn { start_ns, ..Turn::default() })
     }
 
     /// Sends `count` requests at once, from the one at `first`, and adds them to `turn`.
@@ -165,6 +169,9 @@ impl<'a> Client<'a> {
         (first, count): (u32, usize),
         turn: &mut Turn,
     ) -> Result<(), Cut> {
+        if program.is_over() {
+            return Err(Stop::Quit.into());
+        }
         for connection in &mut self.connections[..count] {
             let request = self
                 .requests
