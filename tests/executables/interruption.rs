@@ -91,6 +91,7 @@ fn a_custodian_that_dies_midway_gives_no_verdict() {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn a_killed_run_resumes_with_its_frozen_programs_as_a_new_attempt() {
     let lab = Lab::new();
     lab.write("old.sh", "sleep 0.3; cat");

@@ -4,26 +4,26 @@ use crate::long_lived::{LINES, each_line, fails};
 use crate::servers::{HTTP, lab_for_servers, server};
 use crate::support::{BRIEF, Lab, Outcome};
 
-/// Tries `candidate` against `current`, on one workload of these `requests`.
+/// Tries `candidate` against `current`, on one workload of these `requests`. Its `$1` is the probe.
 fn try_once(lab: &Lab, [current, candidate]: [&str; 2], requests: &str, level: &[&str]) -> Outcome {
     lab.write("current.sh", current);
     lab.write("candidate.sh", candidate);
     let systems = "[systems.current]\nrun = 'sh current.sh'\n[measure]\nserve = 'lines'";
     lab.write("mission.toml", format!("name = 'm'\nworkloads.generate = '{requests}'\n{systems}"));
-    lab.json(&[&["try", "mission.toml", "sh candidate.sh", "--units", "1"], level].concat())
+    lab.json(&[&["try", "mission.toml", "sh candidate.sh ./probe", "--units", "1"], level].concat())
 }
 
 #[test]
 fn no_process_runs_during_the_other_systems_turn() {
-    // In a session of its own, this would outlast a signal to the program's process group.
-    let worker = "setsid sh -c 'while sleep 0.005; do echo; done' > $TMPDIR/work &";
-    let answer = "done=$(wc -l < $TMPDIR/work); [ $((done - before)) -lt 25 ] && echo $line || echo worked; before=$done";
-    let (current, candidate) = (
-        each_line("sleep 0.4; echo $line"),
-        format!(": > $TMPDIR/work; before=0\n{worker}\n{}", each_line(answer)),
-    );
+    // In a session of its own, the worker would outlast a signal to the program's process group.
+    // It must not fork, since a traced process stops at each fork anyway.
+    let worker = "setsid $1 tick-ms 5 > $TMPDIR/work & until [ -s $TMPDIR/work ]; do :; done";
+    let answer = "done=$(wc -l < $TMPDIR/work); [ $((done - ${before:-done})) -lt 60 ] && echo $line || echo worked; before=$done";
+    let (current, candidate) =
+        (each_line("sleep 0.5; echo $line"), format!("{worker}\n{}", each_line(answer)));
     Lab::at_every_level(|lab, level| {
-        drop(try_once(lab, [&current, &candidate], "seq 3", level).exits(0))
+        lab.add_probe();
+        try_once(lab, [&current, &candidate], "seq 3", level).exits(0);
     });
 }
 
@@ -48,12 +48,18 @@ fn a_later_request_cannot_be_seen_in_advance() {
 
 #[test]
 fn nothing_is_carried_over_from_another_unit() {
-    let remembers = each_line(
-        "for file in $TMPDIR/seen seen /dev/shm/seen; do grep -qs . $file && [ -z \"$own\" ] && line=carried; done; own=1; echo 1 | tee $TMPDIR/seen seen /dev/shm/seen > /dev/null; echo $line",
-    );
+    let remembers = |files: &str| {
+        each_line(&format!(
+            "[ -z \"$own\" ] && grep -qs . {files} && line=carried; own=1; echo 1 | tee {files} > /dev/null; echo $line"
+        ))
+    };
     Lab::at_every_level(|lab, level| {
-        drop(lab.compare(&[&["cat", &remembers], &LINES, &BRIEF, level]).exits(0))
+        let candidate = remembers("$TMPDIR/seen seen /dev/shm/seen");
+        lab.compare(&[&["cat", &candidate], &LINES, &BRIEF, level]).exits(0);
     });
+    let lab = Lab::new();
+    let unconfined = remembers(&lab.path("../seen").to_string_lossy());
+    fails(lab.compare(&[&["cat", &unconfined, "--trusted-code"], &LINES, &BRIEF]), "wrong_output");
 }
 
 #[test]

@@ -51,6 +51,7 @@ fn a_file_without_a_name_counts_against_the_scratch_limit() {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn a_sleeper_wins_on_cpu_time_and_is_reported_in_those_words() {
     let lab = Lab::new();
     lab.add_probe();

@@ -31,6 +31,7 @@ fn with_fault(lab: &Lab, fault: &str, arguments: &[&[&str]]) -> Outcome {
 const EXAMINE: [&str; 3] = ["examine", "mission.toml", "sh new.sh"];
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn a_later_failure_holds_up_a_cutover_until_an_examination_passes() {
     for fault in ["sleep 30", "exit 1"] {
         let lab = lab_with_faults();

@@ -54,6 +54,7 @@ fn a_small_edit_to_a_large_root_stores_little() {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn prune_keeps_what_serves_its_fallback_and_a_winner_that_waits() {
     let lab = Lab::with_mission(MARKS);
     for mark in [5, 6] {

@@ -97,6 +97,7 @@ fn false_wins(runs: usize, rule: Rule, is_counted: bool) -> usize {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn an_identical_candidate_wins_in_under_5_percent_of_runs_of_100_retries() {
     // With no margin and few looks, the true rate is near the budget, so it takes many runs to see.
     let mut bare = Rule::default().with_units(None, Some(48));
@@ -107,6 +108,7 @@ fn an_identical_candidate_wins_in_under_5_percent_of_runs_of_100_retries() {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn a_candidate_once_caught_on_a_rare_input_never_wins_until_it_is_mended() {
     let is_rare = |seed| seed % 100 < 8;
     let crashes: World<'_> =

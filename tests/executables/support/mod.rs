@@ -114,10 +114,10 @@ impl Lab {
         .exits(0);
     }
 
-    /// One lab as the user who runs the tests and, if that is root, one as an ordinary user.
+    /// One lab as the user who runs the tests and, for root in CI, one as an ordinary user.
     pub(crate) fn for_each_account() -> Vec<Self> {
         let mut labs = vec![Self::new()];
-        if nix::unistd::geteuid().is_root() {
+        if nix::unistd::geteuid().is_root() && std::env::var_os("CI").is_some() {
             labs.push(Self::as_user(ORDINARY_USER));
         }
         labs

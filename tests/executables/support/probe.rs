@@ -24,6 +24,10 @@ fn main() -> io::Result<()> {
             (0..number()?).fold(1_u64, |state, _| std::hint::black_box(state.wrapping_mul(3)));
             Ok(())
         }
+        "tick-ms" => loop {
+            println!();
+            thread::sleep(Duration::from_millis(number()? as u64));
+        },
         "serve" => server::serve(operand),
         "call" => system_call(operand),
         // With arguments that are invalid for each call that is asked for, so that none has an effect.
