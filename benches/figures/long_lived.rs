@@ -96,7 +96,7 @@ pub(crate) fn costs(table: &mut Table) {
         (0..5).map(|_| (direct(), first_attempt(&lab, &[&models, &flags]).1)).unzip();
     let direct = median(direct);
     table.note("1,000 rows, both programs run directly, s", direct);
-    table.at_most("an eval of them, s", median(ours), (130.0 * direct).round() / 100.0 + 1.0);
+    table.at_most("an eval of them, s", median(ours), (130.0 * direct + 100.0).round() / 100.0);
 }
 
 /// The percentage of `trials` in which `holds` does.
@@ -105,28 +105,33 @@ fn percent(trials: usize, mut holds: impl FnMut() -> bool) -> f64 {
 }
 
 pub(crate) fn small_gains(table: &mut Table) {
-    let (lab, mut times) = (lab(), Vec::new());
-    let found = percent(50, || {
-        let (result, time) =
-            first_attempt(&lab, &[&["./usual", "./faster"], &HUNDRED, &SMALL_MARGIN]);
-        times.push(time);
-        result["expectation_held"] == true && time <= 10.0
-    });
-    table.at_least("a 1% gain is found within 10 s, %", found, 90.0);
-    table.note("  its median time, s", median(times));
-    let holds = |flags: &[&str]| {
-        first_attempt(&lab, &[&["./usual", "./usual"], &HUNDRED, flags]).0["expectation_held"]
-            == true
+    let holds = |lab: &Lab, candidate, flags: &[&str]| {
+        let (result, time) = first_attempt(lab, &[&["./usual", candidate], &HUNDRED, flags]);
+        (result["expectation_held"] == true, time)
     };
-    table.at_most("its twin wins, %", percent(120, || holds(&SMALL_MARGIN)), 2.5);
+    let (lab, others) = (lab(), [lab(), lab()]);
+    let trials = Vec::from_iter((0..50).map(|_| holds(&lab, "./faster", &SMALL_MARGIN)));
+    let found_within = |limit| {
+        2.0 * trials.iter().filter(|(is_found, time)| *is_found && *time <= limit).count() as f64
+    };
+    table.at_least("a 1% gain is found within 10 s, %", found_within(10.0), 90.0);
+    table.note("  in any time, %", found_within(f64::INFINITY));
+    table.note("  its median time, s", median(trials.iter().map(|(_, time)| *time)));
+
+    // Twins often take every look, and a false win is no less false on a busy host.
+    let wins = others.map(|lab| {
+        std::thread::spawn(move || percent(40, || holds(&lab, "./usual", &SMALL_MARGIN).0))
+    });
+    let [one, other] = wins.map(|thread| thread.join().unwrap());
+    table.at_most("its twin wins, %", one.midpoint(other), 2.5);
 
     let mut neighbour = lab
         .command("taskset")
         .args(["-c", "0", "sh", "-c", "while :; do :; done"])
         .spawn()
         .unwrap();
-    let passed = percent(100, || holds(&["--expect", "no-regression"]));
-    let passed_by_hyperfine = percent(20, || ratio_by_hyperfine(&lab, "./usual") > 1.0 / 1.05);
+    let passed = percent(100, || holds(&lab, "./usual", &["--expect", "no-regression"]).0);
+    let passed_by_hyperfine = percent(10, || ratio_by_hyperfine(&lab, "./usual") > 1.0 / 1.05);
     neighbour.kill().and_then(|()| neighbour.wait()).unwrap();
     table.at_least("twins pass no-regression beside a busy core, %", passed, 95.0);
     table.note("  by hyperfine, %", passed_by_hyperfine);
@@ -134,7 +139,7 @@ pub(crate) fn small_gains(table: &mut Table) {
     for (what, candidate) in [("a 1% gain is found", "./faster"), ("its twin wins", "./usual")] {
         table.note(
             &format!("hyperfine: {what}, %"),
-            percent(20, || ratio_by_hyperfine(&lab, candidate) >= 1.005),
+            percent(10, || ratio_by_hyperfine(&lab, candidate) >= 1.005),
         );
         table.note(
             &format!("pyperf: {what}, %"),
