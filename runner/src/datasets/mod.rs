@@ -1,6 +1,6 @@
 //! Datasets: tables in JSONL, CSV or TSV, whose rows are the inputs of an examination.
 //!
-//! A user's file is read once, into lines of JSON that each hold one [`Row`]. All else reads those.
+//! A user's file is read once, into lines of JSON that each hold one row. All else reads those.
 
 mod delimited;
 mod error;
