@@ -23,6 +23,8 @@ pub(crate) struct DuplicateFilter {
     draws: usize,
     duplicates_in_a_row: usize,
     repeating: bool,
+    /// Whether workloads repeat even after enough distinct ones.
+    pub(crate) never_ends: bool,
 }
 
 impl DuplicateFilter {
@@ -36,6 +38,7 @@ impl DuplicateFilter {
             draws: 0,
             duplicates_in_a_row: 0,
             repeating: false,
+            never_ends: false,
         }
     }
 
@@ -49,7 +52,7 @@ impl DuplicateFilter {
         self.duplicates_in_a_row += 1;
         if !self.is_exhausted() {
             Decision::Skip
-        } else if self.seen.len() >= self.min_units {
+        } else if self.seen.len() >= self.min_units && !self.never_ends {
             Decision::Exhausted
         } else {
             self.repeating = true;

@@ -80,12 +80,14 @@ impl<'a> OpenDraw<'a> {
         let (rule, families) = (terms.mission.rule, terms.mission.workloads.families());
         // Where rows are the units, one workload of them is enough.
         let least = if rule.by_row { 1 } else { rule.min_units };
+        let mut duplicates = DuplicateFilter::new(least, families.len(), source.size());
+        duplicates.never_ends = terms.learns() && terms.mission.repeats_until_decided();
         let mut draw = Self {
             home,
             terms,
             nonce,
             seeds,
-            duplicates: DuplicateFilter::new(least, families.len(), source.size()),
+            duplicates,
             source,
             earlier,
             files,

@@ -1,9 +1,19 @@
-### The English text of the reports. `docs/reports.md` says how to change a message.
+### The English text of the reports. `docs/internals/wording.md` says how to change a message.
 
 ## Words that several reports share
 
 language-tag = en
-candidate = Candidate
+system-label =
+    { $system ->
+        [current] Current
+        [beta] Beta
+       *[candidate] Candidate
+    }
+comparator-name =
+    { $system ->
+        [beta] Beta
+       *[current] Current
+    }
 custody-separate = separate custody
 custody-same-operator = same-operator custody
 distance-other-host = another host
@@ -62,6 +72,11 @@ count-rows =
         [one] { $number } row
        *[other] { $number } rows
     }
+count-programs =
+    { $count ->
+        [one] { $number } program
+       *[other] { $number } programs
+    }
 
 ## The verdict, and what it rests on
 
@@ -73,39 +88,43 @@ failure-nothing-compared = , so nothing could be compared
 candidate-answered = the candidate answered
 candidate-ran = the candidate ran
 candidate-passed = the candidate passed
-finding-win =
+estimate-clears = , and its estimated gain clears the { $margin } margin
+better =
     { $metric ->
-        [score] and scores better, by an estimate that clears the { $margin } margin
-        [cpu] and takes less CPU time, by an estimate that clears the { $margin } margin
-        [memory] and needs less memory, by an estimate that clears the { $margin } margin
-        [size] and its answers are smaller, by an estimate that clears the { $margin } margin
-        [start] and starts sooner, by an estimate that clears the { $margin } margin
-        [p99] and its p99 is lower, by an estimate that clears the { $margin } margin
-       *[time] and is faster, by an estimate that clears the { $margin } margin
+        [score] scores better
+        [cpu] takes less CPU time
+        [memory] needs less memory
+        [size] gives smaller answers
+        [start] starts sooner
+        [p99] has a lower p99
+       *[time] is faster
     }
-finding-tie =
+reason-win = it { $better } than Current
+reason-tie =
     { $metric ->
-        [score] and its score is within { $margin } of { $best }'s
-        [cpu] and its CPU time is within { $margin } of { $best }'s
-        [memory] and its memory is within { $margin } of { $best }'s
-        [size] and the size of its answers is within { $margin } of { $best }'s
-        [start] and its start-up is within { $margin } of { $best }'s
-        [p99] and its p99 is within { $margin } of { $best }'s
-       *[time] and its speed is within { $margin } of { $best }'s
+        [score] the candidate's score is within { $margin } of { $best }'s
+        [cpu] the candidate's CPU time is within { $margin } of { $best }'s
+        [memory] the candidate's memory is within { $margin } of { $best }'s
+        [size] the size of the candidate's answers is within { $margin } of { $best }'s
+        [start] the candidate's start-up is within { $margin } of { $best }'s
+        [p99] the candidate's p99 is within { $margin } of { $best }'s
+       *[time] the candidate's speed is within { $margin } of { $best }'s
     }
-finding-loss =
+reason-lost-again = the candidate lost badly where earlier candidates did
+reason-guard-broken = it broke a guard, which is a limit on another measure
+reason-guard-undecided = a guard was not shown to hold
+reason-out-of-time = the time budget ran out before the next look
+reason-undecided =
     { $metric ->
-        [score] but { $best } scores better
-        [cpu] but { $best } takes less CPU time
-        [memory] but { $best } needs less memory
-        [size] but { $best }'s answers are smaller
-        [start] but { $best } starts sooner
-        [p99] but { $best }'s p99 is lower
-       *[time] but { $best } is faster
+        [score] the scores show neither a win, a tie nor a loss
+        [cpu] the CPU times show neither a win, a tie nor a loss
+        [memory] the memory peaks show neither a win, a tie nor a loss
+        [size] the sizes show neither a win, a tie nor a loss
+       *[time] the times show neither a win, a tie nor a loss
     }
-finding-lost-again = but it lost badly where earlier candidates did
-finding-guard-broken = but it broke a guard
-finding-guard-undecided = but a guard was not shown to hold
+reason-no-regression = the candidate is not { $worse } than Current by { $margin } or more
+reason-regression = the candidate is { $worse } than Current
+reason-regression-possible = a regression of { $margin } or more was not ruled out
 guard =
     Guard { $metric }={ $limit } { $state ->
         [held] held
@@ -117,18 +136,6 @@ survey =
         [short] , after which the time budget ran out.
        *[whole] { "." }
     }
-finding-out-of-time = but the time budget ran out before the next look
-finding-undecided =
-    { $metric ->
-        [score] but the scores show neither a win, a tie nor a loss
-        [cpu] but the CPU times show neither a win, a tie nor a loss
-        [memory] but the memory peaks show neither a win, a tie nor a loss
-        [size] but the sizes show neither a win, a tie nor a loss
-       *[time] but the times show neither a win, a tie nor a loss
-    }
-regression-none = No regression: the candidate is not { $worse } than Current by { $margin }.
-regression-found = A regression: the candidate is { $worse } than Current.
-regression-possible = A regression of { $margin } or more was not ruled out.
 worse-score = worse
 worse-time = slower
 sample-runs = { $runs } on { $inputs }
@@ -138,6 +145,7 @@ attempt-failed = Attempt { $attempt }.
 no-attempt-risk = No attempt spent; each bound is wrong at most 1 time in { $odds }.
 no-attempt-failed = No attempt spent.
 isolation-built-in = Run in the evaluator itself
+isolation = Isolation `{ $level }`
 blind-spot = Kinds of input rarer than { $share } may have been missed.
 repayment-formation = Formation and proof took
 repayment-proof = The proof took
@@ -146,6 +154,7 @@ separation = Seen from the operator, the evaluator had { $evaluator } and the cu
 failure-invalid-score = got a score that is not a finite number
 failure-accepted-malformed = exited with status 0, although the input is malformed
 failure-barred = gave a wrong output in an earlier examination, and is barred
+failure-barred-by = the candidate gave a wrong output in examination { $examination }, and is barred until it is changed
 failure-unsteady = gave two different outputs for one workload
 failure-exit-status = exited with a status other than 0
 failure-other-status = exited with another status than Current
@@ -244,11 +253,17 @@ check-none = none
 check-with-status = { $check }, and the same exit status
 check-tokens = the same words, and numbers within { $tolerance }
 terms-workloads = Workloads
+terms-goal = Goal
 terms-check = Check
 terms-commit = { $name } commit
 terms-build = { $name } build
 terms-prepare = { $name } prepared by
 commit-changed = { $commit }, with changes
+twin-commit = commit { $commit }
+twin-release = release { $release }
+formed-by = formed by { $supplier }
+lower-is-better = lower is better
+higher-is-better = higher is better
 
 ## The candidate against a comparator
 
@@ -287,6 +302,16 @@ metric-label =
         [size] Size
        *[time] Time
     }
+mean-usage = about { $wall }, with about { $peak }
+document-verify = Check the signatures and the verdict, with a key that you got from the operator:
+document-method = Times are the median, least and greatest wall time. CPU is the median time of all of a run's processes. Memory is what those and their scratch files held at the peak.
+document-method-rule-1 = Times are the median, least and greatest wall time. CPU is the median time of the processes that were waited for. Memory is the peak resident size of the largest one.
+document-qualification = Qualification is HOLD: one result gives no production authority.
+fact-issued = Issued
+fact-evidence = Evidence
+fact-operator-key = Operator key
+fact-verifier-key = Verifier key
+fact-custodian-key = Custodian key
 
 ## Formation
 
@@ -303,6 +328,8 @@ rounds-caption = Formed in { $rounds } and { $spent }{ $memory }, on development
 rounds-abridged = { " " }Only the latest that improved are listed.
 round-best = the best
 rounds-header = Round|Outcome|Against Current|Took
+round-title = Round { $number }: { $outcome }
+rounds-elsewhere = The patches are not in the signed result. In the home that formed the candidate, `successor report ID` shows them.
 model-tokens = { $sent } tokens sent and { $got } received
 model-tokens-unknown = tokens unknown
 model-use = Model `{ $name }`: { $requests }, { $tokens }. Its name does not fix its weights.
@@ -315,6 +342,8 @@ arm-control = without
 ## The HTML page: headings, gates and costs
 
 section-programs = Programs
+section-failure = What went wrong
+section-next = What to do next
 section-pairs = Paired results
 section-memory = Memory
 section-gates = Gates
@@ -325,11 +354,11 @@ section-doubts = What this evidence does not show
 subject-rehearsal = Rehearsal
 subject-comparison = Comparison
 headline-no-regression = No regression
+headline-regression = A regression
 headline-win = The candidate wins
 headline-tie = It is a tie
-headline-keep-current = Keep Current
-headline-beta-better = Beta is better
-headline-undecided = Not decided
+headline-loss = The candidate loses
+headline-undecided = Nothing is decided
 headline-fail = The candidate failed
 typical-score = mean score
 typical-median = median
@@ -363,7 +392,7 @@ section-formation = Formation
 
 ## The HTML page: charts
 
-forest-score = in score, against { $comparator }
+forest-score = in score, against { $comparator } ({ $direction })
 forest-ratio =
     { $metric ->
         [cpu] as good as { $comparator }, in CPU time
@@ -431,7 +460,12 @@ step-closing = The custodian closed the draw
 step-closing-detail = It logged the verdict, and { $served } served, any warm-up included.
 step-receipt = The evaluator signed its receipt
 step-receipt-detail = The verdict can be computed again from it.
-disclosure = The verifier says: { $disclosure }
+disclosure =
+    The verifier says: { $organisation }. Control: { $control }. Custody: { $custody }. Funding: { $funding }. Terms: { $protocol_control }. Replicated: { $replicated ->
+        [true] yes
+       *[false] no
+    }.
+disclosure-withheld = The verifier has not disclosed who controls or pays it.
 key-pinned = pinned
 key-not-pinned = not pinned
 signed = Signed { $records }. `{ $key }`
@@ -461,7 +495,14 @@ fact-public-key = Public key
 rehearsal-title = Rehearsal of streaming-metrics-v1, with seed { $seed } and up to { $events } events
 fact-result = Result
 rehearsal-verify = Check the signatures and the verdicts, with a key that you got from the operator:
-key-placeholder = KEY
+brief-job = This was a rehearsal on a built-in job: adding up a stream of events.
+brief-formed = A search tried { $tried }. Its best, the candidate, had to beat Current (in use) and Beta (a rival).
+brief-examined = All three were frozen, then timed and checked on { $workloads }: inputs that none had seen.
+brief-signed = The verdict was signed into the journal, as request { $request }.
+brief-granted = Current was allowed to run once. After that was revoked, its next run was refused.
+brief-hold = A rehearsal puts nothing into service (qualification { $qualification }).
+brief-files = Open { $page } for the whole story. To try it on two programs of your own:
+brief-command = compare 'OLD COMMAND' 'NEW COMMAND' --corpus INPUTS
 
 ## A rehearsal's phases
 
@@ -520,8 +561,9 @@ rehearsal-trials-header = Trial|Memory|Tried|Program|Against Current|Verdict
 guide-summary = successor settles whether one program should replace another, on workloads that neither has seen.
 guide-home = --home DIR names the private folder with the keys and the journal. Never publish it.
 guide-keys = Keep public keys and checkpoints apart from what they vouch for. No command overwrites a file.
-guide-json = --json prints one JSON object. `successor COMMAND --help` gives every option.
+guide-json = --json prints one JSON object. `successor COMMAND --help` gives every option, and `successor help all` every command.
 guide-compare = Examine your own candidate against the current program, on hidden workloads.
+guide-history = Find the commits that made a program worse.
 guide-examples = Write four example missions. `new DIR` starts one of your own.
 guide-examine = Examine a candidate under a mission. `check` and `try` come first, and spend no attempt.
 guide-form = Have an agent or a model improve the incumbent, and examine its best work once.
@@ -551,3 +593,79 @@ guide-init = Create the home, and show its keys and what this host can confine.
 
 verify-advice = Check the signed result like this. Others should get your key from you, not from here:
 wrote-file = Wrote { $file }.
+reveal-folder = failure-{ $id }
+admit-reason = reviewed
+next-reveal = Show the failing input, and write it out with each system's output and stderr:
+next-reveal-private = The custodian can write out the failing case, which retires it:
+next-reveal-barred = Fix the candidate, or the check. To write out the input it failed on:
+next-reveal-losses = Mend the candidate where it loses, since a retry meets those workloads again. To write out the draw:
+next-reveal-remote = The verifier's custodian can write out what went wrong, if it agrees:
+next-flush = Read one line at a time, and flush after each answer: print(answer, flush=True) or `python3 -u` in Python, fflush(stdout) in C, fflush() in awk. For a tool that you cannot change, look for a flag such as --unbuffered, or try `stdbuf -oL`.
+next-one-line = Read a whole line, and then write exactly one. Banners and logs go to stderr.
+next-keep-answering = Have it answer one line after another, until its input ends.
+next-listen = Have it listen on 127.0.0.1, at { "{port}" } in its command or at $PORT, and keep running. If it is slow to start, raise the time limit.
+next-raise =
+    If it needs { $need ->
+        [loading] longer to load, or to answer
+        [time] longer
+        [room] more room
+        [output] to write more
+       *[processes] more
+    }, raise { $setting }.
+next-labels = In a timing, every answer must match its label. Compare by accuracy and guard the time, or leave out { $setting }.
+next-checker = Look at the checker first: it rejects what Current gives.
+next-equal = If outputs may differ, say how with --equal lines|tokens|json or --check CMD.
+next-exit-same = If a status other than 0 is an answer, as for grep, diff and linters, add { $setting }.
+next-check = To check the work, have the programs print their result, or write it to { "{output}" }, which must stand outside quotes. Where right results can differ, judge them with { $setting }.
+next-admit = It serves only after an admission, a grant and a cutover. Review it, then:
+next-idle-host = Stop the host's other work, or wait for it to end, and run this again.
+next-tie = Keep Current, or choose on other grounds.
+next-regression = Mend the change, or accept the loss with a wider { $margin }. In a range of commits, `successor history` finds the one at fault.
+next-keep = Keep Current.
+next-beta = Examine Beta as the candidate.
+next-time-budget = Raise { $setting }, or use smaller workloads.
+next-rows = Bring more rows, or ask for another { $margin }.
+next-workloads = Bring more distinct workloads.
+next-other-terms = Try larger workloads, a quieter machine, another { $margin } or { $units }.
+next-other-margin = Try larger workloads, a quieter machine or another { $margin }.
+next-stricter = { " " }Each new attempt is held to a stricter error rate.
+next-where = Run commands on the machine that held the examination, with the same home.
+
+## What was taken back after the examination
+
+withdrawn-evidence = Revoked since: this examination no longer counts as a proof.
+withdrawn-evaluator = Revoked since: the evaluator that ran this examination is no longer trusted, and its proofs are void.
+withdrawn-verifier = Revoked since: the verifier's key is no longer trusted, and its proofs are void.
+withdrawn-memory = Revoked since: the memory that the candidate was formed from, so the candidate may not serve.
+withdrawn-proofs = Voided since: a claim that this examination proved was revoked by `impair`, or failed a later examination.
+withdrawn-grant = The candidate's grant `{ $grant }` has been revoked.
+
+## What programs printed and changed
+
+excerpt-diff = From Current's output (-) to its own (+):
+excerpt-stderr = Its stderr:
+excerpt-checker = The checker said:
+excerpt-supplier = The supplier printed:
+excerpt-supplier-stderr = The supplier's stderr:
+excerpt-patch = Its patch:
+excerpt-round-diff = From Current's output (-) to the candidate's (+):
+excerpt-round-stderr = The candidate's stderr:
+
+## Markdown
+
+systems-header-time = System|Command|Median|Min … max|Memory|Speed-up
+systems-header-ratio = System|Command|Median { $measure }|Min … max|Memory|Improvement
+systems-header-score = System|Command|Mean score ({ $direction })|Time|Memory|Difference
+withheld = withheld
+against = { $estimate } against { $comparator } ({ $bounds })
+
+## The words of a page
+
+section-words = What the words mean
+word-systems = Current is the program in use, and the candidate is to replace it. Beta, if there is one, is a rival that it must beat too.
+word-workload = A workload is one input. A hidden one was drawn only after the programs were frozen, so none could be tuned to it.
+word-interval = A figure such as 1.20× is for the typical workload, and above 1 is better. The two after it bound the true figure.
+word-margin = The margin is the smallest difference that matters.
+word-gate = A gate is a condition on every run, such as a right output or a time limit. Breaking one fails the candidate, however fast it is.
+word-attempt = An attempt is one try at a win. Each is judged more strictly than the last, so that retrying until one wins does not pay.
+word-parties = The operator asked for the verdict, the custodian drew the workloads, and the evaluator ran the programs in a sandbox, whose kind is the isolation. In same-operator custody, all three had one account.

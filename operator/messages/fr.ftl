@@ -1,9 +1,19 @@
-### The French text of the reports. `docs/reports.md` says how to change a message.
+### The French text of the reports. `docs/internals/wording.md` says how to change a message.
 
 ## Words that several reports share
 
 language-tag = fr
-candidate = Candidat
+system-label =
+    { $system ->
+        [current] Actuel
+        [beta] Bêta
+       *[candidate] Candidat
+    }
+comparator-name =
+    { $system ->
+        [beta] Bêta
+       *[current] l'actuel
+    }
 custody-separate = sous une garde séparée
 custody-same-operator = sous la garde du même opérateur
 distance-other-host = une autre machine
@@ -62,6 +72,11 @@ count-rows =
         [one] { $number } ligne
        *[other] { $number } lignes
     }
+count-programs =
+    { $count ->
+        [one] { $number } programme
+       *[other] { $number } programmes
+    }
 
 ## The verdict, and what it rests on
 
@@ -73,62 +88,54 @@ failure-nothing-compared = , donc rien n'a pu être comparé
 candidate-answered = le candidat a répondu à
 candidate-ran = le candidat a tourné sur
 candidate-passed = le candidat a traité correctement
-finding-win =
+estimate-clears = , et son gain estimé atteint la marge de { $margin }
+better =
     { $metric ->
-        [score] et il obtient un meilleur score, d'un écart estimé qui atteint la marge de { $margin }
-        [cpu] et prend moins de temps CPU, selon une estimation qui dépasse la marge de { $margin }
-        [memory] et demande moins de mémoire, selon une estimation qui dépasse la marge de { $margin }
-        [size] et ses réponses sont plus petites, selon une estimation qui dépasse la marge de { $margin }
-        [start] et démarre plus vite, selon une estimation qui dépasse la marge de { $margin }
-        [p99] et son p99 est plus bas, selon une estimation qui dépasse la marge de { $margin }
-       *[time] et il est plus rapide, d'un écart estimé qui atteint la marge de { $margin }
+        [score] a un meilleur score
+        [cpu] prend moins de temps processeur
+        [memory] demande moins de mémoire
+        [size] donne des réponses plus petites
+        [start] démarre plus vite
+        [p99] a un p99 plus bas
+       *[time] est plus rapide
     }
-finding-tie =
+reason-win = il { $better } que l'actuel
+reason-tie =
     { $metric ->
-        [score] et son score est à moins de { $margin } de { $best }
-        [cpu] et son temps CPU est à moins de { $margin } de celui de { $best }
-        [memory] et sa mémoire est à moins de { $margin } de celle de { $best }
-        [size] et la taille de ses réponses est à moins de { $margin } de celle de { $best }
-        [start] et son démarrage est à moins de { $margin } de celui de { $best }
-        [p99] et son p99 est à moins de { $margin } de celui de { $best }
-       *[time] et sa vitesse est à moins de { $margin } de { $best }
+        [score] le score du candidat est à moins de { $margin } de celui de { $best }
+        [cpu] le temps processeur du candidat est à moins de { $margin } de celui de { $best }
+        [memory] la mémoire du candidat est à moins de { $margin } de celle de { $best }
+        [size] la taille des réponses du candidat est à moins de { $margin } de celle de { $best }
+        [start] le démarrage du candidat est à moins de { $margin } de celui de { $best }
+        [p99] le p99 du candidat est à moins de { $margin } de celui de { $best }
+       *[time] la vitesse du candidat est à moins de { $margin } de celle de { $best }
     }
-finding-loss =
+reason-lost-again = le candidat a nettement perdu là où des candidats précédents perdaient
+reason-guard-broken = une limite sur une autre mesure est enfreinte
+reason-guard-undecided = le respect d'une limite n'est pas démontré
+reason-out-of-time = le temps imparti s'est écoulé avant l'analyse suivante
+reason-undecided =
     { $metric ->
-        [score] mais { $best } obtient un meilleur score
-        [cpu] mais { $best } prend moins de temps CPU
-        [memory] mais { $best } demande moins de mémoire
-        [size] mais les réponses de { $best } sont plus petites
-        [start] mais { $best } démarre plus vite
-        [p99] mais le p99 de { $best } est plus bas
-       *[time] mais { $best } est plus rapide
+        [score] les scores ne montrent ni victoire, ni égalité, ni défaite
+        [cpu] les temps processeur ne montrent ni victoire, ni égalité, ni défaite
+        [memory] les pics de mémoire ne montrent ni victoire, ni égalité, ni défaite
+        [size] les tailles ne montrent ni victoire, ni égalité, ni défaite
+       *[time] les durées ne montrent ni victoire, ni égalité, ni défaite
     }
-finding-lost-again = mais il a nettement perdu là où des candidats précédents perdaient
-finding-guard-broken = mais il a enfreint une limite
-finding-guard-undecided = mais le respect d'une limite n'est pas démontré
+reason-no-regression = le candidat n'est pas { $worse } que l'actuel de { $margin } ou plus
+reason-regression = le candidat est { $worse } que l'actuel
+reason-regression-possible = une régression de { $margin } ou plus n'a pas été exclue
 guard =
     La limite { $metric }={ $limit } { $state ->
         [held] est respectée
         [broken] est enfreinte
        *[undecided] reste indécise
-    } ({ $measure }) : le candidat est à { $ratio } Current ({ $interval }).
+    } ({ $measure }) : le candidat est à { $ratio } l'actuel ({ $interval }).
 survey =
     Il échoue sur { $differing } de { $workloads }{ $extent ->
         [short] , après quoi le temps imparti s'est écoulé.
        *[whole] { "." }
     }
-finding-out-of-time = mais le temps imparti s'est écoulé avant l'analyse suivante
-finding-undecided =
-    { $metric ->
-        [score] mais les scores ne montrent ni victoire, ni égalité, ni défaite
-        [cpu] mais les temps CPU ne montrent ni victoire, ni égalité, ni défaite
-        [memory] mais les pics de mémoire ne montrent ni victoire, ni égalité, ni défaite
-        [size] mais les tailles ne montrent ni victoire, ni égalité, ni défaite
-       *[time] mais les durées ne montrent ni victoire, ni égalité, ni défaite
-    }
-regression-none = Pas de régression : le candidat n'est pas { $worse } que Current de { $margin }.
-regression-found = Une régression : le candidat est { $worse } que Current.
-regression-possible = Une régression de { $margin } ou plus n'a pas été exclue.
 worse-score = moins bon
 worse-time = plus lent
 sample-runs = { $runs } sur { $inputs }
@@ -138,6 +145,7 @@ attempt-failed = Tentative { $attempt }.
 no-attempt-risk = Aucune tentative dépensée ; chaque borne est fausse au plus 1 fois sur { $odds }.
 no-attempt-failed = Aucune tentative dépensée.
 isolation-built-in = Exécuté dans l'évaluateur même
+isolation = Isolation `{ $level }`
 blind-spot = Des types d'entrée représentant moins de { $share } ont pu échapper à l'examen.
 repayment-formation = La formation et la preuve ont pris
 repayment-proof = La preuve a pris
@@ -146,9 +154,10 @@ separation = Vus de l'opérateur, l'évaluateur avait { $evaluator } et le dépo
 failure-invalid-score = a obtenu un score qui n'est pas un nombre fini
 failure-accepted-malformed = a accepté une entrée mal formée
 failure-barred = a donné une sortie erronée lors d'un examen précédent, et reste exclu
+failure-barred-by = le candidat a donné une sortie erronée lors de l'examen { $examination }, et reste exclu tant qu'il n'est pas modifié
 failure-unsteady = a donné deux sorties différentes pour une même charge
 failure-exit-status = s'est terminé avec un code non nul
-failure-other-status = s'est terminé avec un autre code que Current
+failure-other-status = s'est terminé avec un autre code que l'actuel
 failure-exit-or-prepare = s'est terminé avec un code autre que 0, lui ou son `prepare`
 failure-signal = a été tué par un signal
 failure-time = a dépassé la limite de durée de { $longest }
@@ -177,8 +186,8 @@ failure-wrong-output = a donné { $unit } que { $reference }
 ## Notes on a doubtful result
 
 note-outputs-unchecked = Sorties non contrôlées : un programme qui ne fait rien aurait réussi aussi. Cela ne dit rien de l'exactitude, et ne permet d'admettre aucune version.
-note-outputs-constant = Sorties à peine contrôlées : Current a donné la même sur chaque charge, donc un programme qui ne fait que l'afficher aurait réussi aussi.
-note-current-scores-nothing = Current ne marque aucun point, donc tout candidat fait au moins aussi bien. Vérifiez les étiquettes, et la façon de comparer les réponses.
+note-outputs-constant = Sorties à peine contrôlées : l'actuel a donné la même sur chaque charge, donc un programme qui ne fait que l'afficher aurait réussi aussi.
+note-current-scores-nothing = L'actuel ne marque aucun point, donc tout candidat fait au moins aussi bien. Vérifiez les étiquettes, et la façon de comparer les réponses.
 note-kept-executable = Non compilé ici : pour { $systems }, la commande lance un binaire venu avec les sources, que la compilation n'a pas écrit. Il peut être périmé.
 note-same-source = Rien ne diffère : les deux côtés ont les mêmes sources et la même commande.
 note-build-network = Les compilations avaient accès au réseau, donc les sources seules peuvent ne pas redonner les mêmes fichiers.
@@ -189,7 +198,7 @@ note-refused =
         [writing] Le bac à sable semble avoir refusé une écriture à { $systems }. Un programme ne peut écrire que dans son dossier de travail, dans $TMPDIR, et à { "{work}" } et { "{output}" }.
        *[system-call] Le bac à sable a refusé à { $systems } un appel système qui dépasse l'exécution, comme le traçage, le montage ou la mémoire System V. S'il en a besoin et que vous lui faites confiance, ajoutez --trusted-code.
     }
-note-worse-measure = Le candidat est bien moins bon que Current sur une autre mesure : { $each }.
+note-worse-measure = Le candidat est bien moins bon que l'actuel sur une autre mesure : { $each }.
 measure-worse = { $times } { $measure } ({ $own } contre { $theirs })
 measure-output = la taille de sortie
 measure-memory = la mémoire
@@ -218,7 +227,7 @@ note-workloads-ran-out = Les charges distinctes ont été épuisées après { $u
 note-start-up = Le démarrage domine : une entrée vide prend { $slow }. Pour ne mesurer que le travail, faites répondre chaque programme à de nombreuses requêtes, avec { $serve }, ou prenez des charges plus grandes.
 note-slower-start = Le démarrage ne compte pas dans le verdict, et celui du candidat est plus long : { $own } contre { $theirs }.{ $repaid } Pour le limiter, ajoutez { $guard }.
 start-repaid = { " " }Il le rattrape après environ { $requests } requêtes.
-note-requests-refused = Ce sont surtout des erreurs qui ont été mesurées : Current a répondu à { $percent } % des requêtes par un statut de 400 ou plus. Vérifiez leurs chemins.
+note-requests-refused = Ce sont surtout des erreurs qui ont été mesurées : l'actuel a répondu à { $percent } % des requêtes par un statut de 400 ou plus. Vérifiez leurs chemins.
 note-requests-repeat = { $percent } % des requêtes mesurées répètent une requête précédente de leur charge : un programme qui garde ses réponses y gagne.
 note-delayed-ack = La requête médiane à { $systems } prend environ 40 ms, comme lorsqu'un serveur écrit sa réponse en morceaux sans TCP_NODELAY. Cette attente peut masquer son travail.
 family-loss = { $comparator } sur { $families }
@@ -244,11 +253,17 @@ check-none = aucun
 check-with-status = { $check }, et le même code de sortie
 check-tokens = les mêmes mots, et des nombres à { $tolerance } près
 terms-workloads = Charges
+terms-goal = But
 terms-check = Contrôle
 terms-commit = Commit ({ $name })
 terms-build = Compilation ({ $name })
 terms-prepare = Préparation ({ $name })
 commit-changed = { $commit }, avec des modifications
+twin-commit = commit { $commit }
+twin-release = version { $release }
+formed-by = formé par { $supplier }
+lower-is-better = le plus bas est le meilleur
+higher-is-better = le plus haut est le meilleur
 
 ## The candidate against a comparator
 
@@ -287,6 +302,16 @@ metric-label =
         [size] Taille
        *[time] Temps
     }
+mean-usage = environ { $wall }, avec environ { $peak }
+document-verify = Vérifiez les signatures et le verdict, avec une clé obtenue de l'opérateur :
+document-method = Les durées sont la médiane, le minimum et le maximum du temps écoulé. CPU est le temps médian de tous les processus d'une exécution. La mémoire est ce qu'ils occupaient au plus fort, fichiers temporaires compris.
+document-method-rule-1 = Les durées sont la médiane, le minimum et le maximum du temps écoulé. CPU est le temps médian des processus attendus. La mémoire est le pic résident du plus gros d'entre eux.
+document-qualification = La qualification est en attente (HOLD) : un seul résultat ne donne aucune autorité de production.
+fact-issued = Émis le
+fact-evidence = Pièce
+fact-operator-key = Clé opérateur
+fact-verifier-key = Clé vérificateur
+fact-custodian-key = Clé dépositaire
 
 ## Formation
 
@@ -302,12 +327,14 @@ rounds-memory = , avec la mémoire { $memory }
 rounds-caption = Formé en { $rounds } et { $spent }{ $memory }, sur les charges de développement. Ces tours forment la mémoire { $learnt }.
 rounds-abridged = { " " }Seuls figurent les derniers qui ont progressé.
 round-best = le meilleur
-rounds-header = Tour|Issue|Face à Current|Durée
+rounds-header = Tour|Issue|Face à l'actuel|Durée
+round-title = Tour { $number } : { $outcome }
+rounds-elsewhere = Les correctifs ne sont pas dans le résultat signé. Dans le dossier privé où le candidat a été formé, `successor report ID` les montre.
 model-tokens = { $sent } jetons envoyés et { $got } reçus
 model-tokens-unknown = jetons inconnus
 model-use = Modèle `{ $name }` : { $requests }, { $tokens }. Son nom ne fixe pas ses poids.
 trial-no-best = aucun
-trials-header = Paire|Mémoire|Tours|Meilleur|Face à Current|Verdict
+trials-header = Paire|Mémoire|Tours|Meilleur|Face à l'actuel|Verdict
 trials-caption = Relève, chaque bras sur de nouvelles charges finales. C'est descriptif, et ne prouve rien sur la mémoire.
 arm-memory = avec
 arm-control = sans
@@ -315,6 +342,8 @@ arm-control = sans
 ## The HTML page: headings, gates and costs
 
 section-programs = Programmes
+section-failure = Ce qui a échoué
+section-next = Que faire ensuite
 section-pairs = Résultats appariés
 section-memory = Mémoire
 section-gates = Conditions
@@ -325,11 +354,11 @@ section-doubts = Ce que ces preuves ne montrent pas
 subject-rehearsal = Répétition générale
 subject-comparison = Comparaison
 headline-no-regression = Pas de régression
+headline-regression = Une régression
 headline-win = Le candidat l'emporte
 headline-tie = C'est une égalité
-headline-keep-current = Gardez Current
-headline-beta-better = Beta est meilleur
-headline-undecided = Rien n'est tranché
+headline-loss = Le candidat perd
+headline-undecided = Rien n'est décidé
 headline-fail = Le candidat a échoué
 typical-score = score moyen
 typical-median = médiane
@@ -363,7 +392,7 @@ section-formation = Formation
 
 ## The HTML page: charts
 
-forest-score = de score, face à { $comparator }
+forest-score = en score, face à { $comparator } ({ $direction })
 forest-ratio =
     { $metric ->
         [cpu] aussi bon que { $comparator }, en temps CPU
@@ -409,7 +438,7 @@ note-rows-sampled = Ces chiffres portent sur un échantillon aléatoire de { $sc
 note-rows-repeat = Les lignes qui répètent une entrée précédente comptent dans la justesse, mais pas dans le verdict. Il y en a { $repeats }.
 note-one-start = Chaque programme n'a démarré qu'une fois pour toutes les lignes : le résultat ne vaut que pour ce démarrage. Un programme peut varier d'un démarrage à l'autre.
 note-readable = L'opérateur peut lire ces charges : aucune version ne peut donc être admise sur elles. Pour les rendre privées, lancez `{ $command }`, et nommez ce `corpus` dans la mission.
-pairs-tally = le candidat bat Current { $wins } fois sur { $all }
+pairs-tally = le candidat bat l'actuel { $wins } fois sur { $all }
 units-caption = Chaque charge, dans l'ordre d'exécution
 units-header = Nº|Famille|{ $names }
 memory-built-in = Pic d'allocation, compté dans une passe non chronométrée.
@@ -431,7 +460,12 @@ step-closing = Le dépositaire a clos le tirage
 step-closing-detail = Il a consigné le verdict, et { $served }, échauffement compris.
 step-receipt = L'évaluateur a signé son reçu
 step-receipt-detail = Le verdict peut en être recalculé.
-disclosure = Le vérificateur déclare : { $disclosure }
+disclosure =
+    Le vérificateur déclare : { $organisation }. Contrôle : { $control }. Garde : { $custody }. Financement : { $funding }. Conditions : { $protocol_control }. Répliqué : { $replicated ->
+        [true] oui
+       *[false] non
+    }.
+disclosure-withheld = Le vérificateur n'a pas déclaré qui le contrôle ni qui le paie.
 key-pinned = clé épinglée
 key-not-pinned = non épinglée
 signed = A signé { $records }. `{ $key }`
@@ -461,7 +495,14 @@ fact-public-key = Clé publique
 rehearsal-title = Répétition générale de streaming-metrics-v1, avec la graine { $seed } et jusqu'à { $events } événements
 fact-result = Résultat
 rehearsal-verify = Vérifiez les signatures et les verdicts, avec une clé obtenue auprès de l'opérateur :
-key-placeholder = CLÉ
+brief-job = C'était une répétition sur une tâche intégrée : totaliser un flux d'événements.
+brief-formed = Une recherche a essayé { $tried }. Le meilleur, le candidat, devait battre l'actuel (en service) et Bêta (un rival).
+brief-examined = Tous trois ont été gelés, puis chronométrés et contrôlés sur { $workloads } : des entrées qu'aucun n'avait vues.
+brief-signed = Le verdict a été signé et inscrit au journal, sous la requête { $request }.
+brief-granted = L'actuel a été autorisé à tourner une fois. Après la révocation, son exécution suivante a été refusée.
+brief-hold = Une répétition ne met rien en service (qualification { $qualification }).
+brief-files = Ouvrez { $page } pour tout le détail. Pour essayer avec deux de vos programmes :
+brief-command = compare 'ANCIENNE COMMANDE' 'NOUVELLE COMMANDE' --corpus ENTRÉES
 
 ## A rehearsal's phases
 
@@ -473,12 +514,12 @@ phase-renewal = Relève
 phase-restore = Restauration
 formation-outcome = { $tried } programmes essayés sur { $all }, sous isolation `{ $isolation }`. Prédictions réfutées : { $wrong }.
 renewal-outcome = Essais avec mémoire : { $with }, sans : { $without }. Le descendant n'a ni preuve ni permission.
-permissions-exercised = Current a agi une fois. Son action en attente a ensuite été refusée : GRANT_REVOKED.
-permissions-not-exercised = Non exercées, car l'examen n'a pas prouvé que Current est correct.
+permissions-exercised = L'actuel a agi une fois. Son action en attente a ensuite été refusée : GRANT_REVOKED.
+permissions-not-exercised = Non exercées, car l'examen n'a pas prouvé que l'actuel est correct.
 copy-no-authority = La copie n'a aucune autorité
 copy-has-authority = LA COPIE A UNE AUTORITÉ
-copy-agrees = son programme concorde avec Beta
-copy-differs = SON PROGRAMME DIFFÈRE DE BETA
+copy-agrees = son programme concorde avec Bêta
+copy-differs = SON PROGRAMME DIFFÈRE DE BÊTA
 restore-outcome = { $authority }, et { $agreement }.
 phase-formation = Formation
 phase-permissions = Permissions
@@ -506,22 +547,23 @@ unknown-review-time = temps de relecture
 ## A rehearsal's tables
 
 rehearsal-units-caption = Charges finales, avec la durée d'une passe. La mémoire ci-dessus est le pic d'allocation, compté à part.
-rehearsal-units-header = Famille|Current|Beta|Candidat
-predictions-caption = Formation, sur les charges de développement, face à Current. Les prédictions ont été fixées au préalable.
+rehearsal-units-header = Famille|Actuel|Bêta|Candidat
+predictions-caption = Formation, sur les charges de développement, face à l'actuel. Les prédictions ont été fixées au préalable.
 prediction-not-tried = non essayé
 prediction-wrong-output = sortie erronée
 prediction-falsified = réfutée
 prediction-held = confirmée
 predictions-header = Programme|Prédit|Mesuré|Prédiction
-rehearsal-trials-header = Paire|Mémoire|Essais|Programme|Face à Current|Verdict
+rehearsal-trials-header = Paire|Mémoire|Essais|Programme|Face à l'actuel|Verdict
 
 ## `successor help`
 
 guide-summary = successor établit si un programme doit en remplacer un autre, sur des charges qu'aucun n'a vues.
 guide-home = --home DIR désigne le dossier privé des clés et du journal. Ne le publiez jamais.
 guide-keys = Conservez clés publiques et points de contrôle à part. Aucune commande n'écrase un fichier.
-guide-json = --json affiche un seul objet JSON. `successor COMMANDE --help` donne toutes les options.
+guide-json = --json affiche un seul objet JSON. `successor COMMANDE --help` donne toutes les options, et `successor help all` toutes les commandes.
 guide-compare = Examiner votre candidat face au programme en place, sur des charges cachées.
+guide-history = Trouver les commits qui ont dégradé un programme.
 guide-examples = Écrire quatre missions d'exemple. `new DIR` en crée une à votre nom.
 guide-examine = Examiner un candidat selon une mission. `check` et `try` précèdent, sans coûter de tentative.
 guide-form = Faire améliorer le programme en place par un agent ou un modèle, puis examiner une fois le meilleur essai.
@@ -551,3 +593,79 @@ guide-init = Créer le dossier privé, et afficher ses clés et les isolations d
 
 verify-advice = Vérifiez ainsi le résultat signé. Transmettez votre clé par un autre canal que ce dossier :
 wrote-file = Fichier écrit : { $file }.
+reveal-folder = echec-{ $id }
+admit-reason = relu
+next-reveal = Affichez l'entrée fautive, et écrivez-la avec la sortie et les erreurs de chaque programme :
+next-reveal-private = Le dépositaire peut écrire le cas fautif, ce qui le retire du corpus :
+next-reveal-barred = Corrigez le candidat, ou le contrôle. Pour écrire l'entrée sur laquelle il a échoué :
+next-reveal-losses = Corrigez le candidat là où il perd, car un nouvel essai retrouvera ces charges. Pour écrire le tirage :
+next-reveal-remote = Le dépositaire du vérificateur peut écrire ce qui a échoué, s'il y consent :
+next-flush = Lisez une ligne à la fois, et videz le tampon après chaque réponse : `print(x, flush=True)` ou `python3 -u` en Python, `fflush(stdout)` en C, `fflush()` en awk. Pour un outil que vous ne pouvez pas modifier, cherchez une option comme --unbuffered, ou essayez `stdbuf -oL`.
+next-one-line = Lisez une ligne entière, puis écrivez-en exactement une. Les bannières et les journaux vont sur stderr.
+next-keep-answering = Faites-le répondre ligne après ligne, jusqu'à la fin de son entrée.
+next-listen = Faites-le écouter sur 127.0.0.1, au { "{port}" } de sa commande ou sur $PORT, sans s'arrêter. S'il démarre lentement, relevez la limite de durée.
+next-raise =
+    S'il lui faut { $need ->
+        [loading] plus de temps pour se charger ou pour répondre
+        [time] plus de temps
+        [room] plus de place
+        [output] écrire davantage
+       *[processes] davantage de processus
+    }, relevez { $setting }.
+next-labels = Quand on chronomètre, chaque réponse doit égaler son étiquette. Comparez l'exactitude en limitant la durée, ou retirez { $setting }.
+next-checker = Examinez d'abord le correcteur : il rejette ce que donne l'actuel.
+next-equal = Si les sorties peuvent différer, dites comment avec --equal lines|tokens|json ou --check CMD.
+next-exit-same = Si un code autre que 0 est une réponse, comme pour grep ou diff, ajoutez { $setting }.
+next-check = Pour contrôler le travail, faites afficher leur résultat aux programmes, ou écrire dans { "{output}" }, hors guillemets. Si des résultats justes peuvent différer, jugez-les avec { $setting }.
+next-admit = Il ne sert qu'après une admission, une permission et une bascule. Relisez-le, puis :
+next-idle-host = Arrêtez les autres tâches de la machine, ou attendez leur fin, puis relancez.
+next-tie = Gardez l'actuel, ou choisissez selon d'autres critères.
+next-regression = Corrigez la modification, ou acceptez la perte en élargissant { $margin }. Dans une série de commits, `successor history` trouve le fautif.
+next-keep = Gardez l'actuel.
+next-beta = Examinez Bêta comme candidat.
+next-time-budget = Relevez { $setting }, ou prenez des charges plus petites.
+next-rows = Apportez plus de lignes, ou changez { $margin }.
+next-workloads = Apportez plus de charges distinctes.
+next-other-terms = Essayez des charges plus grandes, une machine plus calme, un autre { $margin } ou { $units }.
+next-other-margin = Essayez des charges plus grandes, une machine plus calme ou un autre { $margin }.
+next-stricter = { " " }Chaque nouvelle tentative est soumise à un taux d'erreur plus strict.
+next-where = Lancez les commandes sur la machine qui a mené l'examen, avec le même dossier privé.
+
+## What was taken back after the examination
+
+withdrawn-evidence = Révoqué depuis : cet examen ne vaut plus comme preuve.
+withdrawn-evaluator = Révoqué depuis : l'évaluateur qui a mené cet examen n'est plus digne de confiance, et ses preuves sont nulles.
+withdrawn-verifier = Révoqué depuis : la clé du vérificateur n'est plus reconnue, et ses preuves sont nulles.
+withdrawn-memory = Révoqué depuis : la mémoire dont le candidat est issu, qui ne peut donc plus servir.
+withdrawn-proofs = Annulé depuis : une affirmation prouvée par cet examen a été révoquée par `impair`, ou a échoué à un examen ultérieur.
+withdrawn-grant = La permission `{ $grant }` du candidat a été révoquée.
+
+## What programs printed and changed
+
+excerpt-diff = De la sortie de l'actuel (-) à la sienne (+) :
+excerpt-stderr = Sa sortie d'erreur :
+excerpt-checker = Le correcteur a dit :
+excerpt-supplier = Le fournisseur a affiché :
+excerpt-supplier-stderr = La sortie d'erreur du fournisseur :
+excerpt-patch = Son correctif :
+excerpt-round-diff = De la sortie de l'actuel (-) à celle du candidat (+) :
+excerpt-round-stderr = La sortie d'erreur du candidat :
+
+## Markdown
+
+systems-header-time = Programme|Commande|Médiane|Min … max|Mémoire|Accélération
+systems-header-ratio = Programme|Commande|Médiane ({ $measure })|Min … max|Mémoire|Amélioration
+systems-header-score = Programme|Commande|Score moyen ({ $direction })|Durée|Mémoire|Différence
+withheld = non divulgué
+against = { $estimate } face à { $comparator } ({ $bounds })
+
+## The words of a page
+
+section-words = Le sens des mots
+word-systems = L'actuel est le programme en service, et le candidat doit le remplacer. Bêta, s'il existe, est un rival à battre aussi.
+word-workload = Une charge est une entrée. Une charge cachée n'a été tirée qu'après le gel des programmes, qui n'ont donc pas pu s'y adapter.
+word-interval = Un chiffre comme 1,20× vaut pour la charge typique, et au-dessus de 1 c'est mieux. Les deux suivants encadrent la vraie valeur.
+word-margin = La marge est la plus petite différence qui compte.
+word-gate = Une condition s'impose à chaque exécution : une sortie juste, une limite de durée. L'enfreindre fait échouer le candidat, si rapide soit-il.
+word-attempt = Une tentative est un essai de victoire. Chacune est jugée plus sévèrement que la précédente, pour qu'il ne serve à rien de réessayer jusqu'à gagner.
+word-parties = L'opérateur a demandé le verdict, le dépositaire a tiré les charges, et l'évaluateur a exécuté les programmes dans un bac à sable, dont le type est l'isolation. Sous la garde du même opérateur, tous trois avaient un seul compte.

@@ -99,6 +99,8 @@ pub const MODEL_REPLY_BYTES: u64 = 512 << 10;
 
 /// Candidates that are examined together.
 pub const GROUP: usize = 256;
+/// Commits in the range of one history.
+pub const COMMITS: usize = 1000;
 /// Evaluators that one listening custodian serves at a time.
 pub const CALLERS: usize = 256;
 /// Bytes in one answer of a verifier's disclosure.

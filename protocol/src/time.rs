@@ -14,6 +14,11 @@ impl Timestamp {
         self.0.strftime("%Y-%m-%d %H:%M:%S").to_string()
     }
 
+    /// The same with its zone: `2031-04-05 06:07:08 UTC`.
+    pub fn to_utc(self) -> String {
+        self.to_seconds() + " UTC"
+    }
+
     /// This moment plus `duration`, or the last moment that can be written.
     pub fn after(self, duration: Duration) -> Self {
         let micros = i64::try_from(duration.as_micros()).unwrap_or(i64::MAX);

@@ -7,6 +7,10 @@ use std::process::{Child, Command, Stdio};
 use base64::Engine;
 use serde_json::{Value, json};
 
+/// The text of each cell that reaches past its card.
+const CUT_OFF: &str = "[...document.querySelectorAll('th, td')].filter((cell) =>
+    cell.getBoundingClientRect().right > cell.closest('.card').getBoundingClientRect().right + 1).map((cell) => cell.innerText)";
+
 pub(crate) struct Browser {
     driver: Child,
     agent: ureq::Agent,
@@ -99,6 +103,31 @@ impl Browser {
         );
     }
 
+    /// Types into the field at `xpath`.
+    #[track_caller]
+    pub(crate) fn type_into(&self, xpath: &str, text: &str) {
+        self.call(&(self.find(xpath) + "/value"), &json!({"text": text}));
+    }
+
+    /// Moves a real pointer to the middle of `xpath`, and does `gestures` there.
+    pub(crate) fn point(&self, xpath: &str, gestures: &[Value]) {
+        let found = self.call("/element", &json!({"using": "xpath", "value": xpath}));
+        let start = json!({"type": "pointerMove", "origin": found, "x": 0, "y": 0});
+        self.gesture(&[&[start], gestures].concat());
+    }
+
+    pub(crate) fn gesture(&self, gestures: &[Value]) {
+        self.call(
+            "/actions",
+            &json!({"actions": [{"type": "pointer", "id": "mouse", "actions": gestures}]}),
+        );
+    }
+
+    /// Whether the reader can see these words now.
+    pub(crate) fn shows(&self, words: &str) -> bool {
+        self.evaluate("document.body.innerText").as_str().unwrap().contains(words)
+    }
+
     pub(crate) fn evaluate(&self, expression: &str) -> Value {
         self.call("/execute/sync", &json!({"script": format!("return {expression}"), "args": []}))
     }
@@ -125,6 +154,7 @@ impl Browser {
                 width,
                 "{name} overflows"
             );
+            assert_eq!(self.evaluate(CUT_OFF), json!([]), "{name} is cut off");
             resize(&self.evaluate("document.documentElement.scrollHeight"));
             save(
                 &format!("{name}-{width}-{scheme}.png"),
@@ -133,8 +163,18 @@ impl Browser {
         }
     }
 
+    /// Saves the page as a PDF, and requires that it fits the width of A4 less its margins.
     pub(crate) fn print(&self, name: &str) {
-        save(&format!("{name}.pdf"), &self.call("/print", &json!({})));
+        self.devtools("Emulation.setEmulatedMedia", json!({"media": "print"}));
+        let metrics =
+            json!({"width": 700, "height": 1000, "deviceScaleFactor": 1, "mobile": false});
+        self.devtools("Emulation.setDeviceMetricsOverride", metrics);
+        assert_eq!(self.evaluate(CUT_OFF), json!([]), "{name} is cut off on paper");
+        self.devtools("Emulation.setEmulatedMedia", json!({"media": ""}));
+        save(
+            &format!("{name}.pdf"),
+            &self.call("/print", &json!({"page": {"width": 21.0, "height": 29.7}})),
+        );
     }
 }
 

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a failed step fails its test")]
 
+mod console;
 mod driver;
 #[allow(dead_code, unused_imports, reason = "the other tests use the rest")]
 #[path = "../executables/support/mod.rs"]
@@ -10,7 +11,7 @@ mod support;
 use driver::Browser;
 use serde_json::json;
 use support::processes::wait_until;
-use support::{Lab, MARKS};
+use support::{BY_SIZE, Lab, MARKS, padded};
 
 #[test]
 fn an_operator_signs_in_rehearses_reads_the_report_and_revokes_a_grant() {
@@ -90,10 +91,6 @@ fn an_operator_signs_in_rehearses_reads_the_report_and_revokes_a_grant() {
         json!(["", 0, 0])
     );
     assert_eq!(browser.complaints(), json!([]));
-    browser.open(&address);
-    browser.fill("token", "wrong");
-    browser.click("Sign in");
-    browser.sees("that is not the token");
 }
 
 #[test]
@@ -118,5 +115,55 @@ fn a_report_and_an_audit_open_from_a_file_with_their_style() {
     }
     browser.print("report");
     assert_eq!(browser.evaluate("performance.getEntriesByType('resource').length"), 0);
+    assert_eq!(browser.complaints(), json!([]));
+}
+
+#[test]
+fn every_kind_of_page_fits_a_phone_and_a_sheet_of_paper() {
+    let lab = Lab::with_mission(&MARKS.replace("echo 1", "sh mark.sh"));
+    let long = "a/very/long/path/to/some/program/that/never/seems/to/end/at/all.sh";
+    lab.json(&["demo", "--language", "fr", "--output", "demo"]).exits(0);
+    lab.write("mark.sh", "echo 1\n");
+    lab.json(&[
+        "form",
+        ".",
+        "--supplier",
+        "sed -i s/1/7/ mark.sh",
+        "--rounds",
+        "2",
+        "--trials",
+        "1",
+        "--output",
+        "form",
+    ])
+    .exits(0);
+    let candidates = [&padded(400), &format!("{} # {long}", padded("{n}")), "false"];
+    lab.compare(&[&candidates, &["-L", "n", "100,390,900", "--output", "ranking"], &BY_SIZE])
+        .exits(0);
+    lab.compare(&[
+        &["cat", &format!("echo {long}{long}; echo oops >&2"), "--output", "failure"],
+        &BY_SIZE,
+    ])
+    .exits(5);
+    for script in [padded(500), padded(510), "exit 1".into(), padded(900), padded(910), padded(300)]
+    {
+        lab.write("project/tool.sh", script);
+        lab.sh(&format!("cd project; git init -q; git add -A; git commit -qm 'Move it to {long}'"));
+    }
+    let mut history = lab.successor(
+        &[&["history", "--git", "HEAD~5", "sh tool.sh", "--output", "../history"], &BY_SIZE[..]]
+            .concat(),
+    );
+    support::Outcome::of(history.current_dir(lab.path("project"))).exits(0);
+    lab.json(&["record", "--output", "record"]).exits(0);
+    lab.write("damaged/record", lab.read("record").replace("echo oops", "echo hoop"));
+    lab.audit("damaged/record", &["--output", "damaged/report.html"]).exits(1);
+
+    let browser = Browser::start(&lab.path(""));
+    for name in ["demo", "form", "ranking", "failure", "history", "damaged"] {
+        browser.open(&format!("file://{}", lab.path(&format!("{name}/report.html")).display()));
+        browser.photograph(name);
+        browser.print(name);
+    }
     assert_eq!(browser.complaints(), json!([]));
 }

@@ -37,7 +37,7 @@ impl Cluster {
         });
         firm.be_added(
             &operator,
-            &format!("{enter} srun --unbuffered --chdir / {}", firm.evaluator()),
+            &format!("{enter} srun --ntasks=1 --unbuffered --chdir / {}", firm.evaluator()),
             &[],
         );
         Self { _daemons: daemons, firm, operator }

@@ -22,6 +22,7 @@ fn with_secret(lab: &Lab, arguments: &[&str]) -> Outcome {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn only_the_program_that_asks_reaches_the_network() {
     Lab::at_every_level(|lab, level| {
         let server = TcpListener::bind("127.0.0.1:0").unwrap();

@@ -1,5 +1,5 @@
 //! Ways in which evaluation harnesses have been beaten or broken. Each cheat is first shown to work
-//! with its defence off. `docs/threat-model.md` names the test for every way.
+//! with its defence off. `docs/internals/threat-model.md` names the test for every way.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -51,6 +51,7 @@ fn survives(lab: &Lab, flags: &[&str], leave: &str, find: &str) -> bool {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn no_marker_survives_a_run() {
     Lab::at_every_level(|lab, level| {
         let marker = lab.marker();

@@ -77,6 +77,7 @@ fn it_cannot_outlive_its_run() {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn work_left_to_a_background_process_is_on_the_clock() {
     Lab::at_every_level(|lab, level| {
         let systems = ["sleep 0.2 >/dev/null 2>&1 &", "true"];

@@ -37,6 +37,7 @@ fn what_work_holds_is_the_answer_and_the_corpus_never_changes() {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn a_file_is_answered_in_place_or_at_output() {
     Lab::at_every_level(|lab, level| {
         for candidate in [
@@ -127,6 +128,7 @@ fn a_corpus_of_folders_replays_and_so_does_a_failure_in_its_trial_run() {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn no_link_brings_a_file_of_the_hosts_into_a_workload_or_an_answer() {
     Lab::at_every_level(|lab, level| {
         let canary = lab.write("../secret/canary", "canary\n").display().to_string();

@@ -25,7 +25,7 @@ fn a_group_takes_one_attempt_and_each_member_a_share_of_its_error_rate() {
         lab.read("out/2/REPORT.txt")
             .contains("Attempt 1, shared by 3 candidates: a false win has at most 1 chance in 120")
     );
-    assert_eq!(lab.read("out.md").matches("###").count(), 3);
+    assert_eq!(lab.read("out.md").matches(" | wins | ").count(), 1);
     lab.json(&["verify", "out/2/result.json", "--request", "out/2/request.json"]).exits(0);
     assert_eq!(lab.examine(FAILS_LATE, &[]).exits(5).json()["attempt"], 2);
     lab.promote(group["winners"][0].as_str().unwrap());
@@ -36,7 +36,7 @@ fn a_group_takes_one_attempt_and_each_member_a_share_of_its_error_rate() {
 #[ignore = "it is slow, so only CI runs it"]
 fn the_status_is_that_of_the_best_or_for_no_regression_of_one_that_falls_short() {
     let lab = Lab::with_mission(MARKS);
-    lab.run(&["examine", ".", "echo 0", "false"]).exits(3).says("RETAIN_INCUMBENT").says("FAIL");
+    lab.run(&["examine", ".", "echo 0", "false"]).exits(3).says("RETAIN_INCUMBENT").says("fails");
     lab.json(&["examine", ".", "echo 2", "echo 3", "--expect", "no-regression"]).exits(0);
     lab.json(&["examine", ".", "echo 2", "echo 0", "--expect", "no-regression"]).exits(3);
     assert_eq!(lab.status()["attempts"], 1);

@@ -36,7 +36,7 @@ fn a_candidate_meets_the_input_of_an_earlier_failure_however_rare_it_is() {
             (&json!(1), &json!(2))
         );
         assert_eq!(failing_seed(&lab, &again.text("request_id")), seed);
-        lab.run(&["show", &again.text("request_id")]).says("on the workload of an earlier failure");
+        lab.run(&["show", &again.text("request_id")]).says("On the workload of an earlier failure");
 
         let mended = lab.run(&["examine", "mission.toml", "echo 2", "--output", "out"]).exits(0);
         mended.says("It first met 1 workload on which an earlier candidate failed");

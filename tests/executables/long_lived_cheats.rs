@@ -14,6 +14,7 @@ fn try_once(lab: &Lab, [current, candidate]: [&str; 2], requests: &str, level: &
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn no_process_runs_during_the_other_systems_turn() {
     // In a session of its own, the worker would outlast a signal to the program's process group.
     // It must not fork, since a traced process stops at each fork anyway.
@@ -75,6 +76,7 @@ fn an_answer_that_is_carried_over_from_the_warm_up_is_paid_for() {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn work_that_moves_into_the_start_up_or_the_warm_up_is_reported_and_can_be_guarded() {
     let (lab, current) = (Lab::new(), each_line("sleep 0.01; echo $line"));
     let on_the_first_request = "read line; sleep 0.3; echo $line; exec cat";

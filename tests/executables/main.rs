@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a failed step fails its test")]
 
 mod access;
+mod action;
 mod attestation;
 mod audit;
 mod backups;
@@ -19,6 +20,7 @@ mod development;
 mod dishonest;
 mod erasure;
 mod examples;
+mod exports;
 mod faults;
 mod fixtures;
 mod folders;
@@ -27,12 +29,14 @@ mod forming;
 mod groups;
 mod guides;
 mod health;
+mod history;
 mod interruption;
 mod layout;
 mod learning;
 mod limits;
 mod long_lived;
 mod long_lived_cheats;
+mod manual;
 mod metrics;
 mod migration;
 mod mission_files;
@@ -49,12 +53,15 @@ mod printed_commands;
 mod programs;
 mod promotion;
 mod protocols;
+mod ranking;
 mod rehearsal;
+
 mod rehearsal_forgery;
 mod replay;
 mod replication;
 mod reports;
 mod resumption;
+mod reviewing;
 mod run_options;
 mod schemas;
 mod scores;

@@ -83,6 +83,7 @@ fn a_smaller_answer_wins_and_every_report_speaks_in_bytes() {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn a_win_needs_every_guard_to_hold() {
     let compare = |systems: [&str; 2], flags: &[&str]| {
         Lab::new().compare(&[

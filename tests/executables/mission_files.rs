@@ -78,7 +78,7 @@ fn an_edge_case_catches_what_no_draw_would() {
         .exits(5)
         .json();
     assert_eq!(result["failures"][0]["case"], "cases/a`<b>.txt");
-    assert!(lab.read("out.md").contains("<code>cases/a&#96;&#60;b&#62;.txt</code>"));
+    assert!(lab.read("out.md").contains("On cases/a&#96;&#60;b&#62;.txt, the"));
     std::fs::remove_dir_all(lab.path("cases")).unwrap();
     lab.examine("cat", &DAILY).refuses("INVALID_PROGRAM", "cases/*.txt");
 }

@@ -133,6 +133,7 @@ fn a_redirect_is_not_followed() {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn a_dripping_reply_cannot_extend_the_deadline() {
     for start in ["HTTP/1.1 200 OK\r\nDrip: ", "HTTP/1.1 200 OK\r\nContent-Length: 99999\r\n\r\n"] {
         fails_with("PROVIDER_TIMEOUT", "llm_timeout", 2, move |stream| drip(stream, start));

@@ -26,6 +26,7 @@ fn with_exit_same_a_status_is_part_of_the_answer() {
 }
 
 #[test]
+#[ignore = "it is slow, so only CI runs it"]
 fn prepare_runs_before_each_run_in_its_sandbox_and_off_the_clock() {
     Lab::at_every_level(|lab, level| {
         let prepare = "cat {input} >> copy; echo made >> $TMPDIR/made; echo noise";

@@ -207,8 +207,9 @@ fn the_release_of_a_comparison_can_be_erased() {
 
 #[test]
 fn a_read_only_home_can_be_read() {
-    // Root may write anywhere, so the last account is an ordinary one.
-    let lab = Lab::for_each_account().pop().unwrap();
+    // Root may write anywhere.
+    let is_root = nix::unistd::geteuid().is_root();
+    let lab = if is_root { Lab::as_user(crate::support::ORDINARY_USER) } else { Lab::new() };
     lab.write("mission.toml", MARKS);
     let won = lab.examine("echo 2", &[]).exits(0);
     lab.promote(&won.text("release"));

@@ -9,7 +9,7 @@ use std::path::Path;
 use expect_test::expect_file;
 use regex::Regex;
 
-use crate::support::{Lab, MARKS, Outcome};
+use crate::support::{Lab, MARKS, Outcome, files_under};
 
 const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");
 
@@ -193,4 +193,19 @@ fn errors() {
         transcript.run(line);
     }
     transcript.redacted().matches("errors");
+}
+
+#[test]
+fn a_french_report_has_no_english_of_ours() {
+    let english =
+        Regex::new(r"\b(the|and|is|with|than|not|by|Current|Beta|Candidate|Time|Memory|Request)\b")
+            .unwrap();
+    for file in files_under(&Path::new(TESTS).join("snapshots/results")) {
+        let text = fs::read_to_string(&file).unwrap();
+        let french: Vec<_> = text
+            .split("==> ")
+            .filter(|part| part.lines().next().unwrap().contains(".fr."))
+            .collect();
+        assert_eq!((french.len(), english.find(&french.concat())), (3, None), "{file:?}");
+    }
 }

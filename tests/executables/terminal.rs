@@ -41,11 +41,19 @@ fn colour_and_progress_are_for_terminals_and_no_color_is_obeyed() {
 }
 
 #[test]
-fn a_newcomer_sees_compare_and_demo_first() {
+fn a_newcomer_sees_ten_commands_and_help_all_has_the_rest() {
     let help = Lab::new().run(&["--help"]).exits(0).stdout();
-    let listed =
-        help.lines().filter(|it| it.starts_with("  ")).flat_map(|it| it.split_whitespace().next());
-    assert_eq!(Vec::from_iter(listed.take(2)), ["compare", "demo"]);
+    let listed = |help: &str| -> Vec<String> {
+        let lines =
+            help.split("Options:").next().unwrap().lines().filter(|line| line.starts_with("  "));
+        lines.filter_map(|line| Some(line.split_whitespace().next()?.to_owned())).collect()
+    };
+    assert_eq!(
+        (listed(&help).len(), &listed(&help)[..2]),
+        (10, &["compare".to_owned(), "demo".to_owned()][..])
+    );
+    let all = listed(&Lab::new().run(&["help", "all"]).exits(0).stdout());
+    assert!(all.len() > 50 && all.contains(&"rollback".to_owned()) && help.contains("help all"));
     assert!(!help.contains('\x1b'));
 }
 

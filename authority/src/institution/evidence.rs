@@ -52,7 +52,7 @@ signed_as!(Evidence, "evidence", Acceptance);
 pub struct EvidenceRow {
     pub(super) terms: Evidence,
     signer: PublicKey,
-    is_revoked: bool,
+    pub(super) is_revoked: bool,
 }
 row!(EvidenceRow, "evidence", UnknownEvidence);
 

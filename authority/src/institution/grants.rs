@@ -58,7 +58,7 @@ pub struct GrantRow {
     /// The basis of the admission that the grant was given under. Once that lapses, a later
     /// admission does not revive the grant.
     pub(super) basis: Basis,
-    ended_by: Option<Code>,
+    pub(super) ended_by: Option<Code>,
     pub(super) account: Account,
 }
 row!(GrantRow, "grant", UnknownGrant);

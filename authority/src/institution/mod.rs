@@ -32,6 +32,7 @@ mod refusal;
 mod releases;
 mod status;
 mod tables;
+mod withdrawals;
 
 pub use actions::{Action, ActionRow, Approval, Dispatch, Progress, Recovery};
 pub use active::Active;
@@ -55,3 +56,4 @@ pub use refusal::{Checked, Code, Error, Refusal, passes};
 pub use releases::{Nomination, ReleaseRow};
 pub use status::{LiveGrant, ReleaseStatus};
 pub use tables::{Institution, InstitutionReader, Stop};
+pub use withdrawals::Withdrawal;

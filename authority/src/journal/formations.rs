@@ -1,7 +1,7 @@
 //! The rows that let a rehearsal, or `form`, go on from wherever it was cut short.
 
 use serde::{Deserialize, Serialize};
-use successor_protocol::{Digest, Id, Timestamp};
+use successor_protocol::{Digest, Id, Name, Timestamp};
 use successor_store::Error;
 use successor_store::journal::{Row, State};
 
@@ -9,6 +9,7 @@ use crate::formation::edits::{EditFormation, FrozenInputs, Round};
 use crate::formation::grammar::{Attempt, Formation};
 use crate::formation::model::Consultation;
 use crate::formation::plan::Slot;
+use crate::request::Request;
 
 /// What is fixed when a request's jobs are sealed.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -122,5 +123,35 @@ impl EditStep {
             _ => return Err(state.inconsistent(format_args!("formation {slot} is out of order"))),
         };
         state.put(slot, &FormationRow { formation, examination })
+    }
+}
+
+/// The formations that were asked for under one mission's name.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct MissionFormations {
+    pub count: u64,
+    /// The ids of the latest requests, the newest first.
+    pub latest: Vec<Id>,
+}
+
+impl Row for MissionFormations {
+    const TABLE: &'static str = "mission-formations";
+    type Key = Name;
+}
+
+impl MissionFormations {
+    const KEPT: usize = 5;
+
+    pub(super) fn note(state: &mut State<'_>, request: &Request) -> Result<(), Error> {
+        let Request::Examination(asked) = request else { return Ok(()) };
+        if asked.formation.is_none() {
+            return Ok(());
+        }
+        let mut all: Self = state.get(&asked.source.file.name)?.unwrap_or_default();
+        all.count += 1;
+        all.latest.insert(0, asked.request_id);
+        all.latest.truncate(Self::KEPT);
+        state.put(&asked.source.file.name, &all)
     }
 }

@@ -11,7 +11,8 @@ mod verifiers;
 pub use checkpoints::{CheckpointMismatch, require_within};
 pub use continuity::{Configured, Continuity, Drill, LastDrill, MachineId, Retirement};
 pub use formations::{
-    EditFormationRow, EditStep, FormationRow, GrammarStep, JobSettings, first_formation,
+    EditFormationRow, EditStep, FormationRow, GrammarStep, JobSettings, MissionFormations,
+    first_formation,
 };
 pub use index::ExaminationIndex;
 pub use rows::{
@@ -127,6 +128,7 @@ impl Machine for OperatorMachine {
                     stopped_by: None,
                     outcome: None,
                 };
+                MissionFormations::note(state, request)?;
                 run.insert(state)
             }
             Event::Frozen(freeze) => {

@@ -100,6 +100,15 @@ impl Request {
         }
     }
 
+    /// The candidate as it was given. A rehearsal forms its own.
+    pub fn candidate(&self) -> Option<&SystemSource> {
+        match self {
+            Self::Comparison(request) => Some(&request.systems.candidate),
+            Self::Examination(request) => Some(&request.candidate),
+            Self::Rehearsal(_) => None,
+        }
+    }
+
     /// Each system, in the user's own words where there are any.
     pub fn labels(&self) -> PerSystem<String> {
         match self {

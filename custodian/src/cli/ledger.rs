@@ -140,7 +140,7 @@ impl Line {
             }
             Summary::Kept { workloads } => format!("kept       for later candidates: {workloads}"),
             Summary::ClockSetBack { to, reason } => {
-                format!("clock      set back to {} ({reason})", to.to_seconds())
+                format!("clock      set back to {} ({reason})", to.to_utc())
             }
             Summary::Aborted { message, .. } => format!("aborted    {message}"),
             Summary::Revealed { extent: RevealExtent::Failure } => {
@@ -151,7 +151,7 @@ impl Line {
             }
         };
         let (time, id) =
-            (self.time.to_seconds(), self.examination_id.map(Id::short).unwrap_or_default());
+            (self.time.to_utc(), self.examination_id.map(Id::short).unwrap_or_default());
         format!("{:>4}  {time}  {id:<8}  {what}", self.sequence)
     }
 }

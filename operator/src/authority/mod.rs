@@ -2,7 +2,7 @@
 //!
 //! No fact implies the next. Each is a [`Decision`](successor_protocol::decision::Decision) that a
 //! trusted principal signs and [`Authority::apply`] checks and journals. A release then acts only
-//! through a [`Gateway`], which checks all four again for each action. `docs/authority.md` has the
+//! through a [`Gateway`], which checks all four again for each action. `docs/internals/authority.md` has the
 //! rules.
 //!
 //! This program takes a release from nothing to one action, and revokes its grant:
@@ -26,8 +26,8 @@ pub use successor_authority::institution::{
 };
 pub(crate) use successor_authority::institution::{
     ActionRow, Active, Checked, Decided, EvidenceRow, ExportedHistory, GrantRow, GrantSummary,
-    InstitutionReader, LiveGrant, ReleaseRow, ReleaseStatus, Replay, Signers, listings, passes,
-    registry,
+    InstitutionReader, LiveGrant, ReleaseRow, ReleaseStatus, Replay, Signers, Withdrawal, listings,
+    passes, registry,
 };
 pub use successor_protocol::proof::Scope;
 pub use transaction::Authority;

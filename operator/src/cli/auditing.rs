@@ -1,6 +1,5 @@
 //! `record`, `audit` and `attest`.
 
-use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -11,13 +10,16 @@ use successor_protocol::{Name, PublicKey};
 use successor_store::private;
 
 use super::output::Exit;
+use super::report::format_of;
 use super::{Context, Error, values};
 use crate::auditing::attestation::{self, PREDICATE_TYPE, Subject};
 use crate::auditing::{audit, record};
 use crate::examination::documents::{self, Document};
 use crate::examination::results;
 use crate::reports::audit::AuditReport;
-use crate::reports::timeline::Moment;
+use crate::reports::exports::Format;
+use crate::reports::html::damage_sheet;
+use crate::reports::timeline::Timeline;
 use crate::reports::{Page, Step};
 
 const AUDIT: &str = "\
@@ -70,7 +72,7 @@ pub(super) struct Audit {
     /// If it is clean, write its last position to this new file, for your next audit
     #[arg(long, value_name = "FILE")]
     checkpoint_output: Option<PathBuf>,
-    /// Write the audit as a page, to this new file
+    /// Write the audit as a page, to this new file. A damaged record gets one too
     #[arg(long, value_name = "FILE.html")]
     output: Option<PathBuf>,
     /// List at most this many of the latest moments. All are checked
@@ -130,16 +132,29 @@ impl Audit {
         };
         (self.checkpoint_output.iter().chain(&self.output))
             .try_for_each(|file| values::prepare_file(file, None))?;
-        let (mut timeline, mut omitted) = (VecDeque::new(), 0);
-        let audited = audit(&self.file, &pins, |entry| {
-            timeline.extend(Moment::of(entry));
-            omitted += timeline.drain(..timeline.len().saturating_sub(self.limit)).len() as u64;
-        })?;
+        if !matches!(self.output.as_deref().map(format_of).transpose()?, None | Some(Format::Html))
+        {
+            return Err(Error::Usage("an audit's page is HTML, so end its name with .html".into()));
+        }
+        let mut timeline = Timeline::new(self.limit);
+        let audited = match audit(&self.file, &pins, |entry| timeline.enter(entry)) {
+            Ok(audited) => audited,
+            Err(error) => {
+                let is_damage = matches!(
+                    error.code(),
+                    "NOT_AUTHENTIC" | "MALFORMED" | "WRONG_SIGNER" | "CHECKPOINT_MISMATCH"
+                );
+                if let Some(file) = self.output.as_ref().filter(|_| is_damage) {
+                    private::write(file, damage_sheet(&error, &timeline).document()?.as_bytes())?;
+                }
+                return Err(error.into());
+            }
+        };
         self.checkpoint_output
             .filter(|_| audited.is_clean())
             .map(|file| private::write_json(&file, &audited.checkpoint))
             .transpose()?;
-        let report = AuditReport::new(audited, timeline.into(), omitted);
+        let report = AuditReport::new(audited, timeline);
         if let Some(file) = &self.output {
             private::write(file, report.sheet().document()?.as_bytes())?;
         }

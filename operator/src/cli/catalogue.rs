@@ -7,8 +7,16 @@ use clap::{Command, CommandFactory};
 
 use super::Cli;
 
+/// What `--help` lists: the ten commands that most people need.
+const COMMON: [(&str, &[&str]); 3] = [
+    ("Start here", &["compare", "demo", "history", "doctor"]),
+    ("Results", &["report", "reveal", "verify"]),
+    ("Missions", &["new", "examine", "form"]),
+];
+
+/// What `help all` lists.
 const GROUPS: [(&str, &[&str]); 8] = [
-    ("Start here", &["compare", "demo", "examples"]),
+    ("Start here", &["compare", "demo", "history", "examples"]),
     ("Missions", &["new", "check", "calibrate", "try", "examine", "form", "reexamine"]),
     ("Results", &["list", "show", "reveal", "report", "serve", "export", "run"]),
     (
@@ -37,6 +45,9 @@ const GROUPS: [(&str, &[&str]); 8] = [
 const EXAMPLES: &[&str] = &[
     "compare 'python3 old.py' 'python3 new.py' --generate 'python3 gen.py {seed}'",
     "compare 'gzip -9' 'gzip -1' --corpus samples --check 'sh same.sh {input} {output}'",
+    "compare 'gzip -6' 'gzip -{level}' -L level 1,3,9 --corpus samples --equal none",
+    "history --git v1.0..HEAD --build make './tool {input}' --corpus samples",
+    "history mission.toml --export-html history.html",
     "demo --output evidence",
     "examples --output missions",
     "new sorting",
@@ -103,18 +114,30 @@ const EXAMPLES: &[&str] = &[
     "portable --scope home --output portable.json --checkpoint-output checkpoint.json",
     "import portable.json --source-public-key operator.txt --checkpoint checkpoint.json --home new",
     "retire --reason 'moved to the new host'",
+    "help all",
     "help --language fr",
     "completions bash",
     "manual --output share",
     "schemas --output schemas.json",
 ];
 
+/// How many of the commands the top-level help lists.
+#[derive(Clone, Copy)]
+pub(super) enum Extent {
+    Common,
+    All,
+}
+
 /// The command line, with its examples.
-pub(super) fn command() -> Command {
+pub(super) fn command(extent: Extent) -> Command {
     let all = Cli::command().mut_subcommands(|command| with_examples(command, ""));
     let (header, literal) = (*all.get_styles().get_header(), *all.get_styles().get_literal());
     let mut template = String::from("{about}\n\n{usage-heading} {usage}\n");
-    for (title, names) in GROUPS {
+    let groups = match extent {
+        Extent::Common => &COMMON[..],
+        Extent::All => &GROUPS,
+    };
+    for (title, names) in groups {
         let _ = writeln!(template, "\n{header}{title}:{header:#}");
         for command in names.iter().filter_map(|name| all.find_subcommand(name)) {
             let (name, about) =
@@ -147,7 +170,7 @@ mod tests {
 
     #[test]
     fn every_command_is_in_a_group_and_every_example_parses() {
-        let all = command();
+        let all = command(Extent::All);
         let listed: BTreeSet<_> =
             GROUPS.iter().flat_map(|(_, names)| names.iter().copied()).collect();
         assert_eq!(listed, all.get_subcommands().map(Command::get_name).collect());

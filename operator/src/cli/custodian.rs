@@ -103,8 +103,8 @@ pub(super) fn recover_clock(context: &Context, reason: &str) -> Result<bool, Err
     );
     let mut page = Page::from(format!(
         "The journal's time is set back from {} to {}.",
-        from.to_seconds(),
-        to.to_seconds()
+        from.to_utc(),
+        to.to_utc()
     ));
     let record = json!({"status": "clock_set_back", "from": from, "to": to, "next_steps": [step]});
     page.append(step.page());

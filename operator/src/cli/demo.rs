@@ -11,11 +11,11 @@ use successor_ipc::Interrupt;
 use successor_protocol::Version;
 use successor_store::{Home, private};
 
-use super::folder::Folder;
+use super::folder::{Folder, PAGE};
 use super::{Context, Error, moving, run};
 use crate::continuity::portable::Selection;
 use crate::examination::results;
-use crate::reports::{Language, Report};
+use crate::reports::{Language, Report, Step, say};
 
 const ABOUT: &str = "\
 It forms a candidate for the built-in mission, examines it on hidden workloads, tries a second
@@ -84,10 +84,13 @@ impl Arguments {
                     folder.discard();
                 }
             })?;
-        folder.finish(&result, &home)?;
+        folder.finish(&result, &[], &home)?;
         package(folder, &result, &home, &interrupt)?;
         let (report, hints) = (Report::of(&result), &context.hints);
-        let page = report.page(hints, Some(folder.verify_step(self.language, hints)));
+        let file = self.output.join(PAGE);
+        let own = format!("{} {}", hints.operator(&[]), say!(self.language, "brief-command"));
+        let next = Step::run(say!(self.language, "brief-files", page = file.display()), own);
+        let page = report.page(hints, Some(next));
         context.output.print(&report.summary(hints), &page)
     }
 }

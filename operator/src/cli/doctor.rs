@@ -125,7 +125,7 @@ impl Checks<'_> {
         if let Some(time) = home.journal::<OperatorMachine>().read(look)? {
             let message = format!(
                 "the journal has an entry dated {}, so a clock was ahead, or this one is behind",
-                time.to_seconds()
+                time.to_utc()
             );
             self.add("clock", Health::Problem, message, Some(remedy::recover_clock(self.hints)));
         }
@@ -183,7 +183,7 @@ impl Checks<'_> {
 
     fn drill(&mut self, last: Option<LastDrill>) {
         let again = |advice| Some(Step::run(advice, self.hints.operator(&["pack", "drill"])));
-        let (health, message, fix) = match last.map(|last| (last.drill, last.time.to_seconds())) {
+        let (health, message, fix) = match last.map(|last| (last.drill, last.time.to_utc())) {
             None => (Health::Note, "there has been none".to_owned(), again("To try a recovery:")),
             Some((Drill::Passed(_), time)) => (Health::Ok, format!("passed at {time}"), None),
             Some((Drill::Failed(code), time)) => {

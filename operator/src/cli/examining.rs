@@ -1,5 +1,6 @@
 //! What the commands that run a user's programs have in common.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
@@ -12,12 +13,14 @@ use successor_store::private;
 use super::folder::Folder;
 use super::output::Exit;
 use super::progress::Bar;
+use super::report::annotated;
 use super::{Context, Error, run, values, winner};
 use crate::development::repetition::repeat_failure;
 use crate::examination::Unwatched;
 use crate::examination::{self, RequestRunner, Subject};
 use crate::formation;
-use crate::reports::{Language, Report};
+use crate::reports::exports::{Exportable, Format};
+use crate::reports::{Language, Series};
 
 #[derive(clap::Args)]
 pub(super) struct Question {
@@ -77,6 +80,18 @@ pub(super) struct Outputs {
     /// Write the report to this new Markdown file
     #[arg(long, value_name = "FILE")]
     export_markdown: Option<PathBuf>,
+    /// Write the report to this new HTML file
+    #[arg(long, value_name = "FILE")]
+    export_html: Option<PathBuf>,
+    /// Write each program's figures to this new CSV file
+    #[arg(long, value_name = "FILE")]
+    export_csv: Option<PathBuf>,
+    /// Write each verdict as a test case, to this new JUnit XML file
+    #[arg(long, value_name = "FILE")]
+    export_junit: Option<PathBuf>,
+    /// Write the figures to this new JSON file, in the Bencher Metric Format
+    #[arg(long, value_name = "FILE")]
+    export_bmf: Option<PathBuf>,
 }
 
 impl Outputs {
@@ -84,12 +99,49 @@ impl Outputs {
         Some(Folder(self.output.as_ref()?).result_file())
     }
 
-    /// The folder and the Markdown file, once it is clear that both can be written.
-    pub(super) fn prepare(&self) -> Result<(Option<&Path>, Option<&Path>), Error> {
-        let (folder, markdown) = (self.output.as_deref(), self.export_markdown.as_deref());
+    fn files(&self) -> impl Iterator<Item = (Format, &Path)> {
+        let all = [
+            (Format::Markdown, &self.export_markdown),
+            (Format::Html, &self.export_html),
+            (Format::Csv, &self.export_csv),
+            (Format::Junit, &self.export_junit),
+            (Format::Bmf, &self.export_bmf),
+        ];
+        all.into_iter().filter_map(|(format, file)| Some((format, file.as_deref()?)))
+    }
+
+    /// The folder, once it is clear that it and every file can be written.
+    pub(super) fn prepare(&self) -> Result<Option<&Path>, Error> {
+        let folder = self.output.as_deref();
         folder.map(private::require_new).transpose()?;
-        markdown.map(|file| values::prepare_file(file, folder)).transpose()?;
-        Ok((folder, markdown))
+        let own = folder.into_iter().flat_map(|folder| Folder(folder).paths());
+        let mut taken = own.map(std::path::absolute).collect::<Result<BTreeSet<_>, _>>()?;
+        for (_, file) in self.files() {
+            values::prepare_file(file, folder)?;
+            if !taken.insert(std::path::absolute(file)?) {
+                return Err(Error::Usage(format!(
+                    "{} would be written twice; give each output its own name",
+                    file.display()
+                )));
+            }
+        }
+        Ok(folder)
+    }
+
+    pub(super) fn export(&self, report: &Exportable<'_>) -> Result<(), Error> {
+        self.files().try_for_each(|(format, file)| {
+            Ok(private::write(file, report.render(format)?.as_bytes())?)
+        })
+    }
+
+    /// Writes the pages of several examinations, in the folder too.
+    pub(super) fn export_series(&self, series: &Series) -> Result<(), Error> {
+        let series = Exportable::Several(series);
+        if let Some(folder) = &self.output {
+            private::ensure_folder(folder)?;
+            Folder(folder).write_reports(&series)?;
+        }
+        self.export(&series)
     }
 
     /// Runs a new request to its verdict, and reports the result. `frozen` holds the request's
@@ -100,7 +152,7 @@ impl Outputs {
         frozen: Option<Subject>,
         context: &Context,
     ) -> Result<Exit, Error> {
-        let (folder, markdown) = self.prepare()?;
+        let folder = self.prepare()?;
         let (home, folder, interrupt) =
             (context.home_or_new()?, folder.map(Folder), Interrupt::on_signals()?);
         folder.map(|folder| folder.start(request, &home)).transpose()?;
@@ -122,12 +174,9 @@ impl Outputs {
         // The verdict stands without these details, and `reveal` has them too.
         let again =
             repeat_failure(&home, &result.examination, &interrupt, &Unwatched).unwrap_or_default();
-        let (report, hints) = (Report::of(&result).with_details(&again), &context.hints);
-        let written =
-            folder.map_or(Ok(()), |folder| folder.finish(&result, &home)).and_then(|()| {
-                Ok(markdown
-                    .map_or(Ok(()), |file| private::write(file, report.markdown().as_bytes()))?)
-            });
+        let (report, hints) = (annotated(&result, &home)?.with_details(&again), &context.hints);
+        let written = (folder.map_or(Ok(()), |folder| folder.finish(&result, &again, &home)))
+            .and_then(|()| self.export(&Exportable::One(&report, &result.envelope, &[])));
         // The verdict is worth showing even if a file could not be written.
         let last = match folder.filter(|_| written.is_ok()) {
             Some(folder) => folder.verify_step(Language::En, hints),

@@ -280,10 +280,10 @@ fn after_wrong_document(found: Document, wanted: Document) -> Option<Step> {
 fn after_failed_greeting(fault: Fault) -> &'static str {
     match fault {
         Fault::PeerFailed(Party::Evaluator, ChannelFault::Text) => {
-            "Nothing but the evaluator may write to stdout. Silence the account's login scripts, and use `ssh -T`, or `srun` without --label."
+            "Nothing but the evaluator may write to stdout. Silence the account's login scripts, and use `ssh -T`, or `srun` with --ntasks=1 and without --label."
         }
         Fault::PeerFailed(Party::Evaluator, ChannelFault::Silent) => {
-            "`srun` needs --unbuffered. If it was still in a queue, add the verifier again with a longer --wait."
+            "`srun` needs --ntasks=1 and --unbuffered. If it was still in a queue, add the verifier again with a longer --wait."
         }
         Fault::PeerFailed(Party::Evaluator, _) => {
             "Try its --via command by hand. It must run `successor-evaluator --stdio`."

@@ -8,10 +8,14 @@ use successor_authority::result::VerifiedResult;
 use successor_protocol::PublicKey;
 use successor_store::{Home, private};
 
+use super::report::annotated;
 use super::{Error, winner};
+use crate::development::failure::GateFailure;
 use crate::examination::requests;
-use crate::reports::{Hints, Language, Report, Step, say};
+use crate::reports::exports::{Exportable, Format};
+use crate::reports::{Hints, Language, Step, say};
 
+pub(super) const PAGE: &str = "report.html";
 const REQUEST: &str = "request.json";
 const PUBLIC_KEY: &str = "public-key.txt";
 const REPORT: &str = "REPORT.txt";
@@ -52,15 +56,32 @@ impl Folder<'_> {
         let _ = files.and_then(|()| fs::remove_dir(self.0));
     }
 
-    pub(super) fn finish(self, result: &VerifiedResult, home: &Home) -> Result<(), Error> {
+    /// The folder, and the files that it gets.
+    pub(super) fn paths(self) -> Vec<PathBuf> {
+        let files = [REQUEST, PUBLIC_KEY, RESULT, PAGE, REPORT].map(|name| self.0.join(name));
+        files.into_iter().chain([self.0.to_owned()]).collect()
+    }
+
+    /// `details` are those of a failure on a public input.
+    pub(super) fn finish(
+        self,
+        result: &VerifiedResult,
+        details: &[GateFailure],
+        home: &Home,
+    ) -> Result<(), Error> {
         if !self.result_file().exists() {
             private::write_json(&self.result_file(), &result.envelope)?;
         }
         winner::write(self.0, result, home)?;
-        let report = Report::of(result);
-        private::write(&self.0.join("report.html"), report.sheet(&[]).document()?.as_bytes())?;
-        let document = report.document(&result.envelope).render(false);
-        Ok(private::write(&self.0.join(REPORT), document.as_bytes())?)
+        let report = annotated(result, home)?.with_details(details);
+        self.write_reports(&Exportable::One(&report, &result.envelope, &[]))
+    }
+
+    pub(super) fn write_reports(self, report: &Exportable<'_>) -> Result<(), Error> {
+        for (name, format) in [(PAGE, Format::Html), (REPORT, Format::Text)] {
+            private::write(&self.0.join(name), report.render(format)?.as_bytes())?;
+        }
+        Ok(())
     }
 
     /// Finishes the folder if `home` started it for this request and it has no report yet. Returns
@@ -70,7 +91,7 @@ impl Folder<'_> {
             && requests::read(&self.0.join(REQUEST))
                 .is_ok_and(|request| request.id() == result.examination.freeze().request_id);
         let is_due = is_ours && !self.0.join(REPORT).exists();
-        is_due.then(|| self.finish(result, home)).transpose().map(|_| is_due)
+        is_due.then(|| self.finish(result, &[], home)).transpose().map(|_| is_due)
     }
 
     pub(super) fn verify_step(self, language: Language, hints: &Hints) -> Step {

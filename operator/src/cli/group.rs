@@ -1,12 +1,9 @@
-//! `examine` with several candidates.
+//! `compare` and `examine` with several candidates.
 
-use std::path::Path;
-
-use successor_authority::request::ExaminationRequest;
+use successor_authority::request::Request;
 use successor_ipc::Interrupt;
 use successor_protocol::fault::Fault;
 use successor_protocol::rule::Expectation;
-use successor_store::private;
 
 use super::examining::Outputs;
 use super::explain::Explain;
@@ -14,18 +11,18 @@ use super::folder::Folder;
 use super::output::Exit;
 use super::progress::Bar;
 use super::{Context, Error};
-use crate::examination::mission::CandidateGroup;
+use crate::examination::CandidateGroup;
 use crate::reports::group::{GroupReport, Member};
 use crate::reports::{Hints, Report};
 
 /// With `--output DIR`, the first candidate's evidence goes to `DIR/1`, and so on.
 pub(super) fn examine(
-    requests: &[ExaminationRequest],
+    requests: &[Request],
     jobs: usize,
     outputs: &Outputs,
     context: &Context,
 ) -> Result<Exit, Error> {
-    let (top, markdown) = outputs.prepare()?;
+    let top = outputs.prepare()?;
     let (home, interrupt, bar) = (
         context.home_or_new()?,
         Interrupt::on_signals()?,
@@ -46,7 +43,7 @@ pub(super) fn examine(
     let (mut members, mut written) = (Vec::new(), Ok(()));
     for ((request, outcome), folder) in group.requests().zip(&outcomes).zip(folders()) {
         match (outcome, folder) {
-            (Ok(result), Some(folder)) => written = written.and(folder.finish(result, &home)),
+            (Ok(result), Some(folder)) => written = written.and(folder.finish(result, &[], &home)),
             (Err(error), Some(folder)) if !error.is_resumable() => folder.discard(),
             _ => {}
         }
@@ -70,17 +67,18 @@ pub(super) fn examine(
             .find_map(Result::err)
             .map_or(Ok(Exit::Error), |error| Err(error.into()));
     }
-    let write = |file: &Path| private::write(file, report.markdown().as_bytes());
-    let written = written.and(markdown.map_or(Ok(()), write).map_err(Error::from));
-    context.output.print(&report.summary(), &report.page(&context.hints))?;
+    let portable = report.series(None);
+    let written = written.and(portable.map_or(Ok(()), |series| outputs.export_series(&series)));
+    let page =
+        report.series(Some(&context.hints)).map_or_else(|| report.errors(), |series| series.page());
+    context.output.print(&report.summary(), &page)?;
     written?;
 
     let exits = report
         .assessments()
         .map(Exit::from)
         .chain(report.0.iter().flat_map(|member| member.outcome.as_ref().err()).map(Exit::from));
-    let needs_all = requests.iter().any(|request| request.expect == Expectation::NoRegression);
-    Ok(overall(&exits.collect::<Vec<_>>(), needs_all))
+    Ok(overall(&exits.collect::<Vec<_>>(), group.expects() == Expectation::NoRegression))
 }
 
 /// The exit status of a group. It is 0 if one candidate won or, with `needs_all`, if every

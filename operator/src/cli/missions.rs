@@ -125,7 +125,7 @@ impl Examine {
     pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
         let (source, isolation) = self.mission.read()?;
         let request = |run| {
-            Ok::<_, Error>(ExaminationRequest {
+            Ok::<_, Error>(Request::Examination(Box::new(ExaminationRequest {
                 schema_version: Version,
                 kind: ExaminationKind::Examination,
                 request_id: successor_store::new_id()?,
@@ -136,7 +136,7 @@ impl Examine {
                 expect: self.question.expectation(),
                 isolation,
                 verifier: self.verifier.clone(),
-            })
+            })))
         };
         let currents = self.candidates.is_empty().then_some(None);
         match &self
@@ -147,11 +147,7 @@ impl Examine {
             .map(request)
             .collect::<Result<Vec<_>, _>>()?[..]
         {
-            [only] => self.outputs.run_and_report(
-                &Request::Examination(Box::new(only.clone())),
-                None,
-                context,
-            ),
+            [only] => self.outputs.run_and_report(only, None, context),
             several => group::examine(several, self.jobs.into(), &self.outputs, context),
         }
     }

@@ -15,6 +15,7 @@ mod folder;
 mod form;
 mod group;
 mod health;
+mod history;
 mod home;
 mod manual;
 mod missions;
@@ -45,6 +46,7 @@ use successor_store::{Home, private};
 
 use crate::journal::{self, OperatorMachine};
 use crate::reports::Hints;
+use catalogue::Extent;
 use clap::CommandFactory;
 use error::Error;
 use output::{Exit, Output};
@@ -71,14 +73,18 @@ struct Cli {
 const EXAMPLE: &str = "\
 Examples:
   successor compare 'python3 old.py' 'python3 new.py' --generate 'python3 gen.py {seed}'
+  successor history --git v1.0..HEAD --build make './tool {input}' --corpus samples
   successor demo --output evidence
-  successor COMMAND --help";
+
+`successor COMMAND --help` gives a command's options, and `successor help all` every command.";
 
 #[derive(Subcommand)]
 enum Command {
-    /// Examine a candidate against the current program, and sign the verdict
+    /// Settle whether a candidate is better than the current program, and sign the verdict
     Compare(Box<compare::Arguments>),
-    /// Write a new mission that works as it is
+    /// Find the commits that made a program worse, or plot a mission's examinations
+    History(Box<history::Arguments>),
+    /// Start a mission: a file that says how to judge one program's candidates
     New(missions::New),
     /// Write four example missions
     Examples(missions::WriteExamples),
@@ -90,7 +96,7 @@ enum Command {
     Calibrate(missions::Calibrate),
     /// Examine a candidate under a mission, and sign the verdict and its proofs
     Examine(missions::Examine),
-    /// Have a command or a model improve the incumbent, and examine its best work once
+    /// Have an agent or a model improve a program, and examine its best work once
     Form(Box<form::Form>),
     /// Examine a release again from its snapshots, as after an import or when its proof expires
     Reexamine(moving::Reexamine),
@@ -103,7 +109,7 @@ enum Command {
     Verifier(verifiers::Command),
     #[command(flatten)]
     Auditing(auditing::Command),
-    /// Rehearse the whole lifecycle on the built-in mission
+    /// Rehearse all that successor does, on a built-in job
     #[command(alias = "successor-demo")]
     Demo(demo::Arguments),
     /// Check a result, or this home's journal
@@ -157,7 +163,7 @@ enum Command {
     Completions(manual::Completions),
     /// Write man pages, completions and the command reference
     Manual(manual::Manual),
-    /// Give an overview in English or French, or a command's options
+    /// Give an overview in English or French, a command's options, or with `all` every command
     #[command(alias = "successor-help")]
     Help(reference::Help),
 }
@@ -175,7 +181,10 @@ type Siblings = [fn() -> clap::Command; 2];
 impl Context {
     /// The command lines of all three executables.
     fn programs(&self) -> Vec<clap::Command> {
-        [catalogue::command()].into_iter().chain(self.siblings.map(|sibling| sibling())).collect()
+        [catalogue::command(Extent::All)]
+            .into_iter()
+            .chain(self.siblings.map(|sibling| sibling()))
+            .collect()
     }
 
     fn home_path(&self) -> Result<PathBuf, Error> {
@@ -234,7 +243,7 @@ pub fn main(siblings: Siblings) -> ExitCode {
     let wants_json = asks_for_json(&arguments);
     // Adding the examples takes time, and only help and errors show them.
     let matches = (Cli::command().try_get_matches_from(&arguments))
-        .or_else(|_| catalogue::command().try_get_matches_from(&arguments));
+        .or_else(|_| catalogue::command(Extent::Common).try_get_matches_from(&arguments));
     let cli = match matches.and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches)) {
         Ok(cli) => cli,
         Err(error) if wants_json && error.use_stderr() => {
@@ -296,6 +305,7 @@ impl Command {
             Self::Calibrate(arguments) => return arguments.run(context),
             Self::Promotion(command) => return command.run(context),
             Self::Compare(arguments) => return arguments.run(context),
+            Self::History(arguments) => return arguments.run(context),
             Self::Auditing(command) => return command.run(context),
             Self::Inspect(arguments) => return arguments.run(context),
             Self::Doctor => return health::doctor(context),

@@ -15,7 +15,12 @@ use crate::jobs::Family;
 use crate::reports::formation::round_line;
 
 /// A progress bar on stderr, if stderr is a terminal. It is cleared when dropped.
-pub(super) struct Bar(ProgressBar, Output);
+pub(super) struct Bar {
+    bar: ProgressBar,
+    output: Output,
+    /// Whether builds go unlogged, since there are several for each commit of a range.
+    is_range: bool,
+}
 
 impl Bar {
     pub(super) fn new(output: Output, request: &Request) -> Self {
@@ -30,53 +35,69 @@ impl Bar {
 
     pub(super) fn saying(output: Output, message: &'static str) -> Self {
         let bar = if output.json { ProgressBar::hidden() } else { ProgressBar::no_length() };
-        let bar = Self(bar.with_finish(ProgressFinish::AndClear), output);
+        let bar = Self { bar: bar.with_finish(ProgressFinish::AndClear), output, is_range: false };
         bar.say(message);
         bar
+    }
+
+    pub(super) fn for_commits(output: Output) -> Self {
+        Self { is_range: true, ..Self::saying(output, "Building") }
+    }
+
+    pub(super) fn commit_begins(&self, number: usize, of: usize) {
+        self.bar.set_prefix(format!("commit {number}/{of} "));
+        self.say("Building");
+    }
+
+    /// Writes a line to stderr, also where that is a log with no bar.
+    pub(super) fn log(&self, line: &str) {
+        if !self.output.json {
+            self.bar.suspend(|| _ = writeln!(io::stderr(), "{}", printable(line)));
+        }
     }
 
     /// Makes the bar count whole examinations in place of workloads.
     pub(super) fn count_to(&self, examinations: usize) {
         self.restyle("Examining {wide_bar:.cyan} {pos}/{len} candidates ");
-        self.0.set_length(examinations as u64);
+        self.bar.set_length(examinations as u64);
     }
 
     pub(super) fn count(&self) {
-        self.0.inc(1);
+        self.bar.inc(1);
     }
 
     fn say(&self, message: &'static str) {
         self.restyle("{prefix}{spinner:.cyan} {msg}");
-        self.0.set_message(message);
+        self.bar.set_message(message);
     }
 
     fn restyle(&self, template: &str) {
         if let Ok(style) = ProgressStyle::with_template(template) {
-            self.0.set_style(style.progress_chars("━╸─"));
+            self.bar.set_style(style.progress_chars("━╸─"));
         }
     }
 }
 
 impl Watcher for Bar {
     fn phase(&self, family: Family) {
-        self.0.set_prefix(format!("{family:<13}"));
+        self.bar.set_prefix(format!("{family:<13}"));
         self.say("Working");
     }
 
     fn round_begins(&self, number: usize, of: u32) {
-        self.0.set_prefix(format!("{:<13}", format!("round {number}/{of}")));
+        self.bar.set_prefix(format!("{:<13}", format!("round {number}/{of}")));
         self.say("The supplier is at work");
     }
 
     fn notice(&self, notice: Notice<'_>) {
         // A build can take minutes, so a log that has no bar is told too.
-        if !self.1.json {
-            self.0.suspend(|| _ = writeln!(io::stderr(), "{}", printable(&notice_line(notice))));
+        if !self.is_range {
+            self.log(&notice_line(notice));
         }
     }
 
     fn round_ends(&self, report: &RoundReport) {
-        self.0.println(printable(&round_line(report)));
+        self.bar.println(printable(&round_line(report)));
     }
 
     fn progress(&self, progress: Progress) {
@@ -87,7 +108,7 @@ impl Watcher for Bar {
                 self.restyle(
                     "{prefix}Measuring {wide_bar:.cyan} {pos}/{len} workloads, next look in {eta} ",
                 );
-                self.0.update(|bar| {
+                self.bar.update(|bar| {
                     bar.set_len(next_look.into());
                     bar.set_pos(done.into());
                 });

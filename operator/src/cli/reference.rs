@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 use successor_store::private;
 
+use super::catalogue::Extent;
 use super::{Context, Error, catalogue, schemas};
 use crate::reports::{Guide, Language};
 
@@ -39,7 +40,7 @@ impl Schemas {
 
 #[derive(clap::Args)]
 pub(super) struct Help {
-    /// A command, to show all of its options in English
+    /// A command, to show all of its options in English, or `all`, to list every command
     command: Vec<String>,
     /// The language of the overview
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
@@ -52,13 +53,13 @@ impl Help {
             let guide = Guide::new(self.language);
             return context.output.print(&guide, &guide.page());
         }
-        let (mut all, name) = (catalogue::command(), self.command.join(" "));
+        let (mut all, name) = (catalogue::command(Extent::All), self.command.join(" "));
         all.build();
-        let unknown = || Error::Usage(format!("there is no command `{name}`; `help` lists them"));
-        let found = self
-            .command
-            .iter()
-            .try_fold(&mut all, |command, word| command.find_subcommand_mut(word));
+        let unknown =
+            || Error::Usage(format!("there is no command `{name}`; `help all` lists them"));
+        let path = if name.eq_ignore_ascii_case("all") { &[] } else { &self.command[..] };
+        let found =
+            path.iter().try_fold(&mut all, |command, word| command.find_subcommand_mut(word));
         let help = found.ok_or_else(unknown)?.render_help();
         let text =
             if console::colors_enabled() { help.ansi().to_string() } else { help.to_string() };

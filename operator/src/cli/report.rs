@@ -3,23 +3,25 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use successor_authority::result::CheckedFile;
+use successor_authority::result::{CheckedFile, VerifiedResult};
 use successor_ipc::Interrupt;
 use successor_protocol::fault::Party;
-use successor_store::private;
+use successor_store::{Home, private};
 
 use super::explain::Explain;
 use super::{Context, Error, run, values};
 use crate::console::Server;
 use crate::examination::{self, results};
-use crate::reports::{Hints, Language, Page, Report};
+use crate::promotion::annotations::Annotations;
+use crate::reports::exports::{Exportable, Format};
+use crate::reports::{Language, Page, Report};
 
 #[derive(clap::Args)]
 pub(super) struct WriteReport {
     /// The id of a request or an examination, or a result, which needs no home
     #[arg(value_name = "ID|RESULT.json")]
     source: PathBuf,
-    /// The new file for the page. A name that ends in .md or .txt gets Markdown or text
+    /// The new file for the page. A name that ends in .md, .txt, .csv, .xml or .bmf gets Markdown, text, CSV, JUnit or BMF
     #[arg(long, value_name = "FILE.html")]
     output: PathBuf,
     /// [default: that of the request]
@@ -32,6 +34,7 @@ pub(super) struct WriteReport {
 
 impl WriteReport {
     pub(super) fn run(self, context: &Context) -> Result<(), Error> {
+        let format = format_of(&self.output)?;
         let pin = self.public_key.as_deref().map(values::public_key).transpose()?;
         let id = values::as_id(&self.source);
         let checked = match id {
@@ -44,12 +47,13 @@ impl WriteReport {
             Error::Usage("another program wrote this result, so only `verify` can read it".into())
         })?;
         let report = if id.is_some() { Report::of(result) } else { Report::as_frozen(result) };
-        let report = report.in_language(self.language);
-        let text = match ending(&self.output).as_str() {
-            "md" => report.markdown(),
-            "txt" => report.document(&result.envelope).render(false),
-            _ => report.sheet(&signers).document()?,
-        };
+        // A file needs no home, but the home that signed it knows what has been revoked since.
+        let operator = result.examination.freeze().parties.operator;
+        let home =
+            context.home_if_any().ok().flatten().filter(|home| home.key().public() == operator);
+        let annotations = home.map(|home| Annotations::read(&home, result)).transpose()?;
+        let report = report.annotated(annotations.unwrap_or_default()).in_language(self.language);
+        let text = Exportable::One(&report, &result.envelope, &signers).render(format)?;
         private::write(&self.output, text.as_bytes())?;
         let file = self.output.display().to_string();
         let written = json!({"request_id": result.request.id(), "output": file});
@@ -57,8 +61,32 @@ impl WriteReport {
     }
 }
 
-fn ending(file: &Path) -> String {
-    file.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+/// The report on a result of `home`, with what else that home knows of it.
+pub(super) fn annotated<'a>(result: &'a VerifiedResult, home: &Home) -> Result<Report<'a>, Error> {
+    Ok(Report::of(result).annotated(Annotations::read(home, result)?))
+}
+
+/// The format that a file's name asks for. A name that asks for none, such as `mktemp` makes, gets HTML.
+pub(super) fn format_of(file: &Path) -> Result<Format, Error> {
+    let ending = file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let instead = match ending.as_str() {
+        "md" | "markdown" => return Ok(Format::Markdown),
+        "txt" | "text" => return Ok(Format::Text),
+        "csv" => return Ok(Format::Csv),
+        "xml" => return Ok(Format::Junit),
+        "bmf" => return Ok(Format::Bmf),
+        "json" | "jsonl" | "yaml" | "yml" | "toml" => {
+            "add --json for the figures, and use `export` for a signed result"
+        }
+        "tsv" | "xls" | "xlsx" | "ods" => "write a .csv file, which a spreadsheet opens",
+        "pdf" | "ps" | "png" | "jpg" | "jpeg" | "gif" | "webp" | "svg" => {
+            "write an .html file, and print it from a browser"
+        }
+        "doc" | "docx" | "odt" | "rtf" | "pptx" | "epub" | "tex" | "rst" | "adoc" | "org"
+        | "zip" | "gz" | "tar" => "write an .html or .md file, and convert it",
+        _ => return Ok(Format::Html),
+    };
+    Err(Error::Usage(format!("a report cannot be written as .{ending}; {instead}")))
 }
 
 #[derive(clap::Args)]
@@ -70,11 +98,11 @@ pub(super) struct Serve {
 
 impl Serve {
     pub(super) fn run(self, context: &Context) -> Result<(), Error> {
-        let home = successor_store::Home::open_or_create(&context.home_path()?, Party::Operator)?;
+        let home = Home::open_or_create(&context.home_path()?, Party::Operator)?;
+        // The reader may paste a command into a terminal in another folder.
+        let (hints, interrupt) = (context.hints.rooted(), Interrupt::on_signals()?);
         let server =
-            Server::bind(home, self.port, Interrupt::on_signals()?, run::HELPERS, |error| {
-                error.explain(&Hints::default())
-            })?;
+            Server::bind(home, self.port, interrupt, run::HELPERS, (Explain::explain, hints))?;
         let (url, file) = (server.url(), server.token_file().display().to_string());
         let mut page = Page::from(format!("The console is at {url}, until Ctrl+C."));
         page.push(format!("Sign in with the token in {file}"));

@@ -7,6 +7,7 @@ use successor_protocol::{Digest, Id, PublicKey};
 use successor_store::{Home, private};
 
 use super::folder::Folder;
+use super::report::annotated;
 use super::{Context, Error};
 use crate::auditing::bundle;
 use crate::authority::Authority;
@@ -16,7 +17,7 @@ use crate::formation::workflow;
 use crate::journal::{OperatorMachine, Run, latest_runs, run_count};
 use crate::reports::Hints;
 use crate::reports::listing::{Listing, Row, Unfinished};
-use crate::reports::{Page, Report, Step};
+use crate::reports::{Page, Step};
 
 fn row(home: &Home, run: &Run) -> Row {
     Row::new(run, run.outcome.is_none() && is_running(home, run.request.id()))
@@ -65,7 +66,7 @@ impl Show {
             return context.output.print(&unfinished, &unfinished.page(hints, self.full));
         };
         let result = results::stored(&home, outcome)?;
-        let report = Report::of(&result);
+        let report = annotated(&result, &home)?;
         let mut page =
             if self.full { report.document(&result.envelope) } else { report.page(hints, None) };
         if !self.full && result.rehearsal.is_none() {
@@ -132,7 +133,7 @@ impl Export {
             Folder(output).start(&result.request, &home)?;
             // The folder was created just above, so removing it loses none of the user's files.
             let discard = |_: &Error| drop(std::fs::remove_dir_all(output));
-            Folder(output).finish(&result, &home).inspect_err(discard)?;
+            Folder(output).finish(&result, &[], &home).inspect_err(discard)?;
         } else {
             private::write_json(output, &result.envelope)?;
         }

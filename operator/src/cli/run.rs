@@ -9,13 +9,14 @@ use successor_store::{Home, private};
 
 use super::folder::Folder;
 use super::progress::Bar;
+use super::report::annotated;
 use super::values::{as_id, prepare_file};
 use super::{Context, Error, demo, winner};
 use crate::continuity::portable::restore_on_trial;
 use crate::examination::{self, RequestRunner, requests, results};
 use crate::formation::{self, Helpers};
 use crate::reports::development::headline;
-use crate::reports::{Hints, Language, Report, Step, say};
+use crate::reports::{Hints, Language, Step, say};
 
 pub(super) const HELPERS: Helpers = Helpers { describe: headline, restore: restore_on_trial };
 
@@ -85,7 +86,7 @@ impl Arguments {
             }
             None => export_step(&result, &context.hints),
         };
-        let report = Report::of(&result);
+        let report = annotated(&result, &home)?;
         let mut page = report.page(&context.hints, Some(last));
         page.append(folder.map(|folder| winner::advice(&folder, &result)).unwrap_or_default());
         context.output.print(&report.summary(&context.hints), &page)

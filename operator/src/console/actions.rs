@@ -26,9 +26,10 @@ use crate::continuity::pack;
 use crate::examination::{self, RequestRunner, Unwatched, is_running, results};
 use crate::formation;
 use crate::journal::{self, OperatorMachine, sentence};
+use crate::promotion::annotations::Annotations;
 use crate::promotion::steps::{self, StepTaken};
-use crate::reports::Report;
 use crate::reports::verification::ResultVerified;
+use crate::reports::{Hints, Report};
 
 /// The latest rehearsal that was started here.
 pub(super) struct Rehearsing {
@@ -67,7 +68,10 @@ impl Console {
 
     pub(super) fn report(&self, call: &Call) -> Result<Html<String>, Error> {
         let result = results::find(&self.home, &call.id)?;
-        Ok(Html(Report::of(&result).in_language(call.options.language).sheet(&[]).document()?))
+        let report = Report::of(&result).annotated(Annotations::read(&self.home, &result)?);
+        Ok(Html(
+            report.in_language(call.options.language).sheet(&[], &Hints::default()).document()?,
+        ))
     }
 
     /// Starts a rehearsal, unless one is running. The reply waits until the request is journalled,
@@ -128,10 +132,16 @@ impl Console {
             given.to_ascii_lowercase().parse().map_err(|_| Error::InvalidKey(given.to_owned()))?;
         let checked = results::check_bytes(Path::new("the file"), &call.body)?;
         let signers = checked.signers(&[(Party::Operator, key)])?;
-        let sheet =
-            checked.finding.as_ref().map(|result| Report::as_frozen(result).sheet(&signers));
+        let sheet = |result| {
+            let is_own = key == self.home.key().public();
+            let annotations = is_own.then(|| Annotations::read(&self.home, result)).transpose()?;
+            let report = Report::as_frozen(result).annotated(annotations.unwrap_or_default());
+            Ok::<_, Error>(report.sheet(&signers, &Hints::default()))
+        };
+        let sheet = checked.finding.as_ref().map(sheet).transpose()?;
         let mut verified = json!(ResultVerified::new(&checked, &signers, false));
-        verified["html"] = pages::render(&pages::Verified { sheet })?.into();
+        verified["html"] =
+            pages::render(&pages::Verified { sheet, time: successor_store::now() })?.into();
         Ok(Json(verified))
     }
 

@@ -25,7 +25,7 @@ use tokio::time::timeout;
 
 use crate::continuity::TOKEN_FILE;
 use crate::formation::Helpers;
-use crate::reports::Explanation;
+use crate::reports::{Explanation, Hints};
 use actions::Rehearsing;
 use boundary::Token;
 
@@ -42,10 +42,12 @@ struct Console {
     rehearsing: Mutex<Option<Rehearsing>>,
     helpers: Helpers,
     explain: Explain,
+    /// For the commands that its pages show.
+    hints: Hints,
 }
 
 /// The command line's words for an error, which a client gets too.
-type Explain = fn(&Error) -> Explanation;
+type Explain = fn(&Error, &Hints) -> Explanation;
 
 /// A console whose port is bound.
 pub(crate) struct Server {
@@ -60,7 +62,7 @@ impl Server {
         port: u16,
         interrupt: Interrupt,
         helpers: Helpers,
-        explain: Explain,
+        (explain, hints): (Explain, Hints),
     ) -> Result<Self, Error> {
         let listener = std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, port))
             .map_err(|cause| Error::PortUnavailable { port, cause })?;
@@ -79,6 +81,7 @@ impl Server {
             rehearsing: Mutex::default(),
             helpers,
             explain,
+            hints,
         };
         Ok(Self { listener, console: Arc::new(console) })
     }

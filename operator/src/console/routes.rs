@@ -16,6 +16,7 @@ use successor_protocol::Digest;
 
 use super::boundary::{self, Refusal};
 use super::{Console, Error, pages};
+use crate::examination::any_running;
 use crate::reports::Language;
 use crate::reports::html::STYLE;
 
@@ -36,6 +37,10 @@ pub(super) struct Options {
     pub(super) entry: Option<u64>,
     pub(super) hash: Option<Digest>,
     pub(super) public_key: Option<String>,
+    /// The words that each row of a list must have.
+    pub(super) search: Option<String>,
+    /// The state that each row of a list must be in.
+    pub(super) filter: Option<String>,
 }
 
 type Route = MethodRouter<Arc<Console>>;
@@ -53,6 +58,7 @@ pub(super) fn router(console: Arc<Console>) -> Router {
         .route("/view/consents", view(pages::consents))
         .route("/view/journal", view(pages::journal))
         .route("/view/tools", view(pages::tools))
+        .route("/view/running", read(|console, _| Ok(Json(any_running(&console.home).is_some()))))
         .route("/api/status", read(Console::status))
         .route("/api/requests/{id}/request.json", read(Console::request))
         .route("/api/requests/{id}/result.json", read(Console::result))
@@ -75,6 +81,8 @@ pub(super) fn router(console: Arc<Console>) -> Router {
     Router::new()
         .route("/", asset("text/html; charset=utf-8", include_str!("../../assets/console.html")))
         .route("/console.js", asset("text/javascript", include_str!("../../assets/console.js")))
+        .route("/errors.js", asset("text/javascript", include_str!("../../assets/errors.js")))
+        .route("/patch.js", asset("text/javascript", include_str!("../../assets/patch.js")))
         .route("/console.css", asset("text/css", include_str!("../../assets/console.css")))
         .route("/sheet.css", asset("text/css; charset=utf-8", STYLE))
         .route("/icon.svg", asset("image/svg+xml", include_str!("../../assets/icon.svg")))
@@ -133,5 +141,5 @@ fn failure(console: &Console, error: &Error) -> impl IntoResponse + use<> {
         "HOST_FAILED" | "HOME_DAMAGED" | "INTERNAL_ERROR" => StatusCode::INTERNAL_SERVER_ERROR,
         _ => StatusCode::CONFLICT,
     };
-    (status, Json((console.explain)(error).json()))
+    (status, Json((console.explain)(error, &console.hints).json()))
 }

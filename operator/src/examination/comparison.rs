@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use successor_authority::request::{CheckSource, ComparisonRequest, SystemSource, WorkloadSource};
 use successor_protocol::freeze::{Costs, Isolation};
 use successor_protocol::mission::InvalidTerms;
+use successor_protocol::program::Release;
 use successor_protocol::v2::spec::{CheckSpec, ProgramSpec, TermsSpec, WorkloadSpec};
 use successor_protocol::v2::{Metric, Serve, validate_terms};
 use successor_protocol::{Name, System};
@@ -62,11 +63,14 @@ pub(crate) fn validate(request: &ComparisonRequest) -> Result<(), Error> {
 }
 
 /// Snapshots the programs. From then on only the snapshots run.
+///
+/// `others` are further candidates, whose releases are returned in their order.
 pub(super) fn snapshot(
     request: &ComparisonRequest,
+    others: &[&SystemSource],
     home: &Home,
     (snapshots, builds): (&SnapshotWriter<'_>, &Builds<'_>),
-) -> Result<Subject, Error> {
+) -> Result<(Subject, Vec<Release>), Error> {
     if let Some(unset) = request.access.pass_env.iter().find(|name| std::env::var(name).is_err()) {
         return Err(Error::VariableUnset(unset.clone()));
     }
@@ -91,16 +95,17 @@ pub(super) fn snapshot(
     let freezer = MissionFreezer::new(Path::new("."), &is_private, secrets)?
         .hiding(&workloads)?
         .building(builds.builder(request.isolation));
-    let parts = request.systems.map(|system, SystemSource { run, root, revision }| {
+    let system_part = |system, SystemSource { run, root, revision }: &SystemSource| {
         let mut part = part(run);
         (part.root, part.revision) = (root.clone(), revision.clone());
         (part.access, part.prepare) = (request.access.clone(), request.options.prepare.clone());
-        if request.build.is_some() && system != System::Beta {
+        if request.build.is_some() && (system != System::Beta || revision.is_some()) {
             (part.build, part.build_network) = (request.build.clone(), request.build_network);
             part.root.get_or_insert_with(|| ".".into());
         }
         part
-    });
+    };
+    let parts = request.systems.map(system_part);
     let check = match &request.check {
         CheckSource::Equal(equality) => CheckSpec::Equal(equality.clone()),
         CheckSource::Run(run) => CheckSpec::Run(part(run)),
@@ -114,7 +119,12 @@ pub(super) fn snapshot(
     mission.validate()?;
     let systems =
         parts.try_map(|system, part| freezer.freeze_system(system, part, None, snapshots))?;
-    Ok(Subject {
+    let others = others.iter().map(|source| {
+        let part = system_part(System::Candidate, source);
+        freezer.freeze_system(System::Candidate, &part, None, snapshots)
+    });
+    let others = others.collect::<Result<_, _>>()?;
+    let subject = Subject {
         institution_id: Name::of_digest(
             "compare",
             &freezer.identify(&parts.current, &systems.current)?,
@@ -125,7 +135,8 @@ pub(super) fn snapshot(
         mission,
         systems,
         costs: Costs::default(),
-    })
+    };
+    Ok((subject, others))
 }
 
 /// Resolves the corpus's path without opening its files, which only the custodian may read.

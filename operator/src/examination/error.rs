@@ -119,6 +119,11 @@ impl Error {
         }
     }
 
+    /// The message, without the name of a part that could not be frozen.
+    pub(crate) fn cause(&self) -> String {
+        if let Self::Unfreezable(part) = self { part.cause.to_string() } else { self.to_string() }
+    }
+
     /// The error for a `flaw` in the signed file at `path`.
     pub(crate) fn flawed(path: &Path, flaw: InvalidResult) -> Self {
         let path = path.to_owned();

@@ -23,7 +23,7 @@ pub(crate) fn examine(
     let stores = (&snapshots, &Builds::new(Some(runner.home), runner.interrupt, runner.watcher));
     let subject = match (request, earlier) {
         (_, Some(run)) => return resume(runner, run),
-        (Request::Comparison(asked), _) => comparison::snapshot(asked, runner.home, stores)?,
+        (Request::Comparison(asked), _) => comparison::snapshot(asked, &[], runner.home, stores)?.0,
         (Request::Examination(asked), _) => mission::snapshot(asked, runner.home, stores)?,
         (Request::Rehearsal(_), _) => return Err(InvalidTerms::NotBuiltIn.into()),
     };

@@ -19,6 +19,7 @@ use successor_store::journal::Checkpoint;
 use crate::auditing::audit;
 use crate::examination::results;
 use crate::fixture::FIXTURE;
+use crate::reports::exports::{Exportable, Format};
 use crate::reports::{Language, Report};
 
 pub use crate::continuity::pack::fuzzing::PACKS;
@@ -39,8 +40,16 @@ pub const RESULTS: Target = Target {
         let (signers, result) = (checked.signers(&[]).ok()?, checked.finding?);
         let report = Report::as_frozen(&result);
         report.document(&result.envelope).render(false);
-        report.markdown();
-        report.in_language(Some(Language::Fr)).sheet(&signers).document().map(drop).ok()
+        let file = Exportable::One(&report, &result.envelope, &signers);
+        for format in [Format::Markdown, Format::Csv, Format::Junit, Format::Bmf] {
+            file.render(format).ok()?;
+        }
+        report
+            .in_language(Some(Language::Fr))
+            .sheet(&signers, &Default::default())
+            .document()
+            .map(drop)
+            .ok()
     },
 };
 

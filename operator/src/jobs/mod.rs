@@ -2,7 +2,7 @@
 //!
 //! [`Graph::compile`] checks a graph and a [`Seal`] fixes it. An [`Authorization`] opens one attempt
 //! at a job, a [`Dispatcher`] runs its tool, and an [`Acceptance`] closes it. The signed steps go
-//! through [`Authority::apply`](crate::authority::Authority::apply). `docs/jobs.md` has the rules.
+//! through [`Authority::apply`](crate::authority::Authority::apply). `docs/internals/jobs.md` has the rules.
 
 mod dispatcher;
 

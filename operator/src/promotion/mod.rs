@@ -1,6 +1,7 @@
 //! From a proof to serving, one signed step at a time, and back.
 
 pub(crate) mod acting;
+pub(crate) mod annotations;
 mod error;
 pub(crate) mod gate;
 pub(crate) mod status;

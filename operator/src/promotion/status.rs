@@ -1,5 +1,6 @@
 //! Where an institution and its releases stand, from one look at the journal.
 
+use successor_authority::formation::edits::Round;
 use successor_protocol::Timestamp;
 use successor_protocol::{Digest, Name};
 use successor_store::Home;
@@ -10,8 +11,10 @@ use crate::authority::{
     ActionRow, Constitution, Import, InheritedRelease, Institution, InstitutionReader, Lack,
     Progress, ReleaseRow, ReleaseStatus, Succession, lookup, passes, registry,
 };
-use crate::journal::time_ahead;
-use crate::journal::{Attempts, OperatorMachine};
+use crate::examination::is_running;
+use crate::journal::{
+    Attempts, MissionFormations, OperatorMachine, Run, first_formation, time_ahead,
+};
 
 /// How many of the latest releases are shown, beside the serving release and its predecessor.
 const LATEST: u64 = 10;
@@ -42,22 +45,32 @@ pub(crate) struct Status {
     /// The release that served in the home that this institution came from. None once a release
     /// serves here.
     pub(crate) source_release: Option<Digest>,
+    /// How often `form` was run under the mission.
+    pub(crate) formation_count: u64,
+    /// The latest of those runs, the newest first.
+    pub(crate) formations: Vec<FormationRun>,
+}
+
+pub(crate) struct FormationRun {
+    pub(crate) run: Run,
+    pub(crate) rounds: Vec<Round>,
+    pub(crate) is_running: bool,
 }
 
 impl Status {
     /// The status of the institution whose id starts with `prefix`.
     pub(crate) fn of(home: &Home, prefix: &str) -> Result<Self, Error> {
         home.journal::<OperatorMachine>()
-            .read(|state| Self::read(state, &lookup::institution(state, prefix)?))
+            .read(|state| Self::read(home, state, &lookup::institution(state, prefix)?))
     }
 
     pub(crate) fn of_all(home: &Home) -> Result<Vec<Self>, Error> {
         home.journal::<OperatorMachine>().read(|state| {
-            lookup::institutions(state)?.iter().map(|id| Self::read(state, id)).collect()
+            lookup::institutions(state)?.iter().map(|id| Self::read(home, state, id)).collect()
         })
     }
 
-    pub(crate) fn read(state: &State<'_>, id: &Name) -> Result<Self, Error> {
+    pub(crate) fn read(home: &Home, state: &State<'_>, id: &Name) -> Result<Self, Error> {
         let reader = InstitutionReader::of(state, id)?;
         let serving = reader.institution.serving;
         let predecessor =
@@ -94,7 +107,20 @@ impl Status {
             }
         }
         let has_constitution = passes(reader.constitution())?;
+        let formations: MissionFormations = state.get(id)?.unwrap_or_default();
+        let formation = |request| {
+            let rounds = first_formation(state, request)?.map(|row| row.formation.rounds);
+            let run: Run = state.require(&request)?;
+            let is_running = run.outcome.is_none() && is_running(home, request);
+            Ok(FormationRun { run, rounds: rounds.unwrap_or_default(), is_running })
+        };
         Ok(Self {
+            formation_count: formations.count,
+            formations: formations
+                .latest
+                .into_iter()
+                .map(formation)
+                .collect::<Result<_, Error>>()?,
             constitution: has_constitution.then(|| reader.constitution()).transpose()?,
             is_paused: registry::is_paused(state)?,
             time_ahead: time_ahead(state),

@@ -2,43 +2,33 @@
 
 use successor_protocol::mission::Workloads;
 use successor_protocol::receipt::{Cause, Shortage};
-use successor_protocol::rule::Verdict;
+use successor_protocol::rule::{Expectation, Verdict};
 use successor_protocol::v2::{Check, Serve};
 use successor_protocol::{Id, System, limits};
 
 use super::development::unseen_file_step;
-use super::{Hints, Report, Step};
+use super::{Hints, Language, Report, Step, say};
 
-pub(super) fn reveal(advice: &str, id: Id, hints: &Hints) -> Step {
+pub(super) fn reveal(advice: &str, id: Id, hints: &Hints, language: Language) -> Step {
     let id = id.short();
-    let words = ["reveal", &id, "--output", &format!("failure-{id}")];
+    let words = ["reveal", &id, "--output", &say!(language, "reveal-folder", id)];
     match hints.is_remote {
-        true => Step::run(
-            "The verifier's custodian can write out what went wrong, if it agrees:",
-            hints.custodian(&words),
-        ),
+        true => Step::run(say!(language, "next-reveal-remote"), hints.custodian(&words)),
         false => Step::run(advice, hints.operator(&words)),
     }
 }
 
 /// What to change in a long-lived program that failed for this `cause`.
-pub(super) fn for_long_lived(cause: Cause, serve: Option<Serve>) -> Option<Step> {
+pub(super) fn for_long_lived(
+    cause: Cause,
+    serve: Option<Serve>,
+    language: Language,
+) -> Option<Step> {
     Some(Step::say(match (cause, serve?) {
-        (Cause::Buffered, _) => {
-            "Read one line at a time, and flush after each answer: print(answer, flush=True) or \
-             `python3 -u` in Python, fflush(stdout) in C, fflush() in awk. For a tool that you cannot \
-             change, look for a flag such as --unbuffered, or try `stdbuf -oL`."
-        }
-        (Cause::Unasked, Serve::Lines) => {
-            "Read a whole line, and then write exactly one. Banners and logs go to stderr."
-        }
-        (Cause::Quit, Serve::Lines) => {
-            "Have it answer one line after another, until its input ends."
-        }
-        (Cause::NotListening, _) => {
-            "Have it listen on 127.0.0.1, at {port} in its command or at $PORT, and keep running. If it \
-             is slow to start, raise the time limit."
-        }
+        (Cause::Buffered, _) => say!(language, "next-flush"),
+        (Cause::Unasked, Serve::Lines) => say!(language, "next-one-line"),
+        (Cause::Quit, Serve::Lines) => say!(language, "next-keep-answering"),
+        (Cause::NotListening, _) => say!(language, "next-listen"),
         _ => return None,
     }))
 }
@@ -48,25 +38,21 @@ impl Report<'_> {
         if self.rehearsal.is_some() {
             return Vec::new();
         }
+        let (language, freeze) = (self.language, self.examination.freeze());
         let hints = &Hints { is_remote: self.is_remote(), ..hints.clone() };
         if let Some(earlier) = self.examination.commitment().barred_by {
-            let advice = "Fix the candidate, or the check. To write out the input it failed on:";
-            return vec![reveal(advice, earlier, hints)];
+            return vec![reveal(&say!(language, "next-reveal-barred"), earlier, hints, language)];
         }
         let Some(failure) = self.failures().first() else {
             return self.after_measuring(hints).into_iter().collect();
         };
-        let advice =
-            match self.examination.freeze().mission.is_private() && self.failed_case().is_none() {
-                true => "The custodian can write out the failing case, which retires it:",
-                false => {
-                    "Show the failing input, and write it out with each system's output and stderr:"
-                }
-            };
-        let reveal = reveal(advice, self.examination.freeze().request_id, hints);
+        let advice = match freeze.mission.is_private() && self.failed_case().is_none() {
+            true => say!(language, "next-reveal-private"),
+            false => say!(language, "next-reveal"),
+        };
         let unseen =
             self.details.iter().find_map(|failure| unseen_file_step(failure, self.has_file));
-        [reveal]
+        [reveal(&advice, freeze.request_id, hints, language)]
             .into_iter()
             .chain(unseen.or_else(|| self.after_failure(failure.system, failure.cause)))
             .collect()
@@ -78,109 +64,93 @@ impl Report<'_> {
     }
 
     fn after_failure(&self, system: System, cause: Cause) -> Option<Step> {
-        let has_checker = matches!(self.examination.freeze().mission.check, Check::Program(_));
-        let has_labels = matches!(
-            self.examination.freeze().mission.workloads,
-            Workloads::Dataset { has_labels: true, .. }
-        );
-        let raise =
-            |need, flag, key| format!("If it needs {need}, raise {}.", self.setting(flag, key));
+        let (language, freeze) = (self.language, self.examination.freeze());
+        let has_checker = matches!(freeze.mission.check, Check::Program(_));
+        let has_labels =
+            matches!(freeze.mission.workloads, Workloads::Dataset { has_labels: true, .. });
+        let raise = |need: &str, flag, key| {
+            say!(language, "next-raise", need, setting = self.setting(flag, key))
+        };
         Some(Step::say(match cause {
-            Cause::WrongOutput if system == System::Current && has_labels => format!(
-                "In a timing, every answer must match its label. Compare by accuracy and guard the time, or leave out {}.",
-                self.setting("--label-field", "label_field")
-            ),
+            Cause::WrongOutput if system == System::Current && has_labels => {
+                say!(
+                    language,
+                    "next-labels",
+                    setting = self.setting("--label-field", "label_field")
+                )
+            }
             Cause::WrongOutput if has_checker && system == System::Current => {
-                "Look at the checker first: it rejects what Current gives.".to_owned()
+                say!(language, "next-checker")
             }
             Cause::WrongOutput | Cause::Unsteady if !has_checker && !self.has_file => {
-                "If outputs may differ, say how with --equal lines|tokens|json or --check CMD."
-                    .to_owned()
+                say!(language, "next-equal")
             }
             Cause::ExitStatus
                 if system == System::Current
-                    && !self.examination.freeze().mission.options.same_status
+                    && !freeze.mission.options.same_status
                     && self.serve().is_none()
-                    && self.examination.freeze().systems.current.setup().prepare.is_none() =>
+                    && freeze.systems.current.setup().prepare.is_none() =>
             {
-                format!(
-                    "If a status other than 0 is an answer, as for grep, diff and linters, add {}.",
-                    self.setting("--exit same", "exit = \"same\"")
-                )
+                let setting = self.setting("--exit same", "exit = \"same\"");
+                say!(language, "next-exit-same", setting)
             }
-            Cause::Time if self.serve().is_some() => {
-                raise("longer to load, or to answer", "--timeout", "limits.time")
-            }
-            Cause::Time => raise("longer", "--timeout", "limits.time"),
-            Cause::Memory | Cause::Scratch => raise("more room", "--memory", "limits.memory"),
-            Cause::Output => raise("to write more", "--max-output", "limits.output"),
-            Cause::Processes => raise("more", "--max-processes", "limits.processes"),
-            cause => return for_long_lived(cause, self.serve()),
+            Cause::Time if self.serve().is_some() => raise("loading", "--timeout", "limits.time"),
+            Cause::Time => raise("time", "--timeout", "limits.time"),
+            Cause::Memory | Cause::Scratch => raise("room", "--memory", "limits.memory"),
+            Cause::Output => raise("output", "--max-output", "limits.output"),
+            Cause::Processes => raise("processes", "--max-processes", "limits.processes"),
+            cause => return for_long_lived(cause, self.serve(), language),
         }))
-    }
-
-    fn other_terms(&self) -> String {
-        let (margin, units) =
-            (self.setting("--margin", "margin"), self.setting("--max-units", "max_units"));
-        match (4 * self.rule().max_units).min(limits::UNITS) {
-            more if more > self.rule().max_units => format!(", another {margin} or {units} {more}"),
-            _ => format!(" or another {margin}"),
-        }
     }
 
     fn after_measuring(&self, hints: &Hints) -> Option<Step> {
         let (assessment, receipt) = (self.assessment(), self.examination.receipt());
+        let (language, freeze) = (self.language, self.examination.freeze());
+        let margin = self.setting("--margin", "margin");
         let advice = match (assessment.verdict, receipt.measurements.shortage) {
-            _ if self.examination.freeze().mission.check == Check::None
-                && assessment.expectation_held =>
-            {
-                return None;
-            }
+            _ if freeze.mission.check == Check::None && assessment.expectation_held => return None,
             _ if !receipt.measurements.has_checked_outputs()
-                && self.examination.freeze().mission.check != Check::None =>
+                && freeze.mission.check != Check::None =>
             {
-                format!(
-                    "To check the work, have the programs print their result, or write it to {{output}}, which must stand outside quotes. Where right results can differ, judge them with {}.",
-                    self.setting("--check", "[check] run"),
-                )
+                say!(language, "next-check", setting = self.setting("--check", "[check] run"))
             }
             _ if assessment.expectation_held => {
                 let release = self.examination.releases().candidate.short();
-                let admit = hints.operator(&["admit", &release, "--reason", "reviewed"]);
-                let advice =
-                    "It serves only after an admission, a grant and a cutover. Review it, then:";
-                return (self.has_file && !receipt.proofs.is_empty())
-                    .then(|| Step::run(advice, admit));
+                let reason = say!(language, "admit-reason");
+                let admit = hints.operator(&["admit", &release, "--reason", &reason]);
+                return (self.has_file && !receipt.proofs.is_empty() && !self.is_withdrawn())
+                    .then(|| Step::run(say!(language, "next-admit"), admit));
             }
             (Verdict::InsufficientEvidence, _)
                 if assessment.lost_again || self.examination.closing().kept > 0 =>
             {
-                let advice = "Mend the candidate where it loses, since a retry meets those workloads again. To write out the draw:";
-                return Some(reveal(advice, self.examination.freeze().request_id, hints));
+                let advice = say!(language, "next-reveal-losses");
+                return Some(reveal(&advice, freeze.request_id, hints, language));
             }
-            (_, None) if self.host_load().is_some() => {
-                "Stop the host's other work, or wait for it to end, and run this again.".into()
+            (_, None) if self.host_load().is_some() => say!(language, "next-idle-host"),
+            (Verdict::Tie, _) => say!(language, "next-tie"),
+            (Verdict::RetainIncumbent, _) if self.rule().expect == Expectation::NoRegression => {
+                say!(language, "next-regression", margin)
             }
-            (Verdict::Tie, _) => "Keep Current, or choose on other grounds.".into(),
-            (Verdict::RetainIncumbent, _) => "Keep Current.".into(),
-            (Verdict::RetainAlternative, _) => "Examine Beta as the candidate.".into(),
-            (_, Some(Shortage::Time)) => format!(
-                "Raise {}, or use smaller workloads.",
-                self.setting("--time-budget", "limits.time_budget")
-            ),
-            _ if self.rows().is_some() => format!(
-                "Bring more rows, or ask for another {}.",
-                self.setting("--margin", "margin")
-            ),
-            (_, Some(Shortage::Workloads)) => "Bring more distinct workloads.".into(),
-            _ => format!(
-                "Try larger workloads, a quieter machine{}.{}",
-                self.other_terms(),
-                match self.examination.commitment().attempt {
-                    Some(_) => " Each new attempt is held to a stricter error rate.",
-                    None => "",
-                }
-            ),
+            (Verdict::RetainIncumbent, _) => say!(language, "next-keep"),
+            (Verdict::RetainAlternative, _) => say!(language, "next-beta"),
+            (_, Some(Shortage::Time)) => {
+                let setting = self.setting("--time-budget", "limits.time_budget");
+                say!(language, "next-time-budget", setting)
+            }
+            _ if self.rows().is_some() => say!(language, "next-rows", margin),
+            (_, Some(Shortage::Workloads)) => say!(language, "next-workloads"),
+            _ => {
+                let more = (4 * self.rule().max_units).min(limits::UNITS);
+                let units = format!("{} {more}", self.setting("--max-units", "max_units"));
+                let terms = match more > self.rule().max_units {
+                    true => say!(language, "next-other-terms", margin, units),
+                    false => say!(language, "next-other-margin", margin),
+                };
+                let cost =
+                    self.examination.commitment().attempt.map(|_| say!(language, "next-stricter"));
+                terms + &cost.unwrap_or_default()
+            }
         };
         Some(Step::say(advice))
     }

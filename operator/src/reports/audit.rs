@@ -1,11 +1,14 @@
 //! What an audit found, and what no audit can.
 
+use std::collections::{BTreeMap, VecDeque};
+
 use serde::Serialize;
 use successor_authority::record::{Attempt, Audited};
 use successor_protocol::fault::Party;
+use successor_protocol::{Name, PublicKey};
 
 use super::figures::count;
-use super::timeline::Moment;
+use super::timeline::{Moment, Timeline};
 use super::verification::signer_line;
 use super::{Line, Page, Tone};
 
@@ -17,14 +20,16 @@ pub(crate) struct AuditReport {
     #[serde(flatten)]
     pub(super) audited: Audited,
     /// The latest entries of the journal.
-    pub(super) timeline: Vec<Moment>,
+    pub(super) timeline: VecDeque<Moment>,
     /// How many entries came before the timeline.
     timeline_omitted: u64,
     pub(super) not_established: Vec<String>,
+    #[serde(skip)]
+    pub(super) principals: BTreeMap<Name, (Option<PublicKey>, usize)>,
 }
 
 impl AuditReport {
-    pub(crate) fn new(audited: Audited, timeline: Vec<Moment>, timeline_omitted: u64) -> Self {
+    pub(crate) fn new(audited: Audited, timeline: Timeline) -> Self {
         let is_unpinned =
             audited.signers.iter().any(|signer| signer.party != Party::Operator && !signer.pinned);
         let doubts = [
@@ -40,8 +45,9 @@ impl AuditReport {
         Self {
             clean: audited.is_clean(),
             audited,
-            timeline,
-            timeline_omitted,
+            timeline: timeline.moments,
+            timeline_omitted: timeline.omitted,
+            principals: timeline.principals,
             not_established: doubts.into_iter().flatten().collect(),
         }
     }
@@ -51,7 +57,7 @@ impl AuditReport {
         let audited = &self.audited;
         let (verdicts, actions) =
             (count(audited.verdicts, "verdict"), count(audited.actions, "action"));
-        let (last, time) = (audited.checkpoint.sequence, audited.issued_at.to_seconds());
+        let (last, time) = (audited.checkpoint.sequence, audited.issued_at.to_utc());
         let holds = match self.clean {
             true => "the record holds",
             false => "the record is not the whole story. Its signatures hold",
@@ -85,22 +91,22 @@ impl AuditReport {
 
     pub(super) fn ledgers(&self) -> impl Iterator<Item = String> {
         self.audited.ledgers.iter().map(|ledger| {
-            let (key, time) = (ledger.public_key.to_string(), ledger.issued_at.to_seconds());
-            format!("The ledger of {key:.12}… had {} entries at {time}.", ledger.entries)
+            let (key, time) = (ledger.public_key.to_string(), ledger.issued_at.to_utc());
+            format!("The ledger of {key:.12}… had {} at {time}.", count(ledger.entries, "entry"))
         })
     }
 
     pub(super) fn omission(&self) -> Option<String> {
         let omitted = self.timeline_omitted;
         (omitted > 0).then(|| {
-            format!("{omitted} earlier moments were checked, and are not listed; see --limit.")
+            format!("Checked, and not listed: {}. See --limit.", count(omitted, "earlier moment"))
         })
     }
 
     pub(crate) fn page(&self) -> Page {
         let mut page = self.omission().map(Page::from).unwrap_or_default();
-        for Moment { sequence, time, event } in &self.timeline {
-            let place = format!("{sequence:>5}  {}  ", time.to_seconds());
+        for Moment { sequence, time, event, .. } in &self.timeline {
+            let place = format!("{sequence:>5}  {}  ", time.to_utc());
             page.push(Line::new(Tone::Faint, place).then(Tone::Plain, event));
         }
         for (tone, heading, attempts) in self.lists() {
@@ -132,7 +138,7 @@ pub(super) fn attempt(attempt: &Attempt) -> String {
     format!(
         "{}  {}  {number} of `{institution_id}`, release {}: {verdict}{revealed}",
         examination_id.short(),
-        time.to_seconds(),
+        time.to_utc(),
         release.short()
     )
 }

@@ -148,7 +148,7 @@ mod tests {
 
     #[test]
     fn an_argument_is_never_read_as_a_message_or_a_number() {
-        for file in ["{ $file } { candidate }", " 007.50\n"] {
+        for file in ["{ $file } { colon }", " 007.50\n"] {
             assert_eq!(say!(Language::En, "wrote-file", file), format!("Wrote {file}."));
         }
     }

@@ -36,7 +36,7 @@ pub(crate) fn backed_up(backup: &BackedUp, hints: &Hints) -> Page {
 }
 
 pub(crate) fn restored(home: &RestoredBackup, hints: &Hints) -> Page {
-    let (entry, time) = (home.checkpoint.sequence, home.backed_up_at.to_seconds());
+    let (entry, time) = (home.checkpoint.sequence, home.backed_up_at.to_utc());
     let mut page =
         headline("Restored", format!("entry {entry}, of {time}. It is paused."), &home.tally);
     page.fact("Public key", home.public_key);
@@ -91,7 +91,7 @@ pub(crate) fn packed(pack: &Packed, hints: &Hints) -> Page {
 }
 
 pub(crate) fn opened(pack: &Opened) -> Page {
-    let (folder, time) = (pack.workspace.display(), pack.created_at.to_seconds());
+    let (folder, time) = (pack.workspace.display(), pack.created_at.to_utc());
     let rest = format!("{folder} is read-only, and nothing was started.");
     let mut page = headline("Opened", rest, &pack.tally);
     page.fact("Public key", pack.public_key);
@@ -141,7 +141,7 @@ pub(crate) fn consents(all: &[ListedConsent], hints: &Hints) -> Page {
         page.fact("Status", format!("{status}; for `{}` to decide{unsigned}", manifest.approver));
         page.fact("Target", &manifest.target);
         page.fact("Reason", &manifest.reason);
-        page.fact("Expires", manifest.expires_at.to_seconds());
+        page.fact("Expires", manifest.expires_at.to_utc());
         for file in &manifest.files {
             page.fact(
                 "File",

@@ -3,15 +3,14 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use successor_protocol::rule::EQUAL_BPS;
-use successor_protocol::v2::{Assessment, Comparison, Difference, Metric};
-use successor_protocol::{Name, System};
+use successor_protocol::rule::{Direction, EQUAL_BPS};
+use successor_protocol::v2::{Assessment, Comparison, Difference, Metric, Rule};
+use successor_protocol::{Name, Score, System};
 
 use super::figures::{factor, signed_score};
-use super::report::title;
 use super::{Language, Line, Tone, say};
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 #[serde(untagged)]
 pub(super) enum Contrast {
     Ratio(Comparison),
@@ -41,24 +40,47 @@ impl Contrast {
         }
     }
 
-    /// What follows the estimate: its interval, then the total speed-up or the tally of scores.
-    pub(super) fn bounds(&self, language: Language) -> String {
-        let (interval, rest) = match self {
-            Self::Ratio(speed) => {
-                let total = language.figure(factor(speed.total_bps));
-                (
-                    speed.interval_bps.map(|both| both.map(factor)),
-                    say!(language, "bounds-total", total),
-                )
-            }
-            Self::Score(Difference { interval, better_units, worse_units, .. }) => (
-                interval.map(|both| both.map(signed_score)),
-                say!(language, "bounds-tally", better_units, worse_units),
-            ),
+    pub(super) fn interval(&self, language: Language) -> String {
+        let bounds = match self {
+            Self::Ratio(speed) => speed.interval_bps.map(|both| both.map(factor)),
+            Self::Score(score) => score.interval.map(|both| both.map(signed_score)),
         };
         let interval =
-            interval.map(|both| language.figure(both.join(&say!(language, "interval-separator"))));
-        interval.unwrap_or_else(|| say!(language, "no-interval")) + &rest
+            bounds.map(|both| language.figure(both.join(&say!(language, "interval-separator"))));
+        interval.unwrap_or_else(|| say!(language, "no-interval"))
+    }
+
+    /// What follows the estimate: its interval, then the total speed-up or the tally of scores.
+    pub(super) fn bounds(&self, language: Language) -> String {
+        let rest = match self {
+            Self::Ratio(speed) => {
+                say!(language, "bounds-total", total = language.figure(factor(speed.total_bps)))
+            }
+            Self::Score(Difference { better_units, worse_units, .. }) => {
+                say!(language, "bounds-tally", better_units, worse_units)
+            }
+        };
+        self.interval(language) + &rest
+    }
+
+    /// The estimate and its interval, as numbers that are above 0 where the candidate does better.
+    pub(super) fn gains(&self, rule: &Rule) -> (f64, Option<[f64; 2]>) {
+        match self {
+            Self::Ratio(speed) => {
+                let gain = |bps: u64| bps as f64 - EQUAL_BPS as f64;
+                (gain(speed.speedup_bps), speed.interval_bps.map(|both| both.map(gain)))
+            }
+            Self::Score(Difference { difference, interval, .. }) => {
+                let (estimate, interval) = (
+                    difference.approximately(),
+                    interval.map(|both| both.map(Score::approximately)),
+                );
+                match rule.score.map(|scoring| scoring.direction) {
+                    Some(Direction::Min) => (-estimate, interval.map(|[low, high]| [-high, -low])),
+                    _ => (estimate, interval),
+                }
+            }
+        }
     }
 
     pub(super) fn worse_families(&self) -> &[Name] {
@@ -84,7 +106,7 @@ impl Contrast {
         bounds: &str,
         language: Language,
     ) -> Line {
-        let comparator = title(comparator);
+        let comparator = language.name(comparator);
         let (start, rest) = match self {
             Self::Ratio(_) if metric != Metric::Time => {
                 let metric = metric.to_string();

@@ -8,7 +8,6 @@ use successor_protocol::{Name, Score, System};
 
 use super::contrast::Contrast;
 use super::figures::{factor, signed_score};
-use super::report::title;
 use super::table::Table;
 use super::{Report, say};
 
@@ -75,7 +74,7 @@ impl Report<'_> {
         let (language, mut rows) = (self.language, BTreeMap::new());
         let mut header = say!(language, "families-header");
         for comparator in self.contrasts().into_keys() {
-            header += &say!(language, "families-against", comparator = title(comparator));
+            header += &say!(language, "families-against", comparator = language.name(comparator));
             for (family, FamilyFigure { units, estimate, .. }) in self.families(comparator) {
                 let row = rows.entry(family.clone()).or_insert(vec![family, units.to_string()]);
                 row.push(language.figure(match estimate {

@@ -72,11 +72,18 @@ pub(crate) fn margin(rule: &Rule) -> String {
         .map_or(percent(rule.margin_bps), |margin| margin.to_string())
 }
 
-pub(crate) fn count(number: impl TryInto<u64>, noun: &str) -> String {
-    match number.try_into().unwrap_or(u64::MAX) {
-        1 => format!("1 {noun}"),
-        number => format!("{number} {noun}s"),
+/// An English noun, in the form for `number` of it.
+pub(crate) fn plural(number: u64, noun: &str) -> String {
+    match noun.strip_suffix("try") {
+        _ if number == 1 => noun.to_owned(),
+        Some(stem) => format!("{stem}tries"),
+        None => format!("{noun}s"),
     }
+}
+
+pub(crate) fn count(number: impl TryInto<u64>, noun: &str) -> String {
+    let number = number.try_into().unwrap_or(u64::MAX);
+    format!("{number} {}", plural(number, noun))
 }
 
 #[cfg(test)]

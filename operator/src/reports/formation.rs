@@ -11,8 +11,10 @@ use successor_protocol::{Digest, System};
 
 use super::contrast::Contrast;
 use super::figures::{factor, signed_score, time};
+use super::listing::Row;
 use super::table::Table;
-use super::{Language, Page, Report, say};
+use super::{Language, Report, say};
+use crate::promotion::status::FormationRun;
 
 /// A report lists no more rounds than this.
 const LISTED: usize = 20;
@@ -89,20 +91,6 @@ pub(crate) fn round_line(report: &RoundReport) -> String {
         details.into_iter().flatten().filter(|detail| !detail.is_empty()).collect();
     let (number, outcome) = (report.round, report.outcome.words(Language::En));
     format!("Round {number:<4} {outcome:<10} {}", details.join(" ")).trim_end().to_owned()
-}
-
-/// A round's patch, its diff and what its programs printed.
-pub(super) fn round_notes(report: &RoundReport) -> Page {
-    let mut page = Page::default();
-    if let Some(notes) = &report.notes {
-        page.quote("The supplier printed:", &notes.supplier_stdout);
-        page.quote("The supplier's stderr:", &notes.supplier_stderr);
-        page.quote("Its patch:", &notes.patch);
-        page.quote("From Current's output (-) to the candidate's (+):", &notes.diff);
-        page.quote("The candidate's stderr:", &notes.stderr);
-        page.quote("The checker said:", &notes.checker);
-    }
-    page
 }
 
 impl<'a> Report<'a> {
@@ -216,5 +204,47 @@ impl Words for Arm {
         } else {
             say!(language, "arm-control")
         }
+    }
+}
+
+/// One run of `form`, as `status` lists it.
+#[derive(Serialize)]
+pub(crate) struct FormationBrief {
+    #[serde(flatten)]
+    pub(crate) row: Row,
+    pub(crate) rounds: usize,
+    pub(crate) improved_rounds: usize,
+}
+
+impl FormationBrief {
+    pub(super) fn new(FormationRun { run, rounds, is_running }: &FormationRun) -> Self {
+        let improved = rounds.iter().filter(|round| round.outcome == Outcome::Improved);
+        Self {
+            row: Row::new(run, *is_running),
+            rounds: rounds.len(),
+            improved_rounds: improved.count(),
+        }
+    }
+
+    /// Its verdict, or why it has none.
+    pub(crate) fn outcome(&self) -> String {
+        let stop = self.row.stopped_by.as_ref().map(|stop| stop.message.clone());
+        self.row
+            .local_verdict
+            .map(|verdict| verdict.to_string())
+            .or(stop)
+            .unwrap_or(self.row.status.to_string())
+    }
+
+    pub(super) fn table(latest: &[Self], all: u64) -> Table {
+        let caption = match latest.len() as u64 == all {
+            true => "Formations, the newest first:".to_owned(),
+            false => format!("The latest {} of {all} formations:", latest.len()),
+        };
+        let row = |own: &Self| {
+            let rounds = format!("{}, {} improved", own.rounds, own.improved_rounds);
+            vec![own.row.request_id.short(), own.row.requested_at.to_utc(), rounds, own.outcome()]
+        };
+        Table::new(caption, "ID|Requested|Rounds|Outcome", latest.iter().map(row))
     }
 }

@@ -2,15 +2,16 @@
 
 use serde::Serialize;
 use successor_authority::request::Request;
+use successor_protocol::rule::{Expectation, Verdict};
 use successor_protocol::v2::Assessment;
 use successor_protocol::{Digest, Id, System};
 
-use super::figures::score;
-use super::markdown::code_cell;
-use super::report::title;
-use super::step::steps;
+use super::contrast::Contrast;
+use super::exports::{Record, TestOutcome};
+use super::listing::verdict_word;
+use super::series::{Entry, Figure, Series, merged};
 use super::summary::Summary;
-use super::{Explanation, Hints, Line, Page, Report, Step, Tone};
+use super::{Explanation, Hints, Page, Report, Step, Tone};
 
 /// One candidate, with its report or the error that stopped its examination.
 pub(crate) struct Member<'a> {
@@ -28,6 +29,86 @@ pub(crate) struct GroupSummary<'a> {
     winners: Vec<Digest>,
     /// In the order of the command line.
     results: Vec<Row<'a>>,
+    /// The best estimate first, and last those with none.
+    ranking: Vec<Ranked>,
+}
+
+#[derive(Serialize)]
+struct Ranked {
+    /// None for a candidate with no estimate.
+    rank: Option<usize>,
+    request_id: Id,
+    command: String,
+    release: Option<Digest>,
+    local_verdict: Option<Verdict>,
+    /// Against Current.
+    #[serde(flatten)]
+    contrast: Option<Contrast>,
+}
+
+impl Member<'_> {
+    fn command(&self) -> String {
+        self.request.labels().candidate
+    }
+
+    fn contrast(&self) -> Option<Contrast> {
+        self.outcome.as_ref().ok()?.contrasts().remove(&System::Current)
+    }
+
+    /// Above 0 where the candidate does better than Current.
+    fn gain(&self) -> Option<f64> {
+        Some(self.contrast()?.gains(self.outcome.as_ref().ok()?.rule()).0)
+    }
+
+    fn has_held(&self) -> bool {
+        self.outcome.as_ref().is_ok_and(|report| report.assessment().expectation_held)
+    }
+
+    fn entry(&self, rank: Option<usize>) -> Entry {
+        let (word, tone, typical, figure) = match &self.outcome {
+            Ok(report) => (
+                report.verdict_word(),
+                report.tone(),
+                report.typical_cell(System::Candidate),
+                report.figure_against(System::Current),
+            ),
+            Err(_) => ("no verdict", Tone::Bad, String::new(), Figure::Missing),
+        };
+        let rank = rank.map(|rank| rank.to_string()).unwrap_or_default();
+        let id = self.request.id().short();
+        let cells = vec![rank, id, word.to_owned(), typical, figure.cell(), self.command()];
+        Entry { name: self.command(), cells, tone, figure }
+    }
+
+    /// What the table's word does not say.
+    fn remarks(&self) -> Vec<String> {
+        let sentences = match &self.outcome {
+            Err(error) => vec![error.message.clone()],
+            Ok(report) if report.failures().is_empty() => report.findings_beside_verdict(),
+            Ok(report) => [vec![report.outcome()], report.findings_beside_verdict()].concat(),
+        };
+        sentences.iter().map(|sentence| format!("`{}`: {sentence}", self.command())).collect()
+    }
+
+    fn record(&self) -> Record {
+        match &self.outcome {
+            Ok(report) => report.record(System::Candidate),
+            Err(error) => Record::unmeasured(&self.command(), &error.message, TestOutcome::Error),
+        }
+    }
+}
+
+impl Report<'_> {
+    /// The verdict, for a table's cell.
+    pub(super) fn verdict_word(&self) -> &'static str {
+        let is_check = self.rule().expect == Expectation::NoRegression;
+        match self.assessment().verdict {
+            _ if is_check && self.assessment().expectation_held => "no regression",
+            Verdict::RetainIncumbent if is_check => "regression",
+            verdict if is_check && verdict != Verdict::Fail => "undecided",
+            verdict => verdict_word(verdict),
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -60,87 +141,148 @@ impl GroupReport<'_> {
                 next_steps: error.step.iter().cloned().collect(),
             },
         });
+        let ranked = |(rank, member): (_, &Member<'_>)| {
+            let report = member.outcome.as_ref().ok();
+            Ranked {
+                rank,
+                request_id: member.request.id(),
+                command: member.command(),
+                release: report.map(|report| report.examination.releases().candidate),
+                local_verdict: report.map(|report| report.assessment().verdict),
+                contrast: member.contrast(),
+            }
+        };
         GroupSummary {
             attempt: self.reports().find_map(|report| report.examination.commitment().attempt),
             winners: winners.collect(),
             results: rows.collect(),
+            ranking: self.ranked().into_iter().map(ranked).collect(),
         }
     }
 
-    pub(crate) fn page(&self, hints: &Hints) -> Page {
+    /// The members with their ranks, the best first.
+    fn ranked(&self) -> Vec<(Option<usize>, &Member<'_>)> {
+        let mut members: Vec<_> = self.0.iter().map(|member| (member.gain(), member)).collect();
+        let key = |gain: &Option<f64>| gain.unwrap_or(f64::NEG_INFINITY);
+        members.sort_by(|(one, _), (other, _)| key(other).total_cmp(&key(one)));
+        (1..).zip(members).map(|(rank, (gain, member))| (gain.map(|_| rank), member)).collect()
+    }
+
+    /// The member that speaks for the group, and the group's finding.
+    fn finding(&self, is_check: bool) -> Option<(&Report<'_>, String)> {
+        let (ranked, all) = (self.ranked(), self.0.len());
+        let mut members =
+            ranked.iter().filter_map(|(_, member)| Some((*member, member.outcome.as_ref().ok()?)));
+        let held = self.0.iter().filter(|member| member.has_held()).count();
+        // One winner is enough for a win, and one regression for a regression.
+        let deciding = members.clone().find(|(member, _)| member.has_held() != is_check);
+        let (member, report) = deciding.or_else(|| members.next())?;
+        let sentence = match (is_check, held) {
+            (true, _) if held == all => format!("No regression: all {all} candidates passed."),
+            (true, _) => {
+                format!("Not all passed: {held} of {all} candidates showed no regression.")
+            }
+            (_, 0) => format!("No candidate wins: none of the {all} was shown to beat Current."),
+            (_, 1) => {
+                format!("One candidate wins: of {all}, only `{}` beats Current.", member.command())
+            }
+            _ => format!(
+                "{held} of {all} candidates win: `{}` has the best estimate of those.",
+                member.command()
+            ),
+        };
+        Some((report, sentence))
+    }
+
+    /// Says so if the first two may be in the wrong order.
+    fn close_call(&self) -> Option<String> {
+        let [(_, first), (_, second), ..] = self.ranked()[..] else { return None };
+        let rule = first.outcome.as_ref().ok()?.rule();
+        let ([least, _], [_, most]) =
+            (first.contrast()?.gains(rule).1?, second.contrast()?.gains(rule).1?);
+        (least <= most).then(|| {
+            "The first two are too close to tell apart: their intervals overlap.".to_owned()
+        })
+    }
+
+    /// Why each candidate that has no verdict has none.
+    pub(crate) fn errors(&self) -> Page {
         let mut page = Page::default();
-        for Member { request, outcome, hints } in &self.0 {
-            page.gap();
-            page.push(
-                Line::new(Tone::Command, request.id().short())
-                    .then(Tone::Strong, format!("  {}", request.labels().candidate)),
-            );
-            let next = match outcome {
-                Ok(report) => {
-                    report
-                        .warnings()
-                        .into_iter()
-                        .for_each(|note| page.push(Line::new(Tone::Doubtful, note.message)));
-                    let mean = |(system, _)| {
-                        Some(format!("{} {}", title(system), score(report.mean_score(system)?)))
-                    };
-                    let means: Vec<_> = report.labels.iter().filter_map(mean).collect();
-                    if !means.is_empty() {
-                        page.push(format!("Mean scores: {}.", means.join(", ")));
-                    }
-                    report.contrasts().get(&System::Current).into_iter().for_each(|contrast| {
-                        page.push(contrast.line(
-                            System::Current,
-                            report.rule().metric,
-                            super::Language::En,
-                        ))
-                    });
-                    page.push(
-                        Line::new(report.tone(), report.assessment().verdict.to_string())
-                            .then(Tone::Plain, format!(": {}", report.verdict_sentence())),
-                    );
-                    report
-                        .findings_beside_verdict()
-                        .into_iter()
-                        .for_each(|sentence| page.push(sentence));
-                    report
-                        .earlier_failures()
-                        .into_iter()
-                        .for_each(|sentence| page.push(Line::new(Tone::Faint, sentence)));
-                    for note in report.notes() {
-                        page.push(
-                            Line::new(Tone::Doubtful, "Note: ").then(Tone::Plain, note.message),
-                        );
-                    }
-                    let has_step =
-                        report.assessment().expectation_held || !report.failures().is_empty();
-                    report.next_steps(hints).into_iter().find(|_| has_step)
-                }
-                Err(error) => {
-                    page.append(error.page());
-                    None
-                }
-            };
-            page.append(next.map(Step::page).unwrap_or_default());
+        for error in self.0.iter().filter_map(|member| member.outcome.as_ref().err()) {
+            page.append(error.page());
         }
-        page.gap();
-        let measured = self.reports().find(|report| report.failures().is_empty());
-        measured
-            .and_then(|report| report.grounds().into_iter().next())
-            .into_iter()
-            .for_each(|inputs| page.push(Line::new(Tone::Faint, inputs)));
-        page.append(steps([Step::run("For one's whole report:", hints.operator(&["show", "ID"]))]));
         page
     }
 
-    pub(crate) fn markdown(&self) -> String {
-        let section = |Member { request, outcome, .. }: &Member<'_>| {
-            let body = outcome.as_ref().map_or_else(
-                |error| format!("No verdict: {}.\n", code_cell(&error.message)),
-                Report::markdown,
-            );
-            format!("### {}\n\n{body}", code_cell(&request.labels().candidate))
+    /// None if no candidate has a verdict. Without `hints`, it names no path of this host.
+    pub(crate) fn series(&self, hints: Option<&Hints>) -> Option<Series> {
+        let (is_local, hints) = (hints.is_some(), hints.cloned().unwrap_or_default());
+        let any = self.reports().next()?;
+        let (leader, outcome) = self.finding(any.rule().expect == Expectation::NoRegression)?;
+        let measured = self.reports().find(|report| report.failures().is_empty()).unwrap_or(any);
+        let (ranked, current) = (self.ranked(), measured.names().current);
+        let mut entries: Vec<_> = ranked.iter().map(|(rank, member)| member.entry(*rank)).collect();
+        let cells = ["", "", "Current", &measured.typical_cell(System::Current), "", &current]
+            .map(str::to_owned);
+        entries.insert(
+            ranked
+                .iter()
+                .take_while(|(_, member)| member.gain().is_some_and(|gain| gain > 0.0))
+                .count(),
+            Entry { name: current, cells: cells.into(), tone: Tone::Faint, figure: Figure::Base },
+        );
+        let named = self.0.iter().filter_map(|member| {
+            Some((format!("`{}`", member.command()), member.outcome.as_ref().ok()?))
+        });
+        let named: Vec<_> = named.collect();
+        let mut remarks: Vec<_> = ranked.iter().flat_map(|(_, member)| member.remarks()).collect();
+        remarks.extend(self.close_call());
+        remarks.push(
+            "Each candidate was measured against Current, and not against the others.".to_owned(),
+        );
+        remarks.extend(measured.grounds().into_iter().next());
+        remarks.extend(merged(&named, Report::notes).iter().map(|note| format!("Note: {note}")));
+        let own_step = |(_, member): &(_, &Member<'_>)| {
+            let Step { advice, command } = match &member.outcome {
+                Ok(report) if member.has_held() || !report.failures().is_empty() => {
+                    report.next_steps(&hints).into_iter().next()
+                }
+                Ok(_) => None,
+                Err(error) => error.step.clone().filter(|_| is_local),
+            }?;
+            Some(Step { advice: format!("`{}`: {advice}", member.command()), command })
         };
-        self.0.iter().map(section).collect::<Vec<_>>().join("\n")
+        let whole = Step::run("For one's whole report:", hints.operator(&["show", "ID"]));
+        let records = [measured.record(System::Current)].into_iter();
+        Some(Series {
+            subject: format!(
+                "{} candidates · {}",
+                self.0.len(),
+                any.examination.receipt().issued_at.to_utc()
+            ),
+            tone: leader.tone(),
+            outcome,
+            code: leader.assessment().verdict.to_string(),
+            warnings: merged(&named, Report::warnings),
+            header: [
+                "Rank",
+                "ID",
+                "Verdict",
+                &measured.typical_heading(),
+                "Against Current",
+                "Command",
+            ]
+            .map(str::to_owned)
+            .into(),
+            text_column: 5,
+            entries,
+            is_history: false,
+            rule: *any.rule(),
+            comparator: "Current".to_owned(),
+            remarks,
+            terms: measured.terms(),
+            steps: ranked.iter().filter_map(own_step).chain([whole]).collect(),
+            records: records.chain(ranked.iter().map(|(_, member)| member.record())).collect(),
+        })
     }
 }

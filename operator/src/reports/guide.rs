@@ -7,9 +7,10 @@ use super::{Line, Page, Tone};
 use crate::reports::Language;
 
 /// Each command line, with what it does.
-fn commands(language: Language) -> [(&'static str, String); 25] {
+fn commands(language: Language) -> [(&'static str, String); 26] {
     [
         ("compare CURRENT CANDIDATE --generate CMD", say!(language, "guide-compare")),
+        ("history --git BASE..HEAD COMMAND", say!(language, "guide-history")),
         ("examples --output DIR", say!(language, "guide-examples")),
         ("examine MISSION.toml CANDIDATE", say!(language, "guide-examine")),
         ("form MISSION.toml --supplier CMD|model", say!(language, "guide-form")),

@@ -22,7 +22,7 @@ pub(crate) struct Hints {
 
 impl Hints {
     /// With absolute paths, for commands that are to be run in another folder.
-    pub(super) fn rooted(&self) -> Self {
+    pub(crate) fn rooted(&self) -> Self {
         // An empty path has no absolute form, and stays empty.
         let whole = |path: &PathBuf| std::path::absolute(path).unwrap_or_default();
         Self { folder: whole(&self.folder), home: self.home.as_ref().map(whole), ..self.clone() }

@@ -6,7 +6,6 @@ use successor_protocol::System;
 use successor_protocol::receipt::Custody;
 use successor_protocol::separation::Distance;
 
-use super::report::title;
 use super::{catalogue, say};
 
 /// The language of a report.
@@ -42,8 +41,27 @@ impl Language {
         catalogue::format(self, id, arguments)
     }
 
+    /// A system's name as a label.
     pub(super) fn title(self, system: System) -> String {
-        if system == System::Candidate { say!(self, "candidate") } else { title(system).to_owned() }
+        say!(self, "system-label", system)
+    }
+
+    /// A comparator's name within a sentence.
+    pub(super) fn name(self, system: System) -> String {
+        say!(self, "comparator-name", system)
+    }
+
+    /// The terms that a report uses, each explained in a sentence or two.
+    pub(super) fn glossary(self) -> Vec<String> {
+        vec![
+            say!(self, "word-systems"),
+            say!(self, "word-workload"),
+            say!(self, "word-interval"),
+            say!(self, "word-margin"),
+            say!(self, "word-gate"),
+            say!(self, "word-attempt"),
+            say!(self, "word-parties"),
+        ]
     }
 
     pub(super) fn custody(self, custody: Custody) -> String {

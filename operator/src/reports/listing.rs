@@ -9,12 +9,13 @@ use successor_protocol::fault::Fault;
 use successor_protocol::rule::Verdict;
 use successor_protocol::{Id, PerSystem, Timestamp};
 
+use super::excerpt::{Excerpt, excerpts};
 use super::figures::factor;
-use super::formation::{round_line, round_notes};
+use super::formation::round_line;
 use super::remedy::{after_fault, after_formation, after_refusal, resume};
-use super::report::title;
 use super::step::steps;
-use super::{Hints, Line, Page, Tone};
+use super::{Hints, Language, Line, Page, Step, Tone};
+use crate::authority::Code;
 use crate::jobs::{Family, JobState};
 use crate::journal::{Run, StopReason};
 
@@ -32,7 +33,7 @@ pub(crate) enum Status {
 
 #[derive(Serialize)]
 pub(crate) struct Row {
-    request_id: Id,
+    pub(crate) request_id: Id,
     examination_id: Option<Id>,
     pub(crate) requested_at: Timestamp,
     pub(crate) status: Status,
@@ -53,6 +54,10 @@ pub(crate) struct Stop {
 impl From<StopReason> for Stop {
     fn from(reason: StopReason) -> Self {
         let (error, message) = match reason {
+            // The pause may have been lifted since.
+            StopReason::Fault(Fault::Paused) | StopReason::Refusal(Code::Paused) => {
+                (Fault::Paused.into(), "a pause stopped it".to_owned())
+            }
             StopReason::Fault(fault) => (fault.into(), fault.to_string()),
             StopReason::Refusal(code) => {
                 (code.into(), code.get_documentation().unwrap_or_default().into())
@@ -60,6 +65,17 @@ impl From<StopReason> for Stop {
             StopReason::NoCandidate(cause) => (cause.code(), cause.to_string()),
         };
         Self { error, message, reason }
+    }
+}
+
+/// A verdict in one plain word.
+pub(crate) fn verdict_word(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::LocalAdvantage => "wins",
+        Verdict::Tie => "ties",
+        Verdict::RetainIncumbent | Verdict::RetainAlternative => "loses",
+        Verdict::InsufficientEvidence => "undecided",
+        Verdict::Fail => "fails",
     }
 }
 
@@ -83,6 +99,21 @@ impl Row {
         }
     }
 
+    /// How to go on with a request that has no result.
+    pub(crate) fn next_step(&self, is_paused: bool, hints: &Hints) -> Option<Step> {
+        let id = self.request_id;
+        match self.stopped_by.as_ref().map(|stop| stop.reason) {
+            _ if self.status == Status::Running => None,
+            _ if is_paused => after_fault(Fault::Paused, Some(id), hints),
+            None | Some(StopReason::Fault(Fault::Paused) | StopReason::Refusal(Code::Paused)) => {
+                Some(resume(id, hints))
+            }
+            Some(StopReason::Fault(fault)) => after_fault(fault, Some(id), hints),
+            Some(StopReason::Refusal(code)) => after_refusal(code, hints),
+            Some(StopReason::NoCandidate(cause)) => after_formation(cause, id, hints),
+        }
+    }
+
     fn line(&self) -> Line {
         let outcome =
             self.local_verdict.map_or(self.status.to_string(), |verdict| verdict.to_string());
@@ -93,7 +124,7 @@ impl Row {
             Tone::Plain,
             format!(
                 "  {}  {outcome:<21} {speedup:>8}  {}",
-                self.requested_at.to_seconds(),
+                self.requested_at.to_utc(),
                 commands.join(" → ")
             ),
         )
@@ -141,9 +172,9 @@ impl Unfinished {
         let Row { request_id, requested_at, status, commands, stopped_by, .. } = &self.row;
         let mut page = Page::default();
         page.fact("Request", request_id);
-        page.fact("Requested", requested_at.to_seconds());
+        page.fact("Requested", requested_at.to_utc());
         for (system, command) in commands.iter() {
-            page.fact(title(system), command);
+            page.fact(&Language::En.title(system), command);
         }
         self.incumbent_release.inspect(|release| page.fact("Current is", release));
         match (stopped_by, status) {
@@ -164,17 +195,16 @@ impl Unfinished {
             } else {
                 page.push(round_line(report));
             }
-            page.append(if is_full { round_notes(report) } else { Page::default() });
+            page.append(if is_full {
+                excerpts(Excerpt::of_round(report, Language::En))
+            } else {
+                Page::default()
+            });
         }
-        page.append(steps(match stopped_by.as_ref().map(|stop| stop.reason) {
-            _ if *status == Status::Running => None,
-            _ if self.paused => after_fault(Fault::Paused, Some(*request_id), hints),
-            None | Some(StopReason::Fault(Fault::Paused)) => Some(resume(*request_id, hints)),
-            Some(StopReason::Fault(fault)) => after_fault(fault, Some(*request_id), hints),
-            Some(StopReason::Refusal(code)) => after_refusal(code, hints),
-            Some(StopReason::NoCandidate(NoCandidate::NothingBetter)) if is_full => None,
-            Some(StopReason::NoCandidate(cause)) => after_formation(cause, *request_id, hints),
-        }));
+        let is_shown =
+            |stop: &Stop| stop.reason == StopReason::NoCandidate(NoCandidate::NothingBetter);
+        let has_all = is_full && !self.paused && stopped_by.as_ref().is_some_and(is_shown);
+        page.append(steps(self.row.next_step(self.paused, hints).filter(|_| !has_all)));
         page
     }
 }
@@ -195,7 +225,7 @@ impl Listing {
         let mut page = Page::from(Line::new(
             Tone::Strong,
             format!(
-                "{:<10}{:<21}{:<21} SPEED-UP  CURRENT → CANDIDATE",
+                "{:<10}{:<25}{:<21} SPEED-UP  CURRENT → CANDIDATE",
                 "ID", "REQUESTED", "VERDICT"
             ),
         ));

@@ -3,110 +3,148 @@
 use successor_protocol::v2::Metric;
 use successor_protocol::{System, printable};
 
-use super::Report;
+use super::development::headline;
+use super::excerpt::Excerpt;
 use super::figures::{amount, score, size};
-use super::report::title;
+use super::language::capitalised;
 use super::table::Table;
+use super::{Hints, Report, Step, say};
 
 impl Report<'_> {
-    pub(crate) fn markdown(&self) -> String {
-        let (contrasts, is_scored) = (self.contrasts(), self.rule().score.is_some());
-        let metric = self.rule().metric;
-        let ratio = format!("Median {} | Min … max", self.language.measure(metric));
-        let (measures, contrast) = match is_scored {
-            true => ("Mean score | Time", "Difference"),
-            false if metric == Metric::Time => ("Median | Min … max", "Speed-up"),
-            false => (ratio.as_str(), "Improvement"),
+    pub(super) fn markdown(&self) -> String {
+        let language = self.language;
+        let mut paragraphs =
+            vec![first_line(&self.first_sentences(), &self.assessment().verdict.to_string())];
+        paragraphs
+            .extend(self.warnings().iter().map(|note| format!("**{}**", prose(&note.message))));
+        paragraphs.push(self.system_table());
+        paragraphs.extend(self.row_sentences());
+        let tables = self.request_table().into_iter().chain(self.family_table());
+        paragraphs.extend(tables.map(|figures| table(&figures, &[0])));
+        paragraphs.extend(self.findings_beside_verdict());
+        let grounds = self.extent().into_iter().chain(self.grounds());
+        paragraphs.push(grounds.collect::<Vec<_>>().join(" "));
+        for failure in self.details {
+            paragraphs.push(escaped(&capitalised(&headline(
+                failure,
+                &self.examination.freeze().mission,
+            ))));
+            paragraphs.extend(Excerpt::of_failure(failure, language).iter().map(excerpt));
+        }
+        let colon = say!(language, "colon");
+        let terms =
+            self.terms().into_iter().map(|(name, text)| format!("{name}{colon}{}.", code(&text)));
+        paragraphs.extend(terms.reduce(|first, next| format!("{first} {next}")));
+        paragraphs.extend(self.study.map(|study| self.rounds(study).caption));
+        paragraphs.extend(self.disclosure().map(|said| escaped(&said)));
+        let label = say!(language, "note-label");
+        paragraphs
+            .extend(self.notes().iter().map(|note| format!("{label}{}", prose(&note.message))));
+        paragraphs.extend(self.next_steps(&Hints::default()).iter().map(step));
+        let (title, words) = (say!(language, "section-words"), language.glossary().join("\n- "));
+        paragraphs.push(format!("<details><summary>{title}</summary>\n\n- {words}\n\n</details>"));
+        paragraphs.join("\n\n") + "\n"
+    }
+
+    fn system_table(&self) -> String {
+        let (language, contrasts, metric) = (self.language, self.contrasts(), self.rule().metric);
+        let header = match self.score_direction() {
+            Some(direction) => say!(language, "systems-header-score", direction),
+            None if metric == Metric::Time => say!(language, "systems-header-time"),
+            None => say!(language, "systems-header-ratio", measure = language.measure(metric)),
         };
         let mut rows = vec![
-            format!("| System | Command | {measures} | Memory | {contrast} |"),
+            format!("| {} |", header.replace('|', " | ")),
             "|:---|:---|---:|---:|---:|:---|".to_owned(),
         ];
-        for (system, label) in self.labels.iter() {
-            let show = |figure| amount(metric, figure);
-            let [typical, range, memory] = match (
-                self.range(system, metric).zip(self.spread(system)),
-                self.mean_usage(system),
-            ) {
-                (Some(([median, least, most], spread)), _) => [
-                    show(median),
-                    format!("{} … {}", show(least), show(most)),
-                    size(spread.peak_bytes),
-                ],
-                (_, Some(mean)) => [
-                    format!("mean {}", show(metric.of(mean))),
-                    "withheld".to_owned(),
-                    size(mean.peak_bytes),
-                ],
-                _ => Default::default(),
-            };
-            let unknown =
-                self.mean_usage(system).map(|_| "withheld".to_owned()).unwrap_or_default();
-            let measures = match is_scored {
-                true => [self.mean_score(system).map_or(unknown, score), typical],
-                false => [typical, range],
+        let show = |figure| language.figure(amount(metric, figure));
+        for (system, label) in self.names().iter() {
+            let (mean, withheld) = (self.mean_usage(system), say!(language, "withheld"));
+            let [typical, range, memory] =
+                match (self.range(system, metric).zip(self.spread(system)), mean) {
+                    (Some(([median, least, most], spread)), _) => [
+                        show(median),
+                        format!("{} … {}", show(least), show(most)),
+                        language.figure(size(spread.peak_bytes)),
+                    ],
+                    (_, Some(mean)) => [
+                        format!("{} {}", say!(language, "typical-mean"), show(metric.of(mean))),
+                        withheld.clone(),
+                        language.figure(size(mean.peak_bytes)),
+                    ],
+                    _ => Default::default(),
+                };
+            let mean_score = self.mean_score(system).map(|mean| language.figure(score(mean)));
+            let measures = match self.rule().score {
+                Some(_) => [mean_score.or(mean.map(|_| withheld)).unwrap_or_default(), typical],
+                None => [typical, range],
             };
             let against = contrasts.iter().filter(|_| system == System::Candidate);
             let against = against.map(|(comparator, contrast)| {
-                format!(
-                    "{} against {} ({})",
-                    contrast.estimate(),
-                    title(*comparator),
-                    contrast.bounds(super::Language::En)
-                )
+                let (estimate, bounds) =
+                    (language.figure(contrast.estimate()), contrast.bounds(language));
+                say!(language, "against", estimate, comparator = language.name(*comparator), bounds)
             });
-            let (name, measures) = (title(system), measures.join(" | "));
-            rows.push(format!(
-                "| {name} | {} | {measures} | {memory} | {} |",
-                code_cell(label),
-                against.collect::<Vec<_>>().join("<br>")
-            ));
+            let (name, against) =
+                (language.title(system), against.collect::<Vec<_>>().join("<br>"));
+            let measures = measures.join(" | ");
+            rows.push(format!("| {name} | {} | {measures} | {memory} | {against} |", code(label)));
         }
-        let verdict =
-            format!("**{}**: {}", self.assessment().verdict, self.verdict_sentence_with(code_cell));
-        let mut paragraphs =
-            Vec::from_iter(self.warnings().into_iter().map(|note| format!("**{}**", note.message)));
-        paragraphs.push(rows.join("\n"));
-        paragraphs.extend(self.row_sentences());
-        paragraphs.extend(self.request_table().into_iter().chain(self.family_table()).map(table));
-        paragraphs.push(verdict);
-        paragraphs.extend(self.findings_beside_verdict());
-        paragraphs.push(self.grounds().join(" "));
-        let terms = self
-            .terms()
-            .into_iter()
-            .map(|(heading, text)| format!("{heading}: {}.", code_cell(&text)));
-        paragraphs.extend(terms.reduce(|first, next| format!("{first} {next}")));
-        paragraphs.extend(self.study.map(|study| self.rounds(study).caption));
-        paragraphs.extend(self.disclosure().map(|said| format!("Verifier: {}", code_cell(&said))));
-        paragraphs.extend(self.notes().into_iter().map(|note| format!("Note: {}", note.message)));
-        paragraphs.join("\n\n") + "\n"
+        rows.join("\n")
     }
 }
 
-/// A table of figures, whose first column may hold users' text.
-fn table(Table { header, rows, .. }: Table) -> String {
-    let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
-    let rule = format!("|:---|{}\n", "---:|".repeat(header.len() - 1));
-    let rows = rows.into_iter().map(|mut row| {
-        row[0] = code_cell(&row[0]);
-        line(row)
-    });
-    (line(header) + &rule + &rows.collect::<String>()).trim_end().to_owned()
+/// A verdict's plain sentence, with its code after it.
+pub(super) fn first_line(sentence: &str, code: &str) -> String {
+    format!("**{}** (`{code}`)", prose(sentence))
 }
 
-/// Any text as code in a table's cell. A code span could not hold `\|`, so this is HTML, in which
-/// every punctuation mark can be a character reference.
-pub(super) fn code_cell(text: &str) -> String {
-    let mut cell = String::from("<code>");
-    for character in printable(text).chars() {
-        if "\\`*_[]<>&|~!$@#:".contains(character) {
-            cell += &format!("&#{};", u32::from(character));
+/// A table whose columns with the numbers in `commands` are shown as code.
+pub(super) fn table(Table { header, rows, .. }: &Table, commands: &[usize]) -> String {
+    let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
+    let cell = |(column, text): (_, &String)| {
+        if commands.contains(&column) && !text.is_empty() { code(text) } else { escaped(text) }
+    };
+    let rows = rows.iter().map(|row| line(row.iter().enumerate().map(cell).collect()));
+    let rule = format!("|{}", ":---|".repeat(header.len()));
+    [line(header.clone()), rule].into_iter().chain(rows).collect::<Vec<_>>().join("\n")
+}
+
+pub(super) fn step(Step { advice, command }: &Step) -> String {
+    let command = command.as_ref().map(|command| format!("\n\n    {}", printable(command)));
+    prose(advice) + &command.unwrap_or_default()
+}
+
+fn excerpt(excerpt: &Excerpt) -> String {
+    let lines: Vec<_> = excerpt.lines().map(|(_, line)| escaped(&line)).collect();
+    format!("{}\n\n<pre>{}</pre>", excerpt.heading, lines.join("\n"))
+}
+
+/// A sentence of ours that may quote users' text. What is between backticks becomes code.
+pub(super) fn prose(sentence: &str) -> String {
+    let pieces = super::html::split_code(sentence).into_iter();
+    pieces.map(|(is_code, piece)| if is_code { code(&piece) } else { escaped(&piece) }).collect()
+}
+
+/// Any text as code, in a table's cell too. A code span could not hold `\|`, so this is HTML.
+pub(super) fn code(text: &str) -> String {
+    format!("<code>{}</code>", escaped(text))
+}
+
+/// `text` with a character reference for each mark that Markdown or a forge would act on. A colon
+/// before a space makes no link and no emoji.
+fn escaped(text: &str) -> String {
+    let (text, mut shown) = (printable(text), String::new());
+    for (place, mark) in text.char_indices() {
+        let is_plain_colon =
+            mark == ':' && text[place + 1..].chars().next().is_none_or(|next| next == ' ');
+        if "\\`*_[]<>&|~!$@#:".contains(mark) && !is_plain_colon {
+            shown += &format!("&#{};", u32::from(mark));
         } else {
-            cell.push(character);
+            shown.push(mark);
         }
     }
-    cell + "</code>"
+    shown
 }
 
 #[cfg(test)]
@@ -116,7 +154,7 @@ mod tests {
     #[test]
     fn a_command_cannot_leave_its_cell() {
         assert_eq!(
-            code_cell("a | b\n</code>`[x](y)"),
+            code("a | b\n</code>`[x](y)"),
             "<code>a &#124; b&#92;n&#60;/code&#62;&#96;&#91;x&#93;(y)</code>"
         );
     }

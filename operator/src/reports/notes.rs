@@ -16,13 +16,12 @@ use successor_protocol::v2::{Metric, Refusal, WeakOutputs};
 use successor_protocol::{Name, Score, System};
 
 use super::figures::{factor, time};
-use super::report::title;
 use super::{Language, Report, say};
 
 /// A reason to read the result with care.
 #[derive(Serialize)]
 pub(super) struct Note {
-    code: &'static str,
+    pub(super) code: &'static str,
     pub(super) message: String,
 }
 
@@ -54,8 +53,8 @@ impl Report<'_> {
             ("requests_refused", self.requests_refused()),
             ("slower_start", self.slower_start()),
         ];
-        self.weak_outputs()
-            .into_iter()
+        let revoked = self.withdrawals().map(|message| Note { code: "revoked", message });
+        (revoked.into_iter().chain(self.weak_outputs()))
             .chain(own.into_iter().filter_map(|(code, text)| Some(Note { code, message: text? })))
             .collect()
     }
@@ -296,7 +295,7 @@ impl Report<'_> {
                     )
                 };
                 let families: Vec<_> = contrast.worse_families().iter().map(shown).collect();
-                let (comparator, families) = (title(system), families.join(", "));
+                let (comparator, families) = (language.name(system), families.join(", "));
                 (!families.is_empty()).then(|| say!(language, "family-loss", comparator, families))
             })
             .collect();

@@ -72,7 +72,7 @@ impl Page {
     /// A row of a list of facts.
     pub(crate) fn fact(&mut self, name: &str, value: impl ToString) {
         self.push(
-            Line::new(Tone::Faint, format!("{name:<14}")).then(Tone::Plain, value.to_string()),
+            Line::new(Tone::Faint, format!("{name:<13} ")).then(Tone::Plain, value.to_string()),
         );
     }
 

@@ -10,7 +10,7 @@ use successor_protocol::fault::{
 use successor_protocol::freeze::Isolation;
 
 use super::advice::reveal;
-use super::{Hints, Step};
+use super::{Hints, Language, Step};
 use crate::authority::Code;
 use crate::journal::is_transient;
 
@@ -177,12 +177,12 @@ pub(crate) fn after_fault(fault: Fault, request: Option<Id>, hints: &Hints) -> O
         Fault::GeneratorFailed(_) => {
             let advice = "It sees only the files that its command names or that are included. \
                           To write out its stderr:";
-            return Some(reveal(advice, request?, hints));
+            return Some(reveal(advice, request?, hints, Language::En));
         }
         Fault::CheckerFailed(_) | Fault::NoScore => {
             let advice = "A checker exits with 0 to accept, printing any score, and 1 to reject. \
                           To write out what it was given and what it said:";
-            return Some(reveal(advice, request?, hints));
+            return Some(reveal(advice, request?, hints, Language::En));
         }
         Fault::Unwinnable(units) if hints.mission_file.is_some() => {
             format!("Set `max_units` to {units} or more. A corpus needs as many cases.")

@@ -9,6 +9,7 @@ use successor_authority::result::study::Study;
 use successor_protocol::program::Release;
 use successor_protocol::proof::Disclosure;
 use successor_protocol::receipt::Failure;
+use successor_protocol::rule::Direction;
 use successor_protocol::v2::Measurements;
 use successor_protocol::v2::{
     Assessment, Examination, Metric, Revision, Rule, RuleNumber, Setup, Unit, Usage,
@@ -20,6 +21,7 @@ use super::{Language, say};
 use crate::authority::registry::VERIFIER;
 use crate::development::failure::GateFailure;
 use crate::examination::frozen_label;
+use crate::promotion::annotations::Annotations;
 
 /// An examination, with the words by which the reader knows its systems.
 #[derive(Clone)]
@@ -35,6 +37,10 @@ pub(crate) struct Report<'a> {
     pub(super) has_file: bool,
     /// The failure on a public input, as it came out when it was run again.
     pub(super) details: &'a [GateFailure],
+    /// What the mission's file says that the programs are for.
+    pub(super) goal: Option<&'a str>,
+    /// Empty for a result that was read without its home.
+    pub(super) annotations: Annotations,
 }
 
 /// A system's time and memory over all units.
@@ -54,14 +60,6 @@ pub(super) struct Spread {
     p50_ns: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     p99_ns: Option<u64>,
-}
-
-pub(super) fn title(system: System) -> &'static str {
-    match system {
-        System::Current => "Current",
-        System::Beta => "Beta",
-        System::Candidate => "Candidate",
-    }
 }
 
 impl<'a> Report<'a> {
@@ -91,11 +89,58 @@ impl<'a> Report<'a> {
             study: study.as_deref(),
             has_file: request.mission().is_some(),
             details: &[],
+            goal: (request.mission().filter(|file| file.goal != file.name.as_str()))
+                .map(|file| file.goal.as_str()),
+            annotations: Annotations::default(),
         }
     }
 
     pub(crate) fn with_details(self, details: &'a [GateFailure]) -> Self {
         Self { details, ..self }
+    }
+
+    pub(crate) fn annotated(self, annotations: Annotations) -> Self {
+        Self { annotations, ..self }
+    }
+
+    /// Each system's label, with what tells it from another system that has the same one.
+    pub(super) fn names(&self) -> PerSystem<String> {
+        let releases = self.examination.releases();
+        self.labels.map(|system, label| {
+            if let Some(supplier) =
+                label.strip_prefix("formed by ").filter(|_| self.study.is_some())
+            {
+                return say!(self.language, "formed-by", supplier);
+            }
+            let twins = || {
+                self.labels.iter().filter(|(other, theirs)| *other != system && *theirs == label)
+            };
+            let Some(release) = releases.get(system).filter(|_| twins().next().is_some()) else {
+                return label.clone();
+            };
+            let revision = |system| self.setup(system).and_then(|setup| setup.revision.as_ref());
+            let mark = match revision(system) {
+                Some(own) if twins().all(|(other, _)| revision(other) != Some(own)) => {
+                    let commit = short_commit(&own.commit);
+                    let commit = if own.changed {
+                        say!(self.language, "commit-changed", commit)
+                    } else {
+                        commit.to_owned()
+                    };
+                    say!(self.language, "twin-commit", commit)
+                }
+                _ => say!(self.language, "twin-release", release = release.short()),
+            };
+            format!("{label} ({mark})")
+        })
+    }
+
+    /// Which way a score is better. None if a ratio is compared.
+    pub(super) fn score_direction(&self) -> Option<String> {
+        Some(match self.rule().score?.direction {
+            Direction::Min => say!(self.language, "lower-is-better"),
+            _ => say!(self.language, "higher-is-better"),
+        })
     }
 
     /// With `None`, the report keeps the language of its request.
@@ -132,8 +177,22 @@ impl<'a> Report<'a> {
             protocol_control,
             externally_replicated,
         } = &self.examination.receipt().disclosure;
-        let replicated = if *externally_replicated { "yes" } else { "no" };
-        self.is_remote().then(|| format!("{organisation}. Control: {control}. Custody: {custody}. Funding: {funding}. Terms: {protocol_control}. Replicated: {replicated}."))
+        let replicated = externally_replicated;
+        if self.examination.receipt().disclosure == Disclosure::withheld() {
+            return self.is_remote().then(|| say!(self.language, "disclosure-withheld"));
+        }
+        self.is_remote().then(|| {
+            say!(
+                self.language,
+                "disclosure",
+                organisation,
+                control,
+                custody,
+                funding,
+                protocol_control,
+                replicated
+            )
+        })
     }
 
     /// The number of units, those that a private corpus withholds included.
@@ -233,6 +292,12 @@ impl<'a> Report<'a> {
         self.examination.freeze().systems.get(system).map(Release::setup)
     }
 
+    /// The commit that a system's source is. None for a working tree with changes, too.
+    pub(super) fn exact_commit(&self, system: System) -> Option<&'a str> {
+        let revision = self.examination.freeze().systems.get(system)?.setup().revision.as_ref()?;
+        (!revision.changed).then_some(&revision.commit)
+    }
+
     /// The commit that a system came from, and whether the working tree had changed from it.
     pub(super) fn commit(&self, system: System) -> Option<String> {
         let Revision { commit, changed, .. } = self.setup(system)?.revision.as_ref()?;
@@ -263,6 +328,11 @@ impl<'a> Report<'a> {
         let drawn = self.rows().map_or(self.unit_count() as f64, |rows| rows.total() as f64);
         1.0 - 0.05_f64.powf(1.0 / drawn)
     }
+}
+
+/// The start of a commit's hash.
+pub(super) fn short_commit(id: &str) -> &str {
+    id.get(..8).unwrap_or(id)
 }
 
 pub(super) fn median(values: impl Iterator<Item = u64>) -> Option<u64> {

@@ -7,7 +7,6 @@ use successor_protocol::mission::Workloads;
 use successor_protocol::v2::Rows;
 use successor_protocol::{Score, System, limits};
 
-use super::report::title;
 use super::table::Table;
 use super::{Line, Report, Tone, say};
 
@@ -79,7 +78,7 @@ impl Report<'_> {
             let [gained, lost] =
                 [alone(System::Candidate, comparator), alone(comparator, System::Candidate)]
                     .map(|count| language.count(count, "count-rows"));
-            say!(language, "rows-alone", gained, lost, comparator = title(comparator))
+            say!(language, "rows-alone", gained, lost, comparator = language.name(comparator))
         };
         let numbers: Vec<_> = rows.regressions.iter().take(NAMED).map(u32::to_string).collect();
         let count = alone(System::Current, System::Candidate);

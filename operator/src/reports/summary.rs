@@ -61,6 +61,9 @@ pub(crate) struct Summary<'a> {
     evidence: Digest,
     openings: &'a BTreeMap<String, Access>,
     failures: Vec<BrokenGate<'a>>,
+    /// The examination whose wrong output barred the candidate.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    barred_by: Option<Id>,
     /// The stderr and the diff, right after a failure on a public input.
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     failure_details: &'a [GateFailure],
@@ -189,6 +192,7 @@ impl Report<'_> {
             evidence: self.examination.receipt().freeze,
             openings: &self.examination.receipt().openings,
             failures: failures.collect(),
+            barred_by: self.examination.commitment().barred_by,
             failure_details: self.details,
             metric: self.metric_name(),
             guards: self.guards(),
@@ -203,7 +207,7 @@ impl Report<'_> {
                 .collect(),
             systems: systems.collect(),
             notes: english.warnings().into_iter().chain(english.notes()).collect(),
-            next_steps: self.next_steps(hints),
+            next_steps: english.next_steps(hints),
             rehearsal: self.rehearsal.map(rehearsal::Summary::of),
             formation: self.study.map(|study| self.formation_summary(study)),
         }

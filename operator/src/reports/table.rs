@@ -1,5 +1,8 @@
 //! A table of plain text, for a terminal or for HTML.
 
+use console::{Alignment, measure_text_width, pad_str};
+use successor_protocol::printable;
+
 use super::Page;
 
 pub(crate) struct Table {
@@ -20,16 +23,26 @@ impl Table {
         Self { caption: caption.into(), header, rows: rows.into_iter().collect() }
     }
 
-    pub(super) fn page(&self) -> Page {
+    /// The header and the rows, in columns.
+    pub(super) fn lines(&self) -> impl Iterator<Item = String> {
         let all = || [&self.header].into_iter().chain(&self.rows);
-        let width =
-            |column| all().filter_map(|row| Some(row.get::<usize>(column)?.chars().count())).max();
+        let width = |column| {
+            all()
+                .filter_map(|row| Some(measure_text_width(&printable(row.get::<usize>(column)?))))
+                .max()
+        };
         let widths: Vec<_> = (0..self.header.len()).filter_map(width).collect();
+        all().map(move |row| {
+            let pad = |(cell, width): (&String, &usize)| {
+                format!("  {}", pad_str(&printable(cell), *width, Alignment::Left, None))
+            };
+            row.iter().zip(&widths).map(pad).collect::<String>().trim_end().to_owned()
+        })
+    }
+
+    pub(super) fn page(&self) -> Page {
         let mut page = Page::from(self.caption.clone());
-        for row in all() {
-            let cells = row.iter().zip(&widths).map(|(cell, width)| format!("  {cell:<width$}"));
-            page.push(cells.collect::<String>().trim_end().to_owned());
-        }
+        self.lines().for_each(|line| page.push(line));
         page
     }
 }

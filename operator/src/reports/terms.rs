@@ -12,9 +12,9 @@ fn command(program: &Program) -> String {
 }
 
 impl Report<'_> {
-    /// The workloads and the check, each as a heading and a text that may be a user's command.
+    /// The goal, the workloads and the check, each as a heading and a text that may be a user's command.
     /// Empty for the built-in mission.
-    pub(super) fn terms(&self) -> Vec<(String, String)> {
+    pub(super) fn mission_terms(&self) -> Vec<(String, String)> {
         let (language, freeze) = (self.language, self.examination.freeze());
         let workloads = match &freeze.mission.workloads {
             Workloads::Generator { program, .. } => command(program),
@@ -45,10 +45,11 @@ impl Report<'_> {
         } else {
             check
         };
-        let mut terms = vec![
-            (say!(language, "terms-workloads"), workloads),
-            (say!(language, "terms-check"), check),
-        ];
+        let goal = self.goal.map(|goal| (say!(language, "terms-goal"), goal.to_owned()));
+        let mut terms: Vec<_> = goal.into_iter().collect();
+        terms.push((say!(language, "terms-workloads"), workloads));
+        terms.push((say!(language, "terms-check"), check));
+        terms.extend(self.score_direction().map(|better| ("Score".to_owned(), better)));
         terms.extend(self.serve().map(|serve| {
             let how = match serve.is_http() {
                 true => say!(language, "serve-http", connections = serve.at_once()),
@@ -56,7 +57,13 @@ impl Report<'_> {
             };
             (say!(language, "terms-requests"), how)
         }));
-        for (system, release) in freeze.systems.iter() {
+        terms
+    }
+
+    /// The mission's terms, and then how each system was made.
+    pub(super) fn terms(&self) -> Vec<(String, String)> {
+        let (language, mut terms) = (self.language, self.mission_terms());
+        for (system, release) in self.examination.freeze().systems.iter() {
             let (name, setup) = (language.title(system), release.setup());
             terms.extend(
                 self.commit(system).map(|commit| (say!(language, "terms-commit", name), commit)),

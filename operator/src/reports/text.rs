@@ -7,18 +7,28 @@ use super::development::{details, headline};
 use super::figures::{amount, score, size, time};
 use super::language::capitalised;
 use super::rehearsal::RehearsalReport;
-use super::report::title;
 use super::step::{Step, steps};
 use super::{Hints, Line, Page, Report, Tone, say};
 
 impl Report<'_> {
-    /// The measurements, the verdict and the notes.
+    /// The verdict, and what must be known before relying on it.
+    pub(super) fn first_lines(&self) -> Page {
+        let code = format!(" ({})", self.assessment().verdict);
+        let mut page =
+            Page::from(Line::new(self.tone(), self.first_sentences()).then(Tone::Faint, code));
+        for note in self.warnings() {
+            page.push(Line::new(Tone::Doubtful, note.message));
+        }
+        page
+    }
+
+    /// The verdict, the measurements and the notes.
     pub(crate) fn findings(&self) -> Page {
-        let mut page = Page::default();
-        self.warnings()
-            .into_iter()
-            .for_each(|note| page.push(Line::new(Tone::Doubtful, note.message)));
+        let mut page = self.first_lines();
         page.gap();
+        self.goal
+            .iter()
+            .for_each(|goal| page.push(format!("{:<11}{goal}", say!(self.language, "terms-goal"))));
         page.append(self.systems());
         page.gap();
         self.contrasts().iter().for_each(|(comparator, contrast)| {
@@ -28,19 +38,13 @@ impl Report<'_> {
         page.gap();
         page.append(self.family_table().map(|table| table.page()).unwrap_or_default());
         page.gap();
-        let verdict = Line::new(self.tone(), self.assessment().verdict.to_string());
-        page.push(
-            verdict.then(Tone::Plain, say!(self.language, "colon") + &self.verdict_sentence()),
-        );
+        self.extent().into_iter().for_each(|sentence| page.push(sentence));
         for sentence in self.findings_beside_verdict() {
             page.push(Line::new(self.tone(), sentence));
         }
-        for inputs in self.grounds() {
-            page.push(Line::new(Tone::Faint, format!("  {inputs}")));
+        for sentence in self.grounds().into_iter().chain(self.disclosure()) {
+            page.push(Line::new(Tone::Faint, sentence));
         }
-        self.disclosure()
-            .into_iter()
-            .for_each(|said| page.push(Line::new(Tone::Faint, format!("  Verifier: {said}"))));
         for failure in self.details {
             page.gap();
             page.push(capitalised(&headline(failure, &self.examination.freeze().mission)));
@@ -65,7 +69,7 @@ impl Report<'_> {
             |nanoseconds| language.figure(time(nanoseconds)),
             |bytes| language.figure(size(bytes)),
         );
-        for (system, label) in self.labels.iter() {
+        for (system, label) in self.names().iter() {
             let name = format!("{:<11}", language.title(system));
             page.push(Line::new(Tone::Strong, name).then(Tone::Plain, label));
             self.commit(system).into_iter().for_each(|commit| {
@@ -93,13 +97,19 @@ impl Report<'_> {
             } else if let Some(mean) = self.mean_score(system) {
                 page.push(
                     Line::from("  Score    ".to_owned())
-                        .then(Tone::Good, language.figure(score(mean))),
+                        .then(Tone::Good, format!("{:<8} ", language.figure(score(mean))))
+                        .then(
+                            Tone::Faint,
+                            format!("({})", self.score_direction().unwrap_or_default()),
+                        ),
                 );
             }
             self.request_line(system).into_iter().for_each(|line| page.push(line));
             if let Some(mean) = self.mean_usage(system) {
                 let (wall, peak) = (time(mean.wall_ns), size(mean.peak_bytes));
-                page.push(format!("  Time     about {wall}, with about {peak}"));
+                let (label, mean) =
+                    (say!(language, "time-label"), say!(language, "mean-usage", wall, peak));
+                page.push(format!("  {label:<9}{mean}"));
             }
             let Some(spread) = self.spread(system) else { continue };
             let range = format!("({} … {})", time(spread.min_ns), time(spread.max_ns));
@@ -119,12 +129,12 @@ impl Report<'_> {
     /// The findings and the next steps, of which `last` is the final one.
     pub(crate) fn page(&self, hints: &Hints, last: Option<Step>) -> Page {
         let mut page = match (self.rehearsal, self.study) {
-            (Some(rehearsed), _) => RehearsalReport::new(self, rehearsed).page(),
+            (Some(rehearsed), _) => RehearsalReport::new(self, rehearsed).brief(),
             (_, Some(study)) => {
-                let mut page = self.rounds(study).page();
-                self.model_sentence().into_iter().for_each(|sentence| page.push(sentence));
+                let mut page = self.findings();
                 page.gap();
-                page.append(self.findings());
+                page.append(self.rounds(study).page());
+                self.model_sentence().into_iter().for_each(|sentence| page.push(sentence));
                 if let Some(trials) = self.trials(study) {
                     page.gap();
                     page.append(trials.page());
@@ -142,47 +152,43 @@ impl Report<'_> {
         if let Some(rehearsed) = self.rehearsal {
             return RehearsalReport::new(self, rehearsed).document(envelope);
         }
-        let hints = Hints::default();
-        let check = hints.homeless(&["verify", "result.json", "--public-key", "KEY"]);
-        let advice =
-            "Check the signatures and the verdict, with a key that you got from the operator:";
-        let mut page = self.page(&hints, Some(Step::run(advice, check)));
+        let language = self.language;
+        let check = Step::run(say!(language, "document-verify"), say!(language, "verify-command"));
+        let mut page = self.page(&Hints::default(), Some(check));
         page.gap();
-        let counted = match self.is_first_rule() {
-            true => {
-                "the processes that were waited for. Memory is the peak resident size of the largest one"
-            }
-            false => {
-                "all of a run's processes. Memory is what those and their scratch files held at the peak"
-            }
-        };
-        page.push(format!("Times are the median, least and greatest wall time. CPU is the median time of {counted}."));
-        page.push(String::from("Qualification is HOLD: one result gives no production authority."));
+        page.push(match self.is_first_rule() {
+            true => say!(language, "document-method-rule-1"),
+            false => say!(language, "document-method"),
+        });
+        page.push(say!(language, "document-qualification"));
         page.append(self.identifiers(envelope));
-        self.terms().into_iter().for_each(|(heading, text)| page.fact(&heading, text));
+        self.terms()
+            .into_iter()
+            .skip(self.goal.iter().len())
+            .for_each(|(heading, text)| page.fact(&heading, text));
         page
     }
 
     /// A paragraph of ids, digests and keys.
     pub(crate) fn identifiers(&self, envelope: &Envelope) -> Page {
-        let freeze = self.examination.freeze();
+        let (language, freeze) = (self.language, self.examination.freeze());
         let mut page = Page::from(Line::default());
-        page.fact("Request", freeze.request_id);
-        page.fact("Examination", freeze.examination_id);
+        page.fact(&say!(language, "fact-request"), freeze.request_id);
+        page.fact(&say!(language, "fact-examination"), freeze.examination_id);
         page.fact("Institution", &freeze.institution_id);
         for (system, release) in self.examination.releases().iter() {
-            page.fact(title(system), release);
+            page.fact(&language.title(system), release);
         }
-        page.fact("Host", self.host());
-        page.fact("Evaluator", freeze.environment.implementation);
-        page.fact("Issued", self.examination.receipt().issued_at.to_seconds());
-        page.fact("Result", envelope.evidence_hash());
+        page.fact(&say!(language, "fact-host"), self.host());
+        page.fact(&say!(language, "party-evaluator"), freeze.environment.implementation);
+        page.fact(&say!(language, "fact-issued"), self.examination.receipt().issued_at.to_utc());
+        page.fact(&say!(language, "fact-result"), envelope.evidence_hash());
         if self.has_file {
-            page.fact("Evidence", self.examination.receipt().freeze);
+            page.fact(&say!(language, "fact-evidence"), self.examination.receipt().freeze);
         }
-        page.fact("Operator key", freeze.parties.operator);
-        page.fact("Verifier key", freeze.parties.verifier);
-        page.fact("Custodian key", freeze.parties.custodian);
+        page.fact(&say!(language, "fact-operator-key"), freeze.parties.operator);
+        page.fact(&say!(language, "fact-verifier-key"), freeze.parties.verifier);
+        page.fact(&say!(language, "fact-custodian-key"), freeze.parties.custodian);
         page
     }
 }

@@ -1,9 +1,12 @@
 //! A journal's entries, in words.
 
+use std::collections::{BTreeMap, VecDeque};
+
 use serde::Serialize;
-use successor_protocol::Timestamp;
+use successor_protocol::{Name, PublicKey, Timestamp};
 use successor_store::journal::Entry;
 
+use super::figures::count;
 use super::formation::Words;
 use crate::authority::registry::Setting;
 use crate::authority::{Code, Command, Fact, Ruling};
@@ -14,12 +17,66 @@ pub(crate) struct Moment {
     pub(crate) sequence: u64,
     pub(crate) time: Timestamp,
     pub(crate) event: String,
+    /// Who signed the record in the entry, beside the operator, who signs the whole journal.
+    pub(crate) signed_by: Option<String>,
+}
+
+/// What an audit keeps of the entries that pass.
+pub(crate) struct Timeline {
+    limit: usize,
+    /// The latest moments.
+    pub(super) moments: VecDeque<Moment>,
+    /// How many came before those.
+    pub(super) omitted: u64,
+    /// The number of the last entry.
+    pub(super) reached: u64,
+    /// The keys that principals were trusted with, and how many decisions each principal signed.
+    pub(super) principals: BTreeMap<Name, (Option<PublicKey>, usize)>,
+}
+
+impl Timeline {
+    pub(crate) fn new(limit: usize) -> Self {
+        Self {
+            limit,
+            moments: VecDeque::new(),
+            omitted: 0,
+            reached: 0,
+            principals: BTreeMap::new(),
+        }
+    }
+
+    pub(crate) fn enter(&mut self, entry: &Entry<Event>) {
+        self.reached = entry.sequence;
+        self.moments.extend(Moment::of(entry));
+        self.omitted +=
+            self.moments.drain(..self.moments.len().saturating_sub(self.limit)).len() as u64;
+        match &entry.event {
+            Event::Set(setting) if let Setting::Trusted { name, anchor } = &**setting => {
+                self.principals.entry(name.clone()).or_default().0 = Some(anchor.public_key);
+            }
+            Event::Institution { fact: Fact::Decided(command), .. } => {
+                self.principals.entry(command.principal().clone()).or_default().1 += 1;
+            }
+            _ => {}
+        }
+    }
+}
+
+fn signed_by(event: &Event) -> Option<String> {
+    match event {
+        Event::Committed { .. } => Some("the custodian".to_owned()),
+        Event::Examined(_) => Some("the evaluator".to_owned()),
+        Event::Institution { fact: Fact::Decided(command), .. } => {
+            Some(format!("`{}`", command.principal()))
+        }
+        _ => None,
+    }
 }
 
 impl Moment {
     /// None for a routine entry, which a timeline leaves out.
     pub(crate) fn of(entry: &Entry<Event>) -> Option<Self> {
-        Some(Self { sequence: entry.sequence, time: entry.time, event: event(&entry.event)? })
+        Some(Self::saying(event(&entry.event)?, entry))
     }
 
     /// Describes any entry, a routine one too, by its kind alone.
@@ -31,8 +88,21 @@ impl Moment {
             Event::Institution { id, .. } => format!("`{id}`: a step of a job or an action"),
             other => <&str>::from(other).replace('_', " "),
         };
-        Self { sequence: entry.sequence, time: entry.time, event }
+        Self::saying(event, entry)
     }
+
+    fn saying(event: String, entry: &Entry<Event>) -> Self {
+        Self {
+            sequence: entry.sequence,
+            time: entry.time,
+            event,
+            signed_by: signed_by(&entry.event),
+        }
+    }
+}
+
+fn attempt(number: Option<u32>) -> String {
+    number.map_or("with no attempt spent".to_owned(), |number| format!("as attempt {number}"))
 }
 
 fn event(event: &Event) -> Option<String> {
@@ -49,16 +119,19 @@ fn event(event: &Event) -> Option<String> {
         }
         Event::Committed { commitment, .. } => {
             let commitment = commitment.unverified();
-            let counted = commitment.attempt.map(|attempt| format!(", as attempt {attempt}"));
-            let counted = counted.unwrap_or(", with no attempt spent".to_owned());
-            format!("{} drawn for{counted}", commitment.examination_id.short())
+            format!(
+                "{} drawn for, {}",
+                commitment.examination_id.short(),
+                attempt(commitment.attempt)
+            )
         }
         Event::Examined(signed) => {
             let (id, receipt) = (examination_of(signed).short(), signed.unverified());
             format!(
-                "{id} {} on {} units, under {}",
+                "{id} {} on {}, {}, under {}",
                 receipt.assessment.verdict,
-                receipt.measurements.unit_count(),
+                count(receipt.measurements.unit_count(), "unit"),
+                attempt(receipt.commitment.unverified().attempt),
                 receipt.custody
             )
         }
@@ -100,7 +173,7 @@ fn continuity(change: &Continuity) -> String {
             format!("blob {} erased ({reason})", digest.short())
         }
         Continuity::ClockSetBack { to, reason } => {
-            format!("time set back to {} ({reason})", to.to_seconds())
+            format!("time set back to {} ({reason})", to.to_utc())
         }
         Continuity::Configured(_) => "configured".to_owned(),
         Continuity::Drilled(Drill::Passed(_)) => "recovery drill passed".to_owned(),
@@ -130,8 +203,9 @@ fn fact(fact: &Fact) -> Option<String> {
             format!("action {} denied, {}", action.action_id, code(reason))
         }
         Fact::Imported(import) => format!(
-            "imported from {}, with {} attempts",
-            import.checkpoint.identity, import.attempts
+            "imported from {}, with {}",
+            import.checkpoint.identity,
+            count(import.attempts, "attempt")
         ),
         _ => return None,
     })
@@ -163,7 +237,7 @@ fn decision(command: &Command) -> Option<String> {
                 "{} granted `{}` until {} as {}",
                 grant.subject.short(),
                 grant.scope,
-                grant.expires_at.to_seconds(),
+                grant.expires_at.to_utc(),
                 command.decision_id()
             )
         }

@@ -8,87 +8,129 @@ use successor_protocol::v2::{Check, Mission, Serve};
 
 use super::figures::{margin, size, span, time};
 use super::guards::Guard;
-use super::report::title;
+use super::language::capitalised;
+use super::notes::Note;
 use super::{Language, Report, Tone, say};
 
 impl Report<'_> {
     pub(super) fn tone(&self) -> Tone {
-        if self.assessment().expectation_held {
-            Tone::Good
-        } else {
-            self.assessment().verdict.into()
+        match self.assessment().expectation_held {
+            true if self.is_withdrawn() => Tone::Doubtful,
+            true => Tone::Good,
+            false if self.assessment().verdict == Verdict::LocalAdvantage => Tone::Doubtful,
+            false => self.assessment().verdict.into(),
         }
     }
 
-    /// What the verdict means, to follow its name.
-    pub(super) fn verdict_sentence(&self) -> String {
-        self.verdict_sentence_with(str::to_owned)
+    /// The answer to the question that was asked, in a few words.
+    pub(super) fn headline(&self) -> String {
+        let (language, assessment) = (self.language, self.assessment());
+        let is_check = self.rule().expect == Expectation::NoRegression;
+        match assessment.verdict {
+            Verdict::Fail => say!(language, "headline-fail"),
+            _ if is_check && assessment.expectation_held => {
+                say!(language, "headline-no-regression")
+            }
+            Verdict::RetainIncumbent if is_check => say!(language, "headline-regression"),
+            _ if is_check => say!(language, "headline-undecided"),
+            Verdict::LocalAdvantage => say!(language, "headline-win"),
+            Verdict::Tie => say!(language, "headline-tie"),
+            Verdict::RetainIncumbent | Verdict::RetainAlternative => {
+                say!(language, "headline-loss")
+            }
+            Verdict::InsufficientEvidence => say!(language, "headline-undecided"),
+        }
     }
 
-    /// The verdict's sentence, with the name of a failed case escaped by `quote`.
-    pub(super) fn verdict_sentence_with(&self, quote: fn(&str) -> String) -> String {
-        let (language, mission) = (self.language, &self.examination.freeze().mission);
+    /// The verdict as one plain sentence.
+    pub(super) fn outcome(&self) -> String {
+        match self.failures() {
+            [] => format!("{}{}{}.", self.headline(), say!(self.language, "colon"), self.reason()),
+            _ => capitalised(&self.reason()) + ".",
+        }
+    }
+
+    /// The same, after the gist of any warning, since a reader may see no other line.
+    pub(super) fn first_sentences(&self) -> String {
+        let gist = |note: &Note| Some(format!("{}. ", note.message.split_once(':')?.0.trim_end()));
+        self.warnings().iter().find_map(gist).unwrap_or_default() + &self.outcome()
+    }
+
+    /// Why the headline is what it is, as a clause.
+    pub(super) fn reason(&self) -> String {
         if !self.failures().is_empty() {
-            let causes: Vec<_> = self
-                .failures()
-                .iter()
-                .map(|failure| failure_phrase(failure, mission, language))
-                .collect();
-            let causes = causes.join(&say!(language, "list-separator"));
-            let place =
-                self.failed_case().map(quote).map(|case| say!(language, "failure-place", case));
-            let (commitment, closing) = (self.examination.commitment(), self.examination.closing());
-            let is_earlier = closing.served.is_empty() && !closing.earlier.is_empty();
-            let place = place
-                .or_else(|| {
-                    Some(say!(
-                        language,
-                        "failure-place-row",
-                        row = self.measurements().rows.failed_on?
-                    ))
-                })
-                .or_else(|| commitment.failed_trial.then(|| say!(language, "failure-place-trial")))
-                .or_else(|| is_earlier.then(|| say!(language, "failure-place-earlier")));
-            let consequence = match self.assessment().verdict {
-                Verdict::Fail => String::new(),
-                _ => say!(language, "failure-nothing-compared"),
-            };
-            return format!("{}{causes}{consequence}.", place.unwrap_or_default());
+            return self.failure_clause();
         }
+        let (language, margin, assessment) = (self.language, self.margin(), self.assessment());
+        let (metric, guards, worse) = (self.metric_name(), self.guards(), self.worse());
+        let best = language.name(assessment.best(self.rule()).unwrap_or(System::Current));
+        let better = say!(language, "better", metric);
+        let is_check = self.rule().expect == Expectation::NoRegression;
+        match assessment.verdict {
+            _ if guards.iter().any(|guard| guard.broken) => say!(language, "reason-guard-broken"),
+            _ if is_check && assessment.expectation_held => {
+                say!(language, "reason-no-regression", worse, margin)
+            }
+            Verdict::RetainIncumbent if is_check => say!(language, "reason-regression", worse),
+            Verdict::LocalAdvantage if !is_check => say!(language, "reason-win", better),
+            Verdict::Tie if !is_check => say!(language, "reason-tie", metric, margin, best),
+            Verdict::RetainIncumbent | Verdict::RetainAlternative if !is_check => {
+                format!("{best} {better}")
+            }
+            _ if self.measurements().shortage == Some(Shortage::Time) => {
+                say!(language, "reason-out-of-time")
+            }
+            _ if assessment.lost_again => say!(language, "reason-lost-again"),
+            _ if guards.iter().any(Guard::is_undecided) => say!(language, "reason-guard-undecided"),
+            _ if is_check => say!(language, "reason-regression-possible", margin),
+            _ => say!(language, "reason-undecided", metric),
+        }
+    }
+
+    /// Which systems broke which gates, and on what.
+    fn failure_clause(&self) -> String {
+        let (language, mission) = (self.language, &self.examination.freeze().mission);
+        let (commitment, closing) = (self.examination.commitment(), self.examination.closing());
+        if let Some(earlier) = commitment.barred_by {
+            return say!(language, "failure-barred-by", examination = earlier.short());
+        }
+        let causes =
+            self.failures().iter().map(|failure| failure_phrase(failure, mission, language));
+        let causes = causes.collect::<Vec<_>>().join(&say!(language, "list-separator"));
+        let is_earlier = closing.served.is_empty() && !closing.earlier.is_empty();
+        let place = match (self.failed_case(), self.measurements().rows.failed_on) {
+            (Some(case), _) => say!(language, "failure-place", case),
+            (_, Some(row)) => say!(language, "failure-place-row", row),
+            _ if commitment.failed_trial => say!(language, "failure-place-trial"),
+            _ if is_earlier => say!(language, "failure-place-earlier"),
+            _ => String::new(),
+        };
+        let consequence = match self.assessment().verdict {
+            Verdict::Fail => String::new(),
+            _ => say!(language, "failure-nothing-compared"),
+        };
+        format!("{place}{causes}{consequence}")
+    }
+
+    /// What the candidate was tried on. None after a broken gate.
+    pub(super) fn extent(&self) -> Option<String> {
+        let (language, mission) = (self.language, &self.examination.freeze().mission);
         let verb = match mission.is_scored_by_labels() {
             true => say!(language, "candidate-answered"),
             false if !self.measurements().has_checked_outputs() => say!(language, "candidate-ran"),
             false => say!(language, "candidate-passed"),
         };
-        format!("{verb} {}, {}.", self.sample(), self.finding())
-    }
-
-    fn finding(&self) -> String {
-        let (language, margin, best) = (self.language, self.margin(), self.best());
-        let (metric, guards) = (self.metric_name(), self.guards());
-        match self.assessment().verdict {
-            _ if guards.iter().any(|guard| guard.broken) => say!(language, "finding-guard-broken"),
-            Verdict::LocalAdvantage => say!(language, "finding-win", metric, margin),
-            Verdict::Tie => say!(language, "finding-tie", metric, margin, best),
-            Verdict::RetainIncumbent | Verdict::RetainAlternative => {
-                say!(language, "finding-loss", best, metric)
-            }
-            _ if self.measurements().shortage == Some(Shortage::Time) => {
-                say!(language, "finding-out-of-time")
-            }
-            _ if self.assessment().lost_again => say!(language, "finding-lost-again"),
-            _ if guards.iter().any(Guard::is_undecided) => {
-                say!(language, "finding-guard-undecided")
-            }
-            _ => say!(language, "finding-undecided", metric),
-        }
+        let gain = (self.assessment().verdict == Verdict::LocalAdvantage)
+            .then(|| say!(language, "estimate-clears", margin = self.margin()));
+        let sentence = format!("{verb} {}{}.", self.sample(), gain.unwrap_or_default());
+        self.failures().is_empty().then(|| capitalised(&sentence))
     }
 
     pub(super) fn guards(&self) -> Vec<Guard> {
         Guard::all(self.rule(), self.assessment())
     }
 
-    /// What was asked for beside the verdict: a regression, the guards and a count of failures.
+    /// What was asked for beside the verdict: the guards, and a count of failures.
     pub(super) fn findings_beside_verdict(&self) -> Vec<String> {
         let language = self.language;
         let guards = self.guards().into_iter().filter_map(|guard| guard.sentence(language));
@@ -98,32 +140,11 @@ impl Report<'_> {
             let extent = if survey.cut_short { "short" } else { "whole" };
             say!(language, "survey", differing, workloads, extent)
         });
-        self.regression_sentence().into_iter().chain(guards).chain(survey).collect()
-    }
-
-    /// The answer to `--expect no-regression`, which the verdict's name does not give.
-    fn regression_sentence(&self) -> Option<String> {
-        let is_asked = self.rule().expect == Expectation::NoRegression;
-        let (language, margin, worse) = (self.language, self.margin(), self.worse());
-        // A guard that is the reason has a sentence of its own.
-        let is_guards = self.guards().iter().any(|guard| guard.broken);
-        (is_asked && self.failures().is_empty() && !is_guards).then(|| {
-            match self.assessment().expectation_held {
-                true => say!(language, "regression-none", worse, margin),
-                false if self.assessment().verdict == Verdict::RetainIncumbent => {
-                    say!(language, "regression-found", worse)
-                }
-                false => say!(language, "regression-possible", margin),
-            }
-        })
+        guards.chain(survey).collect()
     }
 
     pub(super) fn margin(&self) -> String {
         self.language.figure(margin(self.rule()))
-    }
-
-    pub(super) fn best(&self) -> &'static str {
-        title(self.assessment().best(self.rule()).unwrap_or(System::Current))
     }
 
     pub(super) fn worse(&self) -> String {
@@ -170,7 +191,7 @@ impl Report<'_> {
         let (language, freeze) = (self.language, self.examination.freeze());
         let place = match freeze.environment.isolation {
             _ if freeze.mission.is_built_in() => say!(language, "isolation-built-in"),
-            level => format!("Isolation `{level}`"),
+            level => say!(language, "isolation", level),
         };
         format!("{place}, {}.", language.custody(self.examination.receipt().custody))
     }
@@ -285,7 +306,7 @@ pub(super) fn midway(phrase: String, mission: &Mission, language: Language) -> S
 pub(super) fn with_subject(system: System, phrase: &str, language: Language) -> String {
     match system {
         System::Candidate => say!(language, "failure-by-candidate", phrase),
-        comparator => format!("{} {phrase}", title(comparator)),
+        comparator => format!("{} {phrase}", language.name(comparator)),
     }
 }
 
@@ -303,7 +324,7 @@ fn wrong_output(system: System, mission: &Mission, language: Language) -> String
     let reference = if mission.may_have_labels() {
         say!(language, "reference-label")
     } else {
-        "Current".to_owned()
+        language.name(System::Current)
     };
     say!(language, "failure-wrong-output", unit, reference)
 }

@@ -113,11 +113,14 @@ impl DrawTerms {
         }
         self.mission.validate()?;
         let (rule, candidate) = (&self.mission.rule, self.releases.candidate);
-        let fits = self.group.as_ref().map_or(rule.shares == 1, |Group { members, .. }| {
-            members.len() == rule.shares as usize
-                && members.contains(&candidate)
-                && rule.expect == Expectation::Advantage
-        });
+        // With no attempt to spend, shares only make the test stricter, so they need no group.
+        let is_free = rule.expect == Expectation::NoRegression && !self.schema_version.is_first();
+        let fits =
+            self.group.as_ref().map_or(rule.shares == 1 || is_free, |Group { members, .. }| {
+                members.len() == rule.shares as usize
+                    && members.contains(&candidate)
+                    && rule.expect == Expectation::Advantage
+            });
         if fits { Ok(()) } else { Err(InvalidTerms::Group) }
     }
 

@@ -76,7 +76,9 @@ impl Examination {
         )?;
         require(
             measurements.repeats_from.is_none_or(|unit| {
-                self.closing.benchmark && unit as usize <= count && unit <= mission.rule.min_units
+                self.closing.benchmark
+                    && unit as usize <= count
+                    && (unit <= mission.rule.min_units || mission.repeats_until_decided())
             }),
             "the units repeat, though the custodian says otherwise",
         )?;

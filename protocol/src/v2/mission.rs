@@ -136,6 +136,15 @@ impl Mission {
         Extension::of(case.name.as_ref()).or_else(|| self.extension.clone())
     }
 
+    /// Whether workloads that run out are used again, as a benchmark of known inputs. A check for
+    /// a regression admits nothing, and more runs can settle what noise left open.
+    #[doc(hidden)]
+    pub fn repeats_until_decided(&self) -> bool {
+        self.rule.expect == Expectation::NoRegression
+            && self.rule.score.is_none()
+            && !self.is_private()
+    }
+
     /// Whether the workloads are a private corpus. They can be drawn again, so no figure may tell
     /// them apart.
     pub fn is_private(&self) -> bool {

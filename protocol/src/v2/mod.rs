@@ -39,7 +39,9 @@ pub use options::{Options, Serve, WarmUp};
 pub use receipt::{Observations, Receipt, Refusal, RequestsSeen, Survey};
 pub use replication::Replication;
 pub use rows::{Rows, Tally};
-pub use rule::{Assessment, Comparison, Difference, GuardState, Guards, Metric, Rule, Schedule};
+pub use rule::{
+    Assessment, Change, Comparison, Difference, GuardState, Guards, Metric, Rule, Schedule,
+};
 pub use setup::{Build, OUTPUT, Revision, Setup, WORK};
 
 /// Whether a field is absent, and so is left out of the bytes.

@@ -3,8 +3,8 @@
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use successor_protocol::receipt::{Cause, Failure};
-use successor_protocol::rule::{Direction, Verdict};
-use successor_protocol::v2::{Measurements, Rule, RuleNumber, Schedule, Unit, Usage};
+use successor_protocol::rule::{Direction, Expectation, Verdict};
+use successor_protocol::v2::{Change, Measurements, Rule, RuleNumber, Schedule, Unit, Usage};
 use successor_protocol::{PerSystem, System};
 
 use crate::support::{digest, scoring};
@@ -187,4 +187,29 @@ fn the_first_look_is_24_times_the_log_of_the_odds_over_the_log_of_40() {
     assert_eq!(first(RuleNumber::Two, Rule::default(), None), 24);
     assert_eq!(first(RuleNumber::One, Rule::default(), Some(100)), 24);
     assert_eq!(first(RuleNumber::Two, Rule::default().with_units(Some(24), None), Some(100)), 24);
+}
+
+/// In how many of 300 ranges of 20 unchanged commits any is named, when `shares` tests share the 5%.
+fn false_alarms(shares: u32) -> usize {
+    // With no margin, only the error rate stands between noise and an alarm.
+    let mut rule = Rule::default().asking(Expectation::NoRegression).with_units(Some(16), Some(32));
+    (rule.margin_bps, rule.shares) = (0, shares);
+    let schedule = Schedule::new(RuleNumber::Two, rule, None);
+    count(300, |random| {
+        (0..20).any(|_| {
+            let mut measured = Measurements::default();
+            while !schedule.ends_at(&measured) {
+                measured.units.push(timed(random, 30, [1000, 1000]));
+            }
+            schedule.assess(&measured).unwrap().change(&rule, System::Current)
+                == Some(Change::Worse)
+        })
+    })
+}
+
+#[test]
+fn a_range_with_no_change_raises_a_false_alarm_in_under_5_percent_of_runs() {
+    let (shared, unshared) = (false_alarms(21), false_alarms(1));
+    println!("{shared} and {unshared} in 300");
+    assert!((1..15).contains(&shared) && unshared > 100);
 }

@@ -26,6 +26,36 @@ pub fn split_range(range: &str) -> [String; 2] {
     }
 }
 
+/// A commit of a history.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Commit {
+    /// Its full hash.
+    pub id: String,
+    /// The first line of its message.
+    pub subject: String,
+}
+
+/// The latest `most` commits of `range` along first parents, the oldest first. The commit that the
+/// first of them changed comes before them, since the range's base may have moved on from there.
+pub fn commits(folder: &Path, range: &str, most: usize) -> Result<Vec<Commit>, Error> {
+    let (repository, [base, head]) = (Repository::at(folder)?, split_range(range));
+    let head = repository.commit(if head == WORKING_TREE { "HEAD" } else { &head })?;
+    let list = |range: &str, most: usize| {
+        let mut log = git(&repository.top);
+        log.args(["log", "-z", "--first-parent", "--no-show-signature", "--format=%H %s"]);
+        let listing = output(log.args([&format!("--max-count={most}"), range, "--"]))?;
+        let commit = |record| {
+            let record = String::from_utf8_lossy(record);
+            let (id, subject) = record.split_once(' ')?;
+            Some(Commit { id: id.to_owned(), subject: subject.to_owned() })
+        };
+        Ok::<Vec<_>, Error>(records(&listing).filter_map(commit).collect())
+    };
+    let count = list(&format!("{}..{head}", repository.commit(&base)?), most)?.len();
+    Ok(list(&head, count + 1)?.into_iter().rev().collect())
+}
+
 fn git(folder: &Path) -> Command {
     let mut git = Command::new("git");
     // A hook that runs us sets these for its own repository, and we also ask about submodules.

@@ -1,5 +1,5 @@
 //! Takes a system's source from git or from a folder, and builds it in a sandbox, before it is
-//! frozen. `docs/builds.md` says what a build can reach.
+//! frozen. `docs/guides/builds.md` says what a build can reach.
 
 mod environment;
 mod error;
@@ -18,7 +18,7 @@ use successor_protocol::{Digest, System, Version};
 use crate::missions::BlobSink;
 pub(crate) use environment::base_python;
 pub use error::Error;
-pub use git::{ignored, split_range};
+pub use git::{Commit, commits, ignored, split_range};
 
 /// Something that the user should hear of while a system is made.
 #[derive(Debug, Clone, Copy)]

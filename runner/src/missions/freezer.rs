@@ -45,6 +45,17 @@ pub struct Unfreezable {
     pub cause: Error,
 }
 
+impl Unfreezable {
+    /// Whether the part is the command of `system`.
+    pub fn is_about(&self, system: System) -> bool {
+        self.part == command_of(system)
+    }
+}
+
+fn command_of(system: System) -> String {
+    format!("{system} command")
+}
+
 fn blame(part: &str) -> impl Fn(Error) -> Unfreezable {
     move |cause| Unfreezable { part: part.to_owned(), cause }
 }
@@ -128,7 +139,7 @@ impl<'a> MissionFreezer<'a> {
             release.program().map(|program| self.refuse_exposure(program)).transpose()?;
             Ok(release)
         };
-        freeze().map_err(blame(&format!("{system} command")))
+        freeze().map_err(blame(&command_of(system)))
     }
 
     /// The digest against which a comparison's attempts are counted, given its `current` system and

@@ -24,8 +24,12 @@ pub(crate) struct Reply {
 
 impl Lab {
     pub(crate) fn serve(&self) -> Console {
-        let mut command = self.successor(&["--json", "serve", "--port", "0"]);
-        command.env("SUCCESSOR_RECOVERY_KEY_HEX", "ab".repeat(32)).stdout(Stdio::piped());
+        self.serve_with("0", &"ab".repeat(32))
+    }
+
+    pub(crate) fn serve_with(&self, port: &str, recovery_key: &str) -> Console {
+        let mut command = self.successor(&["--json", "serve", "--port", port]);
+        command.env("SUCCESSOR_RECOVERY_KEY_HEX", recovery_key).stdout(Stdio::piped());
         let (mut child, mut line) = (command.spawn().unwrap(), String::new());
         BufReader::new(child.stdout.take().unwrap()).read_line(&mut line).unwrap();
         let started: Value = serde_json::from_str(&line).unwrap();

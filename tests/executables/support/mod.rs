@@ -30,7 +30,7 @@ use tempfile::TempDir;
 pub(crate) const EXECUTABLES: [&str; 3] =
     ["successor", "successor-evaluator", "successor-custodian"];
 /// An id that no account has.
-const ORDINARY_USER: u32 = 60_123;
+pub(crate) const ORDINARY_USER: u32 = 60_123;
 
 /// A generator of distinct one-line workloads.
 pub(crate) const SEEDED: [&str; 2] = ["--generate", "echo {seed}"];
@@ -53,6 +53,27 @@ pub(crate) const SMALL_DEMO: [&str; 9] = [
 ];
 /// Many times slower than `cat`, even on a busy machine.
 pub(crate) const SLOW_CAT: &str = "sleep 0.2; cat";
+
+/// Compares the sizes of answers that differ only in their spaces, so that no clock decides.
+pub(crate) const BY_SIZE: [&str; 10] = [
+    "--generate",
+    "echo {seed}",
+    "--metric",
+    "size",
+    "--equal",
+    "tokens",
+    "--min-units",
+    "10",
+    "--max-units",
+    "10",
+];
+/// The project's own folder.
+pub(crate) const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
+
+/// A command that repeats its input, and adds this many spaces.
+pub(crate) fn padded(spaces: impl std::fmt::Display) -> String {
+    format!("cat; printf %{spaces}s ''")
+}
 
 /// The `{seed}` of the public workload on which programs are tried before an attempt.
 pub(crate) const TRIAL_SEED: &str = "6364136223846795767";
@@ -273,6 +294,13 @@ pub(crate) fn has(is_present: bool, what: &str) -> bool {
         std::io::stderr().write_all(notice.as_bytes()).unwrap();
     }
     is_present
+}
+
+/// The Python in which `.ci/run` installs other people's readers, if it is there.
+pub(crate) fn readers() -> Option<String> {
+    let python = format!("{PROJECT}/target/ci-python/bin/python");
+    has(Path::new(&python).exists(), "the Python packages that `.ci/run` installs")
+        .then_some(python)
 }
 
 /// Every file under `folder`.

@@ -10,7 +10,7 @@ use successor_protocol::mission::{Equality, Limits, Tolerance};
 use successor_protocol::program::Access;
 use successor_protocol::v2::spec::DatasetSpec;
 use successor_protocol::v2::{Extension, Metric, Options, Rule, Serve, WarmUp};
-use successor_protocol::{Id, Name, PerSystem, Version};
+use successor_protocol::{Name, PerSystem, Version};
 use successor_runner::building::split_range;
 use successor_runner::missions::values::{self, Measured, bytes, margin_bps, milliseconds};
 
@@ -19,12 +19,7 @@ use crate::cli::examining::{Confinement, Question};
 use crate::examination::comparison;
 
 #[derive(clap::Args)]
-pub(super) struct Flags {
-    /// The command in use today
-    current: String,
-    /// The command that is to replace it; with --git, the same one unless it is given
-    #[arg(required_unless_present = "git")]
-    candidate: Option<String>,
+pub(in crate::cli) struct Flags {
     #[command(flatten, next_help_heading = "Workloads")]
     workloads: WorkloadFlags,
     #[command(flatten, next_help_heading = "Correctness")]
@@ -140,7 +135,7 @@ struct RuleFlags {
     /// Workloads before the first look at the figures [default: 24, and more in later attempts]
     #[arg(long, value_name = "N")]
     min_units: Option<u32>,
-    /// Workloads before the last look [default: 192; for accuracy, every row up to 100000]
+    /// Workloads before the last look [default: 192; 2048 with --expect no-regression; for accuracy, every row up to 100000]
     #[arg(long, value_name = "N")]
     max_units: Option<u32>,
     /// Start no further workload after this long [default: 1h]
@@ -188,7 +183,31 @@ enum Status {
 }
 
 impl Flags {
-    pub(super) fn into_request(self, request_id: Id) -> Result<ComparisonRequest, Error> {
+    pub(in crate::cli) fn range(&self) -> Option<&str> {
+        self.programs.git.as_deref()
+    }
+
+    /// The shell commands among the flags, each with its flag.
+    pub(super) fn commands(&self) -> impl Iterator<Item = (&'static str, &String)> {
+        let all = [
+            ("--generate", &self.workloads.generate),
+            ("--check", &self.check.check),
+            ("--build", &self.programs.build),
+            ("--prepare", &self.programs.prepare),
+            ("--beta", &self.programs.beta),
+        ];
+        all.into_iter().filter_map(|(flag, command)| Some((flag, command.as_ref()?)))
+    }
+
+    pub(in crate::cli) fn has_max_units(&self) -> bool {
+        self.rule.max_units.is_some()
+    }
+
+    pub(in crate::cli) fn into_request(
+        self,
+        current: String,
+        candidate: String,
+    ) -> Result<ComparisonRequest, Error> {
         let ProgramFlags {
             git,
             build,
@@ -211,13 +230,12 @@ impl Flags {
             .map_err(|why| Error::Usage(format!("{why}; add --serve http")))?;
         let rule = self.rule.rule(self.workloads.label_field.is_some())?;
         options.checks_accuracy = rule.by_row && self.check.check.is_some();
-        let candidate = self.candidate.unwrap_or_else(|| self.current.clone());
         let request = ComparisonRequest {
             schema_version: Version,
             kind: ComparisonKind::Comparison,
-            request_id,
+            request_id: successor_store::new_id()?,
             systems: PerSystem {
-                current: SystemSource { run: self.current, root: current_root, revision: base },
+                current: SystemSource { run: current, root: current_root, revision: base },
                 beta: beta.map(SystemSource::plain),
                 candidate: SystemSource { run: candidate, root: candidate_root, revision: head },
             },

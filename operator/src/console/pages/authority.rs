@@ -4,7 +4,7 @@ use askama::Template;
 use successor_protocol::Digest;
 use successor_store::journal::State;
 
-use super::{Pager, ROWS, text};
+use super::{Pager, Search, text};
 use crate::authority::{
     GrantSummary, InstitutionReader, ReleaseStatus, Succession, listings, lookup,
 };
@@ -13,8 +13,9 @@ use crate::console::{Console, Error};
 use crate::examination::frozen_label;
 use crate::journal::OperatorMachine;
 use crate::promotion::status::Status;
+use crate::reports::formation::FormationBrief;
 use crate::reports::promotion::StatusReport;
-use crate::reports::{Hints, Step, Tone};
+use crate::reports::{Step, Tone};
 
 /// How many cutovers an institution's page lists.
 const LINEAGE: usize = 100;
@@ -23,6 +24,7 @@ const LINEAGE: usize = 100;
 #[template(path = "console/institutions.html")]
 pub(in crate::console) struct Institutions {
     rows: Vec<Status>,
+    examine: String,
     pager: Pager,
 }
 
@@ -33,6 +35,7 @@ pub(in crate::console) struct Institution {
     /// The newest first.
     lineage: Vec<Succession>,
     grants: Vec<GrantSummary>,
+    formations: Vec<FormationBrief>,
     steps: Vec<Step>,
 }
 
@@ -51,9 +54,21 @@ pub(in crate::console) fn institutions(
     console.home.journal::<OperatorMachine>().read(|state| {
         let mut names = lookup::institutions(state)?;
         names.sort_by_key(|name| name.as_str().starts_with("rehearsal-"));
-        let pager = Pager::new("institutions", call, names.len());
-        let rows = pager.part(names).map(|name| Status::read(state, &name));
-        Ok(Institutions { rows: rows.collect::<Result<_, _>>()?, pager })
+        let read = |skipped, most| {
+            names
+                .iter()
+                .skip(skipped)
+                .take(most)
+                .map(|name| Status::read(&console.home, state, name))
+                .collect()
+        };
+        let describe = |status: &Status| {
+            (status.service().1.to_owned(), format!("{} {}", status.institution.id, status.goal()))
+        };
+        let search =
+            Search::new("institutions", &["serving", "may not act", "nothing serves"], call);
+        let (rows, pager) = search.page(call, names.len(), read, describe)?;
+        Ok(Institutions { rows, pager, examine: console.hints.operator(&["examine"]) })
     })
 }
 
@@ -62,13 +77,16 @@ pub(in crate::console) fn institution(
     call: &Call,
 ) -> Result<Institution, Error> {
     console.home.journal::<OperatorMachine>().read(|state| {
-        let status = Status::read(state, &lookup::institution(state, &call.id)?)?;
+        let status = Status::read(&console.home, state, &lookup::institution(state, &call.id)?)?;
         let reader = InstitutionReader::of(state, &status.institution.id)?;
         let live = status.releases.iter().flat_map(|(standing, _)| &standing.grants);
+        let StatusReport { formations, next_steps, .. } =
+            StatusReport::new(&status, &console.hints);
         Ok(Institution {
             lineage: reader.latest_lineage(LINEAGE as u64)?.into_iter().rev().collect(),
             grants: live.map(|grant| reader.grant_summary(&grant.id)).collect::<Result<_, _>>()?,
-            steps: StatusReport::new(&status, &Hints::default()).next_steps,
+            formations,
+            steps: next_steps,
             status,
         })
     })
@@ -76,12 +94,20 @@ pub(in crate::console) fn institution(
 
 pub(in crate::console) fn grants(console: &Console, call: &Call) -> Result<Grants, Error> {
     console.home.journal::<OperatorMachine>().read(|state: &State<'_>| {
-        let pager = Pager::new("grants", call, listings::count::<listings::Granted>(state)?);
         let summary = |granted: listings::Granted| {
             InstitutionReader::of(state, &granted.institution)?.grant_summary(&granted.grant)
         };
-        let grants = listings::latest(state, pager.skipped(), ROWS)?.into_iter().map(summary);
-        Ok(Grants { grants: grants.collect::<Result<_, _>>()?, pager })
+        let read = |skipped, most| {
+            listings::latest(state, skipped, most)?.into_iter().map(summary).collect()
+        };
+        let describe = |grant: &GrantSummary| {
+            let GrantSummary { institution, id, terms, .. } = grant;
+            (grant.state().1, format!("{institution} {id} {} {}", terms.subject, terms.scope))
+        };
+        let search = Search::new("grants", &["live", "expired", "revoked"], call);
+        let (grants, pager) =
+            search.page(call, listings::count::<listings::Granted>(state)?, read, describe)?;
+        Ok(Grants { grants, pager })
     })
 }
 

@@ -2,10 +2,10 @@
 
 use askama::Template;
 use successor_authority::request::Request;
-use successor_protocol::Id;
 use successor_protocol::v2::evaluation::Progress;
+use successor_protocol::{Id, Timestamp};
 
-use super::{Pager, ROWS, text};
+use super::{Pager, Search, text};
 use crate::authority::Authority;
 use crate::console::routes::Call;
 use crate::console::{Console, Error};
@@ -14,16 +14,22 @@ use crate::formation::editing::rounds_so_far;
 use crate::formation::workflow;
 use crate::jobs::{Family, JobState};
 use crate::journal::{OperatorMachine, Run, latest_runs, run_count};
+use crate::promotion::annotations::Annotations;
 use crate::reports::figures::factor;
 use crate::reports::formation::round_line;
 use crate::reports::html::Sheet;
-use crate::reports::listing::{Row, Status};
-use crate::reports::{Report, Tone};
+use crate::reports::listing::{Row, Status, verdict_word};
+use crate::reports::{Report, Step, Tone};
+
+/// What the list can be filtered by.
+const STATES: [&str; 8] =
+    ["wins", "ties", "loses", "undecided", "fails", "running", "stopped", "interrupted"];
 
 #[derive(Template)]
 #[template(path = "console/examinations.html")]
 pub(in crate::console) struct Examinations {
     entries: Vec<Entry>,
+    compare: String,
     pager: Pager,
 }
 
@@ -35,6 +41,8 @@ pub(in crate::console) struct Examination {
     sheet: Option<Sheet>,
     jobs: Vec<(Family, JobState)>,
     rounds: Vec<String>,
+    /// How to go on with a request that has stopped.
+    next: Option<Step>,
 }
 
 /// A result that was checked against a pasted key.
@@ -43,6 +51,7 @@ pub(in crate::console) struct Examination {
 pub(in crate::console) struct Verified {
     /// None for a result that another program wrote: only its hashes and signature are checked.
     pub(in crate::console) sheet: Option<Sheet>,
+    pub(in crate::console) time: Timestamp,
 }
 
 struct Entry {
@@ -75,9 +84,13 @@ impl Entry {
 
     fn outcome(&self) -> (Tone, String) {
         match self.row.local_verdict {
-            Some(verdict) => (verdict.into(), verdict.to_string()),
+            Some(verdict) => (verdict.into(), verdict_word(verdict).to_owned()),
             None => (Tone::Plain, self.row.status.to_string()),
         }
+    }
+
+    fn code(&self) -> String {
+        self.row.local_verdict.map(|verdict| verdict.to_string()).unwrap_or_default()
     }
 
     fn speedup(&self) -> String {
@@ -89,11 +102,28 @@ pub(in crate::console) fn examinations(
     console: &Console,
     call: &Call,
 ) -> Result<Examinations, Error> {
-    let (runs, pager) = console.home.journal::<OperatorMachine>().read(|state| {
-        let pager = Pager::new("examinations", call, run_count(state)?);
-        latest_runs(state, pager.skipped(), ROWS).map(|runs| (runs, pager))
-    })?;
-    Ok(Examinations { entries: runs.iter().map(|run| Entry::new(console, run)).collect(), pager })
+    console.home.journal::<OperatorMachine>().read(|state| {
+        let read = |skipped, most| {
+            let runs = latest_runs(state, skipped, most)?;
+            Ok::<_, Error>(runs.iter().map(|run| Entry::new(console, run)).collect())
+        };
+        let describe = |entry: &Entry| {
+            let Entry { id, kind, row: Row { commands, requested_at, .. }, .. } = entry;
+            let (current, candidate, time) =
+                (&commands.current, &commands.candidate, requested_at.to_utc());
+            (
+                entry.outcome().1,
+                format!("{id} {kind} {current} {candidate} {time} {}", entry.code()),
+            )
+        };
+        let (entries, pager) = Search::new("examinations", &STATES, call).page(
+            call,
+            run_count(state)?,
+            read,
+            describe,
+        )?;
+        Ok(Examinations { entries, pager, compare: console.hints.operator(&["compare"]) })
+    })
 }
 
 pub(in crate::console) fn examination(
@@ -109,10 +139,12 @@ pub(in crate::console) fn examination(
         let rounds = rounds_so_far(home, entry.id)?.unwrap_or_default();
         let ended = rounds.iter().filter(|round| round.has_ended() || !entry.is_running());
         let rounds = ended.map(round_line).collect();
-        return Ok(Examination { entry, sheet: None, jobs, rounds });
+        let next = entry.row.next_step(Authority::new(home).is_paused()?, &console.hints);
+        return Ok(Examination { entry, sheet: None, jobs, rounds, next });
     };
     entry = Entry::new(console, &run);
     let finding = results::stored(home, outcome)?;
-    let sheet = Report::of(&finding).in_language(call.options.language).sheet(&[]);
-    Ok(Examination { entry, sheet: Some(sheet), jobs: Vec::new(), rounds: Vec::new() })
+    let report = Report::of(&finding).annotated(Annotations::read(home, &finding)?);
+    let sheet = report.in_language(call.options.language).sheet(&[], &console.hints);
+    Ok(Examination { entry, sheet: Some(sheet), jobs: Vec::new(), rounds: Vec::new(), next: None })
 }

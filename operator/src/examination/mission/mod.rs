@@ -2,11 +2,9 @@
 
 mod enrolment;
 mod frozen;
-mod group;
 
 pub(crate) use enrolment::{adopt, enrol, nominate, record};
 pub(crate) use frozen::{FrozenMission, Reexamination};
-pub(crate) use group::CandidateGroup;
 
 use std::path::Path;
 
@@ -135,7 +133,7 @@ pub(crate) fn freeze(
     Ok((mission, PerSystem { current, beta, candidate }))
 }
 
-fn freeze_candidate(
+pub(super) fn freeze_candidate(
     source: &Source,
     freezer: &MissionFreezer<'_>,
     candidate: &SystemSource,
@@ -151,7 +149,7 @@ fn freeze_candidate(
     )?)
 }
 
-fn freezer_for<'a>(
+pub(super) fn freezer_for<'a>(
     request: &ExaminationRequest,
     home: &Home,
     builds: &'a Builds<'_>,

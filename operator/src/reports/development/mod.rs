@@ -11,9 +11,9 @@ use successor_protocol::fault::Stop;
 use successor_protocol::receipt::{Cause, Failure};
 use successor_protocol::v2::Mission;
 
+use super::excerpt::{Excerpt, excerpts};
 use super::verdict::{failure_phrase, midway, with_subject};
-use super::{Language, Line, Page, Tone};
-use super::{Step, shell_words};
+use super::{Language, Page, Step, shell_words};
 use crate::development::failure::GateFailure;
 
 pub(crate) use trial::Tried;
@@ -59,19 +59,5 @@ pub(super) fn unseen_file_step(failure: &GateFailure, has_file: bool) -> Option<
 
 /// The diff, and what the program and the checker said.
 pub(super) fn details(failure: &GateFailure) -> Page {
-    let mut page = Page::default();
-    if let Some(diff) = &failure.diff {
-        page.push(Line::new(Tone::Faint, "From Current's output (-) to its own (+):"));
-        for line in diff.split('\n') {
-            let tone = match line.chars().next() {
-                Some('-') => Tone::Bad,
-                Some('+') => Tone::Good,
-                _ => Tone::Plain,
-            };
-            page.push(Line::new(tone, format!("  {line}")));
-        }
-    }
-    page.quote("Its stderr:", &failure.stderr);
-    page.quote("The checker said:", &failure.checker);
-    page
+    excerpts(Excerpt::of_failure(failure, Language::En))
 }

@@ -80,7 +80,7 @@ impl Tried {
                 Some(Step::run("Mend the mission first:", hints.operator(&["check", &file])))
             }
             Some(failure) => unseen_file_step(failure, true)
-                .or_else(|| for_long_lived(failure.cause, mission.options.serve)),
+                .or_else(|| for_long_lived(failure.cause, mission.options.serve, Language::En)),
         };
         Ok(Self {
             institution_id: source.file.name.clone(),

@@ -3,18 +3,20 @@
 use askama::Template;
 use successor_protocol::System;
 
-use super::scale::{Percent, Tick};
 use super::{split_code, text};
-use crate::reports::Tone;
+use crate::reports::axis::{Axis, Place};
+use crate::reports::figures::margin;
+use crate::reports::scale::{Percent, Tick};
+use crate::reports::{Language, Tone, say};
 
 /// An estimate with its interval, against the margin, for each comparator.
 #[derive(Template)]
 #[template(path = "forest.html")]
 pub(super) struct Forest {
-    pub(super) rows: Vec<Estimate>,
-    pub(super) equal: Percent,
-    pub(super) ticks: Vec<Tick>,
-    pub(super) legend: String,
+    rows: Vec<Estimate>,
+    equal: Percent,
+    ticks: Vec<Tick>,
+    legend: String,
 }
 
 pub(super) struct Estimate {
@@ -22,9 +24,43 @@ pub(super) struct Estimate {
     pub(super) figure: String,
     pub(super) against: String,
     pub(super) bounds: String,
-    pub(super) at: Percent,
+    pub(super) place: Place,
+}
+
+/// Estimates in their order, from left to right.
+#[derive(Template)]
+#[template(path = "trend.html")]
+pub(super) struct Trend {
+    pub(super) points: Vec<TrendPoint>,
+    pub(super) equal: Percent,
+    pub(super) ticks: Vec<Tick>,
+    /// The names of the first and the last.
+    pub(super) ends: [String; 2],
+    pub(super) radius: u8,
+    pub(super) legend: String,
+}
+
+pub(super) struct TrendPoint {
+    pub(super) tone: Tone,
+    pub(super) name: String,
+    pub(super) x: Percent,
+    /// None for one that was not measured.
+    pub(super) y: Option<Percent>,
     pub(super) interval: Option<[Percent; 2]>,
-    pub(super) margin: [Percent; 2],
+    /// The measured point before it.
+    pub(super) from: Option<[Percent; 2]>,
+}
+
+impl Forest {
+    pub(super) fn new(rows: Vec<Estimate>, axis: &Axis, language: Language) -> Self {
+        let side = match axis.is_less_better() {
+            true => say!(language, "side-left"),
+            false => say!(language, "side-right"),
+        };
+        let legend =
+            say!(language, "forest-legend", margin = language.figure(margin(&axis.rule)), side);
+        Self { rows, equal: axis.equal(), ticks: axis.ticks(language), legend }
+    }
 }
 
 /// Every system's result on every workload, one line to a workload.
@@ -82,6 +118,6 @@ pub(super) struct Column {
 
 impl Estimate {
     fn margin_width(&self) -> Percent {
-        Percent(self.margin[1].0 - self.margin[0].0)
+        Percent(self.place.margin[1].0 - self.place.margin[0].0)
     }
 }

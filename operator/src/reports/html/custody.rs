@@ -50,13 +50,11 @@ impl Report<'_> {
             ),
         ];
         let steps = steps.map(|(when, what, detail, digest)| Step {
-            when: when.map(|time| time.to_seconds()).unwrap_or_default(),
+            when: when.map(|time| time.to_utc()).unwrap_or_default(),
             what,
             detail: format!("{detail} `{}`", digest.short()),
         });
-        let disclosure =
-            self.disclosure().map(|disclosure| say!(language, "disclosure", disclosure));
-        let remarks = self.separation().into_iter().chain(disclosure).map(Block::Text);
+        let remarks = self.separation().into_iter().chain(self.disclosure()).map(Block::Text);
         [Block::Timeline(steps.into())].into_iter().chain(remarks).collect()
     }
 
@@ -118,7 +116,7 @@ impl Report<'_> {
                 _ => say!(language, "doubt-operator"),
             }),
             Some(say!(language, "doubt-attempts")),
-            Some(say!(language, "doubt-revoked")),
+            (!self.is_withdrawn()).then(|| say!(language, "doubt-revoked")),
             Some(say!(language, "doubt-safety")),
         ];
         let lacks = self

@@ -1,29 +1,36 @@
 //! `report.html`.
 
+use successor_authority::formation::edits::Outcome;
+use successor_authority::formation::rounds::RoundReport;
 use successor_authority::result::Signer;
 use successor_protocol::receipt::Gate;
-use successor_protocol::rule::{Expectation, Verdict};
 
 use super::{Block, Mark, Section, Sheet};
+use crate::reports::development::headline;
+use crate::reports::excerpt::Excerpt;
 use crate::reports::figures::{amount, score, size, span, time};
+use crate::reports::formation::Words;
 use crate::reports::language::capitalised;
 use crate::reports::rehearsal::RehearsalReport;
 use crate::reports::verdict::failure_phrase;
-use crate::reports::{Report, Tone, say};
+use crate::reports::{Hints, Report, Tone, say};
 
 impl Report<'_> {
     /// `pinned` are the signers whose keys the reader brought.
-    pub(crate) fn sheet(&self, pinned: &[Signer]) -> Sheet {
+    pub(crate) fn sheet(&self, pinned: &[Signer], hints: &Hints) -> Sheet {
         let (language, freeze) = (self.language, self.examination.freeze());
-        let mut lead =
-            Vec::from_iter(self.warnings().into_iter().map(|note| Block::Warning(note.message)));
-        lead.push(Block::Sentence(capitalised(&self.verdict_sentence())));
-        lead.extend(self.findings_beside_verdict().into_iter().map(Block::Text));
+        let mut lead = vec![Block::Sentence(capitalised(&self.reason()) + ".")];
+        lead.extend(self.warnings().into_iter().map(|note| Block::Warning(note.message)));
+        lead.extend(
+            self.extent().into_iter().chain(self.findings_beside_verdict()).map(Block::Text),
+        );
         lead.extend(self.forest());
         lead.push(Block::Text(format!("{} {}", self.risk(), self.circumstances())));
         lead.extend(self.earlier_failures().map(Block::Text));
         lead.extend(self.notes().into_iter().map(|note| Block::Warning(note.message)));
         let sections = [
+            Section::of(say!(language, "section-failure"), self.failure_details()),
+            Section::of(say!(language, "section-next"), self.advice(hints)),
             Section::of(say!(language, "section-programs"), [self.programs()]),
             Section::of(say!(language, "section-rows"), self.accuracies()),
             Section::of(say!(language, "section-requests"), self.requests()),
@@ -35,16 +42,17 @@ impl Report<'_> {
             Section::of(say!(language, "section-custody"), self.custody()),
             Section::of(say!(language, "section-signatures"), self.signatures(pinned)),
             Section::of(say!(language, "section-doubts"), [Block::List(self.doubts())]),
+            Section::of(say!(language, "section-words"), [Block::List(language.glossary())]),
         ];
         let name = match self.rehearsal {
             Some(_) => say!(language, "subject-rehearsal"),
             None if self.has_file => freeze.institution_id.to_string(),
             None => say!(language, "subject-comparison"),
         };
-        let day = self.examination.receipt().issued_at.to_seconds();
+        let day = self.examination.receipt().issued_at.to_utc();
         Sheet {
             language,
-            subject: format!("{name} · {} · {day} UTC", freeze.request_id.short()),
+            subject: format!("{name} · {} · {day}", freeze.request_id.short()),
             tone: self.tone(),
             headline: self.headline(),
             code: self.assessment().verdict.to_string(),
@@ -53,19 +61,38 @@ impl Report<'_> {
         }
     }
 
-    fn headline(&self) -> String {
-        let (language, assessment) = (self.language, self.assessment());
-        match assessment.verdict {
-            _ if assessment.expectation_held && self.rule().expect == Expectation::NoRegression => {
-                say!(language, "headline-no-regression")
-            }
-            Verdict::LocalAdvantage => say!(language, "headline-win"),
-            Verdict::Tie => say!(language, "headline-tie"),
-            Verdict::RetainIncumbent => say!(language, "headline-keep-current"),
-            Verdict::RetainAlternative => say!(language, "headline-beta-better"),
-            Verdict::InsufficientEvidence => say!(language, "headline-undecided"),
-            Verdict::Fail => say!(language, "headline-fail"),
+    fn failure_details(&self) -> Vec<Block> {
+        let mission = &self.examination.freeze().mission;
+        let blocks = |failure| {
+            let excerpts = Block::Excerpts(Excerpt::of_failure(failure, self.language));
+            [Block::Text(capitalised(&headline(failure, mission))), excerpts]
+        };
+        self.details.iter().flat_map(blocks).collect()
+    }
+
+    fn advice(&self, hints: &Hints) -> Vec<Block> {
+        let steps = self.next_steps(hints);
+        let has_command = steps.iter().any(|step| step.command.is_some()) && !self.is_remote();
+        let place = has_command.then(|| Block::Aside(say!(self.language, "next-where")));
+        steps.into_iter().flat_map(Block::of_step).chain(place).collect()
+    }
+
+    /// Each round that the home has the text of, with its patch and why it failed.
+    fn round_details(&self) -> Vec<Block> {
+        let language = self.language;
+        if self.annotations.rounds.is_empty() {
+            return vec![Block::Aside(say!(language, "rounds-elsewhere"))];
         }
+        let round = |report: &RoundReport| {
+            let (number, outcome) = (report.round, report.outcome.words(language));
+            Some(Block::Round {
+                title: say!(language, "round-title", number, outcome),
+                problem: report.notes.as_ref()?.problem.clone(),
+                is_open: report.outcome == Outcome::Improved,
+                excerpts: Excerpt::of_round(report, language),
+            })
+        };
+        self.annotations.rounds.iter().filter_map(round).collect()
     }
 
     fn programs(&self) -> Block {
@@ -83,7 +110,7 @@ impl Report<'_> {
             (format!("{}{}", language.title(system), typical.unwrap_or_default()), label.clone())
         };
 
-        Block::Facts(self.labels.iter().map(row).chain(self.terms()).collect())
+        Block::Facts(self.names().iter().map(row).chain(self.terms()).collect())
     }
 
     fn gates(&self) -> Vec<Block> {
@@ -164,7 +191,9 @@ impl Report<'_> {
             (_, Some(study)) => {
                 let model = self.model_sentence().map(Block::Text);
                 let trials = self.trials(study).map(Block::Table);
-                [Block::Table(self.rounds(study))].into_iter().chain(model).chain(trials).collect()
+                let rounds =
+                    [Block::Table(self.rounds(study))].into_iter().chain(self.round_details());
+                rounds.chain(model).chain(trials).collect()
             }
             _ => Vec::new(),
         }

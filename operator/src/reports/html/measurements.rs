@@ -2,82 +2,42 @@
 
 use std::collections::BTreeMap;
 
-use successor_protocol::rule::{Direction, EQUAL_BPS};
+use successor_protocol::System;
+use successor_protocol::rule::Direction;
 use successor_protocol::v2::Unit;
-use successor_protocol::{Score, System};
 
 use super::Block;
 use super::charts::{Bar, Bars, Estimate, Family, Forest, Pair, Pairs};
-use super::scale::{Percent, Scale};
+use crate::reports::axis::Axis;
 use crate::reports::contrast::Contrast;
 use crate::reports::figures::{amount, decimal, score, size};
-use crate::reports::report::title;
+use crate::reports::scale::{Percent, Scale};
 use crate::reports::table::Table;
 use crate::reports::{Report, say};
 
 /// About how many pixels high the chart of paired results is, all families together.
 const PAIRS_HEIGHT: f64 = 360.0;
 
-/// A contrast's estimate, interval and margin, as numbers on one axis.
-fn extent(contrast: &Contrast, margin_bps: u32) -> (f64, Option<[f64; 2]>, [f64; 2]) {
-    match contrast {
-        Contrast::Ratio(speed) => {
-            let (equal, gain) = (EQUAL_BPS as f64, (EQUAL_BPS + u64::from(margin_bps)) as f64);
-            let interval = speed.interval_bps.map(|both| both.map(|bound| bound as f64));
-            (speed.speedup_bps as f64, interval, [equal * equal / gain, gain])
-        }
-        Contrast::Score(score) => {
-            let (margin, interval) = (score.margin.approximately(), score.interval);
-            let interval = interval.map(|both| both.map(Score::approximately));
-            (score.difference.approximately(), interval, [-margin, margin])
-        }
-    }
-}
-
 impl Report<'_> {
     /// The chart of estimates. None after a broken gate, which leaves nothing to compare.
     pub(super) fn forest(&self) -> Option<Block> {
-        let (language, contrasts, scoring) = (self.language, self.contrasts(), self.rule().score);
-        let extent = |contrast| extent(contrast, self.rule().margin_bps);
-        let values = contrasts.values().map(extent).flat_map(|(estimate, interval, margin)| {
-            interval.into_iter().flatten().chain(margin).chain([estimate])
-        });
-        let scale = Scale::over(values, scoring.is_none());
-        let row = |(system, contrast): (&System, _)| {
-            let ((estimate, interval, margin), comparator) = (extent(contrast), title(*system));
+        let (language, contrasts) = (self.language, self.contrasts());
+        let axis = Axis::over(contrasts.values(), self.rule());
+        let row = |(system, contrast): (&System, &Contrast)| {
+            let comparator = language.name(*system);
             Estimate {
                 tone: self.tone(),
-                figure: language.figure(Contrast::estimate(contrast)),
-                against: match scoring {
-                    Some(_) => say!(language, "forest-score", comparator),
+                figure: language.figure(contrast.estimate()),
+                against: match self.score_direction() {
+                    Some(direction) => say!(language, "forest-score", comparator, direction),
                     None => say!(language, "forest-ratio", comparator, metric = self.metric_name()),
                 },
-                bounds: Contrast::bounds(contrast, language),
-                at: scale.at(estimate),
-                interval: interval.map(|both| both.map(|bound| scale.at(bound))),
-                margin: margin.map(|bound| scale.at(bound)),
+                bounds: contrast.bounds(language),
+                place: axis.place(contrast),
             }
         };
-        let equal = if scoring.is_some() { 0.0 } else { EQUAL_BPS as f64 };
-        let label = |value: f64| match scoring {
-            Some(_) => language.figure(decimal(value)),
-            None => language.figure(decimal(value / equal)) + "×",
-        };
-        let side = match scoring.map(|scoring| scoring.direction) {
-            Some(Direction::Min) => say!(language, "side-left"),
-            _ => say!(language, "side-right"),
-        };
-        let margin = self.margin();
-        let legend = say!(language, "forest-legend", margin, side);
         let rows: Vec<_> = contrasts.iter().map(row).collect();
-        (!rows.is_empty()).then(|| {
-            Block::Forest(Forest {
-                rows,
-                equal: scale.at(equal),
-                ticks: scale.ticks(Some(equal), label),
-                legend,
-            })
-        })
+        (!rows.is_empty()).then(|| Block::Forest(Forest::new(rows, &axis, language)))
     }
 
     fn value(&self, unit: &Unit, system: System) -> Option<f64> {

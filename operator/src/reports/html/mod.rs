@@ -6,15 +6,18 @@ mod custody;
 mod examination;
 mod measurements;
 mod requests;
-mod scale;
+mod series;
+
+pub(crate) use audit::damage_sheet;
 
 use askama::Template;
 use base64::Engine;
 use sha2::{Digest, Sha256};
 
+use super::excerpt::Excerpt;
 use super::table::Table;
 use super::{Language, Tone};
-use charts::{Bars, Forest, Histograms, Pairs};
+use charts::{Bars, Forest, Histograms, Pairs, Trend};
 
 /// The style sheet of both the reports and the console.
 pub(crate) const STYLE: &str = include_str!("../../../assets/sheet.css");
@@ -55,12 +58,27 @@ enum Block {
     Table(Table),
     /// A table that opens when its caption is clicked.
     Folded(Table),
+    Excerpts(Vec<Excerpt>),
+    /// A round of a formation, which opens when its title is clicked.
+    Round {
+        title: String,
+        problem: String,
+        is_open: bool,
+        excerpts: Vec<Excerpt>,
+    },
     Marks(Vec<Mark>),
     Timeline(Vec<Step>),
     Forest(Forest),
     Pairs(Pairs),
     Bars(Bars),
     Histograms(Histograms),
+    Trend(Trend),
+}
+
+impl Block {
+    fn of_step(step: super::Step) -> impl Iterator<Item = Self> {
+        [Self::Text(step.advice)].into_iter().chain(step.command.map(Self::Command))
+    }
 }
 
 /// A condition, and how it came out.
@@ -119,8 +137,13 @@ pub(crate) fn text(value: impl std::fmt::Display) -> String {
     successor_protocol::printable(&value.to_string())
 }
 
+/// Whether a table's cell has a word that a narrow page must be able to break.
+fn has_long_word(cell: &str) -> bool {
+    cell.split(' ').any(|word| word.chars().count() > 12)
+}
+
 /// Splits a sentence at its backticks. The flag is true for a piece of code.
-fn split_code(sentence: &str) -> Vec<(bool, String)> {
+pub(super) fn split_code(sentence: &str) -> Vec<(bool, String)> {
     let is_paired = sentence.matches('`').count().is_multiple_of(2);
     let pieces = sentence.splitn(if is_paired { usize::MAX } else { 1 }, '`');
     [false, true].into_iter().cycle().zip(pieces.map(text)).collect()

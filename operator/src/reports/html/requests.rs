@@ -2,8 +2,8 @@
 
 use super::Block;
 use super::charts::{Column, Histograms};
-use super::scale::{Percent, Scale};
 use crate::reports::figures::time;
+use crate::reports::scale::{Percent, Scale};
 use crate::reports::{Report, say};
 
 /// The least height of a column, in percent. A slow tail has few requests, and must still show.

@@ -66,7 +66,7 @@ impl Decided {
                     "{} has {} in scope `{scope}` until {}, as grant {grant_id}.",
                     release.short(),
                     amounts(budget),
-                    expires_at.to_seconds()
+                    expires_at.to_utc()
                 ),
             ),
             Change::Serving { release, .. } => (
@@ -108,7 +108,7 @@ pub(crate) fn gate_page(
     OpenGate { institution_id, release, serving_until, by_file }: &OpenGate,
 ) -> Page {
     let until =
-        serving_until.map(|until| format!(", until {}", until.to_seconds())).unwrap_or_default();
+        serving_until.map(|until| format!(", until {}", until.to_utc())).unwrap_or_default();
     let extent = if *by_file { " This covers that one file, and none that it needs." } else { "" };
     Line::new(Tone::Good, "Open: ")
         .then(Tone::Plain, format!("{} serves `{institution_id}`{until}.{extent}", release.short()))

@@ -9,6 +9,7 @@ use super::release::FailureReport;
 use super::release::ReleaseReport;
 use crate::authority::{Account, Import, Lack, Progress, Qualification, Stop};
 use crate::promotion::status::Status;
+use crate::reports::formation::FormationBrief;
 use crate::reports::remedy;
 use crate::reports::step::steps;
 use crate::reports::{Hints, Line, Page, Step, Tone};
@@ -40,6 +41,9 @@ pub(crate) struct StatusReport {
     import: Option<Import>,
     /// The release that served in that other home. None once a release serves here.
     source_release: Option<Digest>,
+    formation_count: u64,
+    /// The latest, the newest first.
+    pub(crate) formations: Vec<FormationBrief>,
     pub(crate) next_steps: Vec<Step>,
 }
 
@@ -83,6 +87,8 @@ impl StatusReport {
                 .collect(),
             import: status.import.clone(),
             source_release: status.source_release,
+            formation_count: status.formation_count,
+            formations: status.formations.iter().map(FormationBrief::new).collect(),
             next_steps: Vec::new(),
         };
         report.next_steps = report.plan(hints);
@@ -180,9 +186,9 @@ impl StatusReport {
         let release = serving.release.short();
         match (self.serving_until, &serving.missing) {
             (Some(until), None) if self.paused => {
-                format!("{release}, until {}, once the pause is lifted", until.to_seconds())
+                format!("{release}, until {}, once the pause is lifted", until.to_utc())
             }
-            (Some(until), None) => format!("{release}, until {}", until.to_seconds()),
+            (Some(until), None) => format!("{release}, until {}", until.to_utc()),
             (_, missing) => {
                 format!(
                     "{release} may not act. {}",
@@ -232,6 +238,10 @@ impl StatusReport {
             ));
         }
         self.releases.iter().for_each(|release| page.append(rows(release)));
+        if !self.formations.is_empty() {
+            page.gap();
+            page.append(FormationBrief::table(&self.formations, self.formation_count).page());
+        }
         page.append(steps(self.next_steps.iter().cloned()));
         page
     }
@@ -253,14 +263,14 @@ fn rows(release: &ReleaseReport) -> Page {
     let mut page =
         Page::from(line.then(Tone::Plain, console::truncate_str(&release.command, 44, "…")));
     for grant in &release.grants {
-        let (id, until) = (&grant.grant_id, grant.until.to_seconds());
+        let (id, until) = (&grant.grant_id, grant.until.to_utc());
         page.push(Line::new(
             Tone::Faint,
             format!("  Grant {id}: {}, until {until}, left {}", grant.scope, amounts(&grant.left)),
         ));
     }
     if let Some(FailureReport { examination_id, gate, time, .. }) = &release.last_failure {
-        let (id, time) = (examination_id.short(), time.to_seconds());
+        let (id, time) = (examination_id.short(), time.to_utc());
         page.push(Line::new(
             Tone::Bad,
             format!("  It broke the {gate} gate in its last examination, {id}, at {time}."),

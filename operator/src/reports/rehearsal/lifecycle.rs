@@ -47,7 +47,7 @@ impl RehearsalReport<'_> {
         }
     }
 
-    fn restore(&self) -> String {
+    pub(super) fn restore(&self) -> String {
         let (language, restoration) = (self.language, &self.rehearsed.lifecycle.restoration);
         let authority = match restoration.restored.has_no_authority() {
             true => say!(language, "copy-no-authority"),

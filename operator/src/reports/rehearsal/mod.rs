@@ -12,7 +12,7 @@ use successor_protocol::envelope::Envelope;
 use successor_protocol::rule::Verdict;
 use successor_protocol::{Digest, System};
 
-use super::{Hints, Language, Page, Report, Step, say};
+use super::{Language, Line, Page, Report, Step, Tone, say};
 use crate::authority::Lack;
 
 /// A rehearsal, with the report on its first examination.
@@ -88,8 +88,40 @@ impl<'a> RehearsalReport<'a> {
         Self { report, rehearsed, language: report.language }
     }
 
+    /// What happened, for a newcomer.
+    pub(super) fn brief(&self) -> Page {
+        let (report, language) = (self.report, self.language);
+        let tried = self.rehearsed.first().formation.attempts.len();
+        let workloads = language.count(report.unit_count(), "count-workloads");
+        let mut page = report.first_lines();
+        for (system, contrast) in report.contrasts() {
+            page.push(contrast.line(system, report.rule().metric, language));
+        }
+        page.gap();
+        page.push(say!(language, "brief-job"));
+        let summary = Summary::of(self.rehearsed);
+        let steps = [
+            Some(say!(language, "brief-formed", tried = language.count(tried, "count-programs"))),
+            Some(say!(language, "brief-examined", workloads)),
+            Some(say!(
+                language,
+                "brief-signed",
+                request = self.rehearsed.request.request_id.short()
+            )),
+            summary.permissions_exercised.then(|| say!(language, "brief-granted")),
+        ];
+        for (number, step) in (1..).zip(steps.into_iter().flatten()) {
+            page.push(format!("  {number}. {step}"));
+        }
+        if !summary.restored_cleanly {
+            page.push(Line::new(Tone::Bad, self.restore()));
+        }
+        page.push(say!(language, "brief-hold", qualification = self.rehearsed.qualification()));
+        page
+    }
+
     /// The verdict, the qualification, and a line for each other phase.
-    pub(super) fn page(&self) -> Page {
+    fn page(&self) -> Page {
         let (request, language) = (&self.rehearsed.request, self.language);
         let mut page = self.report.findings();
         page.gap();
@@ -119,9 +151,7 @@ impl<'a> RehearsalReport<'a> {
         }
         page.gap();
         let advice = say!(language, "rehearsal-verify");
-        let key = say!(language, "key-placeholder");
-        let check = Hints::default().homeless(&["verify", "result.json", "--public-key"]);
-        page.append(Step::run(advice, format!("{check} {key}")).page());
+        page.append(Step::run(advice, say!(language, "verify-command")).page());
         page
     }
 }

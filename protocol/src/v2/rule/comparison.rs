@@ -92,6 +92,10 @@ impl AgainstComparator for Comparison {
         self.interval_bps.is_some_and(|[_, upper]| upper < EQUAL_BPS)
     }
 
+    fn loses_by_margin(&self, rule: &Rule) -> bool {
+        self.loses(rule) && self.speedup_bps <= Margin::of(rule).loss_bps
+    }
+
     fn rules_out_regression(&self, rule: &Rule) -> bool {
         let margin = Margin::of(rule);
         self.interval_bps.is_some_and(|[lower, _]| lower > margin.loss_bps)

@@ -71,6 +71,10 @@ impl AgainstComparator for Difference {
         self.shown == SignTest::Worse && self.performance(rule) < 0
     }
 
+    fn loses_by_margin(&self, rule: &Rule) -> bool {
+        self.loses(rule) && self.performance(rule) <= -self.margin.0
+    }
+
     fn rules_out_regression(&self, rule: &Rule) -> bool {
         self.gains(rule).is_some_and(|[least, _]| least > -self.margin.0)
     }

@@ -45,7 +45,8 @@ pub struct Rule {
     pub max_units: u32,
     /// Set if scores are compared, and no ratio.
     pub score: Option<Scoring>,
-    /// How many candidates share the attempt, and so its error rate.
+    /// How many candidates share the attempt, and so its error rate. With no attempt, how many
+    /// tests share the 5%, as those of a range of commits do.
     #[serde(default = "one_share")]
     pub shares: u32,
     /// Set if `min_units` has the usual value because it was asked for. Rule 2 moves the first look
@@ -106,6 +107,18 @@ pub struct Assessment {
     pub guards: BTreeMap<Metric, Comparison>,
 }
 
+/// What one step of a history did.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[doc(hidden)]
+pub enum Change {
+    Better,
+    /// A loss of the margin or more is ruled out.
+    NoWorse,
+    Undecided,
+    /// A loss is shown, and its estimate reaches the margin: a win, seen from the other side.
+    Worse,
+}
+
 impl Assessment {
     fn without_ratio(verdict: Verdict) -> Self {
         let (comparisons, differences, guards) = Default::default();
@@ -144,10 +157,30 @@ impl Assessment {
         self.against_each().min_by_key(|(_, figures)| figures.performance(rule))
     }
 
+    fn against(&self, comparator: System) -> Option<&dyn AgainstComparator> {
+        self.against_each().find(|(system, _)| *system == comparator).map(|(_, figures)| figures)
+    }
+
     fn against_current(&self) -> Option<&dyn AgainstComparator> {
-        self.against_each()
-            .find(|(system, _)| *system == System::Current)
-            .map(|(_, figures)| figures)
+        self.against(System::Current)
+    }
+
+    /// How the candidate differs from `comparator`. None if a gate was broken.
+    #[doc(hidden)]
+    pub fn change(&self, rule: &Rule, comparator: System) -> Option<Change> {
+        let figures = self.against(comparator)?;
+        let has_guard = |state| comparator == System::Current && self.has_guard(rule, state);
+        Some(if figures.loses_by_margin(rule) || has_guard(GuardState::Broken) {
+            Change::Worse
+        } else if has_guard(GuardState::Undecided) || self.lost_again {
+            Change::Undecided
+        } else if figures.wins(rule) {
+            Change::Better
+        } else if figures.rules_out_regression(rule) {
+            Change::NoWorse
+        } else {
+            Change::Undecided
+        })
     }
 
     /// What the figures show about each of the `rule`'s guards.
@@ -212,6 +245,7 @@ trait AgainstComparator {
     fn wins(&self, rule: &Rule) -> bool;
     fn ties(&self, rule: &Rule) -> bool;
     fn loses(&self, rule: &Rule) -> bool;
+    fn loses_by_margin(&self, rule: &Rule) -> bool;
     fn rules_out_regression(&self, rule: &Rule) -> bool;
     fn shows_regression(&self, rule: &Rule) -> bool;
     /// Whether the typical workload is as good as the rule's question asks.
@@ -249,7 +283,11 @@ impl Rule {
         for (_, limit) in self.guards.each() {
             within("a guard, in basis points,", limit.into(), 0..=limits::MARGIN_BPS.into())?;
         }
-        within("the number of candidates", self.shares.into(), 1..=limits::GROUP as u64)?;
+        let most_shares = match self.expect {
+            Expectation::Advantage => limits::GROUP as u64,
+            Expectation::NoRegression => u16::MAX.into(),
+        };
+        within("the number of candidates", self.shares.into(), 1..=most_shares)?;
         within("the least number of units", least, 1..=most)?;
         let most = if self.by_row { limits::SCORED_ROWS.into() } else { most };
         within("the greatest number of units", self.max_units.into(), least..=most)

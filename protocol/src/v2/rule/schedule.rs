@@ -38,10 +38,11 @@ impl Schedule {
     }
 
     /// The error allowed to all looks together. Attempt `k` has 5% / (k(k+1)), so all attempts
-    /// together have 5%; an examination that spends no attempt has a fixed 5%.
+    /// together have 5%; an examination that spends no attempt has a fixed 5%. Either is divided
+    /// among the rule's shares.
     pub fn budget(&self) -> ErrorRate {
-        let share = |k| k * (k + 1) * u128::from(self.rule.shares);
-        ErrorRate::FIVE_PERCENT.divided(self.attempt.map(u128::from).map_or(1, share))
+        let of_attempt = self.attempt.map(u128::from).map_or(1, |k| k * (k + 1));
+        ErrorRate::FIVE_PERCENT.divided(of_attempt * u128::from(self.rule.shares))
     }
 
     fn looks_from(&self, first: usize) -> impl Iterator<Item = usize> + use<> {
@@ -62,8 +63,9 @@ impl Schedule {
         if self.number.is_first() || min_units_fixed || min_units != USUAL_FIRST_LOOK {
             return (min_units as usize).max(1);
         }
-        // Once every known input has been run, nothing rare is left to meet.
-        if let Some(unit) = repeats_from {
+        // Once every known input has been run, nothing rare is left to meet. Workloads that repeat
+        // only later move no look, since one may have been taken by then.
+        if let Some(unit) = repeats_from.filter(|unit| *unit < min_units) {
             let has_bound =
                 |units: &usize| self.error_rate_from(*units).units_needed() as usize <= *units;
             return ((unit as usize).max(1)..last).find(has_bound).unwrap_or(last);

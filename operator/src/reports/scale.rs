@@ -20,6 +20,13 @@ pub(super) struct Tick {
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(super) struct Percent(pub(super) f64);
 
+impl Percent {
+    /// The same place on an axis that points up, since a chart's `y` counts from its top.
+    pub(super) fn upward(self) -> Self {
+        Self(100.0 - self.0)
+    }
+}
+
 impl std::fmt::Display for Percent {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(formatter, "{:.2}%", self.0)

@@ -4,18 +4,21 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::{panic, thread};
 
-use successor_authority::request::{ExaminationRequest, Request};
+use successor_authority::request::Request;
 use successor_authority::result::VerifiedResult;
 use successor_ipc::Interrupt;
 use successor_protocol::custody::Group;
 use successor_protocol::fault::Fault;
+use successor_protocol::mission::InvalidTerms;
 use successor_protocol::program::Release;
 use successor_protocol::rule::Expectation;
 use successor_protocol::{PerSystem, limits};
 use successor_store::Home;
+use successor_store::journal::State;
 
-use crate::examination::evaluator::Subject;
-use crate::examination::{Builds, Error, RequestRunner, SnapshotWriter, Unwatched, Watcher};
+use super::{Builds, Error, RequestRunner, SnapshotWriter, Subject, Unwatched, Watcher};
+use super::{comparison, mission};
+use crate::journal::{Attempts, OperatorMachine};
 
 /// Every candidate of a group, frozen before any is examined.
 pub(crate) struct CandidateGroup(Vec<(Request, Subject)>);
@@ -23,12 +26,12 @@ pub(crate) struct CandidateGroup(Vec<(Request, Subject)>);
 impl CandidateGroup {
     /// The `requests` differ only in their ids and their candidates.
     pub(crate) fn freeze(
-        requests: &[ExaminationRequest],
+        requests: &[Request],
         home: &Home,
         interrupt: &Interrupt,
         watcher: &dyn Watcher,
     ) -> Result<Self, Error> {
-        let [first, ..] = requests else { return Ok(Self(Vec::new())) };
+        let [first, others @ ..] = requests else { return Ok(Self(Vec::new())) };
         if requests.len() > limits::GROUP {
             return Err(Error::Usage(format!(
                 "a group can have {} candidates at most",
@@ -37,39 +40,55 @@ impl CandidateGroup {
         }
         let snapshots = SnapshotWriter { blobs: home.blobs(), interrupt };
         let builds = Builds::new(Some(home), interrupt, watcher);
-        let mut common = super::snapshot(first, home, (&snapshots, &builds))?;
-        let freezer = super::freezer_for(first, home, &builds)?;
-        let (mut releases, mut labels) = (Vec::new(), BTreeMap::new());
-        for ExaminationRequest { source, candidate, .. } in requests {
-            // The first candidate was frozen above, with the mission.
-            let release = if releases.is_empty() {
-                common.systems.candidate.clone()
-            } else {
-                super::freeze_candidate(source, &freezer, candidate, &snapshots)?
-            };
-            if let Some(twin) = labels.insert(release.identity()?, candidate.label()) {
+        let stores = (&snapshots, &builds);
+        let (mut common, others) = match first {
+            Request::Comparison(first) => {
+                let others = others.iter().filter_map(Request::candidate).collect::<Vec<_>>();
+                comparison::snapshot(first, &others, home, stores)?
+            }
+            Request::Examination(first) => {
+                let common = mission::snapshot(first, home, stores)?;
+                let freezer = mission::freezer_for(first, home, &builds)?;
+                let freeze =
+                    |other| mission::freeze_candidate(&first.source, &freezer, other, &snapshots);
+                let others = others.iter().filter_map(Request::candidate).map(freeze);
+                (common, others.collect::<Result<_, _>>()?)
+            }
+            Request::Rehearsal(_) => return Err(InvalidTerms::NotBuiltIn.into()),
+        };
+        let releases = [vec![common.systems.candidate.clone()], others].concat();
+        let mut labels = BTreeMap::new();
+        for (request, release) in requests.iter().zip(&releases) {
+            let label = request.labels().candidate;
+            if let Some(twin) = labels.insert(release.identity()?, label.clone()) {
                 return Err(Error::Usage(format!(
-                    "`{twin}` and `{}` are one and the same candidate",
-                    candidate.label()
+                    "`{twin}` and `{label}` are one and the same candidate"
                 )));
             }
-            releases.push(release);
         }
-        if first.expect == Expectation::Advantage {
+        if common.mission.rule.expect == Expectation::Advantage {
+            // The first member to be drawn for spends the attempt, which the others must not inherit.
+            let spent =
+                |state: &State<'_>| Attempts::under(state, &common.institution_id, common.tenure);
+            common.spent = Some(home.journal::<OperatorMachine>().read(spent)?);
             common.mission.rule.shares = labels.len().try_into().unwrap_or(u32::MAX);
             common.group = Some(Group {
                 id: successor_store::new_id()?,
                 members: releases.iter().map(Release::digest).collect::<Result<_, _>>()?,
             });
         }
-        let member = |(request, candidate): (&ExaminationRequest, _)| {
+        let member = |(request, candidate): (&Request, _)| {
             let subject = Subject {
                 systems: PerSystem { candidate, ..common.systems.clone() },
                 ..common.clone()
             };
-            (Request::Examination(Box::new(request.clone())), subject)
+            (request.clone(), subject)
         };
         Ok(Self(requests.iter().zip(releases).map(member).collect()))
+    }
+
+    pub(crate) fn expects(&self) -> Expectation {
+        self.0.first().map_or(Expectation::Advantage, |(_, subject)| subject.mission.rule.expect)
     }
 
     pub(crate) fn requests(&self) -> impl Iterator<Item = &Request> {
