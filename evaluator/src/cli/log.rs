@@ -32,7 +32,7 @@ pub(super) fn run(home: &Home, printer: Printer) -> Result<(), Error> {
         missions: journal.read(|state| state.with_prefix("", usize::MAX))?,
     };
     let entries = log.entries.iter().map(|entry| {
-        format!("{:>4}  {}  {}", entry.sequence, entry.time.to_seconds(), describe(&entry.event))
+        format!("{:>4}  {}  {}", entry.sequence, entry.time.to_utc(), describe(&entry.event))
     });
     let missions = log.missions.iter().map(|mission| {
         format!(
