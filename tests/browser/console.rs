@@ -31,6 +31,7 @@ fn propose(lab: &Lab, target: &str) -> String {
         "--approver",
         "owner",
     ];
+    lab.json(&["init"]).exits(0);
     lab.json(&words).exits(0).text("hash")
 }
 

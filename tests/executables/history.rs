@@ -108,6 +108,17 @@ fn small_losses_that_add_up_are_reported_and_only_a_check_fails_on_them() {
 }
 
 #[test]
+fn a_range_whose_end_was_not_measured_is_not_called_free_of_regressions() {
+    let lab = Lab::new();
+    for script in [padded(100), padded(100), String::new()] {
+        commit(&lab, &script);
+    }
+    history(&lab, "HEAD~2", &["--expect", "no-regression"]).exits(4).says("may hide one");
+    commit(&lab, &padded(100));
+    history(&lab, "HEAD~2", &["--expect", "no-regression"]).exits(0).says("No regression: ");
+}
+
+#[test]
 fn a_branch_starts_where_it_left_its_base_and_a_merge_is_one_step() {
     let lab = Lab::new();
     let fork = commit(&lab, &padded(900));

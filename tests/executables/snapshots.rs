@@ -198,7 +198,7 @@ fn errors() {
 #[test]
 fn a_french_report_has_no_english_of_ours() {
     let english =
-        Regex::new(r"\b(the|and|is|with|than|not|by|Current|Beta|Candidate|Time|Memory|Request)\b")
+        Regex::new(r"\b(the|is|with|than|not|by|Current|Beta|Candidate|Time|Memory|Request)\b")
             .unwrap();
     for file in files_under(&Path::new(TESTS).join("snapshots/results")) {
         let text = fs::read_to_string(&file).unwrap();

@@ -165,7 +165,7 @@ fn exit(history: &History<'_>, is_check: bool) -> Exit {
     match is_check {
         true if history.has(State::Worse) || history.is_worse_overall() => Exit::NotBetter,
         true if history.has(State::Failed) || history.has(State::OtherOutput) => Exit::Failed,
-        true if history.has(State::Undecided) || history.has(State::NotCompared) => Exit::Undecided,
+        true if history.has(State::Undecided) || !history.is_spanned() => Exit::Undecided,
         _ if !history.has_figures() => Exit::Undecided,
         _ => Exit::Done,
     }

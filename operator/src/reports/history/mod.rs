@@ -62,6 +62,16 @@ impl<'a> History<'a> {
         self.measured().next().is_some()
     }
 
+    /// Whether comparisons lead from the range's first commit to its last. A loss in a commit that
+    /// was skipped then shows at the next.
+    pub(crate) fn is_spanned(&self) -> bool {
+        let base_of_last =
+            self.items.last().filter(|last| last.figure(last.base()).contrast().is_some());
+        let base_of_last =
+            base_of_last.and_then(|last| last.report.as_ref()?.exact_commit(last.base()));
+        self.unreached == 0 && base_of_last == self.items.first().and_then(Item::commit)
+    }
+
     /// Small losses can add up, with none large enough to be named.
     pub(crate) fn is_worse_overall(&self) -> bool {
         self.measured().next_back().filter(|_| self.is_range).is_some_and(|(item, report)| {

@@ -29,15 +29,11 @@ impl<'a> History<'a> {
                     "HISTORY",
                 )
             }
-            (Some(only), _) if worse.len() == 1 => (
-                tone,
-                format!(
-                    "One commit made it worse: {} (`{}`).",
-                    only.name(),
-                    only.subject().replace('`', "'")
-                ),
-                code,
-            ),
+            (Some(only), _) if worse.len() == 1 => {
+                let (name, subject) = (only.name(), only.subject().replace('`', "'"));
+                let doubt = if self.skipped_before(only).is_empty() { "" } else { ", or one that was skipped before it" };
+                (tone, format!("One commit made it worse: {name} (`{subject}`){doubt}."), code)
+            }
             (Some(_), _) => {
                 (tone, format!("{} commits made it worse: {}.", worse.len(), listed(&worse)), code)
             }
@@ -66,6 +62,11 @@ impl<'a> History<'a> {
                     "INSUFFICIENT_EVIDENCE",
                 )
             }
+            _ if !self.is_spanned() => (
+                Tone::Doubtful,
+                "No regression was found: part of the range could not be measured, and may hide one.".to_owned(),
+                "INSUFFICIENT_EVIDENCE",
+            ),
             _ => {
                 let measured = count(steps, "measured commit");
                 (
@@ -99,16 +100,20 @@ impl<'a> History<'a> {
         unreached.into_iter().chain(kinds.into_iter().filter_map(gap)).collect()
     }
 
+    /// The commits between `item` and the one that it was compared with, the newest first.
+    fn skipped_before(&self, item: &Item<'_>) -> Vec<String> {
+        let before = item.report.as_ref().and_then(|report| report.exact_commit(System::Current));
+        let earlier =
+            self.items.iter().rev().skip_while(|other| other.commit() != item.commit()).skip(1);
+        earlier.take_while(|other| other.commit() != before).map(Item::name).collect()
+    }
+
     /// For each regression: its size, and the skipped commits that may be the true cause.
     fn causes(&self) -> Vec<String> {
-        let cause = |(place, item): (usize, &Item<'_>)| {
+        let cause = |item: &Item<'_>| {
             let report = item.report.as_ref().filter(|_| item.state == State::Worse)?;
             let before = report.exact_commit(System::Current)?;
-            let between = self.items[..place]
-                .iter()
-                .rev()
-                .take_while(|earlier| earlier.commit() != Some(before));
-            let between: Vec<_> = between.map(Item::name).collect();
+            let between = self.skipped_before(item);
             let doubt = (!between.is_empty()).then(|| {
                 format!(
                     " The cause may lie in what was skipped between them: {}.",
@@ -127,7 +132,7 @@ impl<'a> History<'a> {
                 doubt.unwrap_or_default()
             ))
         };
-        self.items.iter().enumerate().filter_map(cause).collect()
+        self.items.iter().filter_map(cause).collect()
     }
 
     fn next_steps(&self, hints: &Hints) -> Vec<Step> {

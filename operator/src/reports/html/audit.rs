@@ -21,7 +21,7 @@ fn step(Moment { sequence, time, event, signed_by }: &Moment) -> Step {
 
 /// The page for a record that does not hold. `timeline` has the entries that were read before the fault.
 pub(crate) fn damage_sheet(error: &Error, timeline: &Timeline) -> Sheet {
-    const SHOWN: usize = 20;
+    const SHOWN: usize = 5;
     let (headline, what, detail) = match error {
         Error::BadEntry { place, cause, .. } => {
             ("The record is damaged", format!("the first bad entry is {place}"), cause.clone())
@@ -37,7 +37,7 @@ pub(crate) fn damage_sheet(error: &Error, timeline: &Timeline) -> Sheet {
         detail: detail.clone(),
     };
     let read = format!(
-        "Read before the fault: {} of the journal. The operator's seal comes after the last entry, so nothing vouches for these either.",
+        "{} of the journal had been read, and these are the latest. The operator's seal comes after the last entry, so nothing vouches for them either.",
         count(timeline.reached, "entry")
     );
     let advice = "Do not rely on any of it. Ask its operator to explain, and for a new copy from `successor record`.";
