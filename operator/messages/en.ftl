@@ -261,7 +261,10 @@ terms-prepare = { $name } prepared by
 commit-changed = { $commit }, with changes
 twin-commit = commit { $commit }
 twin-release = release { $release }
-formed-by = formed by { $supplier }
+source-working-tree = { $run } (in the working tree)
+source-revision = { $run } (at { $revision })
+source-root = { $run } (in { $root })
+source-supplier = formed by { $supplier }
 lower-is-better = lower is better
 higher-is-better = higher is better
 

@@ -237,7 +237,15 @@ note-total-disagrees = La charge typique y gagne, mais le total n'est que de { $
 dependent-unattested = le vérificateur a été ajouté sans --attestation
 dependent-same-account = lui ou son dépositaire tourne sous le compte de l'opérateur
 dependent-undisclosed = il n'a pas lancé `successor-evaluator disclose`
-opening = { $program } avait { $access }
+opening =
+    { $program ->
+        [current] l'actuel
+        [beta] Bêta
+        [candidate] le candidat
+        [generator] le générateur
+        [checker] le correcteur
+       *[other] { $program }
+    } avait { $access }
 opening-network = le réseau
 
 ## The workloads and the check
@@ -261,7 +269,10 @@ terms-prepare = Préparation ({ $name })
 commit-changed = { $commit }, avec des modifications
 twin-commit = commit { $commit }
 twin-release = version { $release }
-formed-by = formé par { $supplier }
+source-working-tree = { $run } (dans la copie de travail)
+source-revision = { $run } (à la révision { $revision })
+source-root = { $run } (dans { $root })
+source-supplier = formé par { $supplier }
 lower-is-better = le plus bas est le meilleur
 higher-is-better = le plus haut est le meilleur
 

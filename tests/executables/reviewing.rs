@@ -80,7 +80,12 @@ fn two_programs_with_one_command_are_told_apart() {
         lab.write("tool.sh", padded(spaces));
         lab.commit()
     });
-    lab.compare(&[&["--git", "HEAD~..HEAD", "sh tool.sh", "--output", "out"], &BY_SIZE]).exits(0);
+    let id = lab
+        .compare(&[&["--git", "HEAD~..HEAD", "sh tool.sh", "--output", "out"], &BY_SIZE])
+        .exits(0)
+        .text("request_id");
+    lab.json(&["report", &id, "--language", "fr", "--output", "fr.txt"]).exits(0);
+    assert!(lab.read("fr.txt").contains("sh tool.sh (à la révision HEAD~)"));
     for commit in commits {
         all_say(&lab, "out/result.json", &format!("sh tool.sh (commit {})", &commit[..8]));
     }

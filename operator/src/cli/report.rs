@@ -51,7 +51,9 @@ impl WriteReport {
         let operator = result.examination.freeze().parties.operator;
         let home =
             context.home_if_any().ok().flatten().filter(|home| home.key().public() == operator);
-        let annotations = home.map(|home| Annotations::read(&home, result)).transpose()?;
+        let annotations = home.map(|home| Annotations::read(&home, result)).transpose();
+        // The page says that it cannot know of a revocation, so a home that cannot be read stops no file's report.
+        let annotations = if id.is_some() { annotations? } else { annotations.unwrap_or_default() };
         let report = report.annotated(annotations.unwrap_or_default()).in_language(self.language);
         let text = Exportable::One(&report, &result.envelope, &signers).render(format)?;
         private::write(&self.output, text.as_bytes())?;

@@ -79,6 +79,16 @@ pub(crate) fn verdict_word(verdict: Verdict) -> &'static str {
     }
 }
 
+/// At most 40 characters of a label. Its end stays, since that has its revision or its folder.
+fn shortened(label: &str) -> String {
+    match label.chars().collect::<Vec<_>>() {
+        all if all.len() > 40 => {
+            all[..21].iter().chain(&['…']).chain(&all[all.len() - 18..]).collect()
+        }
+        _ => label.to_owned(),
+    }
+}
+
 impl Row {
     pub(crate) fn new(run: &Run, is_running: bool) -> Self {
         let status = match (run.outcome, run.stopped_by) {
@@ -118,8 +128,8 @@ impl Row {
         let outcome =
             self.local_verdict.map_or(self.status.to_string(), |verdict| verdict.to_string());
         let speedup = self.speedup_bps.map(factor).unwrap_or_default();
-        let commands = [&self.commands.current, &self.commands.candidate]
-            .map(|command| console::truncate_str(command, 40, "…"));
+        let commands =
+            [&self.commands.current, &self.commands.candidate].map(|command| shortened(command));
         Line::new(Tone::Command, self.request_id.short()).then(
             Tone::Plain,
             format!(

@@ -23,6 +23,7 @@ mod language;
 pub(crate) mod listing;
 mod markdown;
 pub(crate) mod moving;
+mod names;
 mod notes;
 mod other_measures;
 mod page;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use successor_authority::request::Request;
 use successor_authority::result::VerifiedResult;
 use successor_authority::result::rehearsal::VerifiedRehearsal;
 use successor_authority::result::study::Study;
@@ -29,6 +30,8 @@ pub(crate) struct Report<'a> {
     pub(super) language: Language,
     pub(super) examination: &'a Examination,
     pub(super) labels: PerSystem<String>,
+    /// The request, if the labels are its own words.
+    pub(super) request: Option<&'a Request>,
     /// The rehearsal, if this is a rehearsal's first examination.
     pub(super) rehearsal: Option<&'a VerifiedRehearsal>,
     /// How the candidate was formed, under a user's mission.
@@ -65,6 +68,7 @@ pub(super) struct Spread {
 impl<'a> Report<'a> {
     pub(crate) fn of(result: &'a VerifiedResult) -> Self {
         let (frozen, asked) = (Self::as_frozen(result), result.request.labels());
+        let frozen = Self { request: Some(&result.request), ..frozen };
         match result.rehearsal {
             Some(_) => frozen,
             // After a cutover, Current is no longer the program that the mission's file names.
@@ -85,6 +89,7 @@ impl<'a> Report<'a> {
             language: Language::from(request.language()),
             examination,
             labels,
+            request: None,
             rehearsal: rehearsal.as_deref(),
             study: study.as_deref(),
             has_file: request.mission().is_some(),
@@ -101,38 +106,6 @@ impl<'a> Report<'a> {
 
     pub(crate) fn annotated(self, annotations: Annotations) -> Self {
         Self { annotations, ..self }
-    }
-
-    /// Each system's label, with what tells it from another system that has the same one.
-    pub(super) fn names(&self) -> PerSystem<String> {
-        let releases = self.examination.releases();
-        self.labels.map(|system, label| {
-            if let Some(supplier) =
-                label.strip_prefix("formed by ").filter(|_| self.study.is_some())
-            {
-                return say!(self.language, "formed-by", supplier);
-            }
-            let twins = || {
-                self.labels.iter().filter(|(other, theirs)| *other != system && *theirs == label)
-            };
-            let Some(release) = releases.get(system).filter(|_| twins().next().is_some()) else {
-                return label.clone();
-            };
-            let revision = |system| self.setup(system).and_then(|setup| setup.revision.as_ref());
-            let mark = match revision(system) {
-                Some(own) if twins().all(|(other, _)| revision(other) != Some(own)) => {
-                    let commit = short_commit(&own.commit);
-                    let commit = if own.changed {
-                        say!(self.language, "commit-changed", commit)
-                    } else {
-                        commit.to_owned()
-                    };
-                    say!(self.language, "twin-commit", commit)
-                }
-                _ => say!(self.language, "twin-release", release = release.short()),
-            };
-            format!("{label} ({mark})")
-        })
     }
 
     /// Which way a score is better. None if a ratio is compared.
