@@ -82,7 +82,8 @@ fn a_broken_base_a_crash_and_other_outputs_do_not_hide_a_later_regression() {
         reworded(900),
     ];
     let commits = scripts.map(|script| commit(&lab, &script));
-    let report = history(&lab, &commits[0], &["--json"]).exits(0).json();
+    let report = history(&lab, &commits[0], &["--json", "--output", "out"]).exits(0).json();
+    assert!(lab.read("out/REPORT.txt").contains("other output; new base"));
     assert_eq!(
         statuses(&report),
         ["not_built", "base", "failed", "no_worse", "other_output", "no_worse", "worse"]

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{BY_SIZE, Lab, MARKS, padded};
+use crate::support::{BRIEF, BY_SIZE, Lab, MARKS, SEEDED, padded};
 
 fn column<'a>(rows: &'a Value, key: &str) -> Vec<&'a Value> {
     rows.as_array().unwrap().iter().map(|row| &row[key]).collect()
@@ -73,4 +73,13 @@ fn a_parameter_that_would_do_nothing_or_too_much_is_refused() {
     ] {
         lab.compare(&[arguments]).refuses("USAGE", words);
     }
+}
+
+#[test]
+fn a_note_with_one_candidates_figures_names_that_candidate() {
+    let lab = Lab::new();
+    let commands = ["cat", &padded(1000), &padded(9000), "--equal", "tokens"];
+    let page = lab.run(&[&["compare"], &commands[..], &SEEDED, &BRIEF].concat()).exits(0).stdout();
+    let note = page.lines().find(|line| line.contains("the output size")).unwrap();
+    assert!(note.starts_with("Note: For `cat; printf") && note.ends_with("for 1 more."), "{note}");
 }

@@ -148,9 +148,9 @@ fn a_formations_page_has_its_patches_and_failures_and_status_lists_it() {
         ])
     };
     let id = form("sh supplier.sh").exits(0).text("request_id");
+    all_say(&lab, &id, "exited with status 3");
     let [page, ..] = pages(&lab, &id);
-    for words in ["Round 1: broken", "exited with status 3", ">sulking<", ">-echo 1<", ">+echo 7<"]
-    {
+    for words in ["Round 1: broken", ">sulking<", ">-echo 1<", ">+echo 7<"] {
         assert!(page.contains(words), "`{words}` is not in:\n{page}");
     }
     form("true").exits(1);

@@ -11,6 +11,7 @@ use successor_protocol::{Digest, System};
 
 use super::contrast::Contrast;
 use super::figures::{factor, signed_score, time};
+use super::language::capitalised;
 use super::listing::Row;
 use super::table::Table;
 use super::{Language, Report, say};
@@ -157,6 +158,23 @@ impl<'a> Report<'a> {
         };
         let header = say!(language, "rounds-header");
         Table::new(caption, &header, listed[listed.len().saturating_sub(LISTED)..].iter().map(row))
+    }
+
+    /// Why each of the latest rounds failed, where the home has their text.
+    pub(super) fn round_problems(&self) -> Vec<String> {
+        let (language, rounds) = (self.language, &self.annotations.rounds);
+        let sentence = |report: &RoundReport| {
+            let problem =
+                Some(&report.notes.as_ref()?.problem).filter(|problem| !problem.is_empty())?;
+            let title = say!(
+                language,
+                "round-title",
+                number = report.round,
+                outcome = report.outcome.words(language)
+            );
+            Some(format!("{title}. {}", capitalised(problem)))
+        };
+        rounds[rounds.len().saturating_sub(LISTED)..].iter().filter_map(sentence).collect()
     }
 
     pub(super) fn model_sentence(&self) -> Option<String> {

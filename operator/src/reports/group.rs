@@ -231,7 +231,7 @@ impl GroupReport<'_> {
                 .count(),
             Entry { name: current, cells: cells.into(), tone: Tone::Faint, figure: Figure::Base },
         );
-        let named = self.0.iter().filter_map(|member| {
+        let named = ranked.iter().filter_map(|(_, member)| {
             Some((format!("`{}`", member.command()), member.outcome.as_ref().ok()?))
         });
         let named: Vec<_> = named.collect();

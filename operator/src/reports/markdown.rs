@@ -36,6 +36,7 @@ impl Report<'_> {
             self.terms().into_iter().map(|(name, text)| format!("{name}{colon}{}.", code(&text)));
         paragraphs.extend(terms.reduce(|first, next| format!("{first} {next}")));
         paragraphs.extend(self.study.map(|study| self.rounds(study).caption));
+        paragraphs.extend(self.round_problems().iter().map(|sentence| prose(sentence)));
         paragraphs.extend(self.disclosure().map(|said| escaped(&said)));
         let label = say!(language, "note-label");
         paragraphs

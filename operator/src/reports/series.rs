@@ -89,24 +89,28 @@ impl Report<'_> {
     }
 }
 
-/// Each kind of note once, with the names of the reports that have it unless all do.
+/// Each kind of note once. Unless every report has the very same one, it says whose it is.
 pub(super) fn merged<'a>(
     reports: &[(String, &Report<'a>)],
     notes: impl Fn(&Report<'a>) -> Vec<Note>,
 ) -> Vec<String> {
-    let mut by_code = BTreeMap::<_, (String, Vec<_>)>::new();
+    let mut by_code = BTreeMap::<_, Vec<_>>::new();
     for (name, report) in reports {
         for Note { code, message } in notes(report) {
-            by_code.entry(code).or_insert((message, Vec::new())).1.push(name.as_str());
+            by_code.entry(code).or_default().push((name, message));
         }
     }
-    let sentence = |(message, names): (String, Vec<_>)| match &names[..] {
-        all if all.len() == reports.len() => message,
-        [only] => format!("For {only}: {message}"),
-        [first, others @ ..] => format!("For {first}, and likewise {}: {message}", listed(others)),
-        [] => message,
+    let sentence = |all: Vec<(&String, String)>| {
+        let ((name, message), others) = all.split_first()?;
+        Some(match others.len() {
+            _ if all.len() == reports.len() && others.iter().all(|(_, own)| own == message) => {
+                message.clone()
+            }
+            0 => format!("For {name}: {message}"),
+            more => format!("For {name}: {message} There is such a note for {more} more."),
+        })
     };
-    by_code.into_values().map(sentence).collect()
+    by_code.into_values().filter_map(sentence).collect()
 }
 
 /// The first few of `names`, and how many more there are.

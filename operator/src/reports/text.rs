@@ -134,6 +134,7 @@ impl Report<'_> {
                 let mut page = self.findings();
                 page.gap();
                 page.append(self.rounds(study).page());
+                self.round_problems().into_iter().for_each(|sentence| page.push(sentence));
                 self.model_sentence().into_iter().for_each(|sentence| page.push(sentence));
                 if let Some(trials) = self.trials(study) {
                     page.gap();

@@ -7,6 +7,7 @@ use super::{History, Item, State};
 use crate::reports::contrast::Contrast;
 use crate::reports::exports::{Record, TestOutcome};
 use crate::reports::figures::count;
+use crate::reports::language::capitalised;
 use crate::reports::report::short_commit;
 use crate::reports::series::{Entry, Figure, Series, listed, merged};
 use crate::reports::{Hints, Report, Step, Tone};
@@ -86,13 +87,20 @@ impl<'a> History<'a> {
             (State::NotBuilt, "Skipped"),
             (State::Skipped, "Skipped"),
             (State::Failed, "Failed, and skipped"),
-            (State::NotCompared, "Not compared"),
+            (
+                State::NotCompared,
+                "Not compared, since the commit before (Current) or the base (Beta) failed",
+            ),
             (State::OtherOutput, "Not timed, for other outputs than the commit before"),
         ];
         let gap = |(state, what)| {
             let cause = self.with(state).next()?.detail().filter(|_| state != State::OtherOutput);
-            let cause = cause.map(|cause| format!(" ({cause})")).unwrap_or_default();
-            Some(format!("{what}: {}{cause}.", listed(&self.names(state))))
+            let names = self.names(state);
+            let cause = cause.map(|cause| match &names[..] {
+                [first, _, ..] => format!(" At {first}, {cause}."),
+                _ => format!(" {}.", capitalised(&cause)),
+            });
+            Some(format!("{what}: {}.{}", listed(&names), cause.unwrap_or_default()))
         };
         let unreached = (self.unreached > 0).then(|| {
             format!("It was cut short, with {} still to measure.", count(self.unreached, "commit"))
@@ -190,6 +198,8 @@ impl<'a> History<'a> {
         let (cells, tone) = match &item.report {
             _ if self.is_range => {
                 let step = item.figure(System::Current).contrast().map(Contrast::estimate);
+                let is_new_base = matches!(figure, Figure::Base) && item.state != State::Base;
+                let word = if is_new_base { format!("{word}; new base") } else { word.to_owned() };
                 let word = format!("{word} {}", step.unwrap_or_default()).trim_end().to_owned();
                 (vec![item.name(), word, typical, figure.cell(), subject], tone)
             }
@@ -260,7 +270,9 @@ impl<'a> History<'a> {
         let gaps = if self.is_range { self.gaps() } else { Vec::new() };
         let mut remarks = if self.is_range { self.causes() } else { Vec::new() };
         remarks.push(method.to_owned());
-        let notes = merged(&named, Report::notes).into_iter().filter(|_| self.is_range);
+        let measured: Vec<_> =
+            self.measured().map(|(item, report)| (item.name(), report)).collect();
+        let notes = merged(&measured, Report::notes).into_iter().filter(|_| self.is_range);
         remarks.extend(notes.map(|note| format!("Note: {note}")));
         let terms = latest.map(Report::mission_terms).unwrap_or_default();
         Series {
