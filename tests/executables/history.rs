@@ -141,6 +141,7 @@ fn a_range_in_which_nothing_can_be_measured_is_an_error() {
     }
     history(&lab, "HEAD~2..HEAD", &["--json"])
         .refuses("BUILD_FAILED", "its build exited with status 1");
+    history(&lab, "HEAD~2..HEAD", &[]).exits(1).says("does not build change (its build exited");
     history(&lab, "HEAD..HEAD~2", &["--json"]).refuses("USAGE", "the older end comes first");
     history(&lab, "nowhere..HEAD", &["--json"]).refuses("SOURCE_UNAVAILABLE", "nowhere");
     lab.json(&["history", "./tool", "--build", "make"]).refuses("USAGE", "--git");

@@ -83,3 +83,10 @@ fn a_note_with_one_candidates_figures_names_that_candidate() {
     let note = page.lines().find(|line| line.contains("the output size")).unwrap();
     assert!(note.starts_with("Note: For `cat; printf") && note.ends_with("for 1 more."), "{note}");
 }
+
+#[test]
+fn a_command_without_its_quotes_is_told_so() {
+    Lab::new()
+        .compare(&[&["sleep", "0.1", "sleep", "0.2"]])
+        .refuses("INVALID_PROGRAM", "in quotes");
+}

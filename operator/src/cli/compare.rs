@@ -38,6 +38,10 @@ pub(super) struct Arguments {
 }
 
 impl Arguments {
+    pub(super) fn may_lack_quotes(&self) -> bool {
+        self.candidates.len() > 1 && self.candidates.iter().any(|command| !command.contains(' '))
+    }
+
     pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
         let (current, candidates) =
             self.parameters.expand(self.current, self.candidates, &self.flags)?;

@@ -213,6 +213,9 @@ impl Explain for examination::Error {
                 };
                 return explained(self, self.code(), say(advice), log);
             }
+            Self::Unfreezable(_) if hints.may_lack_quotes => say(
+                "Each argument is a command of its own. Put one of several words in quotes, as in 'gzip -9'.",
+            ),
             Self::IsolationUnavailable { level, .. } => say(to_enable(*level)),
             Self::NoIsolation(_) => say(
                 "Use a kernel with user namespaces or Landlock. For code that you trust, add --trusted-code.",

@@ -98,9 +98,9 @@ impl Arguments {
         let stopped = (1..).zip(commits).try_for_each(|(number, commit)| {
             bar.commit_begins(number, steps);
             walk.step(commit)?;
-            walk.points
-                .last()
-                .inspect(|point| bar.log(&format!("{number}/{steps} {}", progress_line(point))));
+            // A new base has not been tried yet. The news is that the one before it is of no use.
+            let news = walk.points.iter().rfind(|point| !matches!(point.outcome, Outcome::Base));
+            news.inspect(|point| bar.log(&format!("{number}/{steps} {}", progress_line(point))));
             Ok::<_, Error>(())
         });
         let points = walk.points;

@@ -258,6 +258,7 @@ pub fn main(siblings: Siblings) -> ExitCode {
         output: Output { json: cli.json || wants_json },
         hints: Hints {
             is_clock_behind: false,
+            may_lack_quotes: matches!(&cli.command, Command::Compare(given) if given.may_lack_quotes()),
             folder: started_as.map(Path::to_owned).unwrap_or_default(),
             home: cli.home.filter(|home| !home.is_empty()).map(PathBuf::from),
             result_file: cli.command.result_file(),

@@ -123,7 +123,11 @@ impl<'a> CommitWalk<'a> {
         request.systems.beta = (base != last).then(|| at(self.points[base].commit.as_ref()));
         request.systems.candidate = at(Some(commit));
         let request = Request::Comparison(Box::new(request));
-        self.runner.run(&request, false, |runner, hash, _| examine(runner, &request, hash, None))
+        let result = self
+            .runner
+            .run(&request, false, |runner, hash, _| examine(runner, &request, hash, None));
+        // Resuming this one request would not finish the range, so the error does not name it.
+        result.map_err(|error| error.fault().map_or(error, Error::from))
     }
 }
 

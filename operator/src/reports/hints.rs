@@ -18,6 +18,8 @@ pub(crate) struct Hints {
     pub(crate) is_remote: bool,
     /// Whether the journal's time lies ahead of the clock, which makes things expire.
     pub(crate) is_clock_behind: bool,
+    /// Whether several candidates were given that may be the words of one command.
+    pub(crate) may_lack_quotes: bool,
 }
 
 impl Hints {

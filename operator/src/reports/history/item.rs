@@ -188,13 +188,9 @@ impl<'a> Item<'a> {
 
     /// One line for a log, while the range is being measured.
     fn line(&self) -> String {
-        let subject = self.subject();
-        format!(
-            "{} {:<14} {}",
-            self.name(),
-            self.state.shown().0,
-            console::truncate_str(&subject, 60, "…")
-        )
+        let (subject, word) = (self.subject(), self.state.shown().0);
+        let cause = self.detail().map(|cause| format!(" ({cause})")).unwrap_or_default();
+        format!("{} {word:<14} {}{cause}", self.name(), console::truncate_str(&subject, 60, "…"))
     }
 }
 
