@@ -41,7 +41,6 @@ pub(in crate::console) struct Journal {
 pub(in crate::console) struct Tools {
     public_key: PublicKey,
     last_drill: Option<LastDrill>,
-    demo: String,
 }
 
 /// Pending consents come first, and the oldest of them first, so that a new one moves no other.
@@ -104,9 +103,5 @@ pub(in crate::console) fn journal(console: &Console, call: &Call) -> Result<Jour
 
 pub(in crate::console) fn tools(console: &Console, _: &Call) -> Result<Tools, Error> {
     let last_drill = console.home.journal::<OperatorMachine>().read(LastDrill::load)?;
-    Ok(Tools {
-        public_key: console.home.key().public(),
-        last_drill,
-        demo: console.hints.operator(&["demo"]),
-    })
+    Ok(Tools { public_key: console.home.key().public(), last_drill })
 }
