@@ -82,16 +82,17 @@ fn a_corpus_file_that_was_failed_is_met_first_until_it_is_removed() {
 #[test]
 #[ignore = "it is slow, so only CI runs it"]
 fn a_rare_large_loss_is_held_against_every_retry() {
-    let mission = MARKS.replace("max_units = 10", "min_units = 48\nmax_units = 48");
+    // Of 96 workloads, almost surely some lose, and too few to sway the sign test.
+    let mission = MARKS.replace("max_units = 10", "min_units = 96\nmax_units = 96");
     let lab = Lab::with_mission(&mission);
-    let first = lab.examine(&faulty("*[048]", "echo -50"), &[]);
+    let first = lab.examine(&faulty("*0", "echo -5000"), &[]);
     assert!(first.notes().contains(&"losses_kept".to_owned()), "{}", first.stdout());
     lab.run(&["reveal", &first.text("request_id"), "--output", "draw"]).exits(0);
     let seeds =
-        (1..=48).map(|place| lab.read(&format!("draw/workloads/{place:04}")).trim().to_owned());
-    let lost: Vec<_> = seeds.filter(|seed| seed.ends_with(['0', '4', '8'])).collect();
+        (1..=96).map(|place| lab.read(&format!("draw/workloads/{place:04}")).trim().to_owned());
+    let lost: Vec<_> = seeds.filter(|seed| seed.ends_with('0')).collect();
 
-    let again = lab.examine(&faulty(&lost.join("|"), "echo -50"), &[]).exits(4);
+    let again = lab.examine(&faulty(&lost.join("|"), "echo -5000"), &[]).exits(4);
     assert!(again.notes().contains(&"lost_again".to_owned()));
     assert_eq!(again.json()["comparisons"]["current"]["worse_units"], 0);
     lab.examine("echo 2", &[]).exits(0);
