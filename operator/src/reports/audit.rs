@@ -105,9 +105,9 @@ impl AuditReport {
 
     pub(crate) fn page(&self) -> Page {
         let mut page = self.omission().map(Page::from).unwrap_or_default();
-        for Moment { sequence, time, event, .. } in &self.timeline {
+        for Moment { sequence, time, words, .. } in &self.timeline {
             let place = format!("{sequence:>5}  {}  ", time.to_utc());
-            page.push(Line::new(Tone::Faint, place).then(Tone::Plain, event));
+            page.push(Line::new(Tone::Faint, place).then(Tone::Plain, words));
         }
         for (tone, heading, attempts) in self.lists() {
             page.gap();

@@ -16,7 +16,11 @@ use crate::journal::{Continuity, Drill, EditStep, Event, examination_of};
 pub(crate) struct Moment {
     pub(crate) sequence: u64,
     pub(crate) time: Timestamp,
-    pub(crate) event: String,
+    /// For scripts, which may match it, so it keeps its released words.
+    event: String,
+    /// For people: the same, with a verdict's attempt and a time's zone.
+    #[serde(skip)]
+    pub(crate) words: String,
     /// Who signed the record in the entry, beside the operator, who signs the whole journal.
     pub(crate) signed_by: Option<String>,
 }
@@ -76,7 +80,10 @@ fn signed_by(event: &Event) -> Option<String> {
 impl Moment {
     /// None for a routine entry, which a timeline leaves out.
     pub(crate) fn of(entry: &Entry<Event>) -> Option<Self> {
-        Some(Self::saying(event(&entry.event)?, entry))
+        Some(Self {
+            event: event(&entry.event, false)?,
+            ..Self::saying(event(&entry.event, true)?, entry)
+        })
     }
 
     /// Describes any entry, a routine one too, by its kind alone.
@@ -91,11 +98,12 @@ impl Moment {
         Self::saying(event, entry)
     }
 
-    fn saying(event: String, entry: &Entry<Event>) -> Self {
+    fn saying(words: String, entry: &Entry<Event>) -> Self {
         Self {
             sequence: entry.sequence,
             time: entry.time,
-            event,
+            event: words.clone(),
+            words,
             signed_by: signed_by(&entry.event),
         }
     }
@@ -105,7 +113,7 @@ fn attempt(number: Option<u32>) -> String {
     number.map_or("with no attempt spent".to_owned(), |number| format!("as attempt {number}"))
 }
 
-fn event(event: &Event) -> Option<String> {
+fn event(event: &Event, is_for_people: bool) -> Option<String> {
     Some(match event {
         Event::Frozen(freeze) => {
             let [current, candidate] = [&freeze.systems.current, &freeze.systems.candidate]
@@ -128,10 +136,14 @@ fn event(event: &Event) -> Option<String> {
         Event::Examined(signed) => {
             let (id, receipt) = (examination_of(signed).short(), signed.unverified());
             format!(
-                "{id} {} on {}, {}, under {}",
+                "{id} {} on {}, {}under {}",
                 receipt.assessment.verdict,
                 count(receipt.measurements.unit_count(), "unit"),
-                attempt(receipt.commitment.unverified().attempt),
+                if is_for_people {
+                    attempt(receipt.commitment.unverified().attempt) + ", "
+                } else {
+                    String::new()
+                },
                 receipt.custody
             )
         }
@@ -156,7 +168,9 @@ fn event(event: &Event) -> Option<String> {
             }
         },
         Event::Continuity(change) => continuity(change),
-        Event::Institution { id, fact: about } => format!("`{id}`: {}", fact(about)?),
+        Event::Institution { id, fact: about } => {
+            format!("`{id}`: {}", fact(about, is_for_people)?)
+        }
         _ => return None,
     })
 }
@@ -191,10 +205,12 @@ fn continuity(change: &Continuity) -> String {
     }
 }
 
-fn fact(fact: &Fact) -> Option<String> {
+fn fact(fact: &Fact, is_for_people: bool) -> Option<String> {
     let code = |code: &Code| <&str>::from(code);
     Some(match fact {
-        Fact::Decided(command) => format!("{}, by `{}`", decision(command)?, command.principal()),
+        Fact::Decided(command) => {
+            format!("{}, by `{}`", decision(command, is_for_people)?, command.principal())
+        }
         Fact::Started(action) => format!("action {action} started, under a live grant"),
         Fact::Cancelled { action_id, reason } => {
             format!("action {action_id} cancelled, {}", code(reason))
@@ -211,7 +227,7 @@ fn fact(fact: &Fact) -> Option<String> {
     })
 }
 
-fn decision(command: &Command) -> Option<String> {
+fn decision(command: &Command, is_for_people: bool) -> Option<String> {
     macro_rules! terms {
         ($signed:ident) => {
             &$signed.unverified().terms
@@ -237,7 +253,11 @@ fn decision(command: &Command) -> Option<String> {
                 "{} granted `{}` until {} as {}",
                 grant.subject.short(),
                 grant.scope,
-                grant.expires_at.to_utc(),
+                if is_for_people {
+                    grant.expires_at.to_utc()
+                } else {
+                    grant.expires_at.to_seconds()
+                },
                 command.decision_id()
             )
         }

@@ -92,7 +92,7 @@ pub(in crate::console) fn journal(console: &Console, call: &Call) -> Result<Jour
         let notable = Moment::of(&entry);
         let (is_notable, moment) =
             (notable.is_some(), notable.unwrap_or_else(|| Moment::in_brief(&entry)));
-        let text = format!("{} {} {}", moment.sequence, moment.time.to_utc(), moment.event);
+        let text = format!("{} {} {}", moment.sequence, moment.time.to_utc(), moment.words);
         if search.finds(if is_notable { "notable" } else { "routine" }, &text) {
             moments.push((moment, is_notable));
         }

@@ -10,11 +10,11 @@ use crate::reports::language::capitalised;
 use crate::reports::timeline::{Moment, Timeline};
 use crate::reports::{Language, Tone};
 
-fn step(Moment { sequence, time, event, signed_by }: &Moment) -> Step {
+fn step(Moment { sequence, time, words, signed_by, .. }: &Moment) -> Step {
     let signer = signed_by.as_deref().unwrap_or("the operator");
     Step {
         when: time.to_utc(),
-        what: event.clone(),
+        what: words.clone(),
         detail: format!("Entry {sequence}, signed by {signer}."),
     }
 }
