@@ -12,6 +12,7 @@ mod measuring;
 mod projects;
 mod sandbox;
 mod speed;
+mod tasks;
 mod verdicts;
 
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
@@ -25,12 +26,15 @@ use measuring::Table;
 type Benchmark = (&'static str, fn(&mut Table));
 
 /// The quickest first.
-const BENCHMARKS: [Benchmark; 11] = [
+const BENCHMARKS: [Benchmark; 14] = [
     ("demo", demo::run),
     ("speed", speed::run),
     ("sandbox", sandbox::run),
     ("requests", long_lived::costs),
     ("examples", examples::run),
+    ("task-searches", tasks::searches),
+    ("task-ceilings", tasks::ceilings),
+    ("task-forecasts", tasks::forecasts),
     ("projects", projects::run),
     ("history", history::run),
     ("console", console::run),
@@ -41,7 +45,9 @@ const BENCHMARKS: [Benchmark; 11] = [
 
 fn main() -> ExitCode {
     let (names, mut table) = (BENCHMARKS.map(|(name, _)| name), Table::default());
-    let asked: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    // An argument with a slash is the folder of the tasks' instances.
+    let is_name = |argument: &String| argument != "--bench" && !argument.contains('/');
+    let asked: Vec<_> = std::env::args().skip(1).filter(is_name).collect();
     if let Some(unknown) = asked.iter().find(|name| !names.contains(&name.as_str())) {
         eprintln!("`{unknown}` is none of {}", names.join(", "));
         return ExitCode::FAILURE;

@@ -10,6 +10,9 @@ use serde::{Deserialize, Serialize};
 /// Whole numbers up to this one survive every reader of JSON.
 pub(crate) const LARGEST_EXACT: u64 = (1 << 53) - 1;
 
+/// The `unit` of a task that names none.
+pub const DEFAULT_UNIT: &str = "units";
+
 /// A mistake in an input, and where it is.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{}{problem}", if place.is_empty() { String::new() } else { format!("`{place}`: ") })]
@@ -113,5 +116,5 @@ pub(crate) fn unit(unit: &str) -> Result<(), Mistake> {
 }
 
 pub(crate) fn default_unit() -> String {
-    "units".into()
+    DEFAULT_UNIT.into()
 }

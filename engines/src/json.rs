@@ -98,7 +98,8 @@ impl<'a> Level<'a> {
     }
 }
 
-fn quoted(text: &str) -> String {
+/// `text` as a JSON string.
+pub(crate) fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
@@ -133,6 +134,13 @@ pub fn sorted<T: Serialize + ?Sized>(value: &T) -> Result<Box<RawValue>, Mistake
     let mut text = String::with_capacity(plain.get().len());
     write_sorted(&plain, 0, &mut text)?;
     RawValue::from_string(text).map_err(unwritable)
+}
+
+/// The text of `object` without one of its members.
+pub(crate) fn without_key(object: &RawValue, key: &str) -> Result<String, Mistake> {
+    let Members(mut members) = parse(object.get())?;
+    members.remove(key);
+    serde_json::to_string(&members).map_err(|error| Mistake::new("", error))
 }
 
 /// The SHA-256 of the [`sorted`] text of `value`.

@@ -10,9 +10,15 @@
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
 pub mod allocation;
+pub mod checking;
+pub mod code;
+pub mod export;
 pub mod forecast;
 pub mod input;
 pub mod json;
+pub mod record;
+pub mod research;
 pub mod schedule;
 pub mod search;
+pub mod task;
 pub mod transfer;

@@ -2,6 +2,7 @@
 
 import { Refusal } from "./errors.js";
 import { patch } from "./patch.js";
+import { taskText } from "./tasks.js";
 
 const LIVE_REFRESH_MS = 700;
 const REFRESH_MS = 2000;
@@ -138,19 +139,34 @@ function fields(form) {
   );
 }
 
-/** @param {HTMLFormElement} form @param {string} path */
-async function send(form, path) {
-  const given = fields(form);
+/** Starts a task, and does not wait for it. Its page shows how it ends. @param {string} id */
+function execute(id) {
+  const isShown = (/** @type {unknown} */ error) => error instanceof Refusal && error.code === "TASK_FAILED";
+  ask(`/api/missions/${id}/execute`, "{}").catch((error) => isShown(error) || complain(error));
+}
+
+/** @param {HTMLFormElement} form @param {DOMStringMap} button */
+async function send(form, button) {
+  const [given, path] = [fields(form), button.post ?? form.dataset.post];
   const file = new FormData(form).get("file");
   if (form.id === "login") {
     setToken(String(given.token ?? ""));
+  } else if (form.id === "new-task") {
+    // The text is sent untrimmed, so that an error's row is the one that the user sees.
+    const body = { text: new FormData(form).get("text"), settings: { ...given, text: undefined, kind: form.dataset.kind } };
+    const { id } = await (await ask("/view/tasks/submit", JSON.stringify(body))).json();
+    location.hash = `/tasks/${id}`;
+    execute(id);
+  } else if (form.dataset.execute) {
+    execute(form.dataset.execute);
   } else if (file) {
     element("answer").replaceChildren();
     const reply = await ask(`${path}?public_key=${encodeURIComponent(given.public_key)}`, file);
     element("answer").innerHTML = (await reply.json()).html;
     element("answer").scrollIntoView();
   } else if (path) {
-    const reply = await (await ask(path, JSON.stringify(given))).json();
+    const approve = button.approve && button.approve === "true";
+    const reply = await (await ask(path, JSON.stringify({ ...given, approve }))).json();
     notify(form.dataset.done ?? "", "good");
     if (reply.request_id) location.hash = `/examinations/${reply.request_id}`;
   }
@@ -172,11 +188,11 @@ async function pause() {
   await load();
 }
 
-/** @param {string} path */
-async function download(path) {
+/** @param {string} path @param {string} [name] */
+async function download(path, name = path.split("/").pop()) {
   const language = location.hash.split("?")[1] ?? "";
   const href = URL.createObjectURL(await (await ask(`${path}?${language}`)).blob());
-  Object.assign(document.createElement("a"), { href, download: path.split("/").pop() }).click();
+  Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), NOTICE_MS);
 }
 
@@ -187,7 +203,7 @@ document.addEventListener("submit", async (event) => {
   form.closest("dialog")?.close();
   notify("", "good");
   form.inert = true;
-  await send(form, event.submitter?.dataset.post ?? form.dataset.post ?? "").catch(complain);
+  await send(form, event.submitter?.dataset ?? {}).catch(complain);
   // A refusal can change the page too, as a drill that fails does.
   await load();
   form.inert = false;
@@ -209,6 +225,19 @@ document.addEventListener("input", ({ target }) => {
   }
 });
 
+document.addEventListener("change", ({ target }) => {
+  if (!(target instanceof HTMLInputElement) || target.id !== "task-files" || !target.files?.length) return;
+  const field = /** @type {HTMLTextAreaElement} */ (target.form?.elements.namedItem("text"));
+  taskText([...target.files], target.form?.dataset.kind ?? "").then(
+    (value) => Object.assign(field, { value }),
+    // The sample must not be run in place of a file that could not be read.
+    (error) => {
+      field.value = "";
+      notify(error.message, "bad");
+    },
+  );
+});
+
 for (const kind of /** @type {const} */ (["pointermove", "pointerdown"])) {
   document.addEventListener(kind, ({ clientX, clientY }) => {
     pointer = { x: clientX, y: clientY };
@@ -221,7 +250,7 @@ document.addEventListener("click", (event) => {
   const hasRested = Math.hypot(event.clientX - slid.x, event.clientY - slid.y) < 12;
   const isTooSoon = hasRested && performance.now() - slid.time < REACTION_MS;
   if (target.closest("[data-needs-click] button") && (isTooSoon || event.detail > 1)) event.preventDefault();
-  if (target.dataset.download) download(target.dataset.download).catch(complain);
+  if (target.dataset.download) download(target.dataset.download, target.dataset.name).catch(complain);
   if (target.id === "pause") pause().catch(complain);
   if (target.id === "sign-out") setToken("");
   if (target.id === "notice") notify("", "good");

@@ -24,8 +24,8 @@ mod examination;
 mod fixture;
 mod formation;
 mod journal;
-
 mod promotion;
 mod reports;
+mod tasks;
 
 pub use cli::main;

@@ -7,6 +7,7 @@ mod driver;
 #[allow(dead_code, unused_imports, reason = "the other tests use the rest")]
 #[path = "../executables/support/mod.rs"]
 mod support;
+mod tasks;
 
 use driver::Browser;
 use serde_json::json;

@@ -23,9 +23,9 @@ macro_rules! examples {
         #[test]
         #[ignore = "it needs more tools than the other tests"]
         fn $name() {
-            has_an_honest_winner_and_a_wrong_candidate(stringify!($name));
+            has_an_honest_winner_and_a_wrong_candidate(&stringify!($name).replace('_', "-"));
         }
     )+};
 }
 
-examples!(dedupe, bookings, variance, tours);
+examples!(dedupe, bookings, variance, tours, task_schedule);

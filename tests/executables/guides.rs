@@ -57,6 +57,9 @@ guides! {
     a_failure: "failures" if true => ["(FAIL)", "candidate.stdout"],
     a_mission: "mission-to-serving" if true => ["The candidate wins", "serves"],
     an_agent: "agent" if true => ["The candidate wins", "winner.patch"],
+    each_kind_of_task: "tasks" if true => ["No choice is worth more", "The work on 12 jobs", "Upper 80%", "poplar seed", "The code passed", "Verified"],
+    a_solver_of_your_own: "own-solver" if true => ["The candidate wins", "in place of the built-in engine"],
+    the_transfer_lab: "transfer" if true => ["built to win", "Accepted"],
     an_audit: "audit" if true => ["Clean:"],
     a_backup: "backups" if true => ["home.zip"],
 }

@@ -15,7 +15,7 @@ const FLOORS: [&[&str]; 8] = [
     &["compat", "fixture", "journal"],
     &["authority", "jobs"],
     &["examination", "development"],
-    &["formation", "promotion"],
+    &["formation", "promotion", "tasks"],
     &["continuity", "auditing"],
     &["reports"],
     &["console", "cli"],
@@ -40,12 +40,13 @@ fn no_role_depends_on_another_and_the_protocol_on_none() {
     let packages = metadata["packages"].as_array().unwrap();
 
     for (name, expected) in [
-        ("operator", &["authority", "ipc", "protocol", "runner", "store"][..]),
+        ("operator", &["authority", "engines", "ipc", "protocol", "runner", "store"][..]),
         ("evaluator", &["ipc", "protocol", "runner", "store"]),
         ("custodian", &["ipc", "protocol", "runner", "store"]),
         // The runner holds no key, so it must not reach the store.
         ("runner", &["ipc", "protocol"]),
         ("authority", &["protocol", "store"]),
+        ("engines", &["protocol"]),
         ("protocol", &[]),
     ] {
         let expected: BTreeSet<_> =

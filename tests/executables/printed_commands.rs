@@ -161,6 +161,14 @@ fn every_printed_command_works() {
         ],
         &serve,
     );
+    story(
+        &[
+            "successor task run schedule.json",
+            "successor task run code.json",
+            "successor transfer run --output run.json",
+        ],
+        &|lab| drop(lab.json(&["examples", "--output", "."]).exits(0)),
+    );
     story(&["successor doctor"], &|lab| {
         serve(lab);
         let later = successor_store::now().after(Duration::from_hours(48));

@@ -115,6 +115,8 @@ pub enum ArtifactKind {
     Manifest,
     /// An institution's history in an earlier home.
     History,
+    /// The input, a result or the stages of a task.
+    Task,
 }
 
 #[derive(Serialize, Deserialize)]

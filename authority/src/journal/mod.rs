@@ -6,6 +6,7 @@ mod continuity;
 mod formations;
 mod index;
 mod rows;
+pub mod tasks;
 mod verifiers;
 
 pub use checkpoints::{CheckpointMismatch, require_within};
@@ -100,6 +101,10 @@ pub enum Event {
         id: Name,
         fact: Fact,
     },
+    Task {
+        task_id: Id,
+        step: tasks::TaskStep,
+    },
 }
 
 impl Machine for OperatorMachine {
@@ -117,6 +122,7 @@ impl Machine for OperatorMachine {
             Event::Continuity(change) => change.apply(state, entry.time, entry.sequence),
             Event::Set(setting) => setting.apply(state, entry.sequence),
             Event::Institution { id, fact } => fact.apply(state, id, entry.sequence),
+            Event::Task { task_id, step } => step.apply(state, *task_id, entry),
             Event::VerifierPinned(keys) => keys.store(state),
             Event::VerifierSet(remote) => state.put(&remote.name, remote),
             Event::Requested(request) => {

@@ -36,6 +36,7 @@ pub struct Audited {
     pub same_operator_verdicts: usize,
     pub withheld_verdicts: usize,
     pub actions: usize,
+    pub tasks: TaskCounts,
     /// Attempts that are in the journal, with no receipt.
     pub abandoned: Vec<Attempt>,
     /// Attempts that a ledger has under the operator's key, and the journal lacks.
@@ -46,6 +47,13 @@ pub struct Audited {
     /// Custodians that drew for the operator, whose ledgers the record lacks.
     pub missing_ledgers: Vec<PublicKey>,
     pub misnumbered: Vec<String>,
+}
+
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct TaskCounts {
+    pub submitted: u64,
+    pub approved: u64,
+    pub rejected: u64,
 }
 
 #[derive(Serialize)]
@@ -166,6 +174,7 @@ pub fn audit(
         same_operator_verdicts: replay.same_operator,
         withheld_verdicts: replay.withheld,
         actions: replay.actions,
+        tasks: replay.tasks,
         abandoned: in_order(abandoned),
         hidden: unknown(&|draw| draw.operator == pins.operator),
         foreign: unknown(&|draw| {

@@ -11,9 +11,11 @@ use successor_protocol::v2::{Commitment, Examination, Freeze, Receipt};
 use successor_protocol::{Digest, Id, Name, PublicKey, Signed};
 use successor_store::journal::{Entry, Machine, State};
 
+use super::audit::TaskCounts;
 use super::draws::{AttemptSeries, Draws};
 use crate::institution::registry::{self, VERIFIER};
 use crate::institution::{self, Code, Fact, InstitutionReader};
+use crate::journal::tasks::{Move, TaskStep};
 use crate::journal::{
     Event, ExaminationRow, LocalVerifier, OperatorMachine, RemoteVerifier, Run, examination_of,
     first_formation,
@@ -46,6 +48,7 @@ pub(super) struct Replay<'a> {
     pub(super) same_operator: usize,
     pub(super) withheld: usize,
     pub(super) actions: usize,
+    pub(super) tasks: TaskCounts,
 }
 
 impl<'a> Replay<'a> {
@@ -66,6 +69,7 @@ impl<'a> Replay<'a> {
             same_operator: 0,
             withheld: 0,
             actions: 0,
+            tasks: TaskCounts::default(),
         }
     }
 
@@ -77,6 +81,11 @@ impl<'a> Replay<'a> {
             Event::Frozen(freeze) => self.frozen(freeze)?,
             Event::Committed { commitment, nonce } => self.committed(commitment, nonce)?,
             Event::Examined(receipt) => self.examined(receipt)?,
+            Event::Task { step: TaskStep::Submitted(_), .. } => self.tasks.submitted += 1,
+            Event::Task { step: TaskStep::Moved { to: Move::Reviewed(judgement), .. }, .. } => {
+                self.tasks.approved += u64::from(judgement.approved);
+                self.tasks.rejected += u64::from(!judgement.approved);
+            }
             Event::VerifierPinned(_) => require(
                 stored(LocalVerifier::load(&self.state))?.is_none(),
                 "it pins the home's evaluator a second time",

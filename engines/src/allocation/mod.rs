@@ -1,5 +1,6 @@
 //! Allocation: choose the items of most value, within a budget and a limit on risk.
 
+pub(crate) mod checker;
 pub mod engine;
 
 use serde::{Deserialize, Serialize};
@@ -67,7 +68,8 @@ pub struct Answer {
     pub optimal_value: Option<u64>,
     /// Whether no choice has more value.
     pub optimality_proven: bool,
-    /// No choice has more value than this.
+    /// No choice has more value than this. Another program's result may lack it, and then it is 0.
+    #[serde(default)]
     pub upper_bound: u64,
     /// The steps that the search took.
     pub evaluations: u64,

@@ -1,5 +1,6 @@
 //! Forecast: continue a series of evenly spaced observations.
 
+pub(crate) mod checker;
 pub mod engine;
 
 use std::collections::BTreeMap;
@@ -52,6 +53,7 @@ pub struct Answer {
     /// The method that was chosen, or the methods that were combined, joined by ` + `.
     pub policy: String,
     /// The share of each of those methods. The shares add up to 1.
+    #[serde(default)]
     pub weights: BTreeMap<String, f64>,
     /// The mean absolute error of each method that was tried, before the holdout.
     pub training_scores: BTreeMap<String, f64>,
@@ -70,6 +72,7 @@ pub struct Answer {
     /// The values that are expected after the last observation.
     pub forecast: Vec<f64>,
     /// The 80% and the 95% interval.
+    #[serde(default)]
     pub intervals: Vec<Interval>,
     /// As in the input.
     pub unit: String,
@@ -80,6 +83,21 @@ pub struct Answer {
 }
 
 impl Input {
+    /// A series with the default settings.
+    pub fn new(observations: Vec<f64>) -> Self {
+        Self { observations, horizon: 3, holdout: 4, season: 1, unit: input::default_unit() }
+    }
+
+    /// The same series, with other values in the holdout from `place` on.
+    pub(crate) fn with_other_holdout(&self, place: usize) -> Self {
+        let mut other = self.clone();
+        let first = self.observations.len() - self.holdout + place;
+        for value in &mut other.observations[first..] {
+            *value = if *value == 0.0 { 1.0 } else { *value * 0.75 };
+        }
+        other
+    }
+
     pub(crate) fn validate(&self) -> Result<(), Mistake> {
         let count = self.observations.len();
         counted("observations", (count, "observations"), 12..=MOST_OBSERVATIONS)?;

@@ -1,5 +1,6 @@
 //! Schedule: give each operation of each job a time on its machine, so that all end soonest.
 
+pub(crate) mod checker;
 pub mod engine;
 
 use std::collections::HashMap;
@@ -70,8 +71,10 @@ pub struct Answer {
     /// How long after its due time each late job ends, added up.
     pub tardiness: u64,
     /// No schedule ends before this.
+    #[serde(default)]
     pub lower_bound: u64,
     /// Whether `makespan` is `lower_bound`.
+    #[serde(default)]
     pub optimality_proven: bool,
     /// The jobs, by their starts.
     pub order: Vec<Id>,
@@ -94,23 +97,31 @@ impl Input {
     pub(crate) fn validate(&self) -> Result<(), Mistake> {
         let total = self.jobs.iter().map(|job| job.operations.len()).sum();
         counted("jobs", (total, "operations"), 1..=MOST_OPERATIONS)?;
-        let mut spellings = HashMap::new();
         for (at, job) in self.jobs.iter().enumerate() {
             let list = format_args!("jobs[{at}].operations");
             counted(list, (job.operations.len(), "operations"), 1..=MOST_OPERATIONS)?;
             within(format_args!("jobs[{at}].due"), job.due, 0..=1_000_000_000_000)?;
-            for (step, Operation { machine, duration }) in job.operations.iter().enumerate() {
-                within(format_args!("{list}[{step}].duration"), *duration, 1..=100_000)?;
-                // A slip of the shift key would add a machine, and so shorten the schedule.
-                let first = *spellings.entry(machine.as_str().to_lowercase()).or_insert(machine);
-                if first != machine {
-                    let problem =
-                        format!("`{machine}` differs from `{first}` in letter case alone");
-                    return Err(Mistake::new(format_args!("{list}[{step}].machine"), problem));
-                }
+            for (step, operation) in job.operations.iter().enumerate() {
+                within(format_args!("{list}[{step}].duration"), operation.duration, 1..=100_000)?;
             }
         }
         input::unique("jobs", self.jobs.iter().map(|job| &job.id))?;
         input::unit(&self.unit)
+    }
+
+    /// A slip of the shift key would add a machine, and so shorten the schedule.
+    pub(crate) fn require_one_spelling(&self) -> Result<(), Mistake> {
+        let mut spellings = HashMap::new();
+        for (at, job) in self.jobs.iter().enumerate() {
+            for (step, Operation { machine, .. }) in job.operations.iter().enumerate() {
+                let first = *spellings.entry(machine.as_str().to_lowercase()).or_insert(machine);
+                if first != machine {
+                    let place = format!("jobs[{at}].operations[{step}].machine");
+                    let problem = format!("`{machine}` differs from `{first}` in case alone");
+                    return Err(Mistake::new(place, problem));
+                }
+            }
+        }
+        Ok(())
     }
 }

@@ -15,7 +15,7 @@ const COMMON: [(&str, &[&str]); 3] = [
 ];
 
 /// What `help all` lists.
-const GROUPS: [(&str, &[&str]); 8] = [
+const GROUPS: [(&str, &[&str]); 9] = [
     ("Start here", &["compare", "demo", "history", "examples"]),
     ("Missions", &["new", "check", "calibrate", "try", "examine", "form", "reexamine"]),
     ("Results", &["list", "show", "reveal", "report", "serve", "export", "run"]),
@@ -26,6 +26,7 @@ const GROUPS: [(&str, &[&str]); 8] = [
             "recover",
         ],
     ),
+    ("Tasks", &["task", "transfer"]),
     (
         "Verifying and auditing",
         &["verify", "verifier", "record", "audit", "attest", "trust", "keygen", "sign", "apply"],
@@ -79,6 +80,20 @@ const EXAMPLES: &[&str] = &[
     "impair 3f9a01c2 --reason 'wrong on empty input'",
     "recover 0b7e55a1 --reason 'the host went down'",
     "recover clock --reason 'the clock ran 20 years ahead'",
+    "task run allocation.json",
+    "task run projects.csv --budget 500 --max-risk 12",
+    "task run sales.csv --season 12 --horizon 6",
+    "task run notes --goal 'What caused the delays?'",
+    "task show 7c1d09be",
+    "task execute 7c1d09be",
+    "task review 7c1d09be --revision 3 --result-hash 5e884898da28047151d0e56f8dc6292773603d0d6aabbdd62a11ef721d1542d8 --approve --note 'read it'",
+    "task verify approved.json --public-key operator.txt",
+    "task solve",
+    "task check task.json result.json --tardiness",
+    "transfer run --scenario shift --output run.json",
+    "transfer verify run.json",
+    "transfer review run.json --decision accept --reason 'replayed it' --control-ms 30000 --treatment-ms 45000 --output reviewed.json",
+    "transfer docket reviewed.json --output docket.zip",
     "verify result.json --public-key operator.txt",
     "verify --checkpoint checkpoint.json",
     "verifier add judge --via 'ssh -T judge successor-evaluator --stdio' --public-key judge.txt",

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use successor_ipc::Bug;
 use successor_protocol::PublicKey;
 
-use crate::{auditing, console, continuity, development, examination, formation, promotion};
+use crate::{auditing, console, continuity, development, examination, formation, promotion, tasks};
 
 /// The command line's own errors, and those of each module that it calls.
 #[derive(Debug, thiserror::Error)]
@@ -30,6 +30,8 @@ pub(super) enum Error {
     Development(#[from] development::Error),
     #[error(transparent)]
     Formation(#[from] formation::Error),
+    #[error(transparent)]
+    Task(#[from] tasks::Error),
     #[error(transparent)]
     Promotion(#[from] promotion::Error),
     #[error(transparent)]
@@ -59,6 +61,7 @@ impl Error {
             Self::Examination(error) => error.code(),
             Self::Development(error) => error.code(),
             Self::Formation(error) => error.code(),
+            Self::Task(error) => error.code(),
             Self::Promotion(error) => error.code(),
             Self::Auditing(error) => error.code(),
             Self::Continuity(error) => error.code(),

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use successor_authority::result::WrongSigner;
+use successor_engines::export::Refusal;
 use successor_protocol::fault::{ChannelFault, DeclineReason, Fault, Party};
 use successor_runner::building::Error::Failed;
 use successor_runner::freezing;
@@ -13,13 +14,14 @@ use successor_store::Error as StoreError;
 use super::Error;
 use crate::examination::documents::Document;
 use crate::formation::Details;
+use crate::journal::tasks::{Conflict, TaskState};
 use crate::reports::formation::round_line;
 use crate::reports::remedy::{
     BUG, CORPUS, LOCKED, NEWER, RESTORE, after_fault, after_formation, after_refusal, resume,
 };
 use crate::reports::{Explanation, Hints, Step, to_enable};
 use crate::{
-    auditing, console, continuity, development, examination, formation, journal, promotion,
+    auditing, console, continuity, development, examination, formation, journal, promotion, tasks,
 };
 
 /// How many of a formation's last rounds are shown when none was any good.
@@ -50,6 +52,7 @@ impl Explain for Error {
             Self::Development(error) => return error.explain(hints),
             Self::Formation(error) => return error.explain(hints),
             Self::Promotion(error) => return error.explain(hints),
+            Self::Task(error) => return error.explain(hints),
             Self::Auditing(error) => return error.explain(hints),
             Self::Continuity(error) => return error.explain(hints),
             Self::Console(error) => return error.explain(hints),
@@ -73,10 +76,64 @@ impl Explain for console::Error {
             Self::Examination(error) => return error.explain(hints),
             Self::Formation(error) => return error.explain(hints),
             Self::Promotion(error) => return error.explain(hints),
+            Self::Task(error) => return error.explain(hints),
             Self::Continuity(error) => return error.explain(hints),
             Self::PortUnavailable { .. } => say("Give another with --port."),
             Self::Bug(_) => say(BUG),
             Self::Usage(_) | Self::InvalidKey(_) => None,
+        };
+        explained(self, self.code(), step, "")
+    }
+}
+
+impl Explain for tasks::Error {
+    fn explain(&self, hints: &Hints) -> Explanation {
+        let step = match self {
+            Self::Home(error) => return error.explain(hints),
+            Self::Formation(error) => return error.explain(hints),
+            Self::Promotion(error) => return error.explain(hints),
+            Self::Failed { id, failure } => {
+                let (cause, said) =
+                    failure.message.split_once(":\n").unwrap_or((&failure.message, ""));
+                let advice = "If the cause is not in its input, put that right and queue it again:";
+                let step = Step::run(advice, hints.operator(&["recover", &id.short()]));
+                return explained(
+                    &format_args!("task {} failed: {cause}", id.short()),
+                    self.code(),
+                    Some(step),
+                    said,
+                );
+            }
+            Self::Conflict { conflict: Conflict::Paused, verb: "started", .. } => Some(Step::run(
+                "It stays queued, for `task execute`. First:",
+                hints.operator(&["resume"]),
+            )),
+            Self::Conflict { conflict: Conflict::Paused, .. } => {
+                Some(Step::run("First:", hints.operator(&["resume"])))
+            }
+            Self::Conflict { conflict: Conflict::SettingsChanged, .. } => {
+                say("Start the command or the console again.")
+            }
+            Self::Conflict {
+                id,
+                conflict: Conflict::OtherState(TaskState::Failed),
+                verb: "started",
+            } => Some(Step::run("Queue it again with:", hints.operator(&["recover", &id.short()]))),
+            Self::Conflict { id, .. } => Some(Step::run(
+                "See where it stands with:",
+                hints.operator(&["task", "show", &id.short()]),
+            )),
+            Self::IdTaken(_) => say("Give the changed task a new id."),
+            Self::Export { refusal: Refusal::Newer, .. } => {
+                say("Upgrade successor, and check it again.")
+            }
+            Self::Export { refusal: Refusal::OtherKey(_), .. } => {
+                say("Do not rely on it, unless you gave the wrong key.")
+            }
+            Self::Export { refusal: Refusal::Altered(_) | Refusal::Wrong(_), .. } => {
+                say("Do not rely on it.")
+            }
+            _ => None,
         };
         explained(self, self.code(), step, "")
     }

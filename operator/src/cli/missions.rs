@@ -266,7 +266,7 @@ pub(super) struct WriteExamples {
 
 impl WriteExamples {
     pub(super) fn run(self, context: &Context) -> Result<(), Error> {
-        samples::write_examples(&self.output)?;
+        samples::write_examples(&self.output, &context.hints.rooted().homeless(&[]))?;
         let examples = Examples::new(&self.output);
         context.output.print(&examples, &examples.page(&context.hints))
     }

@@ -29,6 +29,9 @@ mod report;
 mod requests;
 mod run;
 mod schemas;
+mod spellings;
+mod tasks;
+mod transfer;
 mod values;
 mod verifiers;
 mod verify;
@@ -51,9 +54,6 @@ use clap::CommandFactory;
 use error::Error;
 use output::{Exit, Output};
 use successor_store::journal::State;
-
-/// The prefix of aliases such as `successor-verify`, which imply `--json`.
-const LONG_PREFIX: &str = "successor-";
 
 /// Settles whether one program should replace another, on workloads that neither has seen.
 #[derive(Parser)]
@@ -86,7 +86,7 @@ enum Command {
     History(Box<history::Arguments>),
     /// Start a mission: a file that says how to judge one program's candidates
     New(missions::New),
-    /// Write four example missions
+    /// Write example missions and tasks
     Examples(missions::WriteExamples),
     /// Find what is wrong with a mission, before an attempt is spent
     Check(missions::Check),
@@ -109,6 +109,12 @@ enum Command {
     Verifier(verifiers::Command),
     #[command(flatten)]
     Auditing(auditing::Command),
+    /// Solve, review and verify allocations, schedules, forecasts, research and code
+    #[command(subcommand)]
+    Task(tasks::Command),
+    /// Test whether a forecasting policy that was learned on one series helps on later ones
+    #[command(subcommand)]
+    Transfer(transfer::Command),
     /// Rehearse all that successor does, on a built-in job
     #[command(alias = "successor-demo")]
     Demo(demo::Arguments),
@@ -239,8 +245,8 @@ pub fn main(siblings: Siblings) -> ExitCode {
     if let Some(status) = supervise_if_asked().or_else(crate::formation::serve_if_asked) {
         return status;
     }
-    let arguments: Vec<_> = std::env::args_os().collect();
-    let wants_json = asks_for_json(&arguments);
+    let mut arguments: Vec<_> = std::env::args_os().collect();
+    let wants_json = spellings::respell(&mut arguments);
     // Adding the examples takes time, and only help and errors show them.
     let matches = (Cli::command().try_get_matches_from(&arguments))
         .or_else(|_| catalogue::command(Extent::Common).try_get_matches_from(&arguments));
@@ -253,7 +259,7 @@ pub fn main(siblings: Siblings) -> ExitCode {
         Err(error) => error.exit(),
     };
     let started_as = arguments.first().map(Path::new).and_then(Path::parent);
-    let context = Context {
+    let mut context = Context {
         siblings,
         output: Output { json: cli.json || wants_json },
         hints: Hints {
@@ -268,10 +274,13 @@ pub fn main(siblings: Siblings) -> ExitCode {
                 || matches!(&cli.command, Command::Reexamine(given) if given.verifier.is_some()),
         },
     };
+    let is_given_task = cli.command.is_given_task(&context);
+    context.output.json |= is_given_task;
     if !context.output.json {
         successor_store::on_long_wait(Printer::note_long_wait);
     }
-    let outcome = catch_bug(|| cli.command.run(&context)).unwrap_or_else(|bug| Err(bug.into()));
+    let run = if is_given_task { Command::run_on_task } else { Command::run };
+    let outcome = catch_bug(|| run(cli.command, &context)).unwrap_or_else(|bug| Err(bug.into()));
     outcome.unwrap_or_else(|error| context.fail(&error)).into()
 }
 
@@ -296,8 +305,37 @@ impl Command {
         }
     }
 
+    /// Whether this is a command for requests and actions, which was given a task.
+    fn is_given_task(&self, context: &Context) -> bool {
+        match self {
+            Self::Run(arguments) => arguments.is_given_task(context),
+            Self::Show(requests::Show { id, .. })
+            | Self::Export(requests::Export { id, .. })
+            | Self::Promotion(promotion::Command::Recover { id, .. }) => {
+                tasks::is_task(context, id)
+            }
+            _ => false,
+        }
+    }
+
+    fn run_on_task(self, context: &Context) -> Result<Exit, Error> {
+        match self {
+            Self::Run(arguments) => arguments.run_task(context),
+            Self::Show(show) => tasks::with_task(context, &show.id, |_, row| Ok(row.clone())),
+            Self::Export(export) => {
+                tasks::export(context, &export.id, export.target.output.as_deref())
+            }
+            Self::Promotion(promotion::Command::Recover { id, .. }) => {
+                tasks::with_task(context, &id, |worker, row| worker.recover(row))
+            }
+            other => return other.run(context),
+        }?;
+        Ok(Exit::Done)
+    }
+
     fn run(self, context: &Context) -> Result<Exit, Error> {
         match self {
+            Self::Task(command) => return command.run(context),
             Self::Examine(arguments) => return arguments.run(context),
             Self::Reexamine(arguments) => return arguments.run(context),
             Self::Form(arguments) => return arguments.run(context),
@@ -310,6 +348,7 @@ impl Command {
             Self::Auditing(command) => return command.run(context),
             Self::Inspect(arguments) => return arguments.run(context),
             Self::Doctor => return health::doctor(context),
+            Self::Transfer(command) => command.run(context),
             Self::Backups(command) => command.run(context),
             Self::Consent(command) => command.run(context),
             Self::Verifier(command) => command.run(context),
@@ -338,22 +377,6 @@ impl Command {
         }?;
         Ok(Exit::Done)
     }
-}
-
-/// Whether the arguments ask for JSON. This is decided before parsing, so that a usage error can be
-/// JSON too.
-fn asks_for_json(arguments: &[OsString]) -> bool {
-    let words = || arguments.iter().skip(1).take_while(|word| *word != "--");
-    let mut before_command = words();
-    let command = loop {
-        match before_command.next() {
-            Some(word) if word == "--home" => drop(before_command.next()),
-            Some(word) if word.as_encoded_bytes().starts_with(b"-") => {}
-            command => break command,
-        }
-    };
-    words().any(|word| word == "--json")
-        || command.is_some_and(|word| word.as_encoded_bytes().starts_with(LONG_PREFIX.as_bytes()))
 }
 
 /// The first paragraph of what clap would print, on one line.

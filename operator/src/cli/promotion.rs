@@ -167,8 +167,9 @@ pub(super) enum Command {
         id: String,
         #[command(flatten)]
         within: Within,
-        #[command(flatten)]
-        why: Why,
+        /// Why, for the journal. A task needs none
+        #[arg(long, value_name = "TEXT", value_parser = journal::sentence)]
+        reason: Option<String>,
     },
 }
 
@@ -229,7 +230,11 @@ impl Command {
                     )
                 })
             }
-            Self::Recover { id, within, why } => recover(context, within.wanted(&id), why.reason),
+            Self::Recover { id, within, reason } => {
+                let missing =
+                    format!("no task's id starts with `{id}`, and anything else needs --reason");
+                recover(context, within.wanted(&id), reason.ok_or(Error::Usage(missing))?)
+            }
         }?;
         Ok(Exit::Done)
     }

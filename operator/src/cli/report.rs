@@ -5,16 +5,19 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 use successor_authority::result::{CheckedFile, VerifiedResult};
 use successor_ipc::Interrupt;
+use successor_protocol::PublicKey;
 use successor_protocol::fault::Party;
 use successor_store::{Home, private};
 
 use super::explain::Explain;
-use super::{Context, Error, run, values};
+use super::{Context, Error, run, tasks, values};
 use crate::console::Server;
 use crate::examination::{self, results};
 use crate::promotion::annotations::Annotations;
 use crate::reports::exports::{Exportable, Format};
+use crate::reports::tasks::TaskReport;
 use crate::reports::{Language, Page, Report};
+use crate::tasks::files::{self, Received};
 
 #[derive(clap::Args)]
 pub(super) struct WriteReport {
@@ -38,9 +41,28 @@ impl WriteReport {
         let pin = self.public_key.as_deref().map(values::public_key).transpose()?;
         let id = values::as_id(&self.source);
         let checked = match id {
+            Some(id) if tasks::is_task(context, id) => {
+                let home = context.home()?;
+                if pin.is_some_and(|key| key != home.key().public()) {
+                    return Err(Error::Usage("--public-key is not the key of this home".into()));
+                }
+                return self.write_task(
+                    context,
+                    &tasks::home_report(&home, &crate::tasks::require(&home, id)?)?,
+                );
+            }
             Some(id) => CheckedFile::of(results::find(&context.home()?, id)?)
                 .map_err(|flaw| examination::Error::flawed("the result".as_ref(), flaw))?,
-            None => results::check_file(&self.source)?,
+            None => match results::check_file(&self.source) {
+                Ok(checked) => checked,
+                Err(error) => {
+                    return self.write_received(
+                        context,
+                        files::recognise(&self.source).ok_or(error)?,
+                        pin,
+                    );
+                }
+            },
         };
         let signers = checked.signers(pin.map(|key| (Party::Operator, key)).as_slice())?;
         let result = checked.finding.as_ref().ok_or_else(|| {
@@ -60,6 +82,50 @@ impl WriteReport {
         let file = self.output.display().to_string();
         let written = json!({"request_id": result.request.id(), "output": file});
         context.output.print(&written, &format!("Wrote {file}.").into())
+    }
+
+    fn write_received(
+        &self,
+        context: &Context,
+        file: Received,
+        pin: Option<PublicKey>,
+    ) -> Result<(), Error> {
+        let report = match (file, pin) {
+            (Received::Export(bytes, named), _) => {
+                let key = pin.unwrap_or(named);
+                tasks::export_report(
+                    &self.source,
+                    &files::verify_export(&self.source, &bytes, key)?,
+                    key,
+                    pin.is_some(),
+                )?
+            }
+            (Received::Run(bytes), None) => {
+                TaskReport::of_transfer(&files::verify_run(&self.source, &bytes)?)
+            }
+            (Received::Run(_), Some(_)) => {
+                return Err(Error::Usage(
+                    "the transfer lab signs nothing, so leave out --public-key".into(),
+                ));
+            }
+        };
+        self.write_task(context, &report)
+    }
+
+    fn write_task(&self, context: &Context, report: &TaskReport) -> Result<(), Error> {
+        let usage = |message: &str| Error::Usage(message.into());
+        let text = match format_of(&self.output)? {
+            _ if self.language == Some(Language::Fr) => {
+                return Err(usage("this report is in English only"));
+            }
+            Format::Html => report.sheet().document()?,
+            Format::Text => report.page().render(false),
+            Format::Csv => report.csv().ok_or_else(|| usage("this task has no table"))??,
+            _ => return Err(usage("this report can be written as .html, .txt or .csv")),
+        };
+        private::write(&self.output, text.as_bytes())?;
+        let file = self.output.display().to_string();
+        context.output.print(&json!({"output": file}), &format!("Wrote {file}.").into())
     }
 }
 

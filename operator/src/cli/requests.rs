@@ -14,6 +14,7 @@ use crate::authority::Authority;
 use crate::examination::{is_running, results};
 use crate::formation::editing::rounds_so_far;
 use crate::formation::workflow;
+use crate::journal::tasks::TaskRow;
 use crate::journal::{OperatorMachine, Run, latest_runs, run_count};
 use crate::reports::Hints;
 use crate::reports::listing::{Listing, Row, Unfinished};
@@ -32,12 +33,16 @@ pub(super) struct List {
 
 impl List {
     pub(super) fn run(self, context: &Context) -> Result<(), Error> {
-        let mut listing = Listing { requests: Vec::new(), total: 0 };
+        let mut listing = Listing::default();
         if let Some(home) = context.default_home_if_any()? {
-            let (runs, total) = home.journal::<OperatorMachine>().read(|state| {
-                Ok::<_, Error>((latest_runs(state, 0, self.limit)?, run_count(state)?))
+            let runs = home.journal::<OperatorMachine>().read(|state| {
+                listing
+                    .tasks
+                    .extend(TaskRow::latest(state, 0, self.limit)?.into_iter().map(Into::into));
+                (listing.total, listing.total_tasks) = (run_count(state)?, TaskRow::count(state)?);
+                latest_runs(state, 0, self.limit)
             })?;
-            listing = Listing { requests: runs.iter().map(|run| row(&home, run)).collect(), total };
+            listing.requests = runs.iter().map(|run| row(&home, run)).collect();
         }
         context.output.print(&listing, &listing.page(&context.hints))
     }
@@ -46,7 +51,7 @@ impl List {
 #[derive(clap::Args)]
 pub(super) struct Show {
     /// The id of a request or an examination, or the start of one
-    id: String,
+    pub(super) id: String,
     /// Print the whole report, as `REPORT.txt` has it, or the text of an unfinished formation's rounds
     #[arg(long)]
     full: bool,
@@ -79,17 +84,17 @@ impl Show {
 #[derive(clap::Args)]
 pub(super) struct Export {
     /// The id of a request or an examination, or the start of one
-    id: String,
+    pub(super) id: String,
     #[command(flatten)]
-    target: Target,
+    pub(super) target: Target,
 }
 
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
-struct Target {
+pub(super) struct Target {
     /// The new file for the result
     #[arg(long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    pub(super) output: Option<PathBuf>,
     /// The new folder for the result, its freeze, and the files of every program in it
     #[arg(long, value_name = "DIR")]
     bundle: Option<PathBuf>,

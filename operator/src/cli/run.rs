@@ -5,18 +5,20 @@ use std::path::PathBuf;
 use successor_authority::request::Request;
 use successor_authority::result::VerifiedResult;
 use successor_ipc::Interrupt;
+use successor_protocol::Id;
 use successor_store::{Home, private};
 
 use super::folder::Folder;
 use super::progress::Bar;
 use super::report::annotated;
 use super::values::{as_id, prepare_file};
-use super::{Context, Error, demo, winner};
+use super::{Context, Error, demo, tasks, winner};
 use crate::continuity::portable::restore_on_trial;
 use crate::examination::{self, RequestRunner, requests, results};
 use crate::formation::{self, Helpers};
 use crate::reports::development::headline;
 use crate::reports::{Hints, Language, Step, say};
+use crate::tasks::files;
 
 pub(super) const HELPERS: Helpers = Helpers { describe: headline, restore: restore_on_trial };
 
@@ -37,9 +39,27 @@ pub(super) struct Arguments {
     /// Allow a new request whose supplier, systems or build ask for the network or for variables
     #[arg(long)]
     allow_access: bool,
+    /// For a task, as in `task run`.
+    #[arg(long, hide = true, value_parser = tasks::request_id)]
+    request_id: Option<Id>,
 }
 
 impl Arguments {
+    pub(super) fn is_given_task(&self, context: &Context) -> bool {
+        self.request_id.is_some()
+            || self
+                .id()
+                .map_or_else(|| files::is_task(&self.request), |id| tasks::is_task(context, id))
+    }
+
+    pub(super) fn run_task(self, context: &Context) -> Result<(), Error> {
+        if self.id().is_some() || self.output.is_some() || self.resume {
+            let ways = "a task is run from its file alone; `task execute` solves a queued one, and `export` writes out an approved one";
+            return Err(Error::Usage(ways.into()));
+        }
+        tasks::run(context, &self.request, self.request_id, &Default::default())
+    }
+
     pub(super) fn run(self, context: &Context) -> Result<(), Error> {
         let request = match self.id() {
             Some(id) => results::run(&context.home()?, id)?.request,

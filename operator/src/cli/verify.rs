@@ -8,6 +8,7 @@ use super::{Context, Error, values};
 use crate::examination::documents::{self, Document};
 use crate::examination::{results, soundness};
 use crate::reports::verification::{HomeVerified, ResultVerified};
+use crate::tasks::files::{self, Received};
 
 #[derive(clap::Args)]
 #[command(after_help = "A KEY is 64 hex digits, or a file that holds them.")]
@@ -52,7 +53,15 @@ impl Arguments {
                 key.as_deref().map(values::public_key).transpose()?.map(|key| (party, key)),
             );
         }
-        let checked = results::check_file(path)?;
+        let checked = results::check_file(path).map_err(|error| match files::recognise(path) {
+            Some(Received::Export(..)) => {
+                Error::Usage("this is a task's export, which `task verify` checks".into())
+            }
+            Some(Received::Run(_)) => Error::Usage(
+                "this is from the transfer lab, and `transfer verify` checks it".into(),
+            ),
+            None => error.into(),
+        })?;
         let signers = checked.signers(&pins)?;
         self.request
             .as_deref()

@@ -39,7 +39,7 @@ pub(super) struct Rehearsing {
 
 impl Call {
     /// An empty body stands for an empty object.
-    fn json<T: DeserializeOwned>(&self) -> Result<T, Error> {
+    pub(super) fn json<T: DeserializeOwned>(&self) -> Result<T, Error> {
         let body: &[u8] = if self.body.is_empty() { b"{}" } else { &self.body };
         canonical::from_file_bytes(body).map_err(|cause| Error::Usage(cause.to_string()))
     }

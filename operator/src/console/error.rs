@@ -2,7 +2,7 @@
 
 use successor_ipc::Bug;
 
-use crate::{continuity, examination, formation, promotion};
+use crate::{continuity, examination, formation, promotion, tasks};
 
 /// Why the console did not start, or a request to it failed.
 #[derive(Debug, thiserror::Error)]
@@ -19,6 +19,8 @@ pub(crate) enum Error {
     Examination(examination::Error),
     #[error(transparent)]
     Formation(#[from] formation::Error),
+    #[error(transparent)]
+    Task(#[from] tasks::Error),
     #[error(transparent)]
     Promotion(#[from] promotion::Error),
     #[error(transparent)]
@@ -41,6 +43,7 @@ impl Error {
             Self::Bug(_) => Bug::CODE,
             Self::Examination(error) => error.code(),
             Self::Formation(error) => error.code(),
+            Self::Task(error) => error.code(),
             Self::Promotion(error) => error.code(),
             Self::Continuity(error) => error.code(),
         }

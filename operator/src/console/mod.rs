@@ -9,6 +9,7 @@ mod connection;
 mod error;
 mod pages;
 mod routes;
+mod tasks;
 
 pub(crate) use error::Error;
 
@@ -18,6 +19,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use successor_ipc::Interrupt;
+use successor_protocol::Digest;
 use successor_store::{Home, private};
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
@@ -25,6 +27,7 @@ use tokio::time::timeout;
 
 use crate::continuity::TOKEN_FILE;
 use crate::formation::Helpers;
+use crate::journal::{Configured, OperatorMachine};
 use crate::reports::{Explanation, Hints};
 use actions::Rehearsing;
 use boundary::Token;
@@ -39,6 +42,8 @@ struct Console {
     token: Token,
     port: u16,
     interrupt: Interrupt,
+    /// The home's settings when the console started. Under any others it moves no task.
+    settings: Option<Digest>,
     rehearsing: Mutex<Option<Rehearsing>>,
     helpers: Helpers,
     explain: Explain,
@@ -74,6 +79,7 @@ impl Server {
         }
         let (token, port) = (Token(private::read_secret(&path)?), listener.local_addr()?.port());
         let console = Console {
+            settings: home.journal::<OperatorMachine>().read(Configured::load)?,
             home,
             token,
             port,

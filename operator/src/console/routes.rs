@@ -6,7 +6,7 @@ use askama::Template;
 use axum::body::Bytes;
 use axum::extract::rejection::QueryRejection;
 use axum::extract::{Path, Query, State};
-use axum::http::{StatusCode, header};
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{MethodRouter, get, post};
 use axum::{Json, Router, middleware};
@@ -25,6 +25,7 @@ pub(super) struct Call {
     /// The id in the request's path.
     pub(super) id: String,
     pub(super) options: Options,
+    pub(super) headers: HeaderMap,
     pub(super) body: Bytes,
 }
 
@@ -54,6 +55,10 @@ pub(super) fn router(console: Arc<Console>) -> Router {
         .route("/view/institutions/{id}", view(pages::institution))
         .route("/view/examinations", view(pages::examinations))
         .route("/view/examinations/{id}", view(pages::examination))
+        .route("/view/tasks", view(pages::tasks))
+        .route("/view/tasks/new", view(pages::new_task))
+        .route("/view/tasks/{id}", view(pages::task))
+        .route("/view/tasks/submit", act(Console::submit_text))
         .route("/view/grants", view(pages::grants))
         .route("/view/consents", view(pages::consents))
         .route("/view/journal", view(pages::journal))
@@ -63,6 +68,14 @@ pub(super) fn router(console: Arc<Console>) -> Router {
         .route("/api/requests/{id}/request.json", read(Console::request))
         .route("/api/requests/{id}/result.json", read(Console::result))
         .route("/api/requests/{id}/report.html", read(Console::report))
+        .route("/api/missions", read(Console::list_tasks).merge(act(Console::submit_task)))
+        .route("/api/missions/{id}", read(Console::show_task))
+        .route("/api/missions/{id}/execute", act(Console::execute_task))
+        .route("/api/missions/{id}/review", act(Console::review_task))
+        .route("/api/missions/{id}/recover", act(Console::recover_task))
+        .route("/api/missions/{id}/export", read(Console::export_task))
+        .route("/api/missions/{id}/report.html", read(Console::task_report))
+        .route("/api/control", act(Console::control))
         .route("/api/rehearsals", act(Console::rehearse))
         .route("/api/verify", act(Console::verify))
         .route("/api/pause", act(|console, _| console.set_paused(true)))
@@ -83,6 +96,7 @@ pub(super) fn router(console: Arc<Console>) -> Router {
         .route("/console.js", asset("text/javascript", include_str!("../../assets/console.js")))
         .route("/errors.js", asset("text/javascript", include_str!("../../assets/errors.js")))
         .route("/patch.js", asset("text/javascript", include_str!("../../assets/patch.js")))
+        .route("/tasks.js", asset("text/javascript", include_str!("../../assets/tasks.js")))
         .route("/console.css", asset("text/css", include_str!("../../assets/console.css")))
         .route("/sheet.css", asset("text/css; charset=utf-8", STYLE))
         .route("/icon.svg", asset("image/svg+xml", include_str!("../../assets/icon.svg")))
@@ -93,7 +107,8 @@ pub(super) fn router(console: Arc<Console>) -> Router {
 }
 
 type Work<T> = fn(&Console, &Call) -> Result<T, Error>;
-type Given = (State<Arc<Console>>, Option<Path<String>>, Result<Query<Options>, QueryRejection>);
+type Given =
+    (State<Arc<Console>>, Option<Path<String>>, Result<Query<Options>, QueryRejection>, HeaderMap);
 
 fn read<T: IntoResponse + 'static>(work: Work<T>) -> Route {
     get(move |given, body| respond(given, body, work))
@@ -112,7 +127,7 @@ fn view<T: Template + 'static>(page: Work<T>) -> Route {
 
 /// Runs `work` on a thread of its own, since reading the journal blocks.
 async fn respond<T: IntoResponse>(
-    (State(console), id, options): Given,
+    (State(console), id, options, headers): Given,
     body: Bytes,
     work: impl FnOnce(&Console, &Call) -> Result<T, Error> + Send + 'static,
 ) -> Response {
@@ -122,7 +137,7 @@ async fn respond<T: IntoResponse>(
             return failure(&console, &Error::Usage(refusal.body_text())).into_response();
         }
     };
-    let call = Call { id: id.map(|Path(id)| id).unwrap_or_default(), options, body };
+    let call = Call { id: id.map(|Path(id)| id).unwrap_or_default(), options, headers, body };
     let reply = move || {
         let outcome = catch_bug(|| work(&console, &call)).unwrap_or_else(|bug| Err(bug.into()));
         outcome.map_err(|error| failure(&console, &error)).into_response()
@@ -135,10 +150,10 @@ async fn respond<T: IntoResponse>(
 fn failure(console: &Console, error: &Error) -> impl IntoResponse + use<> {
     let status = match error.code() {
         "UNKNOWN_ID" | "UNKNOWN_INSTITUTION" | "UNKNOWN_GRANT" => StatusCode::NOT_FOUND,
-        "USAGE" | "MALFORMED" | "INVALID_KEY" | "NOT_AUTHENTIC" | "WRONG_SIGNER" => {
-            StatusCode::UNPROCESSABLE_ENTITY
-        }
+        "USAGE" | "INVALID_TASK" | "MALFORMED" | "INVALID_KEY" | "NOT_AUTHENTIC"
+        | "WRONG_SIGNER" => StatusCode::UNPROCESSABLE_ENTITY,
         "HOST_FAILED" | "HOME_DAMAGED" | "INTERNAL_ERROR" => StatusCode::INTERNAL_SERVER_ERROR,
+        "TASK_FAILED" => StatusCode::BAD_GATEWAY,
         _ => StatusCode::CONFLICT,
     };
     (status, Json((console.explain)(error, &console.hints).json()))

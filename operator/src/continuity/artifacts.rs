@@ -13,7 +13,7 @@ use crate::journal::{self, Run, find_run};
 
 /// The fewest digits of an id that are accepted. A shorter prefix could too easily match the wrong
 /// artifact.
-const LEAST_DIGITS: usize = 8;
+pub(super) const LEAST_DIGITS: usize = 8;
 
 pub(super) struct Artifact {
     /// The digest of a release, or else of a blob.

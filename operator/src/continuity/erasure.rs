@@ -9,12 +9,13 @@ use successor_store::journal::State;
 use successor_store::{Blobs, Error as StoreError, Home};
 
 use super::Error;
-use super::artifacts::Artifact;
+use super::artifacts::{Artifact, LEAST_DIGITS};
 use crate::authority::{ActionRow, Institution, InstitutionReader, Progress, ReleaseRow};
 use crate::journal::{
     self, Configured, Continuity, EditFormationRow, Erasure, Event, OperatorMachine, RemoteVerifier,
 };
 use crate::promotion::acting::kept_output;
+use crate::tasks;
 
 /// Erases the blobs that `word` names, and returns their digests. Calling it again finishes an
 /// erasure that was cut short.
@@ -47,6 +48,10 @@ fn find(home: &Home, state: &State<'_>, word: &str) -> Result<Vec<Digest>, Error
         }
         [_, _, ..] => return Err(journal::Error::AmbiguousId(word.to_owned()).into()),
         _ => {}
+    }
+    if let Some(blobs) = tasks::blobs_of(state, word)?.filter(|_| word.trim().len() >= LEAST_DIGITS)
+    {
+        return Ok(blobs);
     }
     let mut known = home.blobs().digests();
     let erased = state.keys_with_prefix::<Erasure>("", usize::MAX)?;

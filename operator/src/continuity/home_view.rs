@@ -88,6 +88,7 @@ impl HomeView {
             for id in references::institutions(state)? {
                 references.merge(References::of(state, &id, homes[0].key().public())?);
             }
+            references.note_tasks(state, homes[0].key().public())?;
             Ok::<_, StoreError>(Retirement::load(state)?.is_some())
         })?;
         // The ledger of the home's own custodian is not external: it is among the home's files.

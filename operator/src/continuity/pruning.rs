@@ -18,6 +18,7 @@ use super::references::{self, References};
 use crate::authority::{ArtifactKind, InheritedItem, InstitutionReader, ReleaseRow, passes};
 use crate::examination::mission::FrozenMission;
 use crate::examination::{self, any_running, kept_builds};
+use crate::journal::tasks::TaskRow;
 use crate::journal::{Continuity, EditFormationRow, Event, ExaminationIndex, OperatorMachine, Run};
 
 /// The reason that the journal gives for each removed snapshot.
@@ -76,6 +77,9 @@ impl Needs {
             }
             needs.named.extend(own);
         }
+        // A task may have the very bytes of a mission's case.
+        let tasks = state.with_prefix::<TaskRow>("", usize::MAX)?;
+        needs.needed.extend(tasks.into_iter().flat_map(|task| task.blobs));
         Ok(needs)
     }
 

@@ -11,6 +11,7 @@ use successor_store::journal::State;
 
 use super::manifest::About;
 use crate::authority::{ArtifactKind, InheritedItem, Institution, InstitutionReader, ReleaseRow};
+use crate::journal::tasks::TaskRow;
 use crate::journal::{Erasure, ExaminationIndex, Run};
 
 #[derive(Default)]
@@ -67,6 +68,16 @@ impl References {
             found.erased.extend(Erasure::of(state, digest)?.map(|_| *digest));
         }
         Ok(found)
+    }
+
+    pub(super) fn note_tasks(&mut self, state: &State<'_>, own: PublicKey) -> Result<(), Error> {
+        for blob in
+            state.with_prefix::<TaskRow>("", usize::MAX)?.into_iter().flat_map(|task| task.blobs)
+        {
+            self.note(blob, ArtifactKind::Task, own);
+            self.erased.extend(Erasure::of(state, &blob)?.map(|_| blob));
+        }
+        Ok(())
     }
 
     pub(super) fn merge(&mut self, other: Self) {

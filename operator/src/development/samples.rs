@@ -5,6 +5,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
+use strum::VariantArray;
+use successor_engines::task::Kind;
 use successor_protocol::Name;
 use successor_store::{Error, private};
 
@@ -44,7 +46,7 @@ const fn command(command: &'static str) -> ExampleCandidate {
     ExampleCandidate { command, root: None }
 }
 
-pub(crate) const EXAMPLES: [Example; 4] = [
+pub(crate) const EXAMPLES: [Example; 5] = [
     Example {
         name: "dedupe",
         about: "a text tool in shell and awk",
@@ -87,18 +89,35 @@ pub(crate) const EXAMPLES: [Example; 4] = [
         files: assets!("tours": "mission.toml", "generate.py", "score.py", "nearest.py",
             "untangle.py", "shortcut.py", "cases/one-town.txt", "cases/same-place.txt"),
     },
+    Example {
+        name: "task-schedule",
+        about: "your own solver, against the built-in engine for schedules",
+        build: None,
+        winner: command("python3 on_time.py"),
+        wrong: command("python3 crowded.py"),
+        files: assets!("task-schedule": "mission.toml", "generate.py", "on_time.py", "crowded.py"),
+    },
 ];
 
 const TEMPLATE: &[Asset] = assets!("template": "mission.toml", "generate.sh", "current.sh",
     "candidate.sh", "cases/negative.txt");
 const TEMPLATE_NAME: &str = "my-mission";
 
-pub(crate) fn write_examples(folder: &Path) -> Result<(), Error> {
-    let files = EXAMPLES.iter().flat_map(|example| {
+/// `own_command` is how a mission's file is to name this executable.
+pub(crate) fn write_examples(folder: &Path, own_command: &str) -> Result<(), Error> {
+    // A JSON string is a TOML string too.
+    let run = format!("run = {}", serde_json::Value::from(format!("{own_command} task ")));
+    let run = run.strip_suffix('"').unwrap_or(&run);
+    let missions = EXAMPLES.iter().flat_map(|example| {
         let place = folder.join(example.name);
-        example.files.iter().map(move |(path, text)| (place.join(path), (*text).to_owned()))
+        example.files.iter().map(move |(path, text)| {
+            (place.join(path), text.replace("run = \"successor task ", run))
+        })
     });
-    write_all(&files.collect::<Vec<_>>())
+    let tasks = Kind::VARIANTS
+        .iter()
+        .map(|kind| (folder.join(format!("{kind}.json")), kind.sample().to_owned()));
+    write_all(&missions.chain(tasks).collect::<Vec<_>>())
 }
 
 /// Writes a mission that works as it is, named after its folder. Gives that name.

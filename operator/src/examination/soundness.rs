@@ -94,6 +94,11 @@ impl Verification {
             } => {
                 self.expect(digest, "a file of the imported package", sequence, home);
             }
+            Event::Task { step, .. } => {
+                step.blobs()
+                    .into_iter()
+                    .for_each(|blob| self.expect(blob, "a part of a task", sequence, home));
+            }
             Event::Continuity(Continuity::Erased { digest, .. }) => drop(self.lost.remove(&digest)),
             _ => {}
         }

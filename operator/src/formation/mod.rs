@@ -20,7 +20,9 @@ pub(crate) mod workflow;
 
 pub(crate) use child::serve_if_asked;
 pub(crate) use error::{Details, Error};
+pub(crate) use model::Provider;
 pub(crate) use rehearsal::TrialRestore;
+pub(crate) use strategy::{Model, Question};
 use successor_authority::request::Request;
 use successor_authority::result::VerifiedResult;
 use successor_ipc::Interrupt;

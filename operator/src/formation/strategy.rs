@@ -27,14 +27,14 @@ pub(super) enum StrategyError {
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Question {
-    pub(super) instructions: String,
-    pub(super) matter: String,
+    pub(crate) instructions: String,
+    pub(crate) matter: String,
     /// The JSON Schema of the reply.
-    pub(super) schema: Value,
+    pub(crate) schema: Value,
 }
 
 /// The strategy that leaves the choice to a language model.
-pub(super) struct Model;
+pub(crate) struct Model;
 
 impl Model {
     pub(super) fn ask<T: DeserializeOwned>(
@@ -48,7 +48,7 @@ impl Model {
 
     /// The schema of an object with these `properties`. Strict decoding wants every key required,
     /// and no other key allowed.
-    pub(super) fn object(properties: Value) -> Value {
+    pub(crate) fn object(properties: Value) -> Value {
         let keys: Vec<_> =
             properties.as_object().into_iter().flat_map(|object| object.keys()).collect();
         json!({"type": "object", "required": keys, "additionalProperties": false, "properties": properties})

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use successor_protocol::v2::is_absent;
 use successor_protocol::{Digest, Version, canonical};
 use successor_store::Home;
 
@@ -32,6 +33,12 @@ pub(crate) struct Configuration {
     pub(crate) llm_key_env: Option<String>,
     /// Whether source files may be sent to another host.
     pub(crate) allow_remote_llm: bool,
+    /// Whether a code task may run its Python, in the sandbox.
+    #[serde(skip_serializing_if = "is_absent")]
+    pub(crate) allow_code_execution: bool,
+    /// A label for these settings, which nothing reads.
+    #[serde(skip_serializing_if = "is_absent")]
+    name: Option<String>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]

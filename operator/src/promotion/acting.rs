@@ -29,6 +29,7 @@ use crate::journal::RunTerms;
 use crate::journal::{OperatorMachine, from_handler, open_blob};
 
 /// What `act` is asked.
+#[derive(Default)]
 pub(crate) struct Act {
     /// The institution's name, or the start of it.
     pub(crate) institution: String,
@@ -45,9 +46,9 @@ pub(crate) struct Act {
 }
 
 /// The serving release, and how it was proved to run.
-struct ServingProgram {
+pub(crate) struct ServingProgram {
     institution: Name,
-    release: Digest,
+    pub(crate) release: Digest,
     manifest: Release,
     program: Program,
     environment: Digest,
@@ -107,7 +108,12 @@ impl Act {
         let extension = self.extension.clone().or_else(|| Extension::of(self.input.as_ref()?));
         let spool =
             spool.with_extension(extension.as_ref().or(serving.terms.extension.as_ref()))?;
-        let run = self.perform(home, &serving, (&workspace, &spool), digest)?;
+        let run = self.perform(
+            home,
+            &serving,
+            (&workspace, &spool),
+            (digest, &Interrupt::on_signals()?),
+        )?;
         drop(lock);
         self.give(&run.stdout, &mut stdout)?;
         pass_on(run.stderr.reopened()?, &mut stderr).map(|()| run.stop)
@@ -164,15 +170,14 @@ impl Act {
         home: &Home,
         serving: &ServingProgram,
         (workspace, input): (&Workspace, &Spool),
-        digest: String,
+        (digest, interrupt): (String, &Interrupt),
     ) -> Result<Run, Error> {
         if serving.isolation == Isolation::None && !self.trusted_code {
             return Err(examination::Error::Unconfined.into());
         }
         let archive = home.blobs().open_checked(&serving.program.snapshot)?;
         let program = Installer::new(workspace).install_release(&serving.manifest, archive)?;
-        let interrupt = Interrupt::on_signals()?;
-        let sandbox = Sandbox { isolation: serving.isolation, workspace, interrupt: &interrupt };
+        let sandbox = Sandbox { isolation: serving.isolation, workspace, interrupt };
         let one_run = || Amounts::from([(Name::fixed(RUNS), 1)]);
 
         let outcome = Mutex::new(None);
@@ -250,6 +255,49 @@ impl Act {
     }
 }
 
+/// What an institution has, for work that can also be done without it.
+pub(crate) enum Offer {
+    Serving(Box<ServingProgram>),
+    /// This release was cut over to, and may not run now.
+    Lapsed(Digest),
+    Nothing,
+}
+
+pub(crate) fn offer(home: &Home, institution: &Name) -> Result<Offer, Error> {
+    let without = home.journal::<OperatorMachine>().read(|state| {
+        let reader = InstitutionReader::or_blank(state, institution)?;
+        let Some(release) = reader.institution.serving else { return Ok(Some(Offer::Nothing)) };
+        let standing = reader.standing(&release)?;
+        Ok::<_, Error>(match reader.predecessor(&release)? {
+            _ if standing.serving.is_ok()
+                && standing.grants.iter().any(|grant| has_runs(&grant)) =>
+            {
+                None
+            }
+            Some(_) => Some(Offer::Lapsed(release)),
+            None => Some(Offer::Nothing),
+        })
+    })?;
+    without.map_or_else(|| Ok(Offer::Serving(Box::new(serving(home, institution.clone())?))), Ok)
+}
+
+impl ServingProgram {
+    /// Runs it on `input` through the gateway, as `act` does.
+    pub(crate) fn run_on(
+        &self,
+        home: &Home,
+        (workspace, input): (&Workspace, &Spool),
+        interrupt: &Interrupt,
+    ) -> Result<Run, Error> {
+        let digest = Digest::of_stream(input.reopened()?)?.to_string();
+        Act::default().perform(home, self, (workspace, input), (digest, interrupt))
+    }
+}
+
+fn has_runs(grant: &&LiveGrant) -> bool {
+    grant.account.left(&Name::fixed(RUNS)) > 0
+}
+
 fn serving(home: &Home, institution: Name) -> Result<ServingProgram, Error> {
     let (mut serving, arrived) = home.journal::<OperatorMachine>().read(|state| {
         let reader = InstitutionReader::of(state, &institution)?;
@@ -262,7 +310,6 @@ fn serving(home: &Home, institution: Name) -> Result<ServingProgram, Error> {
         // journals the denial.
         let (mut environment, mut isolation, mut terms, mut arrived) =
             (reader.last_granted_in(&release)?, Isolation::Namespaces, None, None);
-        let has_runs = |grant: &&LiveGrant| grant.account.left(&Name::fixed(RUNS)) > 0;
         if let Some((_, proof)) = standing.grants.iter().find(has_runs).map(|grant| &grant.proof) {
             (environment, isolation) = (proof.environment, proof.isolation);
             terms = state.get::<RunTerms>(&proof.mission)?;

@@ -38,6 +38,7 @@ impl AuditReport {
             Some("That a release ran only through `act`, or that the journal's dates are true.".to_owned()),
             Some("That a verifier is as independent as its attestation and its disclosure say.".to_owned()),
             (!audited.checkpoint_matched).then(|| "That this is no older or rewritten copy. That takes a --checkpoint which you kept.".to_owned()),
+            (audited.tasks.submitted > 0).then(|| "That a task's result is right, or that a person read it. The record has only its digest, and `task verify` checks an export.".to_owned()),
             is_unpinned.then(|| "Whose the keys are that you did not pin with --verifier-key and --custodian-key.".to_owned()),
             (audited.same_operator_verdicts > 0).then(|| format!("That the operator did not forge or foresee {} under same-operator custody.", count(audited.same_operator_verdicts, "verdict"))),
             (audited.withheld_verdicts > 0).then(|| format!("That the figures of {} on a private corpus follow from the withheld units.", count(audited.withheld_verdicts, "verdict"))),
@@ -63,6 +64,14 @@ impl AuditReport {
             false => "the record is not the whole story. Its signatures hold",
         };
         format!("{holds} up to entry {last}, of {time}, with {verdicts} and {actions}.")
+    }
+
+    pub(super) fn tasks(&self) -> Option<String> {
+        let tasks = self.audited.tasks;
+        (tasks.submitted > 0).then(|| {
+            let (all, approved, rejected) = (count(tasks.submitted, "task"), tasks.approved, tasks.rejected);
+            format!("It has {all}: {approved} approved and {rejected} rejected. Each review names the result that was checked.")
+        })
     }
 
     /// The attempts that have no verdict in the journal, by kind.
@@ -120,6 +129,7 @@ impl AuditReport {
             if self.clean { (Tone::Good, "Clean: ") } else { (Tone::Bad, "Not clean: ") };
         page.push(Line::new(tone, word).then(Tone::Plain, self.finding()));
         page.push(CHECKED.to_owned());
+        self.tasks().into_iter().for_each(|tasks| page.push(tasks));
         self.audited.signers.iter().for_each(|signer| page.push(signer_line(signer)));
         self.ledgers().for_each(|ledger| page.push(Line::new(Tone::Faint, format!("  {ledger}"))));
         page.gap();

@@ -107,6 +107,7 @@ pub(crate) fn opened(pack: &Opened) -> Page {
         open_actions,
         open_jobs,
         pending_consents,
+        open_tasks,
         ..
     } = &pack.briefing;
     page.fact("Home", if *paused { "paused" } else { "not paused" });
@@ -117,7 +118,12 @@ pub(crate) fn opened(pack: &Opened) -> Page {
     open_actions.iter().for_each(|id| page.fact("Open action", id));
     open_jobs.iter().for_each(|id| page.fact("Open job", id));
     pending_consents.iter().for_each(|hash| page.fact("Undecided", format!("consent {hash}")));
-    if unfinished_requests.len() + open_actions.len() + open_jobs.len() + pending_consents.len()
+    open_tasks.iter().for_each(|id| page.fact("Open task", id));
+    if open_tasks.len()
+        + unfinished_requests.len()
+        + open_actions.len()
+        + open_jobs.len()
+        + pending_consents.len()
         == 0
     {
         page.push("Nothing was in progress.".to_owned());

@@ -21,6 +21,11 @@ fn present<const N: usize>(all: [(String, &str, bool); N]) -> Vec<Excerpt> {
 }
 
 impl Excerpt {
+    /// `text` with no heading, unless it is empty.
+    pub(super) fn plain(text: &str) -> Vec<Self> {
+        present([(String::new(), text, false)])
+    }
+
     /// The diff, and what the program and the checker said.
     pub(super) fn of_failure(failure: &GateFailure, language: Language) -> Vec<Self> {
         // A tab or a carriage return may be the whole difference, so those are spelt out.

@@ -7,6 +7,7 @@ use successor_authority::formation::rounds::RoundReport;
 use successor_protocol::Digest;
 use successor_protocol::fault::Fault;
 use successor_protocol::rule::Verdict;
+use successor_protocol::v2::is_absent;
 use successor_protocol::{Id, PerSystem, Timestamp};
 
 use super::excerpt::{Excerpt, excerpts};
@@ -14,6 +15,7 @@ use super::figures::factor;
 use super::formation::round_line;
 use super::remedy::{after_fault, after_formation, after_refusal, resume};
 use super::step::steps;
+use super::tasks::{TaskListed, listing_page};
 use super::{Hints, Language, Line, Page, Step, Tone};
 use crate::authority::Code;
 use crate::jobs::{Family, JobState};
@@ -219,15 +221,30 @@ impl Unfinished {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub(crate) struct Listing {
     /// The newest first.
     pub(crate) requests: Vec<Row>,
     pub(crate) total: u64,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) tasks: Vec<TaskListed>,
+    #[serde(skip_serializing_if = "is_absent")]
+    pub(crate) total_tasks: u64,
 }
 
 impl Listing {
     pub(crate) fn page(&self, hints: &Hints) -> Page {
+        if self.total_tasks == 0 {
+            return self.requests_page(hints);
+        }
+        let mut page = if self.total > 0 { self.requests_page(hints) } else { Page::default() };
+        page.gap();
+        page.append(listing_page(&self.tasks));
+        page.append(rest(self.tasks.len(), self.total_tasks));
+        page
+    }
+
+    fn requests_page(&self, hints: &Hints) -> Page {
         if self.total == 0 {
             let start = hints.operator(&["compare", "--help"]);
             return format!("Nothing has been examined yet. Start with `{start}`.").into();
@@ -242,10 +259,13 @@ impl Listing {
         for row in &self.requests {
             page.push(row.line());
         }
-        if self.total > self.requests.len() as u64 {
-            let (shown, total) = (self.requests.len(), self.total);
-            page.push(format!("The newest {shown} of {total}; --limit {total} lists them all."));
-        }
+        page.append(rest(self.requests.len(), self.total));
         page
     }
+}
+
+/// Says so if a list is not whole.
+fn rest(shown: usize, total: u64) -> Page {
+    let words = format!("The newest {shown} of {total}; --limit {total} lists them all.");
+    if total > shown as u64 { words.into() } else { Page::default() }
 }

@@ -40,6 +40,7 @@ mod series;
 mod step;
 mod summary;
 mod table;
+pub(crate) mod tasks;
 mod terms;
 mod text;
 pub(crate) mod timeline;

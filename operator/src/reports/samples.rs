@@ -60,7 +60,7 @@ impl<'a> Examples<'a> {
 
     pub(crate) fn page(&self, hints: &Hints) -> Page {
         let hints = hints.rooted();
-        let mut page = Page::from("Wrote four missions. Each has an honest winner, and a tempting candidate that is wrong.".to_owned());
+        let mut page = Page::from("Wrote five missions. Each has an honest winner, and a tempting candidate that is wrong.".to_owned());
         for Example { name, about, build, winner, wrong, .. } in self.examples {
             let enter = shell_words(["cd", &self.output.join(name).display().to_string()]);
             let run = |verb, ExampleCandidate { command, root }: &ExampleCandidate| {
@@ -82,6 +82,12 @@ impl<'a> Examples<'a> {
                 .flatten()
                 .for_each(|command| page.push(Line::new(Tone::Command, format!("  {command}"))));
         }
+        let sample = std::path::absolute(self.output.join("schedule.json")).unwrap_or_default();
+        let advice = "Beside them is a task of each kind, to edit and to solve:";
+        page.append(steps([Step::run(
+            advice,
+            hints.operator(&["task", "run", &sample.display().to_string()]),
+        )]));
         page
     }
 }

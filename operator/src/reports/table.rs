@@ -23,6 +23,12 @@ impl Table {
         Self { caption: caption.into(), header, rows: rows.into_iter().collect() }
     }
 
+    /// The same, with at most this many `rows`.
+    pub(super) fn first(&self, rows: usize) -> Self {
+        let rows = self.rows.iter().take(rows).cloned().collect();
+        Self { caption: self.caption.clone(), header: self.header.clone(), rows }
+    }
+
     /// The header and the rows, in columns.
     pub(super) fn lines(&self) -> impl Iterator<Item = String> {
         let all = || [&self.header].into_iter().chain(&self.rows);

@@ -10,6 +10,7 @@ use super::figures::count;
 use super::formation::Words;
 use crate::authority::registry::Setting;
 use crate::authority::{Code, Command, Fact, Ruling};
+use crate::journal::tasks::{Judgement, Move, TaskStep};
 use crate::journal::{Continuity, Drill, EditStep, Event, examination_of};
 
 #[derive(Serialize)]
@@ -168,11 +169,32 @@ fn event(event: &Event, is_for_people: bool) -> Option<String> {
             }
         },
         Event::Continuity(change) => continuity(change),
+        Event::Task { task_id, step } => format!("task {} {}", task_id.short(), task_step(step)),
         Event::Institution { id, fact: about } => {
             format!("`{id}`: {}", fact(about, is_for_people)?)
         }
         _ => return None,
     })
+}
+
+fn task_step(step: &TaskStep) -> String {
+    match step {
+        TaskStep::Submitted(task) => {
+            format!("submitted: {} {}, \"{:.200}\"", task.kind, task.request.short(), task.goal)
+        }
+        TaskStep::Moved { to, .. } => match to {
+            Move::Started => "started".to_owned(),
+            Move::Solved { result, .. } => {
+                format!("solved and checked, with the result {}", result.short())
+            }
+            Move::Failed { code, .. } => format!("failed, {code}"),
+            Move::Recovered => "queued again".to_owned(),
+            Move::Reviewed(Judgement { result, approved, note, .. }) => {
+                let verb = if *approved { "approved" } else { "rejected" };
+                format!("{verb}, with the result {} ({note:.200})", result.short())
+            }
+        },
+    }
 }
 
 fn continuity(change: &Continuity) -> String {

@@ -27,7 +27,7 @@ struct Records<R> {
     raw: Vec<u8>,
 }
 
-fn count_line_ends(text: &[u8]) -> u32 {
+pub(super) fn count_line_ends(text: &[u8]) -> u32 {
     let ends = text.iter().filter(|byte| b"\r\n".contains(byte)).count();
     (ends - text.windows(2).filter(|pair| pair == b"\r\n").count()).try_into().unwrap_or(u32::MAX)
 }
@@ -97,6 +97,20 @@ impl<R: BufRead> Records<R> {
             is_same && !is_doubtful
         })
     }
+}
+
+/// Each row of `text` with its number, up to the first that cannot be read.
+pub fn rows_of(
+    text: &str,
+    separator: u8,
+) -> impl Iterator<Item = Result<(u32, Vec<String>), Located>> {
+    let mut records = Records::new(text.as_bytes(), separator, true, 0);
+    std::iter::from_fn(move || {
+        let cells = records.next().transpose()?;
+        Some(
+            cells.map(|cells| (records.row, cells)).map_err(|problem| (Some(records.row), problem)),
+        )
+    })
 }
 
 struct Header {

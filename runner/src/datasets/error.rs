@@ -95,4 +95,4 @@ impl Problem {
 }
 
 /// A problem, with the number of its row if it has one.
-pub(super) type Located = (Option<u32>, Problem);
+pub type Located = (Option<u32>, Problem);

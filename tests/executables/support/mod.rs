@@ -10,6 +10,7 @@ pub(crate) mod package;
 mod probe;
 pub(crate) mod processes;
 pub(crate) mod provider;
+mod tasks;
 pub(crate) mod turnstile;
 mod verifiers;
 

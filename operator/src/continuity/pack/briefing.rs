@@ -10,6 +10,7 @@ use super::super::home_view::HomeView;
 use crate::authority::{Institution, registry};
 use crate::jobs::{JobRow, JobState};
 use crate::journal::OperatorMachine;
+use crate::journal::tasks::TaskRow;
 
 /// The most entries in each list. The pack's journal has the rest.
 const MOST: usize = 1000;
@@ -25,6 +26,9 @@ pub(crate) struct Briefing {
     pub(crate) open_actions: Vec<String>,
     pub(crate) open_jobs: Vec<String>,
     pub(crate) pending_consents: Vec<Digest>,
+    /// The tasks that have not been reviewed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) open_tasks: Vec<Id>,
 }
 
 impl Briefing {
@@ -49,7 +53,13 @@ impl Briefing {
             let serving = institutions
                 .iter()
                 .filter_map(|institution| Some((institution.id.clone(), institution.serving?)));
+            let tasks = state.with_prefix::<TaskRow>("", usize::MAX)?.into_iter();
             Ok(Self {
+                open_tasks: tasks
+                    .filter(|task| task.review.is_none())
+                    .map(|task| task.id)
+                    .take(MOST)
+                    .collect(),
                 schema_version: Version,
                 paused: registry::is_paused(state)?,
                 unfinished_requests: view.unfinished.iter().copied().take(MOST).collect(),

@@ -47,11 +47,7 @@ impl Provider {
         Ok(Self { endpoint, key })
     }
 
-    pub(in crate::formation) fn ask(
-        &self,
-        question: &Question,
-        interrupt: &Interrupt,
-    ) -> Result<Reply, Error> {
+    pub(crate) fn ask(&self, question: &Question, interrupt: &Interrupt) -> Result<Reply, Error> {
         let mut request = self.agent().post(&self.endpoint.url).content_type("application/json");
         if let Some(key) = &self.key {
             request = request.header("Authorization", format!("Bearer {}", **key));

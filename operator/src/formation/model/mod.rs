@@ -3,4 +3,4 @@
 mod client;
 mod reply;
 
-pub(super) use client::Provider;
+pub(crate) use client::Provider;

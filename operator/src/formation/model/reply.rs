@@ -8,10 +8,10 @@ use crate::journal::endpoint::NAME_BYTES;
 
 const SHOWN_BYTES: usize = 1000;
 
-pub(in crate::formation) struct Reply {
-    pub(in crate::formation) consultation: Consultation,
+pub(crate) struct Reply {
+    pub(crate) consultation: Consultation,
     /// The model's text, or a fault with what the server said.
-    pub(in crate::formation) text: Result<String, (ProviderFault, String)>,
+    pub(crate) text: Result<String, (ProviderFault, String)>,
 }
 
 /// Servers add keys of their own, so unknown ones pass.

@@ -7,10 +7,12 @@ mod record;
 use std::io;
 
 pub(super) use record::{Record, TestOutcome};
+use serde::Serialize;
 use successor_authority::result::Signer;
 use successor_protocol::envelope::Envelope;
 
 use super::series::Series;
+use super::table::Table;
 use super::{Hints, Report};
 
 #[derive(Clone, Copy)]
@@ -44,7 +46,7 @@ impl Exportable<'_> {
                 Ok(report.document(envelope).render(false))
             }
             (Format::Text, Self::Several(series)) => Ok(series.page().render(false)),
-            (Format::Csv, _) => csv(&self.records()),
+            (Format::Csv, _) => csv(self.records()),
             (Format::Junit, _) => junit::document(&self.records()),
             (Format::Bmf, _) => bmf::document(&self.records()),
         }
@@ -60,10 +62,27 @@ impl Exportable<'_> {
     }
 }
 
-fn csv(records: &[Record]) -> io::Result<String> {
+/// A table as CSV, in which a number stays a number and all else is text.
+pub(super) fn table_csv(table: &Table) -> io::Result<String> {
+    #[derive(Serialize)]
+    #[serde(untagged)]
+    enum Cell<'a> {
+        Number(&'a str),
+        Text(#[serde(serialize_with = "record::as_text")] &'a str),
+    }
+    let rows = [&table.header].into_iter().chain(&table.rows).map(|row| -> Vec<_> {
+        let is_number = |text: &str| text.parse::<f64>().is_ok_and(f64::is_finite);
+        row.iter()
+            .map(|text| if is_number(text) { Cell::Number(text) } else { Cell::Text(text) })
+            .collect()
+    });
+    csv(rows)
+}
+
+fn csv(records: impl IntoIterator<Item: Serialize>) -> io::Result<String> {
     let mut writer =
         csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(Vec::new());
-    records.iter().try_for_each(|record| writer.serialize(record))?;
+    records.into_iter().try_for_each(|record| writer.serialize(record))?;
     String::from_utf8(writer.into_inner().map_err(csv::IntoInnerError::into_error)?)
         .map_err(io::Error::other)
 }

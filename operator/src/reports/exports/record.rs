@@ -63,7 +63,7 @@ pub(in crate::reports) struct Record {
 
 /// Puts an apostrophe before whatever a spreadsheet would take for a formula. One that splits
 /// lines at semicolons starts a cell after each of those too.
-fn as_text<S: Serializer>(text: &str, sink: S) -> Result<S::Ok, S::Error> {
+pub(super) fn as_text<S: Serializer>(text: &str, sink: S) -> Result<S::Ok, S::Error> {
     let guarded = |cell: &str| {
         let start = cell.trim_start_matches(|mark: char| mark.is_whitespace() || mark == '"');
         format!(

@@ -107,6 +107,7 @@ impl AuditReport {
             ),
             Block::Text(CHECKED.to_owned()),
         ];
+        lead.extend(self.tasks().map(Block::Text));
         lead.extend(self.problems().map(Block::Warning));
         let attempts = self.lists().flat_map(|(_, heading, attempts)| {
             [Block::Text(heading.to_owned()), Block::List(attempts.iter().map(attempt).collect())]

@@ -7,6 +7,7 @@ mod examination;
 mod measurements;
 mod requests;
 mod series;
+mod tasks;
 
 pub(crate) use audit::damage_sheet;
 
@@ -73,6 +74,8 @@ enum Block {
     Bars(Bars),
     Histograms(Histograms),
     Trend(Trend),
+    Gantt(tasks::Gantt),
+    Curves(tasks::Curves),
 }
 
 impl Block {

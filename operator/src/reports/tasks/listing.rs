@@ -1,0 +1,43 @@
+//! Tasks in brief, for `list` and the console.
+
+use serde::Serialize;
+use successor_protocol::{Digest, Id, Name, Timestamp};
+
+use crate::journal::tasks::{TaskRow, TaskState};
+use crate::reports::{Line, Page, Tone};
+
+#[derive(Serialize)]
+pub(crate) struct TaskListed {
+    pub(crate) id: Id,
+    revision: u64,
+    pub(crate) state: TaskState,
+    pub(crate) kind: Name,
+    pub(crate) goal: String,
+    request_hash: Digest,
+    result_hash: Option<Digest>,
+    pub(crate) submitted_at: Timestamp,
+}
+
+impl From<TaskRow> for TaskListed {
+    fn from(
+        TaskRow { id, revision, state, submission, submitted_at, result, .. }: TaskRow,
+    ) -> Self {
+        let (kind, goal, request_hash) = (submission.kind, submission.goal, submission.request);
+        Self { id, revision, state, kind, goal, request_hash, result_hash: result, submitted_at }
+    }
+}
+
+pub(crate) fn listing_page(tasks: &[TaskListed]) -> Page {
+    let mut page = Page::from(Line::new(
+        Tone::Strong,
+        format!("{:<10}{:<25}{:<11}{:<12}GOAL", "TASK", "SUBMITTED", "STATE", "KIND"),
+    ));
+    for TaskListed { id, state, kind, goal, submitted_at, .. } in tasks {
+        let (time, goal) = (submitted_at.to_utc(), console::truncate_str(goal, 50, "…"));
+        page.push(
+            Line::new(Tone::Command, id.short())
+                .then(Tone::Plain, format!("  {time}  {state:<11}{kind:<12}{goal}")),
+        );
+    }
+    page
+}

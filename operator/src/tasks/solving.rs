@@ -1,0 +1,223 @@
+//! Has a task solved by whatever serves its kind, and checked.
+
+use std::cell::{Cell, RefCell};
+use std::io::{Read, Write};
+use std::time::{Duration, Instant};
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+use successor_engines::input::{Id, Mistake};
+use successor_engines::json as task_json;
+use successor_engines::record::{Attempt, Served, Stage};
+use successor_engines::search::Search;
+use successor_engines::task::{MOST_PART_BYTES, Task, Unsolved, Work};
+use successor_protocol::Name;
+use successor_protocol::fault::Fault;
+use successor_runner::Workspace;
+
+use super::records::{read_blob, unreadable};
+use super::{Error, Worker, code, model};
+use crate::development::failure::last_lines;
+use crate::journal::tasks::TaskRow;
+use crate::journal::{Erasure, OperatorMachine};
+use crate::promotion::acting::{self, Offer, ServingProgram};
+
+/// Less than a lease, so that a task that is too slow fails before it can be recovered.
+const WORK_TIME: Duration = Duration::from_secs(600);
+/// How often a search looks for a pause.
+const LOOK_PERIOD: Duration = Duration::from_millis(200);
+
+/// The keys of a result that its stages repeat.
+#[derive(Deserialize)]
+struct Summary {
+    method: String,
+    improvement: Option<serde_json::Number>,
+    unit: Option<String>,
+}
+
+/// Finds out, while an engine works, whether it has to stop.
+struct Watch<'a> {
+    worker: Worker<'a>,
+    started: Instant,
+    last_look: Cell<Instant>,
+    reason: RefCell<Option<Error>>,
+}
+
+impl Watch<'_> {
+    fn require_go(&self) -> Result<(), Error> {
+        let Worker { home, settings, interrupt } = self.worker;
+        if interrupt.is_raised() {
+            return Err(Fault::Interrupted.into());
+        } else if self.started.elapsed() > WORK_TIME {
+            return Err(Error::OutOfTime);
+        }
+        let halt =
+            home.journal::<OperatorMachine>().read(|state| TaskRow::halt(state, settings))?;
+        halt.map_or(Ok(()), |conflict| Err(Error::Halted(conflict)))
+    }
+
+    fn should_stop(&self) -> bool {
+        if self.last_look.get().elapsed() >= LOOK_PERIOD {
+            self.reason.replace(self.require_go().err());
+            self.last_look.set(Instant::now());
+        }
+        self.reason.borrow().is_some()
+    }
+
+    fn why_stopped(&self) -> Error {
+        self.reason.take().unwrap_or(Fault::Interrupted.into())
+    }
+}
+
+fn stage(role: &str, detail: Value) -> Stage {
+    Stage { role: role.to_owned(), detail }
+}
+
+/// The checked result. `attempt` gets each stage as it is reached, so a failure keeps those.
+pub(super) fn solve(
+    worker: Worker<'_>,
+    row: &TaskRow,
+    task: &Task,
+    attempt: &mut Attempt,
+) -> Result<Box<RawValue>, Error> {
+    let now = Instant::now();
+    let watch =
+        Watch { worker, started: now, last_look: Cell::new(now), reason: RefCell::default() };
+    let planning = json!({
+        "kind": task.kind(),
+        "goal": task.goal,
+        "input_hash": row.submission.request,
+        "config_hash": worker.settings,
+        "effort": task.search().effort,
+        "wall_seconds_limit": WORK_TIME.as_secs(),
+    });
+    attempt.stages.push(stage("planning", planning));
+    attempt.warnings.extend(row.submission.unread.clone());
+    let release = serving_release(worker, task, attempt)?;
+    let memory = if release.is_none() { remembered(worker, row, task)? } else { None };
+    let (parent, start) = memory.unzip();
+    let provenance = json!({
+        "input_provenance": row.submission.origin,
+        "parent": parent.as_ref().map(|parent| parent.id),
+        "parent_digest": parent.and_then(|parent| parent.result),
+        "start": start,
+    });
+    attempt.stages.push(stage("research", provenance));
+
+    let should_stop = || watch.should_stop();
+    let search =
+        Search { start: &start.unwrap_or_default(), should_stop: &should_stop, ..task.search() };
+    let solved = match (&task.work, &release) {
+        (_, Some(release)) => Ok(ask_release(worker, task, release)?),
+        (Work::Code(input), _) => Ok(code::solve(worker, &task.goal, input, attempt)?),
+        (Work::Research(input), _) if model::is_configured(worker.home)? => {
+            match successor_engines::research::engine::rank(&task.goal, input, search) {
+                Ok(ranking) => Ok(model::research(worker, &task.goal, (input, &ranking), attempt)?),
+                Err(stopped) => Err(stopped.into()),
+            }
+        }
+        _ => task.solve(search),
+    };
+    let result = solved.map_err(|unsolved| match unsolved {
+        Unsolved::Stopped(_) => watch.why_stopped(),
+        Unsolved::Unfit(mistake) => Error::WrongResult(mistake),
+    })?;
+    let mut verification = task.check(&result).map_err(Error::WrongResult)?;
+    verification.checks.extend(extra_check(task, release.is_some()).map(str::to_owned));
+    watch.require_go()?;
+
+    let Summary { method, improvement, unit } =
+        task_json::parse(result.get()).map_err(Error::WrongResult)?;
+    attempt.stages.extend([
+        stage("strategy", json!({"method": method, "inference": attempt.inference, "served_by": attempt.served_by})),
+        stage("market", json!({"objective_improvement": improvement, "unit": unit, "realized_revenue": null})),
+        stage("codegen", json!({"result_hash": verification.result_hash})),
+        stage("safety", json!(verification)),
+        stage("memory", json!({"learning_eligible_after_approval": row.submission.likeness.is_some()})),
+    ]);
+    attempt.verification = Some(verification);
+    Ok(result)
+}
+
+/// What was checked while the task was solved, which a checker cannot see in the result.
+fn extra_check(task: &Task, is_served: bool) -> Option<&'static str> {
+    match task.work {
+        Work::Code(_) => Some("every case gave its answer in the sandbox, in each of two runs"),
+        Work::Forecast(_) if is_served => Some(
+            "other values in the holdout changed neither the method nor the first and last predictions",
+        ),
+        _ => None,
+    }
+}
+
+/// The latest approved task with the same ids, and where its result starts the search.
+fn remembered(
+    worker: Worker<'_>,
+    row: &TaskRow,
+    task: &Task,
+) -> Result<Option<(TaskRow, Vec<Id>)>, Error> {
+    let found = worker.home.journal::<OperatorMachine>().read(|state| {
+        let Some((result, parent)) =
+            row.remembered(state)?.and_then(|parent| Some((parent.result?, parent)))
+        else {
+            return Ok::<_, Error>(None);
+        };
+        Ok(Erasure::of(state, &result)?.is_none().then_some((result, parent)))
+    })?;
+    let Some((result, parent)) = found else { return Ok(None) };
+    let start = task.start_from(&read_blob(worker.home, &result)?);
+    Ok(Some((parent, start.map_err(unreadable(worker.home))?)))
+}
+
+/// The release that serves the mission `task-KIND`, if one may. A code task is never given to one,
+/// since it holds the held-out answers.
+fn serving_release(
+    worker: Worker<'_>,
+    task: &Task,
+    attempt: &mut Attempt,
+) -> Result<Option<ServingProgram>, Error> {
+    let institution = Name::fixed("task").and(task.kind());
+    match acting::offer(worker.home, &institution)? {
+        Offer::Serving(program) if !matches!(task.work, Work::Code(_)) => {
+            attempt.served_by = Some(Served { institution_id: institution, release: program.release });
+            return Ok(Some(*program));
+        }
+        Offer::Lapsed(release) => attempt.warnings.push(format!(
+            "The built-in engine ran, because the release {} of `{institution}` has no live grant with runs left.",
+            release.short()
+        )),
+        Offer::Serving(_) | Offer::Nothing => {}
+    }
+    Ok(None)
+}
+
+fn ask_release(
+    worker: Worker<'_>,
+    task: &Task,
+    release: &ServingProgram,
+) -> Result<Box<RawValue>, Error> {
+    let workspace = Workspace::new()?;
+    let method = format!(
+        "The release {} solved it, in place of the built-in engine.",
+        release.release.short()
+    );
+    let ask = |task: &Task| {
+        let input = workspace.spool()?;
+        writeln!(input.rewound()?, "{}", task.encode().map_err(Error::WrongResult)?)?;
+        let run = release.run_on(worker.home, (&workspace, &input), worker.interrupt)?;
+        if let Some(stop) = run.stop {
+            return Err(Error::Program {
+                program: "the serving release",
+                stop,
+                said: last_lines(&run.stderr)?,
+            });
+        }
+        let mut text = String::new();
+        let read =
+            run.stdout.reopened()?.take(MOST_PART_BYTES as u64 + 1).read_to_string(&mut text);
+        read.map_err(|cause| Error::WrongResult(Mistake::new("", cause)))?;
+        Ok(text)
+    };
+    task.solve_with(method, ask, Error::WrongResult)
+}
