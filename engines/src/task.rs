@@ -33,6 +33,7 @@ pub const MOST_PART_BYTES: usize = 12 << 20;
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[strum(parse_err_ty = Mistake, parse_err_fn = no_kind)]
 #[expect(missing_docs, reason = "each has a module of its name")]
 pub enum Kind {
     Research,
@@ -40,6 +41,10 @@ pub enum Kind {
     Schedule,
     Forecast,
     Code,
+}
+
+fn no_kind(_: &str) -> Mistake {
+    Mistake::new("", "expected research, allocation, schedule, forecast or code")
 }
 
 impl Kind {
@@ -126,8 +131,7 @@ impl Work {
             heldout: Option<&'a RawValue>,
         }
         let Outline { kind, sources, heldout } = json::parse(work.get())?;
-        let known = "expected research, allocation, schedule, forecast or code";
-        let kind = kind.trim().parse().map_err(|_| Mistake::new("kind", known))?;
+        let kind = kind.trim().parse::<Kind>().map_err(|mistake| mistake.under("kind"))?;
         counted("sources", (sources.len(), "sources"), 0..=research::MOST_SOURCES)?;
         let fits = kind == Kind::Research || work.get().len() <= MOST_PART_BYTES;
         require(fits, "", "it is larger than 12 MiB")?;

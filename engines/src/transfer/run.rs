@@ -151,24 +151,28 @@ impl Run {
         Some(divide(extra_ms.max(0) * self.spec.human_cost_milli_per_second, 1000))
     }
 
-    /// Each condition of acceptance, with whether it holds.
-    pub fn conditions(&self) -> [(&'static str, bool); 4] {
-        let metrics = &self.core.metrics;
+    /// What stands against acceptance.
+    pub fn objections(&self) -> Vec<&'static str> {
+        let (metrics, review) = (&self.core.metrics, self.review.as_ref());
         let net_gain = metrics.advantage_before_human_milli - self.human_overhead().unwrap_or(0);
-        let is_accepted = self.review.as_ref().is_some_and(|review| review.decision == "accept");
-        [
-            ("the policy is kept", self.spec.archive_enabled),
-            ("the gain is more than its cost", net_gain > 0),
-            ("no error is over the risk limit", metrics.risk_passed),
-            ("a reviewer has accepted it", is_accepted),
-        ]
+        let all = [
+            (!self.spec.archive_enabled, "The policy is not kept."),
+            (net_gain <= 0, "There is no gain beyond the cost."),
+            (!metrics.risk_passed, "An error is over the risk limit."),
+            (review.is_none(), "Nobody has reviewed it."),
+            (
+                review.is_some_and(|review| review.decision != "accept"),
+                "Its reviewer did not accept it.",
+            ),
+        ];
+        all.into_iter().filter(|(stands, _)| *stands).map(|(_, objection)| objection).collect()
     }
 
     /// What it comes to.
     pub fn outcome(&self) -> Outcome {
         let (human, before) =
             (self.human_overhead(), self.core.metrics.advantage_before_human_milli);
-        let all_hold = self.conditions().iter().all(|(_, holds)| *holds);
+        let all_hold = self.objections().is_empty();
         Outcome {
             replay: "verified",
             human_overhead_milli: human,

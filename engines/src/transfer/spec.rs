@@ -16,6 +16,7 @@ const LARGEST: i64 = 1_000_000_000;
 /// The built-in data.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[strum(parse_err_ty = Mistake, parse_err_fn = no_scenario)]
 pub enum Scenario {
     /// The later series have the cycle of the first.
     Seasonal,
@@ -23,6 +24,10 @@ pub enum Scenario {
     Shift,
     /// As `Seasonal`, but nothing that was learned is kept.
     Ablation,
+}
+
+fn no_scenario(_: &str) -> Mistake {
+    Mistake::new("", "expected seasonal, shift or ablation")
 }
 
 /// A later series.

@@ -13,7 +13,7 @@ use successor_store::{Home, private};
 
 use super::output::Exit;
 use super::{Context, Error, values};
-use crate::journal::tasks::{TaskRow, TaskState};
+use crate::journal::tasks::{Conflict, TaskRow, TaskState};
 use crate::reports::tasks::{Provenance, TaskReport, next_steps};
 use crate::reports::{Line, Page, Tone};
 use crate::tasks::files::{self, Settings};
@@ -122,7 +122,9 @@ impl Command {
                     Line::new(Tone::Good, "Verified: ")
                         .then(Tone::Plain, "the key that you gave signed this task."),
                 );
-                page.append(export_report(&file, &verified, key, true)?.page());
+                if !context.output.json {
+                    page.append(export_report(&file, &verified, key, true)?.page());
+                }
                 context.output.print(&verified, &page)
             }
             Self::Solve => solve(context),
@@ -143,7 +145,15 @@ pub(super) fn run(
     let worker = Worker::start(&home, &interrupt)?;
     let mut row = tasks::submit(&home, &{ brought }, id)?;
     if row.state == TaskState::Queued {
-        row = worker.execute(&row)?;
+        row = match worker.execute(&row) {
+            // Another process was given the same request id, and was quicker.
+            Err(tasks::Error::Conflict {
+                conflict: Conflict::OtherState(_),
+                verb: "started",
+                ..
+            }) => tasks::require(&home, &row.id.to_string())?,
+            outcome => outcome?,
+        };
     }
     print(context, &home, &unless_failed(&home, row)?)
 }

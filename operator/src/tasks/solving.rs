@@ -124,7 +124,11 @@ pub(super) fn solve(
         Unsolved::Unfit(mistake) => Error::WrongResult(mistake),
     })?;
     let mut verification = task.check(&result).map_err(Error::WrongResult)?;
-    verification.checks.extend(extra_check(task, release.is_some()).map(str::to_owned));
+    if let Work::Code(_) = task.work {
+        verification
+            .checks
+            .push("every case gave its answer in the sandbox, in each of two runs".into());
+    }
     watch.require_go()?;
 
     let Summary { method, improvement, unit } =
@@ -138,17 +142,6 @@ pub(super) fn solve(
     ]);
     attempt.verification = Some(verification);
     Ok(result)
-}
-
-/// What was checked while the task was solved, which a checker cannot see in the result.
-fn extra_check(task: &Task, is_served: bool) -> Option<&'static str> {
-    match task.work {
-        Work::Code(_) => Some("every case gave its answer in the sandbox, in each of two runs"),
-        Work::Forecast(_) if is_served => Some(
-            "other values in the holdout changed neither the method nor the first and last predictions",
-        ),
-        _ => None,
-    }
 }
 
 /// The latest approved task with the same ids, and where its result starts the search.

@@ -234,7 +234,7 @@ fn forecast(input: &forecast::Input, answer: forecast::Answer) -> Body {
             figure(precise(forecast[0]), format!("{unit}, one step ahead")),
             figure(decimal(*holdout_mae), "mean error on the holdout"),
             figure(decimal(*baseline_mae), "the same for repeating the last value"),
-            figure(input.season, "values in a season"),
+            figure(input.horizon, "steps are forecast"),
         ],
         chart: Some(Chart::Plot(Plot {
             curves,

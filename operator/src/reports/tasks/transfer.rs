@@ -4,7 +4,6 @@ use successor_engines::transfer::{Arm, Decision, Run, Scenario};
 
 use super::{Body, Chart, Curve, Plot, Shape, TaskReport};
 use crate::reports::Tone;
-use crate::reports::language::capitalised;
 use crate::reports::table::Table;
 
 /// An amount in thousandths, exactly.
@@ -69,10 +68,6 @@ impl TaskReport {
     pub(crate) fn of_transfer(run: &Run) -> Self {
         let (outcome, metrics, arms) = (run.outcome(), &run.core.metrics, &run.core.arms);
         let is_accepted = outcome.bounded_transfer == Decision::Accepted;
-        let conditions = |do_hold| -> Vec<_> {
-            let all = run.conditions().into_iter().filter(|(_, holds)| *holds == do_hold);
-            all.map(|(condition, _)| capitalised(condition) + ".").collect()
-        };
         let arm = |(name, arm): (&str, &Arm)| {
             vec![
                 name.into(),
@@ -143,8 +138,7 @@ impl TaskReport {
             code: outcome.bounded_transfer.to_string(),
             body,
             sections: vec![
-                ("Conditions that are not met", conditions(false)),
-                ("Conditions that are met", conditions(true)),
+                ("Why it is on hold", run.objections().into_iter().map(String::from).collect()),
                 ("Review", review.collect()),
                 (
                     "Limits",

@@ -98,10 +98,10 @@ fn id(row: u32, column: &str, cell: &str) -> Result<Id, RowMistake> {
 }
 
 fn items(sheet: &mut Sheet, settings: &Settings) -> Result<Parts, RowMistake> {
-    let (names, costs, values) =
-        (sheet.require(ITEM)?, sheet.require(COST)?, sheet.require(VALUE)?);
+    let (costs, values) = (sheet.require(COST)?, sheet.require(VALUE)?);
     let risks =
         if settings.max_risk.is_some() { Some(sheet.require(RISK)?) } else { sheet.take(RISK)? };
+    let names = sheet.require_or_first(ITEM)?;
     let budget = settings
         .budget
         .ok_or_else(|| RowMistake(None, "a table of items needs `task run --budget`".into()))?;
@@ -136,8 +136,8 @@ struct JobRows {
 }
 
 fn operations(sheet: &mut Sheet) -> Result<Parts, RowMistake> {
-    let (names, machines, durations) =
-        (sheet.require(JOB)?, sheet.require(MACHINE)?, sheet.require(DURATION)?);
+    let (machines, durations) = (sheet.require(MACHINE)?, sheet.require(DURATION)?);
+    let names = sheet.require(JOB)?;
     let (dues, steps) = (sheet.take(DUE)?, sheet.take_if_numbers(STEP)?);
     let durations = sheet.whole_numbers(durations)?;
     let [dues, steps] =

@@ -46,8 +46,7 @@ impl Row {
         self.cells.iter().any(|cell| numbers::is_number(cell))
     }
 
-    /// The columns that are called `name`. Failing those, the ones whose first word it is, as in
-    /// `Cost (EUR)`.
+    /// The columns that are called `name`. Failing those, the ones with that word, as `Cost (EUR)`.
     fn columns_called(&self, name: &str) -> Vec<usize> {
         let columns = |is_match: &dyn Fn(&str) -> bool| -> Vec<_> {
             (0..self.cells.len())
@@ -57,7 +56,9 @@ impl Row {
         let name = name.trim().to_lowercase();
         let exact = Some(columns(&|cell| cell == name)).filter(|found| !found.is_empty());
         exact.unwrap_or_else(|| {
-            columns(&|cell| cell.split(|each: char| !each.is_alphanumeric()).next() == Some(&name))
+            columns(&|cell| {
+                cell.split(|each: char| !each.is_alphanumeric()).any(|word| word == name)
+            })
         })
     }
 }
@@ -99,8 +100,12 @@ fn separator_of(text: &str) -> u8 {
 
 /// The place of the first row of data among the `early` rows. The header, if any, is the row before.
 fn first_data(early: &[Row], column: Option<&str>) -> Option<usize> {
-    let known = || [COST, VALUE, MACHINE, DURATION, TIMES].concat().into_iter().chain(column);
-    let has_name = |row: &Row| known().any(|name| !row.columns_called(name).is_empty());
+    let known = [COST, VALUE, MACHINE, DURATION, TIMES].concat();
+    // A row with a number is data, however it is labelled, unless the user names a column in it.
+    let has_name = |row: &Row| {
+        let has = |name: &str| !row.columns_called(name).is_empty();
+        column.is_some_and(has) || (!row.has_number() && known.iter().copied().any(has))
+    };
     let is_header = |at: usize| {
         let (row, next) = (&early[at], &early[at + 1]);
         let is_data =
@@ -211,6 +216,14 @@ impl Sheet {
         let has_numbers =
             |column: &usize| self.rows.iter().any(|row| numbers::is_number(row.cell(*column)));
         if self.columns(names).iter().any(has_numbers) { self.take(names) } else { Ok(None) }
+    }
+
+    /// As `require`, but failing `names`, the first column that is left.
+    pub(super) fn require_or_first(&mut self, names: &[&str]) -> Result<usize, RowMistake> {
+        match (0..self.width()).find(|column| !self.taken.contains(column)) {
+            Some(first) if !self.has(names) => Ok(self.mark_taken(first)),
+            _ => self.require(names),
+        }
     }
 
     pub(super) fn require(&mut self, names: &[&str]) -> Result<usize, RowMistake> {

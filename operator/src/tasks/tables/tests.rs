@@ -28,6 +28,7 @@ fn items_are_read_however_a_spreadsheet_saved_them() {
         &ITEMS.replace('\n', "\r\n"),
         &ITEMS.replace('\n', "\r"),
         &ITEMS.replace(',', ";"),
+        &ITEMS.replace("id,cost", "Initiative,Estimated cost"),
         &ITEMS.replace(',', "\t"),
         &ITEMS.replace(',', " , "),
         &ITEMS.replace('\n', ",,\n\n,,,\n"),
@@ -58,6 +59,7 @@ fn observations_are_found_with_or_without_a_header() {
     let clean = work(&series("", |month| format!("{month}000.5")), json!({})).unwrap();
     assert_eq!(clean["observations"][1], json!(2000.5));
     for text in [
+        series("", |month| format!("Month {month},{month}000.5")),
         series("Sales\n", |month| format!("{month}000,5")),
         series("Shop 7\n\nMonth,Sales\n", |month| format!("2030-{month:02},\"{month},000.50\"")),
         series("year;month;sales\n", |month| format!("2030;{month};{month}.000,5")),
