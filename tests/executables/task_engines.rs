@@ -1,9 +1,11 @@
 //! What solves a task besides the built-in engines: code in the sandbox, a model, and a release.
 
 use std::net::TcpListener;
+use std::process::Stdio;
 
 use serde_json::{Value, json};
 
+use crate::support::processes::wait_until;
 use crate::support::provider::{Provider, completion, send};
 use crate::support::{Lab, has};
 
@@ -86,6 +88,20 @@ fn code_that_is_wrong_fails_with_its_cause_and_without_the_answer() {
     }
 }
 
+#[test]
+fn a_pause_stops_code_that_would_run_to_its_time_limit() {
+    let Some(lab) = lab_for_code() else { return };
+    let task = code_task(&lab, Some("import time\ndef solve(*_): time.sleep(100)"), json!(0));
+    let mut run = lab.successor(&["run", task]);
+    let started = std::time::Instant::now();
+    let mut child = run.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    wait_until("it runs", || lab.json(&["list"]).json()["tasks"][0]["state"] == "running");
+    lab.json(&["pause"]).exits(0);
+    child.wait().unwrap();
+    assert_eq!(lab.latest_task()["error"]["code"], "PAUSED");
+    assert!(started.elapsed().as_secs() < 29, "it ran until its limit of 30 seconds");
+}
+
 fn model(lab: &Lab, replies: Vec<Value>) -> Provider {
     let provider = Provider::start(move |number, _, stream| match replies.get(number) {
         Some(reply) => send(stream, "200 OK", &completion(&reply.to_string(), "stop")),
@@ -105,8 +121,8 @@ fn a_model_s_quotes_are_checked_and_its_failure_is_the_task_s() {
         &lab,
         vec![
             finding("caused by roadworks"),
-            finding("caused by floods"),
             json!({"findings": []}),
+            finding("caused by floods"),
             json!([]),
         ],
     );
@@ -116,12 +132,10 @@ fn a_model_s_quotes_are_checked_and_its_failure_is_the_task_s() {
         ["Roadworks did.", "tiny-0001"]
     );
     assert!(provider.asked()[0].body.to_string().contains("The canteen now opens"));
-    for words in [
-        "does not have the quote \"caused by floods\"",
-        "no finding",
-        "not of the form",
-        "Come back later",
-    ] {
+    lab.run(&["task", "run", "research.json"]).exits(0).says("Nothing in");
+    for words in
+        ["does not have the quote \"caused by floods\"", "not of the form", "Come back later"]
+    {
         lab.run(&["run", "research.json"]).refuses("TASK_FAILED", words);
     }
     lab.solve("allocation.json");

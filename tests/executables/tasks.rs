@@ -61,6 +61,7 @@ fn each_kind_is_solved_reviewed_exported_and_verified() {
     lab.json(&["report", "altered.json", "--output", "a.html"]).refuses("NOT_AUTHENTIC", "changed");
     lab.run(&["verify-export", "approved.json", "--public-key", &"1".repeat(64)])
         .refuses("WRONG_SIGNER", &key);
+    lab.json(&["transfer", "verify", "approved.json"]).refuses("INVALID_TASK", "task verify");
     lab.json(&["verify", "approved.json"]).refuses("USAGE", "task verify");
     lab.run(&["list"]).says("completed  research");
 }
@@ -107,6 +108,10 @@ fn a_request_id_gives_one_record_and_bad_input_changes_nothing() {
     assert_eq!((&first["id"], &run("allocation.json").json()), (&json!(ID), &first));
     run("schedule.json").refuses("REQUEST_CHANGED", ID);
     assert_eq!((lab.json(&["verify"]).json(), files_under(&lab.home().join("blobs"))), before);
+    let alike = ID.replace("f8", "f9");
+    lab.run(&["task", "run", "forecast.json", "--request-id", &alike])
+        .says(&format!("report {alike}"));
+    lab.run(&["list"]).says(ID).says(&alike);
 }
 
 #[test]
@@ -131,10 +136,12 @@ fn a_table_and_a_folder_are_tasks_and_say_what_was_left_unread() {
     let quote = "The <b>door</b> was\nstuck \u{1b}[2J.";
     assert_eq!(
         record["request"]["work"]["sources"],
-        json!([{"id": "March-report", "title": "March report.txt", "text": format!("{quote}\n"), "url": ""}])
+        json!([{"id": "March_report", "title": "March report.txt", "text": format!("{quote}\n"), "url": ""}])
     );
     lab.json(&["report", record["id"].as_str().unwrap(), "--output", "page.html"]).exits(0);
     assert!(!lab.read("page.html").contains("<b>door"));
+    lab.write("GPL-2.1", "No \"door is open.");
+    lab.run(&["task", "run", "GPL-2.1", "--goal", "Which door?"]).exits(0).says("GPL-2.1  No");
     lab.write("notes/old.txt", b"\xff\xfed\0");
     lab.json(&research).refuses("INVALID_TASK", "old.txt: it is in UTF-16");
 }
@@ -250,7 +257,10 @@ fn tasks_are_in_backups_packs_and_the_custody_record_and_can_be_erased() {
 
     std::fs::remove_file(lab.path("restored/blobs").join(blob)).unwrap();
     lab.json(&["--home", "restored", "verify"]).refuses("HOME_DAMAGED", "a part of a task");
-    lab.json(&["erase", id, "--reason", "It was private"]).exits(0);
+    let twin = lab.solve("research.json");
+    lab.run(&["erase", id, "--reason", "It was private"])
+        .exits(0)
+        .says(twin["id"].as_str().unwrap());
     lab.run(&["show", id]).refuses("ERASED", "It was private");
     lab.json(&["backup", "after.zip"]).exits(0);
     pack(&["pack", "drill"]);

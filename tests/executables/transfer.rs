@@ -40,6 +40,8 @@ fn a_run_is_reviewed_packed_verified_and_shown() {
     lab.run(&["transfer-docket", "altered.json", "--output", "a.zip"])
         .refuses("WRONG_RESULT", "error_milli");
 
+    lab.run(&["transfer-run", "--spec", "run.json", "--output", "a"])
+        .refuses("INVALID_TASK", "whole run");
     let mut spec = lab.read_json("run.json")["spec"].take();
     spec["tasks"][0]["heldout"][0] = json!(0);
     lab.write("spec.json", format!("\u{feff}{spec:#}"));

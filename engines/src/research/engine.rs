@@ -108,7 +108,8 @@ pub fn rank<'a>(goal: &str, input: &'a Input, search: Search<'_>) -> Result<Rank
 fn keep_best(scored: &mut Vec<(f64, &Source, &str)>) {
     scored.sort_by(|one, other| other.0.total_cmp(&one.0));
     let mut seen = HashSet::new();
-    scored.retain(|(.., passage)| seen.len() < KEPT && seen.insert(*passage));
+    let words = |passage: &str| passage.split_whitespace().collect::<Vec<_>>().join(" ");
+    scored.retain(|(.., passage)| seen.len() < KEPT && seen.insert(words(passage)));
 }
 
 /// The best passages as findings.

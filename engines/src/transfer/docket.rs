@@ -136,13 +136,14 @@ fn unpack(bytes: &[u8]) -> Result<BTreeMap<String, String>, Mistake> {
         usize::try_from(zip.central_directory_start()).ok().and_then(|at| bytes.get(at..));
     let entries =
         directory.unwrap_or_default().windows(4).filter(|mark| mark == b"PK\x01\x02").count();
-    require(
-        entries == FILES,
-        "",
-        format_args!("it has {entries} files, and a docket has {FILES}"),
-    )?;
+    require(entries == zip.len(), "", "it has two files of one name")?;
+    // Some tools add an entry for each folder.
+    let is_file = |index: &usize| !matches!(zip.name_for_index(*index), Some(Ok(name)) if name.ends_with('/'));
+    let indices: Vec<_> = (0..entries).filter(is_file).collect();
+    let count = indices.len();
+    require(count == FILES, "", format_args!("it has {count} files, and a docket has {FILES}"))?;
     let mut files = BTreeMap::new();
-    for index in 0..zip.len() {
+    for index in indices {
         let (entry, mut text) = (zip.by_index(index).map_err(damaged)?, String::new());
         let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
         let read = entry.take(MOST_BYTES as u64 + 1).read_to_string(&mut text);

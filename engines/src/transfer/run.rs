@@ -106,7 +106,9 @@ impl Run {
 
     /// Whether `text` is meant as a run, however wrong it is.
     pub fn is_meant(text: &str) -> bool {
-        schema_of(text).is_ok_and(|schema| schema.starts_with("agialpha.transfer."))
+        schema_of(text).is_ok_and(|schema| {
+            schema.starts_with("agialpha.transfer.") && !schema.ends_with(".spec")
+        })
     }
 
     /// Reads a run, and computes every number in it again.

@@ -186,6 +186,7 @@ fn a_docket_s_files_must_all_follow_from_its_run() {
         assert_refused(forged(name, files[name].replacen(old, new, 1), true), &format!("`{name}`"));
     }
     assert!(forged("02_environment.md", "Other words.".into(), true).is_ok());
+    assert!(forged("05_agialpha_runs/", String::new(), false).is_ok());
     assert_refused(forged("extra.txt", String::new(), true), "16 files");
     assert_refused(forged("02_environment.md", " ".repeat(2 << 20), true), "larger than");
     assert_refused(docket::verify(&zipped(&files)[..900]), "damaged");

@@ -123,8 +123,11 @@ impl Command {
                 output.print(&json!({"status": "retired"}), &Step::say(said).page())
             }
             Self::Erase { id, reason } => {
-                let blobs = erasure::erase(&context.home()?, &id, &reason)?;
-                output.print(&json!({"status": "erased", "blobs": blobs}), &reports::erased(&blobs))
+                let home = context.home()?;
+                let blobs = erasure::erase(&home, &id, &reason)?;
+                let tasks = crate::tasks::holding(&home, &blobs)?;
+                let erased = json!({"status": "erased", "blobs": blobs, "tasks": tasks});
+                output.print(&erased, &reports::erased(&blobs, &tasks))
             }
             Self::Prune { older_than, dry_run } => {
                 let pruned = pruning::prune(

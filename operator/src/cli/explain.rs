@@ -95,8 +95,13 @@ impl Explain for tasks::Error {
             Self::Failed { id, failure } => {
                 let (cause, said) =
                     failure.message.split_once(":\n").unwrap_or((&failure.message, ""));
-                let advice = "If the cause is not in its input, put that right and queue it again:";
-                let step = Step::run(advice, hints.operator(&["recover", &id.short()]));
+                let advice = match failure.code == Self::CodeNotAllowed.code() {
+                    true => {
+                        "Set that with `pause`, `configure FILE` and `resume`. Then queue it again:"
+                    }
+                    false => "If the cause is not in its input, put that right and queue it again:",
+                };
+                let step = Step::run(advice, hints.operator(&["recover", &id.to_string()]));
                 return explained(
                     &format_args!("task {} failed: {cause}", id.short()),
                     self.code(),
@@ -118,10 +123,13 @@ impl Explain for tasks::Error {
                 id,
                 conflict: Conflict::OtherState(TaskState::Failed),
                 verb: "started",
-            } => Some(Step::run("Queue it again with:", hints.operator(&["recover", &id.short()]))),
+            } => Some(Step::run(
+                "Queue it again with:",
+                hints.operator(&["recover", &id.to_string()]),
+            )),
             Self::Conflict { id, .. } => Some(Step::run(
                 "See where it stands with:",
-                hints.operator(&["task", "show", &id.short()]),
+                hints.operator(&["task", "show", &id.to_string()]),
             )),
             Self::IdTaken(_) => say("Give the changed task a new id."),
             Self::Export { refusal: Refusal::Newer, .. } => {

@@ -66,7 +66,7 @@ pub(super) fn set_paused(context: &Context, paused: bool) -> Result<(), Error> {
             context.hints.operator(&["resume"]),
         ),
         false => Step::say(
-            "The pause is lifted. A request that was cut short goes on with `run ID --resume`.",
+            "The pause is lifted. A request that was cut short goes on with `run ID --resume`, and a task with `recover ID`.",
         ),
     };
     context.output.print(&State { paused }, &step.page())

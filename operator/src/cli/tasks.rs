@@ -23,7 +23,7 @@ use crate::tasks::{self, Review, Worker};
 pub(super) enum Command {
     /// Solve a task and check its result, which then awaits your review
     Run {
-        /// A task as JSON, a CSV of items, operations or observations, or a folder of sources
+        /// A task as JSON, a CSV of items, operations or observations, or a text file or folder of sources
         #[arg(value_name = "FILE|DIR")]
         input: PathBuf,
         /// The task's id. The same id and input give the same record again

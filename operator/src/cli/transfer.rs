@@ -100,6 +100,10 @@ impl Command {
             Self::Run { scenario, seed, spec: file, output } => {
                 let (started, name) =
                     (Instant::now(), file.as_deref().unwrap_or(Path::new("the spec")).display());
+                if let Some(files::Received::Run(_)) = file.as_deref().and_then(files::recognise) {
+                    let advice = "it is a whole run; save its `spec` as a file, and give that";
+                    return Err(tasks::Error::invalid(name, advice).into());
+                }
                 let own = file
                     .as_deref()
                     .map(|file| files::read_json(file, transfer::MOST_BYTES))

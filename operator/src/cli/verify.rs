@@ -8,7 +8,7 @@ use super::{Context, Error, values};
 use crate::examination::documents::{self, Document};
 use crate::examination::{results, soundness};
 use crate::reports::verification::{HomeVerified, ResultVerified};
-use crate::tasks::files::{self, Received};
+use crate::tasks::files;
 
 #[derive(clap::Args)]
 #[command(after_help = "A KEY is 64 hex digits, or a file that holds them.")]
@@ -54,12 +54,7 @@ impl Arguments {
             );
         }
         let checked = results::check_file(path).map_err(|error| match files::recognise(path) {
-            Some(Received::Export(..)) => {
-                Error::Usage("this is a task's export, which `task verify` checks".into())
-            }
-            Some(Received::Run(_)) => Error::Usage(
-                "this is from the transfer lab, and `transfer verify` checks it".into(),
-            ),
+            Some(other) => Error::Usage(other.where_to_verify().into()),
             None => error.into(),
         })?;
         let signers = checked.signers(&pins)?;

@@ -30,6 +30,7 @@ use crate::promotion::annotations::Annotations;
 use crate::promotion::steps::{self, StepTaken};
 use crate::reports::verification::ResultVerified;
 use crate::reports::{Hints, Report};
+use crate::tasks::{self, files::Received};
 
 /// The latest rehearsal that was started here.
 pub(super) struct Rehearsing {
@@ -130,7 +131,11 @@ impl Console {
         let given = call.options.public_key.as_deref().unwrap_or_default().trim();
         let key =
             given.to_ascii_lowercase().parse().map_err(|_| Error::InvalidKey(given.to_owned()))?;
-        let checked = results::check_bytes(Path::new("the file"), &call.body)?;
+        let checked = results::check_bytes(Path::new("the file"), &call.body).map_err(|error| {
+            Received::of(&call.body).map_or(error.into(), |other| {
+                tasks::Error::invalid("the file", other.where_to_verify())
+            })
+        })?;
         let signers = checked.signers(&[(Party::Operator, key)])?;
         let sheet = |result| {
             let is_own = key == self.home.key().public();

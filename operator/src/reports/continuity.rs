@@ -55,11 +55,13 @@ pub(crate) fn restored(home: &RestoredBackup, hints: &Hints) -> Page {
     page
 }
 
-pub(crate) fn erased(blobs: &[Digest]) -> Page {
+pub(crate) fn erased(blobs: &[Digest], tasks: &[successor_protocol::Id]) -> Page {
     let rest = "the journal keeps the digest, and still verifies.";
     let mut page = Page::from(Line::new(Tone::Good, "Erased: ").then(Tone::Plain, rest));
     blobs.iter().for_each(|blob| page.fact("Blob", blob));
-    let copies = "Earlier backups, packs, packages and bundles still have it, as may a verifier.";
+    tasks.iter().for_each(|task| page.fact("In the task", task));
+    let copies = "Earlier backups, packs, packages and bundles still have it, as may a verifier. \
+                  It comes back if the same bytes are stored again.";
     page.push(Line::new(Tone::Doubtful, copies));
     page
 }

@@ -132,7 +132,12 @@ pub(crate) fn is_task(path: &Path) -> bool {
 
 /// Reads the task in the file or folder at `path`.
 pub(crate) fn read(path: &Path, settings: &Settings) -> Result<Brought, Error> {
-    if path.is_dir() {
+    let is_question = match settings.implied_kind() {
+        Some(kind) => kind == Kind::Research,
+        None => settings.goal.is_some(),
+    };
+    let is_json = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
+    if path.is_dir() || (is_question && path.is_file() && !is_json && !is_task(path)) {
         return sources::read(path, settings);
     }
     from_bytes(path, &private::read_up_to(path, task::MOST_BYTES)?, settings)
@@ -178,12 +183,18 @@ pub(crate) fn verify_export(
     bytes: &[u8],
     key: PublicKey,
 ) -> Result<export::Verified, Error> {
+    if let Some(run @ Received::Run(_)) = Received::of(bytes) {
+        return Err(Error::invalid(path.display(), run.where_to_verify()));
+    }
     export::verify(decode(path, bytes, export::MOST_BYTES)?, key)
         .map_err(|refusal| Error::Export { name: path.display().to_string(), refusal })
 }
 
 /// Verifies the run or the docket of the transfer lab in `bytes`.
 pub(crate) fn verify_run(path: &Path, bytes: &[u8]) -> Result<Run, Error> {
+    if let Some(export @ Received::Export(..)) = Received::of(bytes) {
+        return Err(Error::invalid(path.display(), export.where_to_verify()));
+    }
     let verified = match bytes.starts_with(b"PK") {
         true => docket::verify(bytes),
         false => Run::verify(decode(path, bytes, transfer::MOST_BYTES)?),
@@ -192,21 +203,36 @@ pub(crate) fn verify_run(path: &Path, bytes: &[u8]) -> Result<Run, Error> {
 }
 
 /// A file that was passed on.
-pub(crate) enum Received {
+pub(crate) enum Received<Bytes = Vec<u8>> {
     /// The bytes of a task's export, and the key that it names.
-    Export(Vec<u8>, PublicKey),
+    Export(Bytes, PublicKey),
     /// The bytes of a run of the transfer lab, or of its docket.
-    Run(Vec<u8>),
+    Run(Bytes),
 }
 
-/// What the file at `path` looks like, if it is one of these.
-pub(crate) fn recognise(path: &Path) -> Option<Received> {
-    let bytes = path.is_file().then(|| private::read_up_to(path, export::MOST_BYTES).ok())??;
-    let text = text_of(&bytes).unwrap_or_default();
-    match export::signer(text) {
-        Some(key) => Some(Received::Export(bytes, key)),
-        None => (Run::is_meant(text) || docket::is_meant(&bytes)).then_some(Received::Run(bytes)),
+impl<Bytes: AsRef<[u8]>> Received<Bytes> {
+    /// What `bytes` look like, if they are one of these.
+    pub(crate) fn of(bytes: Bytes) -> Option<Self> {
+        let text = text_of(bytes.as_ref()).unwrap_or_default();
+        match export::signer(text) {
+            Some(key) => Some(Self::Export(bytes, key)),
+            None => (Run::is_meant(text) || docket::is_meant(bytes.as_ref()))
+                .then_some(Self::Run(bytes)),
+        }
     }
+
+    /// For whoever gave it to another command.
+    pub(crate) fn where_to_verify(&self) -> &'static str {
+        match self {
+            Self::Export(..) => "this is a task's export, which `task verify` checks",
+            Self::Run(_) => "this is from the transfer lab, and `transfer verify` checks it",
+        }
+    }
+}
+
+/// What the file at `path` looks like.
+pub(crate) fn recognise(path: &Path) -> Option<Received> {
+    Received::of(path.is_file().then(|| private::read_up_to(path, export::MOST_BYTES).ok())??)
 }
 
 /// Reads JSON that a user wrote, of at most `most` bytes.

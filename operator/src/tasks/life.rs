@@ -11,7 +11,7 @@ use successor_store::Home;
 
 use super::files::Brought;
 use super::records::{StoredAttempt, read_blob, task_of, unreadable};
-use super::{Error, code, solving};
+use super::{Error, code, solving, watch};
 use crate::journal::tasks::{Judgement, Move, Submission, TaskRow, TaskStep};
 use crate::journal::{Configured, Event, OperatorMachine, Run};
 
@@ -107,7 +107,8 @@ impl<'a> Worker<'a> {
         let running = self.advance((row.id, row.revision), Move::Started, &[])?;
         let (at, started, mut attempt) =
             ((running.id, running.revision), Instant::now(), Attempt::default());
-        let solved = catch_bug(|| solving::solve(self, &running, &task, &mut attempt));
+        let solve = |worker: Worker<'_>| solving::solve(worker, &running, &task, &mut attempt);
+        let solved = catch_bug(|| watch::watched(self, solve));
         attempt.elapsed_seconds = Some(started.elapsed().as_millis() as f64 / 1000.0);
         let encode = |error| {
             let stored = StoredAttempt { schema_version: Version, attempt: attempt.clone(), error };

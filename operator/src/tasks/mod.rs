@@ -8,13 +8,15 @@ mod error;
 pub(crate) mod files;
 mod life;
 mod model;
+mod names;
 mod records;
 mod solving;
 mod sources;
 pub(crate) mod tables;
+mod watch;
 
 pub(crate) use error::Error;
 pub(crate) use life::{Review, Worker, submit};
 pub(crate) use records::{
-    blobs_of, export, find, record, record_unless_failed, require, unreadable,
+    blobs_of, export, find, holding, record, record_unless_failed, require, unreadable,
 };

@@ -10,7 +10,7 @@ use successor_engines::input::Mistake;
 use successor_engines::json;
 use successor_engines::record::{Attempt, Failure, Record, Review};
 use successor_engines::task::Task;
-use successor_protocol::{Digest, Version};
+use successor_protocol::{Digest, Id, Version};
 use successor_store::Home;
 use successor_store::journal::State;
 
@@ -51,6 +51,14 @@ pub(crate) fn blobs_of(
     prefix: &str,
 ) -> Result<Option<Vec<Digest>>, journal::Error> {
     Ok(find_in(state, prefix)?.map(|row| row.blobs.into_iter().collect()))
+}
+
+/// The tasks that have one of `blobs`.
+pub(crate) fn holding(home: &Home, blobs: &[Digest]) -> Result<Vec<Id>, Error> {
+    let journal = home.journal::<OperatorMachine>();
+    let mut rows = journal.read(|state| state.with_prefix::<TaskRow>("", usize::MAX))?;
+    rows.retain(|row| blobs.iter().any(|blob| row.blobs.contains(blob)));
+    Ok(rows.iter().map(|row| row.id).collect())
 }
 
 pub(super) fn read_blob(home: &Home, digest: &Digest) -> Result<Box<RawValue>, Error> {

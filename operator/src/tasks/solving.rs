@@ -1,8 +1,6 @@
 //! Has a task solved by whatever serves its kind, and checked.
 
-use std::cell::{Cell, RefCell};
 use std::io::{Read, Write};
-use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -17,16 +15,12 @@ use successor_protocol::fault::Fault;
 use successor_runner::Workspace;
 
 use super::records::{read_blob, unreadable};
+use super::watch::WORK_TIME;
 use super::{Error, Worker, code, model};
 use crate::development::failure::last_lines;
 use crate::journal::tasks::TaskRow;
 use crate::journal::{Erasure, OperatorMachine};
 use crate::promotion::acting::{self, Offer, ServingProgram};
-
-/// Less than a lease, so that a task that is too slow fails before it can be recovered.
-const WORK_TIME: Duration = Duration::from_secs(600);
-/// How often a search looks for a pause.
-const LOOK_PERIOD: Duration = Duration::from_millis(200);
 
 /// The keys of a result that its stages repeat.
 #[derive(Deserialize)]
@@ -34,40 +28,6 @@ struct Summary {
     method: String,
     improvement: Option<serde_json::Number>,
     unit: Option<String>,
-}
-
-/// Finds out, while an engine works, whether it has to stop.
-struct Watch<'a> {
-    worker: Worker<'a>,
-    started: Instant,
-    last_look: Cell<Instant>,
-    reason: RefCell<Option<Error>>,
-}
-
-impl Watch<'_> {
-    fn require_go(&self) -> Result<(), Error> {
-        let Worker { home, settings, interrupt } = self.worker;
-        if interrupt.is_raised() {
-            return Err(Fault::Interrupted.into());
-        } else if self.started.elapsed() > WORK_TIME {
-            return Err(Error::OutOfTime);
-        }
-        let halt =
-            home.journal::<OperatorMachine>().read(|state| TaskRow::halt(state, settings))?;
-        halt.map_or(Ok(()), |conflict| Err(Error::Halted(conflict)))
-    }
-
-    fn should_stop(&self) -> bool {
-        if self.last_look.get().elapsed() >= LOOK_PERIOD {
-            self.reason.replace(self.require_go().err());
-            self.last_look.set(Instant::now());
-        }
-        self.reason.borrow().is_some()
-    }
-
-    fn why_stopped(&self) -> Error {
-        self.reason.take().unwrap_or(Fault::Interrupted.into())
-    }
 }
 
 fn stage(role: &str, detail: Value) -> Stage {
@@ -81,9 +41,6 @@ pub(super) fn solve(
     task: &Task,
     attempt: &mut Attempt,
 ) -> Result<Box<RawValue>, Error> {
-    let now = Instant::now();
-    let watch =
-        Watch { worker, started: now, last_look: Cell::new(now), reason: RefCell::default() };
     let planning = json!({
         "kind": task.kind(),
         "goal": task.goal,
@@ -105,7 +62,7 @@ pub(super) fn solve(
     });
     attempt.stages.push(stage("research", provenance));
 
-    let should_stop = || watch.should_stop();
+    let should_stop = || worker.interrupt.is_raised();
     let search =
         Search { start: &start.unwrap_or_default(), should_stop: &should_stop, ..task.search() };
     let solved = match (&task.work, &release) {
@@ -120,7 +77,7 @@ pub(super) fn solve(
         _ => task.solve(search),
     };
     let result = solved.map_err(|unsolved| match unsolved {
-        Unsolved::Stopped(_) => watch.why_stopped(),
+        Unsolved::Stopped(_) => Fault::Interrupted.into(),
         Unsolved::Unfit(mistake) => Error::WrongResult(mistake),
     })?;
     let mut verification = task.check(&result).map_err(Error::WrongResult)?;
@@ -129,7 +86,6 @@ pub(super) fn solve(
             .checks
             .push("every case gave its answer in the sandbox, in each of two runs".into());
     }
-    watch.require_go()?;
 
     let Summary { method, improvement, unit } =
         task_json::parse(result.get()).map_err(Error::WrongResult)?;

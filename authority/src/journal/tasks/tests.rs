@@ -78,7 +78,7 @@ fn no_order_of_steps_breaks_the_rules_of_a_task_s_life() {
         };
         for turn in 0..60_u8 {
             let dice = *Digest::of("test", &(seed, turn)).unwrap().as_bytes();
-            let is_rare = |die: usize| dice[die] % 5 == 0;
+            let is_rare = |die: usize| dice[die].is_multiple_of(5);
             let judgement = Judgement {
                 result: digest(1 + u8::from(is_rare(1))),
                 approved: dice[2] < 128,

@@ -188,8 +188,11 @@ fn forecast(input: &forecast::Input, answer: forecast::Answer) -> Body {
     let places = (0..9)
         .take_while(|places| holdout_mae.max(*baseline_mae) * 10_f64.powi(*places) < 100.0)
         .count();
-    let precise =
-        |value: f64| if places < 9 { format!("{value:.places$}") } else { value.to_string() };
+    let precise = |value: f64| match value {
+        _ if places < 9 => format!("{value:.places$}"),
+        _ if value != 0.0 && value.abs() < 1e-4 => format!("{value:.4e}"),
+        _ => value.to_string(),
+    };
     let bounds: String =
         answer.intervals.iter().map(|each| format!("|Lower {0}%|Upper {0}%", each.level)).collect();
     let ahead = forecast.iter().enumerate().map(|(at, value)| {
@@ -258,9 +261,14 @@ fn research(input: &research::Input, answer: research::Answer) -> Body {
     let on_one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
     let has_claims =
         findings.iter().any(|finding| on_one_line(&finding.claim) != on_one_line(&finding.quote));
+    let name = |id| {
+        let title = &input.sources.iter().find(|source| source.id == id)?.title;
+        let with_it = input.sources.iter().filter(|source| source.title == *title);
+        (with_it.count() == 1).then(|| on_one_line(title))
+    };
     let row = |finding: &research::Finding| {
         let claim = has_claims.then(|| on_one_line(&finding.claim));
-        [finding.source_id.to_string()]
+        [name(finding.source_id.clone()).unwrap_or(finding.source_id.to_string())]
             .into_iter()
             .chain(claim)
             .chain([on_one_line(&finding.quote)])

@@ -28,14 +28,16 @@ impl From<TaskRow> for TaskListed {
 }
 
 pub(crate) fn listing_page(tasks: &[TaskListed]) -> Page {
+    let starts: std::collections::HashSet<_> = tasks.iter().map(|task| task.id.short()).collect();
+    let width = if starts.len() == tasks.len() { 8 } else { 36 };
     let mut page = Page::from(Line::new(
         Tone::Strong,
-        format!("{:<10}{:<25}{:<11}{:<12}GOAL", "TASK", "SUBMITTED", "STATE", "KIND"),
+        format!("{:<width$}  {:<25}{:<11}{:<12}GOAL", "TASK", "SUBMITTED", "STATE", "KIND"),
     ));
     for TaskListed { id, state, kind, goal, submitted_at, .. } in tasks {
         let (time, goal) = (submitted_at.to_utc(), console::truncate_str(goal, 50, "…"));
         page.push(
-            Line::new(Tone::Command, id.short())
+            Line::new(Tone::Command, format!("{:.width$}", id.to_string()))
                 .then(Tone::Plain, format!("  {time}  {state:<11}{kind:<12}{goal}")),
         );
     }

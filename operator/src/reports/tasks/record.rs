@@ -123,9 +123,10 @@ impl TaskReport {
 
 /// What can be done with a task in its state.
 pub(crate) fn next_steps(row: &TaskRow, hints: &Hints) -> Vec<Step> {
-    let (id, revision) = (row.id.short(), row.revision.to_string());
+    // Users may choose the ids of tasks, and then many start alike.
+    let (id, revision) = (row.id.to_string(), row.revision.to_string());
     let (hash, page) =
-        (row.result.map(|hash| hash.to_string()).unwrap_or_default(), format!("task-{id}.html"));
+        (row.result.map(|hash| hash.to_string()).unwrap_or_default(), format!("task-{id:.8}.html"));
     let review = [
         "task",
         "review",
@@ -154,7 +155,7 @@ pub(crate) fn next_steps(row: &TaskRow, hints: &Hints) -> Vec<Step> {
         ],
         TaskState::Completed => vec![Step::run(
             "To pass it on, signed:",
-            hints.operator(&["export", &id, "--output", &format!("task-{id}.json")]),
+            hints.operator(&["export", &id, "--output", &format!("task-{id:.8}.json")]),
         )],
         TaskState::Failed => vec![Step::run(
             "If the cause is not in its input, put that right and queue it again:",

@@ -1,5 +1,7 @@
 //! A table of items, operations or observations, as a task.
 
+mod dates;
+mod doubts;
 mod numbers;
 mod series;
 mod sheet;
@@ -14,7 +16,8 @@ use successor_engines::task::{Kind, Task, Work};
 
 use super::Error;
 use super::files::{Brought, Settings};
-use sheet::Sheet;
+use super::names::Names;
+use sheet::{Row, Sheet};
 
 /// Each column's name, then other names for it.
 const ITEM: &[&str] = &["id", "item", "name", "project"];
@@ -25,7 +28,7 @@ const JOB: &[&str] = &["job", "id", "order"];
 const MACHINE: &[&str] = &["machine", "resource"];
 const DURATION: &[&str] = &["duration", "time", "hours", "minutes"];
 const DUE: &[&str] = &["due", "deadline"];
-const STEP: &[&str] = &["step", "operation", "sequence"];
+const STEP: &[&str] = &["step", "operation", "sequence", "seq", "op"];
 /// The columns that say when, and so are never the series.
 const TIMES: &[&str] = &[
     "date",
@@ -87,14 +90,21 @@ pub(super) fn read(name: &str, text: &str, settings: &Settings) -> Result<Brough
         let row = rows.get(&mistake.place).or(rows.get(part)).copied();
         RowMistake(row, format!("`{}`: {}", key.split('[').next().unwrap_or(key), mistake.problem))
     })?;
-    let unread = sheet.unread().map(|names| format!("These columns were not read: {names:.300}."));
+    let left = sheet.unread().map(|names| format!("These columns were not read: {names:.300}."));
+    let unread = sheet.notes.into_iter().chain(left).reduce(|all, next| format!("{all} {next}"));
     Ok(Brought { task, origin: format!("the table {name}"), unread })
 }
 
-/// A space within a name becomes `_`, since an id has none.
-fn id(row: u32, column: &str, cell: &str) -> Result<Id, RowMistake> {
-    let joined = cell.split_whitespace().collect::<Vec<_>>().join("_");
-    joined.parse().map_err(|mistake| RowMistake(Some(row), format!("`{column}`: {mistake}")))
+/// A name keeps its first spelling, in whatever case later rows write it.
+fn id(names: &mut Names, row: &Row, column: &str, cell: &str) -> Result<Id, RowMistake> {
+    let key = cell.split_whitespace().collect::<Vec<_>>().join("_").to_lowercase();
+    let name = row.require(Some(cell).filter(|cell| !cell.is_empty()), column)?;
+    names.id(key, name).map_err(|mistake| RowMistake(Some(row.number), mistake.to_string()))
+}
+
+fn renamed(changed: &[String]) -> Option<String> {
+    let list = console::truncate_str(&changed.join(", "), 300, "…").into_owned();
+    (!changed.is_empty()).then(|| format!("Names were changed to fit ids: {list}."))
 }
 
 fn items(sheet: &mut Sheet, settings: &Settings) -> Result<Parts, RowMistake> {
@@ -105,18 +115,21 @@ fn items(sheet: &mut Sheet, settings: &Settings) -> Result<Parts, RowMistake> {
     let budget = settings
         .budget
         .ok_or_else(|| RowMistake(None, "a table of items needs `task run --budget`".into()))?;
+    doubts::require_clear_columns(sheet, &[(costs, COST), (values, VALUE)])?;
+    doubts::find_totals(sheet, &[costs, values])?;
     let (costs, values) = (sheet.whole_numbers(costs)?, sheet.whole_numbers(values)?);
     let risks = risks.map(|column| sheet.whole_numbers(column)).transpose()?;
-    let (mut items, mut rows) = (Vec::new(), HashMap::new());
+    let (mut items, mut rows, mut ids) = (Vec::new(), HashMap::new(), Names::default());
     for (at, row) in sheet.rows.iter().enumerate() {
         rows.insert(format!("work.items[{at}]"), row.number);
         items.push(Item {
-            id: id(row.number, "id", row.cell(names))?,
+            id: id(&mut ids, row, "id", row.cell(names))?,
             cost: row.require(costs[at], "cost")?,
             value: row.require(values[at], "value")?,
             risk: risks.as_ref().and_then(|risks| risks[at]).unwrap_or(0),
         });
     }
+    sheet.notes.extend(renamed(&ids.changed));
     Ok((
         Work::Allocation(allocation::Input {
             items,
@@ -139,20 +152,20 @@ fn operations(sheet: &mut Sheet) -> Result<Parts, RowMistake> {
     let (machines, durations) = (sheet.require(MACHINE)?, sheet.require(DURATION)?);
     let names = sheet.require(JOB)?;
     let (dues, steps) = (sheet.take(DUE)?, sheet.take_if_numbers(STEP)?);
+    doubts::require_clear_columns(sheet, &[(durations, DURATION)])?;
+    dues.map(|dues| doubts::require_one_unit(sheet, [durations, dues])).transpose()?;
     let durations = sheet.whole_numbers(durations)?;
     let [dues, steps] =
         [dues, steps].map(|column| column.map(|column| sheet.whole_numbers(column)).transpose());
     let (dues, steps) = (dues?, steps?);
-    let (mut jobs, mut places, mut spellings, mut latest) =
-        (Vec::new(), HashMap::new(), HashMap::new(), "");
+    let (mut jobs, mut places, mut latest) = (Vec::new(), HashMap::new(), "");
+    let (mut job_ids, mut machine_ids) = (Names::default(), Names::default());
     for (at, row) in sheet.rows.iter().enumerate() {
         // Merged cells name a job on its first row alone.
         latest = Some(row.cell(names)).filter(|name| !name.is_empty()).unwrap_or(latest);
-        let (job, machine) =
-            (id(row.number, "job", latest)?, id(row.number, "machine", row.cell(machines))?);
-        // A name keeps its first spelling, in whatever case later rows write it.
-        let machine = spellings.entry(machine.as_str().to_lowercase()).or_insert(machine).clone();
-        let place = *places.entry(job.as_str().to_lowercase()).or_insert(jobs.len());
+        let job = id(&mut job_ids, row, "job", latest)?;
+        let machine = id(&mut machine_ids, row, "machine", row.cell(machines))?;
+        let place = *places.entry(job.clone()).or_insert(jobs.len());
         jobs.extend((place == jobs.len()).then(|| JobRows {
             id: job,
             due: None,
@@ -175,6 +188,7 @@ fn operations(sheet: &mut Sheet) -> Result<Parts, RowMistake> {
             Operation { machine, duration: row.require(durations[at], "duration")? },
         ));
     }
+    sheet.notes.extend(renamed(&[job_ids.changed, machine_ids.changed].concat()));
     let mut rows = HashMap::new();
     let finish = |(at, JobRows { id, due, mut operations }): (usize, JobRows)| {
         operations.sort_by_key(|(step, ..)| *step);

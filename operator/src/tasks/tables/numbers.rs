@@ -7,11 +7,21 @@ pub(super) struct Notation {
     /// Without a `decimal_mark`, what `1.234` and `1,234` are taken for.
     is_point_decimal: bool,
     is_comma_grouping: bool,
+    /// The first currency sign in the column.
+    currency: Option<char>,
+    is_percent: bool,
+}
+
+const CURRENCIES: [char; 4] = ['$', '€', '£', '¥'];
+
+fn currency(cell: &str) -> Option<char> {
+    cell.chars().find(|each| CURRENCIES.contains(each))
 }
 
 /// `cell` with only its sign, digits, marks and exponent.
 fn bare(cell: &str) -> String {
-    let is_ornament = |character: char| character.is_whitespace() || "$€£¥".contains(character);
+    let is_ornament =
+        |each: char| each.is_whitespace() || each == '%' || CURRENCIES.contains(&each);
     let cell = cell.trim_start_matches('\'').replace('−', "-");
     let (sign, rest) = match cell.trim_matches(is_ornament) {
         // Accountants write a loss in brackets.
@@ -62,14 +72,15 @@ impl Notation {
     /// Goes by the first of the `cells` that shows its decimal mark, and then by the `separator`:
     /// semicolons come with decimal commas.
     pub(super) fn of<'a>(
-        cells: impl Iterator<Item = &'a str>,
+        cells: impl Iterator<Item = &'a str> + Clone,
         separator: u8,
         are_whole: bool,
     ) -> Self {
+        let mut cells = cells.filter(|cell| is_number(cell));
         Self {
-            decimal_mark: cells
-                .filter(|cell| is_number(cell))
-                .find_map(|cell| decimal_mark(&bare(cell))),
+            currency: cells.clone().find_map(currency),
+            is_percent: cells.clone().next().is_some_and(|first| first.contains('%')),
+            decimal_mark: cells.find_map(|cell| decimal_mark(&bare(cell))),
             is_point_decimal: separator != b';' && !are_whole,
             is_comma_grouping: separator == b',',
         }
@@ -82,6 +93,11 @@ impl Notation {
             || (bare.contains(',') && !self.is_comma_grouping);
         match parse(&bare, self.decimal_mark.unwrap_or('.')) {
             _ if !is_number(cell) => Err("is not a number"),
+            _ if cell.contains('%') != self.is_percent
+                || currency(cell).is_some_and(|sign| Some(sign) != self.currency) =>
+            {
+                Err("is in another unit than the rows before it")
+            }
             _ if self.decimal_mark.is_none() && is_doubtful => Err(
                 "could have decimals or thousands; save the numbers without marks between thousands",
             ),

@@ -31,6 +31,8 @@ pub(super) struct Sheet {
     separator: u8,
     /// The columns that the task is made of.
     taken: BTreeSet<usize>,
+    /// What its user should know of how it was read.
+    pub(super) notes: Vec<String>,
 }
 
 impl Row {
@@ -161,7 +163,7 @@ impl Sheet {
         let header = rows.pop();
         // Files that were joined have the header again.
         data.retain(|row| header.as_ref().is_none_or(|header| header.cells != row.cells));
-        Ok(Self { header, rows: data, separator, taken: BTreeSet::new() })
+        Ok(Self { header, rows: data, separator, taken: BTreeSet::new(), notes: Vec::new() })
     }
 
     pub(super) fn width(&self) -> usize {
@@ -214,13 +216,14 @@ impl Sheet {
     /// As `take`, but a column of words is left alone.
     pub(super) fn take_if_numbers(&mut self, names: &[&str]) -> Result<Option<usize>, RowMistake> {
         let has_numbers =
-            |column: &usize| self.rows.iter().any(|row| numbers::is_number(row.cell(*column)));
-        if self.columns(names).iter().any(has_numbers) { self.take(names) } else { Ok(None) }
+            |name: &&str| self.columns(&[name]).iter().any(|at| self.has_numbers(*at));
+        names.iter().copied().find(has_numbers).map_or(Ok(None), |name| self.take(&[name]))
     }
 
     /// As `require`, but failing `names`, the first column that is left.
     pub(super) fn require_or_first(&mut self, names: &[&str]) -> Result<usize, RowMistake> {
-        match (0..self.width()).find(|column| !self.taken.contains(column)) {
+        let first = self.untaken().next();
+        match first {
             Some(first) if !self.has(names) => Ok(self.mark_taken(first)),
             _ => self.require(names),
         }
@@ -242,8 +245,22 @@ impl Sheet {
         names.map(|name| format!("`{name}`")).reduce(|list, next| format!("{list}, {next}"))
     }
 
+    pub(super) fn untaken(&self) -> impl Iterator<Item = usize> {
+        (0..self.width()).filter(|column| !self.taken.contains(column))
+    }
+
     pub(super) fn unread(&self) -> Option<String> {
-        self.listed((0..self.width()).filter(|column| !self.taken.contains(column)))
+        self.listed(self.untaken())
+    }
+
+    pub(super) fn has_numbers(&self, column: usize) -> bool {
+        self.rows.iter().any(|row| numbers::is_number(row.cell(column)))
+    }
+
+    /// Whether `column` says when. A data frame writes its row numbers under no name.
+    pub(super) fn is_time(&self, column: usize) -> bool {
+        let name = self.name(column).to_lowercase();
+        TIMES.contains(&&*name) || (name.is_empty() && self.header.is_some())
     }
 
     /// Each row's number in `column`, or None where the cell is empty.

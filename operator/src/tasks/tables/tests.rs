@@ -48,7 +48,7 @@ fn operations_are_read_with_merged_cells_in_any_order_and_case() {
     for text in [
         "Job,Machine,Duration (h),Due\na,saw,3,9\n,Drill,4,\nb,DRILL,2\n,saw,5\n",
         "job,operation,machine,duration,due\na,cut,saw,3,9\nb,bore,drill,2,\nA,bore,drill,4,9\nb,cut,saw,5,\n",
-        "job,step,machine,duration,due\na,20,drill,4,9\nb,2,saw,5,\na,10,saw,3,\nb,1,drill,2,\n",
+        "job,Seq,machine,duration,due\na,20,drill,4,9\nb,2,saw,5,\na,10,saw,3,\nb,1,drill,2,\n",
     ] {
         assert_eq!(work(&text.replace("Drill", "drill"), json!({})).as_ref(), Ok(&clean), "{text}");
     }
@@ -61,6 +61,7 @@ fn observations_are_found_with_or_without_a_header() {
     for text in [
         series("", |month| format!("Month {month},{month}000.5")),
         series("Sales\n", |month| format!("{month}000,5")),
+        series("Rate\n", |month| format!("{month}000.5%\n")),
         series("Shop 7\n\nMonth,Sales\n", |month| format!("2030-{month:02},\"{month},000.50\"")),
         series("year;month;sales\n", |month| format!("2030;{month};{month}.000,5")),
         series(",date,y,price\n", |month| format!("{month},1/{month}/2030,{month}000.5,3")),
@@ -72,6 +73,48 @@ fn observations_are_found_with_or_without_a_header() {
     assert_eq!(work(&years, json!({"column": "2030"})), Ok(clean));
     let losses = work(&series("value\n", |month| format!("(${month}.25)")), json!({})).unwrap();
     assert_eq!(losses["observations"][0], json!(-1.25));
+}
+
+#[test]
+fn dates_in_any_spelling_pass_oldest_first_and_only_so() {
+    let month = |at: u32| ["Jan", "February", "MAR", "Apr", "May", "Jun"][at as usize % 6];
+    let spellings: [&dyn Fn(u32) -> String; 9] = [
+        &|at| format!("{:02}/{:02}/2030", 10 + at % 4, 1 + at / 4),
+        &|at| format!("{}/{}/2030 9:00 AM", 1 + at / 4, 10 + at % 4),
+        &|at| format!("{at:02}.01.30"),
+        &|at| format!("{at} Jan 2030"),
+        &|at| format!("\"{} {}, 2030\"", month(at / 4), 1 + at % 4),
+        &|at| format!("{}-{}", month(at), 30 + at / 6),
+        &|at| format!("Q{} {}", 1 + at % 4, 2030 + at / 4),
+        &|at| format!("2030-01-{at:02}T00:00:00Z"),
+        &|at| format!("{}", 1 + (at + 45) % 52),
+    ];
+    for date in spellings {
+        let read = |place: fn(u32) -> u32| {
+            work(&series("Date,Sales\n", |at| format!("{},{at}", date(place(at)))), json!({}))
+        };
+        assert_eq!(read(|at| at).err(), None, "{}", date(1));
+        let message = read(|at| 13 - at).unwrap_err();
+        assert!(message.contains("oldest first"), "{}: {message}", date(1));
+    }
+}
+
+#[test]
+fn any_name_gets_an_id_of_its_own_and_a_guess_is_told() {
+    let text = "Project,Estimated cost,Value\nTotal rewrite,7,1\nSäge,1,1\nSage,1,1\nC++,1,1\nC#,1,1\n\
+                St. John's roof,1,1\nC-2,1,1\nAll,13,7\n";
+    let Brought { task, unread, .. } =
+        read("a.csv", text, &serde_json::from_value(json!({"budget": 9})).unwrap()).unwrap();
+    let Work::Allocation(input) = task.work else { panic!("it is no allocation") };
+    let ids: Vec<_> = input.items.iter().map(|item| item.id.as_str()).collect();
+    assert_eq!(
+        ids,
+        ["Total_rewrite", "Sage", "Sage-2", "C", "C-2", "St_Johns_roof", "C-2-2", "All"]
+    );
+    let notes = unread.unwrap();
+    for words in ["`Estimated cost` was read as the cost", "Row 9 is the sum", "`C#` is `C-2`"] {
+        assert!(notes.contains(words), "{notes}");
+    }
 }
 
 #[test]
@@ -88,7 +131,28 @@ fn what_is_wrong_or_doubtful_is_named_with_its_row() {
         (ITEMS.replace("1200", "1.000"), "row 2: `1.000` could have"),
         (ITEMS.replace(',', ";").replace("1200", "1,200"), "row 2: `1,200` could have"),
         (ITEMS.replace("\nheat_pump", "\n\nroof"), "row 4: `id`: `roof` is taken"),
-        (ITEMS.replace("roof", "toit é"), "row 2: `id`"),
+        (ITEMS.replace("roof", ""), "row 2: its id is empty"),
+        (ITEMS.replace("heat_pump", "IT Total,1200,1900,2\npump"), "row 3: it looks like a sum"),
+        (ITEMS.replace("roof", "Summe,1360,2150,2\nroof"), "row 2: it looks like a sum"),
+        (ITEMS.replace("1200", "$1200").replace("160", "€160"), "row 3: `€160` is in another unit"),
+        (
+            ITEMS.replace("cost", "Cost centre").replace("risk", "Amount"),
+            "`Cost centre` or `Amount`",
+        ),
+        (OPERATIONS.replace("duration,due", "Start time,Length"), "`Start time` or `Length`"),
+        (OPERATIONS.replace("duration,due", "Hours,Minutes"), "`Hours` or `Minutes`"),
+        (OPERATIONS.replace("duration,due", "Duration (min),Due (days)"), "in different units"),
+        (series("Sales\n", |day| day.to_string()).replace("\n7\n", "\n\n"), "row 8: it is empty"),
+        (
+            series("Sales\n", |day| day.to_string()).replace("\n7\n", "\n\"\"\n"),
+            "row 8: it is empty",
+        ),
+        (
+            series("Rate\n", |day| format!("{day}%")).replace("7%", "0.07"),
+            "row 8: `0.07` is in another",
+        ),
+        (dated.replace("2030-04,", "Q1 total,6\n2030-04,"), "row 5: it looks like a sum"),
+        (dated.replace("-07", "-06"), "row 8: it has the date of the row above"),
         (ITEMS.replace("roof", "\"roof"), "row 2: a double quote"),
         (ITEMS.replace("value", "worth"), "row 1: there is no column `value`"),
         (ITEMS.replace("risk", "Cost"), "row 1: both"),
