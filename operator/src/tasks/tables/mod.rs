@@ -68,7 +68,7 @@ pub(super) fn read(name: &str, text: &str, settings: &Settings) -> Result<Brough
     let has = |names| sheet.has(names);
     let kind = settings.implied_kind().unwrap_or(match () {
         () if has(MACHINE) || has(&JOB[..1]) => Kind::Schedule,
-        () if has(&COST[..2]) && has(VALUE) => Kind::Allocation,
+        () if (has(&COST[..2]) || (has(&ITEM[1..]) && has(COST))) && has(VALUE) => Kind::Allocation,
         () => Kind::Forecast,
     });
     let (goal, (work, rows)) = match kind {

@@ -182,7 +182,9 @@ fn what_is_wrong_or_doubtful_is_named_with_its_row() {
         let message = work(&text, settings).unwrap_err();
         assert!(message.contains(words), "`{words}` is not in: {message}");
     }
-    assert!(work(ITEMS, json!({})).unwrap_err().contains("--budget"));
+    for text in [ITEMS, &ITEMS.replace("id,cost", "item,weight")] {
+        assert!(work(text, json!({})).unwrap_err().contains("--budget"));
+    }
     assert!(
         work(&ITEMS.replace("risk", "danger"), json!({"budget": 9, "max_risk": 1}))
             .unwrap_err()
