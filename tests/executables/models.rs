@@ -4,18 +4,43 @@ use std::io::Write;
 use std::net::TcpStream;
 use std::time::Duration;
 
+use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
 use crate::forming::{echoing, latest, outcomes, require_absent};
 use crate::support::provider::{Provider, completion, send};
+use crate::support::turnstile::Turnstile;
 use crate::support::{Lab, Outcome, SMALL_DEMO};
 
 const KEY: &str = "canary-model-key-0815";
 
+fn edits(path: &str, find: &str, replace: &str) -> Value {
+    json!({"comment": "mine", "edits": [{"file": path, "find": find, "replace": replace}]})
+}
+
 fn edit(path: &str, find: &str, replace: &str) -> String {
-    let edits =
-        json!({"comment": "mine", "edits": [{"file": path, "find": find, "replace": replace}]});
-    completion(&edits.to_string(), "stop")
+    completion(&edits(path, find, replace).to_string(), "stop")
+}
+
+/// An answer that makes the program score `mark`.
+fn scoring(mark: u32) -> Value {
+    edits("mark.sh", "", &format!("cat\necho {mark}\n"))
+}
+
+fn ok(body: impl ToString) -> (&'static str, String) {
+    ("200 OK", body.to_string())
+}
+
+fn said(content: &str) -> (&'static str, String) {
+    ok(completion(content, "stop"))
+}
+
+/// A server that gives these statuses and bodies in turn, and the last one from then on.
+fn replying(replies: Vec<(&'static str, String)>) -> Provider {
+    Provider::start(move |number, _, stream| {
+        let (status, body) = &replies[number.min(replies.len() - 1)];
+        send(stream, status, body);
+    })
 }
 
 fn lab_with(provider: &Provider, mut settings: Value) -> Lab {
@@ -58,7 +83,7 @@ fn a_models_edits_are_tried_and_its_use_goes_into_the_release() {
 
     let model = &result["formation"]["model"];
     let told = ["requested", "reported", "fingerprints", "prompt_tokens"].map(|key| &model[key]);
-    assert_eq!(json!(told), json!(["tiny", ["tiny-0001"], ["fp_1"], 300]));
+    assert_eq!(json!(told), json!(["tiny", ["tiny-0001"], ["fp_1"], 27000]));
     lab.json(&["export", result["request_id"].as_str().unwrap(), "--bundle", "bundle"]).exits(0);
     assert_eq!(
         &lab.read_json("bundle/freeze.json")["systems"]["candidate"]["origin"]["model"],
@@ -74,7 +99,7 @@ fn drip(stream: &mut TcpStream, start: &str) {
     }
 }
 
-/// Each fault stops the formation after one request, with nothing in the model's place.
+/// A server that fails from the start is asked once, and nothing takes the model's place.
 fn fails_with(
     code: &str,
     words: &str,
@@ -95,30 +120,230 @@ fn fails_with(
 }
 
 #[test]
-fn a_truncated_refused_or_malformed_reply_fails_visibly() {
-    let refusal = json!({"choices": [{"finish_reason": "stop", "message": {"content": null, "refusal": "not that"}}]});
-    let whole = r#"{"comment": "", "edits": []}"#;
-    for (code, words, body) in [
-        ("PROVIDER_TRUNCATED", "max_output_tokens", completion(whole, "length")),
-        ("PROVIDER_REFUSED", "", completion(whole, "content_filter")),
-        ("PROVIDER_REFUSED", "not that", refusal.to_string()),
-        ("PROVIDER_MALFORMED", "tool_calls", completion(whole, "tool_calls")),
-        ("PROVIDER_MALFORMED", "Sure!", completion("Sure!", "stop")),
-        ("PROVIDER_MALFORMED", "choices", json!({"choices": []}).to_string()),
-        ("PROVIDER_TOO_LARGE", "512 KiB", completion(&" ".repeat(600_000), "stop")),
+fn an_answer_is_found_in_every_ordinary_form() {
+    let mut extra = scoring(5);
+    (extra["confidence"], extra["edits"][0]["why"]) = (json!(0.9), json!("</think>"));
+    let sixth = scoring(6).to_string();
+    let parts = json!([
+        {"type": "text", "text": sixth[..9]},
+        {"type": "text", "text": sixth[9..]},
+        {"type": "reasoning", "text": scoring(0).to_string()},
+    ]);
+    let provider = replying(vec![
+        said(&format!("Here {{it}} is:\n```json\n{:#}\n```\nGood luck!", scoring(2))),
+        said(&format!("<think>{}</think>\n{}", "Hm. ".repeat(300_000), scoring(3))),
+        ok(completion(&scoring(4).to_string(), "eos")),
+        said(&extra.to_string()),
+        ok(json!({"choices": [{"message": {"content": parts}}], "error": null})),
+        // A draft is no answer.
+        said(&format!("Perhaps {}</think>I give up.", scoring(7))),
+        said(&format!("<think>Perhaps {}", scoring(8))),
+    ]);
+    let settings =
+        json!({"llm_response_format": "none", "llm_token_field": "none", "llm_timeout": 7200});
+    let result = form(&lab_with(&provider, settings), "7", &[]).exits(0).json();
+    let expected = [&["improved"; 5][..], &["supplier_failed"; 2]].concat();
+    assert_eq!(outcomes(&result["formation"]["rounds"]), expected);
+    let last = provider.asked().remove(6).body;
+    assert_eq!(
+        last.as_object().unwrap().keys().collect::<Vec<_>>(),
+        ["messages", "model", "stream"]
+    );
+    let brief = last["messages"][1]["content"].as_str().unwrap();
+    assert_eq!(brief.matches("outcome").count(), 3, "the prompt grows with the rounds");
+}
+
+#[test]
+fn an_unusable_reply_costs_one_round() {
+    let whole = scoring(9).to_string();
+    let (replies, mut faults): (Vec<_>, Vec<_>) = [
+        (ok(completion(&whole, "length")), json!("truncated")),
+        (ok(completion(&whole, "content_filter")), json!("refused")),
+        (ok(json!({"choices": [{"message": {"refusal": "not that"}}]})), json!("refused")),
+        (ok(completion("", "tool_calls")), json!("malformed")),
+        (said("Sure! {é"), json!("malformed")),
+        (ok(json!({"choices": []})), json!("malformed")),
+        (said(&"x".repeat(600_000)), json!("too_large")),
+        (ok(json!({"error": "out of memory"})), json!("reported")),
+        (("500 Broken", String::new()), json!({"status": 500})),
+    ]
+    .into_iter()
+    .unzip();
+    let provider = replying([replies, vec![said(&whole)]].concat());
+    let result = form(&lab_with(&provider, json!({})), "10", &[]).exits(0).json();
+    let rounds = result["formation"]["rounds"].as_array().unwrap();
+    faults.push(Value::Null);
+    assert_eq!(
+        rounds.iter().map(|round| round["consultation"]["fault"].clone()).collect::<Vec<_>>(),
+        faults
+    );
+    assert_eq!((&result["formation"]["best_round"], provider.asked().len()), (&json!(10), 10));
+    // A request that needs no later field has the bytes of release 0.1.0.
+    assert_eq!(rounds[9]["consultation"].as_object().unwrap().len(), 6);
+}
+
+#[test]
+fn nothing_but_bad_replies_ends_with_their_commonest_cause() {
+    let cut = ok(completion("First, let me", "length"));
+    let lab = lab_with(&replying(vec![cut.clone(), cut, said("Sure!")]), json!({}));
+    let message = form(&lab, "3", &[]).refuses("PROVIDER_TRUNCATED", "no round had a usable reply");
+    assert!(message.contains("max_output_tokens") && message.contains("First, let me"));
+    assert!(!message.contains("--resume"));
+    assert_eq!(latest(&lab)["stopped_by"]["error"], "PROVIDER_TRUNCATED");
+}
+
+#[test]
+fn a_server_that_keeps_failing_or_refuses_the_key_stops_the_formation() {
+    for (status, requests) in [("500 Broken", 6), ("401 Who", 2)] {
+        let provider = replying(vec![said("Sure!"), (status, String::new())]);
+        form(&lab_with(&provider, json!({})), "9", &[]).refuses("PROVIDER_STATUS", "--resume");
+        assert_eq!(provider.asked().len(), requests);
+    }
+}
+
+/// The tries that the journal holds as turned away.
+fn waits(lab: &Lab) -> Vec<Value> {
+    lab.events("rework").iter().filter_map(|event| event["step"].get("waited").cloned()).collect()
+}
+
+#[test]
+fn a_busy_server_is_waited_for_within_the_round() {
+    let provider = replying(vec![
+        ("429 Slow\r\nRetry-After: 2", format!("not so fast, {KEY}")),
+        ok(json!({"error": {"code": 503, "message": "loading"}})),
+        said(&scoring(2).to_string()),
+    ]);
+    let lab = lab_with(&provider, json!({}));
+    let result = form(&lab, "1", &[]).exits(0).json();
+    let waited = json!([{"status": 429, "wait_ms": 2000}, {"status": 503, "wait_ms": 2000}]);
+    assert_eq!(json!(waits(&lab)), waited);
+    let (round, model) = (&result["formation"]["rounds"][0], &result["formation"]["model"]);
+    assert!(round["elapsed_ns"].as_u64().unwrap() >= 4_000_000_000);
+    assert_eq!([&model["requests"], &model["prompt_tokens"]], [3, 9000]);
+    lab.json(&["verify"]).exits(0);
+    require_absent(&lab, KEY);
+}
+
+#[test]
+fn a_wait_ends_on_ctrl_c_on_a_pause_and_with_the_time_budget() {
+    let provider = replying(vec![("503 Busy\r\nRetry-After: 3000", String::new())]);
+    let lab = lab_with(&provider, json!({}));
+    let waiting = |count| {
+        let mut running = Turnstile::start(&lab, &["form", "mission.toml", "--supplier", "model"]);
+        running.run_until(|_| waits(&lab).len() == count);
+        running
+    };
+    let mut running = waiting(1);
+    running.signal(Signal::SIGINT);
+    running.finish().exits(130).error("INTERRUPTED", "--resume");
+
+    let mut running = waiting(2);
+    running.suspend();
+    lab.json(&["pause"]).exits(0);
+    running.finish().refuses("PAUSED", "");
+    lab.json(&["resume"]).exits(0);
+
+    form(&lab, "5", &["--time-budget", "2s"]).refuses("NOTHING_FORMED", "time budget ran out");
+    assert_eq!(outcomes(&latest(&lab)["rounds"]), ["timed_out"]);
+}
+
+#[test]
+fn a_prompt_that_the_server_cut_is_noticed() {
+    let counting =
+        |tokens, mark| ok(completion(&scoring(mark).to_string(), "stop").replace("9000", tokens));
+    let provider = replying(vec![counting("9000", 2), counting("0", 3), counting("50", 4)]);
+    let lab = lab_with(&provider, json!({}));
+    let shown = lab
+        .run(&["form", "mission.toml", "--supplier", "model", "--rounds", "3"])
+        .exits(0)
+        .stdout();
+    assert_eq!(shown.matches("too few tokens").count(), 1, "{shown}");
+    assert!(shown.contains("Round 3"), "{shown}");
+}
+
+#[test]
+fn a_task_reads_replies_alike_and_is_asked_once() {
+    let finding =
+        json!({"claim": "So.", "source_id": "carrier", "quote": "caused by roadworks", "page": 1});
+    let answer = format!("<think>Hm.</think>```json\n{}\n```", json!({"findings": [finding]}));
+    let provider = replying(vec![
+        ok(completion(&answer, "eos").replace("9000", "20")),
+        ok(json!({"error": {"message": "out of memory"}})),
+        ("429 Slow\r\nRetry-After: 0", "not so fast".into()),
+    ]);
+    let lab = Lab::with_tasks();
+    lab.configure(&json!({"llm_url": provider.url, "llm_model": "tiny"}));
+    assert!(lab.solve("research.json").to_string().contains("too few tokens"));
+    for words in ["out of memory", "not so fast"] {
+        lab.run(&["run", "research.json"]).refuses("TASK_FAILED", words);
+    }
+    assert_eq!(provider.asked().len(), 3);
+}
+
+/// `form` for one round, with only the given proxies and certificates.
+fn form_with(lab: &Lab, variables: &[(&str, &str)]) -> Outcome {
+    let mut command =
+        lab.successor(&["--json", "form", "mission.toml", "--supplier", "model", "--rounds", "1"]);
+    for name in ["ALL_PROXY", "HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY"] {
+        command.env_remove(name).env_remove(name.to_lowercase());
+    }
+    Outcome::of(command.envs(variables.iter().copied()))
+}
+
+#[test]
+fn a_certificate_must_be_trusted_and_for_the_host() {
+    let lab = echoing(Lab::new());
+    let (_server, port) = lab.serve_tls("127.0.0.1", &edit("mark.sh", "1", "2"));
+    let trust = [("SSL_CERT_FILE", "server.pem")];
+    lab.configure(&json!({"llm_url": format!("https://127.0.0.1:{port}/v1"), "llm_model": "m"}));
+    form_with(&lab, &[]).refuses("PROVIDER_UNREACHABLE", "certificate");
+    form_with(&lab, &trust).exits(0);
+    lab.configure(&json!({"llm_url": format!("https://localhost:{port}/v1"), "llm_model": "m"}));
+    form_with(&lab, &trust).refuses("PROVIDER_UNREACHABLE", "not valid for name");
+}
+
+#[test]
+fn a_socks_proxy_is_used_and_an_unknown_one_refused() {
+    // This address counts as another host, yet a request that skips the proxy stays on loopback.
+    let (lab, address) = (echoing(Lab::new()), "::ffff:127.0.0.1");
+    let (_server, port) = lab.serve_tls(address, &edit("mark.sh", "1", "2"));
+    let url = format!("https://[{address}]:{port}/v1");
+    lab.configure(&json!({"llm_url": url, "llm_model": "m", "allow_remote_llm": true}));
+    let through = |start: &str| {
+        let proxy = format!("{start}127.0.0.1:{port}");
+        form_with(&lab, &[("SSL_CERT_FILE", "server.pem"), ("ALL_PROXY", &proxy)])
+    };
+    assert!(!through(&format!("socks6://me:{KEY}@")).refuses("USAGE", "ALL_PROXY").contains(KEY));
+    through("socks5h://").exits(0);
+    assert_eq!(lab.read("proxied"), port);
+}
+
+#[test]
+fn a_server_that_no_wait_can_mend_is_asked_once_and_quoted() {
+    let quota = json!({"error": {"code": "insufficient_quota", "message": "no credit"}});
+    let in_choice = json!({"choices": [{"message": {}, "error": {"message": "it \"broke\""}}]});
+    for (code, words, (status, body)) in [
+        ("PROVIDER_STATUS", "bad key [secret]", ("401 Who", format!("bad key {KEY}"))),
+        ("PROVIDER_STATUS", "more than an hour", ("429 Slow\r\nRetry-After: 3601", String::new())),
+        (
+            "PROVIDER_STATUS",
+            "an hour",
+            ("503 Busy\r\nRetry-After: Fri, 31 Dec 9999 23:59:59 GMT", String::new()),
+        ),
+        ("PROVIDER_STATUS", "no credit", ("429 Slow", quota.to_string())),
+        ("PROVIDER_MALFORMED", "it \"broke\"", ok(in_choice)),
     ] {
-        fails_with(code, words, 120, move |stream| send(stream, "200 OK", &body));
+        fails_with(code, words, 120, move |stream| send(stream, status, &body));
     }
 }
 
 #[test]
-fn an_error_or_a_broken_connection_is_not_retried() {
-    fails_with("PROVIDER_STATUS", "bad key [secret]", 120, |stream| {
-        send(stream, "429 Slow\r\nRetry-After: 0", &format!("bad key {KEY}"));
-    });
-    fails_with("PROVIDER_TRUNCATED", "", 120, |stream| {
+fn a_broken_connection_is_not_tried_again() {
+    let provider = Provider::start(|_, _, stream| {
         stream.write_all(b"HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\n{").unwrap();
     });
+    form(&lab_with(&provider, json!({})), "1", &[]).refuses("PROVIDER_TRUNCATED", "");
+    assert_eq!(provider.asked().len(), 1);
 }
 
 #[test]
@@ -138,6 +363,23 @@ fn a_dripping_reply_cannot_extend_the_deadline() {
     for start in ["HTTP/1.1 200 OK\r\nDrip: ", "HTTP/1.1 200 OK\r\nContent-Length: 99999\r\n\r\n"] {
         fails_with("PROVIDER_TIMEOUT", "llm_timeout", 2, move |stream| drip(stream, start));
     }
+}
+
+#[test]
+#[ignore = "it is slow, so only CI runs it"]
+fn a_timeout_is_not_sent_again_and_a_second_stops_the_formation() {
+    let provider = Provider::start(|number, _, stream| match number {
+        0 => send(stream, "200 OK", &edit("mark.sh", "1", "2")),
+        _ => drip(stream, "HTTP/1.1 200 OK\r\nDrip: "),
+    });
+    let lab = lab_with(&provider, json!({"llm_timeout": 3}));
+    form(&lab, "9", &[]).refuses("PROVIDER_TIMEOUT", "--resume");
+    assert_eq!(
+        outcomes(&latest(&lab)["rounds"]),
+        ["improved", "supplier_failed", "supplier_failed"]
+    );
+    let [_, first, second] = &provider.asked()[..] else { panic!("a round is one request") };
+    assert_ne!(first.body, second.body);
 }
 
 #[test]
@@ -170,7 +412,7 @@ fn a_local_request_takes_no_proxy() {
 fn a_failed_request_is_resumed_by_hand_unless_the_settings_changed() {
     let provider = Provider::start(|number, _, stream| match number {
         1 => send(stream, "200 OK", &edit("mark.sh", "1", "2")),
-        _ => send(stream, "503 Busy", ""),
+        _ => send(stream, "500 Broken", ""),
     });
     let lab = lab_with(&provider, json!({}));
     let message = form(&lab, "2", &["--output", "out"]).refuses("PROVIDER_STATUS", "go on with: ");
@@ -216,7 +458,7 @@ fn settings_are_checked_when_they_are_made() {
             "https",
         ),
         (json!({"llm_url": "http://127.0.0.1:1/v1"}), "llm_model"),
-        (json!({"llm_timeout": 301}), "llm_timeout"),
+        (json!({"llm_timeout": 7201}), "llm_timeout"),
         (json!({"max_output_tokens": 0}), "max_output_tokens"),
         (json!({"llm_key_env": "sk-pasted-by-mistake"}), "never the key itself"),
     ] {
@@ -231,7 +473,7 @@ fn a_model_chooses_within_the_built_in_grammar() {
         let open = &asked.body["response_format"]["json_schema"]["schema"]["properties"]["program"]
             ["enum"];
         let choice =
-            if number == 0 { &json!("invented") } else { open.as_array().unwrap().last().unwrap() };
+            if number < 4 { &json!("invented") } else { open.as_array().unwrap().last().unwrap() };
         send(stream, "200 OK", &completion(&json!({"program": choice}).to_string(), "stop"));
     });
     let settings =
@@ -239,6 +481,7 @@ fn a_model_chooses_within_the_built_in_grammar() {
     let lab = lab_with(&provider, settings);
     lab.json(&[&SMALL_DEMO[..], &["--supplier", "model"]].concat())
         .refuses("PROVIDER_MALFORMED", "invented");
+    assert_eq!(provider.asked().len(), 3);
     lab.json(&["run", "out/request.json", "--resume", "--output", "result.json"]).exits(0);
     lab.json(&["verify", "result.json"]).exits(0);
     let first = &lab.read_json("result.json")["evidence"]["study"]["generation_one"];
@@ -246,6 +489,6 @@ fn a_model_chooses_within_the_built_in_grammar() {
         first["formation"]["attempts"][0]["program"],
         first["formation"]["predictions"][7]["program"]
     );
-    assert_eq!(first["freeze"]["systems"]["candidate"]["origin"]["model"]["requests"], 3);
+    assert_eq!(first["freeze"]["systems"]["candidate"]["origin"]["model"]["requests"], 6);
     assert_eq!(provider.asked()[0].body["max_completion_tokens"], 4096);
 }

@@ -232,6 +232,10 @@ impl Round {
         Some(Release::with_setup(Program { snapshot, ..base.program()?.clone() }, setup))
     }
 
+    pub fn has_cut_prompt(&self) -> bool {
+        self.consultation.as_ref().is_some_and(|consultation| consultation.prompt_cut)
+    }
+
     /// The snapshots that it names.
     pub fn snapshots(&self) -> impl Iterator<Item = Digest> + use<> {
         self.snapshot.into_iter().chain(self.built)

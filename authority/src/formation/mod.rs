@@ -30,6 +30,8 @@ pub enum NoCandidate {
     Reconfigured,
     #[error(transparent)]
     Provider(ProviderFault),
+    #[error("no round had a usable reply, so no attempt was spent: {0}")]
+    NoUsableReply(ProviderFault),
 }
 
 impl NoCandidate {
@@ -38,7 +40,7 @@ impl NoCandidate {
             Self::NothingBetter => "NOTHING_FORMED",
             Self::Unsound => "INVALID_MISSION",
             Self::Reconfigured => "CONFIGURATION_CHANGED",
-            Self::Provider(fault) => fault.into(),
+            Self::Provider(fault) | Self::NoUsableReply(fault) => fault.into(),
         }
     }
 }

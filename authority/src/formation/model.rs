@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use successor_protocol::program::ModelUse;
+use successor_protocol::v2::is_absent;
 
 const PINNING: &str = "A name and a fingerprint do not fix a model's weights or its sampling, so \
                        the formation cannot be repeated from them. The files that it gave are frozen by content.";
@@ -39,9 +40,28 @@ pub enum ProviderFault {
     Refused,
     #[error("the model's reply is not of the form that was asked for")]
     Malformed,
+    /// An error in a reply with status 200. It has the code that release 0.1.0 gives such a reply.
+    #[error("the model's server reported an error")]
+    #[strum(serialize = "MALFORMED")]
+    Reported,
 }
 
-/// One request to a model. Neither the prompt nor the reply is recorded.
+impl ProviderFault {
+    /// Whether the server did its part, and only what the model wrote is of no use.
+    pub fn is_bad_reply(self) -> bool {
+        matches!(self, Self::TooLarge | Self::Truncated | Self::Refused | Self::Malformed)
+    }
+}
+
+/// A request that a busy server turned away, and the wait before the next try.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Retry {
+    pub status: u16,
+    pub wait_ms: u64,
+}
+
+/// One question to a model. Neither the prompt nor the reply is recorded.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Consultation {
@@ -51,6 +71,12 @@ pub struct Consultation {
     pub prompt_tokens: Option<u32>,
     pub completion_tokens: Option<u32>,
     pub fault: Option<ProviderFault>,
+    /// How often it was sent again, because the server was busy.
+    #[serde(default, skip_serializing_if = "is_absent")]
+    pub retries: u32,
+    /// Whether the server counted fewer tokens than the prompt can have had.
+    #[serde(default, skip_serializing_if = "is_absent")]
+    pub prompt_cut: bool,
 }
 
 /// The summary of `all` requests that goes into a release's origin. None if there were none.
@@ -65,7 +91,9 @@ pub(super) fn usage<'a>(all: impl Iterator<Item = &'a Consultation> + Clone) -> 
             .clone()
             .filter_map(|consultation| consultation.fingerprint.clone())
             .collect(),
-        requests: all.clone().count(),
+        requests: all.clone().fold(0, |sum, consultation| {
+            sum.saturating_add(consultation.retries as usize).saturating_add(1)
+        }),
         prompt_tokens: total(|consultation| consultation.prompt_tokens),
         completion_tokens: total(|consultation| consultation.completion_tokens),
         pinning: PINNING.to_owned(),

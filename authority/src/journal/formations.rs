@@ -7,7 +7,7 @@ use successor_store::journal::{Row, State};
 
 use crate::formation::edits::{EditFormation, FrozenInputs, Round};
 use crate::formation::grammar::{Attempt, Formation};
-use crate::formation::model::Consultation;
+use crate::formation::model::{Consultation, Retry};
 use crate::formation::plan::Slot;
 use crate::request::Request;
 
@@ -46,6 +46,7 @@ impl Row for FormationRow<Formation> {
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum GrammarStep {
     Predicted(Box<Formation>),
+    Waited(Retry),
     Consulted(Consultation),
     Tried(Attempt),
     Frozen(Id),
@@ -68,6 +69,7 @@ impl GrammarStep {
                 formation.consultations.push(consultation.clone());
                 FormationRow { formation, examination: None }
             }
+            (Self::Waited(_), Some(FormationRow { examination: None, .. })) => return Ok(()),
             (Self::Frozen(id), Some(row)) => FormationRow { examination: Some(*id), ..row },
             _ => return Err(state.inconsistent(format_args!("formation {slot} is out of order"))),
         };
@@ -98,6 +100,7 @@ pub enum EditStep {
     Opened(Box<EditFormation>),
     /// The supplier is about to be called. The round counts, whether or not it ends.
     Began,
+    Waited(Retry),
     Ended(Box<Round>),
     Frozen(Id),
 }
@@ -112,6 +115,7 @@ impl EditStep {
                 formation.rounds.push(Round::default());
                 (formation, None)
             }
+            (Self::Waited(_), Some(row)) if is_open(&row.formation) => return Ok(()),
             (Self::Ended(round), Some(FormationRow { mut formation, examination: None }))
                 if is_open(&formation) =>
             {

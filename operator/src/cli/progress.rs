@@ -96,6 +96,11 @@ impl Watcher for Bar {
         }
     }
 
+    fn model_is_busy(&self, wait: std::time::Duration, said: &str) {
+        let seconds = wait.as_secs();
+        self.log(&format!("Waiting {seconds} s, as the model's server is busy. {said:.160}"));
+    }
+
     fn round_ends(&self, report: &RoundReport) {
         self.bar.println(printable(&round_line(report)));
     }

@@ -76,6 +76,9 @@ pub(crate) trait Watcher {
     /// The supplier is called for round `_number` of `_of`.
     fn round_begins(&self, _number: usize, _of: u32) {}
 
+    /// A model's server is busy, and is asked again after `_wait`.
+    fn model_is_busy(&self, _wait: std::time::Duration, _said: &str) {}
+
     fn round_ends(&self, _: &RoundReport) {}
 }
 

@@ -20,7 +20,7 @@ pub(crate) mod workflow;
 
 pub(crate) use child::serve_if_asked;
 pub(crate) use error::{Details, Error};
-pub(crate) use model::Provider;
+pub(crate) use model::{CUT_PROMPT, Provider};
 pub(crate) use rehearsal::TrialRestore;
 pub(crate) use strategy::{Model, Question};
 use successor_authority::request::Request;

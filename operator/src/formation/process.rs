@@ -10,15 +10,15 @@ use successor_protocol::freeze::Isolation;
 use successor_runner::sandbox::OWN_EXECUTABLE;
 
 use super::conversation::{Feedback, Forming, Proposal};
-use super::model::Provider;
+use super::model::Reply;
+use super::strategy::Question;
 use super::{Error, child};
 
 pub(super) const OUT_OF_TURN: Fault = Fault::PeerFailed(Party::Formation, ChannelFault::OutOfTurn);
 
-pub(super) struct Process<'a> {
+pub(super) struct Process {
     child: Peer<Forming>,
     pub(super) isolation: Isolation,
-    interrupt: &'a Interrupt,
 }
 
 /// What came of asking for a proposal.
@@ -33,13 +33,10 @@ fn fault(error: successor_ipc::Error) -> Fault {
     error.fault(Party::Operator, Party::Formation)
 }
 
-impl<'a> Process<'a> {
+impl Process {
     /// Starts the process at the `demanded` isolation level, or else at the strongest that works.
     /// The process runs only our own code, so falling back to no isolation is safe.
-    pub(super) fn start(
-        demanded: Option<Isolation>,
-        interrupt: &'a Interrupt,
-    ) -> Result<Self, Fault> {
+    pub(super) fn start(demanded: Option<Isolation>, interrupt: &Interrupt) -> Result<Self, Fault> {
         let levels = [Isolation::Namespaces, Isolation::Landlock, Isolation::None];
         let mut failure = OUT_OF_TURN;
         for isolation in
@@ -49,7 +46,7 @@ impl<'a> Process<'a> {
             command.arg0(child::NAME).arg(isolation.to_string()).env_clear().current_dir("/");
             let missing = Fault::PeerFailed(Party::Formation, ChannelFault::Missing);
             let child = Peer::<Forming>::spawn(command, interrupt).map_err(|_| missing)?;
-            let mut process = Self { child, isolation, interrupt };
+            let mut process = Self { child, isolation };
             match process.tell(&Feedback::Begin)? {
                 Proposal::Unconfined(cause) => failure = cause.into(),
                 _ => return Ok(process),
@@ -62,18 +59,18 @@ impl<'a> Process<'a> {
         self.child.send(feedback).and_then(|()| self.child.receive()).map_err(fault)
     }
 
-    /// Like `tell`, but if the child asks a question, puts it to `provider` and sends back the
-    /// answer. The child thus never has the model's credential.
+    /// Like `tell`, but if the child asks a question, has `ask` put it to the model and sends back
+    /// the answer. The child thus never has the model's credential.
     pub(super) fn exchange(
         &mut self,
         feedback: &Feedback,
-        provider: Option<&Provider>,
+        ask: impl FnOnce(&Question) -> Result<Reply, Error>,
     ) -> Result<Exchange, Error> {
         let question = match self.tell(feedback)? {
             Proposal::Question(question) => question,
             proposal => return Ok(Exchange { consultation: None, proposal: Ok(proposal) }),
         };
-        let reply = provider.ok_or(OUT_OF_TURN)?.ask(&question, self.interrupt)?;
+        let reply = ask(&question)?;
         let proposal = match reply.text {
             Ok(text) => match self.tell(&Feedback::Answer(text))? {
                 Proposal::Garbled(why) => Err((ProviderFault::Malformed, why)),

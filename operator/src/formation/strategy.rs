@@ -41,9 +41,24 @@ impl Model {
         question: Question,
         model: AskModel<'_>,
     ) -> Result<T, StrategyError> {
-        let reply = model(question)?;
-        serde_json::from_str(&reply)
-            .map_err(|cause| StrategyError::Garbled(format!("{cause}\n{reply}")))
+        Self::read(&model(question)?).map_err(StrategyError::Garbled)
+    }
+
+    /// The last JSON object in `answer` that is a `T`, whatever prose or code fence is around it.
+    /// The error says what is wrong, and quotes the answer.
+    pub(crate) fn read<T: DeserializeOwned>(answer: &str) -> Result<T, String> {
+        let (mut rest, mut found, mut first_mistake) = (answer, None, None);
+        while let Some(start) = rest.find('{') {
+            let mut values = serde_json::Deserializer::from_str(&rest[start..]).into_iter();
+            let Some(value) = values.next() else { break };
+            rest = &rest[start + values.byte_offset().max(1)..];
+            match value.and_then(serde_json::from_value) {
+                Ok(fitting) => found = Some(fitting),
+                Err(mistake) => _ = first_mistake.get_or_insert(mistake.to_string()),
+            }
+        }
+        let mistake = first_mistake.as_deref().unwrap_or("it has no JSON object");
+        found.ok_or_else(|| format!("{mistake}\n{answer:.500}"))
     }
 
     /// The schema of an object with these `properties`. Strict decoding wants every key required,

@@ -19,16 +19,22 @@ pub(crate) enum ResponseFormat {
     #[default]
     JsonObject,
     JsonSchema,
+    /// By the prompt alone, for a server that refuses `response_format` or cannot think under it.
+    None,
 }
 
 /// The key under which the limit on a reply is sent. Servers know one or the other.
-#[derive(Clone, Copy, Default, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr)]
+#[derive(
+    Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub(crate) enum TokenField {
     #[default]
     MaxTokens,
     MaxCompletionTokens,
+    /// No limit is sent, so the server's own holds.
+    None,
 }
 
 /// A model's settings, checked and with their defaults filled in.
@@ -46,12 +52,12 @@ pub(crate) struct Endpoint {
 impl Endpoint {
     /// None if no model is configured. The error says which setting is wrong.
     pub(crate) fn of(settings: &Configuration) -> Result<Option<Self>, &'static str> {
-        let seconds =
-            Some(settings.llm_timeout.unwrap_or(120)).filter(|seconds| (1..=300).contains(seconds));
-        let seconds = seconds.ok_or("`llm_timeout` takes a number of seconds from 1 to 300")?;
+        let seconds = Some(settings.llm_timeout.unwrap_or(120))
+            .filter(|seconds| (1..=7200).contains(seconds));
+        let seconds = seconds.ok_or("`llm_timeout` takes a number of seconds from 1 to 7200")?;
         let output_tokens = Some(settings.max_output_tokens.unwrap_or(4096))
-            .filter(|tokens| (1..=131_072).contains(tokens))
-            .ok_or("`max_output_tokens` takes a number from 1 to 131072")?;
+            .filter(|tokens| (1..=1_048_576).contains(tokens))
+            .ok_or("`max_output_tokens` takes a number from 1 to 1048576")?;
         let key_variable = settings.llm_key_env.as_deref().unwrap_or(KEY_VARIABLE).trim();
         if !is_variable(key_variable) {
             return Err("`llm_key_env` takes the name of a variable, and never the key itself");

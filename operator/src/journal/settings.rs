@@ -23,9 +23,9 @@ pub(crate) struct Configuration {
     pub(crate) llm_url: Option<String>,
     /// The model's name there.
     pub(crate) llm_model: Option<String>,
-    /// Seconds for a whole request, from 1 to 300. The default is 120.
+    /// Seconds for a whole request, from 1 to 7200. The default is 120.
     pub(crate) llm_timeout: Option<u32>,
-    /// The longest reply, from 1 to 131072 tokens. The default is 4096.
+    /// The longest reply with its thoughts, from 1 to 1048576 tokens. The default is 4096.
     pub(crate) max_output_tokens: Option<u32>,
     pub(crate) llm_token_field: TokenField,
     pub(crate) llm_response_format: ResponseFormat,

@@ -86,32 +86,47 @@ pub(crate) fn after_refusal(code: Code, hints: &Hints) -> Option<Step> {
 }
 
 pub(crate) fn after_formation(cause: NoCandidate, request: Id, hints: &Hints) -> Option<Step> {
-    let setting = match cause {
-        NoCandidate::NothingBetter => {
-            let show = hints.operator(&["show", &request.short(), "--full"]);
-            return Some(Step::run(
-                "A supplier has only the files that it names or that --include adds. For each round's text:",
-                show,
-            ));
-        }
+    match cause {
+        NoCandidate::NothingBetter => Some(Step::run(
+            "A supplier has only the files that it names or that --include adds. For each round's text:",
+            hints.operator(&["show", &request.short(), "--full"]),
+        )),
         NoCandidate::Unsound => {
             let file = hints.mission_file.as_ref()?.to_string_lossy();
-            return Some(Step::run("Mend the mission first:", hints.operator(&["check", &file])));
+            Some(Step::run("Mend the mission first:", hints.operator(&["check", &file])))
         }
-        NoCandidate::Reconfigured => return Some(Step::say("Start a new one.")),
-        NoCandidate::Provider(ProviderFault::Truncated) => "a higher `max_output_tokens`",
-        NoCandidate::Provider(ProviderFault::Timeout) => "a longer `llm_timeout`",
-        NoCandidate::Provider(ProviderFault::Malformed) => "`llm_response_format` json_schema",
-        NoCandidate::Provider(ProviderFault::Status(401 | 403)) => {
-            let advice = "Put the API key into SUCCESSOR_LLM_KEY, or where `llm_key_env` says, and go on with:";
-            return Some(Step::run(advice, resume(request, hints).command?));
+        NoCandidate::Reconfigured => Some(Step::say("Start a new one.")),
+        NoCandidate::NoUsableReply(fault) => {
+            Some(Step::say(format!("{}, and start anew.", after_model(fault))))
         }
-        NoCandidate::Provider(_) => "other settings",
-    };
-    let advice = format!(
-        "Nothing is retried by itself. Either `configure` {setting} and start anew, or go on with:"
-    );
-    Some(Step::run(advice, resume(request, hints).command?))
+        NoCandidate::Provider(fault) => {
+            let advice = format!("{}. If you change no setting, go on with:", after_model(fault));
+            Some(Step::run(advice, resume(request, hints).command?))
+        }
+    }
+}
+
+fn after_model(fault: ProviderFault) -> &'static str {
+    match fault {
+        ProviderFault::Truncated => {
+            "`configure` a higher `max_output_tokens`, or give the server a larger context"
+        }
+        ProviderFault::Timeout => "`configure` a longer `llm_timeout`",
+        ProviderFault::Malformed => {
+            "`configure` `llm_response_format` json_schema, or another model"
+        }
+        ProviderFault::Refused | ProviderFault::TooLarge => "`configure` another model",
+        ProviderFault::Unreachable | ProviderFault::Redirected => {
+            "See that the server runs at `llm_url`, and that its certificate, if any, is trusted"
+        }
+        ProviderFault::Status(401 | 403) => {
+            "Put the API key into SUCCESSOR_LLM_KEY, or where `llm_key_env` says"
+        }
+        ProviderFault::Status(429 | 503) => "Wait until the server takes requests again",
+        ProviderFault::Status(_) | ProviderFault::Reported => {
+            "Mend what the server complains of, there or with `configure`"
+        }
+    }
 }
 
 pub(crate) fn resume(request: Id, hints: &Hints) -> Step {

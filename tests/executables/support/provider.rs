@@ -8,6 +8,36 @@ use std::thread;
 use serde_json::{Value, json};
 
 use super::Lab;
+use super::processes::{Daemon, wait_until};
+
+/// Gives `reply.json` to every request, over TLS. To a client that opens with SOCKS 5 it is the
+/// proxy first, and it notes the port that was asked for.
+const TLS_SERVER: &str = r#"
+import http.server, os, socket, ssl
+tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+tls.load_cert_chain("server.pem", "server.key")
+
+class Handler(http.server.BaseHTTPRequestHandler):
+    def setup(self):
+        if self.request.recv(1, socket.MSG_PEEK) == b"\5":
+            self.request.recv(257)
+            self.request.sendall(b"\5\0")
+            with open("proxied", "w") as log:
+                log.write(str(int.from_bytes(self.request.recv(262)[-2:], "big")))
+            self.request.sendall(b"\5\0\0\1" + bytes(6))
+        self.request = tls.wrap_socket(self.request, server_side=True)
+        super().setup()
+
+    def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
+        reply = open("reply.json", "rb").read()
+        self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s" % (len(reply), reply))
+
+server = http.server.HTTPServer(("127.0.0.1", 0), Handler)
+server.handle_error = lambda *_: None
+os.symlink(str(server.server_port), "port")
+server.serve_forever()
+"#;
 
 #[derive(Clone)]
 pub(crate) struct Asked {
@@ -64,12 +94,26 @@ pub(crate) fn completion(content: &str, finish_reason: &str) -> String {
     json!({
         "id": "one", "object": "chat.completion", "model": "tiny-0001", "system_fingerprint": "fp_1",
         "choices": [{"index": 0, "message": message, "finish_reason": finish_reason}],
-        "usage": {"prompt_tokens": 100, "completion_tokens": 7, "total_tokens": 107},
+        "usage": {"prompt_tokens": 9000, "completion_tokens": 7, "total_tokens": 9007},
     })
     .to_string()
 }
 
 impl Lab {
+    /// A TLS server on loopback that always gives `reply`, and its port. Its certificate, in
+    /// `server.pem`, is for `address` alone.
+    pub(crate) fn serve_tls(&self, address: &str, reply: &str) -> (Daemon, String) {
+        self.write("reply.json", reply);
+        self.sh(&format!(
+            "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=model \
+             -addext basicConstraints=CA:FALSE -addext subjectAltName=IP:{address} \
+             -keyout server.key -out server.pem"
+        ));
+        let server = Daemon::start(self.command("python3").args(["-c", TLS_SERVER]));
+        wait_until("the server listens", || self.path("port").is_symlink());
+        (server, self.path("port").read_link().unwrap().display().to_string())
+    }
+
     pub(crate) fn configure(&self, settings: &Value) {
         self.write("settings.json", settings.to_string());
         for command in [&["init"][..], &["pause"], &["configure", "settings.json"], &["resume"]] {

@@ -5,6 +5,7 @@
 mod brief;
 mod building;
 mod contents;
+mod faults;
 mod model_edits;
 mod notes;
 pub(crate) mod patch;
@@ -13,6 +14,7 @@ mod supplying;
 
 pub(crate) use brief::Brief;
 pub(crate) use contents::Contents;
+pub(super) use faults::why_no_candidate;
 pub(super) use model_edits::{Edits, Task, sources};
 pub(crate) use notes::{round_reports, rounds_so_far};
 
@@ -55,12 +57,12 @@ impl EditSession<'_> {
         mut formation: EditFormation,
         journal: &SlotJournal<'_>,
     ) -> Result<EditFormation, Error> {
-        while formation.rounds.len() < self.terms.rounds as usize && self.left_ms(&formation) > 0 {
+        while self.has_round_left(&formation) {
             journal.flow.require_same_settings()?;
             journal.record_edit(EditStep::Began)?;
             let (number, started) = (formation.rounds.len() + 1, Instant::now());
             self.watcher.round_begins(number, self.terms.rounds);
-            let finished = self.run_round(&formation);
+            let finished = self.run_round(&formation, journal);
             if self.interrupt.is_raised() {
                 return Err(Fault::Interrupted.into());
             }
@@ -68,19 +70,20 @@ impl EditSession<'_> {
             round.notes = Some(self.home.blobs().put(&canonical::to_bytes(&notes)?)?);
             round.elapsed_ns = started.elapsed().as_nanos().try_into().unwrap_or(u64::MAX);
             journal.record_edit(EditStep::Ended(Box::new(round.clone())))?;
-            // After a model's fault, the next round would only send the same request again.
-            if let Some(fault) =
-                round.consultation.as_ref().and_then(|consultation| consultation.fault)
-            {
-                return Err(Error::no_candidate(
-                    NoCandidate::Provider(fault),
-                    notes.supplier_stderr,
-                ));
-            }
+            let said = notes.supplier_stderr.clone();
             self.watcher.round_ends(&RoundReport::new(number, &round, Some(notes)));
             formation.rounds.push(round);
+            if let Some(fault) = faults::stopping_fault(&formation.rounds)
+                && self.has_round_left(&formation)
+            {
+                return Err(Error::no_candidate(NoCandidate::Provider(fault), said));
+            }
         }
         Ok(formation)
+    }
+
+    fn has_round_left(&self, formation: &EditFormation) -> bool {
+        formation.rounds.len() < self.terms.rounds as usize && self.left_ms(formation) > 0
     }
 
     fn left_ms(&self, formation: &EditFormation) -> u64 {

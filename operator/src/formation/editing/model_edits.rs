@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use successor_protocol::limits;
 
-use super::brief::Brief;
+use super::brief::{Brief, OfferedMemory};
 use super::contents::{Contents, Kind};
 use crate::formation::strategy::{AskModel, Model, Question, Strategy, StrategyError};
 
@@ -28,8 +28,8 @@ pub(in crate::formation) struct Task {
     files: Vec<(String, String)>,
 }
 
+/// A model's answer. Keys that it adds of its own are ignored.
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(in crate::formation) struct Edits {
     #[serde(default)]
     pub(super) comment: String,
@@ -37,7 +37,6 @@ pub(in crate::formation) struct Edits {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 struct Edit {
     file: String,
     find: String,
@@ -59,7 +58,12 @@ pub(crate) fn sources(contents: &Contents) -> io::Result<Option<Vec<(String, Str
 }
 
 impl Task {
-    pub(super) fn new(brief: Brief, files: Vec<(String, String)>) -> Self {
+    /// Rounds without text are left out, or a long formation would outgrow the model's context.
+    pub(super) fn new(mut brief: Brief, files: Vec<(String, String)>) -> Self {
+        brief.earlier_rounds.retain(|round| round.notes.is_some());
+        if let Some(OfferedMemory::Rounds(rounds)) = &mut brief.memory {
+            rounds.retain(|round| round.notes.is_some());
+        }
         Self { brief, files }
     }
 }

@@ -20,8 +20,9 @@ use super::{Contents, EditSession, notes, patch};
 use crate::development::trial::Trial;
 use crate::development::{self, DevelopmentRunner, FrozenParts};
 use crate::examination::{self, RequestError, SnapshotWriter};
-use crate::formation::Error;
 use crate::formation::secrets::Secrets;
+use crate::formation::slots::SlotJournal;
+use crate::formation::{CUT_PROMPT, Error};
 use crate::journal::open_blob;
 
 /// How much of a patch is generated for a round's notes, which shorten it further.
@@ -42,9 +43,16 @@ pub(super) struct OpenRound<'a> {
 }
 
 impl EditSession<'_> {
-    pub(super) fn run_round(&self, formation: &EditFormation) -> Result<(Round, Notes), Error> {
+    pub(super) fn run_round(
+        &self,
+        formation: &EditFormation,
+        journal: &SlotJournal<'_>,
+    ) -> Result<(Round, Notes), Error> {
         self.with_round(formation, |mut open| {
-            open.round.outcome = open.outcome()?;
+            open.round.outcome = open.outcome(journal)?;
+            if open.round.has_cut_prompt() {
+                open.notes.problem = format!("{} {CUT_PROMPT}", open.notes.problem).trim().into();
+            }
             Ok((open.round, notes::cleaned(open.notes, &open.secrets)))
         })
     }
@@ -118,7 +126,7 @@ impl<'a> OpenRound<'a> {
         Err(Error::no_candidate(otherwise, self.secrets.blank(&said)))
     }
 
-    fn outcome(&mut self) -> Result<Outcome, Error> {
+    fn outcome(&mut self, journal: &SlotJournal<'_>) -> Result<Outcome, Error> {
         let (home, leader) = (self.session.home, self.formation.leader().map(|(_, round)| round));
         let best = leader
             .and_then(|round| round.snapshot)
@@ -126,7 +134,7 @@ impl<'a> OpenRound<'a> {
             .ok_or(Fault::InvalidSnapshot)?;
         let given = Contents::of(open_blob(home, &best)?)?;
         let copy = WorkingCopy::unpack(self.archive(&best)?, &self.sandbox.workspace.folder()?)?;
-        if let Some(failure) = self.supply(&given, &copy)? {
+        if let Some(failure) = self.supply(&given, &copy, journal)? {
             return Ok(failure);
         }
         let products = self.build_products(&given, &copy)?;

@@ -1,5 +1,7 @@
 //! Calls the supplier on a working copy.
 
+use std::time::{Duration, Instant};
+
 use successor_authority::formation::edits::Outcome;
 use successor_protocol::Version;
 use successor_protocol::fault::Stop;
@@ -15,6 +17,9 @@ use crate::examination::frozen_label;
 use crate::formation::Error;
 use crate::formation::conversation::{Feedback, Proposal};
 use crate::formation::process::{Exchange, OUT_OF_TURN, Process};
+use crate::formation::slots::SlotJournal;
+use crate::formation::strategy::Question;
+use crate::journal::EditStep;
 
 /// How many of the latest rounds have their text in a command's brief, and in a model's.
 const TOLD_TO_A_COMMAND: usize = 20;
@@ -28,10 +33,11 @@ impl OpenRound<'_> {
         &mut self,
         given: &Contents,
         copy: &WorkingCopy,
+        journal: &SlotJournal<'_>,
     ) -> Result<Option<Outcome>, Error> {
         match &self.session.inputs.supplier {
             Some(program) => self.run_command(program, copy),
-            None => self.ask_model(given, copy),
+            None => self.ask_model(given, copy, journal),
         }
     }
 
@@ -94,15 +100,22 @@ impl OpenRound<'_> {
         &mut self,
         given: &Contents,
         copy: &WorkingCopy,
+        journal: &SlotJournal<'_>,
     ) -> Result<Option<Outcome>, Error> {
         let Some(files) = sources(given)? else {
             let problem = "the files have grown past what a model is shown.";
             return Ok(Some(self.failed(Outcome::SupplierFailed, problem)));
         };
         let task = Feedback::Task(Box::new(Task::new(self.brief(TOLD_TO_A_MODEL), files)));
+        let deadline = Instant::now() + Duration::from_millis(self.session.left_ms(self.formation));
+        let ask = |question: &Question| {
+            let provider = self.session.provider.ok_or(OUT_OF_TURN)?;
+            let record = |retry| journal.record_edit(EditStep::Waited(retry));
+            provider.ask_patiently(question, journal.flow, Some(deadline), record)
+        };
         let Exchange { consultation, proposal } =
             Process::start(Some(self.sandbox.isolation), self.sandbox.interrupt)?
-                .exchange(&task, self.session.provider)?;
+                .exchange(&task, ask)?;
         self.round.consultation = consultation;
         Ok(match proposal {
             Ok(Proposal::Edits(edits)) => {
@@ -113,7 +126,14 @@ impl OpenRound<'_> {
             Ok(_) => return Err(OUT_OF_TURN.into()),
             Err((fault, said)) => {
                 self.notes.supplier_stderr = said;
-                Some(self.failed(Outcome::SupplierFailed, format!("{fault}.")))
+                Some(if Instant::now() < deadline {
+                    self.failed(Outcome::SupplierFailed, format!("{fault}."))
+                } else {
+                    self.failed(
+                        Outcome::TimedOut,
+                        "the time budget ran out before the model answered.",
+                    )
+                })
             }
         })
     }

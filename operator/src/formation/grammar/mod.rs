@@ -18,8 +18,12 @@ use super::conversation::{Feedback, Proposal};
 use super::model::Provider;
 use super::process::{Exchange, OUT_OF_TURN, Process};
 use super::slots::SlotJournal;
+use super::strategy::Question;
 use crate::journal::GrammarStep;
 use cost_model::Profile;
+
+/// So many unusable replies in a row stop a search, whose budget counts only measurements.
+const BAD_REPLIES: u32 = 3;
 
 /// All that the formation process is told, beside its own attempts.
 #[derive(Serialize, Deserialize)]
@@ -49,13 +53,17 @@ impl Search<'_> {
         journal: &SlotJournal<'_>,
     ) -> Result<Formation, Error> {
         let Self { search_terms, memory, workloads, provider, interrupt } = self;
-        let mut child =
-            Process::start(earlier.as_ref().map(|earlier| earlier.isolation), interrupt)?;
         let brief =
             Brief { supplier: search_terms.supplier, workloads: workloads.profiles(), memory };
-        let Proposal::Predictions(predictions) = child.tell(&Feedback::Brief(brief))? else {
-            return Err(OUT_OF_TURN.into());
+        let brief = Feedback::Brief(brief);
+        let start = |isolation| {
+            let mut child = Process::start(isolation, interrupt)?;
+            match child.tell(&brief)? {
+                Proposal::Predictions(predictions) => Ok((child, predictions)),
+                _ => Err(OUT_OF_TURN),
+            }
         };
+        let (mut child, predictions) = start(earlier.as_ref().map(|earlier| earlier.isolation))?;
         let (isolation, (attempts, consultations)) = (child.isolation, Default::default());
         let begun = Formation { search_terms, isolation, predictions, attempts, consultations };
         let mut formation = match earlier {
@@ -64,6 +72,11 @@ impl Search<'_> {
                 .record_search(GrammarStep::Predicted(Box::new(begun.clone())))
                 .map(|()| begun)?,
         };
+        let ask = |question: &Question| {
+            let record = |retry| journal.record_search(GrammarStep::Waited(retry));
+            provider.ok_or(OUT_OF_TURN)?.ask_patiently(question, journal.flow, None, record)
+        };
+        let mut bad_replies = 0;
         while formation.has_budget() {
             // Only a model has settings that could change.
             match provider {
@@ -71,15 +84,25 @@ impl Search<'_> {
                 None => journal.flow.runner.require_unpaused()?,
             }
             let Exchange { consultation, proposal } =
-                child.exchange(&Feedback::Attempts(formation.attempts.clone()), provider)?;
+                child.exchange(&Feedback::Attempts(formation.attempts.clone()), ask)?;
             if let Some(consultation) = consultation {
                 journal.record_search(GrammarStep::Consulted(consultation.clone()))?;
                 journal.flow.require_same_settings()?;
                 formation.consultations.push(consultation);
             }
-            let proposal = proposal
-                .map_err(|(fault, said)| Error::no_candidate(NoCandidate::Provider(fault), said))?;
-            let Proposal::Measure(program) = proposal else { break };
+            let program = match proposal {
+                Ok(Proposal::Measure(program)) => program,
+                Ok(_) => break,
+                Err((fault, _)) if fault.is_bad_reply() && bad_replies + 1 < BAD_REPLIES => {
+                    // A child whose question failed takes no further message.
+                    (child, bad_replies) = (start(Some(isolation))?.0, bad_replies + 1);
+                    continue;
+                }
+                Err((fault, said)) => {
+                    return Err(Error::no_candidate(NoCandidate::Provider(fault), said));
+                }
+            };
+            bad_replies = 0;
             let attempt =
                 workloads.attempt(formation.prediction_to_test(program).ok_or(OUT_OF_TURN)?);
             journal.record_search(GrammarStep::Tried(attempt))?;

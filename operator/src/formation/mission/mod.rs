@@ -7,7 +7,6 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use successor_authority::formation::NoCandidate;
 use successor_authority::formation::edits::{EditFormation, FrozenInputs, Terms};
 use successor_authority::formation::plan::Slot;
 use successor_authority::request::{ExaminationRequest, Request};
@@ -16,11 +15,11 @@ use successor_authority::result::{VerifiedResult, single};
 use successor_protocol::program::Release;
 use successor_protocol::{Digest, Timestamp, canonical, limits};
 
-use super::editing::round_reports;
+use super::editing::why_no_candidate;
 use super::model::Provider;
 use super::slots::{self, Finished};
 use super::workflow::{Tools, Workflow};
-use super::{DescribeFailure, Details, Error};
+use super::{DescribeFailure, Error};
 use crate::authority::{
     Checked, CheckedTransaction, Evidence, InstitutionReader, MemoryAdmission, MemoryRuling, Use,
 };
@@ -112,10 +111,7 @@ impl MissionFormation<'_> {
     fn form_first(&self) -> Result<Digest, Error> {
         let formation = slots::formation(self, Slot::First)?;
         let Some(candidate) = self.best_of(&formation)? else {
-            let rounds =
-                round_reports(&formation.rounds, usize::MAX, &self.flow.runner.home.blobs());
-            let (cause, details) = (NoCandidate::NothingBetter, Details::Rounds(rounds));
-            return Err(Error::NoCandidate { request_id: None, cause, details });
+            return Err(why_no_candidate(&formation.rounds, &self.flow.runner.home.blobs()));
         };
         self.flow.commit(|transaction| self.flow.nominate(transaction, &candidate))
     }

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use successor_authority::formation::model::{Consultation, ProviderFault};
 use successor_ipc::Interrupt;
 use successor_protocol::fault::Fault;
-use successor_protocol::limits;
 use successor_store::Home;
+use ureq::http::Response;
 use ureq::tls::{RootCerts, TlsConfig};
 use zeroize::Zeroizing;
 
@@ -18,10 +18,15 @@ use super::reply::{self, Reply};
 use crate::formation::Error;
 use crate::formation::secrets::Secrets;
 use crate::formation::strategy::Question;
-use crate::journal::endpoint::ResponseFormat;
+use crate::journal::endpoint::{ResponseFormat, TokenField};
 use crate::journal::{Configuration, Endpoint};
 
-const INTERRUPT_PERIOD: Duration = Duration::from_millis(50);
+pub(super) const INTERRUPT_PERIOD: Duration = Duration::from_millis(50);
+/// The most bytes in a reply, with the model's thoughts. Its answer has a lower limit.
+const BODY_BYTES: u64 = 16 << 20;
+
+/// What the user is told of a [`Consultation`] whose prompt was cut.
+pub(crate) const CUT_PROMPT: &str = "The model's server counted too few tokens for the prompt, so it seems to have cut it short. Give the server a larger context.";
 
 /// The configured model, with its credential.
 pub(crate) struct Provider {
@@ -44,20 +49,28 @@ impl Provider {
             let name = &endpoint.key_variable;
             return Err(Error::InvalidModel(format!("`{name}` has characters that no key has")));
         }
+        if endpoint.is_remote {
+            require_usable_proxy()?;
+        }
         Ok(Self { endpoint, key })
     }
 
-    pub(crate) fn ask(&self, question: &Question, interrupt: &Interrupt) -> Result<Reply, Error> {
-        let mut request = self.agent().post(&self.endpoint.url).content_type("application/json");
+    /// Sends one request, which ends after `llm_timeout` or `time_left`, whichever is less.
+    pub(crate) fn ask(
+        &self,
+        question: &Question,
+        time_left: Duration,
+        interrupt: &Interrupt,
+    ) -> Result<Reply, Error> {
+        let agent = self.agent(self.endpoint.timeout.min(time_left));
+        let mut request = agent.post(&self.endpoint.url).content_type("application/json");
         if let Some(key) = &self.key {
             request = request.header("Authorization", format!("Bearer {}", **key));
         }
         let (body, (sender, receiver)) = (self.body(question).to_string(), mpsc::channel());
         let exchange = move || {
-            let mut response = request.send(body)?;
-            let bytes = response.body_mut().with_config().limit(limits::MODEL_REPLY_BYTES);
-            let bytes = bytes.read_to_vec()?;
-            Ok((response.status().as_u16(), bytes))
+            let (head, mut body) = request.send(body)?.into_parts();
+            Ok(Response::from_parts(head, body.with_config().limit(BODY_BYTES).read_to_vec()?))
         };
         // The request runs on its own thread, so that Ctrl+C need not wait for the deadline.
         thread::Builder::new().spawn(move || sender.send(exchange()))?;
@@ -72,19 +85,25 @@ impl Provider {
         let mut secrets = Secrets::default();
         secrets.extend(self.key.as_deref().map(String::as_str));
         let asked = Consultation { requested: self.endpoint.model.clone(), ..Default::default() };
-        Ok(match received {
-            Ok((status, bytes)) => reply::read(asked, status, &bytes, &secrets),
+        let mut reply = match received {
+            Ok(response) => reply::read(asked, &response, &secrets),
             Err(error) => Reply::failed(asked, fault(&error), &error.to_string(), &secrets),
-        })
+        };
+        // A server that cuts a prompt to fit its context gives no sign but the count. One that
+        // does not count says 0.
+        let fewest = fewest_tokens(&question.instructions) + fewest_tokens(&question.matter);
+        let counted = reply.consultation.prompt_tokens.unwrap_or(0) as usize;
+        reply.consultation.prompt_cut = (1..fewest).contains(&counted);
+        Ok(reply)
     }
 
     #[expect(deprecated, reason = "the provider with post-quantum key exchange is a large C build")]
-    fn agent(&self) -> ureq::Agent {
+    fn agent(&self, timeout: Duration) -> ureq::Agent {
         let tls = TlsConfig::builder()
             .root_certs(RootCerts::PlatformVerifier)
             .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
         let settings = ureq::Agent::config_builder()
-            .timeout_global(Some(self.endpoint.timeout))
+            .timeout_global(Some(timeout))
             .max_redirects(0)
             .http_status_as_error(false)
             .user_agent(concat!("successor/", env!("CARGO_PKG_VERSION")))
@@ -95,25 +114,49 @@ impl Provider {
     }
 
     fn body(&self, Question { instructions, matter, schema }: &Question) -> Value {
-        let format = match self.endpoint.format {
-            ResponseFormat::JsonObject => json!({"type": "json_object"}),
-            ResponseFormat::JsonSchema => json!({
-                "type": "json_schema",
-                "json_schema": {"name": "proposal", "strict": true, "schema": schema},
-            }),
-        };
-        let token_field: &str = self.endpoint.token_field.into();
-        json!({
+        let mut body = json!({
             "model": self.endpoint.model,
             "messages": [
                 {"role": "system", "content": instructions},
                 {"role": "user", "content": matter},
             ],
-            "response_format": format,
             "stream": false,
-            token_field: self.endpoint.output_tokens,
-        })
+        });
+        match self.endpoint.format {
+            ResponseFormat::JsonObject => body["response_format"] = json!({"type": "json_object"}),
+            ResponseFormat::JsonSchema => {
+                let schema = json!({"name": "proposal", "strict": true, "schema": schema});
+                body["response_format"] = json!({"type": "json_schema", "json_schema": schema});
+            }
+            ResponseFormat::None => {}
+        }
+        if self.endpoint.token_field != TokenField::None {
+            body[<&str>::from(self.endpoint.token_field)] = json!(self.endpoint.output_tokens);
+        }
+        body
     }
+}
+
+/// Refuses a proxy that ureq cannot read, since ureq would send the request without one.
+fn require_usable_proxy() -> Result<(), Error> {
+    let mut names =
+        ["ALL_PROXY", "all_proxy", "HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"]
+            .into_iter();
+    match names.find(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty())) {
+        // The value is not shown, because it may hold a password.
+        Some(name) if ureq::Proxy::try_from_env().is_none() => Err(Error::InvalidModel(format!(
+            "`{name}` is not the URL of an HTTP or SOCKS proxy; correct it, or unset it"
+        ))),
+        _ => Ok(()),
+    }
+}
+
+/// A lower bound on the tokens in `text`. Tokenizers spend one at least on each word, and on each
+/// run of punctuation that is too long to be joined to the next word.
+fn fewest_tokens(text: &str) -> usize {
+    let is_letter = |character: char| character.is_alphanumeric();
+    let words = text.split(|character| !is_letter(character)).filter(|word| word.len() > 1);
+    words.count() + text.split(is_letter).filter(|gap| gap.trim().chars().count() > 1).count()
 }
 
 fn fault(error: &ureq::Error) -> ProviderFault {

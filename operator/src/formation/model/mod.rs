@@ -2,5 +2,7 @@
 
 mod client;
 mod reply;
+mod waiting;
 
-pub(crate) use client::Provider;
+pub(crate) use client::{CUT_PROMPT, Provider};
+pub(super) use reply::Reply;
