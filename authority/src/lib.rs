@@ -4,7 +4,7 @@
 //! WebAssembly. Programs use the [`institution`] types through `successor_operator::authority` and
 //! `successor_operator::jobs`, which add the journal on disk.
 //!
-//! Each module imports only from those before it: `institution`, `formation`, `request`, `journal`,
+//! Each module imports only from those before it: `institution`, `agreements`, `formation`, `request`, `journal`,
 //! `result`, `record`.
 
 #![forbid(unsafe_code)]
@@ -12,6 +12,8 @@
 
 pub mod institution;
 
+#[doc(hidden)]
+pub mod agreements;
 #[doc(hidden)]
 pub mod formation;
 #[doc(hidden)]

@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use successor_protocol::{Digest, Id, PublicKey, SecretKey, Signature};
 
-use crate::checking::{confirm, require};
+use crate::checking::{Verification, confirm, require};
 use crate::input::Mistake;
 use crate::json;
+use crate::keccak::Word;
 use crate::record::{Attempt, Record, Review};
 use crate::task::{Kind, Task, Work};
 
@@ -85,10 +86,11 @@ pub struct Verified {
     pub hash: Digest,
     /// The task's kind.
     pub kind: Kind,
+    /// The task's goal.
+    pub goal: String,
     /// What the kind's checker found just now.
-    pub checks: Vec<String>,
-    /// Whether only a person can tell if the result means what it claims.
-    pub semantic_review_required: bool,
+    #[serde(flatten)]
+    pub verification: Verification,
     /// False for code, which is not run again.
     pub result_checked: bool,
     /// What was not checked.
@@ -102,7 +104,7 @@ pub struct Verified {
 #[derive(Debug, thiserror::Error)]
 pub enum Refusal {
     /// It is something else.
-    #[error("it is not a task's export: {0}")]
+    #[error("it is not that kind of file: {0}")]
     Malformed(Mistake),
     /// Its `schema` is a later one.
     #[error("it was written by a newer successor")]
@@ -110,6 +112,9 @@ pub enum Refusal {
     /// It does not name the trusted key.
     #[error("it names the key {0}, which is not the one that you gave")]
     OtherKey(PublicKey),
+    /// A delivery is not for the trusted plan.
+    #[error("it is for the plan {0}, which is not the one that you gave")]
+    OtherPlan(Word),
     /// It was changed after it was signed.
     #[error("it was changed after it was signed: {0}")]
     Altered(Mistake),
@@ -224,8 +229,8 @@ fn check(
         mission: id,
         hash: receipt.hash,
         kind: task.kind(),
-        checks: found.checks,
-        semantic_review_required: found.semantic_review_required,
+        goal: task.goal.clone(),
+        verification: found,
         result_checked: task.kind() != Kind::Code,
         limits,
         record: Record {
@@ -237,6 +242,7 @@ fn check(
             result,
             attempt,
             error: None,
+            invoice: None,
             review,
         },
     })

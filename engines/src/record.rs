@@ -88,4 +88,7 @@ pub struct Record {
     pub error: Option<Failure>,
     /// The judgement that ended it.
     pub review: Option<Review>,
+    /// What is owed for it, with the receipt once that is paid. An export has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub invoice: Option<serde_json::Value>,
 }

@@ -13,6 +13,7 @@ pub mod authority;
 pub mod fuzzing;
 pub mod jobs;
 
+mod agreements;
 mod auditing;
 mod cli;
 mod compat;
@@ -24,6 +25,7 @@ mod examination;
 mod fixture;
 mod formation;
 mod journal;
+mod payments;
 mod promotion;
 mod reports;
 mod tasks;

@@ -53,6 +53,14 @@ impl Home {
         path.join(MARKER).exists() && path.join(KEY).exists()
     }
 
+    /// Whether some process is writing to the journal of the home at `path`, at this moment.
+    #[doc(hidden)]
+    pub fn has_writer(path: &Path) -> bool {
+        let is_held =
+            |lock: fs::File| matches!(lock.try_lock_shared(), Err(fs::TryLockError::WouldBlock));
+        path.join(LOCK).is_file() && fs::File::open(path.join(LOCK)).is_ok_and(is_held)
+    }
+
     /// Opens the existing home of `party`.
     pub fn open(path: &Path, party: Party) -> Result<Self, Error> {
         match locate(path, party)? {

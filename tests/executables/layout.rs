@@ -15,7 +15,7 @@ const FLOORS: [&[&str]; 8] = [
     &["compat", "fixture", "journal"],
     &["authority", "jobs"],
     &["examination", "development"],
-    &["formation", "promotion", "tasks"],
+    &["formation", "promotion", "tasks", "payments", "agreements"],
     &["continuity", "auditing"],
     &["reports"],
     &["console", "cli"],

@@ -4,6 +4,9 @@
 
 mod access;
 mod action;
+mod agreement_setup;
+mod agreements;
+mod ascension;
 mod attestation;
 mod audit;
 mod backups;
@@ -30,6 +33,7 @@ mod groups;
 mod guides;
 mod health;
 mod history;
+mod improvement;
 mod interruption;
 mod layout;
 mod learning;
@@ -46,6 +50,7 @@ mod ordinary_programs;
 mod outputs;
 mod packs;
 mod pages;
+mod payments;
 mod peers;
 mod portable;
 mod principals;

@@ -166,6 +166,8 @@ fn every_printed_command_works() {
             "successor task run schedule.json",
             "successor task run code.json",
             "successor transfer run --output run.json",
+            "successor agreement setup --directory deal",
+            "successor init >/dev/null; successor wallet bind 0x00",
         ],
         &|lab| drop(lab.json(&["examples", "--output", "."]).exits(0)),
     );

@@ -45,6 +45,9 @@ pub struct Terms {
     pub uses_memory: bool,
     /// Pairs of further formations, with and without what the first formation learnt.
     pub trials: u32,
+    /// Whether a command's paths start in the mission's folder, and not in the working one.
+    #[serde(default, skip_serializing_if = "is_absent")]
+    pub starts_beside_mission: bool,
 }
 
 /// One formation, round by round.

@@ -44,7 +44,7 @@ signed_as!(Admission, "admission", Admission);
 /// What an admission rests on.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Basis {
+pub(crate) struct Basis {
     pub(super) environment: Digest,
     pub(super) proofs: BTreeSet<Name>,
     signer: PublicKey,
@@ -84,7 +84,7 @@ impl InstitutionReader<'_> {
     }
 
     /// The release and what its admission rests on, if the admission holds now.
-    pub(super) fn admitted(&self, digest: &Digest) -> Checked<(ReleaseRow, Basis)> {
+    pub(crate) fn admitted(&self, digest: &Digest) -> Checked<(ReleaseRow, Basis)> {
         let release = self.usable_release(digest)?;
         Code::NoProof.unless(!release.proofs.is_empty(), digest)?;
         let basis = release.admission.clone().ok_or_else(|| Code::NotAdmitted.about(digest))?;

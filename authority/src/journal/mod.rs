@@ -4,7 +4,9 @@ mod checkpoints;
 pub mod consents;
 mod continuity;
 mod formations;
+pub mod improvement;
 mod index;
+pub mod payments;
 mod rows;
 pub mod tasks;
 mod verifiers;
@@ -33,6 +35,7 @@ use successor_protocol::{Id, Name, Signed, System};
 use successor_store::Error;
 use successor_store::journal::{Entry, HOME_VERSION, Machine, State};
 
+use crate::agreements::AgreementStep;
 use crate::formation::edits::FrozenInputs;
 use crate::institution::Fact;
 use crate::institution::registry::Setting;
@@ -105,6 +108,9 @@ pub enum Event {
         task_id: Id,
         step: tasks::TaskStep,
     },
+    Payment(payments::PaymentStep),
+    Agreement(AgreementStep),
+    Improvement(improvement::ImprovementStep),
 }
 
 impl Machine for OperatorMachine {
@@ -123,6 +129,9 @@ impl Machine for OperatorMachine {
             Event::Set(setting) => setting.apply(state, entry.sequence),
             Event::Institution { id, fact } => fact.apply(state, id, entry.sequence),
             Event::Task { task_id, step } => step.apply(state, *task_id, entry),
+            Event::Payment(step) => step.apply(state),
+            Event::Agreement(step) => step.apply(state),
+            Event::Improvement(step) => step.apply(state),
             Event::VerifierPinned(keys) => keys.store(state),
             Event::VerifierSet(remote) => state.put(&remote.name, remote),
             Event::Requested(request) => {

@@ -36,6 +36,8 @@ pub struct Audited {
     pub same_operator_verdicts: usize,
     pub withheld_verdicts: usize,
     pub actions: usize,
+    /// How many entries are about a wallet, an invoice or a delivery.
+    pub payment_steps: u64,
     pub tasks: TaskCounts,
     /// Attempts that are in the journal, with no receipt.
     pub abandoned: Vec<Attempt>,
@@ -174,6 +176,7 @@ pub fn audit(
         same_operator_verdicts: replay.same_operator,
         withheld_verdicts: replay.withheld,
         actions: replay.actions,
+        payment_steps: replay.payment_steps,
         tasks: replay.tasks,
         abandoned: in_order(abandoned),
         hidden: unknown(&|draw| draw.operator == pins.operator),

@@ -13,6 +13,7 @@ use successor_store::journal::{Entry, Machine, State};
 
 use super::audit::TaskCounts;
 use super::draws::{AttemptSeries, Draws};
+use crate::agreements::AgreementStep;
 use crate::institution::registry::{self, VERIFIER};
 use crate::institution::{self, Code, Fact, InstitutionReader};
 use crate::journal::tasks::{Move, TaskStep};
@@ -48,6 +49,7 @@ pub(super) struct Replay<'a> {
     pub(super) same_operator: usize,
     pub(super) withheld: usize,
     pub(super) actions: usize,
+    pub(super) payment_steps: u64,
     pub(super) tasks: TaskCounts,
 }
 
@@ -69,6 +71,7 @@ impl<'a> Replay<'a> {
             same_operator: 0,
             withheld: 0,
             actions: 0,
+            payment_steps: 0,
             tasks: TaskCounts::default(),
         }
     }
@@ -85,6 +88,10 @@ impl<'a> Replay<'a> {
             Event::Task { step: TaskStep::Moved { to: Move::Reviewed(judgement), .. }, .. } => {
                 self.tasks.approved += u64::from(judgement.approved);
                 self.tasks.rejected += u64::from(!judgement.approved);
+            }
+            Event::Payment(_) => self.payment_steps += 1,
+            Event::Agreement(AgreementStep::Opened(opening)) => {
+                require(opening.authority == self.operator, "it opens another key's authority")?;
             }
             Event::VerifierPinned(_) => require(
                 stored(LocalVerifier::load(&self.state))?.is_none(),

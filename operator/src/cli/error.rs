@@ -5,7 +5,10 @@ use std::path::PathBuf;
 use successor_ipc::Bug;
 use successor_protocol::PublicKey;
 
-use crate::{auditing, console, continuity, development, examination, formation, promotion, tasks};
+use crate::{
+    agreements, auditing, console, continuity, development, examination, formation, payments,
+    promotion, tasks,
+};
 
 /// The command line's own errors, and those of each module that it calls.
 #[derive(Debug, thiserror::Error)]
@@ -30,6 +33,15 @@ pub(super) enum Error {
     Development(#[from] development::Error),
     #[error(transparent)]
     Formation(#[from] formation::Error),
+    /// `improve` stopped, and can go on.
+    #[error("{0}")]
+    CutShort(Box<formation::Error>),
+    #[error("{0}")]
+    InvalidPlan(String),
+    #[error(transparent)]
+    Payment(#[from] payments::Error),
+    #[error(transparent)]
+    Agreement(#[from] agreements::Error),
     #[error(transparent)]
     Task(#[from] tasks::Error),
     #[error(transparent)]
@@ -61,6 +73,10 @@ impl Error {
             Self::Examination(error) => error.code(),
             Self::Development(error) => error.code(),
             Self::Formation(error) => error.code(),
+            Self::CutShort(error) => error.code(),
+            Self::InvalidPlan(_) => "INVALID_PLAN",
+            Self::Payment(error) => error.code(),
+            Self::Agreement(error) => error.code(),
             Self::Task(error) => error.code(),
             Self::Promotion(error) => error.code(),
             Self::Auditing(error) => error.code(),

@@ -24,6 +24,8 @@ use crate::{
     auditing, console, continuity, development, examination, formation, journal, promotion, tasks,
 };
 
+mod trade;
+
 /// How many of a formation's last rounds are shown when none was any good.
 const SHOWN_ROUNDS: usize = 10;
 
@@ -56,14 +58,22 @@ impl Explain for Error {
             Self::Auditing(error) => return error.explain(hints),
             Self::Continuity(error) => return error.explain(hints),
             Self::Console(error) => return error.explain(hints),
+            Self::Payment(error) => return error.explain(hints),
+            Self::Agreement(error) => return error.explain(hints),
             Self::HomeNotNew(_) => say("Give --home a folder that does not exist yet."),
             Self::OtherHome(_) => {
                 say("Name that home with --home, or leave out --resume to run it afresh here.")
             }
+            Self::CutShort(error) => say(match error.code() {
+                "PAUSED" => "After `resume`, give the same command again to go on.",
+                "RUNNING" => "Wait for it, or interrupt it there.",
+                _ => "Give the same command again to go on.",
+            }),
             Self::Bug(_) => say(BUG),
             Self::Usage(_)
             | Self::InvalidKey { .. }
             | Self::InvalidSecret(_)
+            | Self::InvalidPlan(_)
             | Self::ClockIsSound => None,
         };
         explained(self, self.code(), step, "")

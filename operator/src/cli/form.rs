@@ -2,13 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
+use clap::{Args, FromArgMatches};
 use successor_authority::formation::edits::{Supplier, Terms};
-use successor_authority::request::{ExaminationKind, ExaminationRequest, Request, SystemSource};
+use successor_authority::request::{
+    ExaminationKind, ExaminationRequest, Request, Source, SystemSource,
+};
+use successor_protocol::freeze::Isolation;
 use successor_protocol::program::Access;
 use successor_protocol::rule::Expectation;
 use successor_protocol::v2::spec::ProgramSpec;
-use successor_protocol::{Name, Version};
-use successor_runner::missions::values;
+use successor_protocol::{Id, Name, Version, limits};
+use successor_runner::missions::{FormTable, values};
 
 use super::examining::Outputs;
 use super::missions::MissionArguments;
@@ -26,6 +30,15 @@ Exit status: as for `examine`. If no round beats the incumbent it is 1, and no a
 pub(super) struct Form {
     #[command(flatten)]
     mission: MissionArguments,
+    #[command(flatten)]
+    pub(super) outputs: Outputs,
+    #[command(flatten)]
+    pub(super) recipe: Recipe,
+}
+
+// How a candidate is formed: by `form`'s flags, or by a mission's `[form]` table.
+#[derive(clap::Args)]
+pub(super) struct Recipe {
     /// The command that edits the files, as one string, or `model` for the configured one
     #[arg(long, value_name = "CMD|model")]
     supplier: String,
@@ -50,8 +63,6 @@ pub(super) struct Form {
     /// Have this verifier examine the winner, and not the home's own evaluator
     #[arg(long, value_name = "NAME")]
     pub(super) verifier: Option<Name>,
-    #[command(flatten)]
-    pub(super) outputs: Outputs,
     #[command(flatten)]
     command: CommandArguments,
 }
@@ -92,15 +103,41 @@ impl CommandArguments {
             false => {
                 let (run, include) = (word.to_owned(), self.include.clone());
                 let mut command = ProgramSpec::new(run);
-(command.include, command.access) = (include, access);
-Ok(Supplier::Command(command))
+                (command.include, command.access) = (include, access);
+                Ok(Supplier::Command(command))
             }
         }
     }
 }
 
-impl Form {
-    pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
+impl Recipe {
+    /// The recipe in `table`, if that names a supplier. Its `rounds` are the most that it takes.
+    pub(super) fn of_table(table: FormTable) -> Option<Self> {
+        let supplier = format!("--supplier={}", table.supplier?);
+        let flags = Self::augment_args(clap::Command::new("form"))
+            .try_get_matches_from(["form", &supplier]);
+        let defaults = flags.and_then(|flags| Self::from_arg_matches(&flags)).ok()?;
+        let trials = table.trials.unwrap_or(defaults.trials);
+        Some(Self {
+            supplier: defaults.supplier,
+            rounds: table.rounds.unwrap_or(limits::ROUNDS / (1 + 2 * trials.min(limits::TRIALS))),
+            time_budget: table.time_budget.unwrap_or(defaults.time_budget),
+            seed: table.seed.unwrap_or(defaults.seed),
+            units: table.units.map_or(defaults.units, |units| units.try_into().unwrap_or(u16::MAX)),
+            no_memory: table.no_memory,
+            trials,
+            verifier: table.verifier,
+            command: CommandArguments {
+                include: table.include,
+                network: table.network,
+                pass_env: table.pass_env,
+                round_time: table.round_time.unwrap_or(defaults.command.round_time),
+                supplier_memory: table.supplier_memory.unwrap_or(defaults.command.supplier_memory),
+            },
+        })
+    }
+
+    pub(super) fn terms(&self) -> Result<Terms, Error> {
         let terms = Terms {
             supplier: self.command.supplier(&self.supplier)?,
             rounds: self.rounds,
@@ -111,26 +148,41 @@ impl Form {
             units: self.units,
             uses_memory: !self.no_memory,
             trials: self.trials,
+            starts_beside_mission: false,
         };
-        terms.validate()?;
-        let (source, isolation) = self.mission.read()?;
-        let request = ExaminationRequest {
+        Ok(terms.validate().map(|()| terms)?)
+    }
+
+    pub(super) fn request(
+        &self,
+        request_id: Id,
+        terms: Terms,
+        (source, isolation): (Source, Option<Isolation>),
+    ) -> Request {
+        let run = format!("formed by {}", self.supplier.trim());
+        Request::Examination(Box::new(ExaminationRequest {
             schema_version: Version,
             kind: ExaminationKind::Examination,
-            request_id: successor_store::new_id()?,
+            request_id,
             source,
-            candidate: SystemSource {
-                run: format!("formed by {}", self.supplier.trim()),
-                revision: None,
-                root: None,
-            },
+            candidate: SystemSource { run, revision: None, root: None },
             derived_from: None,
             formation: Some(terms),
             expect: Expectation::Advantage,
             isolation,
-            verifier: self.verifier,
-        };
-        self.outputs.run_and_report(&Request::Examination(Box::new(request)), None, context)
+            verifier: self.verifier.clone(),
+        }))
+    }
+}
+
+impl Form {
+    pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
+        let request = self.recipe.request(
+            successor_store::new_id()?,
+            self.recipe.terms()?,
+            self.mission.read()?,
+        );
+        self.outputs.run_and_report(&request, None, context)
     }
 
     pub(super) fn mission_file(&self) -> &Path {

@@ -1,5 +1,7 @@
 //! The command line of `successor`.
 
+mod agreement;
+mod ascension;
 mod auditing;
 mod backups;
 mod catalogue;
@@ -11,12 +13,14 @@ mod doctor;
 mod error;
 mod examining;
 mod explain;
+mod focus;
 mod folder;
 mod form;
 mod group;
 mod health;
 mod history;
 mod home;
+mod improve;
 mod manual;
 mod missions;
 mod moving;
@@ -35,6 +39,7 @@ mod transfer;
 mod values;
 mod verifiers;
 mod verify;
+mod wallet;
 mod winner;
 
 use std::ffi::OsString;
@@ -98,6 +103,11 @@ enum Command {
     Examine(missions::Examine),
     /// Have an agent or a model improve a program, and examine its best work once
     Form(Box<form::Form>),
+    /// Share rounds among several missions, form each, and propose the winners. It promotes nothing
+    Improve(improve::Improve),
+    /// Say which missions get more or fewer of the rounds of `improve`
+    #[command(subcommand)]
+    Focus(focus::Command),
     /// Examine a release again from its snapshots, as after an import or when its proof expires
     Reexamine(moving::Reexamine),
     #[command(flatten)]
@@ -115,6 +125,15 @@ enum Command {
     /// Test whether a forecasting policy that was learned on one series helps on later ones
     #[command(subcommand)]
     Transfer(transfer::Command),
+    /// Invoice approved work, and record its payment in tokens. No wallet's key is ever held
+    #[command(subcommand)]
+    Wallet(wallet::Command),
+    /// Compile jobs into a plan for a contract, and deliver approved tasks for them
+    #[command(subcommand)]
+    Ascension(ascension::Command),
+    /// Agree on work or a bounty with another party, with disputes and synthetic balances
+    #[command(subcommand)]
+    Agreement(agreement::Command),
     /// Rehearse all that successor does, on a built-in job
     #[command(alias = "successor-demo")]
     Demo(demo::Arguments),
@@ -270,7 +289,7 @@ pub fn main(siblings: Siblings) -> ExitCode {
             result_file: cli.command.result_file(),
             mission_file: cli.command.mission_file(),
             is_remote: matches!(&cli.command, Command::Examine(given) if given.verifier.is_some())
-                || matches!(&cli.command, Command::Form(given) if given.verifier.is_some())
+                || matches!(&cli.command, Command::Form(given) if given.recipe.verifier.is_some())
                 || matches!(&cli.command, Command::Reexamine(given) if given.verifier.is_some()),
         },
     };
@@ -339,6 +358,8 @@ impl Command {
             Self::Examine(arguments) => return arguments.run(context),
             Self::Reexamine(arguments) => return arguments.run(context),
             Self::Form(arguments) => return arguments.run(context),
+            Self::Improve(arguments) => return arguments.run(context),
+            Self::Focus(command) => command.run(context),
             Self::Try(arguments) => return arguments.run(context),
             Self::Check(arguments) => return arguments.run(context),
             Self::Calibrate(arguments) => return arguments.run(context),
@@ -348,6 +369,9 @@ impl Command {
             Self::Auditing(command) => return command.run(context),
             Self::Inspect(arguments) => return arguments.run(context),
             Self::Doctor => return health::doctor(context),
+            Self::Agreement(command) => return command.run(context),
+            Self::Wallet(command) => command.run(context),
+            Self::Ascension(command) => command.run(context),
             Self::Transfer(command) => command.run(context),
             Self::Backups(command) => command.run(context),
             Self::Consent(command) => command.run(context),

@@ -32,7 +32,7 @@ pub(super) struct Within {
 }
 
 impl Within {
-    fn wanted<'a>(&'a self, prefix: &'a str) -> Wanted<'a> {
+    pub(super) fn wanted<'a>(&'a self, prefix: &'a str) -> Wanted<'a> {
         Wanted { prefix, within: self.institution.as_deref() }
     }
 }

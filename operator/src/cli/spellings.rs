@@ -6,7 +6,7 @@ use std::ffi::OsString;
 const LONG_PREFIX: &str = "successor-";
 
 /// Each word, and the two that it stands for.
-const SPELLINGS: [(&str, [&str; 2]); 7] = [
+const SPELLINGS: [(&str, [&str; 2]); 16] = [
     ("execute", ["task", "execute"]),
     ("review", ["task", "review"]),
     ("verify-export", ["task", "verify"]),
@@ -14,6 +14,15 @@ const SPELLINGS: [(&str, [&str; 2]); 7] = [
     ("transfer-verify", ["transfer", "verify"]),
     ("transfer-review", ["transfer", "review"]),
     ("transfer-docket", ["transfer", "docket"]),
+    ("wallet-challenge", ["wallet", "challenge"]),
+    ("wallet-bind", ["wallet", "bind"]),
+    ("balance", ["wallet", "balance"]),
+    ("invoice", ["wallet", "invoice"]),
+    ("settle", ["wallet", "settle"]),
+    ("ascension-compile", ["ascension", "compile"]),
+    ("ascension-check", ["ascension", "check"]),
+    ("ascension-deliver", ["ascension", "deliver"]),
+    ("ascension-verify-delivery", ["ascension", "verify"]),
 ];
 
 /// Puts the command into its listed spelling, and says whether the arguments ask for JSON. This is

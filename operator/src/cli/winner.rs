@@ -1,5 +1,6 @@
 //! What the folder of a formation holds beside the evidence.
 
+use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
@@ -19,7 +20,7 @@ use crate::journal::open_blob;
 use crate::reports::{Page, Step, shell_words};
 
 const WINNER: &str = "winner";
-const PATCH: &str = "winner.patch";
+pub(super) const PATCH: &str = "winner.patch";
 
 #[derive(Serialize)]
 struct Rounds {
@@ -27,22 +28,34 @@ struct Rounds {
     rounds: Vec<RoundReport>,
 }
 
+fn archive(release: &Release, home: &Home) -> Result<File, Error> {
+    Ok(open_blob(home, &release.source().ok_or(formation::Error::NothingFormed)?)?)
+}
+
+/// Writes the difference of the winner's files from Current's.
+pub(super) fn write_patch(
+    result: &VerifiedResult,
+    home: &Home,
+    sink: &mut impl Write,
+) -> Result<(), Error> {
+    let systems = &result.examination.freeze().systems;
+    let [old, new] =
+        [archive(&systems.current, home)?, archive(&systems.candidate, home)?].map(Contents::of);
+    Ok(patch::write(&old?, &new?, sink).and_then(|()| sink.flush())?)
+}
+
 /// Writes the winner's files, its patch against Current, and the text of every round.
 pub(super) fn write(folder: &Path, result: &VerifiedResult, home: &Home) -> Result<(), Error> {
     let Some(study) = &result.study else { return Ok(()) };
-    let systems = &result.examination.freeze().systems;
-    let archive = |release: &Release| {
-        Ok::<_, Error>(open_blob(home, &release.source().ok_or(formation::Error::NothingFormed)?)?)
-    };
     let winner = private::NewFolder::at(&folder.join(WINNER))?;
-    WorkingCopy::unpack(archive(&systems.candidate)?, winner.path())?;
+    WorkingCopy::unpack(
+        archive(&result.examination.freeze().systems.candidate, home)?,
+        winner.path(),
+    )?;
     winner.finish()?;
 
-    let [old, new] = [archive(&systems.current)?, archive(&systems.candidate)?].map(Contents::of);
     let file = private::NewFile::beside(&folder.join(PATCH))?;
-    let mut sink = BufWriter::new(file.file());
-    patch::write(&old?, &new?, &mut sink).and_then(|()| sink.flush())?;
-    drop(sink);
+    write_patch(result, home, &mut BufWriter::new(file.file()))?;
     file.finish(&folder.join(PATCH))?;
 
     let rounds = round_reports(&study.first.rounds, usize::MAX, &home.blobs());

@@ -5,7 +5,7 @@ use successor_store::Home;
 
 use super::Error;
 use crate::authority::registry;
-use crate::journal::{Configuration, Continuity, Endpoint, Event, OperatorMachine};
+use crate::journal::{Chain, Configuration, Continuity, Endpoint, Event, OperatorMachine};
 
 const MOST_TARGETS: usize = 16;
 
@@ -22,6 +22,8 @@ pub(crate) fn install(settings: Configuration, home: &Home) -> Result<(), Error>
         return usage("`recovery_key_command` takes a command of up to 16 KiB");
     }
     Endpoint::of(&settings).map_err(|why| Error::Usage(why.to_owned()))?;
+    let chain = settings.chain.as_ref().map(Chain::is_local);
+    chain.transpose().map_err(|why| Error::Usage(why.to_owned()))?;
     let bytes = settings.into_blob()?;
     home.journal::<OperatorMachine>().commit(|journal| {
         if !registry::is_paused(journal.state())? {

@@ -67,13 +67,46 @@ pub(crate) enum Code {
     Retired,
     /// Stop what writes to the home, and inspect again.
     ChangedDuringInspection,
+    /// Name the folder that `agreement setup` made, or restore what it lacks from your own copy. Do not set up again in its place.
+    SetupFileMissing,
+    /// Restore the manifest that `agreement setup` wrote.
+    ManifestInvalid,
+    /// Move the folder back, or change the absolute paths in its five files yourself.
+    DirectoryMoved,
+    /// Two roles have one key. Restore the manifest that `agreement setup` wrote.
+    IdentitiesNotDistinct,
+    /// This role's file lacks a field, or has one more. Look at it yourself, and restore it from your own copy.
+    ConfigurationFields,
+    /// This role's file is for another version of the host. Start it with that one.
+    HostVersion,
+    /// This role's file names another profile. Restore it from your own copy.
+    ProfileMismatch,
+    /// This role's file is not in sandbox mode, and no other mode exists. Restore it from your own copy.
+    ModeMismatch,
+    /// This role's file names another authority's folder. Restore it from your own copy.
+    DatabasePathMismatch,
+    /// This role's key, or a key that it names, is not the manifest's. Restore it from your own copy.
+    IdentityMismatch,
+    /// The clocks differ, which can move deadlines. Find out who changed one, and restore it.
+    ClockMismatch,
+    /// The authority's journal is larger than 32 MiB. Check it with `verify` instead.
+    DatabaseTooLarge,
+    /// This home was never opened for agreements. Restore the authority from a backup.
+    StorageShape,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(crate) struct Finding {
     component: String,
-    code: Code,
+    pub(super) code: Code,
     next_step: &'static str,
+}
+
+impl Finding {
+    pub(super) fn new(component: &str, code: Code) -> Self {
+        let next_step = code.get_documentation().unwrap_or_default();
+        Self { component: component.to_owned(), code, next_step }
+    }
 }
 
 #[derive(Default)]
@@ -98,8 +131,7 @@ impl Inspection {
     }
 
     fn report(&mut self, component: &str, code: Code) {
-        let next_step = code.get_documentation().unwrap_or_default();
-        self.findings.insert(Finding { component: component.to_owned(), code, next_step });
+        self.findings.insert(Finding::new(component, code));
     }
 
     fn check_home(&mut self, root: &Path, expected: Option<PublicKey>) -> Result<(), Code> {
@@ -230,7 +262,7 @@ fn is_own(metadata: &Metadata) -> bool {
     metadata.uid() == nix::unistd::geteuid().as_raw()
 }
 
-fn flaws(metadata: &Metadata, part: Option<Part>) -> Vec<Code> {
+pub(super) fn flaws(metadata: &Metadata, part: Option<Part>) -> Vec<Code> {
     if metadata.is_symlink() {
         return vec![Code::Symlink];
     }

@@ -8,6 +8,7 @@ pub(crate) mod backup;
 pub(crate) mod configuration;
 pub(crate) mod consent;
 
+pub(crate) mod agreement_inspection;
 mod archive_writer;
 pub(crate) mod erasure;
 mod error;

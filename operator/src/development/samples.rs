@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use strum::VariantArray;
+use successor_engines::ascension::SAMPLE_JOBS;
 use successor_engines::task::Kind;
 use successor_protocol::Name;
 use successor_store::{Error, private};
@@ -117,7 +118,8 @@ pub(crate) fn write_examples(folder: &Path, own_command: &str) -> Result<(), Err
     let tasks = Kind::VARIANTS
         .iter()
         .map(|kind| (folder.join(format!("{kind}.json")), kind.sample().to_owned()));
-    write_all(&missions.chain(tasks).collect::<Vec<_>>())
+    let jobs = (folder.join("ascension-jobs.json"), SAMPLE_JOBS.to_owned());
+    write_all(&missions.chain(tasks).chain([jobs]).collect::<Vec<_>>())
 }
 
 /// Writes a mission that works as it is, named after its folder. Gives that name.

@@ -84,6 +84,43 @@ impl Endpoint {
     }
 }
 
+pub(super) fn is_loopback(host: &str) -> bool {
+    let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
+    host.eq_ignore_ascii_case("localhost") || address.is_ok_and(|address| address.is_loopback())
+}
+
+/// A client that follows no redirect, and has one `deadline` for a whole request.
+#[expect(deprecated, reason = "the provider with post-quantum key exchange is a large C build")]
+pub(crate) fn http_agent(deadline: Duration, is_remote: bool) -> ureq::Agent {
+    let tls = ureq::tls::TlsConfig::builder()
+        .root_certs(ureq::tls::RootCerts::PlatformVerifier)
+        .unversioned_rustls_crypto_provider(std::sync::Arc::new(
+            rustls::crypto::ring::default_provider(),
+        ));
+    let settings = ureq::Agent::config_builder()
+        .timeout_global(Some(deadline))
+        .max_redirects(0)
+        .http_status_as_error(false)
+        .user_agent(concat!("successor/", env!("CARGO_PKG_VERSION")))
+        .tls_config(tls.build());
+    // A proxy would take a request for this host off it, unencrypted.
+    if is_remote { settings } else { settings.proxy(None) }.build().new_agent()
+}
+
+/// Refuses a proxy that ureq cannot read, since ureq would send the request without one.
+pub(crate) fn require_usable_proxy() -> Result<(), String> {
+    let mut names =
+        ["ALL_PROXY", "all_proxy", "HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"]
+            .into_iter();
+    match names.find(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty())) {
+        // The value is not shown, because it may hold a password.
+        Some(name) if ureq::Proxy::try_from_env().is_none() => Err(format!(
+            "`{name}` is not the URL of an HTTP or SOCKS proxy; correct it, or unset it"
+        )),
+        _ => Ok(()),
+    }
+}
+
 fn is_variable(name: &str) -> bool {
     name.len() <= NAME_BYTES
         && name.starts_with(|first: char| !first.is_ascii_digit())
@@ -96,9 +133,7 @@ fn is_remote(url: &str, is_allowed: bool) -> Result<bool, &'static str> {
     const EXPECTED: &str =
         "`llm_url` takes a URL such as http://127.0.0.1:8080/v1, with no user, password or query";
     let uri = url.parse::<Uri>().ok().filter(|_| !url.contains(['@', '?', '#'])).ok_or(EXPECTED)?;
-    let host = uri.host().ok_or(EXPECTED)?.trim_matches(['[', ']']);
-    let is_local = host.eq_ignore_ascii_case("localhost")
-        || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
+    let is_local = is_loopback(uri.host().ok_or(EXPECTED)?);
     match uri.scheme_str() {
         Some("http" | "https") if is_local => Ok(false),
         Some("https") if is_allowed => Ok(true),

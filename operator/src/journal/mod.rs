@@ -1,5 +1,6 @@
 //! The operator's journal as plain data: its events and rows, and the blobs that they name.
 
+pub(crate) mod chain;
 pub(crate) mod endpoint;
 mod error;
 mod lookup;
@@ -11,6 +12,7 @@ use successor_protocol::Timestamp;
 use successor_protocol::limits;
 use successor_store::journal::State;
 
+pub(crate) use chain::Chain;
 pub(crate) use endpoint::Endpoint;
 pub(crate) use error::{Error, from_handler, is_transient};
 pub(crate) use lookup::{find_run, open_blob};

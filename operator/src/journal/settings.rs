@@ -9,7 +9,7 @@ use successor_protocol::{Digest, Version, canonical};
 use successor_store::Home;
 
 use super::endpoint::{ResponseFormat, TokenField};
-use super::{Configured, OperatorMachine};
+use super::{Chain, Configured, OperatorMachine};
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -36,6 +36,9 @@ pub(crate) struct Configuration {
     /// Whether a code task may run its Python, in the sandbox.
     #[serde(skip_serializing_if = "is_absent")]
     pub(crate) allow_code_execution: bool,
+    /// Where invoices are paid.
+    #[serde(skip_serializing_if = "is_absent")]
+    pub(crate) chain: Option<Chain>,
     /// A label for these settings, which nothing reads.
     #[serde(skip_serializing_if = "is_absent")]
     name: Option<String>,
@@ -62,8 +65,12 @@ struct Salted {
 impl Configuration {
     pub(crate) fn of(home: &Home) -> Result<Self, successor_store::Error> {
         let blob = home.journal::<OperatorMachine>().read(Configured::load)?;
-        let salted = blob.map(|blob| home.blobs().read_json::<Salted>(&blob)).transpose()?;
-        Ok(salted.map(|salted| salted.configuration).unwrap_or_default())
+        Ok(blob.map(|blob| Self::in_blob(home, &blob)).transpose()?.unwrap_or_default())
+    }
+
+    /// The settings that the home has or once had in `blob`.
+    pub(crate) fn in_blob(home: &Home, blob: &Digest) -> Result<Self, successor_store::Error> {
+        Ok(home.blobs().read_json::<Salted>(blob)?.configuration)
     }
 
     /// The bytes of the blob that stores these settings.

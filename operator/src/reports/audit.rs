@@ -39,6 +39,7 @@ impl AuditReport {
             Some("That a verifier is as independent as its attestation and its disclosure say.".to_owned()),
             (!audited.checkpoint_matched).then(|| "That this is no older or rewritten copy. That takes a --checkpoint which you kept.".to_owned()),
             (audited.tasks.submitted > 0).then(|| "That a task's result is right, or that a person read it. The record has only its digest, and `task verify` checks an export.".to_owned()),
+            (audited.payment_steps > 0).then(|| "That a wallet signed, or that a payment is on its chain. The record has the signature and the transaction, to look up.".to_owned()),
             is_unpinned.then(|| "Whose the keys are that you did not pin with --verifier-key and --custodian-key.".to_owned()),
             (audited.same_operator_verdicts > 0).then(|| format!("That the operator did not forge or foresee {} under same-operator custody.", count(audited.same_operator_verdicts, "verdict"))),
             (audited.withheld_verdicts > 0).then(|| format!("That the figures of {} on a private corpus follow from the withheld units.", count(audited.withheld_verdicts, "verdict"))),

@@ -1,6 +1,7 @@
 //! What people and scripts are told. Nothing here reads or writes a file.
 
 mod advice;
+pub(crate) mod agreements;
 pub(crate) mod audit;
 mod axis;
 pub(crate) mod catalogue;
@@ -19,6 +20,7 @@ mod guide;
 mod hints;
 pub(crate) mod history;
 pub(crate) mod html;
+pub(crate) mod improvement;
 mod language;
 pub(crate) mod listing;
 mod markdown;
@@ -27,6 +29,7 @@ mod names;
 mod notes;
 mod other_measures;
 mod page;
+pub(crate) mod payments;
 pub(crate) mod principals;
 pub(crate) mod promotion;
 mod rehearsal;

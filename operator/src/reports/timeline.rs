@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use serde::Serialize;
+use successor_authority::agreements::AgreementStep;
 use successor_protocol::{Name, PublicKey, Timestamp};
 use successor_store::journal::Entry;
 
@@ -71,6 +72,9 @@ fn signed_by(event: &Event) -> Option<String> {
     match event {
         Event::Committed { .. } => Some("the custodian".to_owned()),
         Event::Examined(_) => Some("the evaluator".to_owned()),
+        Event::Agreement(AgreementStep::Recorded(record)) => {
+            Some(format!("the {}", record.step.role))
+        }
         Event::Institution { fact: Fact::Decided(command), .. } => {
             Some(format!("`{}`", command.principal()))
         }
@@ -169,6 +173,9 @@ fn event(event: &Event, is_for_people: bool) -> Option<String> {
             }
         },
         Event::Continuity(change) => continuity(change),
+        Event::Improvement(step) => super::improvement::moment(step),
+        Event::Payment(step) => super::payments::moment(step),
+        Event::Agreement(step) => super::agreements::moment(step),
         Event::Task { task_id, step } => format!("task {} {}", task_id.short(), task_step(step)),
         Event::Institution { id, fact: about } => {
             format!("`{id}`: {}", fact(about, is_for_people)?)

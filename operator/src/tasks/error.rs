@@ -83,6 +83,7 @@ impl Error {
             Self::Export { refusal: Refusal::Malformed(_), .. } => "MALFORMED",
             Self::Export { refusal: Refusal::Newer, .. } => "NEWER_VERSION",
             Self::Export { refusal: Refusal::OtherKey(_), .. } => "WRONG_SIGNER",
+            Self::Export { refusal: Refusal::OtherPlan(_), .. } => "WRONG_PLAN",
             Self::Export { refusal: Refusal::Altered(_), .. } => "NOT_AUTHENTIC",
             Self::Export { refusal: Refusal::Wrong(_), .. }
             | Self::Transfer { .. }

@@ -18,5 +18,5 @@ mod watch;
 pub(crate) use error::Error;
 pub(crate) use life::{Review, Worker, submit};
 pub(crate) use records::{
-    blobs_of, export, find, holding, record, record_unless_failed, require, unreadable,
+    blobs_of, export, find, find_in, holding, record, record_unless_failed, require, unreadable,
 };

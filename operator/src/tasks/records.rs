@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use serde_json::value::RawValue;
 use successor_engines::export::{self, Position};
 use successor_engines::input::Mistake;
@@ -15,6 +16,7 @@ use successor_store::Home;
 use successor_store::journal::State;
 
 use super::Error;
+use crate::journal::payments::{Statement, Work};
 use crate::journal::tasks::{Conflict, TaskRow, TaskState};
 use crate::journal::{self, OperatorMachine, find_run, open_blob};
 
@@ -26,7 +28,7 @@ pub(super) struct StoredAttempt {
     pub(super) error: Option<Failure>,
 }
 
-fn find_in(state: &State<'_>, prefix: &str) -> Result<Option<TaskRow>, journal::Error> {
+pub(crate) fn find_in(state: &State<'_>, prefix: &str) -> Result<Option<TaskRow>, journal::Error> {
     let digits = prefix.trim().to_ascii_lowercase();
     let mut rows = state.with_prefix::<TaskRow>(&digits, 2)?;
     let Some(row) = rows.pop().filter(|_| !digits.is_empty()) else { return Ok(None) };
@@ -78,7 +80,22 @@ pub(super) fn task_of(home: &Home, row: &TaskRow) -> Result<Task, Error> {
     Task::recorded(&read_blob(home, &row.submission.request)?).map_err(unreadable(home))
 }
 
+/// The record, with what has been invoiced and paid for the task since its approval.
 pub(crate) fn record(home: &Home, row: &TaskRow) -> Result<Record, Error> {
+    let mut record = unpaid_record(home, row)?;
+    let invoice =
+        home.journal::<OperatorMachine>().read(|state| Work::Task(row.id).invoice(state))?;
+    let market = record.attempt.stages.iter_mut().find(|stage| stage.role == "market");
+    if let Some((market, paid)) =
+        market.zip(invoice.as_ref().and_then(|row| row.settlement.as_ref()))
+    {
+        market.detail["realized_revenue"] =
+            json!({"amount_units": paid.amount_units, "environment": paid.environment});
+    }
+    Ok(Record { invoice: invoice.map(|row| json!(Statement::from(row))), ..record })
+}
+
+fn unpaid_record(home: &Home, row: &TaskRow) -> Result<Record, Error> {
     let read_attempt = |blob| json::parse(read_blob(home, blob)?.get()).map_err(unreadable(home));
     let stored: Option<StoredAttempt> = row.attempt.as_ref().map(read_attempt).transpose()?;
     let (attempt, error) = stored.map(|stored| (stored.attempt, stored.error)).unwrap_or_default();
@@ -99,6 +116,7 @@ pub(crate) fn record(home: &Home, row: &TaskRow) -> Result<Record, Error> {
         attempt,
         error,
         review,
+        invoice: None,
     })
 }
 
@@ -116,5 +134,5 @@ pub(crate) fn export(home: &Home, row: &TaskRow) -> Result<(String, Digest), Err
     };
     let time_ns = row.since.since(UNIX_EPOCH.into()).as_nanos().try_into().unwrap_or(u64::MAX);
     let at = Position { sequence: approval.sequence, previous: approval.previous, time_ns };
-    export::write(record(home, row)?, at, home.key()).map_err(unreadable(home))
+    export::write(unpaid_record(home, row)?, at, home.key()).map_err(unreadable(home))
 }

@@ -12,6 +12,7 @@ use successor_protocol::v2::spec::{
 use successor_protocol::v2::{Metric, Rule, validate_terms};
 use successor_protocol::{Score, limits};
 
+use super::form::FormTable;
 use super::keys::{self, Key};
 use super::reader::{self, Mistake, Problem};
 use super::values::{self, Measured, margin_bps};
@@ -19,6 +20,12 @@ use super::values::{self, Measured, margin_bps};
 /// Reads the bytes of a file, which may have a byte order mark and any line ends.
 #[doc(hidden)]
 pub fn parse(bytes: &[u8]) -> Result<MissionSpec, Mistake> {
+    parse_with_form(bytes).map(|(mission, _)| mission)
+}
+
+/// The same, with the `[form]` table beside the mission.
+#[doc(hidden)]
+pub fn parse_with_form(bytes: &[u8]) -> Result<(MissionSpec, FormTable), Mistake> {
     if bytes.len() > limits::MISSION_BYTES {
         let message = "the file is larger than 1 MiB, which no mission is";
         return Err(Problem(0, message.into()).locate(b""));
@@ -31,7 +38,7 @@ pub fn parse(bytes: &[u8]) -> Result<MissionSpec, Mistake> {
     reader::from_str(&text).and_then(mission).map_err(|problem| problem.locate(text.as_bytes()))
 }
 
-fn mission(top: keys::Top) -> Result<MissionSpec, Problem> {
+fn mission(top: keys::Top) -> Result<(MissionSpec, FormTable), Problem> {
     let keys::Top { name, workloads, systems, measure, limits, .. } = top;
     let name =
         value(&name).ok_or_else(|| lacks(&name, "the top of the file", "name = \"dedupe\""))?.0;
@@ -106,7 +113,7 @@ fn mission(top: keys::Top) -> Result<MissionSpec, Problem> {
     spec.samples = workloads.samples;
     spec.beta = systems.beta.map(|beta| system(&beta, "[systems.beta]")).transpose()?;
     spec.candidate = candidate;
-    Ok(spec)
+    Ok((spec, FormTable::of(top.form)))
 }
 
 fn value<T: Clone>(key: &Key<T>) -> Option<T> {

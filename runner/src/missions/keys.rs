@@ -35,6 +35,24 @@ pub(super) struct Top {
     pub(super) check: Check,
     pub(super) measure: Measure,
     pub(super) limits: RunLimits,
+    pub(super) form: Form,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Form {
+    pub(super) supplier: Option<String>,
+    pub(super) rounds: Option<Count>,
+    pub(super) time_budget: Option<Time>,
+    pub(super) seed: Option<Count>,
+    pub(super) units: Option<Count>,
+    pub(super) no_memory: Option<Flag>,
+    pub(super) trials: Option<Count>,
+    pub(super) verifier: Option<VerifierName>,
+    pub(super) include: Vec<PathBuf>,
+    pub(super) network: Option<Flag>,
+    pub(super) pass_env: Vec<Variable>,
+    pub(super) round_time: Option<Time>,
+    pub(super) supplier_memory: Option<Size>,
 }
 
 #[derive(Deserialize)]
@@ -173,6 +191,7 @@ kinds! {
     MissionName(Name) = mission_name;
     CorpusName(Name) = corpus_name;
     Family(Name) = Name::from_str;
+    VerifierName(Name) = Name::from_str;
     Variable(String) = variable;
     Tolerance(mission::Tolerance) = mission::Tolerance::from_str;
     Extension(v2::Extension) = v2::Extension::typed;

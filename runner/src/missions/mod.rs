@@ -4,6 +4,7 @@
 //! `docs/missions.md` gives the file's keys.
 
 mod file;
+mod form;
 mod freezer;
 mod keys;
 mod reader;
@@ -13,7 +14,9 @@ pub mod values;
 use std::path::{Path, PathBuf};
 
 #[doc(hidden)]
-pub use file::parse;
+pub use file::{parse, parse_with_form};
+#[doc(hidden)]
+pub use form::FormTable;
 pub use freezer::{BlobSink, BlobWriter, Discard, MissionFreezer, Unfreezable};
 pub use reader::Mistake;
 #[doc(hidden)]

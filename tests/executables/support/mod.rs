@@ -1,5 +1,6 @@
 //! A folder with a home in it, and ways to run our executables there.
 
+pub(crate) mod chain;
 pub(crate) mod changes;
 pub(crate) mod console;
 mod git;

@@ -71,9 +71,14 @@ pub(super) fn snapshot(
 
 /// Reads a mission. `path` is the file, or the folder that has it as `mission.toml`.
 pub(crate) fn read(path: &Path) -> Result<Source, Error> {
+    read_with_form(path).map(|(source, _)| source)
+}
+
+/// The same, with its `[form]` table.
+pub(crate) fn read_with_form(path: &Path) -> Result<(Source, missions::FormTable), Error> {
     let path = missions::locate(path);
-    match missions::parse(&private::read_up_to(&path, limits::MISSION_BYTES)?) {
-        Ok(file) => Ok(Source { path, file }),
+    match missions::parse_with_form(&private::read_up_to(&path, limits::MISSION_BYTES)?) {
+        Ok((file, form)) => Ok((Source { path, file }, form)),
         Err(mistake) => Err(Error::Mission { path, mistake }),
     }
 }

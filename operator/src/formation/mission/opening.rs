@@ -135,8 +135,10 @@ fn freeze(
     let supplier = match &terms.supplier {
         Supplier::Command(part) => {
             let secrets: Vec<_> = guarded.map(|home| home.path().to_owned()).into_iter().collect();
-            let freezer =
-                MissionFreezer::new(&std::env::current_dir()?, &Home::exists_at, secrets)?;
+            let freezer = match terms.starts_beside_mission {
+                true => MissionFreezer::beside(&request.source.path, &Home::exists_at, secrets),
+                false => MissionFreezer::new(&std::env::current_dir()?, &Home::exists_at, secrets),
+            }?;
             let mut program = freezer.freeze_supplier(part, &contents.paths(), &snapshots)?;
             // The supplier also gets Current's interpreters, so that it can run the program that it
             // edits.

@@ -1,6 +1,5 @@
 //! Sends one request to the model, under one deadline.
 
-use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
@@ -11,14 +10,13 @@ use successor_ipc::Interrupt;
 use successor_protocol::fault::Fault;
 use successor_store::Home;
 use ureq::http::Response;
-use ureq::tls::{RootCerts, TlsConfig};
 use zeroize::Zeroizing;
 
 use super::reply::{self, Reply};
 use crate::formation::Error;
 use crate::formation::secrets::Secrets;
 use crate::formation::strategy::Question;
-use crate::journal::endpoint::{ResponseFormat, TokenField};
+use crate::journal::endpoint::{ResponseFormat, TokenField, http_agent, require_usable_proxy};
 use crate::journal::{Configuration, Endpoint};
 
 pub(super) const INTERRUPT_PERIOD: Duration = Duration::from_millis(50);
@@ -50,7 +48,7 @@ impl Provider {
             return Err(Error::InvalidModel(format!("`{name}` has characters that no key has")));
         }
         if endpoint.is_remote {
-            require_usable_proxy()?;
+            require_usable_proxy().map_err(Error::InvalidModel)?;
         }
         Ok(Self { endpoint, key })
     }
@@ -62,7 +60,7 @@ impl Provider {
         time_left: Duration,
         interrupt: &Interrupt,
     ) -> Result<Reply, Error> {
-        let agent = self.agent(self.endpoint.timeout.min(time_left));
+        let agent = http_agent(self.endpoint.timeout.min(time_left), self.endpoint.is_remote);
         let mut request = agent.post(&self.endpoint.url).content_type("application/json");
         if let Some(key) = &self.key {
             request = request.header("Authorization", format!("Bearer {}", **key));
@@ -97,22 +95,6 @@ impl Provider {
         Ok(reply)
     }
 
-    #[expect(deprecated, reason = "the provider with post-quantum key exchange is a large C build")]
-    fn agent(&self, timeout: Duration) -> ureq::Agent {
-        let tls = TlsConfig::builder()
-            .root_certs(RootCerts::PlatformVerifier)
-            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
-        let settings = ureq::Agent::config_builder()
-            .timeout_global(Some(timeout))
-            .max_redirects(0)
-            .http_status_as_error(false)
-            .user_agent(concat!("successor/", env!("CARGO_PKG_VERSION")))
-            .tls_config(tls.build());
-        // A local model is never reached through a proxy, which would take the request off this
-        // host unencrypted.
-        if self.endpoint.is_remote { settings } else { settings.proxy(None) }.build().new_agent()
-    }
-
     fn body(&self, Question { instructions, matter, schema }: &Question) -> Value {
         let mut body = json!({
             "model": self.endpoint.model,
@@ -134,20 +116,6 @@ impl Provider {
             body[<&str>::from(self.endpoint.token_field)] = json!(self.endpoint.output_tokens);
         }
         body
-    }
-}
-
-/// Refuses a proxy that ureq cannot read, since ureq would send the request without one.
-fn require_usable_proxy() -> Result<(), Error> {
-    let mut names =
-        ["ALL_PROXY", "all_proxy", "HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"]
-            .into_iter();
-    match names.find(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty())) {
-        // The value is not shown, because it may hold a password.
-        Some(name) if ureq::Proxy::try_from_env().is_none() => Err(Error::InvalidModel(format!(
-            "`{name}` is not the URL of an HTTP or SOCKS proxy; correct it, or unset it"
-        ))),
-        _ => Ok(()),
     }
 }
 

@@ -4,6 +4,7 @@ mod audit;
 mod charts;
 mod custody;
 mod examination;
+mod improvement;
 mod measurements;
 mod requests;
 mod series;

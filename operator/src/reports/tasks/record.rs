@@ -88,7 +88,7 @@ impl TaskReport {
                 facts.push(("Signed by".into(), signer.to_string()));
                 let unpinned = "Anyone could have signed this. Give --public-key, with the key that you got from its operator.";
                 body.warnings.extend((!is_pinned).then(|| unpinned.to_owned()));
-                (Some(&verified.checks), Some(verified.limits.to_owned()))
+                (Some(&verified.verification.checks), Some(verified.limits.to_owned()))
             }
         };
         let some = |text: String| Some(text).filter(|text| !text.is_empty());

@@ -1,0 +1,136 @@
+//! An order, in words.
+
+use successor_authority::agreements::{Action, AgreementStep, Role, Silence, Stage, Work};
+
+use super::{Line, Page, Tone};
+use crate::agreements::View;
+
+fn finding(view: &View) -> (Tone, &'static str, String) {
+    let (amount, deadline) = (view.terms.amount, view.terms.deadline.to_utc());
+    let is_bounty = matches!(view.terms.work, Work::Program { .. });
+    match (view.state, &view.receipt, view.decision.as_ref().zip(view.appeal_until)) {
+        (None, ..) => (
+            Tone::Doubtful,
+            "Not observed",
+            "its signatures hold, but it names another authority, so nothing here shows any funds."
+                .into(),
+        ),
+        (_, Some(receipt), _) => (
+            Tone::Good,
+            "Settled",
+            format!(
+                "the seller got {} and the buyer {} back.",
+                receipt.payout.paid, receipt.payout.refunded
+            ),
+        ),
+        (Some(Stage::Decided), _, Some((decision, until))) => (
+            Tone::Doubtful,
+            "Decided",
+            format!(
+                "the seller is to get {} of {amount}. Unless it is appealed, `agreement settle` does that after {}.",
+                decision.paid,
+                until.to_utc()
+            ),
+        ),
+        (Some(Stage::Held), ..) => (
+            Tone::Doubtful,
+            "Held",
+            format!("the decision found nothing, so {amount} stay reserved."),
+        ),
+        (Some(Stage::Disputed), ..) => (
+            Tone::Doubtful,
+            "Disputed",
+            format!("{amount} stay reserved, and the resolver is to decide."),
+        ),
+        (Some(Stage::Delivered), ..) if is_bounty => (
+            Tone::Strong,
+            "Delivered",
+            format!("the resolver is to decide from the verifier's result, by {deadline}."),
+        ),
+        (Some(Stage::Delivered), ..) => (
+            Tone::Strong,
+            "Delivered",
+            format!("the buyer can pay until {deadline}, and either party can dispute it."),
+        ),
+        (Some(Stage::Accepted), ..) => (
+            Tone::Strong,
+            "Accepted",
+            format!("{amount} are reserved, and the seller is to deliver by {deadline}."),
+        ),
+        (Some(_), ..) => (
+            Tone::Strong,
+            "Offered",
+            format!("nothing is reserved until the seller accepts, by {deadline}."),
+        ),
+    }
+}
+
+pub(crate) fn page(view: &View, role: Role) -> Page {
+    let ((tone, word, rest), terms) = (finding(view), &view.terms);
+    let mut page = Page::from(Line::new(tone, format!("{word}: ")).then(Tone::Plain, rest));
+    page.fact("Order", view.order_id);
+    match &terms.work {
+        Work::Described(text) => page.fact("Work", text),
+        Work::Program { mission, incumbent, verifier } => {
+            page.fact(
+                "Work",
+                format!(
+                    "a release that beats {} under the mission {}",
+                    incumbent.short(),
+                    mission.short()
+                ),
+            );
+            page.fact("Verifier", verifier);
+        }
+    }
+    let silence = if terms.silence == Silence::Refund {
+        "the buyer can take it back"
+    } else {
+        "it stays held"
+    };
+    page.fact("Amount", format!("{}; with no decision by the deadline, {silence}", terms.amount));
+    view.delivery.inspect(|digest| page.fact("Delivery", digest));
+    for step in view.envelope.steps.iter().filter(|_| view.funds_observed) {
+        match &step.action {
+            Action::Dispute(reason) => page.fact("Dispute", format!("the {}: {reason}", step.role)),
+            Action::Decide(decision) => {
+                page.fact("Decision", format!("{}: {}", decision.finding, decision.reason))
+            }
+            Action::Appeal(decision) => {
+                page.fact("On appeal", format!("{}: {}", decision.finding, decision.reason))
+            }
+            _ => {}
+        }
+    }
+    page.fact(
+        "Balance",
+        format!("the {role} has {} free, in units that are no real money", view.balance),
+    );
+    page
+}
+
+/// A step, for an audit's timeline.
+pub(super) fn moment(step: &AgreementStep) -> String {
+    let record = match step {
+        AgreementStep::Opened(opening) => {
+            return format!("opened for agreements, with {} synthetic units", opening.balance);
+        }
+        AgreementStep::Recorded(record) => record,
+    };
+    let what = match (&record.step.action, record.offer.as_ref().map(|offer| &offer.action)) {
+        (_, Some(Action::Make(terms))) => format!("accepted, and {} reserved", terms.amount),
+        (Action::Deliver(digest), _) => format!("{} delivered", digest.short()),
+        (Action::Dispute(reason), _) => format!("disputed ({reason:.200})"),
+        (Action::Decide(decision), _) => format!(
+            "decided {}, paying {} ({:.200})",
+            decision.finding, decision.paid, decision.reason
+        ),
+        (Action::Appeal(decision), _) => format!(
+            "on appeal {}, paying {} ({:.200})",
+            decision.finding, decision.paid, decision.reason
+        ),
+        (Action::Silence, _) => "refunded after the deadline".into(),
+        _ => "settled".into(),
+    };
+    format!("order {}: {what}", record.order_id.short())
+}

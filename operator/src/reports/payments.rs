@@ -1,0 +1,114 @@
+//! A wallet, its invoices and their receipts, in words.
+
+use super::table::Table;
+use super::{Line, Page, Tone};
+use crate::journal::payments::{Challenge, Invoice, PaymentStep, Settlement, Statement};
+use crate::payments::Address;
+
+/// An amount in the smallest units, as tokens.
+pub(crate) fn tokens(units: &str) -> String {
+    let digits = format!("{units:0>19}");
+    let (whole, fraction) = digits.split_at(digits.floor_char_boundary(digits.len() - 18));
+    format!("{whole}.{fraction}").trim_end_matches('0').trim_end_matches('.').to_owned()
+        + " AGIALPHA"
+}
+
+pub(crate) fn challenged(Challenge { message, expires_at }: &Challenge) -> Page {
+    let mut page = Page::from(format!(
+        "Have your wallet sign this line as a personal message, by {}:",
+        expires_at.to_utc()
+    ));
+    page.gap();
+    page.push(Line::new(Tone::Strong, message));
+    page.gap();
+    page.push("Then give its signature and its --address to `wallet bind`.".to_owned());
+    page
+}
+
+pub(crate) fn bound(address: Address, is_confirmed: bool) -> Page {
+    let mut page = Page::from(format!("This home's wallet is {address}."));
+    if !is_confirmed {
+        page.push(Line::new(Tone::Doubtful, "Check that this is your address. A signature over other text gives one that nobody holds. Until the first invoice you can bind again."));
+    }
+    page
+}
+
+pub(crate) fn invoiced(invoice: &Invoice, id: &str) -> Page {
+    let Invoice { work, payer, recipient, amount_units, issued_after_block, confirmations, .. } =
+        invoice;
+    let mut page = Page::from(format!("{payer} owes {} for {work}.", tokens(amount_units)));
+    page.fact(
+        "Pay exactly",
+        format!("{amount_units} units, in one transfer after block {issued_after_block}"),
+    );
+    page.fact("To", recipient);
+    page.fact("Token", format!("{} on chain {}", invoice.token, invoice.chain_id));
+    page.push(format!("Once it is {confirmations} blocks deep, give its --transaction and --log-index to `wallet settle {id}`."));
+    page
+}
+
+pub(crate) fn paid(settlement: &Settlement) -> Page {
+    let Settlement { amount_units, block_number, confirmations, environment, .. } = settlement;
+    let rest = format!(
+        "{} in block {block_number}, which is {confirmations} deep ({environment}).",
+        tokens(amount_units)
+    );
+    let mut page = Page::from(Line::new(Tone::Good, "Paid: ").then(Tone::Plain, rest));
+    if settlement.reinvestment_earmark_units != "0" {
+        page.push(format!(
+            "{} of it is earmarked for reinvestment. Nothing was moved.",
+            tokens(&settlement.reinvestment_earmark_units)
+        ));
+    }
+    page
+}
+
+pub(crate) fn statements(all: &[Statement]) -> Page {
+    let row = |Statement { state, invoice, .. }: &Statement| {
+        vec![
+            invoice.work.to_string(),
+            (*state).into(),
+            tokens(&invoice.amount_units),
+            invoice.payer.clone(),
+            invoice.chain_id.to_string(),
+        ]
+    };
+    match all {
+        [] => "There is no invoice.".to_owned().into(),
+        _ => Table::new(
+            "Invoices, the newest first:",
+            "Work|State|Amount|Payer|Chain",
+            all.iter().map(row),
+        )
+        .page(),
+    }
+}
+
+/// A step, for an audit's timeline.
+pub(super) fn moment(step: &PaymentStep) -> String {
+    match step {
+        PaymentStep::Challenged(_) => "a wallet was challenged".into(),
+        PaymentStep::Bound { address, .. } => format!("wallet {address} bound"),
+        PaymentStep::Invoiced(invoice) => {
+            format!(
+                "{} invoiced to {}: {} on chain {}",
+                invoice.work,
+                invoice.payer,
+                tokens(&invoice.amount_units),
+                invoice.chain_id
+            )
+        }
+        PaymentStep::Paid { work, settlement, .. } => {
+            format!(
+                "{work} paid by log {} of {} ({})",
+                settlement.log_index, settlement.transaction_hash, settlement.environment
+            )
+        }
+        PaymentStep::Delivered { task_id, plan_root, job_index, result_hash } => {
+            format!(
+                "task {} delivered for job {job_index} of the plan {plan_root:.14}, as {result_hash:.14}",
+                task_id.short()
+            )
+        }
+    }
+}
