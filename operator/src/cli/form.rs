@@ -31,9 +31,9 @@ pub(super) struct Form {
     #[command(flatten)]
     mission: MissionArguments,
     #[command(flatten)]
-    pub(super) outputs: Outputs,
-    #[command(flatten)]
     pub(super) recipe: Recipe,
+    #[command(flatten, next_help_heading = None)]
+    pub(super) outputs: Outputs,
 }
 
 // How a candidate is formed: by `form`'s flags, or by a mission's `[form]` table.
