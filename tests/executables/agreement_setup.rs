@@ -5,7 +5,7 @@ use std::os::unix::fs::MetadataExt;
 use serde_json::{Value, json};
 
 use crate::agreements::set_up;
-use crate::support::{Lab, Outcome, files_under};
+use crate::support::{Lab, ORDINARY_USER, Outcome, files_under};
 
 fn inspect(lab: &Lab, directory: &str, flags: &[&str]) -> Outcome {
     let look = || {
@@ -55,6 +55,9 @@ fn a_sound_set_up_is_ready_and_no_secret_is_shown() {
     let writer = std::fs::File::open(lab.path("deal/authority/home.lock")).unwrap();
     writer.lock().unwrap();
     assert_finds(inspect(&lab, "deal", &[]), "authority", "JOURNAL_LOCKED");
+    if std::os::unix::fs::chown(lab.path("deal/buyer.json"), Some(ORDINARY_USER), None).is_ok() {
+        assert_finds(inspect(&lab, "deal", &[]), "buyer", "WRONG_OWNER");
+    }
     assert!(!lab.home().exists());
 }
 

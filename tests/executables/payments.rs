@@ -316,3 +316,26 @@ fn another_chain_or_token_and_a_faulty_node_are_each_refused() {
     *payee.fault.lock().unwrap() = None;
     lab.run(&settle(task, &hash)).exits(0);
 }
+
+#[test]
+#[ignore = "it needs more tools than the other tests"]
+fn on_chain_one_a_payment_must_be_finalized_too() {
+    let Some(mut payee) = Payee::new() else { return };
+    let (_server, port) = payee.lab.serve_tls("127.0.0.1", &payee.chain.url);
+    payee.settings["chain"]["rpc_url"] = json!(format!("https://127.0.0.1:{port}"));
+    payee.configure("chain_id", json!(1));
+    let Payee { lab, chain, wallet, task, .. } = &payee;
+    let run = |words: &[&str]| Outcome::of(lab.successor(words).env("SSL_CERT_FILE", "server.pem"));
+    let name_chain = |id: u32| chain.ask("anvil_setChainId", json!([id]));
+    // This node's finalized block is 64 behind its newest.
+    chain.mine(70);
+    name_chain(1);
+    refused(lab, &payee.invoice(task), "RPC_UNREACHABLE");
+    run(&payee.invoice(task)).exits(0);
+    name_chain(31337);
+    let hash = payee.transfer(0, TOKEN, wallet, AMOUNT);
+    name_chain(1);
+    run(&settle(task, &hash)).refuses("UNCONFIRMED", "");
+    chain.mine(70);
+    assert_eq!(run(&settle(task, &hash)).exits(0).text("environment"), "mainnet");
+}

@@ -12,6 +12,8 @@ pub(super) struct Names {
     uses: HashMap<String, usize>,
     /// Each name whose id differs from it by more than spaces, in words.
     pub(super) changed: Vec<String>,
+    /// Whether two names differ so little that one of their ids needed a number.
+    pub(super) has_likeness: bool,
 }
 
 impl Names {
@@ -27,6 +29,7 @@ impl Names {
         let stem = format!("{:.56}", if joined.is_empty() { "_" } else { &joined });
         let mut text = if name.parse::<Id>().is_ok() { name.to_owned() } else { stem.clone() };
         while let earlier @ 2.. = self.count(&text) {
+            self.has_likeness = true;
             text = format!("{stem}-{}", if text == stem { earlier } else { self.count(&stem) });
         }
         if text != name.split_whitespace().collect::<Vec<_>>().join("_") {

@@ -10,10 +10,10 @@ use serde_json::{Value, json};
 use super::Lab;
 use super::processes::{Daemon, wait_until};
 
-/// Gives `reply.json` to every request, over TLS. To a client that opens with SOCKS 5 it is the
-/// proxy first, and it notes the port that was asked for.
+/// Gives `reply.json` to every request, over TLS, or if that is a URL, what it answers. To a client
+/// that opens with SOCKS 5 it is the proxy first, and it notes the port that was asked for.
 const TLS_SERVER: &str = r#"
-import http.server, os, socket, ssl
+import http.client, http.server, os, socket, ssl
 tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
 tls.load_cert_chain("server.pem", "server.key")
 
@@ -29,9 +29,13 @@ class Handler(http.server.BaseHTTPRequestHandler):
         super().setup()
 
     def do_POST(self):
-        self.rfile.read(int(self.headers["Content-Length"]))
+        asked = self.rfile.read(int(self.headers["Content-Length"]))
         reply = open("reply.json", "rb").read()
-        self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s" % (len(reply), reply))
+        if reply.startswith(b"http://"):
+            node = http.client.HTTPConnection(reply[7:].decode())
+            node.request("POST", "/", asked, {"Content-Type": "application/json"})
+            reply = node.getresponse().read()
+        self.wfile.write(b"HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: %d\r\n\r\n%s" % (len(reply), reply))
 
 server = http.server.HTTPServer(("127.0.0.1", 0), Handler)
 server.handle_error = lambda *_: None

@@ -165,6 +165,14 @@ fn operations(sheet: &mut Sheet) -> Result<Parts, RowMistake> {
         latest = Some(row.cell(names)).filter(|name| !name.is_empty()).unwrap_or(latest);
         let job = id(&mut job_ids, row, "job", latest)?;
         let machine = id(&mut machine_ids, row, "machine", row.cell(machines))?;
+        // Taking one machine for two would let it do two things at once.
+        if job_ids.has_likeness || machine_ids.has_likeness {
+            let name = if job_ids.has_likeness { latest } else { row.cell(machines) };
+            let problem = format!(
+                "`{name:.80}` differs from an earlier name only in accents or signs; spell them alike, or further apart"
+            );
+            return Err(RowMistake(Some(row.number), problem));
+        }
         let place = *places.entry(job.clone()).or_insert(jobs.len());
         jobs.extend((place == jobs.len()).then(|| JobRows {
             id: job,

@@ -158,6 +158,7 @@ fn what_is_wrong_or_doubtful_is_named_with_its_row() {
         (ITEMS.replace("risk", "Cost"), "row 1: both"),
         (ITEMS.to_owned() + "Total,1360,2150,2\n", "row 4: it looks like a sum"),
         (OPERATIONS.replace("4,9", "4,8"), "row 3: `a` is due at 9 in row 2"),
+        (OPERATIONS.replace("saw,5", "saw.,5"), "row 5: `saw.` differs from an earlier name"),
         (OPERATIONS.replace("saw,5", "saw,0"), "row 5: `duration`"),
         (OPERATIONS.replace("saw,5", "saw,1:30"), "row 5: `1:30` is not a number"),
         (
