@@ -65,7 +65,7 @@ fn the_rounds_go_by_the_tiers_that_hold_now() {
 fn a_table_is_checked_before_anything_runs_and_is_no_part_of_its_mission() {
     let lab = lab();
     let (sound, approve) = (lab.read("high/mission.toml"), || {
-        lab.judge(&["--json", "approve", "high/mission.toml"]).exits(0).json()["terms"].take()
+        lab.judge(&["--json", "approve", "high/mission.toml"]).exits(0).json()["digest"].take()
     });
     let digest = approve();
     for (text, code, words) in [
