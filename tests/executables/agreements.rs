@@ -181,6 +181,7 @@ fn a_bounty_pays_for_its_verifier_s_win_on_its_mission_and_for_no_other() {
         ];
         offer(&lab, file, &[&terms, flags].concat());
         step(&lab, "seller", &["accept", file]).exits(0);
+        step(&lab, "seller", &["deliver", file, "--file", delivered]).refuses("USAGE", "--result");
         step(&lab, "seller", &["deliver", file, "--result", delivered]).exits(0);
     };
     bounty("won.json", "mission.toml", &[], &win);

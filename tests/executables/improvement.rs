@@ -143,4 +143,12 @@ fn one_mission_s_fault_costs_the_others_nothing() {
         .says("1 of 3 missions has a winner, and 1 stopped")
         .says("low: It stopped")
         .says("middle: Its tier is `paused`");
+    lab.write("high/supplier.sh", "echo 'login expired' >&2; exit 3");
+    lab.run(&["improve", "high", "--rounds", "2"])
+        .exits(1)
+        .says("2 of 2  stopped")
+        .says("login expired");
+    let before = lab.json(&["verify"]).json();
+    lab.json(&["improve", "high", "--rounds", "2", "--output", "high/mark.sh/night"]).exits(1);
+    assert_eq!(lab.json(&["verify"]).json(), before);
 }

@@ -205,8 +205,9 @@ impl Order {
             (Role::Appeal, Action::Appeal(decision)) => {
                 let (_, until) =
                     *self.decision.as_ref().ok_or(OutOfOrder("there is no decision"))?;
-                need(!self.is_appealed, OutOfOrder("it was appealed once"))?;
-                need(now <= until, TooLate(until)).and(self.require_sound(decision))?;
+                // An appeal that found nothing stays open, or the amount would be held for good.
+                need(now <= until || self.is_appealed, TooLate(until))
+                    .and(self.require_sound(decision))?;
                 (self.decision, self.is_appealed) = (Some((decision.clone(), until)), true);
                 (decision.finding != Finding::Indeterminate).then_some(decision.paid)
             }

@@ -63,7 +63,7 @@ impl Model {
                 Self { decision: Some((pays(decision), hour)), ..self }
             }
             (Appeal, Action::Appeal(decision), Some((_, at)))
-                if hour <= at + 1 && !self.is_appealed =>
+                if hour <= at + 1 || self.is_appealed =>
             {
                 Self {
                     decision: Some((pays(decision), at)),

@@ -60,7 +60,7 @@ pub(crate) enum ChainFault {
     #[error("the transaction's block is no longer part of the chain")]
     Reorganised,
     #[error(
-        "the transaction has no log with that index, which counts within its block; it has {0}"
+        "the transaction has no log with that index, which counts within its block; its indexes are: {0}"
     )]
     UnknownLog(String),
     #[error("that log is from {0}, and not from the token")]

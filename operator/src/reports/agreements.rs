@@ -35,7 +35,9 @@ fn finding(view: &View) -> (Tone, &'static str, String) {
         (Some(Stage::Held), ..) => (
             Tone::Doubtful,
             "Held",
-            format!("the decision found nothing, so {amount} stay reserved."),
+            format!(
+                "the decision found nothing, so {amount} stay reserved until whoever made it decides again."
+            ),
         ),
         (Some(Stage::Disputed), ..) => (
             Tone::Doubtful,
@@ -88,7 +90,9 @@ pub(crate) fn page(view: &View, role: Role) -> Page {
     } else {
         "it stays held"
     };
-    page.fact("Amount", format!("{}; with no decision by the deadline, {silence}", terms.amount));
+    let is_open = view.decision.is_none() && view.receipt.is_none();
+    let rule = is_open.then(|| format!("; with no decision by the deadline, {silence}"));
+    page.fact("Amount", format!("{}{}", terms.amount, rule.unwrap_or_default()));
     view.delivery.inspect(|digest| page.fact("Delivery", digest));
     for step in view.envelope.steps.iter().filter(|_| view.funds_observed) {
         match &step.action {
@@ -102,10 +106,12 @@ pub(crate) fn page(view: &View, role: Role) -> Page {
             _ => {}
         }
     }
-    page.fact(
-        "Balance",
-        format!("the {role} has {} free, in units that are no real money", view.balance),
-    );
+    if matches!(role, Role::Buyer | Role::Seller) {
+        page.fact(
+            "Balance",
+            format!("the {role} has {} free, in units that are no real money", view.balance),
+        );
+    }
     page
 }
 

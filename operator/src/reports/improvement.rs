@@ -4,15 +4,20 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::Serialize;
+use successor_authority::formation::edits;
+use successor_authority::formation::rounds::RoundReport;
 use successor_protocol::rule::Verdict;
 use successor_protocol::{Digest, Id, Name};
 
 use super::figures::count;
+use super::formation::round_line;
 use super::step::steps;
 use super::table::Table;
 use super::{Explanation, Hints, Line, Page, Report, Step, Tone};
 use crate::continuity::consent::ListedConsent;
 use crate::journal::improvement::{Focus, ImprovementStep, Share, Tier};
+
+const SHOWN_ROUNDS: usize = 3;
 
 #[derive(Serialize)]
 pub(crate) struct Focused {
@@ -44,6 +49,7 @@ pub(crate) struct Outcome {
     pub(super) institution_id: Name,
     tier: Tier,
     rounds: u32,
+    rounds_run: usize,
     status: Status,
     request_id: Option<Id>,
     verdict: Option<Verdict>,
@@ -75,6 +81,7 @@ impl Outcome {
             institution_id,
             tier,
             rounds,
+            rounds_run: 0,
             status,
             request_id,
             verdict: None,
@@ -94,17 +101,35 @@ impl Outcome {
         Self { request_id: None, tier, ..Self::new(share, Status::Skipped, why, Vec::new()) }
     }
 
-    pub(crate) fn nothing_better(share: &Share, hints: &Hints) -> Self {
+    /// No round was any good. If the supplier finished none of them, that is a fault.
+    pub(crate) fn unformed(share: &Share, rounds: &[RoundReport], hints: &Hints) -> Self {
         let step = Step::run(
             "To see each round:",
             hints.operator(&["show", &share.request_id.short(), "--full"]),
         );
-        Self::new(
-            share,
-            Status::NothingBetter,
-            "No round beat the incumbent, so no attempt was spent.",
-            vec![step],
-        )
+        let is_failed = |round: &RoundReport| {
+            matches!(round.outcome, edits::Outcome::SupplierFailed | edits::Outcome::TimedOut)
+        };
+        let is_cut = |round: &RoundReport| round.outcome == edits::Outcome::CutShort;
+        let is_fault = rounds.iter().any(is_failed)
+            && rounds.iter().all(|round| is_failed(round) || is_cut(round));
+        let (status, words) = match is_fault {
+            true => (Status::Stopped, "Its supplier finished no round."),
+            false => {
+                (Status::NothingBetter, "No round beat the incumbent, so no attempt was spent.")
+            }
+        };
+        let latest = rounds[rounds.len().saturating_sub(SHOWN_ROUNDS)..].iter().map(round_line);
+        let message = latest.fold(words.to_owned(), |all, line| format!("{all}\n  {line}"));
+        Self {
+            error: is_fault.then_some("SUPPLIER_FAILED"),
+            ..Self::new(share, status, message, vec![step])
+        }
+    }
+
+    /// The same, with how many of its rounds were run.
+    pub(crate) fn after(self, rounds_run: usize) -> Self {
+        Self { rounds_run, ..self }
     }
 
     pub(crate) fn stopped(
@@ -183,7 +208,7 @@ impl Improvement {
         let words = format!(
             "{won} of {} {} a winner",
             count(self.missions.len(), "mission"),
-            if won == 1 { "has" } else { "have" }
+            if won == 1 || self.missions.len() == 1 { "has" } else { "have" }
         );
         match (won, stopped) {
             (_, 1..) => (Tone::Doubtful, format!("{words}, and {stopped} stopped")),
@@ -206,7 +231,7 @@ impl Improvement {
             vec![
                 each.institution_id.to_string(),
                 each.tier.to_string(),
-                each.rounds.to_string(),
+                format!("{} of {}", each.rounds_run, each.rounds),
                 each.status.to_string(),
             ]
         };

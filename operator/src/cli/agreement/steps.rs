@@ -236,6 +236,16 @@ impl Command {
                 order.take(context, |envelope| Request::Accept(About { envelope }))
             }
             Self::Deliver { order, content } => {
+                let envelope: Envelope = private::read_json(&order.envelope)?;
+                let is_bounty = envelope
+                    .authentic()
+                    .is_ok_and(|(_, terms)| matches!(terms.work, Work::Program { .. }));
+                if is_bounty && content.file.is_some() {
+                    return Err(Error::Usage(
+                        "a bounty takes a release, and no file; give the verifier's --result"
+                            .into(),
+                    ));
+                }
                 let digest = content.digest()?;
                 order.take(context, |envelope| Request::Deliver(Delivery { envelope, digest }))
             }

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use successor_authority::formation::NoCandidate;
+use successor_authority::formation::plan::Slot;
+use successor_authority::formation::rounds::RoundReport;
 use successor_authority::result::VerifiedResult;
 use successor_ipc::Interrupt;
 use successor_protocol::fault::Fault;
@@ -22,10 +24,10 @@ use super::{Context, Error, run, winner};
 use crate::authority::registry;
 use crate::continuity::consent;
 use crate::examination::results;
-use crate::formation;
+use crate::formation::{self, editing::round_reports};
 use crate::journal::consents::{Proposal, ProposedFile};
 use crate::journal::improvement::{Focus, ImprovementStep, Share, Tier};
-use crate::journal::{Event, OperatorMachine, Run, StopReason};
+use crate::journal::{EditFormationRow, Event, OperatorMachine, Run, StopReason};
 use crate::reports::Hints;
 use crate::reports::improvement::{Improvement, Outcome};
 use plan::{Mission, Missions};
@@ -88,6 +90,8 @@ impl Improve {
                 .print(&planned, &planned.shares_page(&shares))
                 .map(|()| Exit::Done);
         }
+        // A folder that cannot be made is found now, and not in the morning.
+        self.output.as_deref().map(private::NewFolder::at).transpose()?;
         let (home, interrupt) = (&context.home_or_new()?, &Interrupt::on_signals()?);
         let (journal, command) = (home.journal::<OperatorMachine>(), missions.command);
         let (shares, is_resumed) = journal.commit(|journal| {
@@ -111,7 +115,10 @@ impl Improve {
             output: self.output.as_deref(),
         };
         let planned = shares.iter().filter_map(|share| Some((share, missions.find(share)?)));
-        let outcomes = planned.map(|(share, mission)| former.take(share, mission));
+        let outcomes = planned.map(|(share, mission)| {
+            let outcome = former.take(share, mission)?;
+            former.rounds(share).map(|rounds| outcome.after(rounds.len()))
+        });
         let improvement =
             Improvement::new(&shares, is_resumed, outcomes.collect::<Result<_, _>>()?);
         self.output
@@ -162,7 +169,7 @@ impl Former<'_> {
         let nothing_better = StopReason::NoCandidate(NoCandidate::NothingBetter);
         let request = match earlier {
             Some(run) if run.stopped_by == Some(nothing_better) => {
-                return Ok(Outcome::nothing_better(share, hints));
+                return Ok(Outcome::unformed(share, &self.rounds(share)?, hints));
             }
             Some(run) if run.outcome.is_some() => run.request,
             _ if share.rounds == 0 || focus.tier == Tier::Paused => {
@@ -174,7 +181,7 @@ impl Former<'_> {
         let result = match run::run_to_result(context, home, interrupt, &request, true) {
             Ok(result) => result,
             Err(formation::Error::NoCandidate { cause: NoCandidate::NothingBetter, .. }) => {
-                return Ok(Outcome::nothing_better(share, hints));
+                return Ok(Outcome::unformed(share, &self.rounds(share)?, hints));
             }
             Err(error) if ["PAUSED", "INTERRUPTED", "RUNNING"].contains(&error.code()) => {
                 return Err(Error::CutShort(error.into()));
@@ -186,6 +193,18 @@ impl Former<'_> {
         let written =
             self.output.map(|folder| folder.join(share.institution_id.as_str()).join(PAGE));
         Ok(Outcome::examined(share, &annotated(&result, home)?, proposal.as_ref(), written, hints))
+    }
+
+    /// The rounds that a mission has had.
+    fn rounds(&self, share: &Share) -> Result<Vec<RoundReport>, Error> {
+        let key = Slot::First.key(share.request_id);
+        let row = self
+            .home
+            .journal::<OperatorMachine>()
+            .read(|state| state.get::<EditFormationRow>(key.as_str()))?;
+        Ok(row
+            .map(|row| round_reports(&row.formation.rounds, usize::MAX, &self.home.blobs()))
+            .unwrap_or_default())
     }
 
     /// The proposal has its request's id, so a win is proposed once however often it is resumed.
