@@ -1,7 +1,7 @@
 //! The engine: a weighted average of exponential smoothing, Theta and naive methods.
 //!
-//! [`choice`] weighs the [`method`]s on the training part alone. The same mixture then predicts the
-//! holdout, and is fitted again to all observations for the forecast and its [`interval`]s.
+//! `choice` weighs the `method`s on the training part alone. The same mixture then predicts the
+//! holdout, and is fitted again to all observations for the forecast and its `interval`s.
 
 mod choice;
 mod fit;
