@@ -38,8 +38,10 @@ fn accuracies(result: &Value) -> [&Value; 2] {
 #[test]
 fn accuracy_is_over_every_row_with_each_family_and_the_regressions() {
     let lab = lab(3000);
+    // One start is timed, so Current is slowed until no noise can make the candidate look worse.
+    let slow = CURRENT.to_owned() + &" | sed -u s/x/x/".repeat(5);
     let outcome =
-        compare(&lab, [CURRENT, CANDIDATE], &["--serve", "lines", "--output", "out"]).exits(0);
+        compare(&lab, [&slow, CANDIDATE], &["--serve", "lines", "--output", "out"]).exits(0);
     let (result, regressions) = (outcome.json(), Vec::from_iter((16..3000).step_by(100)));
     assert_eq!(
         (accuracies(&result), &result["units"]),
