@@ -104,19 +104,22 @@ pub fn rank<'a>(goal: &str, input: &'a Input, search: Search<'_>) -> Result<Rank
     })
 }
 
+fn on_one_line(passage: &str) -> String {
+    passage.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// Of equal scores the earlier passage stays ahead, and a passage that is repeated stays once.
 fn keep_best(scored: &mut Vec<(f64, &Source, &str)>) {
     scored.sort_by(|one, other| other.0.total_cmp(&one.0));
     let mut seen = HashSet::new();
-    let words = |passage: &str| passage.split_whitespace().collect::<Vec<_>>().join(" ");
-    scored.retain(|(.., passage)| seen.len() < KEPT && seen.insert(words(passage)));
+    scored.retain(|(.., passage)| seen.len() < KEPT && seen.insert(on_one_line(passage)));
 }
 
 /// The best passages as findings.
 pub fn solve(goal: &str, input: &Input, search: Search<'_>) -> Result<Answer, Stopped> {
     let Ranking { passages, unmatched_words } = rank(goal, input, search)?;
     let finding = |(source, passage): &(&Source, &str)| Finding {
-        claim: passage.split_whitespace().collect::<Vec<_>>().join(" "),
+        claim: on_one_line(passage),
         source_id: source.id.clone(),
         quote: (*passage).to_owned(),
     };

@@ -130,14 +130,17 @@ pub(crate) fn is_task(path: &Path) -> bool {
     path.is_file() && private::read_up_to(path, task::MOST_BYTES).is_ok_and(looks_like_one)
 }
 
+fn is_named_json(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"))
+}
+
 /// Reads the task in the file or folder at `path`.
 pub(crate) fn read(path: &Path, settings: &Settings) -> Result<Brought, Error> {
     let is_question = match settings.implied_kind() {
         Some(kind) => kind == Kind::Research,
         None => settings.goal.is_some(),
     };
-    let is_json = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
-    if path.is_dir() || (is_question && path.is_file() && !is_json && !is_task(path)) {
+    if path.is_dir() || (is_question && path.is_file() && !is_named_json(path) && !is_task(path)) {
         return sources::read(path, settings);
     }
     from_bytes(path, &private::read_up_to(path, task::MOST_BYTES)?, settings)
@@ -147,8 +150,7 @@ pub(crate) fn read(path: &Path, settings: &Settings) -> Result<Brought, Error> {
 pub(crate) fn from_bytes(path: &Path, bytes: &[u8], settings: &Settings) -> Result<Brought, Error> {
     let text = decode(path, bytes, task::MOST_BYTES)?;
     let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
-    let is_named_json = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
-    if !is_named_json && !text.trim_start().starts_with('{') {
+    if !is_named_json(path) && !text.trim_start().starts_with('{') {
         return tables::read(&name, text, settings).map_err(|mistake| mistake.at(path));
     }
     let invalid = |problem: String| Error::invalid(path.display(), problem);

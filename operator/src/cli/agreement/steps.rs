@@ -247,7 +247,8 @@ impl Command {
                     ));
                 }
                 let digest = content.digest()?;
-                order.take(context, |envelope| Request::Deliver(Delivery { envelope, digest }))
+                let request = Request::Deliver(Delivery { envelope, digest });
+                answer(context, &Host::open(&order.config)?, request, order.output.as_deref())
             }
             Self::Dispute { order, reason } => {
                 order.take(context, |envelope| Request::Dispute(Complaint { envelope, reason }))

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use successor_authority::formation::NoCandidate;
+use successor_authority::formation::edits::Round;
 use successor_authority::formation::plan::Slot;
-use successor_authority::formation::rounds::RoundReport;
 use successor_authority::result::VerifiedResult;
 use successor_ipc::Interrupt;
 use successor_protocol::fault::Fault;
@@ -169,7 +169,7 @@ impl Former<'_> {
         let nothing_better = StopReason::NoCandidate(NoCandidate::NothingBetter);
         let request = match earlier {
             Some(run) if run.stopped_by == Some(nothing_better) => {
-                return Ok(Outcome::unformed(share, &self.rounds(share)?, hints));
+                return self.unformed(share, hints);
             }
             Some(run) if run.outcome.is_some() => run.request,
             _ if share.rounds == 0 || focus.tier == Tier::Paused => {
@@ -181,7 +181,7 @@ impl Former<'_> {
         let result = match run::run_to_result(context, home, interrupt, &request, true) {
             Ok(result) => result,
             Err(formation::Error::NoCandidate { cause: NoCandidate::NothingBetter, .. }) => {
-                return Ok(Outcome::unformed(share, &self.rounds(share)?, hints));
+                return self.unformed(share, hints);
             }
             Err(error) if ["PAUSED", "INTERRUPTED", "RUNNING"].contains(&error.code()) => {
                 return Err(Error::CutShort(error.into()));
@@ -196,15 +196,18 @@ impl Former<'_> {
     }
 
     /// The rounds that a mission has had.
-    fn rounds(&self, share: &Share) -> Result<Vec<RoundReport>, Error> {
+    fn rounds(&self, share: &Share) -> Result<Vec<Round>, Error> {
         let key = Slot::First.key(share.request_id);
         let row = self
             .home
             .journal::<OperatorMachine>()
             .read(|state| state.get::<EditFormationRow>(key.as_str()))?;
-        Ok(row
-            .map(|row| round_reports(&row.formation.rounds, usize::MAX, &self.home.blobs()))
-            .unwrap_or_default())
+        Ok(row.map(|row| row.formation.rounds).unwrap_or_default())
+    }
+
+    fn unformed(&self, share: &Share, hints: &Hints) -> Result<Outcome, Error> {
+        let reports = round_reports(&self.rounds(share)?, usize::MAX, &self.home.blobs());
+        Ok(Outcome::unformed(share, &reports, hints))
     }
 
     /// The proposal has its request's id, so a win is proposed once however often it is resumed.
