@@ -38,7 +38,8 @@ impl InstitutionWriter<'_, '_> {
                 Command::Evidence(signed) => {
                     let evidence = signed.unverified().terms.digest;
                     self.change(evidence, |row: &mut EvidenceRow| {
-                        shift(&mut row.terms.valid_until)
+                        shift(&mut row.terms.valid_until);
+                        shift(&mut row.first_expiry.0);
                     })?;
                 }
                 // A date in the future would void every proof that is still to come.

@@ -46,15 +46,32 @@ pub struct Evidence {
 }
 signed_as!(Evidence, "evidence", Acceptance);
 
+/// Each formation's evidence derives from the one before, so the chain of parents grows without end.
+/// A row therefore sums up itself and all that it derives from, and a check reads only that row.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[doc(hidden)]
 pub struct EvidenceRow {
     pub(super) terms: Evidence,
-    signer: PublicKey,
-    pub(super) is_revoked: bool,
+    /// The revoked evidence that this is, or derives from.
+    pub(super) revoked: Option<Digest>,
+    /// The earliest expiry in the chain, and the evidence that has it.
+    pub(super) first_expiry: (Timestamp, Digest),
+    /// Everyone who signed any of the chain.
+    signers: BTreeSet<PublicKey>,
+    /// How many [`Child`] rows it has.
+    children: u64,
 }
 row!(EvidenceRow, "evidence", UnknownEvidence);
+
+/// Evidence that names another as its parent. A revocation follows these rows.
+#[derive(Serialize, Deserialize)]
+struct Child(Digest);
+row!(Child, "evidence-child");
+
+fn child_key(parent: Digest, number: u64) -> String {
+    format!("{parent}-{number}")
+}
 
 impl Evidence {
     fn keeps_within(&self, parent: &Self) -> bool {
@@ -69,17 +86,16 @@ impl InstitutionReader<'_> {
     /// The named evidence, if all of it and all that it derives from is usable. Rights never change
     /// once recorded, so only expiry, revocation and trust are checked again.
     fn usable_evidence(&self, named: &BTreeSet<Digest>) -> Checked<Vec<Evidence>> {
-        let (mut found, mut seen) = (Vec::new(), named.clone());
-        let mut unread: Vec<_> = named.iter().copied().collect();
-        while let Some(digest) = unread.pop() {
-            let EvidenceRow { terms, signer, is_revoked } = self.find(digest)?;
-            Code::EvidenceRevoked.unless(!is_revoked, digest)?;
-            Code::EvidenceExpired.unless(self.now() < terms.valid_until, digest)?;
-            self.still_trusted(&signer)?;
-            unread.extend(terms.parents.iter().filter(|parent| seen.insert(**parent)));
-            found.extend(named.contains(&digest).then_some(terms));
-        }
-        Ok(found)
+        let usable = |digest| {
+            let EvidenceRow { terms, revoked, first_expiry: (expiry, expiring), signers, .. } =
+                self.find(digest)?;
+            if let Some(revoked) = revoked {
+                return Err(Code::EvidenceRevoked.about(revoked));
+            }
+            Code::EvidenceExpired.unless(self.now() < expiry, expiring)?;
+            signers.iter().try_for_each(|signer| self.still_trusted(signer)).map(|()| terms)
+        };
+        named.iter().map(usable).collect()
     }
 
     /// The named evidence, of which there must be some, if it may serve `purpose` now.
@@ -106,10 +122,23 @@ impl Transition for Evidence {
     }
 
     fn apply(&self, writer: &mut InstitutionWriter<'_, '_>, by: &Signer) -> Stored {
-        writer.put(
-            self.digest,
-            &EvidenceRow { terms: self.clone(), signer: by.key, is_revoked: false },
-        )
+        let mut row = EvidenceRow {
+            terms: self.clone(),
+            revoked: None,
+            first_expiry: (self.valid_until, self.digest),
+            signers: [by.key].into(),
+            children: 0,
+        };
+        for &digest in &self.parents {
+            let mut parent: EvidenceRow = writer.row(digest)?;
+            row.revoked = row.revoked.or(parent.revoked);
+            row.first_expiry = row.first_expiry.min(parent.first_expiry);
+            row.signers.extend(&parent.signers);
+            parent.children += 1;
+            writer.put(child_key(digest, parent.children), &Child(self.digest))?;
+            writer.put(digest, &parent)?;
+        }
+        writer.put(self.digest, &row)
     }
 }
 
@@ -131,6 +160,19 @@ impl Transition for EvidenceRevocation {
     }
 
     fn apply(&self, writer: &mut InstitutionWriter<'_, '_>, _: &Signer) -> Stored {
-        writer.change(self.evidence, |row: &mut EvidenceRow| row.is_revoked = true)
+        let mut lapsing = vec![self.evidence];
+        while let Some(digest) = lapsing.pop() {
+            let mut row: EvidenceRow = writer.row(digest)?;
+            // What had lapsed before has taken its descendants with it already.
+            let is_new = row.revoked.is_none();
+            for number in (1..=row.children).take_while(|_| is_new) {
+                lapsing.push(writer.row::<Child>(child_key(digest, number))?.0);
+            }
+            if is_new || digest == self.evidence {
+                row.revoked = Some(self.evidence);
+                writer.put(digest, &row)?;
+            }
+        }
+        Ok(())
     }
 }

@@ -44,7 +44,7 @@ impl Withdrawal {
         let evidence = reader.get::<EvidenceRow>(receipt.freeze)?;
         let build = &freeze.environment.implementation;
         let kinds = [
-            (evidence.is_some_and(|row| row.is_revoked), Self::Evidence),
+            (evidence.is_some_and(|row| row.revoked == Some(receipt.freeze)), Self::Evidence),
             (!passes(Build::not_revoked(state, build))?, Self::Evaluator),
             (!passes(still_trusted(state, &freeze.parties.verifier))?, Self::Verifier),
             (lost_memory, Self::Memory),
