@@ -31,14 +31,13 @@ impl InstalledMission<'_> {
     }
 
     pub(super) fn run_all(&self, input: &Spool, order: &Order) -> Result<Runs, Error> {
-        let programs = order.systems.iter().filter_map(|system| self.systems.get(*system));
+        let programs: Vec<_> =
+            order.systems.iter().filter_map(|system| self.systems.get(*system)).collect();
         let Some(serving) = self.serving() else {
-            let runs =
-                programs.map(|program| self.sandbox.run_on(program, input, &self.mission.limits));
-            return Ok((self.by_system(order, runs.collect::<Result<_, _>>()?)?, None));
+            let runs = self.sandbox.run_each_on(&programs, input, &self.mission.limits)?;
+            return Ok((self.by_system(order, runs)?, None));
         };
-        let (runs, times) =
-            serving.run(&programs.collect::<Vec<_>>(), input, &order.seed)?.into_iter().unzip();
+        let (runs, times) = serving.run(&programs, input, &order.seed)?.into_iter().unzip();
         Ok((self.by_system(order, runs)?, Some(self.by_system(order, times)?)))
     }
 

@@ -30,6 +30,8 @@ const SUPERVISOR_THREADS: u64 = 2;
 /// forge one.
 #[derive(Serialize, Deserialize)]
 pub(super) enum SetupReport {
+    /// The child is confined, and waits for the word to go on.
+    Confined,
     /// The set-up is done, this long after the supervisor's epoch, and took this processor time.
     Starting {
         after_ns: u64,
@@ -48,7 +50,7 @@ pub(super) struct Child<'a> {
     pub(super) streams: [BorrowedFd<'a>; 2],
     pub(super) epoch: Instant,
     pub(super) to_supervisor: io::PipeWriter,
-    /// Says when we are traced, and takes the filter's listener to the supervisor.
+    /// Says when we are traced and when to start, and takes the filter's listener to the supervisor.
     pub(super) socket: UnixDatagram,
 }
 
@@ -100,6 +102,8 @@ impl Child<'_> {
             let (program, arguments) = self.arguments.split_first().ok_or(nix::Error::ENOENT)?;
             let mut command = Command::new(program);
             command.args(arguments).env_clear().envs(plan.environment.iter().cloned());
+            self.report(&SetupReport::Confined)?;
+            self.socket.recv(&mut [0])?;
             let cpu_ns = tree::cpu_ns(Pid::from_raw(0));
             self.report(&SetupReport::Starting {
                 after_ns: nanoseconds(self.epoch.elapsed()),
@@ -133,7 +137,8 @@ fn set_limits(plan: &Plan) -> io::Result<()> {
 }
 
 fn tasks_on_host() -> io::Result<u64> {
-    let load = fs::read_to_string("/proc/loadavg")?;
+    let load = fs::read_to_string("/proc/loadavg").unwrap_or_default();
     let total = load.split_once('/').and_then(|(_, rest)| rest.split(' ').next()?.parse().ok());
-    total.ok_or_else(|| nix::Error::EINVAL.into())
+    // A container may mask that file. `sysinfo` gives the same number, but only its low 16 bits.
+    total.map_or_else(|| Ok(nix::sys::sysinfo::sysinfo()?.process_count().into()), Ok)
 }

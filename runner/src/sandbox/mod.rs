@@ -120,14 +120,35 @@ impl Sandbox<'_> {
         invocation: &Invocation<'_>,
         limits: &Limits,
     ) -> Result<Run, Error> {
-        Session::start(*self, program, invocation, None, limits)?.finish()
+        Ok(self.run_each(&[program], invocation, limits)?.remove(0))
+    }
+
+    /// Runs `programs` one after the other. Each one's sandbox is gone before the next one starts.
+    fn run_each(
+        &self,
+        programs: &[&Installed],
+        invocation: &Invocation<'_>,
+        limits: &Limits,
+    ) -> Result<Vec<Run>, Error> {
+        let sessions = Session::prepare(*self, programs, invocation, None, limits)?;
+        sessions.into_iter().map(Session::run).collect()
     }
 
     /// Runs a system on `input`, which it gets on stdin and as `{input}`.
     pub fn run_on(&self, system: &Installed, input: &Spool, limits: &Limits) -> Result<Run, Error> {
+        Ok(self.run_each_on(&[system], input, limits)?.remove(0))
+    }
+
+    /// Like [`Self::run_on`], for each of `systems` in turn.
+    pub(crate) fn run_each_on(
+        &self,
+        systems: &[&Installed],
+        input: &Spool,
+        limits: &Limits,
+    ) -> Result<Vec<Run>, Error> {
         let files = [("input", input)];
-        self.run(
-            system,
+        self.run_each(
+            systems,
             &Invocation { files: &files, stdin: Some("input"), ..Invocation::default() },
             limits,
         )

@@ -147,11 +147,11 @@ impl Root<'_> {
     }
 
     fn bind(&self, source: &Path, inside: &Path) -> io::Result<()> {
-        let place = self.with_parents(inside)?;
+        let place = self.at(inside);
         if source.is_dir() {
             fs::create_dir_all(&place)?;
         } else {
-            File::create_new(&place)?;
+            File::create_new(self.with_parents(inside)?)?;
         }
         Ok(mount(Some(source), &place, NONE, MsFlags::MS_BIND | MsFlags::MS_REC, NONE)?)
     }

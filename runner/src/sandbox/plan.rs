@@ -26,7 +26,10 @@ impl Conversation for Supervision {
     type Reply = Report;
 
     const TURNS: &'static [Transition] = &[
-        (START, "Run", "running"),
+        (START, "Prepare", "preparing"),
+        ("preparing", "Failed", END),
+        ("preparing", "Ready", "ready"),
+        ("ready", "Start", "running"),
         ("running", "Ended", END),
         ("running", "Failed", END),
         ("running", "Held", "held"),
@@ -37,7 +40,8 @@ impl Conversation for Supervision {
 
 #[derive(Serialize, Deserialize, strum::IntoStaticStr)]
 pub(super) enum Request {
-    Run(Box<Plan>),
+    Prepare(Box<Plan>),
+    Start,
     /// Lets a long-lived program answer `count` requests, from the one at `first`.
     Turn {
         first: u32,
@@ -51,6 +55,8 @@ pub(super) enum Request {
 
 #[derive(Serialize, Deserialize, strum::IntoStaticStr)]
 pub(super) enum Report {
+    /// The sandbox is built, and nothing of the program has run.
+    Ready,
     Ended {
         stop: Option<Stop>,
         usage: Usage,

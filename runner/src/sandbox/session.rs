@@ -2,7 +2,6 @@
 
 use std::io;
 use std::os::unix::process::CommandExt;
-use std::path::Path;
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -32,7 +31,7 @@ const LEAST_FREE_BYTES: u64 = 1 << 20;
 /// How much of a failed run's stderr is searched for a refusal.
 const EXAMINED_STDERR_BYTES: u64 = 64 << 10;
 
-/// A run that has started. An ordinary program has also ended, and a long-lived one awaits turns.
+/// One run of one program, from the building of its sandbox to its end.
 pub(crate) struct Session<'a> {
     // Fields drop in order, and the program must be gone before its files are removed.
     supervisor: Supervisor<'a>,
@@ -41,6 +40,7 @@ pub(crate) struct Session<'a> {
     answers: Option<Answers>,
     most_answer_bytes: u64,
     scratch: Temporary,
+    writes: Writes,
     /// The copy of the program's folder in which it runs, if it needs one.
     copy: Option<FolderCopy>,
 }
@@ -50,19 +50,48 @@ struct Supervisor<'a> {
     program: &'a Installed,
     peer: Peer<Supervision>,
     time_limit: Duration,
-    /// The latest turn, until it is taken.
-    turn: Option<Turn>,
     ended: Option<(Option<Stop>, Usage)>,
 }
 
 impl<'a> Session<'a> {
-    /// Starts `program`. With `requests` it is a long-lived one.
-    pub(crate) fn start(
+    /// Builds a sandbox for each of `programs`, all at once. With `requests` they are long-lived.
+    ///
+    /// It returns only when every sandbox is built, so that none of that work can disturb a clock.
+    pub(crate) fn prepare(
+        sandbox: Sandbox<'a>,
+        programs: &[&'a Installed],
+        invocation: &Invocation<'a>,
+        requests: Option<(Serve, &Spool)>,
+        limits: &Limits,
+    ) -> Result<Vec<Self>, Error> {
+        static HAS_LAYERS: AtomicBool = AtomicBool::new(true);
+        loop {
+            let has_layers =
+                sandbox.isolation == Isolation::Namespaces && HAS_LAYERS.load(Ordering::Relaxed);
+            let launch = |program: &&'a Installed| {
+                Self::launch(sandbox, program, invocation, requests, limits, has_layers)
+            };
+            let mut sessions = programs.iter().map(launch).collect::<Result<Vec<_>, _>>()?;
+            match sessions.iter_mut().try_for_each(|session| session.supervisor.listen(1).map(drop))
+            {
+                Err(Error::Sandbox(fault))
+                    if fault.step == SandboxStep::Mounts
+                        && sessions.iter().any(|session| session.writes == Writes::ToLayer) =>
+                {
+                    HAS_LAYERS.store(false, Ordering::Relaxed);
+                }
+                outcome => return outcome.map(|()| sessions),
+            }
+        }
+    }
+
+    fn launch(
         sandbox: Sandbox<'a>,
         program: &'a Installed,
         invocation: &Invocation<'a>,
         requests: Option<(Serve, &Spool)>,
         limits: &Limits,
+        has_layers: bool,
     ) -> Result<Self, Error> {
         let workspace = sandbox.workspace;
         let streams = [workspace.spool()?, workspace.spool()?];
@@ -73,24 +102,52 @@ impl<'a> Session<'a> {
             invocation.files.iter().find(|(name, _)| *name == "input").map(|(_, file)| *file);
         let answers = Answers::prepare(program, input, workspace)?;
         let scratch = Temporary(workspace.folder()?);
-        let launch = |folder: &Path, writes| {
-            let (own, answers, streams) = ((folder, writes), answers.as_ref(), streams.each_ref());
-            let places = Places { own, scratch: &scratch.0, answers, streams, requests };
-            let plan = planning::plan(sandbox.isolation, program, invocation, limits, &places)?;
-            Supervisor::launch(sandbox, program, plan)
-        };
         let working_copy = invocation.working_copy;
-        let (supervisor, copy) = match working_copy {
-            Some(_) => (launch(&program.folder, Writes::Refused)?, None),
-            None => in_own_folder(sandbox, program, &launch)?,
+        // The program may write in its own folder, in whichever way leaves nothing to the next run.
+        let (copy, writes) = if working_copy.is_some() {
+            (None, Writes::Refused)
+        } else if program.is_build {
+            (None, Writes::InPlace(own_folder::survey(&program.folder)?.0))
+        } else if has_layers {
+            (None, Writes::ToLayer)
+        } else {
+            let kept = program.between_runs().copy.take();
+            let copy = kept.map_or_else(|| FolderCopy::of(&program.folder, workspace), Ok)?;
+            let writes = Writes::InPlace(copy.size);
+            (Some(copy), writes)
         };
+        let places = Places {
+            own: (copy.as_ref().map_or(&*program.folder, FolderCopy::path), writes),
+            scratch: &scratch.0,
+            answers: answers.as_ref(),
+            streams: streams.each_ref(),
+            requests,
+        };
+        let plan = planning::plan(sandbox.isolation, program, invocation, limits, &places)?;
         let most_answer_bytes = limits.output_for(input.map_or(Ok(0), Spool::size)?);
-        Ok(Self { supervisor, working_copy, streams, answers, most_answer_bytes, scratch, copy })
+        let supervisor = Supervisor::launch(sandbox, program, plan)?;
+        Ok(Self {
+            supervisor,
+            working_copy,
+            streams,
+            answers,
+            most_answer_bytes,
+            scratch,
+            writes,
+            copy,
+        })
     }
 
-    /// What a long-lived program did up to its first turn. None if it has failed.
-    pub(crate) fn start_up(&mut self) -> Option<Turn> {
-        self.supervisor.turn.take()
+    /// Starts the program, and waits until it ends or, if it is long-lived, awaits its first turn.
+    /// Gives what a long-lived program did up to then, or None if it has failed.
+    pub(crate) fn start(&mut self) -> Result<Option<Turn>, Error> {
+        let commands = 1 + u32::from(self.supervisor.program.prepare.is_some());
+        self.supervisor.ask(&Request::Start, commands)
+    }
+
+    /// Runs an ordinary program to its end.
+    pub(crate) fn run(mut self) -> Result<Run, Error> {
+        self.start().and_then(|_| self.finish())
     }
 
     /// Lets a long-lived program answer `count` requests, from the one at `first`. None if it has
@@ -100,8 +157,7 @@ impl<'a> Session<'a> {
         (first, count): (u32, u32),
         processor: Option<usize>,
     ) -> Result<Option<Turn>, Error> {
-        self.supervisor.ask(&Request::Turn { first, count, processor }, count + 1)?;
-        Ok(self.supervisor.turn.take())
+        self.supervisor.ask(&Request::Turn { first, count, processor }, count + 1)
     }
 
     /// Ends the program if it has not ended, and collects what it wrote.
@@ -138,31 +194,6 @@ impl<'a> Session<'a> {
     }
 }
 
-/// Calls `launch` with the program's own folder, in whichever way lets it write there and leaves
-/// nothing to the next run.
-fn in_own_folder<'a>(
-    sandbox: Sandbox<'_>,
-    program: &Installed,
-    launch: &dyn Fn(&Path, Writes) -> Result<Supervisor<'a>, Error>,
-) -> Result<(Supervisor<'a>, Option<FolderCopy>), Error> {
-    static HAS_NO_LAYERS: AtomicBool = AtomicBool::new(false);
-    if program.is_build {
-        let writes = Writes::InPlace(own_folder::survey(&program.folder)?.0);
-        return Ok((launch(&program.folder, writes)?, None));
-    }
-    if sandbox.isolation == Isolation::Namespaces && !HAS_NO_LAYERS.load(Ordering::Relaxed) {
-        match launch(&program.folder, Writes::ToLayer) {
-            Err(Error::Sandbox(fault)) if fault.step == SandboxStep::Mounts => {
-                HAS_NO_LAYERS.store(true, Ordering::Relaxed);
-            }
-            outcome => return Ok((outcome?, None)),
-        }
-    }
-    let kept = program.between_runs().copy.take();
-    let copy = kept.map_or_else(|| FolderCopy::of(&program.folder, sandbox.workspace), Ok)?;
-    Ok((launch(copy.path(), Writes::InPlace(copy.size))?, Some(copy)))
-}
-
 fn lost_supervisor() -> Error {
     SandboxStep::Watch.failed(nix::Error::ECHILD).into()
 }
@@ -175,30 +206,42 @@ impl<'a> Supervisor<'a> {
         command.arg0(SUPERVISOR_NAME).env_clear().process_group(0);
         let peer = Peer::spawn(command, sandbox.interrupt)
             .map_err(|error| SandboxStep::Launch.failed(error))?;
-        let (time_limit, commands) =
-            (Duration::from_millis(plan.limits.time_ms), 1 + u32::from(plan.prepare.is_some()));
-        let mut supervisor = Self { sandbox, program, peer, time_limit, turn: None, ended: None };
-        supervisor.ask(&Request::Run(Box::new(plan)), commands).map(|()| supervisor)
+        let time_limit = Duration::from_millis(plan.limits.time_ms);
+        let mut supervisor = Self { sandbox, program, peer, time_limit, ended: None };
+        let sent = supervisor.peer.send(&Request::Prepare(Box::new(plan)));
+        sent.map_err(|error| supervisor.failure(error)).map(|()| supervisor)
+    }
+
+    fn failure(&self, error: successor_ipc::Error) -> Error {
+        match error {
+            successor_ipc::Error::Local(error) => error.into(),
+            _ if self.sandbox.interrupt.is_raised() => Error::Interrupted,
+            _ => lost_supervisor(),
+        }
     }
 
     /// Sends `request` unless the program has ended. The reply may take so many `time_limits`.
-    fn ask(&mut self, request: &Request, time_limits: u32) -> Result<(), Error> {
+    fn ask(&mut self, request: &Request, time_limits: u32) -> Result<Option<Turn>, Error> {
         if self.ended.is_some() {
-            return Ok(());
+            return Ok(None);
         }
+        self.peer.send(request).map_err(|error| self.failure(error))?;
+        self.listen(time_limits)
+    }
+
+    /// Receives the next report, and gives the turn in it, if there is one.
+    fn listen(&mut self, time_limits: u32) -> Result<Option<Turn>, Error> {
         self.peer.set_patience(self.time_limit * time_limits + successor_ipc::patience());
-        match self.peer.send(request).and_then(|()| self.peer.receive()) {
-            Ok(Report::Held(turn)) => self.turn = Some(turn),
-            Ok(Report::Ended { stop, usage, refusals }) => {
+        match self.peer.receive().map_err(|error| self.failure(error))? {
+            Report::Ready => Ok(None),
+            Report::Held(turn) => Ok(Some(turn)),
+            Report::Ended { stop, usage, refusals } => {
                 self.program.between_runs().refusals.extend(refusals);
                 self.ended = Some((stop, usage));
+                Ok(None)
             }
-            Ok(Report::Failed(fault)) => return Err(fault.into()),
-            Err(successor_ipc::Error::Local(error)) => return Err(error.into()),
-            Err(_) if self.sandbox.interrupt.is_raised() => return Err(Error::Interrupted),
-            Err(_) => return Err(lost_supervisor()),
+            Report::Failed(fault) => Err(fault.into()),
         }
-        Ok(())
     }
 }
 

@@ -1,6 +1,7 @@
 //! The supervisor. It alone holds the clock and the channel, and it outlives every process of the
 //! program.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::fs::{File, OpenOptions};
 use std::io::{self, BufRead};
@@ -16,10 +17,10 @@ use nix::sys::signal::Signal;
 use nix::sys::signalfd::{SfdFlags, SignalFd};
 use nix::unistd::getpid;
 use successor_ipc::{Interrupt, Server};
-use successor_protocol::canonical;
 use successor_protocol::fault::{SandboxFault, SandboxStep, Stop};
 use successor_protocol::receipt::Usage;
 use successor_protocol::v2::{Refusal, Serve};
+use successor_protocol::{canonical, limits};
 
 use super::asked_calls::AskedCalls;
 use super::client::{self, Client};
@@ -34,7 +35,7 @@ use super::sys::{self, SingleThreaded};
 pub(super) fn main() -> ExitCode {
     let serve = || -> Result<(), successor_ipc::Error> {
         let mut channel = Server::<Supervision>::on_stdio(&Interrupt::NEVER)?;
-        let Request::Run(plan) = channel.receive()? else { return Ok(()) };
+        let Request::Prepare(plan) = channel.receive()? else { return Ok(()) };
         let report = run(&plan, &mut channel).unwrap_or_else(Report::Failed);
         channel.send(&report)
     };
@@ -71,9 +72,9 @@ fn run(plan: &Plan, channel: &mut Server<Supervision>) -> Result<Report, Sandbox
         Ok(SignalFd::with_flags(&watched, SfdFlags::SFD_NONBLOCK | SfdFlags::SFD_CLOEXEC)?)
     })?;
     let (supervisor, mut refusals) =
-        (Supervisor { plan, process, account, signals }, BTreeSet::new());
+        (Supervisor { plan, process, account, signals, may_start: false.into() }, BTreeSet::new());
     let mut run_to_end = |arguments: &[String], output| {
-        let program = supervisor.start(arguments, [output, &stderr], None)?;
+        let program = supervisor.start(arguments, [output, &stderr], None, channel)?;
         watch(program, &mut refusals, RunningProgram::wait_for_end)
     };
     let prepare =
@@ -89,7 +90,8 @@ fn run(plan: &Plan, channel: &mut Server<Supervision>) -> Result<Report, Sandbox
             let ends = pipes.as_ref().map_or((None, stderr.as_fd()), |(stdin, stdout)| {
                 (Some(stdin.as_fd()), stdout.as_fd())
             });
-            let program = supervisor.start(&plan.arguments, [&stdout, &stderr], Some(ends))?;
+            let program =
+                supervisor.start(&plan.arguments, [&stdout, &stderr], Some(ends), channel)?;
             drop(pipes);
             let client = Client::new(serve, connections, requests, &stdout);
             watch(program, &mut refusals, |program| client.serve(program, channel))?
@@ -114,9 +116,21 @@ struct Supervisor<'a> {
     process: SingleThreaded,
     account: Account,
     signals: SignalFd,
+    may_start: Cell<bool>,
 }
 
 impl Supervisor<'_> {
+    /// Before the first command, waits until no other sandbox is being built or is running.
+    fn await_start(&self, channel: &mut Server<Supervision>) -> io::Result<()> {
+        if !self.may_start.replace(true) {
+            // The other systems' runs and turns can be long, and the channel closes if our parent ends.
+            channel.set_patience(Duration::from_millis(limits::EXAMINATION_MS));
+            let started = channel.send(&Report::Ready).and_then(|()| channel.receive());
+            started.map_err(|_| Errno::ECANCELED)?;
+        }
+        Ok(())
+    }
+
     /// Starts one command, whose output and stderr end up in these `files`. A long-lived program has
     /// other `ends` for its stdin and stdout.
     fn start<'a>(
@@ -124,6 +138,7 @@ impl Supervisor<'_> {
         arguments: &[String],
         files: [&'a File; 2],
         ends: Option<(Option<BorrowedFd<'_>>, BorrowedFd<'_>)>,
+        channel: &mut Server<Supervision>,
     ) -> Result<RunningProgram<'a>, SandboxFault> {
         let (stdin, stdout) = ends.unwrap_or((None, files[0].as_fd()));
         let streams = [stdout, files[1].as_fd()];
@@ -146,6 +161,11 @@ impl Supervisor<'_> {
         let mut started = Err(SandboxStep::Execute.failed(Errno::ECHILD));
         for line in io::BufReader::new(from_child).split(b'\n').map_while(Result::ok) {
             started = match canonical::from_file_bytes(&line) {
+                Ok(SetupReport::Confined) => {
+                    SandboxStep::Watch
+                        .attempt(|| self.await_start(channel).and_then(|()| socket.send(&[1])))?;
+                    started
+                }
                 Ok(SetupReport::Starting { after_ns, cpu_ns }) => {
                     Ok((epoch + Duration::from_nanos(after_ns), cpu_ns))
                 }

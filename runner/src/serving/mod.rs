@@ -85,11 +85,11 @@ impl Serving<'_> {
             false => Invocation::default(),
         };
         let mut sessions = Vec::new();
-        for program in programs {
-            let requests = Some((self.serve, input));
-            let mut session =
-                Session::start(self.sandbox, program, &invocation, requests, &self.limits)?;
-            let times = RequestTimes::after_start(session.start_up().unwrap_or_default(), &script);
+        let requests = Some((self.serve, input));
+        for mut session in
+            Session::prepare(self.sandbox, programs, &invocation, requests, &self.limits)?
+        {
+            let times = RequestTimes::after_start(session.start()?.unwrap_or_default(), &script);
             sessions.push((session, times));
         }
         let (mut order, mut random) =

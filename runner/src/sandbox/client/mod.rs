@@ -112,8 +112,6 @@ impl<'a> Client<'a> {
         program: &mut RunningProgram<'_>,
         channel: &mut Server<Supervision>,
     ) -> io::Result<Ending> {
-        // The other systems' turns can be long, and the channel closes if our parent ends.
-        channel.set_patience(Duration::from_millis(limits::EXAMINATION_MS));
         let stop = match self.take_turns(program, channel) {
             Ok(()) => None,
             Err(Cut::Program(stop)) => Some(self.explain(stop, program)?),
