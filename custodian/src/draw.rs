@@ -87,8 +87,7 @@ impl<'a> Opening<'a> {
         ledger::next_attempt(state, self.terms, source.size())
     }
 
-    /// Lets the evaluator try the systems, free of an attempt. A private corpus has no workload to
-    /// spare for that, and a model that starts once for all rows would load twice.
+    /// Lets the evaluator try the systems, free of an attempt.
     fn fails_trial(
         &self,
         channel: &mut Channel,
@@ -96,8 +95,7 @@ impl<'a> Opening<'a> {
         files: &mut FailureFiles,
     ) -> Result<bool, CommonError> {
         let Self { home, terms, workspace, .. } = *self;
-        let starts_once = terms.mission.rule.by_row && terms.mission.options.serve.is_some();
-        if !terms.learns() || terms.mission.is_private() || starts_once {
+        if !terms.learns() || !terms.mission.has_trial() {
             return Ok(false);
         }
         files.last = working(channel, || {

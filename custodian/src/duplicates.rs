@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use successor_protocol::Digest;
+
 /// This many duplicates in a row mean that a generator has nothing new.
 const MOST_DUPLICATES: usize = 32;
 
@@ -19,7 +21,7 @@ pub(crate) struct DuplicateFilter {
     min_units: usize,
     families: usize,
     source_size: Option<usize>,
-    seen: HashSet<u128>,
+    seen: HashSet<Digest>,
     draws: usize,
     duplicates_in_a_row: usize,
     repeating: bool,
@@ -43,7 +45,7 @@ impl DuplicateFilter {
     }
 
     /// Decides on the next workload after the warm-up, given its fingerprint.
-    pub(crate) fn decide(&mut self, workload: u128) -> Decision {
+    pub(crate) fn decide(&mut self, workload: Digest) -> Decision {
         self.draws += 1;
         if self.seen.insert(workload) || self.repeating {
             self.duplicates_in_a_row = 0;
@@ -90,7 +92,8 @@ mod tests {
 
     /// The workloads that are served, up to `most`, from a source that cycles through `contents`.
     fn served(filter: &mut DuplicateFilter, contents: &[u8], most: usize) -> Vec<u8> {
-        let decisions = contents.iter().cycle().map(|&byte| (filter.decide(byte.into()), byte));
+        let decisions =
+            contents.iter().cycle().map(|&byte| (filter.decide(Digest::of_bytes(&[byte])), byte));
         let before_the_end = decisions.take_while(|(decision, _)| *decision != Decision::Exhausted);
         before_the_end
             .filter(|(decision, _)| *decision == Decision::Serve)

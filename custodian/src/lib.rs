@@ -4,7 +4,7 @@
 //! executable `successor-custodian`.
 //!
 //! Each module imports only from those before it: `error`, `channel`, `duplicates`, `folder`,
-//! `groups`, `latest_rule`, `kept`, `approval`, `corpora`, `ledger`, `source`, `earlier`,
+//! `groups`, `latest_rule`, `kept`, `approval`, `corpora`, `ledger`, `source`, `fingerprints`, `earlier`,
 //! `failure_files`, `survey`, `open_draw`, `draw`, `service`, `listen`, `reveal`, `labels`, `curation`,
 //! `approve`, `cli`.
 
@@ -22,6 +22,7 @@ mod duplicates;
 mod earlier;
 mod error;
 mod failure_files;
+mod fingerprints;
 mod groups;
 mod kept;
 mod labels;

@@ -19,6 +19,7 @@ use crate::duplicates::{Decision, DuplicateFilter};
 use crate::earlier::{EarlierFailure, source_digest};
 use crate::error::CommonError;
 use crate::failure_files::{FailureFiles, wrong_output};
+use crate::fingerprints::Fingerprints;
 use crate::ledger::{self, Event};
 use crate::source::{Source, Workload};
 use crate::survey::Survey;
@@ -49,6 +50,7 @@ pub(crate) struct OpenDraw<'a> {
     earlier: Vec<EarlierFailure>,
     files: FailureFiles,
     duplicates: DuplicateFilter,
+    fingerprints: Fingerprints,
     /// How many workloads may be served, with the warm-up.
     most_served: usize,
     next_index: u32,
@@ -88,6 +90,7 @@ impl<'a> OpenDraw<'a> {
             nonce,
             seeds,
             duplicates,
+            fingerprints: Fingerprints::default(),
             source,
             earlier,
             files,
@@ -167,7 +170,9 @@ impl<'a> OpenDraw<'a> {
         let (content, size) = workload.open()?;
         channel.send(&Reply::Workload { size })?;
         let salt = self.seeds.salt(index);
-        let commitment = commit_to_workload(&salt, &channel.send_blob(content, size)?);
+        let digest = channel.send_blob(content, size)?;
+        self.fingerprints.note_sent(digest);
+        let commitment = commit_to_workload(&salt, &digest);
         if is_earlier {
             self.served_earlier.push(commitment);
         } else {
@@ -195,7 +200,7 @@ impl<'a> OpenDraw<'a> {
             let decision = match index {
                 _ if workload.stop.is_some() => Decision::Serve,
                 0 => self.check_reproducible(&workload).map(|()| Decision::Serve)?,
-                _ => self.duplicates.decide(workload.fingerprint()?),
+                _ => self.duplicates.decide(self.fingerprints.of(&workload)?),
             };
             if decision != Decision::Skip {
                 return Ok((decision == Decision::Serve).then_some((index, workload)));

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek};
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -19,7 +19,6 @@ use successor_runner::seeds::{Seeds, in_turn};
 use successor_runner::seeds::{TRIAL_SEED, public_seed};
 use successor_runner::{Spool, Workspace, builtin, folders, redaction, workload_folder as folder};
 use successor_store::Blobs;
-use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::corpora::{Active, ActiveCases};
 use crate::error::CommonError;
@@ -151,14 +150,6 @@ impl Workload {
 
     pub(crate) fn digest(&self) -> io::Result<Digest> {
         Digest::of_stream(self.open()?.0)
-    }
-
-    /// A hash for finding duplicates, at a tenth of SHA-256's cost. Only the author of the
-    /// workloads could force a collision, and that author could simply leave a workload out.
-    pub(crate) fn fingerprint(&self) -> io::Result<u128> {
-        let mut hasher = Xxh3Default::new();
-        io::copy(&mut BufReader::with_capacity(1 << 16, self.open()?.0), &mut hasher)?;
-        Ok(hasher.digest128())
     }
 }
 

@@ -34,6 +34,7 @@ const EXCERPT_BYTES: u64 = 1 << 20;
 
 pub(crate) struct Commands<'a> {
     installed: InstalledMission<'a>,
+    freeze: &'a Freeze,
     mission: &'a Mission,
     workspace: &'a Workspace,
     blobs: Blobs,
@@ -57,6 +58,7 @@ impl<'a> Commands<'a> {
             InstalledMission::new(&freeze.mission, &freeze.systems, &archives, sandbox)?;
         Ok(Self {
             installed,
+            freeze,
             mission: &freeze.mission,
             workspace: sandbox.workspace,
             blobs: blobs.clone(),
@@ -192,7 +194,7 @@ impl Systems for Commands<'_> {
         self.extension.replace(workload.extension.clone());
         let label = custodian.label(&workload, self.workspace)?;
         let (started, options) = (Instant::now(), &self.mission.options);
-        if purpose == Purpose::WarmUp && skips_warm_up(self.mission, &input) {
+        if purpose == Purpose::WarmUp && skips_warm_up(self.freeze, &input) {
             return Ok(UnitOutcome::Unrun);
         }
         let mut done = 0;

@@ -304,7 +304,7 @@ impl Replayer<'_> {
                     .push(format!("Workload {position} does not match its commitment."));
                 continue;
             }
-            if position == 0 && skips_warm_up(&self.freeze.mission, &input) {
+            if position == 0 && skips_warm_up(self.freeze, &input) {
                 continue;
             }
             seen.extend((position > 0).then_some(content));

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use successor_protocol::receipt::Failure;
-use successor_protocol::v2::{Mission, Observations, Rows, Unit, WeakOutputs};
+use successor_protocol::v2::{Freeze, Mission, Observations, Rows, Unit, WeakOutputs};
 use successor_protocol::{PerSystem, Score, System};
 use successor_runner::Spool;
 
@@ -43,8 +43,12 @@ pub(crate) fn is_obsolete(failures: &[Failure]) -> bool {
 }
 
 /// Whether nothing runs on `input`, which is the warm-up's workload.
-pub(crate) fn skips_warm_up(mission: &Mission, input: &Spool) -> bool {
-    input.is_rows() || mission.options.is_warm(0, Duration::ZERO)
+pub(crate) fn skips_warm_up(freeze: &Freeze, input: &Spool) -> bool {
+    let Mission { options, .. } = &freeze.mission;
+    // A trial has just run each command once, which is all that the default asks for.
+    let is_warm_from_trial =
+        options.warm_up.is_none() && !freeze.rule_number().is_first() && freeze.mission.has_trial();
+    is_warm_from_trial || input.is_rows() || options.is_warm(0, Duration::ZERO)
 }
 
 pub(crate) trait Systems {

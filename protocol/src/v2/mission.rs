@@ -151,6 +151,14 @@ impl Mission {
         matches!(self.workloads, Workloads::Corpus(_))
     }
 
+    /// Whether, from rule 2 on, the systems are first tried on one workload. A private corpus has
+    /// none to spare, and a model that starts once for all rows would load twice.
+    #[doc(hidden)]
+    pub fn has_trial(&self) -> bool {
+        let starts_once = self.rule.by_row && self.options.serve.is_some();
+        !self.is_built_in() && !self.is_private() && !starts_once
+    }
+
     /// Whether the workloads may come with labels, which then take the place of Current's output.
     pub fn may_have_labels(&self) -> bool {
         matches!(self.workloads, Workloads::Corpus(_) | Workloads::Dataset { has_labels: true, .. })

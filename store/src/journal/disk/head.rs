@@ -1,5 +1,7 @@
 //! The signed head, which vouches for a journal's last entry and for its rows.
 
+use std::cell::RefCell;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use successor_protocol::{Digest, PublicKey, SecretKey, Signature, Timestamp, Version, canonical};
@@ -12,8 +14,14 @@ use crate::journal::{Checkpoint, Entry, HOME_VERSION, tree};
 pub(super) const HEAD_KEY: &str = "head";
 const DOMAIN: &str = "journal-head";
 
+thread_local! {
+    /// The head that was last signed or checked, with its key and its stored bytes. A command reads
+    /// the same head many times, and the same bytes need their signature checked only once.
+    static LATEST: RefCell<Option<(PublicKey, Vec<u8>, Head)>> = const { RefCell::new(None) };
+}
+
 /// What each commit signs.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Head {
     /// The version of the rows, and so of the home.
@@ -53,15 +61,23 @@ impl Head {
     }
 
     pub(super) fn seal(self, key: &SecretKey) -> Result<Vec<u8>, canonical::Error> {
-        canonical::to_bytes(&SealedHead {
-            signature: key.sign(&Digest::of(DOMAIN, &self)?),
-            head: self,
-        })
+        let signature = key.sign(&Digest::of(DOMAIN, &self)?);
+        let sealed = canonical::to_bytes(&SealedHead { signature, head: self })?;
+        LATEST.set(
+            (self.schema_version <= HOME_VERSION).then(|| (key.public(), sealed.clone(), self)),
+        );
+        Ok(sealed)
     }
 
     pub(super) fn load(cells: &dyn Cells, key: &PublicKey) -> Result<Self, Failure> {
         let stored = cells.cell(HEAD_KEY)?.ok_or_else(|| Failure::damage("it has no head"))?;
-        ours(|| Self::authenticate(&stored, key))
+        let is_same = |known: &&(PublicKey, Vec<u8>, Self)| known.0 == *key && known.1 == stored;
+        if let Some(head) = LATEST.with_borrow(|known| Some(known.as_ref().filter(is_same)?.2)) {
+            return Ok(head);
+        }
+        let head = ours(|| Self::authenticate(&stored, key))?;
+        LATEST.set(Some((*key, stored, head)));
+        Ok(head)
     }
 
     /// The signature is checked before the version, so that damage never passes for a newer head.
