@@ -1,4 +1,4 @@
-//! The product as it is deployed: three Unix accounts, OpenSSH, Slurm, and other people's tools.
+//! The product as it is deployed: three Unix accounts, OpenSSH, Slurm, a container, and other people's tools.
 //!
 //! These need root and what `.ci/run` installs. Every server is their own, and listens on loopback.
 
@@ -6,6 +6,7 @@
 
 mod accounts;
 mod attestation;
+mod container;
 mod slurm;
 mod ssh;
 #[allow(dead_code, unused_imports, reason = "the other tests use the rest")]

@@ -66,6 +66,31 @@ fn another_host_or_origin_is_refused_even_with_the_token() {
 }
 
 #[test]
+fn a_published_port_may_have_another_number_but_no_other_name() {
+    let lab = Lab::new();
+    let console = lab.serve_as(["--listen", "0.0.0.0:0"], &"ab".repeat(32));
+    let ask = |host: &str, more: &str| {
+        console.raw(&console.head("GET", "/api/status", more).replace(&console.host, host))
+    };
+    for host in ["127.0.0.1:9000", "LocalHost:9000", "[::1]:9000", "localhost", "[::1]"] {
+        ask(host, &format!("Origin: http://{host}\r\n")).is(200);
+    }
+    for host in ["rebound.invalid:9000", "localhost.invalid:9000", "192.0.2.1:9000", "localhost:x"]
+    {
+        ask(host, "").is(403).shows("WRONG_HOST");
+    }
+    ask("localhost:9000", "Origin: http://localhost:9001\r\n").is(403).shows("WRONG_ORIGIN");
+    console.raw(&console.head("GET", "/api/status", "").replace(&console.token, "")).is(401);
+
+    let loopback = lab.serve_as(["--listen", "127.0.0.2:0"], &"ab".repeat(32));
+    assert!(loopback.host.starts_with("127.0.0.2:"));
+    loopback.get("/api/status").is(200);
+    loopback.raw(&loopback.head("GET", "/", "").replace(&loopback.host, "127.0.0.2:1")).is(403);
+    lab.json(&["serve", "--listen", "192.0.2.1:8000"]).refuses("PORT_UNAVAILABLE", "--listen");
+    lab.json(&["serve", "--listen", "example.invalid:8000"]).exits(2).says("0.0.0.0:8000");
+}
+
+#[test]
 fn a_request_needs_one_valid_length_and_a_body_to_match() {
     let lab = Lab::new();
     let console = lab.serve();

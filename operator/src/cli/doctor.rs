@@ -6,6 +6,8 @@ use std::process::Command;
 use successor_ipc::Interrupt;
 use successor_protocol::Name;
 use successor_protocol::fault::Fault;
+use successor_protocol::freeze::Isolation;
+use successor_runner::host::{self, Restrictions};
 use successor_runner::{Workspace, sandbox};
 use successor_store::journal::State;
 use successor_store::{Error as StoreError, Home};
@@ -20,6 +22,22 @@ use crate::journal::{Drill, LastDrill, OperatorMachine, RemoteVerifier, Retireme
 use crate::reports::continuity::{Check, Health};
 use crate::reports::remedy;
 use crate::reports::{Explanation, Hints, Step, to_enable};
+
+const UNMASK: &str = "Part of /proc is masked. Start the container with --security-opt \
+                      unmask='/proc/*' in Podman, or systempaths=unconfined in Docker.";
+const UNFILTER: &str = "A seccomp filter is in force. Start the container with a profile that \
+                        allows new namespaces and mounts, or with --security-opt seccomp=unconfined.";
+
+/// How to make a level work, by what is in its way on this host.
+pub(super) fn to_enable_here(level: Isolation) -> String {
+    let Restrictions { filters_calls, masks_proc } = Restrictions::current();
+    let causes = [filters_calls.then_some(UNFILTER), masks_proc.then_some(UNMASK)];
+    let causes: Vec<_> = causes.into_iter().flatten().collect();
+    match level {
+        Isolation::Namespaces if !causes.is_empty() => causes.join(" "),
+        _ => to_enable(level).to_owned(),
+    }
+}
 
 struct Checks<'a> {
     found: Vec<Check>,
@@ -74,19 +92,25 @@ impl Checks<'_> {
 
     fn isolation(&mut self) -> Result<(), Error> {
         let levels = sandbox::probe(&Workspace::new()?, self.interrupt)?;
-        let health = if levels.iter().any(|probe| probe.fault.is_none()) {
-            Health::Note
-        } else {
-            Health::Problem
-        };
-        for probe in levels {
+        let strongest = levels.iter().find(|probe| probe.fault.is_none());
+        let health = if strongest.is_some() { Health::Note } else { Health::Problem };
+        for probe in &levels {
             let component = format!("isolation {}", probe.isolation);
             match probe.fault {
                 None => self.add(&component, Health::Ok, "a program ran in it", None),
                 Some(why) => {
-                    self.add(&component, health, why, Some(Step::say(to_enable(probe.isolation))));
+                    let fix = Step::say(to_enable_here(probe.isolation));
+                    self.add(&component, health, why, Some(fix));
                 }
             }
+        }
+        if let Some(probe) = strongest {
+            let message = format!("programs get `{}`, the strongest that works", probe.isolation);
+            self.add("isolation", Health::Ok, message, None);
+        }
+        // Every examination records these two.
+        if let Err(error) = host::fingerprint().and_then(|_| host::seat()) {
+            self.add("host", Health::Problem, error, Some(Step::say(UNMASK)));
         }
         Ok(())
     }

@@ -88,7 +88,12 @@ impl Explain for console::Error {
             Self::Promotion(error) => return error.explain(hints),
             Self::Task(error) => return error.explain(hints),
             Self::Continuity(error) => return error.explain(hints),
-            Self::PortUnavailable { .. } => say("Give another with --port."),
+            Self::PortUnavailable { address, .. } if address.ip().is_loopback() => {
+                say("Give another with --port.")
+            }
+            Self::PortUnavailable { .. } => {
+                say("Give --listen an address of this host, and a port that is free.")
+            }
             Self::Bug(_) => say(BUG),
             Self::Usage(_) | Self::InvalidKey(_) => None,
         };

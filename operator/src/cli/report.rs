@@ -1,5 +1,6 @@
 //! `report` and `serve`: results for a browser.
 
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
@@ -162,6 +163,17 @@ pub(super) struct Serve {
     /// The port on 127.0.0.1; 0 takes any that is free
     #[arg(long, default_value_t = 8765)]
     port: u16,
+    /// Listen on this address instead, as 0.0.0.0:8000 in a container. Without a port it takes --port
+    #[arg(long, value_name = "ADDRESS", value_parser = listening_address)]
+    listen: Option<(IpAddr, Option<u16>)>,
+}
+
+fn listening_address(text: &str) -> Result<(IpAddr, Option<u16>), &'static str> {
+    let text = text.trim().to_ascii_lowercase().replace("localhost", "127.0.0.1");
+    let with_port = text.parse().map(|address: SocketAddr| (address.ip(), Some(address.port())));
+    with_port
+        .or_else(|_| text.trim_matches(['[', ']']).parse().map(|address| (address, None)))
+        .map_err(|_| "expected an IP address and a port, such as 0.0.0.0:8000 or [::]:8000")
 }
 
 impl Serve {
@@ -169,11 +181,19 @@ impl Serve {
         let home = Home::open_or_create(&context.home_path()?, Party::Operator)?;
         // The reader may paste a command into a terminal in another folder.
         let (hints, interrupt) = (context.hints.rooted(), Interrupt::on_signals()?);
+        let (host, port) = self.listen.unwrap_or((Ipv4Addr::LOCALHOST.into(), None));
+        let address = SocketAddr::new(host, port.unwrap_or(self.port));
         let server =
-            Server::bind(home, self.port, interrupt, run::HELPERS, (Explain::explain, hints))?;
+            Server::bind(home, address, interrupt, run::HELPERS, (Explain::explain, hints))?;
         let (url, file) = (server.url(), server.token_file().display().to_string());
         let mut page = Page::from(format!("The console is at {url}, until Ctrl+C."));
         page.push(format!("Sign in with the token in {file}"));
+        if !host.is_loopback() {
+            page.push(format!(
+                "It listens on {host}, and the token travels unencrypted. \
+                 In a container, publish the port to 127.0.0.1 only."
+            ));
+        }
         context.output.print(&json!({"url": url, "token_file": file}), &page)?;
         Ok(server.run()?)
     }

@@ -1,5 +1,6 @@
 //! Who may ask, and what every reply carries.
 
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 
 use axum::Json;
@@ -41,14 +42,26 @@ fn sole(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
     values.next().filter(|_| values.next().is_none())?.to_str().ok()
 }
 
+/// Whether `host` names loopback or the address that we listen on. No other name will do, since its
+/// owner could point it here.
+fn names_us(host: &str, listening: SocketAddr) -> bool {
+    // A browser leaves out port 80.
+    let (name, port) =
+        host.rsplit_once(':').filter(|_| !host.ends_with(']')).unwrap_or((host, "80"));
+    let name = if name.eq_ignore_ascii_case("localhost") { "127.0.0.1" } else { name };
+    let named = format!("{name}:{port}").parse::<SocketAddr>();
+    let ours: [IpAddr; 3] =
+        [Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into(), listening.ip()];
+    // A container's port can be published under any number.
+    let may_be_published = !listening.ip().is_loopback();
+    named.is_ok_and(|named| {
+        ours.contains(&named.ip()) && (may_be_published || named.port() == listening.port())
+    })
+}
+
 /// Checks `Host` and `Origin`, since another site's page can send requests to loopback.
-fn check_source(headers: &HeaderMap, port: u16) -> Result<(), Refusal> {
-    let is_ours = |host: &&str| {
-        ["127.0.0.1", "localhost"]
-            .iter()
-            .any(|name| host.eq_ignore_ascii_case(&format!("{name}:{port}")))
-    };
-    let host = sole(headers, header::HOST).filter(is_ours);
+fn check_source(headers: &HeaderMap, listening: SocketAddr) -> Result<(), Refusal> {
+    let host = sole(headers, header::HOST).filter(|host| names_us(host, listening));
     let host = host.ok_or(Refusal(
         StatusCode::FORBIDDEN,
         "WRONG_HOST",
@@ -69,7 +82,7 @@ pub(super) async fn guard(
     request: Request,
     next: Next,
 ) -> Response {
-    with_protective_headers(match check_source(request.headers(), console.port) {
+    with_protective_headers(match check_source(request.headers(), console.address) {
         Ok(()) => next.run(request).await,
         Err(refusal) => refusal.into_response(),
     })

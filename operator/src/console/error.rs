@@ -7,8 +7,8 @@ use crate::{continuity, examination, formation, promotion, tasks};
 /// Why the console did not start, or a request to it failed.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Error {
-    #[error("port {port} cannot be used: {cause}")]
-    PortUnavailable { port: u16, cause: std::io::Error },
+    #[error("{address} cannot be used: {cause}")]
+    PortUnavailable { address: std::net::SocketAddr, cause: std::io::Error },
     #[error("{0}")]
     Usage(String),
     #[error("`{0}` is not a public key: expected 64 hex digits")]

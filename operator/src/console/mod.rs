@@ -1,4 +1,4 @@
-//! `serve`: the operator's console, on loopback.
+//! `serve`: the operator's console, on loopback unless another address is asked for.
 //!
 //! A request passes [`connection`], then [`boundary`], and reaches one of the [`routes`]. Those call
 //! what the command line calls.
@@ -40,7 +40,7 @@ const INTERRUPT_PERIOD: Duration = Duration::from_millis(100);
 struct Console {
     home: Home,
     token: Token,
-    port: u16,
+    address: SocketAddr,
     interrupt: Interrupt,
     /// The home's settings when the console started. Under any others it moves no task.
     settings: Option<Digest>,
@@ -64,25 +64,25 @@ impl Server {
     /// Port 0 takes any free port.
     pub(crate) fn bind(
         home: Home,
-        port: u16,
+        address: SocketAddr,
         interrupt: Interrupt,
         helpers: Helpers,
         (explain, hints): (Explain, Hints),
     ) -> Result<Self, Error> {
-        let listener = std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, port))
-            .map_err(|cause| Error::PortUnavailable { port, cause })?;
+        let listener = std::net::TcpListener::bind(address)
+            .map_err(|cause| Error::PortUnavailable { address, cause })?;
         listener.set_nonblocking(true)?;
         let path = home.path().join(TOKEN_FILE);
         if !path.exists() {
             let digits = hex::encode(successor_store::random::<32>()?);
             private::write(&path, format!("{digits}\n").as_bytes())?;
         }
-        let (token, port) = (Token(private::read_secret(&path)?), listener.local_addr()?.port());
+        let (token, address) = (Token(private::read_secret(&path)?), listener.local_addr()?);
         let console = Console {
             settings: home.journal::<OperatorMachine>().read(Configured::load)?,
             home,
             token,
-            port,
+            address,
             interrupt,
             rehearsing: Mutex::default(),
             helpers,
@@ -93,7 +93,11 @@ impl Server {
     }
 
     pub(crate) fn url(&self) -> String {
-        format!("http://{}", SocketAddr::from((Ipv4Addr::LOCALHOST, self.console.port)))
+        let mut address = self.console.address;
+        if address.ip().is_unspecified() {
+            address.set_ip(Ipv4Addr::LOCALHOST.into());
+        }
+        format!("http://{address}")
     }
 
     pub(crate) fn token_file(&self) -> PathBuf {

@@ -27,7 +27,7 @@ pub(crate) fn to_enable(level: Isolation) -> &'static str {
     match level {
         Isolation::Namespaces => {
             "Demand no level, or allow user namespaces: on Ubuntu with the sysctl \
-             kernel.apparmor_restrict_unprivileged_userns=0, in Docker with a seccomp profile that permits them."
+             kernel.apparmor_restrict_unprivileged_userns=0, in a container as `successor doctor` says there."
         }
         _ => {
             "Landlock takes Linux 5.14 or later with `landlock` in its lsm= list. gVisor has none."

@@ -28,7 +28,11 @@ impl Lab {
     }
 
     pub(crate) fn serve_with(&self, port: &str, recovery_key: &str) -> Console {
-        let mut command = self.successor(&["--json", "serve", "--port", port]);
+        self.serve_as(["--port", port], recovery_key)
+    }
+
+    pub(crate) fn serve_as(&self, [flag, value]: [&str; 2], recovery_key: &str) -> Console {
+        let mut command = self.successor(&["--json", "serve", flag, value]);
         command.env("SUCCESSOR_RECOVERY_KEY_HEX", recovery_key).stdout(Stdio::piped());
         let (mut child, mut line) = (command.spawn().unwrap(), String::new());
         BufReader::new(child.stdout.take().unwrap()).read_line(&mut line).unwrap();
