@@ -9,6 +9,7 @@
 
 pub mod frame;
 
+mod backups;
 mod bug;
 mod channel;
 mod compat;
@@ -21,6 +22,8 @@ mod serving;
 mod socket;
 mod transport;
 
+#[doc(hidden)]
+pub use backups::BackupCommand;
 #[doc(hidden)]
 pub use bug::{Bug, catch_bug};
 pub use channel::{Channel, Client, Server};

@@ -9,7 +9,7 @@ use successor_protocol::fault::Party;
 use successor_protocol::{SecretKey, Timestamp, Version};
 
 use crate::journal::disk::{self, Clock, JournalFile};
-use crate::journal::{Journal, Machine};
+use crate::journal::{Checkpoint, Journal, Machine};
 use crate::{Blobs, Error, MARKER, private};
 
 /// The marker's name until the home is whole. Creation starts over in a folder that has this file.
@@ -159,8 +159,17 @@ impl Home {
     /// authentic if this returns without an error.
     pub fn verify_chain<E: DeserializeOwned + Send>(
         &self,
-        visit: impl FnMut(E),
+        mut visit: impl FnMut(E),
     ) -> Result<(), Error> {
+        self.follow_chain(|event, _| visit(event)).map(drop)
+    }
+
+    /// Like [`Self::verify_chain`], with the position that each event leads to, and the last one.
+    #[doc(hidden)]
+    pub fn follow_chain<E: DeserializeOwned + Send>(
+        &self,
+        visit: impl FnMut(E, Checkpoint),
+    ) -> Result<Checkpoint, Error> {
         disk::verify_chain(&self.journal, &self.key.public(), visit)
     }
 

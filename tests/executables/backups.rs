@@ -260,3 +260,77 @@ fn a_kill_leaves_the_source_whole_and_no_half_made_home() {
     }
     assert!(fs::read(lab.home().join("journal.redb")).unwrap() == journal);
 }
+
+#[test]
+fn a_verifier_goes_on_from_its_backup_with_its_approvals_attempts_and_draws() {
+    let lab = Lab::with_judge();
+    let failed = lab.ask_judge(FAILS_LATE, &[]).exits(5).text("examination_id");
+    lab.judge(&["backup", "old.zip"]).exits(0);
+    lab.ask_judge("echo 0", &[]).exits(3);
+    lab.judge(&["checkpoint", "--output", "head.json"]).exits(0);
+    assert_eq!(lab.judge(&["--json", "backup", "b.zip"]).exits(0).json()["party"], "evaluator");
+
+    fs::remove_dir_all(lab.path("../judge")).unwrap();
+    let restore = |file| lab.judge(&["--json", "restore", file, "--checkpoint", "head.json"]);
+    restore("old.zip").refuses("CHECKPOINT_MISMATCH", "rolled back");
+    assert_eq!(restore("b.zip").exits(0).json()["status"], "restored");
+    lab.json_in("../judge", &["inspect"]).exits(0);
+    lab.custodian(&["--home", "../judge", "reveal", &failed, "--all", "--output", "draw"]).exits(0);
+    let result = lab.ask_judge("echo 2", &[]).exits(0).json();
+    assert_eq!((&result["attempt"], &result["earlier_failures"]["met"]), (&json!(3), &json!(1)));
+    lab.record_and_audit("record").exits(0);
+}
+
+#[test]
+fn a_verifier_that_restores_an_older_backup_regains_no_attempt_and_an_audit_shows_it() {
+    let lab = Lab::with_judge();
+    lab.judge(&["backup", "old.zip"]).exits(0);
+    lab.ask_judge("echo 0", &[]).exits(3);
+    fs::remove_dir_all(lab.path("../judge")).unwrap();
+    lab.judge(&["restore", "old.zip"]).exits(0).says("With no --checkpoint");
+    assert_eq!(lab.ask_judge("echo 2", &[]).exits(0).json()["attempt"], 2);
+    assert!(!lab.record_and_audit("record").0.status.success());
+}
+
+#[test]
+fn a_custodian_of_its_own_gets_its_corpora_back() {
+    let lab = Lab::new();
+    lab.write("cases/one", "1");
+    let custodian = |home: &str, words: &[&str]| {
+        lab.custodian(&[&["--json", "--home", home], words].concat()).exits(0).json()
+    };
+    custodian("keeper", &["corpus", "add", "kept", "cases"]);
+    assert_eq!(custodian("keeper", &["backup", "b.zip"])["party"], "custodian");
+    custodian("new", &["restore", "b.zip"]);
+    for words in [&["init"][..], &["corpus", "list"], &["ledger"]] {
+        assert_eq!(custodian("new", words), custodian("keeper", words));
+    }
+    assert!(
+        members(&lab).iter().any(|(name, bytes)| name.starts_with("corpora/") && bytes == b"1")
+    );
+}
+
+#[test]
+fn a_backup_and_an_act_do_not_wait_for_each_other() {
+    let lab = Lab::with_mission(MARKS);
+    let [winner, _] = lab.win("grep -q stall && sleep 9; echo 2");
+    lab.promote(&winner);
+    let mut stalled = lab.successor(&["act", "marks", "--request-id", "slow", "--input"]);
+    let mut stalled = stalled.arg(lab.write("stall", "stall")).spawn().unwrap();
+    wait_until("it runs", || lab.status()["open_actions"].to_string().contains("started"));
+    std::thread::scope(|scope| {
+        let quick = ["one", "two", "three", "four"].map(|id| {
+            let mut act = lab.successor(&["act", "marks", "--request-id", id]);
+            scope.spawn(move || Outcome::of(&mut act).exits(0).stdout())
+        });
+        lab.json(&["backup", "b.zip"]).exits(0);
+        assert_eq!(quick.map(|act| act.join().unwrap()), ["2\n"; 4]);
+    });
+    stalled.kill().and_then(|()| stalled.wait()).unwrap();
+
+    restore(&lab, "b.zip", &[]).exits(0);
+    lab.json_in("new", &["resume"]).exits(0);
+    lab.run(&["--home", "new", "status", "marks"]).exits(0).says("recover slow");
+    lab.json_in("new", &["recover", "slow", "--reason", "it ran in the old home"]).exits(0);
+    lab.json_in("new", &["verify"]).exits(0);
+}

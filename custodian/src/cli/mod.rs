@@ -18,7 +18,7 @@ use self::error::Error;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 use serde::Serialize;
-use successor_ipc::{Printer, catch_bug};
+use successor_ipc::{BackupCommand, Printer, catch_bug};
 use successor_protocol::PublicKey;
 use successor_store::Home;
 
@@ -35,6 +35,7 @@ use crate::{listen, service};
 #[command(
     after_help = "Examples:\n  successor-custodian ledger\n  successor-custodian reveal 5f0c2a9e --output failure"
 )]
+#[command(mut_subcommands = BackupCommand::with_examples("successor-custodian"))]
 struct Cli {
     /// The custodian's home, or that of the operator or evaluator which holds it
     #[arg(long, global = true, env = "SUCCESSOR_HOME", hide_env_values = true, value_name = "DIR")]
@@ -49,7 +50,15 @@ struct Cli {
     #[arg(long, hide = true, requires = "stdio")]
     for_owner: bool,
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<AnyCommand>,
+}
+
+#[derive(Subcommand)]
+enum AnyCommand {
+    #[command(flatten)]
+    Own(Command),
+    #[command(flatten)]
+    Backup(BackupCommand),
 }
 
 #[derive(Subcommand)]
@@ -119,7 +128,10 @@ pub fn main() -> ExitCode {
 fn run(cli: Cli, printer: Printer) -> Result<ExitCode, Error> {
     let context = Context { home: cli.home, printer };
     match (&cli.command, cli.stdio) {
-        (Some(command), false) => command.run(&context).map(|()| ExitCode::SUCCESS),
+        (Some(AnyCommand::Own(command)), false) => {
+            command.run(&context).map(|()| ExitCode::SUCCESS)
+        }
+        (Some(AnyCommand::Backup(command)), false) => Ok(command.run(printer)),
         (None, true) if io::stdin().is_terminal() => Err(Error::Terminal),
         (None, true) => {
             let home = context.home(Home::open_or_create).map(Home::kept_open);

@@ -14,7 +14,7 @@ use self::error::Error;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 use serde_json::json;
-use successor_ipc::{Interrupt, Printer, catch_bug};
+use successor_ipc::{BackupCommand, Interrupt, Printer, catch_bug};
 use successor_protocol::fault::Party;
 use successor_store::Home;
 
@@ -33,6 +33,7 @@ use crate::{connection, replay, service};
 #[command(
     after_help = "Examples:\n  successor-evaluator init\n  successor-evaluator approve mission.toml\n  successor-evaluator --input freeze.json --bundle bundle --output measured.json"
 )]
+#[command(mut_subcommands = BackupCommand::with_examples("successor-evaluator"))]
 struct Cli {
     /// The evaluator's home, or that of the operator which holds it
     #[arg(long, global = true, env = "SUCCESSOR_HOME", hide_env_values = true, value_name = "DIR")]
@@ -81,6 +82,8 @@ enum Command {
         #[arg(long)]
         allow_access: bool,
     },
+    #[command(flatten)]
+    Backup(BackupCommand),
 }
 
 /// The command line of `successor-evaluator`, for its manual.
@@ -113,6 +116,7 @@ fn run(cli: Cli, printer: Printer) -> Result<ExitCode, Error> {
     let status = |is_good| if is_good { ExitCode::SUCCESS } else { ExitCode::FAILURE };
     let outcome = match (cli.command, cli.stdio, cli.input.zip(cli.output)) {
         (Some(Command::Init), false, None) => init(&home(), printer).map(|()| true),
+        (Some(Command::Backup(command)), false, None) => return Ok(command.run(printer)),
         (Some(Command::Verifier(command)), false, None) => {
             command.run(&home(), printer).map(|()| true)
         }

@@ -29,7 +29,7 @@ pub(super) enum Command {
         #[arg(value_name = "FILE.zip")]
         file: PathBuf,
     },
-    /// Make a new, paused home from a backup
+    /// Make a new home from a backup. An operator's is paused
     Restore {
         /// What `backup` wrote
         #[arg(value_name = "FILE.zip")]

@@ -5,14 +5,16 @@ use std::path::PathBuf;
 use serde::Serialize;
 use successor_ipc::Interrupt;
 use successor_protocol::PublicKey;
+use successor_protocol::fault::Party;
 use successor_protocol::freeze::Isolation;
-use successor_store::private;
+use successor_store::{Home, private};
 
 use super::{Context, Error};
 use crate::authority::Authority;
+use crate::continuity::home_view;
 use crate::examination::{PinnedEvaluator, Unwatched};
 use crate::journal::OperatorMachine;
-use crate::reports::{Page, Step, to_enable};
+use crate::reports::{Page, Step};
 
 #[derive(Serialize)]
 struct Identity {
@@ -46,7 +48,7 @@ pub(super) fn init(context: &Context) -> Result<(), Error> {
             None => page.fact("Isolation", format!("{} works", probe.isolation)),
             Some(why) => {
                 page.fact("Isolation", format!("{} does not work: {why}", probe.isolation));
-                page.fact("", to_enable(probe.isolation));
+                page.fact("", super::doctor::to_enable_here(probe.isolation));
             }
         }
     }
@@ -81,10 +83,14 @@ pub(super) struct Checkpoint {
 
 impl Checkpoint {
     pub(super) fn run(self, context: &Context) -> Result<(), Error> {
-        let checkpoint = context.home()?.journal::<OperatorMachine>().checkpoint()?;
+        let path = context.home_path()?;
+        let checkpoint = match home_view::owner(&path) {
+            Party::Operator => context.home()?.journal::<OperatorMachine>().checkpoint()?,
+            party => home_view::verify_log(&Home::open(&path, party)?, None)?,
+        };
         private::write_json(&self.output, &checkpoint)?;
         let wrote = format!(
-            "Wrote {}, at entry {}. Keep it away from the home, for `verify --checkpoint`.",
+            "Wrote {}, at entry {}. Keep it away from the home, for `verify --checkpoint` and `restore`.",
             self.output.display(),
             checkpoint.sequence
         );

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use successor_ipc::Interrupt;
 use successor_protocol::fault::Party;
 use successor_protocol::{Digest, Id, PublicKey, Timestamp};
@@ -28,6 +28,8 @@ use crate::journal::{Continuity, Event, Retirement};
 #[derive(Serialize)]
 pub(crate) struct BackedUp {
     pub(crate) output: PathBuf,
+    /// Whose home it is.
+    pub(crate) party: Party,
     pub(crate) sha256: Digest,
     manifest_id: Id,
     pub(crate) checkpoint: Checkpoint,
@@ -82,7 +84,8 @@ pub(crate) fn back_up(
     interrupt: &Interrupt,
 ) -> Result<BackedUp, Error> {
     private::require_new(output)?;
-    let (view, new) = (HomeView::take(home)?, private::NewFile::beside(output)?);
+    let view = HomeView::take(home, home_view::owner(home))?;
+    let new = private::NewFile::beside(output)?;
     let sink = FailingOnce { file: new.file(), has_failed: false };
     let mut zip = ZipWriter::new(BufWriter::with_capacity(1 << 18, sink));
     let (manifest_id, tally) = view.write(Operation::Backup, &[], &mut zip, interrupt)?;
@@ -96,13 +99,14 @@ pub(crate) fn back_up(
     };
     let sha256 = finish().map_err(StoreError::io("write", output))?;
     new.finish(output)?;
-    let (output, checkpoint) = (output.to_owned(), view.checkpoint);
-    Ok(BackedUp { output, sha256, manifest_id, checkpoint, tally })
+    let (output, party, checkpoint) = (output.to_owned(), view.party, view.checkpoint);
+    Ok(BackedUp { output, party, sha256, manifest_id, checkpoint, tally })
 }
 
 #[derive(Serialize)]
 pub(crate) struct RestoredBackup {
     status: &'static str,
+    pub(crate) party: Party,
     pub(crate) public_key: PublicKey,
     pub(crate) checkpoint: Checkpoint,
     pub(crate) checkpoint_matched: bool,
@@ -123,10 +127,22 @@ pub(crate) struct Restoration<'a> {
     pub(crate) interrupt: &'a Interrupt,
 }
 
+/// Whose home a backup says that it holds. A marker that cannot be read fails its checksum later.
+fn owner(zip: &mut ZipArchive<BufReader<File>>) -> Party {
+    #[derive(Deserialize)]
+    struct Marker {
+        party: Party,
+    }
+    let marker = zip.by_name("home.json").ok();
+    let marker = marker.and_then(|member| serde_json::from_reader(member.take(4096)).ok());
+    marker.map_or(Party::Operator, |Marker { party }| party)
+}
+
 impl Restoration<'_> {
     pub(crate) fn run(&self) -> Result<RestoredBackup, Error> {
         let mut zip = self.open()?;
-        self.check_index(&mut zip)?;
+        let party = owner(&mut zip);
+        self.check_index(&mut zip, party)?;
         let mut extractor = ArchiveExtractor::new(self.archive, self.destination, self.interrupt)?;
         for index in 0..zip.len() {
             let member = zip.by_index(index).map_err(|cause| unsound(self.archive, cause))?;
@@ -138,7 +154,7 @@ impl Restoration<'_> {
         let staged = extractor.folder.path();
         std::fs::remove_file(staged.join(manifest::NAME))?;
         let restored =
-            self.check_and_pause(staged, manifest).map_err(|error| match error.of_store() {
+            self.check_home(staged, party, manifest).map_err(|error| match error.of_store() {
                 Some(newer) if newer.is_newer() => {
                     let cause = "its home was written by a newer successor".to_owned();
                     examination::Error::Newer { path: self.archive.to_owned(), cause }.into()
@@ -161,12 +177,16 @@ impl Restoration<'_> {
 
     /// Refuses links, foreign files and oversized archives from the zip's index, before a byte is
     /// written.
-    fn check_index(&self, zip: &mut ZipArchive<BufReader<File>>) -> Result<(), Error> {
+    fn check_index(
+        &self,
+        zip: &mut ZipArchive<BufReader<File>>,
+        party: Party,
+    ) -> Result<(), Error> {
         let mut total = 0_u64;
         for index in 0..zip.len() {
             let member = zip.by_index_raw(index).map_err(|cause| unsound(self.archive, cause))?;
             let name = member.name().map_err(|cause| unsound(self.archive, cause))?;
-            let part = Part::at(Party::Operator, &name).map(|(_, part)| part);
+            let part = Part::at(party, &name).map(|(_, part)| part);
             let is_kept = part.is_some_and(|part| {
                 !part.is_folder()
                     && !matches!(
@@ -192,33 +212,42 @@ impl Restoration<'_> {
         Ok(())
     }
 
-    /// Checks the home in `staged`, journals that it was restored, and pauses it.
-    fn check_and_pause(
+    /// Checks the home in `staged`. An operator's also journals that it was restored, and is paused.
+    fn check_home(
         &self,
         staged: &Path,
+        party: Party,
         Manifest { header, tally, .. }: Manifest,
     ) -> Result<RestoredBackup, Error> {
-        let home = Home::open(staged, Party::Operator)?;
-        if soundness::verify(&home, self.retained)?.position != header.checkpoint {
+        let (home, is_operators) = (Home::open(staged, party)?, party == Party::Operator);
+        let position = match is_operators {
+            true => soundness::verify(&home, self.retained)?.position,
+            false => home_view::verify_log(&home, self.retained)?,
+        };
+        if position != header.checkpoint {
             return Err(unsound(
                 self.archive,
                 "its journal is not the one that its manifest names",
             ));
         }
-        keyset::require_complete(&home)?;
         home_view::revealed(&home_view::nested(staged)?)?;
         let (from, to) = (header.origin, manifest::this_machine()?);
         let same_host = from.name == to.name;
-        let source_retired = Authority::new(&home).commit(|transaction| {
-            let source_retired = Retirement::load(transaction.journal.state())?.is_some();
-            let manifest_id = header.manifest_id;
-            let restored = Continuity::Restored { manifest_id, from, to, source_retired };
-            transaction.journal.append(Event::Continuity(restored))?;
-            transaction.set(Setting::Paused(true))?;
-            Ok::<_, Error>(source_retired)
-        })?;
+        let pause = || {
+            keyset::require_complete(&home)?;
+            Authority::new(&home).commit(|transaction| {
+                let source_retired = Retirement::load(transaction.journal.state())?.is_some();
+                let manifest_id = header.manifest_id;
+                let restored = Continuity::Restored { manifest_id, from, to, source_retired };
+                transaction.journal.append(Event::Continuity(restored))?;
+                transaction.set(Setting::Paused(true))?;
+                Ok::<_, Error>(source_retired)
+            })
+        };
+        let source_retired = is_operators && pause()?;
         Ok(RestoredBackup {
-            status: "restored-paused",
+            status: if is_operators { "restored-paused" } else { "restored" },
+            party,
             public_key: header.public_key,
             checkpoint: header.checkpoint,
             checkpoint_matched: self.retained.is_some(),

@@ -22,13 +22,15 @@ use super::manifest::{Exclusion, Header, Operation, Plane, Scope, Tally};
 use super::references::{self, References};
 use super::{Error, keyset};
 use crate::authority::registry::VERIFIER;
+use crate::examination;
 use crate::examination::soundness::verify_watching;
-use crate::journal::{Continuity, Event, OperatorMachine, Retirement};
+use crate::journal::{Continuity, Event, OperatorMachine, Retirement, require_within};
 
 /// A home whose journals were all checked, as they stood at one moment.
 pub(super) struct HomeView {
-    /// The operator's home, then the homes nested in it. Their journals are copies.
+    /// The home of `party`, then the homes nested in it. Their journals are copies.
     homes: Vec<Home>,
+    pub(super) party: Party,
     pub(super) checkpoint: Checkpoint,
     references: References,
     /// The blobs with launchers and settings.
@@ -39,7 +41,33 @@ pub(super) struct HomeView {
     pub(super) workspace: Workspace,
 }
 
-/// The evaluator's and the custodian's homes inside the operator's home at `path`.
+/// Whose home `path` is. If it is nobody's, the operator's, whose errors then say what is wrong.
+pub(crate) fn owner(path: &Path) -> Party {
+    match Home::party_at(path) {
+        Ok(party) => party,
+        // A custodian's home can be made before the home around it.
+        Err(_) if !Home::exists_at(path) && Home::open(path, Party::Custodian).is_ok() => {
+            Party::Custodian
+        }
+        Err(_) => Party::Operator,
+    }
+}
+
+/// Checks the whole log of a verifier, or the ledger of a custodian, and gives its last position.
+/// With a `retained` checkpoint, also checks that it has only grown since.
+pub(crate) fn verify_log(home: &Home, retained: Option<&Checkpoint>) -> Result<Checkpoint, Error> {
+    let mut at_retained = None;
+    let last = home.follow_chain(|_: IgnoredAny, position| {
+        if retained.is_some_and(|retained| retained.sequence == position.sequence) {
+            at_retained = Some(position);
+        }
+    })?;
+    let is_within = retained.map(|retained| require_within(retained, &last, at_retained.as_ref()));
+    is_within.transpose().map_err(examination::Error::from)?;
+    Ok(last)
+}
+
+/// The evaluator's and the custodian's homes inside the home at `path`.
 pub(super) fn nested(path: &Path) -> Result<Vec<Home>, StoreError> {
     let parties = [Party::Evaluator, Party::Custodian].into_iter();
     let present = parties.filter(|party| path.join(party.to_string()).exists());
@@ -66,12 +94,31 @@ pub(super) fn revealed(nested: &[Home]) -> Result<BTreeSet<Id>, StoreError> {
 }
 
 impl HomeView {
-    pub(super) fn take(path: &Path) -> Result<Self, Error> {
-        let (mut homes, workspace) = (vec![Home::open(path, Party::Operator)?], Workspace::new()?);
-        homes.extend(nested(path)?);
+    pub(super) fn take(path: &Path, party: Party) -> Result<Self, Error> {
+        let (mut homes, workspace) = (vec![Home::open(path, party)?], Workspace::new()?);
+        homes.extend(nested(homes[0].path())?);
         Home::detach_journals(&mut homes, &workspace.folder()?)?;
-        let (mut references, mut settings_blobs, mut unfinished) =
-            (References::default(), BTreeSet::new(), BTreeSet::new());
+        let mut view = Self {
+            party,
+            checkpoint: Checkpoint::genesis(&homes[0].key().public()),
+            references: References::default(),
+            settings_blobs: BTreeSet::new(),
+            unfinished: BTreeSet::new(),
+            is_retired: false,
+            revealed: revealed(&homes[1..])?,
+            homes,
+            workspace,
+        };
+        view.checkpoint = match party {
+            Party::Operator => view.read_journal()?,
+            _ => verify_log(view.home(), None)?,
+        };
+        Ok(view)
+    }
+
+    /// Checks an operator's journal, notes what it refers to, and gives its last position.
+    fn read_journal(&mut self) -> Result<Checkpoint, Error> {
+        let Self { homes, references, settings_blobs, unfinished, .. } = self;
         let audit = verify_watching(&homes[0], None, |event| match event {
             Event::Requested(request) => drop(unfinished.insert(request.id())),
             Event::Completed { request_id, .. } => drop(unfinished.remove(request_id)),
@@ -84,7 +131,7 @@ impl HomeView {
             _ => {}
         })?;
         keyset::require_complete(&homes[0])?;
-        let is_retired = homes[0].journal::<OperatorMachine>().read(|state| {
+        self.is_retired = homes[0].journal::<OperatorMachine>().read(|state| {
             for id in references::institutions(state)? {
                 references.merge(References::of(state, &id, homes[0].key().public())?);
             }
@@ -94,17 +141,7 @@ impl HomeView {
         // The ledger of the home's own custodian is not external: it is among the home's files.
         let own_ledger = references::ledger(&Name::fixed(VERIFIER));
         references.external.retain(|(name, _)| *name != own_ledger);
-        let (revealed, checkpoint) = (revealed(&homes[1..])?, audit.position);
-        Ok(Self {
-            homes,
-            checkpoint,
-            references,
-            settings_blobs,
-            unfinished,
-            is_retired,
-            revealed,
-            workspace,
-        })
+        Ok(audit.position)
     }
 
     pub(super) fn home(&self) -> &Home {
@@ -113,6 +150,8 @@ impl HomeView {
 
     fn exclusion(&self, operation: Operation, party: Party, part: Part) -> Option<Exclusion> {
         match (operation, party, part) {
+            // Entropy is kept only from an operator, and only an operator has a copy of each blob.
+            _ if self.party != Party::Operator => None,
             (_, _, Part::Entropy(draw)) if !self.revealed.contains(&draw) => {
                 Some(Exclusion::UnrevealedEntropy)
             }
@@ -181,9 +220,9 @@ impl HomeView {
             let name = path.strip_prefix(root).unwrap_or(path).to_string_lossy();
             // A blob that is stored in pieces goes in whole, under its own name.
             let is_list = !path.with_extension("").exists()
-                && Part::at(Party::Operator, &name).is_some_and(|(_, part)| part == Part::List);
+                && Part::at(self.party, &name).is_some_and(|(_, part)| part == Part::List);
             let name = if is_list { name.trim_end_matches(".pieces") } else { &name };
-            let known = Part::at(Party::Operator, name);
+            let known = Part::at(self.party, name);
             let (plane, exclusion) = match known {
                 Some((_, Part::Lock | Part::Unfinished | Part::List | Part::Pieces)) => {
                     (None, None)

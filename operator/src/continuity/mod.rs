@@ -13,7 +13,7 @@ mod archive_writer;
 pub(crate) mod erasure;
 mod error;
 mod extractor;
-mod home_view;
+pub(crate) mod home_view;
 pub(crate) mod inspection;
 pub(crate) mod keyset;
 mod layout;

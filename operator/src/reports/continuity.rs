@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 use successor_protocol::Digest;
+use successor_protocol::fault::Party;
 
 use super::figures::{count, size};
 use super::{Hints, Line, Page, Step, Tone};
@@ -27,6 +28,7 @@ pub(super) fn list_contents(page: &mut Page, tally: &Tally) {
 pub(crate) fn backed_up(backup: &BackedUp, hints: &Hints) -> Page {
     let (file, entry) = (backup.output.display(), backup.checkpoint.sequence);
     let mut page = headline("Backed up", format!("{file}, at entry {entry}."), &backup.tally);
+    page.fact("Home of", format!("the {}", backup.party));
     page.fact("SHA-256", backup.sha256);
     page.gap();
     let advice =
@@ -37,14 +39,24 @@ pub(crate) fn backed_up(backup: &BackedUp, hints: &Hints) -> Page {
 
 pub(crate) fn restored(home: &RestoredBackup, hints: &Hints) -> Page {
     let (entry, time) = (home.checkpoint.sequence, home.backed_up_at.to_utc());
+    let is_operators = home.party == Party::Operator;
+    let state =
+        if is_operators { "paused".to_owned() } else { format!("the {}'s home", home.party) };
     let mut page =
-        headline("Restored", format!("entry {entry}, of {time}. It is paused."), &home.tally);
+        headline("Restored", format!("entry {entry}, of {time}. It is {state}."), &home.tally);
     page.fact("Public key", home.public_key);
     page.fact("Host", if home.same_host { "that of the backup" } else { "another" });
     page.gap();
     if !home.checkpoint_matched {
         let doubt = "With no --checkpoint, a later revocation or attempt may be missing from it.";
         page.push(Line::new(Tone::Doubtful, doubt));
+    }
+    if !is_operators {
+        let doubt = "The old home has the same keys. If it still exists, never use it again.";
+        page.push(Line::new(Tone::Doubtful, doubt));
+        let advice = "Its launcher or socket must now lead here. To check its files:";
+        page.append(Step::run(advice, hints.operator(&["inspect"])).page());
+        return page;
     }
     if !home.source_retired {
         let doubt = "The old home has the same keys. If it still exists, `retire` it first.";

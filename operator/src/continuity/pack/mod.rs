@@ -104,7 +104,7 @@ fn create_under(
     if output.is_none() && targets.is_empty() {
         return Err(Error::Usage("give --output DIR, or `configure` some `pack_targets`".into()));
     }
-    let view = HomeView::take(home)?;
+    let view = HomeView::take(home, Party::Operator)?;
     if let Some(folder) = output {
         return write(&view, key, folder, interrupt);
     }

@@ -91,14 +91,15 @@ impl<M: Machine> Journal<'_, M> {
 pub(crate) fn verify_chain<E: DeserializeOwned + Send>(
     file: &JournalFile,
     key: &PublicKey,
-    mut visit: impl FnMut(E),
-) -> Result<(), Error> {
+    mut visit: impl FnMut(E, Checkpoint),
+) -> Result<Checkpoint, Error> {
     file.read(true, |reading| {
         let signed = Head::load(&reading.open_table(STATE)?, key)?;
-        follow(reading, key, &signed, |entry, _| {
-            visit(entry.event);
+        follow(reading, key, &signed, |entry, position| {
+            visit(entry.event, position);
             Ok(())
-        })
+        })?;
+        Ok(signed.checkpoint(key))
     })
 }
 
