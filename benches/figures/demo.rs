@@ -8,7 +8,7 @@ const LARGEST: [&str; 6] =
 
 pub(crate) fn run(table: &mut Table) {
     for (name, bounds, rounds, target) in
-        [("default", &[][..], 15, 0.5), ("largest", &LARGEST, 3, 6.0)]
+        [("default", &[][..], 15, 0.3), ("largest", &LARGEST, 3, 6.0)]
     {
         let demo = [&["demo", "--output", "out"], bounds].concat();
         // Each run has a new home, and the time includes creating it.

@@ -15,19 +15,54 @@ const BATCH: u64 = 2000;
 
 pub(crate) fn run(table: &mut Table) {
     let [(short, winner), (long, _)] = [100, 100_000].map(serving);
-    for words in [&["gate", &winner][..], &["status", "marks"], &["act", "marks"]] {
-        // The two homes are timed in turn, so that both meet the same noise.
-        let time = |lab: &Lab| seconds(|| drop(lab.json(words).exits(0)));
-        let pairs: Vec<_> = (0..41).map(|_| [time(&short), time(&long)]).collect();
-        let [at_100, at_100_000] = [0, 1].map(|side| median(pairs.iter().map(|pair| pair[side])));
-        table.note(&format!("{} at 100 entries, ms", words[0]), at_100 * 1e3);
-        table.at_most("  at 100,000, as a multiple", at_100_000 / at_100, 1.5);
-    }
+    compare_homes([(&short, &winner), (&long, &winner)], ["at 100 entries", "at 100,000"], table);
     let first = check_all(&long, 100_000, table);
     grow(&long, 1_000_000);
     let second = check_all(&long, 1_000_000, table);
     table.at_most("verify of ten times the entries, as a multiple", second[0] / first[0], 13.0);
     table.at_most("audit of ten times the entries, as a multiple", second[1] / first[1], 13.0);
+}
+
+/// Each formation draws on the one before, and its winner is promoted.
+pub(crate) fn formations(table: &mut Table) {
+    let formed = |count| {
+        let lab = Lab::with_mission(&MARKS.replace("echo 1", "sh mark.sh"));
+        lab.write("mark.sh", "echo 1");
+        // One more is ever less of a gain, so the mission gets no margin.
+        let supplier = "echo echo $(($(sh mark.sh) + 1)) >mark.sh";
+        lab.write("mission.toml", lab.read("mission.toml") + "margin = \"0%\"");
+        let form = |_| {
+            let words = ["form", "mission.toml", "--supplier", supplier, "--rounds", "1"];
+            let winner = lab.json(&words).exits(0).text("release");
+            lab.promote(&winner);
+            winner
+        };
+        let winner = (0..count).map(form).reduce(|_, latest| latest).unwrap();
+        (lab, winner)
+    };
+    // The grant of the new home must not expire while the other one grows.
+    let [(long, last), (short, first)] = [1000, 1].map(formed);
+    compare_homes(
+        [(&short, &first), (&long, &last)],
+        ["after one formation", "after 1,000"],
+        table,
+    );
+}
+
+/// Times the commands of a home that serves, each given with its serving release.
+fn compare_homes(homes: [(&Lab, &str); 2], [small, large]: [&str; 2], table: &mut Table) {
+    for verb in ["gate", "status", "act"] {
+        let time = |(lab, winner): (&Lab, &str)| {
+            seconds(|| {
+                drop(lab.json(&[verb, if verb == "gate" { winner } else { "marks" }]).exits(0))
+            })
+        };
+        // The two homes are timed in turn, so that both meet the same noise.
+        let pairs: Vec<_> = (0..41).map(|_| homes.map(time)).collect();
+        let [short, long] = [0, 1].map(|side| median(pairs.iter().map(|pair| pair[side])));
+        table.note(&format!("{verb} {small}, ms"), short * 1e3);
+        table.at_most(&format!("  {large}, as a multiple"), long / short, 1.5);
+    }
 }
 
 fn serving(entries: u64) -> (Lab, String) {

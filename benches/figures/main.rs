@@ -7,6 +7,7 @@ mod continuity;
 mod demo;
 mod examples;
 mod history;
+mod inputs;
 mod long_lived;
 mod measuring;
 mod projects;
@@ -26,7 +27,7 @@ use measuring::Table;
 type Benchmark = (&'static str, fn(&mut Table));
 
 /// The quickest first.
-const BENCHMARKS: [Benchmark; 14] = [
+const BENCHMARKS: [Benchmark; 16] = [
     ("demo", demo::run),
     ("speed", speed::run),
     ("sandbox", sandbox::run),
@@ -36,7 +37,9 @@ const BENCHMARKS: [Benchmark; 14] = [
     ("task-ceilings", tasks::ceilings),
     ("task-forecasts", tasks::forecasts),
     ("projects", projects::run),
+    ("inputs", inputs::run),
     ("history", history::run),
+    ("formations", history::formations),
     ("console", console::run),
     ("continuity", continuity::run),
     ("verdicts", verdicts::run),

@@ -16,7 +16,7 @@ pub(crate) fn run(table: &mut Table) {
     for level in ["namespaces", "landlock"] {
         let rounds: Vec<_> = (0..ROUNDS).map(|_| Round::of(level)).collect();
         let middle = |figure: fn(&Round) -> f64| median(rounds.iter().map(figure));
-        table.at_most(&format!("{level}: our time per run, ms"), middle(|round| round.own_ms), 8.0);
+        table.at_most(&format!("{level}: our time per run, ms"), middle(|round| round.own_ms), 6.0);
         table.note(
             &format!("{level}: `true` as we report it, ms"),
             middle(|round| round.reported_ms),

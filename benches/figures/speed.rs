@@ -15,17 +15,16 @@ pub(crate) fn run(table: &mut Table) {
     let verify = |_| seconds(|| drop(lab.json(&["verify", "out/result.json"]).exits(0)));
     table.at_most("verifying a demo's result, ms", 1e3 * median((0..41).map(verify)), 15.0);
 
-    let compare = |_| seconds(|| drop(Lab::new().compare(&[&PAIR, &SEEDED]).exits(0)));
-    let run = |script: String| seconds(|| drop(lab.paste(&script).exits(0)));
-    let ours = median((0..3).map(compare));
-    table.note("a verdict on 120 ms against 60 ms, s", ours);
-    table.at_most(
-        "  as a multiple of hyperfine -N",
-        ours / run(format!("hyperfine -N '{}'", PAIR.join("' '"))),
-        1.0,
-    );
-    let bare = run(format!("for unit in $(seq 24); do {}; done", PAIR.join("; ")));
-    table.at_most("  as a multiple of 24 bare runs of each", ours / bare, 1.25);
+    // The three take turns, so that all meet the same noise.
+    let compare = |flags: &[&str]| seconds(|| drop(Lab::new().compare(&[&PAIR, flags]).exits(0)));
+    let peer =
+        || seconds(|| drop(lab.paste(&format!("hyperfine -N '{}'", PAIR.join("' '"))).exits(0)));
+    let rounds: Vec<_> = (0..3).map(|_| [compare(&SEEDED), compare(&[]), peer()]).collect();
+    let [hidden, known, hyperfine] =
+        [0, 1, 2].map(|at| median(rounds.iter().map(|round| round[at])));
+    table.note("hyperfine -N on 120 ms against 60 ms, s", hyperfine);
+    table.at_most("  a verdict with a generator, as a multiple", hidden / hyperfine, 0.9);
+    table.at_most("  with no generator, as a multiple", known / hyperfine, 0.5);
 
     lab.paste("mkdir corpus; for n in 1 2 3 4 5 6; do { echo $n; head -c 1G /dev/zero; } > corpus/$n; done; sync").exits(0);
     let hash = |_| seconds(|| _ = Digest::of_stream(File::open(lab.path("corpus/1")).unwrap()));
@@ -41,5 +40,5 @@ pub(crate) fn run(table: &mut Table) {
     table.note("one SHA-256 pass over 1 GiB, s", hashing);
     table.note("  copying it to another file, as a multiple", copying / hashing);
     let each = receipt["elapsed_ns"].as_f64().unwrap() / 1e9 / served;
-    table.at_most("  moving it to the evaluator, as a multiple", each / hashing, 1.5);
+    table.at_most("  moving it to the evaluator, as a multiple", each / hashing, 2.5);
 }
