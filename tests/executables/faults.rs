@@ -1,13 +1,10 @@
-//! Damage, kills, full disks, crowds and clocks. Each must end in the right answer or a clear refusal.
+//! Kills, full disks, crowds and clocks. Each must end in the right answer or a clear refusal.
 //!
 //! With `SUCCESSOR_EVERY_FAULT` set they try every point, and otherwise a seeded sample.
 
 use std::fs;
 use std::time::Duration;
 
-use rand::seq::IndexedRandom;
-use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
 use serde_json::Value;
 use successor_operator::authority::Authority;
 use successor_protocol::fault::Party;
@@ -15,58 +12,16 @@ use successor_store::Home;
 
 use crate::support::{Lab, MARKS, Outcome, has};
 
-fn is_exhaustive() -> bool {
+pub(crate) fn is_exhaustive() -> bool {
     std::env::var_os("SUCCESSOR_EVERY_FAULT").is_some()
 }
 
 /// The code of a refusal, which must be one JSON error and no panic.
 #[track_caller]
-fn refusal(outcome: &Outcome, case: &str) -> String {
+pub(crate) fn refusal(outcome: &Outcome, case: &str) -> String {
     let error: Value = serde_json::from_str(&outcome.stderr())
         .unwrap_or_else(|_| panic!("{case}: {}", outcome.stderr()));
     error["error"].as_str().unwrap().to_owned()
-}
-
-#[test]
-fn a_damaged_journal_never_opens_a_gate_or_changes_an_answer() {
-    let lab = Lab::with_mission(MARKS);
-    let [revoked, _] = lab.win("echo 2");
-    let grant = lab.promote(&revoked);
-    lab.json(&["revoke", &grant, "--reason", "it is the last entry"]).exits(0);
-    let commands =
-        [&["gate", &revoked][..], &["status", "marks"], &["list"], &["verify"], &["act", "marks"]];
-    let file = lab.home().join("journal.redb");
-    let healthy = fs::read(&file).unwrap();
-    let answers = commands.map(|it| lab.json(it));
-    assert_eq!(refusal(&answers[0], "healthy"), "GRANT_REVOKED");
-
-    let used =
-        Vec::from_iter((0..healthy.len()).step_by(16).filter(|at| healthy[*at..][..16] != [0; 16]));
-    let (mut random, mut refusals) = (ChaCha8Rng::seed_from_u64(3), 0);
-    for trial in 0..if is_exhaustive() { 1000 } else { 40 } {
-        let (mut bytes, at) =
-            (healthy.clone(), used.choose(&mut random).unwrap() + random.random_range(0..16));
-        match trial % 2 {
-            0 => bytes[at] ^= 1 << random.random_range(0..8),
-            _ => bytes[at / 4096 * 4096..][..4096].fill(0),
-        }
-        fs::write(&file, bytes).unwrap();
-        for (command, right) in commands.iter().zip(&answers) {
-            let (outcome, case) =
-                (lab.json(command), format!("trial {trial} at {at}, {}", command[0]));
-            if (outcome.0.status, &outcome.0.stdout) != (right.0.status, &right.0.stdout) {
-                assert!(!outcome.0.status.success(), "{case}: {}", outcome.stdout());
-                assert_eq!(
-                    refusal(&outcome, &case),
-                    "HOME_DAMAGED",
-                    "{case}: {}",
-                    outcome.stderr()
-                );
-                refusals += 1;
-            }
-        }
-    }
-    assert!(refusals > 0);
 }
 
 /// Has `fault` strike at each `call` that one executable makes in an examination, each time in a copy
@@ -97,7 +52,6 @@ fn strike(executable: &str, call: &str, fault: &str) {
 
     for number in (1..=calls).step_by(if is_exhaustive() { 1 } else { calls.div_ceil(4) }) {
         let case = format!("{executable}, {call} {number} of {calls}, {fault}");
-        println!("{case}");
         let outcome = examine(&format!("-e inject={call}:{fault}:when={number}"));
         if outcome.0.status.code() == Some(1) && !outcome.stderr().is_empty() {
             assert_ne!(refusal(&outcome, &case), "HOME_DAMAGED", "{case}: {}", outcome.stderr());
@@ -110,8 +64,9 @@ fn strike(executable: &str, call: &str, fault: &str) {
         let resumed = lab.json(&["run", listed[0]["request_id"].as_str().unwrap(), "--resume"]);
         assert_eq!(resumed.exits(0).json()["local_verdict"], "LOCAL_ADVANTAGE", "{case}");
         lab.json(&["verify"]).exits(0);
-        lab.record_and_audit(&format!("record-{number}")).exits(0);
+        lab.record_and_audit(&format!("record-{executable}-{number}")).exits(0);
     }
+    println!("faults: {} of {fault}", if is_exhaustive() { calls } else { 4 });
 }
 
 const KILL: &str = "signal=KILL";
@@ -186,6 +141,13 @@ fn a_clock_set_back_revives_no_grant_and_breaks_no_history() {
     lab.record_and_audit("record").exits(0);
 }
 
+/// Runs `command` in 400 MB of address space and 20 processor seconds, which a busy host does not
+/// stretch.
+fn within_caps(lab: &Lab, command: &str) -> Outcome {
+    let script = format!("ulimit -v 400000; ulimit -t 20; exec \"$0\" --json {command}");
+    Outcome::of(lab.command("sh").args(["-c", &script]).arg(lab.executable("successor")))
+}
+
 #[test]
 fn endless_or_huge_input_is_refused_within_little_memory_and_time() {
     let lab = Lab::with_mission(MARKS);
@@ -209,15 +171,57 @@ fn endless_or_huge_input_is_refused_within_little_memory_and_time() {
             format!("--home new restore {file}"),
             format!("--home new import {file} --source-public-key {key} --checkpoint head.json"),
         ] {
-            // Processor seconds, which a busy host does not stretch.
-            let script = format!("ulimit -v 400000; ulimit -t 20; exec \"$0\" --json {command}");
-            let outcome = Outcome::of(
-                lab.command("sh").args(["-c", &script]).arg(lab.executable("successor")),
-            );
-            let code = refusal(&outcome.exits(1), &command);
+            let code = refusal(&within_caps(&lab, &command).exits(1), &command);
             let blames_the_file = ["MALFORMED", "NOT_AUTHENTIC", "INVALID_KEY", "INVALID_MISSION"];
             assert!(blames_the_file.contains(&code.as_str()), "{command}: {code}");
         }
     }
     lab.examine("cat huge", &[]).refuses("INVALID_PROGRAM", "4 GiB");
+}
+
+#[test]
+#[ignore = "it is slow, so only CI runs it"]
+fn each_table_task_and_agreement_past_its_limit_is_refused_within_little_memory_and_time() {
+    let lab = Lab::with_mission(MARKS);
+    let key = lab.json(&["init"]).exits(0).text("public_key");
+    lab.json(&["agreement", "setup", "--directory", "deal", "--balance", "9"]).exits(0);
+    fs::File::create(lab.path("huge.json")).unwrap().set_len(9 << 30).unwrap();
+    lab.sh("head -c 200M /dev/zero | tr '\\0' 7 >line.csv; (echo input; seq 3000000) >rows.csv");
+    lab.write("deep.json", format!("{{\"input\":{}", "[".repeat(1_000_000)));
+    lab.write("wide.json", format!("[{}0]", "0,".repeat(30_000_000)));
+    lab.write("columns.csv", ",".repeat(30_000_000));
+    let root = format!("--public-key {key} --plan-root 0x{}", "1".repeat(64));
+    let files =
+        ["/dev/zero", "huge.json", "line.csv", "rows.csv", "deep.json", "wide.json", "columns.csv"];
+    let readers = files.into_iter().flat_map(|file| {
+        [
+            format!("task run {file}"),
+            format!("task run {file} --goal why"),
+            format!("task verify {file} --public-key {key}"),
+            format!("task check {file} {file}"),
+            format!("ascension compile {file} --output plan"),
+            format!("ascension check {file}"),
+            format!("ascension verify {file} {root}"),
+            format!("transfer run --spec {file} --output run"),
+            format!("transfer verify {file}"),
+            format!("agreement accept {file} --config deal/seller.json"),
+            format!("agreement verify deal/buyer.json --config {file}"),
+            format!("improve {file} --rounds 1 --output night"),
+            format!("compare cat cat --dataset {file} --input-field input"),
+        ]
+    });
+    lab.sh("mkdir sources; cd sources; seq 20001 | xargs touch");
+    let others = [
+        "task run sources --goal why".to_owned(),
+        "compare cat cat --serve lines --generate 'seq 1000001'".to_owned(),
+        "compare cat cat --serve lines --generate 'head -c 100M /dev/zero'".to_owned(),
+        "compare true 'echo {a} {b}' -P a 1 999999999999 -P b 1 999999999999".to_owned(),
+        format!("compare true 'echo {{a}}' -P a 0 0.{}", "0".repeat(70_000)),
+    ];
+    for command in readers.chain(others) {
+        let (outcome, case) = (within_caps(&lab, &command), format!("{command:.100}"));
+        assert!(matches!(outcome.0.status.code(), Some(1 | 2)), "{case}: {}", outcome.stderr());
+        let code = refusal(&outcome, &case);
+        assert!(!["HOST_FAILED", "PEER_FAILED"].contains(&&*code), "{case}: {}", outcome.stderr());
+    }
 }

@@ -16,7 +16,7 @@ use crate::support::{BRIEF, Lab, Outcome, SEEDED, has};
 const RELEASED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/0.1.0/stored.tar.gz");
 
 /// With what 0.1.0 stored, its home in `home` and a spare copy of that in `released`.
-fn released_lab() -> Lab {
+pub(crate) fn released_lab() -> Lab {
     let lab = Lab::new();
     Outcome::of(lab.command("tar").args(["-xzf", RELEASED])).exits(0);
     lab.paste("cp -a home released").exits(0);
@@ -77,6 +77,7 @@ fn a_kill_at_any_write_of_a_migration_leaves_the_old_home_or_the_new() {
         }
     }
     assert!(versions.contains(&1) && versions.contains(&2), "{versions:?}");
+    println!("faults: {} kills", versions.len());
 }
 
 #[test]

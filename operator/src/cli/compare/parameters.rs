@@ -41,12 +41,16 @@ fn split_list(list: &str) -> Vec<String> {
 fn scan([least, most, step]: [&str; 3]) -> Result<Vec<String>, Error> {
     let parts =
         [least, most, step].map(|text| text.trim().split_once('.').unwrap_or((text.trim(), "")));
-    let places = parts.iter().map(|(_, decimals)| decimals.len()).max().unwrap_or(0);
+    // No number has room for more places, and `format!` panics at a very large width.
+    let places = parts.iter().map(|(_, decimals)| decimals.len()).max().unwrap_or(0).min(19);
     // Whole numbers of the last decimal place, so that 0.1 adds up exactly.
     let scaled = parts.map(|(whole, decimals)| {
         let digits = format!("{}{decimals}", whole.strip_prefix('-').unwrap_or(whole));
         let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
-        format!("{whole}{decimals:0<places$}").parse::<i64>().ok().filter(|_| is_number)
+        format!("{whole}{decimals:0<places$}")
+            .parse::<i64>()
+            .ok()
+            .filter(|_| is_number && decimals.len() < 19)
     });
     let [Some(least), Some(most), Some(step @ 1..)] = scaled else {
         return usage(

@@ -14,14 +14,14 @@ use serde::{Deserialize, Serialize};
 use successor_protocol::fault::Party;
 
 use super::database;
-use crate::journal::{Entry, Machine, Row, State};
+use crate::journal::{Entry, Machine, Row, State, Transaction};
 use crate::{Error, Home};
 
 const SECTOR: usize = 512;
-const COMMITS: u64 = 12;
 const BATCH: u64 = 9;
 
-struct Tally;
+/// Each version has other rows.
+struct Tally<const VERSION: u64>;
 
 #[derive(Serialize, Deserialize)]
 struct Latest(u64);
@@ -31,12 +31,13 @@ impl Row for Latest {
     type Key = u64;
 }
 
-impl Machine for Tally {
+impl<const VERSION: u64> Machine for Tally<VERSION> {
     type Event = String;
+    const VERSION: u64 = VERSION;
 
     fn apply(state: &mut State<'_>, entry: &Entry<String>) -> Result<(), Error> {
         state.put(&0, &Latest(entry.sequence))?;
-        state.put(&entry.sequence, &Latest(entry.sequence))
+        state.put(&(entry.sequence * VERSION), &Latest(entry.sequence))
     }
 }
 
@@ -136,12 +137,12 @@ impl StorageBackend for Recorder {
 }
 
 /// The database is opened and closed every third commit, so that cuts fall there too.
-fn record_commits(home: &Home, start: &[u8]) -> Vec<Call> {
+fn record_commits(home: &Home, start: &[u8], commits: u64) -> Vec<Call> {
     let recorder = Recorder(Arc::new(Mutex::new((start.to_vec(), Vec::new()))));
-    for _ in 0..COMMITS / 3 {
+    for _ in 0..commits / 3 {
         let database = database::builder().create_with_backend(recorder.clone()).unwrap();
         for _ in 0..3 {
-            let committed = home.journal::<Tally>().commit_to(&database, &mut |journal| {
+            let committed = home.journal::<Tally<2>>().commit_to(&database, &mut |journal| {
                 (0..BATCH).for_each(|_| journal.append("x".repeat(900)).unwrap());
                 true
             });
@@ -153,11 +154,18 @@ fn record_commits(home: &Home, start: &[u8]) -> Vec<Call> {
     std::mem::take(&mut recorder.0.lock().unwrap().1)
 }
 
-fn survive(cuts: usize) {
+/// A journal that starts with `earlier` entries of version 1 is migrated by the first of `commits`.
+fn survive(cuts: usize, earlier: u64, commits: u64) {
     let folder = tempfile::tempdir().unwrap();
     let home = Home::open_or_create(folder.path(), Party::Operator).unwrap();
-    let (start, journal) = (std::fs::read(home.journal_path()).unwrap(), home.journal::<Tally>());
-    let (calls, mut random) = (record_commits(&home, &start), ChaCha8Rng::seed_from_u64(7));
+    let fill = |journal: &mut Transaction<'_, Tally<1>>| {
+        (0..earlier).try_for_each(|_| journal.append("old".into()))
+    };
+    home.journal().commit(fill).unwrap();
+    let (start, journal) =
+        (std::fs::read(home.journal_path()).unwrap(), home.journal::<Tally<2>>());
+    let (calls, mut random) =
+        (record_commits(&home, &start, commits), ChaCha8Rng::seed_from_u64(7));
     for cut in 0..cuts {
         let made = &calls[..random.random_range(0..=calls.len())];
         let flushed = made.iter().rposition(|call| matches!(call, Call::Flush)).unwrap_or(0);
@@ -167,8 +175,8 @@ fn survive(cuts: usize) {
         }
         std::fs::write(home.journal_path(), file).unwrap();
 
-        let promised =
-            BATCH * made.iter().filter(|call| matches!(call, Call::Acknowledge)).count() as u64;
+        let promised = earlier
+            + BATCH * made.iter().filter(|call| matches!(call, Call::Acknowledge)).count() as u64;
         let latest =
             journal.read(|state| state.get(&0)).unwrap().map_or(0, |Latest(sequence)| sequence);
         assert!(
@@ -178,15 +186,18 @@ fn survive(cuts: usize) {
         journal.commit(|journal| journal.append("after".into())).unwrap();
         assert_eq!(journal.verify(|_, _| ()).unwrap().sequence, latest + 1, "cut {cut}");
     }
+    println!("faults: {cuts} power cuts");
 }
 
 #[test]
 fn a_power_cut_loses_no_acknowledged_commit_and_splits_none() {
-    survive(100);
+    survive(100, 0, 12);
+    survive(50, 100, 3);
 }
 
 #[test]
 #[ignore = "it is slow, so only CI runs it"]
-fn nor_do_two_thousand() {
-    survive(2000);
+fn nor_do_two_thousand_in_commits_and_as_many_around_a_migration() {
+    survive(2000, 0, 12);
+    survive(2000, 100, 3);
 }
