@@ -5,7 +5,7 @@
 //! `successor_operator::jobs`, which add the journal on disk.
 //!
 //! Each module imports only from those before it: `institution`, `agreements`, `formation`, `request`, `journal`,
-//! `result`, `record`.
+//! `result`, `record`, `documents`.
 
 #![forbid(unsafe_code)]
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
@@ -14,6 +14,8 @@ pub mod institution;
 
 #[doc(hidden)]
 pub mod agreements;
+#[doc(hidden)]
+pub mod documents;
 #[doc(hidden)]
 pub mod formation;
 #[doc(hidden)]

@@ -14,6 +14,7 @@ pub mod ascension;
 pub mod checking;
 pub mod code;
 pub mod export;
+pub mod files;
 pub mod forecast;
 pub mod input;
 pub mod json;

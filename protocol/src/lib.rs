@@ -27,6 +27,8 @@ pub mod receipt;
 pub mod replication;
 pub mod rule;
 pub mod separation;
+#[doc(hidden)]
+pub mod tables;
 pub mod trust;
 #[doc(hidden)]
 pub mod v2;

@@ -40,11 +40,15 @@ fn no_role_depends_on_another_and_the_protocol_on_none() {
     let packages = metadata["packages"].as_array().unwrap();
 
     for (name, expected) in [
-        ("operator", &["authority", "engines", "ipc", "protocol", "runner", "store"][..]),
+        (
+            "operator",
+            &["authority", "engines", "ipc", "protocol", "reports", "runner", "store"][..],
+        ),
         ("evaluator", &["ipc", "protocol", "runner", "store"]),
         ("custodian", &["ipc", "protocol", "runner", "store"]),
         // The runner holds no key, so it must not reach the store.
         ("runner", &["ipc", "protocol"]),
+        ("reports", &["authority", "engines", "protocol", "store"]),
         ("authority", &["protocol", "store"]),
         ("engines", &["protocol"]),
         ("protocol", &[]),

@@ -16,7 +16,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use successor_protocol::builtin::Engine;
 use successor_protocol::freeze::Isolation;
-use successor_protocol::program::Access;
+use successor_protocol::program::{Access, Release};
 use successor_protocol::v2::spec::MissionSpec;
 use successor_protocol::{Id, Name, PerSystem, canonical};
 
@@ -125,4 +125,18 @@ impl Request {
             },
         }
     }
+}
+
+/// A release's command as it was frozen, or its engine's name.
+pub fn frozen_label(release: &Release) -> String {
+    // NUL is the only character that the quoter could refuse. Allowing it is safe, because reports
+    // escape it.
+    let quoter = shlex::Quoter::new().allow_nul(true);
+    let command = release
+        .program()
+        .map(|program| quoter.join(program.typed_arguments().iter().map(String::as_str)));
+    command
+        .and_then(Result::ok)
+        .or(release.engine().map(|engine| engine.to_string()))
+        .unwrap_or_default()
 }

@@ -7,6 +7,7 @@ use successor_authority::agreements::{
     Action, AgreementStep, Balance, Decision, Envelope, Evidence, Finding, Opening, Order, Parties,
     Payout, Record, Refusal, Role, Stage, Step, Terms,
 };
+use successor_authority::documents::check_result;
 use successor_protocol::fault::Party;
 use successor_protocol::{Digest, SecretKey, Timestamp, Version, canonical};
 use successor_store::journal::State;
@@ -15,7 +16,7 @@ use successor_store::{Home, private};
 use super::Error;
 use super::requests::{About, Complaint, Delivery, Judgement, Offer, Request};
 use super::setup::{Clock, HOST_VERSION, MODE, PROFILE, RoleFile};
-use crate::examination::{self, results};
+use crate::examination;
 use crate::journal::{Event, OperatorMachine};
 
 pub(crate) struct Host {
@@ -161,7 +162,7 @@ impl Host {
                 reason: None,
             } => {
                 let checked =
-                    results::check_bytes(Path::new("the result"), &canonical::to_bytes(&result)?)?;
+                    check_result(Path::new("the result"), &canonical::to_bytes(&result)?)?;
                 let evidence = Evidence::from(
                     &checked
                         .finding

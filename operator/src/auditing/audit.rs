@@ -6,12 +6,12 @@ use std::path::Path;
 use std::sync::mpsc;
 use std::thread;
 
+use successor_authority::documents::Error as DocumentError;
 use successor_authority::record::{self, Audited, Pins, Reader};
 use successor_store::Error as StoreError;
 use successor_store::journal::Entry;
 
 use super::Error;
-use crate::examination;
 use crate::examination::documents::{self, Document};
 use crate::journal::Event;
 
@@ -38,15 +38,8 @@ pub(crate) fn audit(
         thread::Builder::new().spawn_scoped(scope, read)?;
         record::audit(&header, lines, pins, watch)
     });
-    audited.map_err(|error| match error {
-        record::Error::Unreadable(cause) => unreadable(cause).into(),
-        record::Error::BadEntry { place, cause } => {
-            Error::BadEntry { path: path.to_owned(), place, cause }
-        }
-        record::Error::Newer { .. } => {
-            examination::Error::Newer { path: path.to_owned(), cause: error.to_string() }.into()
-        }
-        record::Error::Signer(error) => error.into(),
-        record::Error::Checkpoint(error) => error.into(),
+    audited.map_err(|error| match DocumentError::of_record(path, error) {
+        Ok(refusal) => refusal.into(),
+        Err(cause) => unreadable(cause).into(),
     })
 }

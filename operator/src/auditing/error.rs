@@ -1,7 +1,5 @@
 //! The errors of writing and of auditing a custody record.
 
-use std::path::PathBuf;
-
 use crate::examination;
 
 /// Why an auditor gets no file, or cannot rely on one.
@@ -11,8 +9,6 @@ pub(crate) enum Error {
     Source(examination::Error),
     #[error("new attempts kept beginning while the record was being written")]
     NeverStill,
-    #[error("{} does not hold: the first bad entry is {place}: {cause}", path.display())]
-    BadEntry { path: PathBuf, place: String, cause: String },
 }
 
 impl<Cause: Into<examination::Error>> From<Cause> for Error {
@@ -27,7 +23,6 @@ impl Error {
         match self {
             Self::Source(error) => error.code(),
             Self::NeverStill => "RUNNING",
-            Self::BadEntry { .. } => "NOT_AUTHENTIC",
         }
     }
 }

@@ -7,6 +7,7 @@ use successor_engines::ascension::{
     self, Checked, Delivered, MOST_DELIVERY_BYTES, MOST_PLAN_BYTES, Plan,
 };
 use successor_engines::export::Refusal;
+use successor_engines::files::verify_delivery;
 use successor_engines::input::Mistake;
 use successor_engines::json;
 use successor_engines::keccak::Word;
@@ -16,7 +17,7 @@ use super::{Context, Error, values};
 use crate::journal::payments::PaymentStep;
 use crate::payments;
 use crate::reports::figures::count;
-use crate::reports::payments::tokens;
+use crate::reports::figures::tokens;
 use crate::reports::{Line, Page, Tone};
 use crate::tasks::{self, files};
 
@@ -69,7 +70,7 @@ fn invalid(path: &Path) -> impl Fn(Mistake) -> Error {
 
 fn read<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T, Error> {
     files::read_json(path, MOST_PLAN_BYTES).map_err(|error| match error {
-        tasks::Error::Invalid { .. } => Error::InvalidPlan(error.to_string()),
+        tasks::Error::File(_) => Error::InvalidPlan(error.to_string()),
         other => other.into(),
     })
 }
@@ -118,15 +119,10 @@ impl Command {
                     values::public_key(&public_key)?,
                     private::read_up_to(&delivery, MOST_DELIVERY_BYTES)?,
                 );
-                files::decode(&delivery, &bytes, MOST_DELIVERY_BYTES)?;
-                // A byte order mark stays, since the file's hash covers it.
-                let verified =
-                    ascension::verify_delivery(&String::from_utf8_lossy(&bytes), key, plan_root);
-                let name = delivery.display().to_string();
                 print_delivery(
                     context,
                     "Verified: ",
-                    &verified.map_err(|refusal| tasks::Error::Export { name, refusal })?,
+                    &verify_delivery(&delivery, &bytes, key, plan_root)?,
                 )
             }
         }

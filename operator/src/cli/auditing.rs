@@ -13,9 +13,9 @@ use super::output::Exit;
 use super::report::format_of;
 use super::{Context, Error, values};
 use crate::auditing::attestation::{self, PREDICATE_TYPE, Subject};
-use crate::auditing::{audit, record};
+use crate::auditing::{self, audit, record};
 use crate::examination::documents::{self, Document};
-use crate::examination::results;
+use crate::examination::{self, results};
 use crate::reports::audit::AuditReport;
 use crate::reports::exports::Format;
 use crate::reports::html::damage_sheet;
@@ -140,12 +140,11 @@ impl Audit {
         let audited = match audit(&self.file, &pins, |entry| timeline.enter(entry)) {
             Ok(audited) => audited,
             Err(error) => {
-                let is_damage = matches!(
-                    error.code(),
-                    "NOT_AUTHENTIC" | "MALFORMED" | "WRONG_SIGNER" | "CHECKPOINT_MISMATCH"
-                );
-                if let Some(file) = self.output.as_ref().filter(|_| is_damage) {
-                    private::write(file, damage_sheet(&error, &timeline).document()?.as_bytes())?;
+                if let auditing::Error::Source(examination::Error::Document(damage)) = &error
+                    && let Some((file, sheet)) =
+                        self.output.as_ref().zip(damage_sheet(damage, &timeline))
+                {
+                    private::write(file, sheet.document()?.as_bytes())?;
                 }
                 return Err(error.into());
             }

@@ -2,8 +2,6 @@
 
 use std::fmt::Display;
 
-use successor_authority::result::WrongSigner;
-use successor_engines::export::Refusal;
 use successor_protocol::fault::{ChannelFault, DeclineReason, Fault, Party};
 use successor_runner::building::Error::Failed;
 use successor_runner::freezing;
@@ -12,7 +10,6 @@ use successor_runner::missions::Unfreezable;
 use successor_store::Error as StoreError;
 
 use super::Error;
-use crate::examination::documents::Document;
 use crate::formation::Details;
 use crate::journal::tasks::{Conflict, TaskState};
 use crate::reports::formation::round_line;
@@ -146,16 +143,8 @@ impl Explain for tasks::Error {
                 "See where it stands with:",
                 hints.operator(&["task", "show", &id.to_string()]),
             )),
+            Self::File(error) => return error.into(),
             Self::IdTaken(_) => say("Give the changed task a new id."),
-            Self::Export { refusal: Refusal::Newer, .. } => {
-                say("Upgrade successor, and check it again.")
-            }
-            Self::Export { refusal: Refusal::OtherKey(_), .. } => {
-                say("Do not rely on it, unless you gave the wrong key.")
-            }
-            Self::Export { refusal: Refusal::Altered(_) | Refusal::Wrong(_), .. } => {
-                say("Do not rely on it.")
-            }
             _ => None,
         };
         explained(self, self.code(), step, "")
@@ -167,7 +156,6 @@ impl Explain for auditing::Error {
         let advice = match self {
             Self::Source(error) => return error.explain(hints),
             Self::NeverStill => "Try again when fewer examinations are starting, or `pause` first.",
-            Self::BadEntry { .. } => "Do not rely on any of it. Ask its operator to explain.",
         };
         explained(self, self.code(), say(advice), "")
     }
@@ -260,7 +248,7 @@ impl Explain for examination::Error {
             Self::Home(error) => after_home_error(error, hints),
             Self::Stopped { request_id, fault } => after_fault(*fault, Some(*request_id), hints),
             Self::KeyChanged(_) => say(RESTORE),
-            Self::WrongDocument { found, wanted, .. } => after_wrong_document(*found, *wanted),
+            Self::Document(error) => return error.into(),
             Self::NoMission(_) => say("Use `examine`, with the mission's file."),
             Self::NoInterpreter(_) => {
                 say("Install it there, or use `examine` with the mission's file.")
@@ -303,13 +291,6 @@ impl Explain for examination::Error {
             Self::Unconfined => say("If you trust them with your account, add --trusted-code."),
             Self::Running(_) => say("Wait for it, or interrupt it there."),
             Self::RequestChanged(_) => say("Give the changed request a new `request_id`."),
-            Self::NotAuthentic { .. } => {
-                say("Do not rely on it. Ask its operator for a new export.")
-            }
-            Self::Newer { .. } => say("Upgrade successor, and check it again."),
-            Self::Signer(WrongSigner::OtherKey { .. }) => {
-                say("Do not rely on it, unless you gave the wrong key.")
-            }
             _ => None,
         };
         let excerpt = match self {
@@ -348,16 +329,6 @@ fn after_store_error(error: &StoreError) -> Option<Step> {
         StoreError::Retired(_) => "Use the home that took its place.",
         _ => return None,
     })
-}
-
-fn after_wrong_document(found: Document, wanted: Document) -> Option<Step> {
-    match (found, wanted) {
-        (Document::Backup, _) => say("It holds a home's keys, and goes to `successor restore`."),
-        (Document::Package, Document::Backup) => {
-            say("It holds no keys, and goes to `successor import`.")
-        }
-        _ => say(&format!("In an evidence folder, that is `{}`.", wanted.file_name()?)),
-    }
 }
 
 fn after_failed_greeting(fault: Fault) -> &'static str {

@@ -14,7 +14,7 @@ use super::explain::Explain;
 use super::{Context, Error, run, tasks, values};
 use crate::console::Server;
 use crate::examination::{self, results};
-use crate::promotion::annotations::Annotations;
+use crate::promotion::annotations;
 use crate::reports::exports::{Exportable, Format};
 use crate::reports::tasks::TaskReport;
 use crate::reports::{Language, Page, Report};
@@ -74,7 +74,7 @@ impl WriteReport {
         let operator = result.examination.freeze().parties.operator;
         let home =
             context.home_if_any().ok().flatten().filter(|home| home.key().public() == operator);
-        let annotations = home.map(|home| Annotations::read(&home, result)).transpose();
+        let annotations = home.map(|home| annotations::read(&home, result)).transpose();
         // The page says that it cannot know of a revocation, so a home that cannot be read stops no file's report.
         let annotations = if id.is_some() { annotations? } else { annotations.unwrap_or_default() };
         let report = report.annotated(annotations.unwrap_or_default()).in_language(self.language);
@@ -94,7 +94,7 @@ impl WriteReport {
         let report = match (file, pin) {
             (Received::Export(bytes, named), _) => {
                 let key = pin.unwrap_or(named);
-                tasks::export_report(
+                TaskReport::of_export(
                     &self.source,
                     &files::verify_export(&self.source, &bytes, key)?,
                     key,
@@ -132,7 +132,7 @@ impl WriteReport {
 
 /// The report on a result of `home`, with what else that home knows of it.
 pub(super) fn annotated<'a>(result: &'a VerifiedResult, home: &Home) -> Result<Report<'a>, Error> {
-    Ok(Report::of(result).annotated(Annotations::read(home, result)?))
+    Ok(Report::of(result).annotated(annotations::read(home, result)?))
 }
 
 /// The format that a file's name asks for. A name that asks for none, such as `mktemp` makes, gets HTML.

@@ -4,11 +4,11 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use successor_engines::export::{self, Verified};
+use successor_engines::export;
 use successor_engines::json as task_json;
 use successor_engines::task::{self, Scoring, Task, Unsolved};
 use successor_ipc::Interrupt;
-use successor_protocol::{Digest, Id, PublicKey};
+use successor_protocol::{Digest, Id};
 use successor_store::{Home, private};
 
 use super::output::Exit;
@@ -123,7 +123,7 @@ impl Command {
                         .then(Tone::Plain, "the key that you gave signed this task."),
                 );
                 if !context.output.json {
-                    page.append(export_report(&file, &verified, key, true)?.page());
+                    page.append(TaskReport::of_export(&file, &verified, key, true)?.page());
                 }
                 context.output.print(&verified, &page)
             }
@@ -187,21 +187,6 @@ fn print(context: &Context, home: &Home, row: &TaskRow) -> Result<(), Error> {
 pub(super) fn home_report(home: &Home, row: &TaskRow) -> Result<TaskReport, Error> {
     Ok(TaskReport::of(&tasks::record(home, row)?, Provenance::Home)
         .map_err(tasks::unreadable(home))?)
-}
-
-pub(super) fn export_report(
-    file: &Path,
-    verified: &Verified,
-    signer: PublicKey,
-    is_pinned: bool,
-) -> Result<TaskReport, Error> {
-    let report =
-        TaskReport::of(&verified.record, Provenance::Export { verified, signer, is_pinned });
-    let name = file.display().to_string();
-    Ok(report.map_err(|mistake| tasks::Error::Export {
-        name,
-        refusal: export::Refusal::Wrong(mistake),
-    })?)
 }
 
 /// Whether `id` names a task in the home. Any error is left to the command that then goes on.

@@ -7,7 +7,8 @@ use successor_protocol::fault::Party;
 use super::{Context, Error, values};
 use crate::examination::documents::{self, Document};
 use crate::examination::{results, soundness};
-use crate::reports::verification::{HomeVerified, ResultVerified};
+use crate::reports::soundness::HomeVerified;
+use crate::reports::verification::ResultVerified;
 use crate::tasks::files;
 
 #[derive(clap::Args)]

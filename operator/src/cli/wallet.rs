@@ -77,7 +77,7 @@ impl Command {
                     (&balance.wallet, &balance.balance_units, &balance.state);
                 let words = format!(
                     "{wallet} has {} at block {} ({}).",
-                    reports::tokens(units),
+                    crate::reports::figures::tokens(units),
                     state.confirmed_block,
                     state.environment
                 );

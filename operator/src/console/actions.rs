@@ -26,7 +26,7 @@ use crate::continuity::pack;
 use crate::examination::{self, RequestRunner, Unwatched, is_running, results};
 use crate::formation;
 use crate::journal::{self, OperatorMachine, sentence};
-use crate::promotion::annotations::Annotations;
+use crate::promotion::annotations;
 use crate::promotion::steps::{self, StepTaken};
 use crate::reports::verification::ResultVerified;
 use crate::reports::{Hints, Report};
@@ -69,7 +69,7 @@ impl Console {
 
     pub(super) fn report(&self, call: &Call) -> Result<Html<String>, Error> {
         let result = results::find(&self.home, &call.id)?;
-        let report = Report::of(&result).annotated(Annotations::read(&self.home, &result)?);
+        let report = Report::of(&result).annotated(annotations::read(&self.home, &result)?);
         Ok(Html(
             report.in_language(call.options.language).sheet(&[], &Hints::default()).document()?,
         ))
@@ -131,15 +131,17 @@ impl Console {
         let given = call.options.public_key.as_deref().unwrap_or_default().trim();
         let key =
             given.to_ascii_lowercase().parse().map_err(|_| Error::InvalidKey(given.to_owned()))?;
-        let checked = results::check_bytes(Path::new("the file"), &call.body).map_err(|error| {
-            Received::of(&call.body).map_or(error.into(), |other| {
-                tasks::Error::invalid("the file", other.where_to_verify())
-            })
-        })?;
+        let checked =
+            successor_authority::documents::check_result(Path::new("the file"), &call.body)
+                .map_err(|error| {
+                    Received::of(&call.body).map_or(error.into(), |other| {
+                        tasks::Error::invalid("the file", other.where_to_verify())
+                    })
+                })?;
         let signers = checked.signers(&[(Party::Operator, key)])?;
         let sheet = |result| {
             let is_own = key == self.home.key().public();
-            let annotations = is_own.then(|| Annotations::read(&self.home, result)).transpose()?;
+            let annotations = is_own.then(|| annotations::read(&self.home, result)).transpose()?;
             let report = Report::as_frozen(result).annotated(annotations.unwrap_or_default());
             Ok::<_, Error>(report.sheet(&signers, &Hints::default()))
         };

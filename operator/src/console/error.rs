@@ -49,3 +49,9 @@ impl Error {
         }
     }
 }
+
+impl From<successor_engines::files::Error> for Error {
+    fn from(error: successor_engines::files::Error) -> Self {
+        Self::Task(error.into())
+    }
+}

@@ -22,7 +22,7 @@ use super::{Error, keyset};
 use crate::authority::Authority;
 use crate::authority::registry::Setting;
 use crate::examination::documents::{self, Document};
-use crate::examination::{self, soundness};
+use crate::examination::soundness;
 use crate::journal::{Continuity, Event, Retirement};
 
 #[derive(Serialize)]
@@ -157,7 +157,11 @@ impl Restoration<'_> {
             self.check_home(staged, party, manifest).map_err(|error| match error.of_store() {
                 Some(newer) if newer.is_newer() => {
                     let cause = "its home was written by a newer successor".to_owned();
-                    examination::Error::Newer { path: self.archive.to_owned(), cause }.into()
+                    successor_authority::documents::Error::Newer {
+                        path: self.archive.to_owned(),
+                        cause,
+                    }
+                    .into()
                 }
                 Some(StoreError::Damaged { cause, .. }) => unsound(self.archive, cause),
                 Some(StoreError::NoHome(_) | StoreError::NotAHome(_)) => {

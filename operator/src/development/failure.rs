@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
 use successor_protocol::System;
-use successor_protocol::fault::{Fault, Stop};
+use successor_protocol::fault::Fault;
 use successor_protocol::program::Release;
-use successor_protocol::receipt::{Cause, Failure, Gate};
+use successor_protocol::receipt::{Cause, Failure};
 use successor_runner::Spool;
 use successor_runner::diff::of_answers;
 use successor_runner::judging::Judgement;
@@ -17,32 +16,12 @@ use successor_runner::snapshot_files;
 use super::DevelopmentRunner;
 use super::Error;
 
+pub(crate) use successor_reports::failure::GateFailure;
+
 /// The most bytes of an output that are read.
 const EXCERPT_BYTES: u64 = 1 << 20;
 const SHOWN_LINES: usize = 30;
 const SHOWN_COLUMNS: usize = 200;
-
-#[derive(Serialize)]
-pub(crate) struct GateFailure {
-    /// The input's file, or its seed and family.
-    pub(crate) input: String,
-    pub(crate) system: System,
-    pub(crate) gate: Gate,
-    pub(crate) cause: Cause,
-    #[serde(skip)]
-    pub(crate) stop: Option<Stop>,
-    /// How Current ended on the same input.
-    #[serde(skip)]
-    pub(crate) currents_stop: Option<Stop>,
-    /// A diff from Current's output to this system's.
-    pub(crate) diff: Option<String>,
-    pub(crate) stderr: String,
-    /// What the checker said.
-    pub(crate) checker: String,
-    /// A file that the program missed, which lies in the working folder but was not frozen.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) unseen_file: Option<PathBuf>,
-}
 
 impl DevelopmentRunner<'_> {
     /// A failure for each gate that was broken. A checker that neither accepted nor rejected is an

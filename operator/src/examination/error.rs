@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use successor_authority::documents;
 use successor_authority::result::{InvalidResult, WrongSigner};
 use successor_protocol::fault::{Fault, Party, SandboxFault};
 use successor_protocol::freeze::Isolation;
@@ -10,7 +11,6 @@ use successor_protocol::{Id, Name, PublicKey};
 use successor_runner::missions::{Mistake, Unfreezable};
 use successor_runner::{building, freezing, sandbox};
 
-use super::documents::Document;
 use crate::journal::{self, CheckpointMismatch, is_transient};
 
 /// Why a request has no result, or a result cannot be used.
@@ -31,8 +31,8 @@ pub(crate) enum Error {
     Mission { path: PathBuf, mistake: Mistake },
     #[error("the variable `{0}`, which is to be passed on, is not set")]
     VariableUnset(String),
-    #[error("{} is a {found}, not a {wanted}", path.display())]
-    WrongDocument { path: PathBuf, found: Document, wanted: Document },
+    #[error(transparent)]
+    Document(#[from] documents::Error),
     #[error("the corpus {} cannot be read: {cause}", path.display())]
     NoCorpus { path: PathBuf, cause: std::io::Error },
     #[error("isolation `{level}` does not work on this host: {fault}")]
@@ -54,16 +54,6 @@ pub(crate) enum Error {
     Running(Id),
     #[error("request {} was journalled with other contents", .0.short())]
     RequestChanged(Id),
-    #[error("{} does not verify: {cause}", path.display())]
-    NotAuthentic { path: PathBuf, cause: InvalidResult },
-    #[error("{} cannot be read by this release: {cause}", path.display())]
-    Newer { path: PathBuf, cause: String },
-    #[error(transparent)]
-    Signer(#[from] WrongSigner),
-    #[error("this result answers another request than {}", .0.display())]
-    WrongRequest(PathBuf),
-    #[error(transparent)]
-    Checkpoint(#[from] CheckpointMismatch),
     #[error("this home has no mission file's terms for `{0}`")]
     NoMission(Name),
     #[error("this host has no interpreter at {0}")]
@@ -102,19 +92,15 @@ impl Error {
             Self::NoInterpreter(_) => "INVALID_PROGRAM",
             Self::Mission { .. } | Self::NoMission(_) => "INVALID_MISSION",
             Self::VariableUnset(_) => "VARIABLE_UNSET",
-            Self::WrongDocument { .. } => "MALFORMED",
+            Self::Document(error) => error.code(),
             Self::NoCorpus { .. } => "CORPUS_UNUSABLE",
             Self::IsolationUnavailable { .. } | Self::NoIsolation(_) => "ISOLATION_UNAVAILABLE",
             Self::Unconfined => "UNCONFINED",
             Self::KeyChanged(_) => "HOME_DAMAGED",
             Self::UnknownVerifier(_) => "UNKNOWN_ID",
-            Self::OtherKey { .. } | Self::Signer(_) => "WRONG_SIGNER",
+            Self::OtherKey { .. } => "WRONG_SIGNER",
             Self::Running(_) => "RUNNING",
             Self::RequestChanged(_) => "REQUEST_CHANGED",
-            Self::NotAuthentic { .. } => "NOT_AUTHENTIC",
-            Self::Newer { .. } => "NEWER_VERSION",
-            Self::WrongRequest(_) => "WRONG_REQUEST",
-            Self::Checkpoint(_) => "CHECKPOINT_MISMATCH",
             Self::AccessNotAllowed(_) => "ACCESS_NOT_ALLOWED",
         }
     }
@@ -126,12 +112,7 @@ impl Error {
 
     /// The error for a `flaw` in the signed file at `path`.
     pub(crate) fn flawed(path: &Path, flaw: InvalidResult) -> Self {
-        let path = path.to_owned();
-        if flaw.is_newer() {
-            Self::Newer { path, cause: flaw.to_string() }
-        } else {
-            Self::NotAuthentic { path, cause: flaw }
-        }
+        documents::Error::flawed(path, flaw).into()
     }
 
     /// The fault behind this error, if the error ended an examination.
@@ -160,5 +141,17 @@ impl From<sandbox::Error> for Error {
             sandbox::Error::VariableUnset(name) => Self::VariableUnset(name),
             other => other.fault(Party::Operator).into(),
         }
+    }
+}
+
+impl From<WrongSigner> for Error {
+    fn from(error: WrongSigner) -> Self {
+        Self::Document(error.into())
+    }
+}
+
+impl From<CheckpointMismatch> for Error {
+    fn from(error: CheckpointMismatch) -> Self {
+        Self::Document(error.into())
     }
 }

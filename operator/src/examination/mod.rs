@@ -26,4 +26,4 @@ pub(crate) use request_lock::any_running;
 pub(crate) use request_lock::{is_running, lock_action, progress_of};
 pub(crate) use runner::{RequestError, RequestRunner};
 pub(crate) use single::examine;
-pub(crate) use snapshots::{SnapshotWriter, frozen_label};
+pub(crate) use snapshots::SnapshotWriter;

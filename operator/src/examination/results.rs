@@ -3,8 +3,8 @@
 use std::path::Path;
 use successor_protocol::Digest;
 
-use successor_authority::result::{self, CheckedFile, VerifiedResult};
-use successor_protocol::envelope::request_hash;
+use successor_authority::documents::check_result;
+use successor_authority::result::{CheckedFile, VerifiedResult};
 use successor_store::Home;
 
 use super::documents::{self, Document};
@@ -47,17 +47,10 @@ pub(crate) fn stored(home: &Home, outcome: &Outcome) -> Result<VerifiedResult, E
 
 /// Reads and checks a result. Who signed it is for the caller to judge.
 pub(crate) fn check_file(path: &Path) -> Result<CheckedFile, Error> {
-    check_bytes(path, &documents::read_bytes(path, Document::Result)?)
-}
-
-/// Checks the `bytes` of a result, which came from `path`.
-pub(crate) fn check_bytes(path: &Path, bytes: &[u8]) -> Result<CheckedFile, Error> {
-    let envelope = documents::parse(path, bytes, Document::Result)?;
-    result::check(envelope).map_err(|flaw| Error::flawed(path, flaw))
+    Ok(check_result(path, &documents::read_bytes(path, Document::Result)?)?)
 }
 
 /// Refuses unless `checked` answers the request in the file at `path`.
 pub(crate) fn require_request(checked: &CheckedFile, path: &Path) -> Result<(), Error> {
-    let is_same = request_hash(&requests::read(path)?)? == checked.opened.request_hash;
-    if is_same { Ok(()) } else { Err(Error::WrongRequest(path.into())) }
+    Ok(successor_authority::documents::require_request(checked, path, &requests::read(path)?)?)
 }

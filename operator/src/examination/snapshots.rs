@@ -5,7 +5,6 @@ use std::io::{self, Write};
 use successor_ipc::Interrupt;
 use successor_protocol::Digest;
 use successor_protocol::fault::Fault;
-use successor_protocol::program::Release;
 use successor_runner::freezing::Error;
 use successor_runner::missions::{BlobSink, BlobWriter};
 use successor_store::Blobs;
@@ -41,18 +40,4 @@ impl<W: Write> Write for Interruptible<'_, W> {
     fn flush(&mut self) -> io::Result<()> {
         self.sink.flush()
     }
-}
-
-/// A release's command as it was frozen, or its engine's name.
-pub(crate) fn frozen_label(release: &Release) -> String {
-    // NUL is the only character that the quoter could refuse. Allowing it is safe, because reports
-    // escape it.
-    let quoter = shlex::Quoter::new().allow_nul(true);
-    let command = release
-        .program()
-        .map(|program| quoter.join(program.typed_arguments().iter().map(String::as_str)));
-    command
-        .and_then(Result::ok)
-        .or(release.engine().map(|engine| engine.to_string()))
-        .unwrap_or_default()
 }

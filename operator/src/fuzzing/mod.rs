@@ -11,13 +11,13 @@ mod seeded;
 use std::path::Path;
 
 use serde_json::{Value, json};
+use successor_authority::documents::check_result;
 use successor_authority::record::Pins;
 use successor_protocol::envelope::Envelope;
 use successor_protocol::{PublicKey, canonical};
 use successor_store::journal::Checkpoint;
 
 use crate::auditing::audit;
-use crate::examination::results;
 use crate::fixture::FIXTURE;
 use crate::reports::exports::{Exportable, Format};
 use crate::reports::{Language, Report};
@@ -36,7 +36,7 @@ pub const RESULTS: Target = Target {
     read: |bytes| {
         let evidence = FIXTURE.forge(bytes)?.get_mut("evidence")?.take();
         let sealed = canonical::to_bytes(&Envelope::seal(&evidence, FIXTURE.operator()).ok()?);
-        let checked = results::check_bytes(Path::new("result.json"), &sealed.ok()?).ok()?;
+        let checked = check_result(Path::new("result.json"), &sealed.ok()?).ok()?;
         let (signers, result) = (checked.signers(&[]).ok()?, checked.finding?);
         let report = Report::as_frozen(&result);
         report.document(&result.envelope).render(false);

@@ -1,7 +1,7 @@
 //! What a home knows of an examination beyond its signed result.
 
-use successor_authority::formation::rounds::RoundReport;
 use successor_authority::result::VerifiedResult;
+use successor_reports::report::Annotations;
 use successor_store::Home;
 
 use crate::authority::Withdrawal;
@@ -11,20 +11,11 @@ use crate::journal::{Error, OperatorMachine};
 /// How many of a formation's latest rounds are read with their text, beside the best.
 const ROUNDS_WITH_TEXT: usize = 100;
 
-#[derive(Clone, Default)]
-pub(crate) struct Annotations {
-    pub(crate) withdrawals: Vec<Withdrawal>,
-    /// The rounds that formed the candidate, with their patches and problems.
-    pub(crate) rounds: Vec<RoundReport>,
-}
-
-impl Annotations {
-    pub(crate) fn read(home: &Home, result: &VerifiedResult) -> Result<Self, Error> {
-        let journal = home.journal::<OperatorMachine>();
-        let rounds = result.study.as_ref().map_or(&[][..], |study| &study.first.rounds);
-        Ok(Self {
-            withdrawals: journal.read(|state| Withdrawal::since(state, &result.examination))?,
-            rounds: round_reports(rounds, ROUNDS_WITH_TEXT, &home.blobs()),
-        })
-    }
+pub(crate) fn read(home: &Home, result: &VerifiedResult) -> Result<Annotations, Error> {
+    let journal = home.journal::<OperatorMachine>();
+    let rounds = result.study.as_ref().map_or(&[][..], |study| &study.first.rounds);
+    Ok(Annotations {
+        withdrawals: journal.read(|state| Withdrawal::since(state, &result.examination))?,
+        rounds: round_reports(rounds, ROUNDS_WITH_TEXT, &home.blobs()),
+    })
 }

@@ -1,6 +1,6 @@
 //! An order, in words.
 
-use successor_authority::agreements::{Action, AgreementStep, Role, Silence, Stage, Work};
+use successor_authority::agreements::{Action, Role, Silence, Stage, Work};
 
 use super::{Line, Page, Tone};
 use crate::agreements::View;
@@ -113,30 +113,4 @@ pub(crate) fn page(view: &View, role: Role) -> Page {
         );
     }
     page
-}
-
-/// A step, for an audit's timeline.
-pub(super) fn moment(step: &AgreementStep) -> String {
-    let record = match step {
-        AgreementStep::Opened(opening) => {
-            return format!("opened for agreements, with {} synthetic units", opening.balance);
-        }
-        AgreementStep::Recorded(record) => record,
-    };
-    let what = match (&record.step.action, record.offer.as_ref().map(|offer| &offer.action)) {
-        (_, Some(Action::Make(terms))) => format!("accepted, and {} reserved", terms.amount),
-        (Action::Deliver(digest), _) => format!("{} delivered", digest.short()),
-        (Action::Dispute(reason), _) => format!("disputed ({reason:.200})"),
-        (Action::Decide(decision), _) => format!(
-            "decided {}, paying {} ({:.200})",
-            decision.finding, decision.paid, decision.reason
-        ),
-        (Action::Appeal(decision), _) => format!(
-            "on appeal {}, paying {} ({:.200})",
-            decision.finding, decision.paid, decision.reason
-        ),
-        (Action::Silence, _) => "refunded after the deadline".into(),
-        _ => "settled".into(),
-    };
-    format!("order {}: {what}", record.order_id.short())
 }

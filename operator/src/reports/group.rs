@@ -8,7 +8,6 @@ use successor_protocol::{Digest, Id, System};
 
 use super::contrast::Contrast;
 use super::exports::{Record, TestOutcome};
-use super::listing::verdict_word;
 use super::series::{Entry, Figure, Series, merged};
 use super::summary::Summary;
 use super::{Explanation, Hints, Page, Report, Step, Tone};
@@ -94,19 +93,6 @@ impl Member<'_> {
         match &self.outcome {
             Ok(report) => report.record(System::Candidate),
             Err(error) => Record::unmeasured(&self.command(), &error.message, TestOutcome::Error),
-        }
-    }
-}
-
-impl Report<'_> {
-    /// The verdict, for a table's cell.
-    pub(super) fn verdict_word(&self) -> &'static str {
-        let is_check = self.rule().expect == Expectation::NoRegression;
-        match self.assessment().verdict {
-            _ if is_check && self.assessment().expectation_held => "no regression",
-            Verdict::RetainIncumbent if is_check => "regression",
-            verdict if is_check && verdict != Verdict::Fail => "undecided",
-            verdict => verdict_word(verdict),
         }
     }
 }

@@ -11,11 +11,12 @@ use successor_protocol::{Digest, Id, Name};
 
 use super::figures::count;
 use super::formation::round_line;
+use super::html::{Block, Section, Sheet};
 use super::step::steps;
 use super::table::Table;
-use super::{Explanation, Hints, Line, Page, Report, Step, Tone};
+use super::{Explanation, Hints, Language, Line, Page, Report, Step, Tone};
 use crate::continuity::consent::ListedConsent;
-use crate::journal::improvement::{Focus, ImprovementStep, Share, Tier};
+use crate::journal::improvement::{Focus, Share, Tier};
 
 const SHOWN_ROUNDS: usize = 3;
 
@@ -296,20 +297,25 @@ pub(crate) fn focus_page(all: &[Focused]) -> Page {
     }
 }
 
-/// A step, for an audit's timeline.
-pub(super) fn moment(step: &ImprovementStep) -> String {
-    match step {
-        ImprovementStep::Focused { institution_id, focus } => {
-            let until =
-                focus.until.map(|until| format!(" until {}", until.to_utc())).unwrap_or_default();
-            format!("`{institution_id}`: its tier is {}{until}", focus.tier)
+impl Improvement {
+    /// The page that `improve` ends with.
+    pub(crate) fn sheet(&self) -> Sheet {
+        let section = |outcome: &Outcome| {
+            let lines = outcome.message.lines().map(|line| Block::Text(line.into()));
+            Section::of(
+                outcome.institution_id.as_str(),
+                lines.chain(outcome.next_steps.iter().cloned().flat_map(Block::of_step)),
+            )
+        };
+        let (tone, headline) = self.headline();
+        Sheet {
+            language: Language::En,
+            subject: format!("Improvement · {}", successor_store::now().to_utc()),
+            tone,
+            headline,
+            code: "IMPROVE".into(),
+            lead: vec![Block::Sentence(self.sentence().into()), Block::Table(self.table())],
+            sections: self.missions.iter().filter_map(section).collect(),
         }
-        ImprovementStep::Planned { shares, .. } => {
-            let each = shares
-                .iter()
-                .map(|share| format!("{} for `{}`", share.rounds, share.institution_id));
-            format!("`improve` shared its rounds: {}", each.collect::<Vec<_>>().join(", "))
-        }
-        ImprovementStep::Finished { .. } => "`improve` finished".into(),
     }
 }

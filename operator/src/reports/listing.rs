@@ -21,17 +21,8 @@ use crate::authority::Code;
 use crate::jobs::{Family, JobState};
 use crate::journal::{Run, StopReason};
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub(crate) enum Status {
-    Completed,
-    Running,
-    /// Ended by a signal, or killed before anything could be recorded.
-    Interrupted,
-    /// Ended by a fault, a refusal or a pause.
-    Stopped,
-}
+pub(crate) use super::summary::Status;
+pub(crate) use super::verdict::verdict_word;
 
 #[derive(Serialize)]
 pub(crate) struct Row {
@@ -67,17 +58,6 @@ impl From<StopReason> for Stop {
             StopReason::NoCandidate(cause) => (cause.code(), cause.to_string()),
         };
         Self { error, message, reason }
-    }
-}
-
-/// A verdict in one plain word.
-pub(crate) fn verdict_word(verdict: Verdict) -> &'static str {
-    match verdict {
-        Verdict::LocalAdvantage => "wins",
-        Verdict::Tie => "ties",
-        Verdict::RetainIncumbent | Verdict::RetainAlternative => "loses",
-        Verdict::InsufficientEvidence => "undecided",
-        Verdict::Fail => "fails",
     }
 }
 

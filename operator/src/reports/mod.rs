@@ -1,63 +1,23 @@
-//! What people and scripts are told. Nothing here reads or writes a file.
+//! What people and scripts are told of a home. Nothing here reads or writes a file.
+//!
+//! The reports that need no home are in the `reports` crate, and can be named through this module.
 
-mod advice;
 pub(crate) mod agreements;
-pub(crate) mod audit;
-mod axis;
-pub(crate) mod catalogue;
 pub(crate) mod continuity;
-mod contrast;
 pub(crate) mod development;
-mod excerpt;
-mod explanation;
-pub(crate) mod exports;
-mod families;
-pub(crate) mod figures;
-pub(crate) mod formation;
 pub(crate) mod group;
-mod guards;
 mod guide;
-mod hints;
 pub(crate) mod history;
-pub(crate) mod html;
 pub(crate) mod improvement;
-mod language;
 pub(crate) mod listing;
-mod markdown;
 pub(crate) mod moving;
-mod names;
-mod notes;
-mod other_measures;
-mod page;
 pub(crate) mod payments;
 pub(crate) mod principals;
 pub(crate) mod promotion;
-mod rehearsal;
 pub(crate) mod remedy;
-mod report;
-mod requests;
-mod rows;
 pub(crate) mod samples;
-mod scale;
-mod series;
-mod step;
-mod summary;
-mod table;
-pub(crate) mod tasks;
-mod terms;
-mod text;
-pub(crate) mod timeline;
-mod verdict;
-pub(crate) mod verification;
-mod withdrawals;
+pub(crate) mod soundness;
 
-pub(crate) use catalogue::say;
-pub(crate) use explanation::Explanation;
 pub(crate) use guide::Guide;
-pub(crate) use hints::{Hints, shell_words};
-pub(crate) use language::Language;
-pub(crate) use page::{Line, Page, Tone};
 pub(crate) use remedy::to_enable;
-pub(crate) use report::Report;
-pub(crate) use series::Series;
-pub(crate) use step::Step;
+pub(crate) use successor_reports::*;

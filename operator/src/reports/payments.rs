@@ -1,17 +1,10 @@
 //! A wallet, its invoices and their receipts, in words.
 
+use super::figures::tokens;
 use super::table::Table;
 use super::{Line, Page, Tone};
-use crate::journal::payments::{Challenge, Invoice, PaymentStep, Settlement, Statement};
+use crate::journal::payments::{Challenge, Invoice, Settlement, Statement};
 use crate::payments::Address;
-
-/// An amount in the smallest units, as tokens.
-pub(crate) fn tokens(units: &str) -> String {
-    let digits = format!("{units:0>19}");
-    let (whole, fraction) = digits.split_at(digits.floor_char_boundary(digits.len() - 18));
-    format!("{whole}.{fraction}").trim_end_matches('0').trim_end_matches('.').to_owned()
-        + " AGIALPHA"
-}
 
 pub(crate) fn challenged(Challenge { message, expires_at }: &Challenge) -> Page {
     let mut page = Page::from(format!(
@@ -81,34 +74,5 @@ pub(crate) fn statements(all: &[Statement]) -> Page {
             all.iter().map(row),
         )
         .page(),
-    }
-}
-
-/// A step, for an audit's timeline.
-pub(super) fn moment(step: &PaymentStep) -> String {
-    match step {
-        PaymentStep::Challenged(_) => "a wallet was challenged".into(),
-        PaymentStep::Bound { address, .. } => format!("wallet {address} bound"),
-        PaymentStep::Invoiced(invoice) => {
-            format!(
-                "{} invoiced to {}: {} on chain {}",
-                invoice.work,
-                invoice.payer,
-                tokens(&invoice.amount_units),
-                invoice.chain_id
-            )
-        }
-        PaymentStep::Paid { work, settlement, .. } => {
-            format!(
-                "{work} paid by log {} of {} ({})",
-                settlement.log_index, settlement.transaction_hash, settlement.environment
-            )
-        }
-        PaymentStep::Delivered { task_id, plan_root, job_index, result_hash } => {
-            format!(
-                "task {} delivered for job {job_index} of the plan {plan_root:.14}, as {result_hash:.14}",
-                task_id.short()
-            )
-        }
     }
 }

@@ -10,13 +10,13 @@ use successor_protocol::fault::{
 use successor_protocol::freeze::Isolation;
 
 use super::advice::reveal;
+pub(crate) use super::refusals::NEWER;
 use super::{Hints, Language, Step};
 use crate::authority::Code;
 use crate::journal::is_transient;
 
 pub(crate) const RESTORE: &str = "Restore the home from a backup, or use a new one with --home. \
                        Results that were written out still verify without it.";
-pub(crate) const NEWER: &str = "Nothing is wrong with it. Upgrade successor, and try again.";
 pub(crate) const LOCKED: &str = "Nothing is wrong with the home. Close the program that has the file open, such as a backup tool, and try again.";
 pub(crate) const BUG: &str = "This is a bug in successor, and nothing is wrong with your data. Please report it, with the command that you ran.";
 pub(crate) const CORPUS: &str =

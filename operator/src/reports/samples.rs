@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Serialize;
 use successor_protocol::Name;
 
-use super::hints::shell_words;
+use super::shell_words;
 use super::step::steps;
 use super::{Hints, Line, Page, Step, Tone};
 use crate::development::samples::{EXAMPLES, Example, ExampleCandidate};

@@ -1,7 +1,7 @@
 //! The errors of reading, solving and reviewing a task.
 
 use successor_authority::formation::model::ProviderFault;
-use successor_engines::export::Refusal;
+use successor_engines::files;
 use successor_engines::input::Mistake;
 use successor_engines::record::Failure;
 use successor_protocol::Id;
@@ -19,19 +19,14 @@ pub(crate) enum Error {
     Formation(#[from] formation::Error),
     #[error(transparent)]
     Promotion(#[from] promotion::Error),
-    /// `place` is the input's name, with its row if it has one.
-    #[error("{place}: {problem}")]
-    Invalid { place: String, problem: String },
+    #[error(transparent)]
+    File(#[from] files::Error),
     #[error("the request id {0} was used for other input")]
     IdTaken(Id),
     #[error("task {} cannot be {verb}: {conflict}", id.short())]
     Conflict { id: Id, verb: &'static str, conflict: Conflict },
     #[error("task {} failed: {}", id.short(), failure.message)]
     Failed { id: Id, failure: Failure },
-    #[error("{name}: {refusal}")]
-    Export { name: String, refusal: Refusal },
-    #[error("{name} does not verify: {mistake}")]
-    Transfer { name: String, mistake: Mistake },
     #[error("the result did not pass its check: {0}")]
     WrongResult(Mistake),
     #[error(
@@ -62,7 +57,7 @@ impl<Cause: Into<examination::Error>> From<Cause> for Error {
 
 impl Error {
     pub(crate) fn invalid(place: impl ToString, problem: impl ToString) -> Self {
-        Self::Invalid { place: place.to_string(), problem: problem.to_string() }
+        files::Error::invalid(place, problem).into()
     }
 
     /// The name of this kind of error, for scripts.
@@ -71,7 +66,8 @@ impl Error {
             Self::Home(error) => error.code(),
             Self::Formation(error) => error.code(),
             Self::Promotion(error) => error.code(),
-            Self::Invalid { .. } => "INVALID_TASK",
+            Self::File(error) => error.code(),
+            Self::WrongResult(_) => "WRONG_RESULT",
             Self::IdTaken(_) => "REQUEST_CHANGED",
             Self::Conflict { conflict: Conflict::Paused, .. } | Self::Halted(Conflict::Paused) => {
                 "PAUSED"
@@ -80,14 +76,6 @@ impl Error {
             | Self::Halted(Conflict::SettingsChanged) => "SETTINGS_CHANGED",
             Self::Conflict { .. } | Self::Halted(_) => "TASK_CONFLICT",
             Self::Failed { .. } => "TASK_FAILED",
-            Self::Export { refusal: Refusal::Malformed(_), .. } => "MALFORMED",
-            Self::Export { refusal: Refusal::Newer, .. } => "NEWER_VERSION",
-            Self::Export { refusal: Refusal::OtherKey(_), .. } => "WRONG_SIGNER",
-            Self::Export { refusal: Refusal::OtherPlan(_), .. } => "WRONG_PLAN",
-            Self::Export { refusal: Refusal::Altered(_), .. } => "NOT_AUTHENTIC",
-            Self::Export { refusal: Refusal::Wrong(_), .. }
-            | Self::Transfer { .. }
-            | Self::WrongResult(_) => "WRONG_RESULT",
             Self::CodeNotAllowed => "CODE_NOT_ALLOWED",
             Self::NoCode => "NO_MODEL",
             Self::Model { fault, .. } => fault.into(),

@@ -8,11 +8,9 @@ mod error;
 pub(crate) mod files;
 mod life;
 mod model;
-mod names;
 mod records;
 mod solving;
 mod sources;
-pub(crate) mod tables;
 mod watch;
 
 pub(crate) use error::Error;

@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use successor_protocol::fault::ServeFault;
-use successor_protocol::limits;
+use successor_protocol::{limits, tables};
 
 /// A problem, and where it is.
 #[derive(Debug, thiserror::Error)]
@@ -24,14 +24,10 @@ pub struct Error {
 pub enum Problem {
     #[error(transparent)]
     Io(#[from] io::Error),
+    #[error(transparent)]
+    Text(#[from] tables::Problem),
     #[error("it is not a file; a folder is a corpus, and a pipe must be saved first")]
     NotAFile,
-    #[error("it is not text; unpack it, or save it as CSV, TSV or JSONL")]
-    NotText,
-    #[error("it is in UTF-16; save it as UTF-8")]
-    Utf16,
-    #[error("this is not UTF-8; save the file as UTF-8")]
-    NotUtf8,
     #[error("it has no rows")]
     NoRows,
     #[error("it is one JSON array; save it with one object on each line, as `jq -c '.[]'` does")]
@@ -51,13 +47,6 @@ pub enum Problem {
          in it needs double quotes around it"
     )]
     CellCount { found: usize, expected: usize },
-    #[error(
-        "a double quote is not closed, or is not right next to the separator; within quotes, \
-         write a double quote twice"
-    )]
-    Quote,
-    #[error("it is longer than {} MiB, as after a quote that is never closed", limits::LINE_BYTES >> 20)]
-    LongRow,
     #[error("a dataset can have {} rows and {} GiB at most", limits::DATASET_ROWS, limits::SNAPSHOT_BYTES >> 30)]
     TooLarge,
     #[error(

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{BufRead, Read};
 
 use serde_json::value::RawValue;
-use successor_protocol::limits;
+use successor_protocol::{limits, tables};
 
 use super::error::Located;
 use super::{Cells, Fields, Problem, RowSink, place_of};
@@ -21,7 +21,7 @@ pub(super) fn read(
             .take(limits::LINE_BYTES as u64 + 1)
             .read_until(b'\n', &mut line)?
         {
-            length if length > limits::LINE_BYTES => Err(Problem::LongRow),
+            length if length > limits::LINE_BYTES => Err(tables::Problem::LongRow.into()),
             0 => Ok(false),
             _ if line.trim_ascii().is_empty() => Ok(true),
             _ => sink(row, cells(&line, fields, &mut has_family)?).map(|()| true),
@@ -39,7 +39,7 @@ fn cells(
     [input, label, family]: Fields<'_>,
     has_family: &mut bool,
 ) -> Result<Cells, Problem> {
-    let line = str::from_utf8(line).map_err(|_| Problem::NotUtf8)?.trim();
+    let line = str::from_utf8(line).map_err(|_| tables::Problem::NotUtf8)?.trim();
     let object: BTreeMap<String, &RawValue> = serde_json::from_str(line).map_err(|cause| {
         Problem::NotJson(
             cause.to_string().chars().take(200).collect::<String>().replace("line 1 ", ""),

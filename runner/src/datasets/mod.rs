@@ -16,10 +16,10 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use successor_protocol::fault::ServeFault;
 use successor_protocol::limits;
+use successor_protocol::tables::text_start;
 use successor_protocol::v2::spec::DatasetSpec;
 use successor_protocol::v2::{Serve, is_absent};
 
-pub use delimited::rows_of;
 pub use error::{Error, Located, Problem};
 pub use table::{RowWorkload, Table};
 
@@ -176,23 +176,6 @@ fn open_text(path: &Path) -> Result<(File, Vec<u8>), Problem> {
     let skipped = text_start(&start)?;
     file.seek(SeekFrom::Start(skipped as u64))?;
     Ok((file, start.split_off(skipped)))
-}
-
-/// Where the text of a file with this `start` begins.
-fn text_start(start: &[u8]) -> Result<usize, Problem> {
-    match start {
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Err(Problem::Utf16),
-        [0xef, 0xbb, 0xbf, ..] => Ok(3),
-        _ if start.iter().take(64).any(|byte| *byte == 0) => Err(Problem::NotText),
-        _ => Ok(0),
-    }
-}
-
-/// The text of a whole file, without any byte order mark.
-pub fn text_of(bytes: &[u8]) -> Result<&str, Located> {
-    let text = &bytes[text_start(bytes).map_err(|problem| (None, problem))?..];
-    let row = |at| delimited::count_line_ends(&text[..at]).saturating_add(1);
-    str::from_utf8(text).map_err(|error| (Some(row(error.valid_up_to())), Problem::NotUtf8))
 }
 
 #[cfg(test)]

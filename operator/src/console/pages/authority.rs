@@ -10,12 +10,12 @@ use crate::authority::{
 };
 use crate::console::routes::Call;
 use crate::console::{Console, Error};
-use crate::examination::frozen_label;
 use crate::journal::OperatorMachine;
 use crate::promotion::status::Status;
-use crate::reports::formation::FormationBrief;
 use crate::reports::promotion::StatusReport;
+use crate::reports::promotion::formations::FormationBrief;
 use crate::reports::{Step, Tone};
+use successor_authority::request::frozen_label;
 
 /// How many cutovers an institution's page lists.
 const LINEAGE: usize = 100;

@@ -14,7 +14,7 @@ use crate::formation::editing::rounds_so_far;
 use crate::formation::workflow;
 use crate::jobs::{Family, JobState};
 use crate::journal::{OperatorMachine, Run, latest_runs, run_count};
-use crate::promotion::annotations::Annotations;
+use crate::promotion::annotations;
 use crate::reports::figures::factor;
 use crate::reports::formation::round_line;
 use crate::reports::html::Sheet;
@@ -144,7 +144,7 @@ pub(in crate::console) fn examination(
     };
     entry = Entry::new(console, &run);
     let finding = results::stored(home, outcome)?;
-    let report = Report::of(&finding).annotated(Annotations::read(home, &finding)?);
+    let report = Report::of(&finding).annotated(annotations::read(home, &finding)?);
     let sheet = report.in_language(call.options.language).sheet(&[], &console.hints);
     Ok(Examination { entry, sheet: Some(sheet), jobs: Vec::new(), rounds: Vec::new(), next: None })
 }

@@ -17,8 +17,9 @@ use successor_store::{Home, private};
 
 use crate::authority::lookup::Wanted;
 use crate::authority::{Code, InheritedRelease, InstitutionReader, ReleaseRow, passes};
-use crate::examination::{Error, Subject, frozen_label};
+use crate::examination::{Error, Subject};
 use crate::journal::{ExaminationIndex, OperatorMachine, Run, open_blob};
+use successor_authority::request::frozen_label;
 
 /// A mission's frozen terms, with its comparators.
 #[derive(Serialize, Deserialize, JsonSchema)]

@@ -13,13 +13,13 @@ use super::brief::{self, Brief, OfferedMemory};
 use super::round::OpenRound;
 use super::{Contents, EditSession, Task, round_reports, sources};
 use crate::development::failure::last_lines;
-use crate::examination::frozen_label;
 use crate::formation::Error;
 use crate::formation::conversation::{Feedback, Proposal};
 use crate::formation::process::{Exchange, OUT_OF_TURN, Process};
 use crate::formation::slots::SlotJournal;
 use crate::formation::strategy::Question;
 use crate::journal::EditStep;
+use successor_authority::request::frozen_label;
 
 /// How many of the latest rounds have their text in a command's brief, and in a model's.
 const TOLD_TO_A_COMMAND: usize = 20;

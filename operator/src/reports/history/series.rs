@@ -236,9 +236,11 @@ impl<'a> History<'a> {
             }
         };
         match &item.point.commit {
-            Some(commit) => {
-                record.of_commit(commit, item.detail().unwrap_or(word.to_lowercase()), test)
-            }
+            Some(commit) => record.of_commit(
+                (&commit.id, &commit.subject),
+                item.detail().unwrap_or(word.to_lowercase()),
+                test,
+            ),
             None => record,
         }
     }

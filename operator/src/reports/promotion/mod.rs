@@ -1,6 +1,7 @@
 //! Where releases stand, and the one step that comes next.
 
 mod decided;
+pub(crate) mod formations;
 mod release;
 mod status;
 

@@ -9,10 +9,10 @@ use successor_protocol::receipt::{Cause, Gate};
 use successor_protocol::{Digest, Name, Timestamp};
 
 use crate::authority::{Amounts, Code, LiveGrant, ReleaseStatus};
-use crate::examination::frozen_label;
 use crate::promotion::RUNS;
 use crate::promotion::status::Status;
 use crate::reports::{Hints, Step};
+use successor_authority::request::frozen_label;
 
 #[derive(Serialize)]
 pub(super) struct ReleaseReport {

@@ -9,7 +9,7 @@ use super::release::FailureReport;
 use super::release::ReleaseReport;
 use crate::authority::{Account, Import, Lack, Progress, Qualification, Stop};
 use crate::promotion::status::Status;
-use crate::reports::formation::FormationBrief;
+use crate::reports::promotion::formations::FormationBrief;
 use crate::reports::remedy;
 use crate::reports::step::steps;
 use crate::reports::{Hints, Line, Page, Step, Tone};

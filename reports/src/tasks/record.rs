@@ -1,0 +1,186 @@
+//! A task's record: its state, its checks and its review.
+
+use std::path::Path;
+
+use successor_engines::export::{Refusal, Verified};
+use successor_engines::input::Mistake;
+use successor_engines::record::Record;
+use successor_engines::task::Task;
+use successor_engines::{files, json};
+use successor_protocol::PublicKey;
+
+use super::{Body, TaskReport, kinds};
+use crate::language::capitalised;
+use crate::{Hints, Step, Tone};
+use successor_authority::journal::tasks::{TaskRow, TaskState};
+
+/// Where a record was read.
+#[derive(Clone, Copy)]
+pub enum Provenance<'a> {
+    Home,
+    /// In an export, whose key the reader brought if it `is_pinned`.
+    Export {
+        verified: &'a Verified,
+        signer: PublicKey,
+        is_pinned: bool,
+    },
+}
+
+#[derive(Default, serde::Deserialize)]
+#[serde(default)]
+struct Words {
+    method: String,
+    limits: String,
+}
+
+pub fn tone_of(state: TaskState) -> Tone {
+    match state {
+        TaskState::Completed => Tone::Good,
+        TaskState::Review => Tone::Doubtful,
+        TaskState::Rejected | TaskState::Failed => Tone::Bad,
+        TaskState::Queued | TaskState::Running => Tone::Plain,
+    }
+}
+
+impl TaskReport {
+    /// The export in `file`, whose key the reader brought if it `is_pinned`.
+    pub fn of_export(
+        file: &Path,
+        verified: &Verified,
+        signer: PublicKey,
+        is_pinned: bool,
+    ) -> Result<Self, files::Error> {
+        Self::of(&verified.record, Provenance::Export { verified, signer, is_pinned })
+            .map_err(|mistake| files::Error::refused(file, Refusal::Wrong(mistake)))
+    }
+
+    pub fn of(record: &Record, provenance: Provenance<'_>) -> Result<Self, Mistake> {
+        let (task, attempt) = (Task::recorded(&record.request)?, &record.attempt);
+        let state = record.state.parse().map_err(|_| Mistake::new("state", "it is unknown"))?;
+        let mut body = match (&record.result, &record.error) {
+            (Some(result), _) => kinds::body(&task, result)?,
+            (None, Some(failure)) => {
+                let (cause, said) =
+                    failure.message.split_once('\n').unwrap_or((&failure.message, ""));
+                Body {
+                    sentence: capitalised(cause.trim_end_matches(':')) + ".",
+                    verbatim: said.into(),
+                    ..Body::default()
+                }
+            }
+            (None, None) => Body { sentence: "It has no result yet.".into(), ..Body::default() },
+        };
+        body.warnings.splice(0..0, attempt.warnings.iter().cloned());
+        let words: Words = record
+            .result
+            .as_ref()
+            .map(|result| json::parse(result.get()))
+            .transpose()?
+            .unwrap_or_default();
+        let provenance_stage = attempt.stages.iter().find(|stage| stage.role == "research");
+        let detail = |key| provenance_stage.and_then(|stage| stage.detail.get(key)?.as_str());
+        let remembered = detail("parent")
+            .map(|id| format!("The search started from the approved task {id:.8}."));
+        let review = record.review.iter().map(|review| format!("\"{}\"", review.note));
+        let mut facts = vec![("Task".to_owned(), record.id.to_string())];
+        facts.extend(detail("input_provenance").map(|origin| ("Input".into(), origin.into())));
+        facts.extend(
+            attempt
+                .served_by
+                .iter()
+                .map(|by| ("Release".into(), format!("{} of {}", by.release, by.institution_id))),
+        );
+        facts.extend(
+            attempt
+                .verification
+                .iter()
+                .map(|found| ("Result hash".into(), found.result_hash.to_string())),
+        );
+        let (checks, doubt) = match provenance {
+            Provenance::Home => (attempt.verification.as_ref().map(|found| &found.checks), None),
+            Provenance::Export { verified, signer, is_pinned } => {
+                facts.push(("Signed by".into(), signer.to_string()));
+                let unpinned = "Anyone could have signed this. Give --public-key, with the key that you got from its operator.";
+                body.warnings.extend((!is_pinned).then(|| unpinned.to_owned()));
+                (Some(&verified.verification.checks), Some(verified.limits.to_owned()))
+            }
+        };
+        let some = |text: String| Some(text).filter(|text| !text.is_empty());
+        let headline = match state {
+            TaskState::Queued => "Queued",
+            TaskState::Running => "Running",
+            TaskState::Review => "Ready for review",
+            TaskState::Completed => "Approved",
+            TaskState::Rejected => "Rejected",
+            TaskState::Failed => "Failed",
+        };
+        Ok(Self {
+            subject: format!("{} · {}", capitalised(task.kind().into()), task.goal),
+            tone: tone_of(state),
+            headline: headline.into(),
+            code: record.state.clone(),
+            body,
+            sections: vec![
+                ("Method", some(words.method).into_iter().chain(remembered).collect()),
+                (
+                    "Checked",
+                    checks.into_iter().flatten().map(|check| capitalised(check) + ".").collect(),
+                ),
+                ("Limits", some(words.limits).into_iter().chain(doubt).collect()),
+                ("Reviewer's note", review.collect()),
+            ],
+            facts,
+            steps: Vec::new(),
+        })
+    }
+}
+
+/// What can be done with a task in its state.
+pub fn next_steps(row: &TaskRow, hints: &Hints) -> Vec<Step> {
+    // Users may choose the ids of tasks, and then many start alike.
+    let (id, revision) = (row.id.to_string(), row.revision.to_string());
+    let (hash, page) =
+        (row.result.map(|hash| hash.to_string()).unwrap_or_default(), format!("task-{id:.8}.html"));
+    let review = [
+        "task",
+        "review",
+        &id,
+        "--revision",
+        &revision,
+        "--result-hash",
+        &hash,
+        "--approve",
+        "--note",
+        "NOTE",
+    ];
+    match row.state {
+        TaskState::Queued => {
+            vec![Step::run("To solve it:", hints.operator(&["task", "execute", &id]))]
+        }
+        TaskState::Review => vec![
+            Step::run(
+                "To see it all on a page:",
+                hints.operator(&["report", &id, "--output", &page]),
+            ),
+            Step::run(
+                "Then say what you checked, with --approve or --reject:",
+                hints.operator(&review),
+            ),
+        ],
+        TaskState::Completed => vec![Step::run(
+            "To pass it on, signed:",
+            hints.operator(&["export", &id, "--output", &format!("task-{id:.8}.json")]),
+        )],
+        TaskState::Failed => vec![Step::run(
+            "If the cause is not in its input, put that right and queue it again:",
+            hints.operator(&["recover", &id]),
+        )],
+        TaskState::Running => {
+            let end = row.since.after(successor_authority::journal::tasks::LEASE).to_utc();
+            vec![Step::say(format!(
+                "If its process has died, `recover` queues it again from {end}."
+            ))]
+        }
+        TaskState::Rejected => Vec::new(),
+    }
+}
