@@ -1,4 +1,6 @@
-//! The stored files of release 0.1.0, as a fixture for fuzzing. Their secret keys are public.
+//! The stored files of one release, as a fixture for fuzzing. Their secret keys are public.
+//!
+//! `SUCCESSOR_FIXTURE` names the release. The default is this one.
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a fuzz target reports")]
 
@@ -12,7 +14,7 @@ use successor_protocol::{Digest, SecretKey, canonical};
 use successor_runner::Workspace;
 use successor_store::private;
 
-const ARCHIVE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fixtures/0.1.0/stored.tar.gz");
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fixtures");
 
 /// How each principal's name ends, and where its key lies.
 const KEYS: [(&str, &str); 5] = [
@@ -26,20 +28,22 @@ const KEYS: [(&str, &str); 5] = [
 pub(crate) static FIXTURE: LazyLock<Fixture> = LazyLock::new(|| {
     let workspace = Workspace::new().unwrap();
     let folder = workspace.folder().unwrap();
-    tar::Archive::new(GzDecoder::new(File::open(ARCHIVE).unwrap())).unpack(&folder).unwrap();
+    let version = std::env::var("SUCCESSOR_FIXTURE").unwrap_or(env!("CARGO_PKG_VERSION").into());
+    let archive = File::open(format!("{FIXTURES}/{version}/stored.tar.gz")).unwrap();
+    tar::Archive::new(GzDecoder::new(archive)).unpack(&folder).unwrap();
     let keys = KEYS.map(|(name, file)| {
         (
             name,
             SecretKey::from_seed(&private::read_secret(&folder.join("home").join(file)).unwrap()),
         )
     });
-    Fixture { folder, keys, _workspace: workspace }
+    Fixture { folder, keys, workspace }
 });
 
 pub(crate) struct Fixture {
     pub(crate) folder: PathBuf,
     keys: [(&'static str, SecretKey); 5],
-    _workspace: Workspace,
+    pub(crate) workspace: Workspace,
 }
 
 impl Fixture {
@@ -49,6 +53,11 @@ impl Fixture {
 
     pub(crate) fn read(&self, name: &str) -> Vec<u8> {
         fs::read(self.folder.join(name)).unwrap()
+    }
+
+    /// Those of the files with these `names` that this release has.
+    pub(crate) fn each(&self, names: &[&str]) -> Vec<Vec<u8>> {
+        names.iter().filter_map(|name| fs::read(self.folder.join(name)).ok()).collect()
     }
 
     pub(crate) fn write(&self, name: &str, bytes: &[u8]) -> PathBuf {
@@ -84,6 +93,7 @@ impl Fixture {
 }
 
 /// A fuzz target: the reader of one kind of file.
+#[derive(Clone, Copy)]
 pub struct Target {
     /// Sound files to start from.
     pub seeds: fn() -> Vec<Vec<u8>>,

@@ -17,6 +17,8 @@ pub mod equality;
 #[doc(hidden)]
 pub mod folders;
 pub mod freezing;
+#[doc(hidden)]
+pub mod fuzzing;
 pub mod host;
 pub mod judging;
 pub mod missions;

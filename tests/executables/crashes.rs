@@ -153,7 +153,7 @@ fn while_a_project_is_built_stored_formed_and_pruned() {
         "home",
         &[
             Step {
-                command: "successor compare 'sh tool' --current-root old --candidate-root new --build 'cp tool.in tool' \
+                command: "successor compare 'sh tool' 'sh tool' --current-root old --candidate-root new --build 'cp tool.in tool' \
                           --max-units 5 --expect no-regression --margin 999900% --output compared",
                 done: "successor verify compared/result.json",
                 recovery: "rm -rf compared",

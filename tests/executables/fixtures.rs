@@ -77,6 +77,8 @@ fn opens_tasks_and_agreements(lab: &Lab) {
     for file in ["run.json", "docket.zip"] {
         lab.json(&["transfer", "verify", file]).exits(0);
     }
+    // A role's file has the absolute path of the folder where it was made.
+    lab.sh(r#"sed -i "s|\"/[^\"]*/deal|\"$PWD/deal|" deal/seller.json"#);
     lab.run(&["agreement", "verify", "settled.json", "--config", "deal/seller.json"])
         .exits(0)
         .says("the seller got 100");

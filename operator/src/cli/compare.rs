@@ -1,7 +1,7 @@
 //! `successor compare`.
 
 mod flags;
-mod parameters;
+pub(super) mod parameters;
 
 pub(super) use flags::Flags;
 use successor_authority::request::Request;

@@ -42,6 +42,9 @@ mod verify;
 mod wallet;
 mod winner;
 
+#[cfg(any(test, feature = "fuzzing"))]
+pub(crate) use compare::parameters::scan;
+
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;

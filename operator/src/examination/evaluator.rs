@@ -104,6 +104,8 @@ impl<'a> PinnedEvaluator<'a> {
         interrupt: &Interrupt,
         watcher: &'a dyn Watcher,
     ) -> Result<Self, Error> {
+        // A peer can send only a code, so a file that a container hides is looked for here first.
+        host::seat()?;
         let verifier = Verifier::find(home, verifier)?;
         let (channel, hello) = match &verifier {
             Verifier::Own => Channel::start(home, interrupt, watcher)?,

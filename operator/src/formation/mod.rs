@@ -10,7 +10,7 @@ pub(crate) mod editing;
 mod error;
 mod grammar;
 mod mission;
-mod model;
+pub(crate) mod model;
 mod process;
 mod rehearsal;
 mod secrets;

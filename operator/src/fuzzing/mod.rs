@@ -1,12 +1,14 @@
 //! Our readers of other people's files, as functions of any bytes. None may panic.
 //!
-//! The targets in `.ci/fuzz` call them, and so does a seeded test. Each first signs its input
-//! anew, as a stranger with keys of their own would, or no change would get past a signature.
+//! The targets in `.ci/fuzz` call them, and so does a seeded test. Where the input is signed,
+//! it is first signed anew, as a stranger with keys of their own would, or no change would get past a signature.
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a fuzz target reports")]
 
+mod programs;
 #[cfg(test)]
 mod seeded;
+mod tasks;
 
 use std::path::Path;
 
@@ -22,16 +24,46 @@ use crate::fixture::FIXTURE;
 use crate::reports::exports::{Exportable, Format};
 use crate::reports::{Language, Report};
 
-pub use crate::continuity::pack::fuzzing::PACKS;
-pub use crate::continuity::portable::fuzzing::PACKAGES;
 pub use crate::fixture::Target;
 
+/// Every target, by its name.
+pub const TARGETS: [(&str, Target); 19] = [
+    ("results", RESULTS),
+    ("records", RECORDS),
+    ("packages", crate::continuity::portable::fuzzing::PACKAGES),
+    ("packs", crate::continuity::pack::fuzzing::PACKS),
+    ("missions", programs::MISSIONS),
+    ("arguments", programs::ARGUMENTS),
+    ("datasets", programs::DATASETS),
+    ("requests", programs::REQUESTS),
+    ("responses", programs::RESPONSES),
+    ("answers", programs::ANSWERS),
+    ("folders", programs::FOLDERS),
+    ("model-replies", crate::formation::model::fuzzing::MODEL_REPLIES),
+    ("tasks", tasks::TASKS),
+    ("tables", tasks::TABLES),
+    ("exports", tasks::EXPORTS),
+    ("plans", tasks::PLANS),
+    ("transfers", tasks::TRANSFERS),
+    ("envelopes", tasks::ENVELOPES),
+    ("payments", crate::payments::fuzzing::PAYMENTS),
+];
+
+fn texts(seeds: &[&str]) -> Vec<Vec<u8>> {
+    seeds.iter().map(|text| text.as_bytes().to_vec()).collect()
+}
+
+/// What lies before and after the first zero byte, for a reader of two inputs.
+fn halves(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+    let at = bytes.iter().position(|byte| *byte == 0)?;
+    Some((&bytes[..at], &bytes[at + 1..]))
+}
+
 /// `result.json`, through its checks and all of its reports.
-pub const RESULTS: Target = Target {
+const RESULTS: Target = Target {
     seeds: || {
-        Vec::from(
-            ["demo", "compared", "formed"].map(|name| FIXTURE.read(&format!("{name}-result.json"))),
-        )
+        let kinds = ["demo", "compared", "formed", "scored", "built"];
+        kinds.iter().flat_map(|kind| FIXTURE.each(&[&format!("{kind}-result.json")])).collect()
     },
     read: |bytes| {
         let evidence = FIXTURE.forge(bytes)?.get_mut("evidence")?.take();
@@ -54,7 +86,7 @@ pub const RESULTS: Target = Target {
 };
 
 /// The custody record, through a whole audit.
-pub const RECORDS: Target = Target {
+const RECORDS: Target = Target {
     seeds: || vec![FIXTURE.read("record.jsonl")],
     read: |bytes| {
         let operator = FIXTURE.operator().public();

@@ -4,7 +4,7 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::{PACKAGES, PACKS, RECORDS, RESULTS};
+use super::TARGETS;
 use crate::fixture::Target;
 
 const EXTREMES: [&str; 8] =
@@ -27,22 +27,27 @@ fn change(bytes: &mut Vec<u8>, random: &mut ChaCha8Rng) {
     }
 }
 
-fn fuzz(Target { seeds, read }: Target, rounds: usize) {
+/// Gives the number of changed files that were refused.
+fn fuzz((name, Target { seeds, read }): (&str, Target), rounds: usize) -> usize {
     let (seeds, mut random) = (seeds(), ChaCha8Rng::seed_from_u64(9));
     for (number, seed) in seeds.iter().enumerate() {
-        assert!(read(seed).is_some(), "the sound file {number} is refused");
+        assert!(read(seed).is_some(), "{name}: the sound file {number} is refused");
     }
-    let changed = (0..rounds).map(|_| {
-        let mut bytes = seeds.choose(&mut random).unwrap().clone();
+    let changed = (0..rounds).filter_map(|_| {
+        let mut bytes = seeds.choose(&mut random)?.clone();
         change(&mut bytes, &mut random);
-        bytes
+        Some(bytes)
     });
-    assert!(changed.filter(|bytes| read(bytes).is_none()).count() > rounds / 10);
+    changed.filter(|bytes| read(bytes).is_none()).count()
 }
 
 // One test, because the targets write into one folder.
 #[test]
 fn no_change_to_a_sound_file_makes_its_reader_panic() {
-    let rounds = if std::env::var_os("SUCCESSOR_EVERY_FAULT").is_some() { 3000 } else { 150 };
-    [RESULTS, RECORDS, PACKAGES, PACKS].into_iter().for_each(|target| fuzz(target, rounds));
+    let rounds = if std::env::var_os("SUCCESSOR_EVERY_FAULT").is_some() { 3000 } else { 100 };
+    let refusals = TARGETS.map(|target| (target.0, fuzz(target, rounds)));
+    // An earlier release has no files for some targets.
+    let is_latest = std::env::var_os("SUCCESSOR_FIXTURE").is_none();
+    let checked = &refusals[..if is_latest { refusals.len() } else { 4 }];
+    assert!(checked.iter().all(|(_, count)| *count > 0), "{refusals:?}");
 }

@@ -19,7 +19,7 @@ use crate::tasks;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Transaction {
+pub(super) struct Transaction {
     transaction_hash: Word,
     status: Quantity,
     block_number: Quantity,

@@ -2,6 +2,8 @@
 
 mod address;
 mod error;
+#[cfg(any(test, feature = "fuzzing"))]
+pub(crate) mod fuzzing;
 mod invoices;
 mod rpc;
 mod token;

@@ -36,6 +36,8 @@ use successor_protocol::mission::Limits;
 use successor_protocol::receipt::Usage;
 
 pub(crate) use bytecode::uncompiled_environments;
+#[doc(hidden)]
+pub use client::read_response;
 pub use error::Error;
 pub use installed::{Installed, Installer, adopt_interpreters, exposes};
 pub use own_process::{ConfinedProcess, confine_if_asked};

@@ -17,13 +17,12 @@ use successor_protocol::v2::{OUTPUT, Serve, WORK};
 use successor_protocol::{Digest, limits};
 
 pub(crate) use http::{HttpAnswer, HttpRequest};
-pub(crate) use requests::RequestReader;
+pub(crate) use requests::{RequestReader, Script};
 pub use times::RequestTimes;
 
 use crate::random::Random;
 use crate::sandbox::{Error, Installed, Invocation, Run, Sandbox, Session};
 use crate::{Spool, equality};
-use requests::Script;
 
 /// The most requests in one turn, so that its report fits in a frame.
 const LONGEST_TURN: u32 = 1024;

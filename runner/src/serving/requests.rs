@@ -63,7 +63,7 @@ impl RequestReader {
 
 /// Which requests of a workload warm a program up, and which are timed.
 #[derive(Debug, PartialEq)]
-pub(super) struct Script {
+pub(crate) struct Script {
     count: u32,
     /// For each of the first requests, which are the warm-up's, whether it is timed all the same.
     pub(super) leading: Vec<bool>,
@@ -75,7 +75,7 @@ pub(super) struct Script {
 
 impl Script {
     /// Reads all of `input`, and refuses it if any line is no request.
-    pub(super) fn of(input: &Spool, serve: Serve, warm_up: Option<u32>) -> Result<Self, Error> {
+    pub(crate) fn of(input: &Spool, serve: Serve, warm_up: Option<u32>) -> Result<Self, Error> {
         let (mut reader, hasher) =
             (RequestReader::new(input.reopened()?, serve), RandomState::new());
         let (mut hashes, mut count) = (Vec::new(), 0);

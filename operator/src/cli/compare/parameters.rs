@@ -38,7 +38,7 @@ fn split_list(list: &str) -> Vec<String> {
 }
 
 /// The numbers from `least` to `most`, with as many decimals as any of the three has.
-fn scan([least, most, step]: [&str; 3]) -> Result<Vec<String>, Error> {
+pub(crate) fn scan([least, most, step]: [&str; 3]) -> Result<Vec<String>, &'static str> {
     let parts =
         [least, most, step].map(|text| text.trim().split_once('.').unwrap_or((text.trim(), "")));
     // No number has room for more places, and `format!` panics at a very large width.
@@ -53,12 +53,10 @@ fn scan([least, most, step]: [&str; 3]) -> Result<Vec<String>, Error> {
             .filter(|_| is_number && decimals.len() < 19)
     });
     let [Some(least), Some(most), Some(step @ 1..)] = scaled else {
-        return usage(
-            "-P takes a name and two numbers, as in -P level 1 9, and -D a step above 0".into(),
-        );
+        return Err("-P takes a name and two numbers, as in -P level 1 9, and -D a step above 0");
     };
     if least > most {
-        return usage("-P takes the smaller number first".into());
+        return Err("-P takes the smaller number first");
     }
     let numbers = std::iter::successors(Some(least), |number| number.checked_add(step));
     let show = |number: i64| {
@@ -109,7 +107,7 @@ impl Parameters {
                     "{placeholder} has a meaning already; give the parameter another name"
                 ));
             }
-            all.push((placeholder, values?));
+            all.push((placeholder, values.or_else(|advice| usage(advice.into()))?));
         }
         Ok(all)
     }

@@ -18,7 +18,7 @@ use super::{BUNDLE, HEADER, PackHeader, Tagged, opening};
 use crate::fixture::{FIXTURE, Target};
 
 /// A pack's archive, before it is compressed and encrypted.
-pub const PACKS: Target = Target {
+pub(crate) const PACKS: Target = Target {
     seeds: || {
         let (key, pack, pack_header) = stored();
         let (data_key, bundle) =

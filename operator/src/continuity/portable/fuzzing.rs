@@ -20,7 +20,7 @@ use crate::examination;
 use crate::fixture::{FIXTURE, Target};
 
 /// `portable.json`.
-pub const PACKAGES: Target = Target {
+pub(crate) const PACKAGES: Target = Target {
     seeds: || {
         // No reader looks into a blob, so changes there would be wasted.
         let mut package: Value = serde_json::from_slice(&FIXTURE.read("portable.json")).unwrap();

@@ -1,6 +1,8 @@
 //! A language model behind an OpenAI-compatible Chat Completions endpoint.
 
 mod client;
+#[cfg(any(test, feature = "fuzzing"))]
+pub(crate) mod fuzzing;
 mod reply;
 mod waiting;
 

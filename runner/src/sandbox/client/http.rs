@@ -147,6 +147,17 @@ impl HttpConnection {
     }
 }
 
+/// Parses the response to a GET as it arrives in these `pieces`. None unless it is whole and sound.
+pub fn read_response<'a>(pieces: impl Iterator<Item = &'a [u8]>) -> Option<()> {
+    let (mut connection, (_, call)) = (HttpConnection::new(0), HttpRequest::parse(b"/")?.encode()?);
+    connection.response = Response::Head(call);
+    for piece in pieces {
+        connection.received.extend_from_slice(piece);
+        while connection.parse()? {}
+    }
+    matches!(connection.response, Response::Whole { .. }).then_some(())
+}
+
 impl Connection for HttpConnection {
     fn open(&mut self) -> bool {
         // The wait for the server's first read can outlast its patience with an empty connection.

@@ -17,6 +17,8 @@ use successor_protocol::fault::Stop;
 use successor_protocol::limits;
 use successor_protocol::v2::Serve;
 
+pub use http::read_response;
+
 use super::plan::{Answered, Plan, Report, Request, Supervision, Turn};
 use super::running::{Ending, RunningProgram};
 use super::supervisor::nanoseconds;
