@@ -120,6 +120,10 @@ impl Watcher for ProgressFile<'_> {
         self.watcher.notice(notice);
     }
 
+    fn model_is_busy(&self, wait: std::time::Duration, said: &str) {
+        self.watcher.model_is_busy(wait, said);
+    }
+
     fn round_ends(&self, report: &RoundReport) {
         self.watcher.round_ends(report);
     }
