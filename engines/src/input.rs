@@ -7,9 +7,6 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-/// Whole numbers up to this one survive every reader of JSON.
-pub(crate) const LARGEST_EXACT: u64 = (1 << 53) - 1;
-
 /// The `unit` of a task that names none.
 pub const DEFAULT_UNIT: &str = "units";
 

@@ -6,9 +6,10 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use successor_protocol::Digest;
+use successor_protocol::limits::JSON_INTEGER;
 
 use crate::checking::{Verification, require};
-use crate::input::{Id, LARGEST_EXACT, Mistake, counted, within};
+use crate::input::{Id, Mistake, counted, within};
 use crate::search::{Search, Stopped};
 use crate::{allocation, code, forecast, json, research, schedule};
 
@@ -198,7 +199,7 @@ impl Task {
 
     fn require_bounds(&self) -> Result<(), Mistake> {
         counted("goal", (self.goal.chars().count(), "characters"), 3..=2000)?;
-        within("seed", self.seed, 0..=LARGEST_EXACT)?;
+        within("seed", self.seed, 0..=JSON_INTEGER)?;
         within("population", self.population, 4..=50)?;
         within("generations", self.generations, 1..=50)?;
         match &self.work {

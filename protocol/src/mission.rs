@@ -277,7 +277,9 @@ pub enum InvalidTerms {
     Conflict(&'static str),
 }
 
-pub(crate) fn within(
+/// Refuses a `value` that is not `allowed`. `what` names it in the error.
+#[doc(hidden)]
+pub fn within(
     what: &'static str,
     value: u64,
     allowed: RangeInclusive<u64>,

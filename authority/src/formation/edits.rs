@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use successor_protocol::freeze::Isolation;
-use successor_protocol::mission::{Case, InvalidTerms, Limits};
+use successor_protocol::mission::{Case, InvalidTerms, Limits, within};
 use successor_protocol::program::{Access, Origin, Program, Release};
 use successor_protocol::rule::{Direction, EQUAL_BPS};
 use successor_protocol::v2::spec::ProgramSpec;
@@ -141,13 +141,6 @@ impl Fitness {
 
 impl Terms {
     pub fn validate(&self) -> Result<(), InvalidTerms> {
-        let within = |what, value: u64, allowed: std::ops::RangeInclusive<u64>| {
-            if allowed.contains(&value) {
-                Ok(())
-            } else {
-                Err(InvalidTerms::OutOfRange { what, value, allowed })
-            }
-        };
         within("the number of trials", self.trials.into(), 0..=limits::TRIALS.into())?;
         let most_rounds = limits::ROUNDS / self.formations();
         within("the number of rounds", self.rounds.into(), 1..=most_rounds.into())?;

@@ -56,10 +56,14 @@ impl InstitutionReader<'_> {
         Ok(self.get(release)?.map(|Predecessor(earlier)| earlier))
     }
 
+    /// The release that the serving one replaced, and so the one that a rollback returns to.
+    pub fn predecessor_of_serving(&self) -> Stored<Option<Digest>> {
+        self.institution.serving.map_or(Ok(None), |serving| self.predecessor(&serving))
+    }
+
     /// The serving release, if it won its place. Attempts are counted anew against each winner.
     pub fn tenure(&self) -> Stored<Option<Digest>> {
-        let serving = self.institution.serving;
-        Ok(serving.map(|release| self.predecessor(&release)).transpose()?.flatten().and(serving))
+        Ok(self.predecessor_of_serving()?.and(self.institution.serving))
     }
 
     /// The release that `release` was last proved to beat as Current. It must be `required`, if given.
@@ -149,11 +153,7 @@ impl Transition for Cutover {
         reader.require_granted(&self.release)?;
         reader.check_failures(self, false)?;
         if self.rollback {
-            let predecessor = institution
-                .serving
-                .map(|serving| reader.predecessor(&serving))
-                .transpose()?
-                .flatten();
+            let predecessor = reader.predecessor_of_serving()?;
             Code::NoPredecessor.unless(predecessor == Some(self.release), self.release)?;
         } else {
             reader.check_succession(&self.release)?;

@@ -74,27 +74,14 @@ impl From<Entry<Event>> for Line {
                     Change::QuotaSet(quota) => format!("given a quota of {quota}"),
                     Change::Retired(cases) => format!("lost cases to retirement: {}", cases.len()),
                 };
-                return Self {
-                    sequence,
-                    time,
-                    examination_id: None,
-                    event: Summary::Corpus { corpus, change },
-                };
+                (None, Summary::Corpus { corpus, change })
             }
             Event::Approved { name, approval } => {
-                return Self {
-                    sequence,
-                    time,
-                    examination_id: None,
-                    event: Summary::Approved { mission: name, digest: approval.terms },
-                };
+                (None, Summary::Approved { mission: name, digest: approval.terms })
             }
-            Event::ClockSetBack { to, reason } => {
-                let event = Summary::ClockSetBack { to, reason };
-                return Self { sequence, time, examination_id: None, event };
-            }
+            Event::ClockSetBack { to, reason } => (None, Summary::ClockSetBack { to, reason }),
             Event::Kept { examination_id, workloads, .. } => {
-                (examination_id, Summary::Kept { workloads: workloads.len() })
+                (Some(examination_id), Summary::Kept { workloads: workloads.len() })
             }
             Event::Committed { terms, commitment } => {
                 let summary = Summary::Committed {
@@ -103,22 +90,22 @@ impl From<Entry<Event>> for Line {
                     release: terms.releases.candidate,
                     attempt: commitment.unverified().attempt,
                 };
-                (terms.examination_id, summary)
+                (Some(terms.examination_id), summary)
             }
             Event::Ended { examination_id, ending: Ending::Closed(closed) } => {
                 let (verdict, served) = (closed.closing.unverified().verdict, closed.draws.len());
-                (examination_id, Summary::Closed { verdict, served })
+                (Some(examination_id), Summary::Closed { verdict, served })
             }
             Event::Ended { examination_id, ending: Ending::Aborted(fault) } => (
-                examination_id,
+                Some(examination_id),
                 Summary::Aborted { error: fault.into(), message: fault.to_string() },
             ),
             Event::Revealed { examination_id, extent } => {
-                (examination_id, Summary::Revealed { extent })
+                (Some(examination_id), Summary::Revealed { extent })
             }
             _ => unreachable!("the listing has no words for one of the ledger's events"),
         };
-        Self { sequence, time, examination_id: Some(examination_id), event }
+        Self { sequence, time, examination_id, event }
     }
 }
 

@@ -4,8 +4,9 @@ pub(crate) mod checker;
 pub mod engine;
 
 use serde::{Deserialize, Serialize};
+use successor_protocol::limits::JSON_INTEGER;
 
-use crate::input::{self, Id, LARGEST_EXACT, Mistake, counted, within};
+use crate::input::{self, Id, Mistake, counted, within};
 
 /// The most items in a task.
 pub const MOST_ITEMS: usize = 10_000;
@@ -93,12 +94,12 @@ impl Input {
         }
         input::unique("items", self.items.iter().map(|item| &item.id))?;
         let total = |amount: fn(&Item) -> u64| self.items.iter().map(amount).sum::<u64>();
-        if total(|item| item.cost).max(total(|item| item.value)) > LARGEST_EXACT {
+        if total(|item| item.cost).max(total(|item| item.value)) > JSON_INTEGER {
             let problem = "the costs, and the values, must each add up to less than 2^53";
             return Err(Mistake::new("items", problem));
         }
-        within("budget", self.budget, 1..=LARGEST_EXACT)?;
-        within("max_risk", self.max_risk.unwrap_or(0), 0..=LARGEST_EXACT)?;
+        within("budget", self.budget, 1..=JSON_INTEGER)?;
+        within("max_risk", self.max_risk.unwrap_or(0), 0..=JSON_INTEGER)?;
         input::unit(&self.unit)
     }
 }

@@ -88,7 +88,7 @@ fn rounds(
         let winner = formation.leader().and_then(|(_, round)| round.snapshot);
         let has_lost_winner =
             winner.zip(to_erase).is_some_and(|(winner, to_erase)| to_erase.contains(&winner));
-        if has_lost_winner || (word.len() >= 8 && slot.starts_with(&word)) {
+        if has_lost_winner || (word.len() >= LEAST_DIGITS && slot.starts_with(&word)) {
             found.extend(formation.rounds.iter().filter_map(|round| round.notes));
         }
         let kept = formation

@@ -202,8 +202,7 @@ impl<'a> DevelopmentRunner<'a> {
     fn workload_like_hidden(&self, index: usize) -> Result<Input, Error> {
         let Some(generator) = &self.generator else { return self.workload(1, index) };
         let bits = Digest::of_encoded("check-seed", &(index as u64).to_be_bytes());
-        let seed = bits.as_bytes()[..8].iter().fold(0, |seed, byte| seed << 8 | u64::from(*byte));
-        self.generate(generator, seed >> 1, index)
+        self.generate(generator, Generator::decimal(&bits), index)
     }
 
     fn generate(&self, generator: &Generator<'_>, seed: u64, index: usize) -> Result<Input, Error> {

@@ -73,8 +73,7 @@ impl Status {
     pub(crate) fn read(home: &Home, state: &State<'_>, id: &Name) -> Result<Self, Error> {
         let reader = InstitutionReader::of(state, id)?;
         let serving = reader.institution.serving;
-        let predecessor =
-            serving.map(|serving| reader.predecessor(&serving)).transpose()?.flatten();
+        let predecessor = reader.predecessor_of_serving()?;
         let mut digests = reader.latest_releases(LATEST)?;
         for digest in serving.into_iter().chain(predecessor) {
             // A proof can name a comparator that was never registered.

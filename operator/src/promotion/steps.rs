@@ -200,12 +200,7 @@ impl Controller<'_, '_, '_> {
     ) -> Result<StepTaken, Error> {
         let id = lookup::institution(self.transaction.journal.state(), institution)?;
         let reader = self.transaction.reader(&id)?;
-        let predecessor = reader
-            .institution
-            .serving
-            .map(|serving| reader.predecessor(&serving))
-            .transpose()?
-            .flatten();
+        let predecessor = reader.predecessor_of_serving()?;
         let release = predecessor.ok_or_else(|| Code::NoPredecessor.about(&id))?;
         self.switch(id, release, reason, true)
     }

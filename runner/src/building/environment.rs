@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use crate::freezing::{is_python, way_to};
+use crate::freezing::{is_python, relative_path};
 use crate::view::View;
 
 const SETTINGS: &str = "pyvenv.cfg";
@@ -53,8 +53,8 @@ pub(super) fn relocate(tree: &Path, seen_as: &Path, start: &Path, view: &View) -
                 }
             } else if is_launcher || name.ends_with(".pth") {
                 // A `#!` line's path starts in the working folder, and a `.pth` file's beside it.
-                let from = if is_launcher { start.join("file") } else { file.clone() };
-                let top = way_to(tree, &from).unwrap_or_default();
+                let from = if is_launcher { start } else { file.parent().unwrap_or(tree) };
+                let top = relative_path(from, tree).unwrap_or_default();
                 let [old, new] = [seen_as, &top].map(|path| path.display().to_string());
                 if let Some(tied) = text_of(&file).filter(|text| text.contains(&old)) {
                     fs::write(&file, tied.replace(&old, &new))?;

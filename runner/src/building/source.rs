@@ -40,13 +40,8 @@ fn unpacked(archive: impl Read, workspace: &Workspace) -> Result<PathBuf, BuildE
 
 /// Whether the command of `arguments`, run in `start`, names one of the `kept` binaries.
 fn runs_any(arguments: &[String], start: &Path, kept: &[String]) -> bool {
-    kept.iter().any(|path| {
-        let path = Path::new(path);
-        let way = start.ancestors().enumerate().find_map(|(climbs, ancestor)| {
-            Some(PathBuf::from("../".repeat(climbs)).join(path.strip_prefix(ancestor).ok()?))
-        });
-        way.is_some_and(|way| command_names(arguments, &way))
-    })
+    let mut paths = kept.iter().filter_map(|path| freezing::relative_path(start, Path::new(path)));
+    paths.any(|path| command_names(arguments, &path))
 }
 
 impl Builder<'_> {

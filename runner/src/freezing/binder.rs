@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use successor_protocol::program::Interpreter;
 
-use super::files::{SnapshotFiles, is_in_cache, place, way_to};
+use super::files::{SnapshotFiles, is_in_cache, place, relative_path};
 use super::shell::{self, Position, Word};
 use super::{Error, Freezer, Purpose, SUPPLIER_FILES, Source, choice, class_path, lookup};
 use crate::installation::{self, is_environment, is_executable};
@@ -133,9 +133,8 @@ impl Binder<'_, '_> {
         let named =
             self.files.members.keys().filter(|at| at.ends_with(name) && !at.starts_with(TOOLS));
         let own = named.map(|at| self.top.join(at)).find(|path| is_executable(path));
-        let way = own.and_then(|own| way_to(&own, &self.folder.join(name)));
-        way.map_or(Ok(()), |way| {
-            Err(Error::NotOwn { name: name.to_owned(), own: Path::new(".").join(way) })
+        own.and_then(|own| relative_path(self.folder, &own)).map_or(Ok(()), |own| {
+            Err(Error::NotOwn { name: name.to_owned(), own: Path::new(".").join(own) })
         })
     }
 
@@ -181,9 +180,9 @@ impl Binder<'_, '_> {
                 Some(base) => drop(self.interpreter(&base)?),
                 None => self.interpreter_of_script(&real, is_run)?,
             }
-            let way = way_to(&direct, &self.folder.join("file")).unwrap_or_default();
+            let relative = relative_path(self.folder, &direct).unwrap_or_default();
             return Ok(if named.starts_with(['/', '~']) {
-                format!("./{}", way.display())
+                format!("./{}", relative.display())
             } else {
                 named.to_owned()
             });
@@ -223,7 +222,7 @@ impl Binder<'_, '_> {
             _ if is_inside => named.to_owned(),
             _ => format!(
                 "./{}",
-                way_to(&self.top.join(at), &self.folder.join("file")).unwrap_or_default().display()
+                relative_path(self.folder, &self.top.join(at)).unwrap_or_default().display()
             ),
         })
     }

@@ -112,7 +112,10 @@ impl<'a> SnapshotFiles<'a> {
             return Ok(None);
         };
         match self.links {
-            _ if target.starts_with(root) => Ok(way_to(&target, link).map(Member::Link)),
+            _ if target.starts_with(root) => Ok(link
+                .parent()
+                .and_then(|folder| relative_path(folder, &target))
+                .map(Member::Link)),
             Links::Dropped => Ok(None),
             links if target.is_file() && (links == Links::Followed || is_in_cache(&target)) => {
                 self.refuse_private(&target).map(|()| Some(Member::File(target)))
@@ -171,10 +174,10 @@ impl<'a> SnapshotFiles<'a> {
     }
 }
 
-/// The direct relative way to `target`, from the folder that holds `link`.
-pub(crate) fn way_to(target: &Path, link: &Path) -> Option<PathBuf> {
-    link.ancestors().skip(1).enumerate().find_map(|(climbs, ancestor)| {
-        let way = PathBuf::from("../".repeat(climbs)).join(target.strip_prefix(ancestor).ok()?);
-        Some(if way.as_os_str().is_empty() { ".".into() } else { way })
+/// The shortest relative path that leads from `folder` to `target`.
+pub(crate) fn relative_path(folder: &Path, target: &Path) -> Option<PathBuf> {
+    folder.ancestors().enumerate().find_map(|(climbs, ancestor)| {
+        let path = PathBuf::from("../".repeat(climbs)).join(target.strip_prefix(ancestor).ok()?);
+        Some(if path.as_os_str().is_empty() { ".".into() } else { path })
     })
 }

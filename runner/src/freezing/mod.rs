@@ -26,7 +26,7 @@ use crate::missions::BlobSink;
 use crate::snapshot::Member;
 use crate::view::View;
 use binder::Binder;
-pub(crate) use files::{Links, SnapshotFiles, way_to};
+pub(crate) use files::{Links, SnapshotFiles, relative_path};
 pub(crate) use lookup::{behind_shim, is_python};
 pub(crate) use marks::with_answer_marks;
 
