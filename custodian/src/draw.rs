@@ -1,4 +1,4 @@
-//! The start of a draw: the trial, and the commitment that counts the attempt.
+//! The start of a draw: the trial run, and the commitment that counts the attempt.
 
 use successor_ipc::Interrupt;
 use successor_protocol::custody::commit_to_entropy;

@@ -3,8 +3,8 @@
 //! It never receives a candidate's code or an operator's key. This crate's interface is the
 //! executable `successor-custodian`.
 //!
-//! Each module imports only from those before it: `error`, `channel`, `duplicates`, `folder`,
-//! `groups`, `latest_rule`, `kept`, `approval`, `corpora`, `ledger`, `source`, `fingerprints`, `earlier`,
+//! Each module imports only from those before it: `error`, `channel`, `duplicates`, `groups`,
+//! `latest_rule`, `kept`, `approval`, `corpora`, `ledger`, `source`, `fingerprints`, `earlier`,
 //! `failure_files`, `survey`, `open_draw`, `draw`, `service`, `listen`, `reveal`, `labels`, `curation`,
 //! `approve`, `cli`.
 

@@ -63,10 +63,10 @@ fn serve(home: &Path, Caller { socket, .. }: Caller) -> io::Result<Child> {
     command.arg("--home").arg(home).arg("--stdio").stdin(socket.try_clone()?).stdout(socket).spawn()
 }
 
-fn decline(Caller { socket, account, .. }: Caller, objection: DeclineReason) -> io::Result<()> {
+fn decline(Caller { socket, account, .. }: Caller, reason: DeclineReason) -> io::Result<()> {
     let mut channel = Server::<Custody>::new(socket.try_clone()?, socket, &Interrupt::NEVER)?;
     // The caller may have hung up already.
-    let _ = channel.send(&Reply::Fault(Fault::Declined(Party::Custodian, objection)));
+    let _ = channel.send(&Reply::Fault(Fault::Declined(Party::Custodian, reason)));
     let account = account.map_or("an unknown account".to_owned(), |id| format!("user {id}"));
-    Err(io::Error::other(format!("declined {account}: {objection}")))
+    Err(io::Error::other(format!("declined {account}: {reason}")))
 }

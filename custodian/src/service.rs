@@ -114,7 +114,7 @@ fn next_request(channel: &mut Channel) -> Result<Option<Request>, CommonError> {
 /// Limits what an evaluator of another owner may ask. That evaluator cannot name a folder of this
 /// host, and its generator must be confined, with network or variables only if that was approved.
 fn require_harmless(home: &Home, terms: &DrawTerms) -> Result<(), CommonError> {
-    let objection = match &terms.mission.workloads {
+    let reason = match &terms.mission.workloads {
         Workloads::Folder { .. } => DeclineReason::Terms,
         Workloads::Generator { .. } if terms.isolation == Isolation::None => {
             DeclineReason::Unconfined
@@ -130,7 +130,7 @@ fn require_harmless(home: &Home, terms: &DrawTerms) -> Result<(), CommonError> {
         }
         _ => return Ok(()),
     };
-    Err(Fault::Declined(Party::Custodian, objection).into())
+    Err(Fault::Declined(Party::Custodian, reason).into())
 }
 
 /// Sends the whole ledger, and a signed seal that names its last entry.

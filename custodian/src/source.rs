@@ -244,7 +244,7 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// The workload of a trial. It is the same every time, so free trials cannot search a corpus.
+    /// The workload of a trial run. It is always the same, so free runs cannot search a corpus.
     /// Call this before [`Self::shuffle`].
     pub(crate) fn for_trial(&self) -> Result<Workload, CommonError> {
         match self {

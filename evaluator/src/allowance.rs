@@ -23,11 +23,11 @@ pub(crate) struct Allowance<'a> {
     started: OnceCell<Instant>,
 }
 
-fn declined(objection: DeclineReason) -> Fault {
-    Fault::Declined(Party::Evaluator, objection)
+fn declined(reason: DeclineReason) -> Fault {
+    Fault::Declined(Party::Evaluator, reason)
 }
 
-/// The mission's caps and usage, or the verifier's objection to `freeze`.
+/// The mission's caps and usage, or the verifier's reason to decline `freeze`.
 fn admit(
     state: &State<'_>,
     home: &Home,
@@ -39,7 +39,7 @@ fn admit(
     };
     let (Mission { caps, used, .. }, current) =
         (&mission, current_key(&asked.mission, asked.approval.incumbent, freeze.tenure));
-    let objections = [
+    let reasons = [
         (DeclineReason::Terms, mission.terms != asked.approval.terms),
         (DeclineReason::Terms, mission.first_look_grows && freeze.mission.rule.min_units_fixed),
         (DeclineReason::Incumbent, state.get::<AcceptedCurrent>(&current)?.is_none()),
@@ -51,10 +51,10 @@ fn admit(
         (DeclineReason::Examinations, used.examinations >= caps.examinations),
         (DeclineReason::Time, used.time_ms >= caps.time_ms),
     ];
-    Ok(objections
+    Ok(reasons
         .into_iter()
         .find(|(_, holds)| *holds)
-        .map_or(Ok(mission), |(objection, _)| Err(declined(objection))))
+        .map_or(Ok(mission), |(reason, _)| Err(declined(reason))))
 }
 
 impl<'a> Allowance<'a> {

@@ -146,7 +146,7 @@ impl Custodian {
         }
     }
 
-    /// Says whether the systems `passed` the trial, and receives the commitment.
+    /// Says whether the systems `passed` the trial run, and receives the commitment.
     pub(crate) fn end_trial(
         &mut self,
         terms: &DrawTerms,

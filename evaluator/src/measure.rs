@@ -48,7 +48,7 @@ pub(crate) struct Measuring<'a> {
 }
 
 impl<'a> Measuring<'a> {
-    /// `tried` is what the trial found, if there was one.
+    /// `tried` is what the trial run found, if there was one.
     pub(crate) fn begin(
         systems: &'a dyn Systems,
         freeze: &Freeze,

@@ -86,6 +86,6 @@ pub(crate) fn require_match(
             (parties.verifier, parties.custodian) == (hello.verifier, hello.custodian),
         ),
     ];
-    let drift = parts.into_iter().find(|(_, is_same)| !is_same);
-    drift.map_or(Ok(()), |(part, _)| Err(Fault::FreezeOutdated(part)))
+    let changed = parts.into_iter().find(|(_, is_same)| !is_same);
+    changed.map_or(Ok(()), |(part, _)| Err(Fault::FreezeOutdated(part)))
 }

@@ -45,7 +45,7 @@ pub(crate) fn is_obsolete(failures: &[Failure]) -> bool {
 /// Whether nothing runs on `input`, which is the warm-up's workload.
 pub(crate) fn skips_warm_up(freeze: &Freeze, input: &Spool) -> bool {
     let Mission { options, .. } = &freeze.mission;
-    // A trial has just run each command once, which is all that the default asks for.
+    // A trial run has just started each command once, which is all that the default asks for.
     let is_warm_from_trial =
         options.warm_up.is_none() && !freeze.rule_number().is_first() && freeze.mission.has_trial();
     is_warm_from_trial || input.is_rows() || options.is_warm(0, Duration::ZERO)
@@ -63,7 +63,7 @@ pub(crate) trait Systems {
         custodian: Option<&mut Custodian>,
     ) -> Result<Vec<Failure>, CommonError>;
 
-    /// Like [`Self::try_case`], on the workload of a trial.
+    /// Like [`Self::try_case`], on the workload of a trial run.
     fn try_workload(&self, input: &Spool, _: &mut Custodian) -> Result<Vec<Failure>, CommonError> {
         Ok(self.recheck(input, None)?.0)
     }

@@ -35,7 +35,7 @@ pub struct Channel<C, Sent, Received> {
     transport: Transport,
     state: &'static str,
     /// Set once the peer has broken the protocol. Nothing it says afterwards is read.
-    breach: Option<ChannelFault>,
+    peer_fault: Option<ChannelFault>,
     conversation: PhantomData<fn(C, Sent) -> Received>,
 }
 
@@ -43,7 +43,7 @@ impl<C: Conversation, Sent: Message, Received: Message> Channel<C, Sent, Receive
     /// A channel over two pipes, or over two descriptors of one socket.
     pub fn new(input: OwnedFd, output: OwnedFd, interrupt: &Interrupt) -> io::Result<Self> {
         let transport = Transport::new(input, output, interrupt.clone())?;
-        Ok(Self { transport, state: START, breach: None, conversation: PhantomData })
+        Ok(Self { transport, state: START, peer_fault: None, conversation: PhantomData })
     }
 
     /// A channel over this process's stdin and stdout.
@@ -75,7 +75,7 @@ impl<C: Conversation, Sent: Message, Received: Message> Channel<C, Sent, Receive
 
     /// Receives the next message, which must be canonical and in turn.
     pub fn receive(&mut self) -> Result<Received, Error> {
-        self.read_unless_breached(|channel| {
+        self.read_unless_peer_failed(|channel| {
             let frame = channel.transport.read()?;
             if frame.kind != Kind::Message {
                 return Err(ChannelFault::OutOfTurn.into());
@@ -117,7 +117,7 @@ impl<C: Conversation, Sent: Message, Received: Message> Channel<C, Sent, Receive
         size: u64,
         limit: u64,
     ) -> Result<Digest, Error> {
-        self.read_unless_breached(|channel| {
+        self.read_unless_peer_failed(|channel| {
             if size > limit {
                 return Err(ChannelFault::Oversize.into());
             }
@@ -191,19 +191,19 @@ impl<C: Conversation, Sent: Message, Received: Message> Channel<C, Sent, Receive
     }
 
     pub(crate) fn has_hung(&self) -> bool {
-        self.breach == Some(ChannelFault::Silent)
+        self.peer_fault == Some(ChannelFault::Silent)
     }
 
-    fn read_unless_breached<T>(
+    fn read_unless_peer_failed<T>(
         &mut self,
         read: impl FnOnce(&mut Self) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        if let Some(breach) = self.breach {
-            return Err(breach.into());
+        if let Some(fault) = self.peer_fault {
+            return Err(fault.into());
         }
         read(self).inspect_err(|error| {
-            if let Error::Peer(breach) = error {
-                self.breach = Some(*breach);
+            if let Error::Peer(fault) = error {
+                self.peer_fault = Some(*fault);
             }
         })
     }

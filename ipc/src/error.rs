@@ -21,7 +21,7 @@ impl Error {
     /// The fixed code for this error, on a channel from `us` to `peer`.
     pub fn fault(&self, us: Party, peer: Party) -> Fault {
         match self {
-            Self::Peer(breach) => Fault::PeerFailed(peer, *breach),
+            Self::Peer(fault) => Fault::PeerFailed(peer, *fault),
             Self::Interrupted => Fault::Interrupted,
             Self::Local(error) => Fault::HostFailed(us, error.into()),
         }

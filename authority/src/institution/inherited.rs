@@ -213,7 +213,7 @@ impl InstitutionReader<'_> {
         self.get(SOLE)
     }
 
-    pub fn legacy(&self) -> Stored<Vec<InheritedItem>> {
+    pub fn inherited_items(&self) -> Stored<Vec<InheritedItem>> {
         self.all(self.institution.legacy_length)
     }
 

@@ -51,7 +51,7 @@ impl Withdrawal {
             (is_voided && receipt.assessment.expectation_held, Self::Proofs),
         ];
         let mut all: Vec<_> =
-            kinds.into_iter().filter_map(|(is, kind)| is.then_some(kind)).collect();
+            kinds.into_iter().filter_map(|(applies, kind)| applies.then_some(kind)).collect();
         for grant in
             release.map(|release| reader.grants_of(&release)).transpose()?.into_iter().flatten()
         {

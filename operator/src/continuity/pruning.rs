@@ -122,7 +122,7 @@ impl Needs {
                 self.needed.extend(row.iter().flat_map(|row| snapshots_of(&row.manifest)));
             }
         }
-        for item in reader.legacy()? {
+        for item in reader.inherited_items()? {
             match item {
                 InheritedItem::Artifact { digest, .. } => drop(self.needed.insert(digest)),
                 InheritedItem::Release(inherited) => {

@@ -43,7 +43,7 @@ impl References {
     pub(super) fn of(state: &State<'_>, id: &Name, own: PublicKey) -> Result<Self, Error> {
         let (mut found, reader) = (Self::default(), InstitutionReader::or_blank(state, id)?);
         // Inherited artifacts are noted first, so that each keeps its original producer.
-        let inherited_items = reader.legacy()?;
+        let inherited_items = reader.inherited_items()?;
         for item in &inherited_items {
             if let InheritedItem::Artifact { digest, kind, producer } = *item {
                 found.note(digest, kind, producer);

@@ -70,14 +70,14 @@ impl<'a> Channel<'a> {
         let model = Endpoint::of(&Configuration::of(home)?).ok().flatten();
         let unset =
             model.map(|model| format!("unset {}; ", model.key_variable)).unwrap_or_default();
-        let (mut peer, complaint) = Peer::launch(&(unset + &via), interrupt)?;
+        let (mut peer, stderr) = Peer::launch(&(unset + &via), interrupt)?;
         watcher.progress(Progress::Waiting);
         peer.set_patience(
             wait_ms.map_or(USUAL_WAIT * successor_ipc::patience(), Duration::from_millis),
         );
         Self::new(peer, home, watcher).greet().map_err(|fault| match fault {
             Fault::Interrupted => fault.into(),
-            _ => Error::Unreached { verifier: remote.name.clone(), fault, said: complaint.text() },
+            _ => Error::Unreached { verifier: remote.name.clone(), fault, said: stderr.text() },
         })
     }
 

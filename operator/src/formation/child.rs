@@ -17,7 +17,7 @@ pub(super) const NAME: &str = "successor-formation";
 /// If this process was started to form a candidate, confines it, does that work and returns how to
 /// exit. It must come first in `main`.
 pub(crate) fn serve_if_asked() -> Option<ExitCode> {
-    let has_served = sandbox::confine_if_asked(NAME)?.is_ok_and(|cell| serve(cell).is_ok());
+    let has_served = sandbox::confine_if_asked(NAME)?.is_ok_and(|process| serve(process).is_ok());
     Some(if has_served { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 

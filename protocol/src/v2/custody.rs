@@ -79,7 +79,7 @@ impl DrawTerms {
         Schedule::new(self.verdict_rule, self.mission.rule, attempt)
     }
 
-    /// Whether the custodian offers a trial and keeps failures. The built-in mission has no use
+    /// Whether the custodian offers a trial run and keeps failures. The built-in mission has no use
     /// for either, since its candidates are engines of our own.
     pub fn learns(&self) -> bool {
         !self.verdict_rule.is_first() && !self.mission.is_built_in()
@@ -227,7 +227,7 @@ impl Record for Closing {
 }
 
 impl Commitment {
-    /// Whether any workload is drawn. None is for a barred candidate, or after a failed trial.
+    /// Whether any workload is drawn. None is for a barred candidate, or after a failed trial run.
     pub fn draws(&self) -> bool {
         self.barred_by.is_none() && !self.failed_trial
     }

@@ -124,7 +124,7 @@ impl Examination {
         require(fits, "the rows that were scored are not those of the freeze")
     }
 
-    /// Nothing may be drawn after a failed trial, or before every earlier failure was met.
+    /// Nothing may be drawn after a failed trial run, or before every earlier failure was met.
     fn check_earlier_failures(&self) -> Result<(), Mismatch> {
         let (measurements, closing) = (&self.receipt.measurements, &self.closing);
         let (Earlier { met, skipped, units }, has_failed) =

@@ -16,7 +16,7 @@ const BASE: &str = "executable = ";
 /// A longer file is no launcher that an installer wrote.
 const TEXT_BYTES: u64 = 64 << 10;
 
-/// The start of a file's text. A link could lead to a file of the host's, so it has none.
+/// The text of a small file. A link gives none, since it could lead to a file of the host's.
 fn text_of(path: &Path) -> Option<String> {
     let mut text = String::new();
     path.symlink_metadata().ok().filter(|file| file.is_file() && file.len() <= TEXT_BYTES)?;

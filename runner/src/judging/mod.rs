@@ -1,6 +1,6 @@
 //! Runs the systems of a mission on one input, and judges their outputs.
 //!
-//! An examination and a development trial both go through here, so that they cannot disagree.
+//! An examination and a development run both go through here, so that they cannot disagree.
 
 mod generator;
 mod judge;

@@ -59,7 +59,7 @@ pub(super) fn from_str<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
 fn explain_syntax(text: &str, error: &toml::de::Error) -> Problem {
     let offset = error.span().unwrap_or_default().start;
     let at = text.get(offset..).and_then(|rest| rest.chars().next());
-    if let Some(space) = at.filter(|it| it.is_whitespace() && !it.is_ascii()) {
+    if let Some(space) = at.filter(|character| character.is_whitespace() && !character.is_ascii()) {
         let code = u32::from(space);
         return Problem(offset, format!("a space here is U+{code:04X}; type a plain one"));
     }

@@ -92,7 +92,7 @@ impl Serving<'_> {
             sessions.push((session, times));
         }
         let (mut order, mut random) =
-            (Vec::from_iter(0..programs.len()), Random::chacha20(*seed.as_bytes()));
+            ((0..programs.len()).collect::<Vec<_>>(), Random::chacha20(*seed.as_bytes()));
         let timed_turn = if self.alternates { self.serve.at_once() } else { LONGEST_TURN };
         let mut processor = None;
         for turn in script.turns(LONGEST_TURN, timed_turn) {

@@ -192,7 +192,7 @@ mod tests {
         fn the_turns_have_the_whole_warm_up_and_then_every_other_request_once(
             count in 1..60_u64, warm_up in prop::option::of(0..200_u32), turn in 1..9_u32,
         ) {
-            let script = Script::for_hashes(&Vec::from_iter(0..count), warm_up);
+            let script = Script::for_hashes(&(0..count).collect::<Vec<_>>(), warm_up);
             let sent: Vec<_> = script.turns(7, turn).flat_map(|(first, count)| first..first + count).collect();
             let (early, timed) = sent.split_at(script.warm_up as usize);
             let leading = u32::try_from(script.leading.len()).unwrap();

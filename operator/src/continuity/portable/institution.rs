@@ -50,7 +50,7 @@ pub(super) fn carried_over(
     let mut carried_over: Vec<_> =
         reader.lineage()?.into_iter().map(InheritedItem::Succession).collect();
     let mut releases = BTreeMap::new();
-    for item in reader.legacy()? {
+    for item in reader.inherited_items()? {
         match item {
             InheritedItem::Release(inherited) => {
                 drop(releases.insert(inherited.release.digest()?, inherited))

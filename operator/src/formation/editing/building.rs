@@ -52,14 +52,13 @@ impl OpenRound<'_> {
         let isolation = self.sandbox.isolation;
         let builder =
             Builder { isolation: Some(isolation), ..Builder::plain(self.sandbox.interrupt) };
-        let secrets = Vec::from_iter(
-            (isolation != Isolation::None).then(|| self.session.home.path().to_owned()),
-        );
+        let guarded_home =
+            (isolation != Isolation::None).then(|| self.session.home.path().to_owned());
         let (own, source) = (self.archive(&program.snapshot)?, self.archive(&edited)?);
         match builder.rebuild(
             (base, own),
             (edited, source),
-            (&std::env::current_dir()?, &secrets),
+            (&std::env::current_dir()?, guarded_home.as_slice()),
             &self.snapshots,
         ) {
             Ok(release) => {
