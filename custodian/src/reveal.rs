@@ -95,7 +95,9 @@ pub(crate) fn reveal(
 
     let folder = NewFolder::at(output)?;
     let (workspace, interrupt) = (Workspace::new()?, Interrupt::on_signals()?);
-    let closed = closed.filter(|closed| whole || !closed.draws.is_empty());
+    // A barred candidate's draw was given no part of a private corpus.
+    let has_source = draw.corpus.is_some() || !draw.terms.mission.is_private();
+    let closed = closed.filter(|closed| (whole && has_source) || !closed.draws.is_empty());
     let redrawn = closed
         .map(|closed| Redrawn::new(home, &draw, closed, &workspace, &interrupt))
         .transpose()?;

@@ -267,17 +267,21 @@ fn a_verifier_goes_on_from_its_backup_with_its_approvals_attempts_and_draws() {
     let failed = lab.ask_judge(FAILS_LATE, &[]).exits(5).text("examination_id");
     lab.judge(&["backup", "old.zip"]).exits(0);
     lab.ask_judge("echo 0", &[]).exits(3);
+    lab.judge(&["backup", "unrevealed.zip"]).exits(0);
+    lab.custodian(&["--home", "../judge", "reveal", &failed, "--output", "input"]).exits(0);
     lab.judge(&["checkpoint", "--output", "head.json"]).exits(0);
     assert_eq!(lab.judge(&["--json", "backup", "b.zip"]).exits(0).json()["party"], "evaluator");
 
     fs::remove_dir_all(lab.path("../judge")).unwrap();
     let restore = |file| lab.judge(&["--json", "restore", file, "--checkpoint", "head.json"]);
-    restore("old.zip").refuses("CHECKPOINT_MISMATCH", "rolled back");
+    for older in ["old.zip", "unrevealed.zip"] {
+        restore(older).refuses("CHECKPOINT_MISMATCH", "rolled back");
+    }
     assert_eq!(restore("b.zip").exits(0).json()["status"], "restored");
     lab.json_in("../judge", &["inspect"]).exits(0);
     lab.custodian(&["--home", "../judge", "reveal", &failed, "--all", "--output", "draw"]).exits(0);
     let result = lab.ask_judge("echo 2", &[]).exits(0).json();
-    assert_eq!((&result["attempt"], &result["earlier_failures"]["met"]), (&json!(3), &json!(1)));
+    assert_eq!(result["attempt"], 3);
     lab.record_and_audit("record").exits(0);
 }
 

@@ -191,3 +191,14 @@ fn an_operators_own_evaluator_passes_an_approval_to_its_custodian() {
     let own = lab.custodian(&["approve", "mission.toml"]).exits(0).stdout();
     assert_eq!(lab.evaluator(&["approve", "mission.toml"]).exits(0).stdout(), own);
 }
+
+#[test]
+fn the_draw_of_a_barred_candidate_is_revealed_as_empty() {
+    let (terms, _) = MISSION.split_once("[measure]").unwrap();
+    let lab = approved_lab(&terms.replace("echo unknown", SOLVER), &[]);
+    lab.examine("echo wrong", &[]).exits(5);
+    let barred = lab.examine("echo wrong", &[]).exits(5).text("examination_id");
+    lab.custodian(&["reveal", &barred, "--all", "--output", "draw"])
+        .exits(0)
+        .says("before any workload was drawn");
+}

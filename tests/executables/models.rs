@@ -492,3 +492,12 @@ fn a_model_chooses_within_the_built_in_grammar() {
     assert_eq!(first["freeze"]["systems"]["candidate"]["origin"]["model"]["requests"], 6);
     assert_eq!(provider.asked()[0].body["max_completion_tokens"], 4096);
 }
+
+#[test]
+fn a_person_is_told_of_the_wait_for_a_busy_server() {
+    let busy = ("429 Slow\r\nRetry-After: 1", "not so fast".to_owned());
+    let provider = replying(vec![busy, said(&scoring(2).to_string())]);
+    let lab = lab_with(&provider, json!({}));
+    let mut form = lab.successor(&["form", "mission.toml", "--supplier", "model", "--rounds", "1"]);
+    Outcome::of(form.env("SUCCESSOR_LLM_KEY", KEY)).exits(0).says("the model's server is busy");
+}

@@ -204,3 +204,16 @@ fn a_truncated_journal_does_not_contain_a_later_checkpoint() {
     lab.json(&["verify", "--checkpoint", "later.json"])
         .refuses("CHECKPOINT_MISMATCH", "rolled back");
 }
+
+#[test]
+fn a_resume_examines_anew_if_the_evaluator_has_lost_a_receipt_that_the_journal_has() {
+    let lab = Lab::with_mission(crate::support::MARKS);
+    let mut running = Turnstile::start(&lab, &["examine", "mission.toml", "echo 2"]);
+    running.run_until(|_| !lab.events("examined").is_empty());
+    running.kill();
+    lab.paste("rm ../home/evaluator/receipts/*.json").exits(0);
+    let listed = lab.json(&["list"]).exits(0).json();
+    let id = listed["requests"][0]["request_id"].as_str().unwrap();
+    assert_eq!(lab.json(&["run", id, "--resume"]).exits(0).json()["attempt"], 2);
+    lab.record_and_audit("record").exits(0);
+}

@@ -85,11 +85,8 @@ impl Explain for console::Error {
             Self::Promotion(error) => return error.explain(hints),
             Self::Task(error) => return error.explain(hints),
             Self::Continuity(error) => return error.explain(hints),
-            Self::PortUnavailable { address, .. } if address.ip().is_loopback() => {
-                say("Give another with --port.")
-            }
             Self::PortUnavailable { .. } => {
-                say("Give --listen an address of this host, and a port that is free.")
+                say("Give a free port with --port, or with --listen an address of this host.")
             }
             Self::Bug(_) => say(BUG),
             Self::Usage(_) | Self::InvalidKey(_) => None,

@@ -11,6 +11,7 @@ use successor_store::{Home, private};
 
 use super::{Context, Error};
 use crate::authority::Authority;
+use crate::continuity::checkpoints::HomeCheckpoint;
 use crate::continuity::home_view;
 use crate::examination::{PinnedEvaluator, Unwatched};
 use crate::journal::OperatorMachine;
@@ -84,13 +85,15 @@ pub(super) struct Checkpoint {
 impl Checkpoint {
     pub(super) fn run(self, context: &Context) -> Result<(), Error> {
         let path = context.home_path()?;
-        let checkpoint = match home_view::owner(&path) {
-            Party::Operator => context.home()?.journal::<OperatorMachine>().checkpoint()?,
-            party => home_view::verify_log(&Home::open(&path, party)?, None)?,
+        let (checkpoint, reader) = match home_view::owner(&path) {
+            Party::Operator => {
+                (context.home()?.journal::<OperatorMachine>().checkpoint()?.into(), "verify")
+            }
+            party => (HomeCheckpoint::of(&Home::open(&path, party)?)?, "restore"),
         };
         private::write_json(&self.output, &checkpoint)?;
         let wrote = format!(
-            "Wrote {}, at entry {}. Keep it away from the home, for `verify --checkpoint` and `restore`.",
+            "Wrote {}, at entry {}. Keep it away from the home, for `{reader} --checkpoint`.",
             self.output.display(),
             checkpoint.sequence
         );

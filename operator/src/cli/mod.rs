@@ -152,7 +152,7 @@ enum Command {
     Reveal(custodian::Reveal),
     /// Write a result as a page that stands on its own
     Report(report::WriteReport),
-    /// Open the operator's console, on this machine only
+    /// Open the operator's console, by default on this machine only
     Serve(report::Serve),
     /// Write another copy of a signed result, or a bundle for replaying it
     #[command(alias = "successor-export")]

@@ -14,6 +14,7 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use super::archive_writer::Sink;
+use super::checkpoints::{HomeCheckpoint, verify_log};
 use super::extractor::{ArchiveExtractor, unsound};
 use super::home_view::{self, HomeView};
 use super::layout::Part;
@@ -122,7 +123,7 @@ pub(crate) struct RestoredBackup {
 pub(crate) struct Restoration<'a> {
     pub(crate) archive: &'a Path,
     pub(crate) destination: &'a Path,
-    pub(crate) retained: Option<&'a Checkpoint>,
+    pub(crate) retained: Option<&'a HomeCheckpoint>,
     pub(crate) most_bytes: u64,
     pub(crate) interrupt: &'a Interrupt,
 }
@@ -224,10 +225,12 @@ impl Restoration<'_> {
         Manifest { header, tally, .. }: Manifest,
     ) -> Result<RestoredBackup, Error> {
         let (home, is_operators) = (Home::open(staged, party)?, party == Party::Operator);
+        let retained = self.retained.map(HomeCheckpoint::own);
         let position = match is_operators {
-            true => soundness::verify(&home, self.retained)?.position,
-            false => home_view::verify_log(&home, self.retained)?,
+            true => soundness::verify(&home, retained.as_ref())?.position,
+            false => verify_log(&home, retained.as_ref())?,
         };
+        self.retained.map_or(Ok(()), |retained| retained.require_custodian(&home))?;
         if position != header.checkpoint {
             return Err(unsound(
                 self.archive,

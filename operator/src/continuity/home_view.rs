@@ -17,14 +17,14 @@ use successor_store::{Blobs, Error as StoreError, Home};
 use walkdir::WalkDir;
 
 use super::archive_writer::{ArchiveWriter, Sink, blob_name};
+use super::checkpoints::verify_log;
 use super::layout::Part;
 use super::manifest::{Exclusion, Header, Operation, Plane, Scope, Tally};
 use super::references::{self, References};
 use super::{Error, keyset};
 use crate::authority::registry::VERIFIER;
-use crate::examination;
 use crate::examination::soundness::verify_watching;
-use crate::journal::{Continuity, Event, OperatorMachine, Retirement, require_within};
+use crate::journal::{Continuity, Event, OperatorMachine, Retirement};
 
 /// A home whose journals were all checked, as they stood at one moment.
 pub(super) struct HomeView {
@@ -51,20 +51,6 @@ pub(crate) fn owner(path: &Path) -> Party {
         }
         Err(_) => Party::Operator,
     }
-}
-
-/// Checks the whole log of a verifier, or the ledger of a custodian, and gives its last position.
-/// With a `retained` checkpoint, also checks that it has only grown since.
-pub(crate) fn verify_log(home: &Home, retained: Option<&Checkpoint>) -> Result<Checkpoint, Error> {
-    let mut at_retained = None;
-    let last = home.follow_chain(|_: IgnoredAny, position| {
-        if retained.is_some_and(|retained| retained.sequence == position.sequence) {
-            at_retained = Some(position);
-        }
-    })?;
-    let is_within = retained.map(|retained| require_within(retained, &last, at_retained.as_ref()));
-    is_within.transpose().map_err(examination::Error::from)?;
-    Ok(last)
 }
 
 /// The evaluator's and the custodian's homes inside the home at `path`.
@@ -178,7 +164,10 @@ impl HomeView {
         interrupt: &Interrupt,
     ) -> Result<(Id, Tally), Error> {
         let key = self.home().key();
-        let header = Header::new(operation, Scope::Home, key, &self.checkpoint, self.is_retired)?;
+        let mut header =
+            Header::new(operation, Scope::Home, key, &self.checkpoint, self.is_retired)?;
+        // Only an operator's home is paused by a restore.
+        header.requires.retain(|_| self.party == Party::Operator);
         let mut archive_writer =
             ArchiveWriter::new(&header, &self.references, sink, &self.workspace, interrupt)?;
         for (name, file) in extras {

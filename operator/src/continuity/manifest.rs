@@ -92,7 +92,7 @@ pub(crate) struct Header {
     pub(super) created_at: Timestamp,
     /// Whether the home had been made read-only.
     pub(super) source_retired: bool,
-    requires: Vec<Requirement>,
+    pub(super) requires: Vec<Requirement>,
 }
 
 impl Header {

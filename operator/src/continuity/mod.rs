@@ -5,6 +5,7 @@
 
 mod artifacts;
 pub(crate) mod backup;
+pub(crate) mod checkpoints;
 pub(crate) mod configuration;
 pub(crate) mod consent;
 

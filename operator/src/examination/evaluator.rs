@@ -215,12 +215,15 @@ impl<'a> PinnedEvaluator<'a> {
             return self.accept(earlier.clone(), receipt);
         }
         let freeze = freeze(self)?;
-        let events = [
-            earlier.map(|earlier| Event::Abandoned { examination_id: earlier.examination_id }),
-            Some(Event::Frozen(Box::new(freeze.clone()))),
-            also(freeze.examination_id),
-        ];
+        let events = [Some(Event::Frozen(Box::new(freeze.clone()))), also(freeze.examination_id)];
         self.home.journal::<OperatorMachine>().commit(|journal| {
+            // A verifier that was restored from an older backup can lack a receipt that we have.
+            if let Some(&Freeze { examination_id, .. }) = earlier
+                && journal.state().require::<ExaminationRow>(&examination_id)?.stage
+                    != Stage::Examined
+            {
+                journal.append(Event::Abandoned { examination_id })?;
+            }
             events.into_iter().flatten().try_for_each(|event| journal.append(event))
         })?;
         self.examine(freeze)

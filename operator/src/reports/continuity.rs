@@ -48,7 +48,12 @@ pub(crate) fn restored(home: &RestoredBackup, hints: &Hints) -> Page {
     page.fact("Host", if home.same_host { "that of the backup" } else { "another" });
     page.gap();
     if !home.checkpoint_matched {
-        let doubt = "With no --checkpoint, a later revocation or attempt may be missing from it.";
+        let doubt = match is_operators {
+            true => "With no --checkpoint, a later revocation or attempt may be missing from it.",
+            false => {
+                "With no --checkpoint, a later draw or reveal may be missing from it. An operator whose draw is missing can pass no audit."
+            }
+        };
         page.push(Line::new(Tone::Doubtful, doubt));
     }
     if !is_operators {

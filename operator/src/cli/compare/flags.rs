@@ -126,7 +126,7 @@ struct RuleFlags {
     /// What else must be shown to get no worse than a limit, such as time=10%; may be repeated
     #[arg(long, value_name = "METRIC=PERCENT", value_parser = values::guard)]
     guard: Vec<(Metric, u32)>,
-    /// How often, or how long, to run both before measuring; with --serve, how many requests after each start [default: 1 run, or a tenth of the requests]
+    /// How often, or how long, to run both before measuring; with --serve, how many requests after each start [default: only the trial run, or a tenth of the requests]
     #[arg(long, alias = "warmup", value_name = "N|TIME", value_parser = values::warm_up)]
     warm_up: Option<WarmUp>,
     /// The smallest difference that matters [default: 5%]

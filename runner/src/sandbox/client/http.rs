@@ -85,7 +85,8 @@ impl HttpConnection {
     }
 
     fn has_body(&self) -> bool {
-        !self.request.ends_with(b"\r\n\r\n")
+        memchr::memmem::find(&self.request, b"\r\n\r\n")
+            .is_some_and(|end| end + 4 < self.request.len())
     }
 
     fn read(&mut self) -> io::Result<usize> {
