@@ -34,6 +34,7 @@ use successor_protocol::freeze::Isolation;
 use successor_protocol::messages::evaluation::Probe;
 use successor_protocol::mission::Limits;
 use successor_protocol::receipt::Usage;
+use successor_protocol::v2::{OUTPUT, WORK};
 
 pub(crate) use bytecode::uncompiled_environments;
 #[doc(hidden)]
@@ -132,8 +133,15 @@ impl Sandbox<'_> {
         invocation: &Invocation<'_>,
         limits: &Limits,
     ) -> Result<Vec<Run>, Error> {
-        let sessions = Session::prepare(*self, programs, invocation, None, limits)?;
-        sessions.into_iter().map(Session::run).collect()
+        // `{work}` and `{output}` have one path for every system, so only one can exist at a time.
+        let takes_turns = programs.iter().any(|program| program.uses(WORK) || program.uses(OUTPUT));
+        let mut runs = Vec::new();
+        for batch in programs.chunks(if takes_turns { 1 } else { usize::MAX }) {
+            for session in Session::prepare(*self, batch, invocation, None, limits)? {
+                runs.push(session.run()?);
+            }
+        }
+        Ok(runs)
     }
 
     /// Runs a system on `input`, which it gets on stdin and as `{input}`.
