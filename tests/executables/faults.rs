@@ -199,6 +199,7 @@ fn each_table_task_and_agreement_past_its_limit_is_refused_within_little_memory_
             format!("task run {file} --goal why"),
             format!("task verify {file} --public-key {key}"),
             format!("task check {file} {file}"),
+            format!("verify {file}"),
             format!("ascension compile {file} --output plan"),
             format!("ascension check {file}"),
             format!("ascension verify {file} {root}"),

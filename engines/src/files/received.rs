@@ -43,7 +43,9 @@ pub enum Received<Bytes = Vec<u8>> {
 impl<Bytes: AsRef<[u8]>> Received<Bytes> {
     /// What `bytes` look like, if they are one of these.
     pub fn of(bytes: Bytes) -> Option<Self> {
-        let text = text_of(bytes.as_ref()).unwrap_or_default();
+        // Parsing can copy a long value, so a file past every limit is not looked into.
+        let within = Some(bytes.as_ref()).filter(|bytes| bytes.len() <= export::MOST_BYTES)?;
+        let text = text_of(within).unwrap_or_default();
         match export::signer(text) {
             Some(key) => Some(Self::Export(bytes, key)),
             None => (Run::is_meant(text) || docket::is_meant(bytes.as_ref()))

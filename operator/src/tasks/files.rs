@@ -28,7 +28,8 @@ pub(crate) fn read(path: &Path, settings: &Settings) -> Result<Brought, Error> {
 
 /// What the file at `path` looks like.
 pub(crate) fn recognise(path: &Path) -> Option<Received> {
-    Received::of(path.is_file().then(|| private::read_up_to(path, export::MOST_BYTES).ok())??)
+    path.metadata().ok().filter(|file| file.is_file() && file.len() <= export::MOST_BYTES as u64)?;
+    Received::of(private::read_up_to(path, export::MOST_BYTES).ok()?)
 }
 
 /// Reads JSON that a user wrote, of at most `most` bytes.
