@@ -6,8 +6,8 @@ project=$(cd "$(dirname "$0")/.." && pwd)
 target=${CARGO_TARGET_DIR:-$project/target}
 site=${1:-$target/site}
 # A panic's message would otherwise carry the builder's home folder.
-RUSTFLAGS="${RUSTFLAGS:-} --remap-path-prefix=$HOME=~" cargo build --locked --manifest-path "$project/web/Cargo.toml" \
-    --profile web --target wasm32-unknown-unknown
+RUSTFLAGS="${RUSTFLAGS:-} --remap-path-prefix=$HOME=~" cargo rustc --locked --manifest-path "$project/web/Cargo.toml" \
+    --profile web --target wasm32-unknown-unknown -- -C link-arg=--compress-relocations
 
 stage=$(mktemp -d)
 trap 'rm -r "$stage"' EXIT

@@ -1,4 +1,4 @@
-# A tag such as v1.2.3 becomes a release, with the archives that the action installs.
+# A tag such as v1.2.3 becomes a release, with the archives that the action installs, and the static workspace.
 name: release
 on:
   push:
@@ -26,8 +26,22 @@ jobs:
         with:
           name: dist-${{ matrix.runner }}
           path: target/dist/successor*
+  site:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+        with: { persist-credentials: false }
+      - run: rustup update --no-self-update stable && rustup default stable && rustup target add wasm32-unknown-unknown
+      - run: |
+          name=successor-${GITHUB_REF_NAME#v}-site
+          web/build.sh "target/$name"
+          tar -C target --owner 0 --group 0 -czf "$name.tar.gz" "$name"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: dist-site
+          path: successor-*-site.tar.gz
   publish:
-    needs: build
+    needs: [build, site]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

@@ -4,13 +4,16 @@ use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use successor_protocol::canonical;
 use successor_protocol::envelope::request_hash;
+use successor_protocol::{canonical, limits};
 
 use crate::journal::CheckpointMismatch;
 use crate::record;
 use crate::request::Request;
 use crate::result::{self, CheckedFile, InvalidResult, WrongSigner};
+
+/// The largest document, with room for a byte order mark.
+pub const MOST_BYTES: usize = limits::JSON_BYTES + 3;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]

@@ -672,3 +672,566 @@ word-margin = The margin is the smallest difference that matters.
 word-gate = A gate is a condition on every run, such as a right output or a time limit. Breaking one fails the candidate, however fast it is.
 word-attempt = An attempt is one try at a win. Each is judged more strictly than the last, so that retrying until one wins does not pay.
 word-parties = The operator asked for the verdict, the custodian drew the workloads, and the evaluator ran the programs in a sandbox, whose kind is the isolation. In same-operator custody, all three had one account.
+
+## What `verify` found
+
+verified = Verified:{ " " }
+verified-rehearsal = every signature holds, every verdict follows, and the history replays.
+verified-private = every signature holds, and the verdict follows from the verifier's figures. The corpus is private, so the measurements behind those are withheld.
+verified-measurements = every signature holds, and the verdict follows from the measurements.
+verified-unsigned = its hashes hold. It is not signed, and its verdict was not recomputed.
+verified-foreign = its hashes and its signature hold. Another program made this rehearsal, so its inner signatures were not checked, and its verdict was not recomputed.
+verified-request = It answers the request that you gave.
+verified-scope = Nothing was measured again, and it gives no production authority.
+untrusted = Untrusted:{ " " }
+untrusted-why = the operator's key was not pinned, so the result may be anyone's. Give --public-key a key that you got another way.
+party-name =
+    { $party ->
+        [custodian] custodian
+        [evaluator] evaluator
+       *[operator] operator
+    }
+
+## An audit
+
+count-verdicts =
+    { $count ->
+        [one] { $number } verdict
+       *[other] { $number } verdicts
+    }
+count-actions =
+    { $count ->
+        [one] { $number } action
+       *[other] { $number } actions
+    }
+count-tasks =
+    { $count ->
+        [one] { $number } task
+       *[other] { $number } tasks
+    }
+count-entries =
+    { $count ->
+        [one] { $number } entry
+       *[other] { $number } entries
+    }
+count-journal-entries =
+    { $count ->
+        [one] { $number } journal entry
+       *[other] { $number } journal entries
+    }
+count-earlier-moments =
+    { $count ->
+        [one] { $number } earlier moment
+       *[other] { $number } earlier moments
+    }
+count-units =
+    { $count ->
+        [one] { $number } unit
+       *[other] { $number } units
+    }
+count-attempts =
+    { $count ->
+        [one] { $number } attempt
+       *[other] { $number } attempts
+    }
+count-abandoned-attempts =
+    { $count ->
+        [one] { $number } abandoned attempt
+       *[other] { $number } abandoned attempts
+    }
+count-hidden-attempts =
+    { $count ->
+        [one] { $number } hidden attempt
+       *[other] { $number } hidden attempts
+    }
+count-decisions =
+    { $count ->
+        [one] { $number } decision
+       *[other] { $number } decisions
+    }
+audit-checked = Each freeze came before its draw, each verdict follows from its receipt, and each action had a live grant.
+audit-clean = Clean:{ " " }
+audit-not-clean = Not clean:{ " " }
+audit-holds = the record holds
+audit-incomplete = the record is not the whole story. Its signatures hold
+audit-finding = { $holds } up to entry { $last }, of { $time }, with { $verdicts } and { $actions }.
+audit-tasks = It has { $all }: { $approved } approved and { $rejected } rejected. Each review names the result that was checked.
+audit-abandoned = Abandoned or still running, and counted:
+audit-foreign = Drawn for another operator's key, under the same mission's name:
+audit-hidden = Hidden: in a custodian's ledger, and not in the journal:
+audit-ledger-missing = The ledger of the custodian { $key } is missing, so attempts there could be hidden.
+audit-ledger = The ledger of { $key }… had { $entries } at { $time }.
+audit-omitted = Checked, and not listed: { $moments }. See --limit.
+audit-attempt = { $attempt } of `{ $mission }`, release { $release }: { $verdict }
+audit-attempt-number = attempt { $number }
+audit-no-attempt = no attempt
+audit-no-verdict = no verdict
+audit-revealed = , revealed
+audit-doubts = This does not establish:
+audit-doubt-truth = That the times and outputs were true. `successor-evaluator replay` rechecks one examination's outputs.
+audit-doubt-elsewhere = That no other home, custodian or mission name was used for further attempts.
+audit-doubt-acts = That a release ran only through `act`, or that the journal's dates are true.
+audit-doubt-verifier = That a verifier is as independent as its attestation and its disclosure say.
+audit-doubt-older = That this is no older or rewritten copy. That takes a --checkpoint which you kept.
+audit-doubt-tasks = That a task's result is right, or that a person read it. The record has only its digest, and `task verify` checks an export.
+audit-doubt-payments = That a wallet signed, or that a payment is on its chain. The record has the signature and the transaction, to look up.
+audit-doubt-keys = Whose the keys are that you did not pin with --verifier-key and --custodian-key.
+audit-doubt-custody = That the operator did not forge or foresee { $verdicts } under same-operator custody.
+audit-doubt-withheld = That the figures of { $verdicts } on a private corpus follow from the withheld units.
+audit-headline-clean = The record holds
+audit-headline-incomplete = The record leaves something out
+audit-headline-damaged = The record is damaged
+audit-headline-refused = The record does not hold
+audit-first-bad = the first bad entry is { $place }
+audit-stopped = The audit stopped here
+audit-read = { $entries } of the journal had been read, and these are the latest. The operator's seal comes after the last entry, so nothing vouches for them either.
+audit-advice = Do not rely on any of it. Ask its operator to explain, and for a new copy from `successor record`.
+audit-entry = Entry { $sequence }, signed by { $signer }.
+audit-signed =
+    { $party ->
+        [operator] the journal, with every freeze, nonce and action in it
+        [custodian] the commitment and the closing of each of its draws, and its ledger of attempts
+       *[evaluator] the receipt of each examination that it ran, with the verdict and its proofs
+    }
+audit-principal = principal
+audit-decided = Signed { $decisions }.
+audit-pinned = A key is pinned if you gave it to the audit. A principal is a key that the operator trusts to admit, grant or revoke.
+section-where = Where
+section-no-verdict = Attempts without a verdict in the journal
+section-not-established = What this does not establish
+
+## The entries of a journal. Scripts match the English ones in an audit's JSON, so those must not change
+
+signer-operator = the operator
+signer-custodian = the custodian
+signer-evaluator = the evaluator
+signer-role = the { $role }
+entry-no-attempt = with no attempt spent
+entry-attempt = as attempt { $number }
+entry-frozen = { $id } frozen: { $candidate } against { $current } in `{ $mission }`, for `{ $verifier }`
+entry-drawn = { $id } drawn for, { $attempt }
+entry-examined = { $id } { $verdict } on { $units }, { $attempt }under { $custody }
+entry-abandoned = { $id } abandoned
+entry-round = a round of formation { $slot } ended: { $outcome }
+entry-trusted = `{ $name }` trusted
+entry-independent = `{ $name }` trusted as independent: { $attestation }
+entry-withdrawn = trust in `{ $name }` withdrawn
+entry-paused = paused
+entry-resumed = resumed
+entry-build-revoked = the evaluator's build { $build } revoked ({ $reason })
+entry-task = task { $id } { $step }
+entry-task-submitted = submitted: { $kind } { $request }, "{ $goal }"
+entry-task-started = started
+entry-task-solved = solved and checked, with the result { $result }
+entry-task-failed = failed, { $code }
+entry-task-recovered = queued again
+entry-task-approved = approved, with the result { $result } ({ $note })
+entry-task-rejected = rejected, with the result { $result } ({ $note })
+entry-restored = restored from a backup, on { $host ->
+        [same] the same
+       *[other] another
+    } host; the source was { $source ->
+        [retired] retired
+       *[unknown] not known to be retired
+    }
+entry-retired = retired ({ $reason })
+entry-erased = blob { $digest } erased ({ $reason })
+entry-clock = time set back to { $time } ({ $reason })
+entry-configured = configured
+entry-drill-passed = recovery drill passed
+entry-drill-failed = recovery drill failed, { $code }
+entry-consent-asked = consent asked of `{ $approver }`, for { $target }
+entry-consent-given = consent { $hash } given
+entry-consent-refused = consent { $hash } refused
+entry-decided = { $decision }, by `{ $principal }`
+entry-action-started = action { $action } started, under a live grant
+entry-action-cancelled = action { $action } cancelled, { $code }
+entry-action-denied = action { $action } denied, { $code }
+entry-action-recovered = action { $action } recovered ({ $reason })
+entry-imported = imported from { $identity }, with { $attempts }
+entry-founded = founded with the ceiling `{ $ceiling }`
+entry-amended = terms amended, with the ceiling `{ $ceiling }`
+entry-designation = designation policy set
+entry-admitted = { $release } admitted ({ $reason })
+entry-refused = { $release } refused ({ $reason })
+entry-granted = { $release } granted `{ $scope }` until { $until } as { $grant }
+entry-cut-over = cut over to { $release } ({ $reason })
+entry-rolled-back = rolled back to { $release } ({ $reason })
+entry-grant-revoked = grant { $grant } revoked ({ $reason })
+entry-evidence-revoked = evidence { $evidence } revoked ({ $reason })
+entry-impaired = { $release } impaired ({ $reason })
+entry-tier = `{ $mission }`: its tier is { $tier }
+entry-until = { " " }until { $time }
+entry-share = { $rounds } for `{ $mission }`
+entry-shared = `improve` shared its rounds: { $shares }
+entry-improved = `improve` finished
+entry-challenged = a wallet was challenged
+entry-bound = wallet { $address } bound
+entry-invoiced = { $work } invoiced to { $payer }: { $amount } on chain { $chain }
+entry-paid = { $work } paid by log { $log } of { $transaction } ({ $environment })
+entry-delivered = task { $id } delivered for job { $job } of the plan { $plan }, as { $result }
+entry-agreements = opened for agreements, with { $balance } synthetic units
+entry-order = order { $id }: { $what }
+entry-order-accepted = accepted, and { $amount } reserved
+entry-order-delivered = { $digest } delivered
+entry-order-disputed = disputed ({ $reason })
+entry-order-decided = decided { $finding }, paying { $paid } ({ $reason })
+entry-order-appealed = on appeal { $finding }, paying { $paid } ({ $reason })
+entry-order-refunded = refunded after the deadline
+entry-order-settled = settled
+
+## A task
+
+task-kind =
+    { $kind ->
+        [allocation] Allocation
+        [schedule] Schedule
+        [forecast] Forecast
+        [research] Research
+       *[code] Code
+    }
+task-state =
+    { $state ->
+        [queued] Queued
+        [running] Running
+        [review] Ready for review
+        [completed] Approved
+        [rejected] Rejected
+       *[failed] Failed
+    }
+task-solved = Solved
+task-no-result = It has no result yet.
+task-remembered = The search started from the approved task { $id }.
+task-release = { $release } of { $mission }
+task-unpinned = Anyone could have signed this. Give --public-key, with the key that you got from its operator.
+task-verified = the key that you gave signed this task.
+task-more-rows = and { $more } more, which `report` writes to a .csv file
+task-first-rows = { $caption } (the first { $shown } of { $all })
+delivery-finding = task { $id } delivers job { $job } of the plan.
+delivery-hash = The hash of this file, which a contract is given, is { $hash }.
+fact-task = Task
+fact-input = Input
+fact-release = Release
+fact-result-hash = Result hash
+fact-signer = Signed by
+fact-root = Root
+fact-run = Run
+section-result = The result
+section-method = Method
+section-checked = Checked
+section-limits = Limits
+section-note = Reviewer's note
+section-identifiers = Identifiers
+count-items =
+    { $count ->
+        [one] { $number } item
+       *[other] { $number } items
+    }
+count-jobs =
+    { $count ->
+        [one] { $number } job
+       *[other] { $number } jobs
+    }
+count-values =
+    { $count ->
+        [one] { $number } value
+       *[other] { $number } values
+    }
+count-sources =
+    { $count ->
+        [one] { $number } source
+       *[other] { $number } sources
+    }
+count-findings =
+    { $count ->
+        [one] { $number } finding
+       *[other] { $number } findings
+    }
+count-held-out-cases =
+    { $count ->
+        [one] { $number } held-out case
+       *[other] { $number } held-out cases
+    }
+allocation-sentence = { $chosen } of { $items }, worth { $value } { $unit }, for { $cost } of a budget of { $budget }.
+allocation-best = No choice is worth more.
+allocation-unproved = It is not proved to be the best.
+allocation-gap = It is not proved to be the best. No choice is worth more than { $upper_bound }, which is { $gap } more.
+allocation-value = value, in { $unit }
+allocation-cost = cost, of at most { $budget }
+allocation-risk = risk, of at most { $most }
+allocation-any-risk = risk, with no limit
+allocation-baseline = value of taking the best value for money first
+allocation-smaller = for a smaller budget
+allocation-budget = the budget
+allocation-choice = this choice
+allocation-chart = The frontier: the value (up) that each cost (across) buys.
+allocation-chosen = The chosen items
+allocation-left = The items that were left
+allocation-header = Item|Cost|Value|Risk
+allocation-frontier = The frontier
+allocation-frontier-header = Cost|Value|Risk|Items
+schedule-sentence = The work on { $jobs } ends after { $makespan } { $unit }. { $bound }
+schedule-best = No schedule ends sooner.
+schedule-unproved = It is not proved to be the shortest.
+schedule-gap = It is not proved to be the shortest, but none ends before { $lower_bound }.
+schedule-lateness = { $jobs } would be late, by { $tardiness } { $unit } in all.
+schedule-makespan = { $unit } until all is done (the makespan)
+schedule-bound = before which no schedule ends
+schedule-tardiness = late, over all jobs (the tardiness)
+schedule-baseline = with whole jobs in the given order
+schedule-operations = Every operation
+schedule-header = Job|Operation|Machine|Start|End
+schedule-late = The late jobs
+schedule-late-header = Job|Due|End|Late by
+gantt-name = Gantt chart
+gantt-caption = Each row is a machine and each colour a job, over time in { $unit }.
+gantt-machine = The operations on
+gantt-bar = { $job }, operation { $operation }: { $start } to { $end }
+gantt-bound = No schedule ends before the dashed line.
+gantt-colours = The colours repeat, so point at a bar for its job.
+gantt-machines = Only 100 of the machines are drawn.
+forecast-sentence = The next value is about { $value } { $unit }. On the latest { $values }, which were held out, the method was off by { $error } on average, and repeating the last value by { $baseline }.
+forecast-worse = On the holdout, repeating the last value did better than this method.
+forecast-next = { $unit }, one step ahead
+forecast-error = mean error on the holdout
+forecast-baseline = the same for repeating the last value
+forecast-steps = steps are forecast
+forecast-interval = { $level }% interval
+forecast-observed = observed
+forecast-predicted = the holdout, as predicted
+forecast-curve = forecast
+forecast-chart = The series in { $unit }, by the number of each observation.
+forecast-left-out = The first { $first } are left out.
+forecast-table = The forecast
+forecast-header = Step|Forecast
+forecast-bounds = |Lower { $level }%|Upper { $level }%
+forecast-holdout = The holdout, one step at a time
+forecast-holdout-header = Observation|Actual|Predicted
+forecast-methods = The methods that were tried
+forecast-methods-header = Method|Error before the holdout|Share
+research-nothing = Nothing in { $sources } matches the goal.
+research-sentence = { $findings } from { $sources }. Only a reader can tell whether that answers the goal.
+research-unmatched = No source has these words of the goal: { $words }.
+research-findings = The findings
+research-header = Source|Quote
+research-claims-header = Source|Claim|Quote
+research-sources = The sources
+research-sources-header = Id|Title|Address|SHA-256
+code-sentence = The code passed { $cases }.
+
+## The transfer lab
+
+transfer-subject = Transfer lab · { $scenario }
+transfer-accepted = Accepted
+transfer-held = On hold
+transfer-sentence = Training chose `{ $policy }`. Over { $series } later series the treatment's error was { $treatment } and the control's { $control }, a gain of { $gain } at a cost of { $costs }.
+transfer-built-to-win = This case is built to win. The later series have the cycle of the first, and six points are too few for the control to be allowed period 5.
+transfer-built-to-lose = This case is built to lose. The later series have no cycle.
+transfer-not-kept = The policy is not kept in this case, so the treatment is the control.
+transfer-barred = The control saw too few values to be allowed `{ $policy }`, which favours the treatment.
+transfer-gain = less error than the control
+transfer-costs = for calls, coordination and any review
+transfer-share = { $wins } of { $series }
+transfer-wins = series were better
+transfer-largest = largest error, of at most { $limit }
+transfer-held-out = held out
+transfer-afresh = learning afresh
+transfer-kept = the kept policy
+transfer-chart = The held-out values of each later series, side by side, and what was predicted.
+transfer-arms = The arms
+transfer-arms-header = Arm|Total error|Largest error|Calls
+transfer-b0 = B0, the last value
+transfer-b3 = B3, a straight line
+transfer-b5 = B5, the control: learning afresh
+transfer-b6 = B6, the treatment: the kept policy
+transfer-series = Each series
+transfer-series-header = Series|Control's policy|Its error|Treatment's policy|Its error
+transfer-review = { $reviewer } said `{ $decision }`, after { $control } s on the control and { $treatment } s on the treatment: "{ $reason }"
+transfer-recomputed = Every number was computed again from the spec.
+transfer-unsigned = Nothing is signed, so the review and the times are their writer's word.
+section-objections = Why it is on hold
+section-review = Review
+
+## Sentences that the engines write in English, in results and in refusals. Each is found by its English text, letter for letter
+
+known-allocation-method = Dynamic programming over the closest decisions, starting from the best plan that may take parts of items.
+known-allocation-bounds = Bounds rule out the choices that cannot do better.
+known-allocation-as-given = Costs, values and risks are taken as given and simply added up, so nothing allows for errors in them or for items that depend on one another.
+known-allocation-ties = No choice has more value, but one of equal value may have less cost or less risk.
+known-allocation-gap = This choice is not proven best: the search ended while another could still have up to { $number } more in value.
+known-allocation-items = Each chosen item is one of the task's, and is chosen once.
+known-allocation-limits = The budget and the risk limit are kept.
+known-allocation-totals = The totals are the sums of the chosen items.
+known-allocation-optimum = Every other choice was tried, and none beats the stated optimum.
+known-schedule-method = Schedules from simple priority rules were improved by a tabu search, which reorders the operations that hold up the end.
+known-schedule-second = If jobs were late, a second search looked for less tardiness at no longer a makespan.
+known-schedule-least = The makespan is proved least, but the tardiness is not.
+known-schedule-gap = Neither the makespan nor the tardiness is proved least, but no schedule ends before { $number }.
+known-schedule-exact = Durations are taken as exact, with no setup times, breaks or breakdowns.
+known-schedule-operations = Each operation is there once, on its machine and for its duration.
+known-schedule-order = Each job's operations are in their order.
+known-schedule-machines = No machine has two operations at once.
+known-schedule-totals = The makespan, the tardiness and the baseline follow from the times.
+known-forecast-method = Exponential smoothing, Theta and naive methods each forecast from several points before the holdout, and were weighted by how close they came.
+known-forecast-average = The forecast is their weighted average, fitted again to all observations.
+known-forecast-intervals = The intervals rest on the errors of similar forecasts made earlier in this series, so they are rough for a short series and allow for no change that it has not shown.
+known-forecast-further = The holdout error is for one step ahead, and errors further ahead are usually larger.
+known-forecast-later = The holdout error is for one step ahead, and says little of later steps.
+known-forecast-claim = Any interval is the solver's own claim.
+known-forecast-holdout = The holdout is the end of the observations.
+known-forecast-errors = The errors on it follow from the predictions.
+known-forecast-scored = The method is among those that were scored before the holdout.
+known-research-method = Passages are ranked by the words that they share with the goal, with more weight on rare words (BM25).
+known-research-no-model = No model was used.
+known-research-nothing = Nothing matches: no passage has a telling word of the goal.
+known-research-other-words = The sources may still answer it in other words.
+known-research-missed = A passage that shares words with the goal need not answer it, and one in other words is missed.
+known-research-truth = Nothing shows that a source is true.
+known-research-only-quotes = Only the quotes are checked.
+known-research-reviewer = Whether a claim follows from its quote, and whether a source is true, is for the reviewer.
+known-research-quotes = Each quote is in the source that it names, exactly.
+known-code-cases = The result is about this task's code and all of its held-out cases.
+known-code-given = The code came with the task, and ran in the sandbox.
+known-code-model = A model wrote the code from the goal and the examples, and it ran in the sandbox.
+known-code-other-cases = The code is right on these cases, and may be wrong on any other.
+known-code-read = Read it before you run it outside a sandbox.
+known-code-twice = Every case gave its answer in the sandbox, in each of two runs.
+known-export-code = Nothing was run again.
+known-export-cases = That the code passed its cases is the signer's word.
+known-export-research = Whether a claim follows from its quote is the reviewer's word.
+known-export-forecast = That the method was chosen without the holdout is the signer's word.
+known-export-bound = A bound, or a claim to be the best, is the signer's word unless a check names it.
+known-delivery-review = Only its signer has reviewed it, and nothing has checked the job's `successMetric`.
+known-transfer-not-kept = The policy is not kept.
+known-transfer-no-gain = There is no gain beyond the cost.
+known-transfer-risk = An error is over the risk limit.
+known-transfer-unreviewed = Nobody has reviewed it.
+known-transfer-rejected = Its reviewer did not accept it.
+known-transfer-scope = It is about the few series in this file, which its maker could see, and about nothing else.
+known-advice-distrust = Do not rely on it.
+known-advice-distrust-all = Do not rely on any of it.
+known-advice-other-key = Do not rely on it, unless you gave the wrong key.
+known-advice-new-export = Ask its operator for a new export.
+known-advice-explain = Ask its operator to explain.
+known-advice-sound = Nothing is wrong with it.
+known-advice-upgrade = Upgrade successor, and try again.
+known-advice-upgrade-check = Upgrade successor, and check it again.
+known-advice-backup = It holds a home's keys, and goes to `successor restore`.
+
+## The static workspace
+
+web-other-language = Français
+web-nav-check = Check
+web-nav-rehearsal = Rehearsal
+web-nav-tasks = Tasks
+web-nav-transfer = Transfer
+web-scope = Your files stay on this device. This page signs nothing, runs no program under trial, and grants no authority.
+web-kept = It now works offline.
+web-updated = A new version of this page is ready.
+web-reload = Reload
+web-clear = Clear
+web-working = Working…
+web-cancel = Cancel
+web-cancelled = Cancelled. Nothing was found.
+web-broken = The work broke down, and nothing was found. This device may lack the memory for the file: try the command line.
+web-printed = As the command line prints it
+web-unused = Not used, because it does not apply here: { $field }.
+web-check-title = Check a file
+web-check-kinds = This page checks a result, a custody record, a task's export, a delivery, and a run or a docket of the transfer lab.
+web-check-limits = A result may have 2 MB, a record 1 GiB, an export 160 MiB, a delivery 164 MiB, and a run 1 MiB.
+web-key-hint = Get the operator's public key another way than the file: one that came with the file proves nothing. It is 64 hex digits.
+web-check-more = A delivery's plan, and other things to demand
+web-check = Check the file
+web-field-file = Choose the file, or drop it here
+web-field-public_key = The key that you trust
+web-field-key_file = Or the file that holds the key
+web-field-plan_root = The root of the plan that you agreed on
+web-field-request = The request that the result must answer
+web-field-checkpoint = A checkpoint that the record must contain
+web-field-verifier_key = The verifier's key
+web-field-custodian_key = The custodian's key
+web-trusted = The key that you gave signed this file
+web-untrusted = Anyone could have made this file
+web-untrusted-why = You gave no trusted key, so it was only checked against itself. Give the operator's key before you rely on it.
+web-claimed = Not authenticated: this is only what the file claims.
+web-checkpoint = Keep checkpoint.json. With it, your next audit shows whether the journal has only grown.
+web-refused =
+    { $code ->
+        [WRONG_SIGNER] Your key did not sign this file
+        [NOT_AUTHENTIC] This file is not as it was signed
+        [WRONG_RESULT] What this file states is wrong
+        [WRONG_REQUEST] This result answers another request
+        [WRONG_PLAN] This delivery is for another plan
+        [CHECKPOINT_MISMATCH] This record does not contain your checkpoint
+        [NEWER_VERSION] A newer successor wrote this file
+        [TOO_LARGE] This file is too large
+        [USAGE] A field needs your attention
+       *[other] This file cannot be used
+    }
+web-in-field = { $field }: { $problem }.
+web-missing = this is needed for such a file, and nothing is checked without it
+web-key-secret = this is a secret key, which must stay with its owner; give the public one
+web-key-malformed = expected an Ed25519 key, as 64 hex digits
+web-two-keys = You gave two different keys. Give only the one that you trust.
+web-too-large = { $file } is larger than { $most }, so it was not read.
+web-unreadable = { $file } cannot be read. It may be a folder, or have changed since you chose it: choose it again.
+web-rehearsal-title = Ask for a rehearsal
+web-rehearsal-about = A rehearsal goes through all of successor's work on a built-in mission, with synthetic data. This page writes the request, and checks the result. The rehearsal itself runs where successor is installed.
+web-request-title = 1. Write the request
+web-field-seed = Seed
+web-field-max_candidates = Candidates, 2 to 12
+web-field-formation_trials = Formation trials, 1 to 6
+web-field-max_events = Events, 64 to 20,000
+web-request = Write the request
+web-request-written = The request { $id } is ready
+web-request-next = Download it and keep it, because its result is checked against this very file. Nothing has run yet. Have this run on it:
+web-import-title = 2. Import its result
+web-field-result = Choose result.json, or drop it here
+web-import-hint = Give the original request.json. A later one is another request, even with the same settings.
+web-import = Import the result
+web-tasks-title = Solve a task
+web-tasks-about = Choose among items within a budget, schedule jobs on machines, forecast a series, or find the passages of your sources that bear on a question. A separate checker then checks the answer.
+web-field-task = Choose a task as JSON, a CSV table, or text files as sources
+web-task-limits = A table has the columns id, cost and value; or job, machine and duration; or one series. A file may have 32 MiB, and sources 20 MiB in 1,000 files.
+web-field-goal = The goal, or the question for your sources
+web-field-budget = Budget
+web-field-column = Series' column
+web-field-horizon = Steps ahead
+web-field-season = Season's length
+web-field-kind = Kind
+web-field-max_risk = Most risk
+web-field-holdout = Values held out
+web-field-unit = Unit
+web-field-generations = Effort, 1 to 50
+web-task-more = More settings
+web-kind-any = By the file
+web-kind-allocation = Allocation
+web-kind-schedule = Schedule
+web-kind-forecast = Forecast
+web-kind-research = Research
+web-solve = Solve the task
+web-samples = Or try a sample:
+web-solved = Solved and checked on this device
+web-solved-next = Nobody has reviewed or signed this result. For that, give task.json to `successor task run`.
+web-needs-sandbox = A code task needs a sandbox, which a browser lacks. Give it to `successor task run`.
+web-transfer-title = The transfer lab
+web-transfer-about = Does a forecasting policy that was learned on one series help on later ones? The treatment keeps the policy, and the control learns afresh. To replay someone's run, give it to Check.
+web-field-scenario = Built-in data
+web-scenario-seasonal = The cycle goes on (seasonal)
+web-scenario-shift = The cycle ends (shift)
+web-scenario-ablation = Nothing is kept (ablation)
+web-field-spec = Or your own series
+web-spec-hint = The "spec" of a run, saved as a JSON file of at most 1 MiB.
+web-transfer = Run the experiment
+web-replayed = Every number was computed on this device
+web-review-title = Review a run
+web-field-run = The run or its docket, of at most 1 MiB
+web-field-decision = Your decision
+web-decision-accept = Accept
+web-decision-reject = Reject
+web-field-reviewer = Your name
+web-field-reason = Why
+web-field-control_ms = Milliseconds that you spent on the control
+web-field-treatment_ms = Milliseconds that you spent on the treatment
+web-review-hint = Time your own reading. Extra time is charged to the treatment, and your review replaces any earlier one.
+web-review = Add the review

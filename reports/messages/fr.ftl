@@ -680,3 +680,566 @@ word-margin = La marge est la plus petite différence qui compte.
 word-gate = Une condition s'impose à chaque exécution : une sortie juste, une limite de durée. L'enfreindre fait échouer le candidat, si rapide soit-il.
 word-attempt = Une tentative est un essai de victoire. Chacune est jugée plus sévèrement que la précédente, pour qu'il ne serve à rien de réessayer jusqu'à gagner.
 word-parties = L'opérateur a demandé le verdict, le dépositaire a tiré les charges, et l'évaluateur a exécuté les programmes dans un bac à sable, dont le type est l'isolation. Sous la garde du même opérateur, tous trois avaient un seul compte.
+
+## What `verify` found
+
+verified = Vérifié :{ " " }
+verified-rehearsal = chaque signature est valide, chaque verdict est fondé, et l'historique se rejoue.
+verified-private = chaque signature est valide, et le verdict découle des chiffres du vérificateur. Le corpus est privé, donc les mesures qui les fondent ne sont pas divulguées.
+verified-measurements = chaque signature est valide, et le verdict découle des mesures.
+verified-unsigned = ses empreintes sont valides. Il n'est pas signé, et son verdict n'a pas été recalculé.
+verified-foreign = ses empreintes et sa signature sont valides. Un autre programme a fait cette répétition, donc ses signatures internes n'ont pas été contrôlées, et son verdict n'a pas été recalculé.
+verified-request = Il répond à la requête que vous avez fournie.
+verified-scope = Rien n'a été mesuré de nouveau, et il ne donne aucune autorité en production.
+untrusted = Non authentifié :{ " " }
+untrusted-why = la clé de l'opérateur n'a pas été épinglée, donc le résultat peut venir de n'importe qui. Donnez à --public-key une clé obtenue par une autre voie.
+party-name =
+    { $party ->
+        [custodian] dépositaire
+        [evaluator] évaluateur
+       *[operator] opérateur
+    }
+
+## An audit
+
+count-verdicts =
+    { $count ->
+        [one] { $number } verdict
+       *[other] { $number } verdicts
+    }
+count-actions =
+    { $count ->
+        [one] { $number } action
+       *[other] { $number } actions
+    }
+count-tasks =
+    { $count ->
+        [one] { $number } tâche
+       *[other] { $number } tâches
+    }
+count-entries =
+    { $count ->
+        [one] { $number } entrée
+       *[other] { $number } entrées
+    }
+count-journal-entries =
+    { $count ->
+        [one] { $number } entrée de journal
+       *[other] { $number } entrées de journal
+    }
+count-earlier-moments =
+    { $count ->
+        [one] { $number } moment antérieur
+       *[other] { $number } moments antérieurs
+    }
+count-units =
+    { $count ->
+        [one] { $number } unité
+       *[other] { $number } unités
+    }
+count-attempts =
+    { $count ->
+        [one] { $number } tentative
+       *[other] { $number } tentatives
+    }
+count-abandoned-attempts =
+    { $count ->
+        [one] { $number } tentative abandonnée
+       *[other] { $number } tentatives abandonnées
+    }
+count-hidden-attempts =
+    { $count ->
+        [one] { $number } tentative cachée
+       *[other] { $number } tentatives cachées
+    }
+count-decisions =
+    { $count ->
+        [one] { $number } décision
+       *[other] { $number } décisions
+    }
+audit-checked = Chaque gel a précédé son tirage, chaque verdict découle de son reçu, et chaque action avait une permission en vigueur.
+audit-clean = Conforme :{ " " }
+audit-not-clean = Non conforme :{ " " }
+audit-holds = le registre est valide
+audit-incomplete = le registre ne dit pas tout. Ses signatures sont valides
+audit-finding = { $holds } jusqu'à l'entrée { $last }, du { $time }, avec { $verdicts } et { $actions }.
+audit-tasks = Il contient { $all } (approuvées : { $approved } ; rejetées : { $rejected }). Chaque relecture désigne le résultat qui a été contrôlé.
+audit-abandoned = Abandonnées ou en cours, et comptées :
+audit-foreign = Tirées pour la clé d'un autre opérateur, sous le même nom de mission :
+audit-hidden = Cachées : dans le livre d'un dépositaire, et non dans le journal :
+audit-ledger-missing = Le livre du dépositaire { $key } manque, donc des tentatives peuvent y être cachées.
+audit-ledger = Le livre de { $key }… avait { $entries } le { $time }.
+audit-omitted = Contrôlé, mais non listé : { $moments }. Voir --limit.
+audit-attempt = { $attempt } de `{ $mission }`, version { $release } : { $verdict }
+audit-attempt-number = tentative { $number }
+audit-no-attempt = aucune tentative
+audit-no-verdict = aucun verdict
+audit-revealed = , révélée
+audit-doubts = Cela n'établit pas :
+audit-doubt-truth = Que les durées et les sorties étaient vraies. `successor-evaluator replay` recontrôle les sorties d'un examen.
+audit-doubt-elsewhere = Qu'aucun autre dossier privé, dépositaire ou nom de mission n'a servi à d'autres tentatives.
+audit-doubt-acts = Qu'une version n'a tourné que par `act`, ni que les dates du journal sont vraies.
+audit-doubt-verifier = Qu'un vérificateur est aussi indépendant que le disent son attestation et sa déclaration.
+audit-doubt-older = Que cette copie n'est ni ancienne ni réécrite. Il faut pour cela un point de contrôle (--checkpoint) que vous avez gardé.
+audit-doubt-tasks = Que le résultat d'une tâche est juste, ni qu'une personne l'a lu. Le registre n'en a que l'empreinte, et `task verify` contrôle un export.
+audit-doubt-payments = Qu'un portefeuille a signé, ni qu'un paiement figure sur sa chaîne. Le registre donne la signature et la transaction, à rechercher.
+audit-doubt-keys = À qui sont les clés que vous n'avez pas épinglées par --verifier-key et --custodian-key.
+audit-doubt-custody = Que l'opérateur n'a ni falsifié ni prévu { $verdicts } sous sa propre garde.
+audit-doubt-withheld = Que les chiffres de { $verdicts } sur un corpus privé découlent des unités non divulguées.
+audit-headline-clean = Le registre est valide
+audit-headline-incomplete = Le registre omet quelque chose
+audit-headline-damaged = Le registre est altéré
+audit-headline-refused = Le registre n'est pas valide
+audit-first-bad = la première entrée fautive est : { $place }
+audit-stopped = L'audit s'est arrêté ici
+audit-read = L'audit avait lu { $entries } du journal, dont voici les dernières. Le sceau de l'opérateur suit la dernière entrée, donc rien ne les garantit non plus.
+audit-advice = Ne vous fiez à rien de son contenu. Demandez à son opérateur une explication, et une nouvelle copie par `successor record`.
+audit-entry = Entrée { $sequence }, signée par { $signer }.
+audit-signed =
+    { $party ->
+        [operator] le journal, avec chaque gel, aléa et action
+        [custodian] l'engagement et la clôture de chacun de ses tirages, et son livre des tentatives
+       *[evaluator] le reçu de chaque examen qu'il a mené, avec le verdict et ses preuves
+    }
+audit-principal = mandataire
+audit-decided = A signé { $decisions }.
+audit-pinned = Une clé est épinglée si vous l'avez fournie à l'audit. Un mandataire est une clé que l'opérateur charge d'admettre, de permettre ou de révoquer.
+section-where = Où
+section-no-verdict = Tentatives sans verdict dans le journal
+section-not-established = Ce que cela n'établit pas
+
+## The entries of a journal. Scripts match the English ones in an audit's JSON, so those must not change
+
+signer-operator = l'opérateur
+signer-custodian = le dépositaire
+signer-evaluator = l'évaluateur
+signer-role = le rôle { $role }
+entry-no-attempt = sans tentative dépensée
+entry-attempt = en tentative { $number }
+entry-frozen = { $id } gelé : { $candidate } contre { $current } dans `{ $mission }`, pour `{ $verifier }`
+entry-drawn = { $id } tiré, { $attempt }
+entry-examined = { $id } { $verdict } sur { $units }, { $attempt }{ $custody }
+entry-abandoned = { $id } abandonné
+entry-round = un tour de la formation { $slot } a pris fin : { $outcome }
+entry-trusted = confiance accordée à `{ $name }`
+entry-independent = confiance accordée à `{ $name }`, tenu pour indépendant : { $attestation }
+entry-withdrawn = confiance retirée à `{ $name }`
+entry-paused = mise en pause
+entry-resumed = reprise
+entry-build-revoked = exécutable { $build } de l'évaluateur révoqué ({ $reason })
+entry-task = tâche { $id } { $step }
+entry-task-submitted = soumise : { $kind } { $request }, « { $goal } »
+entry-task-started = commencée
+entry-task-solved = résolue et contrôlée, avec le résultat { $result }
+entry-task-failed = en échec, { $code }
+entry-task-recovered = remise en attente
+entry-task-approved = approuvée, avec le résultat { $result } ({ $note })
+entry-task-rejected = rejetée, avec le résultat { $result } ({ $note })
+entry-restored = restauré d'une sauvegarde, sur { $host ->
+        [same] la même
+       *[other] une autre
+    } machine ; la source { $source ->
+        [retired] était retirée
+       *[unknown] n'était pas connue pour retirée
+    }
+entry-retired = retiré ({ $reason })
+entry-erased = contenu { $digest } effacé ({ $reason })
+entry-clock = heure ramenée à { $time } ({ $reason })
+entry-configured = configuré
+entry-drill-passed = exercice de reprise réussi
+entry-drill-failed = exercice de reprise échoué, { $code }
+entry-consent-asked = consentement demandé à `{ $approver }`, pour { $target }
+entry-consent-given = consentement { $hash } donné
+entry-consent-refused = consentement { $hash } refusé
+entry-decided = { $decision }, par `{ $principal }`
+entry-action-started = action { $action } commencée, sous une permission en vigueur
+entry-action-cancelled = action { $action } annulée, { $code }
+entry-action-denied = action { $action } refusée, { $code }
+entry-action-recovered = action { $action } reprise ({ $reason })
+entry-imported = importée de { $identity }, avec { $attempts }
+entry-founded = fondée avec le plafond `{ $ceiling }`
+entry-amended = termes modifiés, avec le plafond `{ $ceiling }`
+entry-designation = règle de désignation fixée
+entry-admitted = { $release } admise ({ $reason })
+entry-refused = { $release } refusée ({ $reason })
+entry-granted = { $release } a la permission `{ $scope }` jusqu'au { $until }, sous le nom { $grant }
+entry-cut-over = bascule vers { $release } ({ $reason })
+entry-rolled-back = retour à { $release } ({ $reason })
+entry-grant-revoked = permission { $grant } révoquée ({ $reason })
+entry-evidence-revoked = preuve { $evidence } révoquée ({ $reason })
+entry-impaired = { $release } déclassée ({ $reason })
+entry-tier = `{ $mission }` : son rang est { $tier }
+entry-until = { " " }jusqu'au { $time }
+entry-share = { $rounds } pour `{ $mission }`
+entry-shared = `improve` a réparti ses tours : { $shares }
+entry-improved = `improve` a terminé
+entry-challenged = un défi a été soumis à un portefeuille
+entry-bound = portefeuille { $address } lié
+entry-invoiced = { $work } facturé à { $payer } : { $amount } sur la chaîne { $chain }
+entry-paid = { $work } payé par l'événement { $log } de { $transaction } ({ $environment })
+entry-delivered = tâche { $id } livrée pour le travail { $job } du plan { $plan }, sous { $result }
+entry-agreements = ouvert aux accords, avec { $balance } unités fictives
+entry-order = commande { $id } : { $what }
+entry-order-accepted = acceptée, avec { $amount } en réserve
+entry-order-delivered = { $digest } livré
+entry-order-disputed = contestée ({ $reason })
+entry-order-decided = jugée { $finding }, pour un paiement de { $paid } ({ $reason })
+entry-order-appealed = en appel { $finding }, pour un paiement de { $paid } ({ $reason })
+entry-order-refunded = remboursée après l'échéance
+entry-order-settled = réglée
+
+## A task
+
+task-kind =
+    { $kind ->
+        [allocation] Allocation
+        [schedule] Ordonnancement
+        [forecast] Prévision
+        [research] Recherche
+       *[code] Code
+    }
+task-state =
+    { $state ->
+        [queued] En attente
+        [running] En cours
+        [review] À relire
+        [completed] Approuvée
+        [rejected] Rejetée
+       *[failed] En échec
+    }
+task-solved = Résolue
+task-no-result = Elle n'a pas encore de résultat.
+task-remembered = La recherche est partie de la tâche approuvée { $id }.
+task-release = { $release } de { $mission }
+task-unpinned = N'importe qui a pu signer ceci. Donnez --public-key, avec la clé reçue de son opérateur.
+task-verified = la clé que vous avez fournie a signé cette tâche.
+task-more-rows = et { $more } de plus, que `report` écrit dans un fichier .csv
+task-first-rows = { $caption } (les { $shown } premières lignes sur { $all })
+delivery-finding = la tâche { $id } livre le travail { $job } du plan.
+delivery-hash = L'empreinte de ce fichier, à donner au contrat, est { $hash }.
+fact-task = Tâche
+fact-input = Entrée
+fact-release = Version
+fact-result-hash = Empreinte
+fact-signer = Signé par
+fact-root = Racine
+fact-run = Expérience
+section-result = Le résultat
+section-method = Méthode
+section-checked = Contrôlé
+section-limits = Limites
+section-note = Note de relecture
+section-identifiers = Identifiants
+count-items =
+    { $count ->
+        [one] { $number } élément
+       *[other] { $number } éléments
+    }
+count-jobs =
+    { $count ->
+        [one] { $number } travail
+       *[other] { $number } travaux
+    }
+count-values =
+    { $count ->
+        [one] { $number } valeur
+       *[other] { $number } valeurs
+    }
+count-sources =
+    { $count ->
+        [one] { $number } source
+       *[other] { $number } sources
+    }
+count-findings =
+    { $count ->
+        [one] { $number } constat
+       *[other] { $number } constats
+    }
+count-held-out-cases =
+    { $count ->
+        [one] { $number } cas réservé
+       *[other] { $number } cas réservés
+    }
+allocation-sentence = Sur { $items }, le choix en retient { $chosen }, d'une valeur de { $value } { $unit }, pour { $cost } sur un budget de { $budget }.
+allocation-best = Aucun choix ne vaut plus.
+allocation-unproved = Il n'est pas prouvé que ce choix est le meilleur.
+allocation-gap = Il n'est pas prouvé que ce choix est le meilleur. Aucun ne vaut plus de { $upper_bound }, soit { $gap } de plus.
+allocation-value = valeur, en { $unit }
+allocation-cost = coût, sur { $budget } au plus
+allocation-risk = risque, sur { $most } au plus
+allocation-any-risk = risque, sans limite
+allocation-baseline = valeur en prenant d'abord le plus rentable
+allocation-smaller = pour un budget moindre
+allocation-budget = le budget
+allocation-choice = ce choix
+allocation-chart = La frontière : la valeur (en ordonnée) qu'achète chaque coût (en abscisse).
+allocation-chosen = Les éléments choisis
+allocation-left = Les éléments écartés
+allocation-header = Élément|Coût|Valeur|Risque
+allocation-frontier = La frontière
+allocation-frontier-header = Coût|Valeur|Risque|Éléments
+schedule-sentence = Pour { $jobs }, tout est fini après { $makespan } { $unit }. { $bound }
+schedule-best = Aucun ordonnancement ne finit plus tôt.
+schedule-unproved = Il n'est pas prouvé que c'est le plus court.
+schedule-gap = Il n'est pas prouvé que c'est le plus court, mais aucun ne finit avant { $lower_bound }.
+schedule-lateness = En retard : { $jobs }, de { $tardiness } { $unit } en tout.
+schedule-makespan = { $unit } avant que tout soit fini (la durée totale)
+schedule-bound = avant quoi aucun ordonnancement ne finit
+schedule-tardiness = de retard, sur tous les travaux
+schedule-baseline = avec les travaux entiers dans l'ordre donné
+schedule-operations = Toutes les opérations
+schedule-header = Travail|Opération|Machine|Début|Fin
+schedule-late = Les travaux en retard
+schedule-late-header = Travail|Échéance|Fin|Retard
+gantt-name = Diagramme de Gantt
+gantt-caption = Chaque ligne est une machine et chaque couleur un travail, le temps étant en { $unit }.
+gantt-machine = Les opérations sur
+gantt-bar = { $job }, opération { $operation } : de { $start } à { $end }
+gantt-bound = Aucun ordonnancement ne finit avant les pointillés.
+gantt-colours = Les couleurs se répètent : pointez une barre pour voir son travail.
+gantt-machines = Seules 100 machines sont dessinées.
+forecast-sentence = La prochaine valeur est d'environ { $value } { $unit }. Sur la fin de la série, mise en réserve ({ $values }), la méthode s'est trompée de { $error } en moyenne, contre { $baseline } en répétant la dernière valeur.
+forecast-worse = Sur la réserve, répéter la dernière valeur a fait mieux que cette méthode.
+forecast-next = { $unit }, au pas suivant
+forecast-error = erreur moyenne sur la réserve
+forecast-baseline = la même en répétant la dernière valeur
+forecast-steps = valeurs prévues
+forecast-interval = intervalle à { $level } %
+forecast-observed = observé
+forecast-predicted = la réserve, telle que prédite
+forecast-curve = prévision
+forecast-chart = La série en { $unit }, selon le numéro de chaque observation.
+forecast-left-out = Les { $first } premières sont omises.
+forecast-table = La prévision
+forecast-header = Pas|Prévision
+forecast-bounds = |Bas { $level } %|Haut { $level } %
+forecast-holdout = La réserve, pas à pas
+forecast-holdout-header = Observation|Réel|Prédit
+forecast-methods = Les méthodes essayées
+forecast-methods-header = Méthode|Erreur avant la réserve|Part
+research-nothing = Rien dans { $sources } ne correspond à la question.
+research-sentence = { $findings } dans { $sources }. Seul un lecteur peut dire si cela répond à la question.
+research-unmatched = Aucune source n'a ces mots de la question : { $words }.
+research-findings = Les constats
+research-header = Source|Citation
+research-claims-header = Source|Affirmation|Citation
+research-sources = Les sources
+research-sources-header = Id|Titre|Adresse|SHA-256
+code-sentence = Le code a réussi { $cases }.
+
+## The transfer lab
+
+transfer-subject = Laboratoire de transfert · { $scenario }
+transfer-accepted = Accepté
+transfer-held = En suspens
+transfer-sentence = L'apprentissage a choisi `{ $policy }`. Sur { $series } séries ultérieures, l'erreur du traitement est de { $treatment } et celle du témoin de { $control }, soit un gain de { $gain } pour un coût de { $costs }.
+transfer-built-to-win = Ce cas est fait pour gagner. Les séries ultérieures ont le cycle de la première, et six points ne suffisent pas au témoin pour avoir droit à la période 5.
+transfer-built-to-lose = Ce cas est fait pour perdre. Les séries ultérieures n'ont pas de cycle.
+transfer-not-kept = La règle n'est pas conservée dans ce cas, donc le traitement est le témoin.
+transfer-barred = Le témoin a vu trop peu de valeurs pour avoir droit à `{ $policy }`, ce qui favorise le traitement.
+transfer-gain = d'erreur en moins que le témoin
+transfer-costs = pour les appels, la coordination et toute relecture
+transfer-share = { $wins } sur { $series }
+transfer-wins = séries meilleures
+transfer-largest = plus grande erreur, sur { $limit } au plus
+transfer-held-out = en réserve
+transfer-afresh = en réapprenant
+transfer-kept = la règle conservée
+transfer-chart = Les valeurs en réserve de chaque série ultérieure, côte à côte, et ce qui a été prédit.
+transfer-arms = Les bras
+transfer-arms-header = Bras|Erreur totale|Plus grande erreur|Appels
+transfer-b0 = B0, la dernière valeur
+transfer-b3 = B3, une droite
+transfer-b5 = B5, le témoin : en réapprenant
+transfer-b6 = B6, le traitement : la règle conservée
+transfer-series = Chaque série
+transfer-series-header = Série|Règle du témoin|Son erreur|Règle du traitement|Son erreur
+transfer-review = { $reviewer } a dit `{ $decision }`, après { $control } s sur le témoin et { $treatment } s sur le traitement : « { $reason } »
+transfer-recomputed = Chaque nombre a été recalculé à partir de la spécification.
+transfer-unsigned = Rien n'est signé : la relecture et les durées reposent sur la parole de leur auteur.
+section-objections = Pourquoi c'est en suspens
+section-review = Relecture
+
+## Sentences that the engines write in English, in results and in refusals. Each is found by its English text, letter for letter
+
+known-allocation-method = Programmation dynamique sur les décisions les plus serrées, à partir du meilleur plan qui admet des fractions d'éléments.
+known-allocation-bounds = Des bornes écartent les choix qui ne peuvent pas faire mieux.
+known-allocation-as-given = Coûts, valeurs et risques sont pris tels quels et simplement additionnés : rien ne tient compte de leurs erreurs, ni des éléments qui dépendent les uns des autres.
+known-allocation-ties = Aucun choix n'a plus de valeur, mais un choix de même valeur peut avoir moins de coût ou de risque.
+known-allocation-gap = Il n'est pas prouvé que ce choix est le meilleur : la recherche s'est arrêtée alors qu'un autre pouvait valoir jusqu'à { $number } de plus.
+known-allocation-items = Chaque élément choisi appartient à la tâche, et n'est choisi qu'une fois.
+known-allocation-limits = Le budget et la limite de risque sont respectés.
+known-allocation-totals = Les totaux sont les sommes des éléments choisis.
+known-allocation-optimum = Tous les autres choix ont été essayés, et aucun ne bat l'optimum annoncé.
+known-schedule-method = Des ordonnancements issus de règles de priorité simples ont été améliorés par une recherche tabou, qui réordonne les opérations qui retardent la fin.
+known-schedule-second = S'il y avait des travaux en retard, une seconde recherche a visé moins de retard sans allonger la durée totale.
+known-schedule-least = La durée totale est prouvée minimale, mais non le retard.
+known-schedule-gap = Ni la durée totale ni le retard ne sont prouvés minimaux, mais aucun ordonnancement ne finit avant { $number }.
+known-schedule-exact = Les durées sont tenues pour exactes, sans réglages, pauses ni pannes.
+known-schedule-operations = Chaque opération figure une fois, sur sa machine et pour sa durée.
+known-schedule-order = Les opérations de chaque travail sont dans leur ordre.
+known-schedule-machines = Aucune machine n'a deux opérations à la fois.
+known-schedule-totals = La durée totale, le retard et la référence découlent des horaires.
+known-forecast-method = Le lissage exponentiel, Theta et des méthodes naïves ont chacun prévu depuis plusieurs points avant la réserve, et ont été pondérés selon leur justesse.
+known-forecast-average = La prévision est leur moyenne pondérée, réajustée sur toutes les observations.
+known-forecast-intervals = Les intervalles reposent sur les erreurs de prévisions semblables faites plus tôt dans la série : ils sont grossiers pour une série courte, et ne prévoient aucun changement qu'elle n'a pas montré.
+known-forecast-further = L'erreur sur la réserve vaut pour un pas, et les erreurs plus lointaines sont en général plus grandes.
+known-forecast-later = L'erreur sur la réserve vaut pour un pas, et dit peu des suivants.
+known-forecast-claim = Tout intervalle n'est qu'une affirmation du solveur.
+known-forecast-holdout = La réserve est la fin des observations.
+known-forecast-errors = Les erreurs sur celle-ci découlent des prédictions.
+known-forecast-scored = La méthode est de celles qui ont été notées avant la réserve.
+known-research-method = Les passages sont classés selon les mots qu'ils partagent avec la question, les mots rares comptant davantage (BM25).
+known-research-no-model = Aucun modèle n'a servi.
+known-research-nothing = Rien ne correspond : aucun passage n'a de mot significatif de la question.
+known-research-other-words = Les sources peuvent tout de même y répondre en d'autres termes.
+known-research-missed = Un passage qui partage des mots avec la question n'y répond pas forcément, et un passage en d'autres termes est manqué.
+known-research-truth = Rien ne montre qu'une source dit vrai.
+known-research-only-quotes = Seules les citations sont contrôlées.
+known-research-reviewer = C'est au relecteur de dire si une affirmation découle de sa citation, et si une source dit vrai.
+known-research-quotes = Chaque citation figure à la lettre dans la source qu'elle désigne.
+known-code-cases = Le résultat porte sur le code de cette tâche et sur tous ses cas réservés.
+known-code-given = Le code est venu avec la tâche, et a tourné dans le bac à sable.
+known-code-model = Un modèle a écrit le code d'après le but et les exemples, et il a tourné dans le bac à sable.
+known-code-other-cases = Le code est juste sur ces cas, et peut être faux sur tout autre.
+known-code-read = Lisez-le avant de le lancer hors d'un bac à sable.
+known-code-twice = Chaque cas a donné sa réponse dans le bac à sable, lors de chacune de deux exécutions.
+known-export-code = Rien n'a été exécuté de nouveau.
+known-export-cases = Que le code ait réussi ses cas repose sur la parole du signataire.
+known-export-research = Qu'une affirmation découle de sa citation repose sur la parole du relecteur.
+known-export-forecast = Que la méthode ait été choisie sans la réserve repose sur la parole du signataire.
+known-export-bound = Une borne, ou l'affirmation d'être le meilleur, repose sur la parole du signataire, sauf si un contrôle la mentionne.
+known-delivery-review = Seul son signataire l'a relue, et rien n'a contrôlé le `successMetric` du travail.
+known-transfer-not-kept = La règle n'est pas conservée.
+known-transfer-no-gain = Le gain ne dépasse pas le coût.
+known-transfer-risk = Une erreur dépasse la limite de risque.
+known-transfer-unreviewed = Personne ne l'a relue.
+known-transfer-rejected = Son relecteur ne l'a pas acceptée.
+known-transfer-scope = Cela porte sur les quelques séries de ce fichier, que son auteur pouvait voir, et sur rien d'autre.
+known-advice-distrust = Ne vous y fiez pas.
+known-advice-distrust-all = Ne vous fiez à rien de son contenu.
+known-advice-other-key = Ne vous y fiez pas, à moins de vous être trompé de clé.
+known-advice-new-export = Demandez un nouvel export à son opérateur.
+known-advice-explain = Demandez une explication à son opérateur.
+known-advice-sound = Il n'a rien d'anormal.
+known-advice-upgrade = Mettez successor à jour, et réessayez.
+known-advice-upgrade-check = Mettez successor à jour, et contrôlez-le de nouveau.
+known-advice-backup = Il contient les clés d'un dossier privé, et se donne à `successor restore`.
+
+## The static workspace
+
+web-other-language = English
+web-nav-check = Vérifier
+web-nav-rehearsal = Répétition
+web-nav-tasks = Tâches
+web-nav-transfer = Transfert
+web-scope = Vos fichiers restent sur cet appareil. Cette page ne signe rien, n'exécute aucun programme à l'essai, et n'accorde aucune autorité.
+web-kept = Elle fonctionne désormais hors ligne.
+web-updated = Une nouvelle version de cette page est prête.
+web-reload = Recharger
+web-clear = Effacer
+web-working = Calcul en cours…
+web-cancel = Annuler
+web-cancelled = Annulé. Rien n'a été établi.
+web-broken = Le calcul s'est interrompu, et rien n'a été établi. Cet appareil manque peut-être de mémoire pour ce fichier : essayez la ligne de commande.
+web-printed = Tel que la ligne de commande l'affiche
+web-unused = Non utilisé, car sans objet ici : { $field }.
+web-check-title = Vérifier un fichier
+web-check-kinds = Cette page vérifie un résultat, un registre de garde, l'export d'une tâche, une livraison, et une expérience ou un dossier du laboratoire de transfert.
+web-check-limits = Un résultat peut faire 2 Mo, un registre 1 Gio, un export 160 Mio, une livraison 164 Mio, et une expérience 1 Mio.
+web-key-hint = Obtenez la clé publique de l'opérateur par une autre voie que le fichier : une clé venue avec lui ne prouve rien. Elle a 64 chiffres hexadécimaux.
+web-check-more = Le plan d'une livraison, et d'autres exigences
+web-check = Vérifier le fichier
+web-field-file = Choisissez le fichier, ou déposez-le ici
+web-field-public_key = La clé à laquelle vous vous fiez
+web-field-key_file = Ou le fichier qui contient la clé
+web-field-plan_root = La racine du plan convenu
+web-field-request = La requête à laquelle le résultat doit répondre
+web-field-checkpoint = Un point de contrôle que le registre doit contenir
+web-field-verifier_key = La clé du vérificateur
+web-field-custodian_key = La clé du dépositaire
+web-trusted = La clé que vous avez fournie a signé ce fichier
+web-untrusted = N'importe qui a pu créer ce fichier
+web-untrusted-why = Vous n'avez fourni aucune clé de confiance, donc il n'a été confronté qu'à lui-même. Donnez la clé de l'opérateur avant de vous y fier.
+web-claimed = Non authentifié : ceci n'est que ce qu'affirme le fichier.
+web-checkpoint = Gardez checkpoint.json. Avec lui, votre prochain audit montrera si le journal n'a fait que s'allonger.
+web-refused =
+    { $code ->
+        [WRONG_SIGNER] Votre clé n'a pas signé ce fichier
+        [NOT_AUTHENTIC] Ce fichier n'est pas tel qu'il a été signé
+        [WRONG_RESULT] Ce qu'affirme ce fichier est faux
+        [WRONG_REQUEST] Ce résultat répond à une autre requête
+        [WRONG_PLAN] Cette livraison vaut pour un autre plan
+        [CHECKPOINT_MISMATCH] Ce registre ne contient pas votre point de contrôle
+        [NEWER_VERSION] Un successor plus récent a écrit ce fichier
+        [TOO_LARGE] Ce fichier est trop grand
+        [USAGE] Un champ est à revoir
+       *[other] Ce fichier est inutilisable
+    }
+web-in-field = { $field } : { $problem }.
+web-missing = c'est nécessaire pour un tel fichier, et rien n'est contrôlé sans cela
+web-key-secret = c'est une clé secrète, qui doit rester chez son propriétaire ; donnez la clé publique
+web-key-malformed = il faut une clé Ed25519, en 64 chiffres hexadécimaux
+web-two-keys = Vous avez fourni deux clés différentes. Ne donnez que celle à laquelle vous vous fiez.
+web-too-large = { $file } dépasse { $most }, et n'a donc pas été lu.
+web-unreadable = { $file } est illisible. C'est peut-être un dossier, ou il a changé depuis que vous l'avez choisi : choisissez-le de nouveau.
+web-rehearsal-title = Demander une répétition
+web-rehearsal-about = Une répétition parcourt tout le travail de successor sur une mission intégrée, avec des données synthétiques. Cette page écrit la requête, et vérifie le résultat. La répétition elle-même tourne là où successor est installé.
+web-request-title = 1. Écrire la requête
+web-field-seed = Graine
+web-field-max_candidates = Candidats, de 2 à 12
+web-field-formation_trials = Essais de formation, de 1 à 6
+web-field-max_events = Événements, de 64 à 20 000
+web-request = Écrire la requête
+web-request-written = La requête { $id } est prête
+web-request-next = Téléchargez-la et gardez-la, car son résultat sera confronté à ce fichier même. Rien n'a encore tourné. Faites lancer ceci dessus :
+web-import-title = 2. Importer son résultat
+web-field-result = Choisissez result.json, ou déposez-le ici
+web-import-hint = Donnez le request.json d'origine. Un fichier plus récent est une autre requête, même avec les mêmes réglages.
+web-import = Importer le résultat
+web-tasks-title = Résoudre une tâche
+web-tasks-about = Choisissez des éléments dans un budget, ordonnancez des travaux sur des machines, prévoyez une série, ou trouvez dans vos sources les passages qui touchent à une question. Un correcteur distinct contrôle ensuite la réponse.
+web-field-task = Choisissez une tâche en JSON, un tableau CSV, ou des fichiers texte comme sources
+web-task-limits = Un tableau a les colonnes id, cost et value ; ou job, machine et duration ; ou une seule série. Un fichier peut faire 32 Mio, et les sources 20 Mio en 1 000 fichiers.
+web-field-goal = Le but, ou la question posée à vos sources
+web-field-budget = Budget
+web-field-column = Colonne
+web-field-horizon = Valeurs à prévoir
+web-field-season = Période
+web-field-kind = Type
+web-field-max_risk = Risque maximal
+web-field-holdout = Valeurs en réserve
+web-field-unit = Unité
+web-field-generations = Effort, de 1 à 50
+web-task-more = Autres réglages
+web-kind-any = Selon le fichier
+web-kind-allocation = Allocation
+web-kind-schedule = Ordonnancement
+web-kind-forecast = Prévision
+web-kind-research = Recherche
+web-solve = Résoudre la tâche
+web-samples = Ou essayez un exemple :
+web-solved = Résolue et contrôlée sur cet appareil
+web-solved-next = Personne n'a relu ni signé ce résultat. Pour cela, donnez task.json à `successor task run`.
+web-needs-sandbox = Une tâche de code demande un bac à sable, qu'un navigateur n'a pas. Donnez-la à `successor task run`.
+web-transfer-title = Le laboratoire de transfert
+web-transfer-about = Une règle de prévision apprise sur une série aide-t-elle sur les suivantes ? Le traitement conserve la règle, et le témoin réapprend. Pour rejouer l'expérience d'un autre, passez par Vérifier.
+web-field-scenario = Données intégrées
+web-scenario-seasonal = Le cycle continue (seasonal)
+web-scenario-shift = Le cycle cesse (shift)
+web-scenario-ablation = Rien n'est conservé (ablation)
+web-field-spec = Ou vos propres séries
+web-spec-hint = Le « spec » d'une expérience, enregistré en un fichier JSON de 1 Mio au plus.
+web-transfer = Lancer l'expérience
+web-replayed = Chaque nombre a été calculé sur cet appareil
+web-review-title = Relire une expérience
+web-field-run = L'expérience ou son dossier, de 1 Mio au plus
+web-field-decision = Votre décision
+web-decision-accept = Accepter
+web-decision-reject = Rejeter
+web-field-reviewer = Votre nom
+web-field-reason = Pourquoi
+web-field-control_ms = Millisecondes passées sur le témoin
+web-field-treatment_ms = Millisecondes passées sur le traitement
+web-review-hint = Chronométrez votre propre lecture. Le temps en plus est imputé au traitement, et votre relecture remplace toute précédente.
+web-review = Ajouter la relecture

@@ -7,12 +7,9 @@ use successor_authority::record::{Attempt, Audited};
 use successor_protocol::fault::Party;
 use successor_protocol::{Name, PublicKey};
 
-use super::figures::count;
 use super::timeline::{Moment, Timeline};
 use super::verification::signer_line;
-use super::{Line, Page, Tone};
-
-pub(crate) const CHECKED: &str = "Each freeze came before its draw, each verdict follows from its receipt, and each action had a live grant.";
+use super::{Language, Line, Page, Tone, say};
 
 #[derive(Serialize)]
 pub struct AuditReport {
@@ -23,97 +20,110 @@ pub struct AuditReport {
     pub(crate) timeline: VecDeque<Moment>,
     /// How many entries came before the timeline.
     timeline_omitted: u64,
-    pub(crate) not_established: Vec<String>,
+    not_established: Vec<String>,
+    #[serde(skip)]
+    pub(crate) language: Language,
     #[serde(skip)]
     pub(crate) principals: BTreeMap<Name, (Option<PublicKey>, usize)>,
 }
 
+/// What the audit does not establish.
+pub(crate) fn doubts(audited: &Audited, language: Language) -> Vec<String> {
+    let is_unpinned =
+        audited.signers.iter().any(|signer| signer.party != Party::Operator && !signer.pinned);
+    let verdicts = |number| (number > 0).then(|| language.count(number, "count-verdicts"));
+    let doubts = [
+        Some(say!(language, "audit-doubt-truth")),
+        Some(say!(language, "audit-doubt-elsewhere")),
+        Some(say!(language, "audit-doubt-acts")),
+        Some(say!(language, "audit-doubt-verifier")),
+        (!audited.checkpoint_matched).then(|| say!(language, "audit-doubt-older")),
+        (audited.tasks.submitted > 0).then(|| say!(language, "audit-doubt-tasks")),
+        (audited.payment_steps > 0).then(|| say!(language, "audit-doubt-payments")),
+        is_unpinned.then(|| say!(language, "audit-doubt-keys")),
+        verdicts(audited.same_operator_verdicts)
+            .map(|verdicts| say!(language, "audit-doubt-custody", verdicts)),
+        verdicts(audited.withheld_verdicts)
+            .map(|verdicts| say!(language, "audit-doubt-withheld", verdicts)),
+    ];
+    doubts.into_iter().flatten().collect()
+}
+
 impl AuditReport {
+    /// Its pages are in the language of the `timeline`, and its JSON is in English.
     pub fn new(audited: Audited, timeline: Timeline) -> Self {
-        let is_unpinned =
-            audited.signers.iter().any(|signer| signer.party != Party::Operator && !signer.pinned);
-        let doubts = [
-            Some("That the times and outputs were true. `successor-evaluator replay` rechecks one examination's outputs.".to_owned()),
-            Some("That no other home, custodian or mission name was used for further attempts.".to_owned()),
-            Some("That a release ran only through `act`, or that the journal's dates are true.".to_owned()),
-            Some("That a verifier is as independent as its attestation and its disclosure say.".to_owned()),
-            (!audited.checkpoint_matched).then(|| "That this is no older or rewritten copy. That takes a --checkpoint which you kept.".to_owned()),
-            (audited.tasks.submitted > 0).then(|| "That a task's result is right, or that a person read it. The record has only its digest, and `task verify` checks an export.".to_owned()),
-            (audited.payment_steps > 0).then(|| "That a wallet signed, or that a payment is on its chain. The record has the signature and the transaction, to look up.".to_owned()),
-            is_unpinned.then(|| "Whose the keys are that you did not pin with --verifier-key and --custodian-key.".to_owned()),
-            (audited.same_operator_verdicts > 0).then(|| format!("That the operator did not forge or foresee {} under same-operator custody.", count(audited.same_operator_verdicts, "verdict"))),
-            (audited.withheld_verdicts > 0).then(|| format!("That the figures of {} on a private corpus follow from the withheld units.", count(audited.withheld_verdicts, "verdict"))),
-        ];
         Self {
             clean: audited.is_clean(),
+            not_established: doubts(&audited, Language::En),
             audited,
             timeline: timeline.moments,
             timeline_omitted: timeline.omitted,
             principals: timeline.principals,
-            not_established: doubts.into_iter().flatten().collect(),
+            language: timeline.language,
         }
     }
 
     /// The sentence that follows "Clean:" or "Not clean:".
     pub(crate) fn finding(&self) -> String {
-        let audited = &self.audited;
-        let (verdicts, actions) =
-            (count(audited.verdicts, "verdict"), count(audited.actions, "action"));
+        let (audited, language) = (&self.audited, self.language);
+        let verdicts = language.count(audited.verdicts, "count-verdicts");
+        let actions = language.count(audited.actions, "count-actions");
         let (last, time) = (audited.checkpoint.sequence, audited.issued_at.to_utc());
         let holds = match self.clean {
-            true => "the record holds",
-            false => "the record is not the whole story. Its signatures hold",
+            true => say!(language, "audit-holds"),
+            false => say!(language, "audit-incomplete"),
         };
-        format!("{holds} up to entry {last}, of {time}, with {verdicts} and {actions}.")
+        say!(language, "audit-finding", holds, last, time, verdicts, actions)
     }
 
     pub(crate) fn tasks(&self) -> Option<String> {
-        let tasks = self.audited.tasks;
+        let (tasks, language) = (self.audited.tasks, self.language);
         (tasks.submitted > 0).then(|| {
-            let (all, approved, rejected) = (count(tasks.submitted, "task"), tasks.approved, tasks.rejected);
-            format!("It has {all}: {approved} approved and {rejected} rejected. Each review names the result that was checked.")
+            let all = language.count(tasks.submitted, "count-tasks");
+            say!(language, "audit-tasks", all, approved = tasks.approved, rejected = tasks.rejected)
         })
     }
 
     /// The attempts that have no verdict in the journal, by kind.
-    pub(crate) fn lists(&self) -> impl Iterator<Item = (Tone, &'static str, &Vec<Attempt>)> {
-        let Audited { abandoned, foreign, hidden, .. } = &self.audited;
+    pub(crate) fn lists(&self) -> impl Iterator<Item = (Tone, String, Vec<String>)> {
+        let (Audited { abandoned, foreign, hidden, .. }, language) = (&self.audited, self.language);
         let lists = [
-            (Tone::Doubtful, "Abandoned or still running, and counted:", abandoned),
-            (
-                Tone::Doubtful,
-                "Drawn for another operator's key, under the same mission's name:",
-                foreign,
-            ),
-            (Tone::Bad, "Hidden: in a custodian's ledger, and not in the journal:", hidden),
+            (Tone::Doubtful, say!(language, "audit-abandoned"), abandoned),
+            (Tone::Doubtful, say!(language, "audit-foreign"), foreign),
+            (Tone::Bad, say!(language, "audit-hidden"), hidden),
         ];
-        lists.into_iter().filter(|(.., attempts)| !attempts.is_empty())
+        lists.into_iter().filter(|(.., attempts)| !attempts.is_empty()).map(
+            move |(tone, heading, attempts)| {
+                (tone, heading, attempts.iter().map(|each| attempt(each, language)).collect())
+            },
+        )
     }
 
     pub(crate) fn problems(&self) -> impl Iterator<Item = String> {
-        let missing = self.audited.missing_ledgers.iter().map(|key| {
-            format!(
-                "The ledger of the custodian {key} is missing, so attempts there could be hidden."
-            )
-        });
+        let missing = self
+            .audited
+            .missing_ledgers
+            .iter()
+            .map(|key| say!(self.language, "audit-ledger-missing", key));
         missing.chain(self.audited.misnumbered.iter().cloned())
     }
 
     pub(crate) fn ledgers(&self) -> impl Iterator<Item = String> {
         self.audited.ledgers.iter().map(|ledger| {
-            let (key, time) = (ledger.public_key.to_string(), ledger.issued_at.to_utc());
-            format!("The ledger of {key:.12}… had {} at {time}.", count(ledger.entries, "entry"))
+            let (key, time) =
+                (format!("{:.12}", ledger.public_key.to_string()), ledger.issued_at.to_utc());
+            let entries = self.language.count(ledger.entries, "count-entries");
+            say!(self.language, "audit-ledger", key, entries, time)
         })
     }
 
     pub(crate) fn omission(&self) -> Option<String> {
-        let omitted = self.timeline_omitted;
-        (omitted > 0).then(|| {
-            format!("Checked, and not listed: {}. See --limit.", count(omitted, "earlier moment"))
-        })
+        let moments = self.language.count(self.timeline_omitted, "count-earlier-moments");
+        (self.timeline_omitted > 0).then(|| say!(self.language, "audit-omitted", moments))
     }
 
     pub fn page(&self) -> Page {
+        let language = self.language;
         let mut page = self.omission().map(Page::from).unwrap_or_default();
         for Moment { sequence, time, words, .. } in &self.timeline {
             let place = format!("{sequence:>5}  {}  ", time.to_utc());
@@ -122,34 +132,35 @@ impl AuditReport {
         for (tone, heading, attempts) in self.lists() {
             page.gap();
             page.push(Line::new(tone, heading));
-            attempts.iter().for_each(|entry| page.push(format!("  {}", attempt(entry))));
+            attempts.iter().for_each(|attempt| page.push(format!("  {attempt}")));
         }
         page.gap();
         self.problems().for_each(|problem| page.push(Line::new(Tone::Bad, problem)));
-        let (tone, word) =
-            if self.clean { (Tone::Good, "Clean: ") } else { (Tone::Bad, "Not clean: ") };
-        page.push(Line::new(tone, word).then(Tone::Plain, self.finding()));
-        page.push(CHECKED.to_owned());
+        let word = match self.clean {
+            true => Line::new(Tone::Good, say!(language, "audit-clean")),
+            false => Line::new(Tone::Bad, say!(language, "audit-not-clean")),
+        };
+        page.push(word.then(Tone::Plain, self.finding()));
+        page.push(say!(language, "audit-checked"));
         self.tasks().into_iter().for_each(|tasks| page.push(tasks));
-        self.audited.signers.iter().for_each(|signer| page.push(signer_line(signer)));
+        self.audited.signers.iter().for_each(|signer| page.push(signer_line(signer, language)));
         self.ledgers().for_each(|ledger| page.push(Line::new(Tone::Faint, format!("  {ledger}"))));
         page.gap();
-        page.push(Line::new(Tone::Strong, "This does not establish:"));
-        self.not_established.iter().for_each(|doubt| page.push(format!("  - {doubt}")));
+        page.push(Line::new(Tone::Strong, say!(language, "audit-doubts")));
+        doubts(&self.audited, language).iter().for_each(|doubt| page.push(format!("  - {doubt}")));
         page
     }
 }
 
-pub(crate) fn attempt(attempt: &Attempt) -> String {
-    let Attempt { examination_id, time, institution_id, release, .. } = attempt;
-    let number =
-        attempt.attempt.map_or("no attempt".to_owned(), |number| format!("attempt {number}"));
-    let verdict = attempt.verdict.map_or("no verdict".to_owned(), |verdict| verdict.to_string());
-    let revealed = if attempt.revealed { ", revealed" } else { "" };
-    format!(
-        "{}  {}  {number} of `{institution_id}`, release {}: {verdict}{revealed}",
-        examination_id.short(),
-        time.to_utc(),
-        release.short()
-    )
+fn attempt(found: &Attempt, language: Language) -> String {
+    let attempt = match found.attempt {
+        Some(number) => say!(language, "audit-attempt-number", number),
+        None => say!(language, "audit-no-attempt"),
+    };
+    let mut verdict =
+        found.verdict.map_or(say!(language, "audit-no-verdict"), |verdict| verdict.to_string());
+    verdict.extend(found.revealed.then(|| say!(language, "audit-revealed")));
+    let (mission, release) = (&found.institution_id, found.release.short());
+    let words = say!(language, "audit-attempt", attempt, mission, release, verdict);
+    format!("{}  {}  {words}", found.examination_id.short(), found.time.to_utc())
 }

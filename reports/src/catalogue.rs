@@ -1,5 +1,6 @@
 //! The reports' messages, which `messages/` holds as one Fluent file for each language.
 
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use fluent_bundle::concurrent::FluentBundle;
@@ -9,6 +10,9 @@ use super::Language;
 
 const ENGLISH: &str = include_str!("../messages/en.ftl");
 const FRENCH: &str = include_str!("../messages/fr.ftl");
+
+/// The start of the id of each message that is found by its English text.
+const KNOWN: &str = "known-";
 
 /// The message with this id, in this language. Each argument is `name` or `name = value`, and is
 /// inserted as plain text.
@@ -37,6 +41,22 @@ pub fn format(language: Language, id: &str, arguments: Vec<(&str, FluentValue<'_
     };
     let arguments: FluentArgs<'_> = arguments.into_iter().collect();
     bundle.format_pattern(pattern, Some(&arguments), &mut Vec::new()).into_owned()
+}
+
+/// The translation of an English `sentence` that the catalogue knows, whatever number is in it.
+pub(crate) fn known(language: Language, sentence: &str) -> Option<String> {
+    const ANY: &str = "\0";
+    static IDS: LazyLock<HashMap<String, &str>> = LazyLock::new(|| {
+        let ids = ENGLISH.lines().filter_map(|line| line.split(' ').next());
+        let text = |id| format(Language::En, id, vec![("number", ANY.into())]);
+        ids.filter(|id| id.starts_with(KNOWN)).map(|id| (text(id), id)).collect()
+    });
+    let number = sentence.trim_matches(|each: char| !each.is_ascii_digit());
+    let is_number = number.parse::<u64>().is_ok();
+    let id = IDS
+        .get(sentence)
+        .or_else(|| IDS.get(&sentence.replacen(number, ANY, 1)).filter(|_| is_number))?;
+    Some(format(language, id, vec![("number", number.into())]))
 }
 
 fn bundle(tag: &str, source: &str) -> FluentBundle<FluentResource> {
@@ -109,7 +129,7 @@ mod tests {
     fn used() -> BTreeSet<Signature> {
         let mut signatures = BTreeSet::new();
         let project = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-        let folders = ["reports/src", "operator/src"].map(|name| project.join(name));
+        let folders = ["reports/src", "operator/src", "web/src"].map(|name| project.join(name));
         for file in folders.iter().flat_map(walkdir::WalkDir::new) {
             let path = file.unwrap().into_path();
             if path.is_dir() || path.ends_with("reports/src/catalogue.rs") {
@@ -125,12 +145,16 @@ mod tests {
                 signatures.insert((call[1].trim_matches('"').to_owned(), names));
             }
         }
+        let page = std::fs::read_to_string(project.join("web/site/index.html")).unwrap();
+        let ids = page.split("data-say=\"").skip(1).filter_map(|rest| rest.split('"').next());
+        signatures.extend(ids.map(|id| (id.to_owned(), BTreeSet::new())));
         signatures
     }
 
     #[test]
     fn each_language_has_exactly_the_messages_and_arguments_that_the_code_uses() {
-        let used = used();
+        let mut used = used();
+        used.extend(defined(ENGLISH).into_iter().filter(|(id, _)| id.starts_with(KNOWN)));
         for (file, source) in [("en.ftl", ENGLISH), ("fr.ftl", FRENCH)] {
             let defined = defined(source);
             let missing: Vec<_> = used.difference(&defined).collect();
@@ -140,6 +164,14 @@ mod tests {
                 "{file} lacks {missing:?}, and has no use for {unused:?}"
             );
         }
+    }
+
+    #[test]
+    fn a_known_sentence_is_translated_with_its_number_and_any_other_is_left() {
+        let english = "No model was used. Trust me. Neither the makespan nor the tardiness is proved least, but no schedule ends before 55.";
+        let french = "Aucun modèle n'a servi. Trust me. Ni la durée totale ni le retard ne sont prouvés minimaux, mais aucun ordonnancement ne finit avant 55.";
+        assert_eq!(Language::Fr.translate(english), french);
+        assert_eq!(Language::En.translate(english), english);
     }
 
     #[test]

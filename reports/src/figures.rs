@@ -81,7 +81,7 @@ pub fn tokens(units: &str) -> String {
 }
 
 /// An English noun, in the form for `number` of it.
-pub fn plural(number: u64, noun: &str) -> String {
+fn plural(number: u64, noun: &str) -> String {
     match noun.strip_suffix("try") {
         _ if number == 1 => noun.to_owned(),
         Some(stem) => format!("{stem}tries"),

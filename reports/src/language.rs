@@ -26,7 +26,7 @@ impl Language {
 
     /// Rewrites a figure with its unit. French has a decimal comma, counts bytes in octets, and
     /// puts a space before the percent sign.
-    pub(crate) fn figure(self, english: String) -> String {
+    pub fn figure(self, english: String) -> String {
         match self {
             Self::En => english,
             Self::Fr => english.replace('.', ",").replace('B', "o").replace('%', " %"),
@@ -40,6 +40,18 @@ impl Language {
         let count = u32::try_from(number).unwrap_or(u32::MAX);
         let arguments = vec![("count", count.into()), ("number", number.to_string().into())];
         catalogue::format(self, id, arguments)
+    }
+
+    /// Translates those sentences of an engine's English text that the catalogue knows. The text is
+    /// part of a signed result, or is matched by scripts, so it is written only in English.
+    pub fn translate(self, english: &str) -> String {
+        if self == Self::En {
+            return english.to_owned();
+        }
+        let sentence = |text: &str| {
+            catalogue::known(self, text.trim_end()).unwrap_or(text.trim_end().to_owned())
+        };
+        english.split_inclusive(". ").map(sentence).collect::<Vec<_>>().join(" ")
     }
 
     /// A system's name as a label.

@@ -3,18 +3,22 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use serde::Serialize;
-use successor_authority::agreements::{Action, AgreementStep};
+use successor_authority::agreements::{Action, AgreementStep, Decision};
 use successor_authority::journal::improvement::ImprovementStep;
 use successor_authority::journal::payments::PaymentStep;
 use successor_protocol::{Name, PublicKey, Timestamp};
 use successor_store::journal::Entry;
 
-use super::figures::{count, tokens};
+use super::figures::tokens;
 use super::formation::Words;
+use super::{Language, say};
 use successor_authority::institution::registry::Setting;
 use successor_authority::institution::{Code, Command, Fact, Ruling};
 use successor_authority::journal::tasks::{Judgement, Move, TaskStep};
 use successor_authority::journal::{Continuity, Drill, EditStep, Event, examination_of};
+
+/// How many moments an audit lists, unless it is told otherwise.
+pub const LISTED_MOMENTS: usize = 10_000;
 
 #[derive(Serialize)]
 pub struct Moment {
@@ -22,15 +26,19 @@ pub struct Moment {
     pub time: Timestamp,
     /// For scripts, which may match it, so it keeps its released words.
     event: String,
-    /// For people: the same, with a verdict's attempt and a time's zone.
+    /// For people: the same, in their language, with a verdict's attempt and a time's zone.
     #[serde(skip)]
     pub words: String,
     /// Who signed the record in the entry, beside the operator, who signs the whole journal.
-    pub signed_by: Option<String>,
+    signed_by: Option<String>,
+    /// For people: the same, or else the operator.
+    #[serde(skip)]
+    pub(crate) signer: String,
 }
 
 /// What an audit keeps of the entries that pass.
 pub struct Timeline {
+    pub(crate) language: Language,
     limit: usize,
     /// The latest moments.
     pub(crate) moments: VecDeque<Moment>,
@@ -43,8 +51,9 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    pub fn new(limit: usize) -> Self {
+    pub fn new(limit: usize, language: Language) -> Self {
         Self {
+            language,
             limit,
             moments: VecDeque::new(),
             omitted: 0,
@@ -55,7 +64,7 @@ impl Timeline {
 
     pub fn enter(&mut self, entry: &Entry<Event>) {
         self.reached = entry.sequence;
-        self.moments.extend(Moment::of(entry));
+        self.moments.extend(Moment::of(entry, self.language));
         self.omitted +=
             self.moments.drain(..self.moments.len().saturating_sub(self.limit)).len() as u64;
         match &entry.event {
@@ -70,26 +79,26 @@ impl Timeline {
     }
 }
 
-fn signed_by(event: &Event) -> Option<String> {
-    match event {
-        Event::Committed { .. } => Some("the custodian".to_owned()),
-        Event::Examined(_) => Some("the evaluator".to_owned()),
+fn signed_by(event: &Event, language: Language) -> Option<String> {
+    Some(match event {
+        Event::Committed { .. } => say!(language, "signer-custodian"),
+        Event::Examined(_) => say!(language, "signer-evaluator"),
         Event::Agreement(AgreementStep::Recorded(record)) => {
-            Some(format!("the {}", record.step.role))
+            say!(language, "signer-role", role = record.step.role)
         }
         Event::Institution { fact: Fact::Decided(command), .. } => {
-            Some(format!("`{}`", command.principal()))
+            format!("`{}`", command.principal())
         }
-        _ => None,
-    }
+        _ => return None,
+    })
 }
 
 impl Moment {
     /// None for a routine entry, which a timeline leaves out.
-    pub fn of(entry: &Entry<Event>) -> Option<Self> {
+    pub fn of(entry: &Entry<Event>, language: Language) -> Option<Self> {
         Some(Self {
-            event: event(&entry.event, false)?,
-            ..Self::saying(event(&entry.event, true)?, entry)
+            event: event(&entry.event, Language::En, false)?,
+            ..Self::saying(event(&entry.event, language, true)?, entry, language)
         })
     }
 
@@ -102,163 +111,174 @@ impl Moment {
             Event::Institution { id, .. } => format!("`{id}`: a step of a job or an action"),
             other => <&str>::from(other).replace('_', " "),
         };
-        Self::saying(event, entry)
+        Self::saying(event, entry, Language::En)
     }
 
-    fn saying(words: String, entry: &Entry<Event>) -> Self {
+    fn saying(words: String, entry: &Entry<Event>, language: Language) -> Self {
         Self {
             sequence: entry.sequence,
             time: entry.time,
             event: words.clone(),
             words,
-            signed_by: signed_by(&entry.event),
+            signed_by: signed_by(&entry.event, Language::En),
+            signer: signed_by(&entry.event, language)
+                .unwrap_or_else(|| say!(language, "signer-operator")),
         }
     }
 }
 
-fn attempt(number: Option<u32>) -> String {
-    number.map_or("with no attempt spent".to_owned(), |number| format!("as attempt {number}"))
+/// The start of a text that someone wrote.
+fn cut(text: &str) -> String {
+    format!("{text:.200}")
 }
 
-fn event(event: &Event, is_for_people: bool) -> Option<String> {
+fn attempt(number: Option<u32>, language: Language) -> String {
+    match number {
+        Some(number) => say!(language, "entry-attempt", number),
+        None => say!(language, "entry-no-attempt"),
+    }
+}
+
+fn event(event: &Event, language: Language, is_for_people: bool) -> Option<String> {
     Some(match event {
         Event::Frozen(freeze) => {
             let [current, candidate] = [&freeze.systems.current, &freeze.systems.candidate]
                 .map(|release| release.digest().map(|digest| digest.short()).unwrap_or_default());
-            format!(
-                "{} frozen: {candidate} against {current} in `{}`, for `{}`",
-                freeze.examination_id.short(),
-                freeze.institution_id,
-                freeze.verifier_name
-            )
+            let (id, mission, verifier) =
+                (freeze.examination_id.short(), &freeze.institution_id, &freeze.verifier_name);
+            say!(language, "entry-frozen", id, candidate, current, mission, verifier)
         }
         Event::Committed { commitment, .. } => {
             let commitment = commitment.unverified();
-            format!(
-                "{} drawn for, {}",
-                commitment.examination_id.short(),
-                attempt(commitment.attempt)
-            )
+            let attempt = attempt(commitment.attempt, language);
+            say!(language, "entry-drawn", id = commitment.examination_id.short(), attempt)
         }
         Event::Examined(signed) => {
             let (id, receipt) = (examination_of(signed).short(), signed.unverified());
-            format!(
-                "{id} {} on {}, {}under {}",
-                receipt.assessment.verdict,
-                count(receipt.measurements.unit_count(), "unit"),
-                if is_for_people {
-                    attempt(receipt.commitment.unverified().attempt) + ", "
-                } else {
-                    String::new()
-                },
-                receipt.custody
-            )
+            let units = language.count(receipt.measurements.unit_count(), "count-units");
+            let attempt = match is_for_people {
+                true => attempt(receipt.commitment.unverified().attempt, language) + ", ",
+                false => String::new(),
+            };
+            let (verdict, custody) =
+                (receipt.assessment.verdict, language.custody(receipt.custody));
+            say!(language, "entry-examined", id, verdict, units, attempt, custody)
         }
-        Event::Abandoned { examination_id } => format!("{} abandoned", examination_id.short()),
+        Event::Abandoned { examination_id } => {
+            say!(language, "entry-abandoned", id = examination_id.short())
+        }
         Event::Edited { slot, step: EditStep::Ended(round) } => {
-            format!(
-                "a round of formation {slot} ended: {}",
-                round.outcome.words(super::Language::En)
-            )
+            say!(language, "entry-round", slot, outcome = round.outcome.words(language))
         }
-        Event::Set(setting) => match &**setting {
-            Setting::Trusted { name, anchor } if anchor.independence_attestation.is_empty() => {
-                format!("`{name}` trusted")
-            }
-            Setting::Trusted { name, anchor } => {
-                format!("`{name}` trusted as independent: {}", anchor.independence_attestation)
-            }
-            Setting::Withdrawn(name) => format!("trust in `{name}` withdrawn"),
-            Setting::Paused(paused) => if *paused { "paused" } else { "resumed" }.to_owned(),
-            Setting::EvaluatorRevoked { build, reason } => {
-                format!("the evaluator's build {} revoked ({reason})", build.short())
-            }
-        },
-        Event::Continuity(change) => continuity(change),
-        Event::Improvement(step) => improvement(step),
-        Event::Payment(step) => payment(step),
-        Event::Agreement(step) => agreement(step),
-        Event::Task { task_id, step } => format!("task {} {}", task_id.short(), task_step(step)),
+        Event::Set(change) => setting(change, language),
+        Event::Continuity(change) => continuity(change, language),
+        Event::Improvement(step) => improvement(step, language),
+        Event::Payment(step) => payment(step, language),
+        Event::Agreement(step) => agreement(step, language),
+        Event::Task { task_id, step } => {
+            say!(language, "entry-task", id = task_id.short(), step = task_step(step, language))
+        }
         Event::Institution { id, fact: about } => {
-            format!("`{id}`: {}", fact(about, is_for_people)?)
+            format!("`{id}`{}{}", say!(language, "colon"), fact(about, language, is_for_people)?)
         }
         _ => return None,
     })
 }
 
-fn task_step(step: &TaskStep) -> String {
+fn setting(change: &Setting, language: Language) -> String {
+    match change {
+        Setting::Trusted { name, anchor } => match anchor.independence_attestation.as_str() {
+            "" => say!(language, "entry-trusted", name),
+            attestation => say!(language, "entry-independent", name, attestation),
+        },
+        Setting::Withdrawn(name) => say!(language, "entry-withdrawn", name),
+        Setting::Paused(true) => say!(language, "entry-paused"),
+        Setting::Paused(false) => say!(language, "entry-resumed"),
+        Setting::EvaluatorRevoked { build, reason } => {
+            say!(language, "entry-build-revoked", build = build.short(), reason)
+        }
+    }
+}
+
+fn task_step(step: &TaskStep, language: Language) -> String {
     match step {
         TaskStep::Submitted(task) => {
-            format!("submitted: {} {}, \"{:.200}\"", task.kind, task.request.short(), task.goal)
+            let (request, goal) = (task.request.short(), cut(&task.goal));
+            say!(language, "entry-task-submitted", kind = task.kind, request, goal)
         }
         TaskStep::Moved { to, .. } => match to {
-            Move::Started => "started".to_owned(),
+            Move::Started => say!(language, "entry-task-started"),
             Move::Solved { result, .. } => {
-                format!("solved and checked, with the result {}", result.short())
+                say!(language, "entry-task-solved", result = result.short())
             }
-            Move::Failed { code, .. } => format!("failed, {code}"),
-            Move::Recovered => "queued again".to_owned(),
+            Move::Failed { code, .. } => say!(language, "entry-task-failed", code),
+            Move::Recovered => say!(language, "entry-task-recovered"),
             Move::Reviewed(Judgement { result, approved, note, .. }) => {
-                let verb = if *approved { "approved" } else { "rejected" };
-                format!("{verb}, with the result {} ({note:.200})", result.short())
+                let (result, note) = (result.short(), cut(note));
+                match approved {
+                    true => say!(language, "entry-task-approved", result, note),
+                    false => say!(language, "entry-task-rejected", result, note),
+                }
             }
         },
     }
 }
 
-fn continuity(change: &Continuity) -> String {
+fn continuity(change: &Continuity, language: Language) -> String {
     match change {
-        Continuity::Restored { from, to, source_retired, .. } => format!(
-            "restored from a backup, on {} host; the source was {}",
-            if from.name == to.name { "the same" } else { "another" },
-            if *source_retired { "retired" } else { "not known to be retired" }
-        ),
-        Continuity::Retired { reason } => format!("retired ({reason})"),
+        Continuity::Restored { from, to, source_retired, .. } => {
+            let host = if from.name == to.name { "same" } else { "other" };
+            let source = if *source_retired { "retired" } else { "unknown" };
+            say!(language, "entry-restored", host, source)
+        }
+        Continuity::Retired { reason } => say!(language, "entry-retired", reason),
         Continuity::Erased { digest, reason } => {
-            format!("blob {} erased ({reason})", digest.short())
+            say!(language, "entry-erased", digest = digest.short(), reason)
         }
         Continuity::ClockSetBack { to, reason } => {
-            format!("time set back to {} ({reason})", to.to_utc())
+            say!(language, "entry-clock", time = to.to_utc(), reason)
         }
-        Continuity::Configured(_) => "configured".to_owned(),
-        Continuity::Drilled(Drill::Passed(_)) => "recovery drill passed".to_owned(),
-        Continuity::Drilled(Drill::Failed(code)) => format!("recovery drill failed, {code}"),
+        Continuity::Configured(_) => say!(language, "entry-configured"),
+        Continuity::Drilled(Drill::Passed(_)) => say!(language, "entry-drill-passed"),
+        Continuity::Drilled(Drill::Failed(code)) => say!(language, "entry-drill-failed", code),
         Continuity::Proposed(manifest) => {
-            format!("consent asked of `{}`, for {}", manifest.approver, manifest.target)
-        }
-        Continuity::Ruled { hash, ruling } => {
-            format!(
-                "consent {} {}",
-                hash.short(),
-                if ruling.approved { "given" } else { "refused" }
+            say!(
+                language,
+                "entry-consent-asked",
+                approver = manifest.approver,
+                target = manifest.target
             )
         }
+        Continuity::Ruled { hash, ruling } => match ruling.approved {
+            true => say!(language, "entry-consent-given", hash = hash.short()),
+            false => say!(language, "entry-consent-refused", hash = hash.short()),
+        },
     }
 }
 
-fn fact(fact: &Fact, is_for_people: bool) -> Option<String> {
+fn fact(fact: &Fact, language: Language, is_for_people: bool) -> Option<String> {
     let code = |code: &Code| <&str>::from(code);
     Some(match fact {
         Fact::Decided(command) => {
-            format!("{}, by `{}`", decision(command, is_for_people)?, command.principal())
+            let decision = decision(command, language, is_for_people)?;
+            say!(language, "entry-decided", decision, principal = command.principal())
         }
-        Fact::Started(action) => format!("action {action} started, under a live grant"),
+        Fact::Started(action) => say!(language, "entry-action-started", action),
         Fact::Cancelled { action_id, reason } => {
-            format!("action {action_id} cancelled, {}", code(reason))
+            say!(language, "entry-action-cancelled", action = action_id, code = code(reason))
         }
         Fact::Denied { action, reason } => {
-            format!("action {} denied, {}", action.action_id, code(reason))
+            say!(language, "entry-action-denied", action = action.action_id, code = code(reason))
         }
-        Fact::Imported(import) => format!(
-            "imported from {}, with {}",
-            import.checkpoint.identity,
-            count(import.attempts, "attempt")
-        ),
+        Fact::Imported(import) => {
+            let attempts = language.count(import.attempts, "count-attempts");
+            say!(language, "entry-imported", identity = import.checkpoint.identity, attempts)
+        }
         _ => return None,
     })
 }
 
-fn decision(command: &Command, is_for_people: bool) -> Option<String> {
+fn decision(command: &Command, language: Language, is_for_people: bool) -> Option<String> {
     macro_rules! terms {
         ($signed:ident) => {
             &$signed.unverified().terms
@@ -266,127 +286,150 @@ fn decision(command: &Command, is_for_people: bool) -> Option<String> {
     }
     Some(match command {
         Command::Constitution(signed) => {
-            format!("founded with the ceiling `{}`", terms!(signed).ceiling)
+            say!(language, "entry-founded", ceiling = terms!(signed).ceiling)
         }
         Command::Amendment(signed) => {
-            format!("terms amended, with the ceiling `{}`", terms!(signed).ceiling)
+            say!(language, "entry-amended", ceiling = terms!(signed).ceiling)
         }
-        Command::Designation(_) => "designation policy set".to_owned(),
+        Command::Designation(_) => say!(language, "entry-designation"),
         Command::Admission(signed) => {
-            let admission = terms!(signed);
-            let ruling =
-                if matches!(admission.ruling, Ruling::Refuse) { "refused" } else { "admitted" };
-            format!("{} {ruling} ({})", admission.release.short(), admission.reason)
+            let (release, reason) = (terms!(signed).release.short(), &terms!(signed).reason);
+            match terms!(signed).ruling {
+                Ruling::Refuse => say!(language, "entry-refused", release, reason),
+                _ => say!(language, "entry-admitted", release, reason),
+            }
         }
         Command::Grant(signed) => {
-            let grant = terms!(signed);
-            format!(
-                "{} granted `{}` until {} as {}",
-                grant.subject.short(),
-                grant.scope,
-                if is_for_people {
-                    grant.expires_at.to_utc()
-                } else {
-                    grant.expires_at.to_seconds()
-                },
-                command.decision_id()
+            let (terms, grant) = (terms!(signed), command.decision_id());
+            let until = if is_for_people {
+                terms.expires_at.to_utc()
+            } else {
+                terms.expires_at.to_seconds()
+            };
+            say!(
+                language,
+                "entry-granted",
+                release = terms.subject.short(),
+                scope = terms.scope,
+                until,
+                grant
             )
         }
         Command::Cutover(signed) => {
-            let cutover = terms!(signed);
-            format!(
-                "{} to {} ({})",
-                if cutover.rollback { "rolled back" } else { "cut over" },
-                cutover.release.short(),
-                cutover.reason
-            )
+            let (release, reason) = (terms!(signed).release.short(), &terms!(signed).reason);
+            match terms!(signed).rollback {
+                true => say!(language, "entry-rolled-back", release, reason),
+                false => say!(language, "entry-cut-over", release, reason),
+            }
         }
         Command::Revocation(signed) => {
-            format!("grant {} revoked ({})", terms!(signed).grant_id, terms!(signed).reason)
+            let terms = terms!(signed);
+            say!(language, "entry-grant-revoked", grant = terms.grant_id, reason = terms.reason)
         }
         Command::EvidenceRevocation(signed) => {
-            format!(
-                "evidence {} revoked ({})",
-                terms!(signed).evidence.short(),
-                terms!(signed).reason
+            let terms = terms!(signed);
+            say!(
+                language,
+                "entry-evidence-revoked",
+                evidence = terms.evidence.short(),
+                reason = terms.reason
             )
         }
         Command::Impairment(signed) => {
-            format!("{} impaired ({})", terms!(signed).release.short(), terms!(signed).reason)
+            let terms = terms!(signed);
+            say!(language, "entry-impaired", release = terms.release.short(), reason = terms.reason)
         }
         Command::Recovery(signed) => {
-            format!("action {} recovered ({})", terms!(signed).action_id, terms!(signed).reason)
+            let terms = terms!(signed);
+            say!(
+                language,
+                "entry-action-recovered",
+                action = terms.action_id,
+                reason = terms.reason
+            )
         }
         _ => return None,
     })
 }
 
-fn improvement(step: &ImprovementStep) -> String {
+fn improvement(step: &ImprovementStep, language: Language) -> String {
     match step {
         ImprovementStep::Focused { institution_id, focus } => {
             let until =
-                focus.until.map(|until| format!(" until {}", until.to_utc())).unwrap_or_default();
-            format!("`{institution_id}`: its tier is {}{until}", focus.tier)
+                focus.until.map(|until| say!(language, "entry-until", time = until.to_utc()));
+            say!(language, "entry-tier", mission = institution_id, tier = focus.tier)
+                + &until.unwrap_or_default()
         }
         ImprovementStep::Planned { shares, .. } => {
-            let each = shares
-                .iter()
-                .map(|share| format!("{} for `{}`", share.rounds, share.institution_id));
-            format!("`improve` shared its rounds: {}", each.collect::<Vec<_>>().join(", "))
+            let each = shares.iter().map(|share| {
+                say!(language, "entry-share", rounds = share.rounds, mission = share.institution_id)
+            });
+            let shares = each.collect::<Vec<_>>().join(", ");
+            say!(language, "entry-shared", shares)
         }
-        ImprovementStep::Finished { .. } => "`improve` finished".into(),
+        ImprovementStep::Finished { .. } => say!(language, "entry-improved"),
     }
 }
 
-fn payment(step: &PaymentStep) -> String {
+fn payment(step: &PaymentStep, language: Language) -> String {
     match step {
-        PaymentStep::Challenged(_) => "a wallet was challenged".into(),
-        PaymentStep::Bound { address, .. } => format!("wallet {address} bound"),
+        PaymentStep::Challenged(_) => say!(language, "entry-challenged"),
+        PaymentStep::Bound { address, .. } => say!(language, "entry-bound", address),
         PaymentStep::Invoiced(invoice) => {
-            format!(
-                "{} invoiced to {}: {} on chain {}",
-                invoice.work,
-                invoice.payer,
-                tokens(&invoice.amount_units),
-                invoice.chain_id
+            let (amount, chain) =
+                (language.figure(tokens(&invoice.amount_units)), invoice.chain_id);
+            say!(
+                language,
+                "entry-invoiced",
+                work = invoice.work,
+                payer = invoice.payer,
+                amount,
+                chain
             )
         }
         PaymentStep::Paid { work, settlement, .. } => {
-            format!(
-                "{work} paid by log {} of {} ({})",
-                settlement.log_index, settlement.transaction_hash, settlement.environment
+            let (log, transaction) = (settlement.log_index, &settlement.transaction_hash);
+            say!(
+                language,
+                "entry-paid",
+                work,
+                log,
+                transaction,
+                environment = settlement.environment
             )
         }
         PaymentStep::Delivered { task_id, plan_root, job_index, result_hash } => {
-            format!(
-                "task {} delivered for job {job_index} of the plan {plan_root:.14}, as {result_hash:.14}",
-                task_id.short()
-            )
+            let (plan, result) = (format!("{plan_root:.14}"), format!("{result_hash:.14}"));
+            say!(language, "entry-delivered", id = task_id.short(), job = job_index, plan, result)
         }
     }
 }
 
-fn agreement(step: &AgreementStep) -> String {
+fn agreement(step: &AgreementStep, language: Language) -> String {
     let record = match step {
         AgreementStep::Opened(opening) => {
-            return format!("opened for agreements, with {} synthetic units", opening.balance);
+            return say!(language, "entry-agreements", balance = opening.balance);
         }
         AgreementStep::Recorded(record) => record,
     };
     let what = match (&record.step.action, record.offer.as_ref().map(|offer| &offer.action)) {
-        (_, Some(Action::Make(terms))) => format!("accepted, and {} reserved", terms.amount),
-        (Action::Deliver(digest), _) => format!("{} delivered", digest.short()),
-        (Action::Dispute(reason), _) => format!("disputed ({reason:.200})"),
-        (Action::Decide(decision), _) => format!(
-            "decided {}, paying {} ({:.200})",
-            decision.finding, decision.paid, decision.reason
-        ),
-        (Action::Appeal(decision), _) => format!(
-            "on appeal {}, paying {} ({:.200})",
-            decision.finding, decision.paid, decision.reason
-        ),
-        (Action::Silence, _) => "refunded after the deadline".into(),
-        _ => "settled".into(),
+        (_, Some(Action::Make(terms))) => {
+            say!(language, "entry-order-accepted", amount = terms.amount)
+        }
+        (Action::Deliver(digest), _) => {
+            say!(language, "entry-order-delivered", digest = digest.short())
+        }
+        (Action::Dispute(reason), _) => {
+            say!(language, "entry-order-disputed", reason = cut(reason))
+        }
+        (Action::Decide(Decision { finding, paid, reason, .. }), _) => {
+            say!(language, "entry-order-decided", finding, paid, reason = cut(reason))
+        }
+        (Action::Appeal(Decision { finding, paid, reason, .. }), _) => {
+            say!(language, "entry-order-appealed", finding, paid, reason = cut(reason))
+        }
+        (Action::Silence, _) => say!(language, "entry-order-refunded"),
+        _ => say!(language, "entry-order-settled"),
     };
-    format!("order {}: {what}", record.order_id.short())
+    say!(language, "entry-order", id = record.order_id.short(), what)
 }

@@ -6,7 +6,8 @@ use successor_protocol::fault::Party;
 use successor_protocol::rule::Verdict;
 use successor_protocol::{Digest, Id, PublicKey};
 
-use super::{Line, Page, Report, Tone};
+use super::language::capitalised;
+use super::{Language, Line, Page, Report, Tone, say};
 use successor_authority::institution::Qualification;
 
 #[derive(Serialize)]
@@ -42,6 +43,8 @@ pub struct ResultVerified<'a> {
     production_authority: bool,
     #[serde(skip)]
     report: Option<Report<'a>>,
+    #[serde(skip)]
+    language: Language,
 }
 
 impl<'a> ResultVerified<'a> {
@@ -72,47 +75,66 @@ impl<'a> ResultVerified<'a> {
             production_authority: false,
             qualification: report.as_ref().map(Report::qualification),
             report,
+            language: Language::En,
         }
     }
 
+    /// Without this, the verdict is in the language of its request, and the rest in English.
+    pub fn in_language(self, language: Language) -> Self {
+        let report = self.report.map(|report| report.in_language(Some(language)));
+        Self { report, language, ..self }
+    }
+
+    /// What was checked.
+    fn extent(&self) -> String {
+        let language = self.language;
+        match (&self.report, self.signers) {
+            (Some(Report { rehearsal: Some(_), .. }), _) => say!(language, "verified-rehearsal"),
+            (Some(_), _) if !self.verdict_recomputed => say!(language, "verified-private"),
+            (Some(_), _) => say!(language, "verified-measurements"),
+            (None, []) => say!(language, "verified-unsigned"),
+            (None, _) => say!(language, "verified-foreign"),
+        }
+    }
+
+    fn request_sentence(&self) -> Option<String> {
+        self.request_matched.then(|| say!(self.language, "verified-request"))
+    }
+
+    /// What was checked and what was not, without the verdict and the signers.
+    pub fn remarks(&self) -> impl Iterator<Item = String> + use<> {
+        let scope = say!(self.language, "verified-scope");
+        [Some(capitalised(&self.extent())), self.request_sentence(), Some(scope)]
+            .into_iter()
+            .flatten()
+    }
+
     pub fn page(&self) -> Page {
+        let language = self.language;
         let mut page = self.report.as_ref().map(Report::findings).unwrap_or_default();
         page.gap();
-        let extent = match (&self.report, self.signers) {
-            (Some(Report { rehearsal: Some(_), .. }), _) => {
-                "every signature holds, every verdict follows, and the history replays."
-            }
-            (Some(_), _) if !self.verdict_recomputed => {
-                "every signature holds, and the verdict follows from the verifier's figures. \
-                 The corpus is private, so the measurements behind those are withheld."
-            }
-            (Some(_), _) => "every signature holds, and the verdict follows from the measurements.",
-            (None, []) => "its hashes hold. It is not signed, and its verdict was not recomputed.",
-            (None, _) => {
-                "its hashes and its signature hold. Another program made this rehearsal, \
-                 so its inner signatures were not checked, and its verdict was not recomputed."
-            }
-        };
-        page.push(Line::new(Tone::Good, "Verified: ").then(Tone::Plain, extent));
-        self.signers.iter().for_each(|signer| page.push(signer_line(signer)));
-        if self.request_matched {
-            page.push("It answers the request that you gave.".to_owned());
-        }
+        page.push(
+            Line::new(Tone::Good, say!(language, "verified")).then(Tone::Plain, self.extent()),
+        );
+        self.signers.iter().for_each(|signer| page.push(signer_line(signer, language)));
+        self.request_sentence().into_iter().for_each(|sentence| page.push(sentence));
         if matches!(self.authentication, Authentication::UntrustedSigner) {
-            let warning = "the operator's key was not pinned, so the result may be anyone's. \
-                           Give --public-key a key that you got another way.";
-            page.push(Line::new(Tone::Doubtful, "Untrusted: ").then(Tone::Plain, warning));
+            let warning = Line::new(Tone::Doubtful, say!(language, "untrusted"));
+            page.push(warning.then(Tone::Plain, say!(language, "untrusted-why")));
         }
-        page.push("Nothing was measured again, and it gives no production authority.".to_owned());
+        page.push(say!(language, "verified-scope"));
         page
     }
 }
 
-pub(crate) fn signer_line(signer: &Signer) -> Line {
-    let line = Line::from(format!("  {:<10} {}  ", signer.party, signer.public_key));
-    if signer.pinned {
-        line.then(Tone::Good, "pinned")
-    } else {
-        line.then(Tone::Faint, "not pinned")
-    }
+/// Whether the reader brought a signer's key, in a word.
+pub(crate) fn pinned(signer: &Signer, language: Language) -> String {
+    if signer.pinned { say!(language, "key-pinned") } else { say!(language, "key-not-pinned") }
+}
+
+pub(crate) fn signer_line(signer: &Signer, language: Language) -> Line {
+    let party = say!(language, "party-name", party = signer.party);
+    let tone = if signer.pinned { Tone::Good } else { Tone::Faint };
+    Line::from(format!("  {party:<10} {}  ", signer.public_key))
+        .then(tone, pinned(signer, language))
 }

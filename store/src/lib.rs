@@ -19,7 +19,6 @@ mod blobs;
 mod error;
 #[cfg(unix)]
 mod home;
-#[cfg(unix)]
 mod keys;
 #[cfg(unix)]
 mod pieces;
@@ -33,6 +32,8 @@ pub use home::Home;
 pub use journal::disk::on_long_wait;
 #[cfg(unix)]
 pub use keys::public_key;
+#[doc(hidden)]
+pub use keys::{BadKey, MOST_KEY_BYTES, public_key_in};
 
 #[cfg(unix)]
 use successor_protocol::{Id, Timestamp};

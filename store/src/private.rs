@@ -12,6 +12,7 @@ use tempfile::{NamedTempFile, TempDir};
 use zeroize::Zeroizing;
 
 use crate::Error;
+use crate::keys::SECRET_MARK;
 
 /// How the name of a file or folder starts until it is whole.
 pub const UNFINISHED: &str = ".unfinished-";
@@ -153,9 +154,6 @@ pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
     canonical::from_file_bytes(&read_up_to(path, limits::JSON_BYTES + 3)?)
         .map_err(|cause| Error::Malformed { path: path.to_owned(), cause })
 }
-
-/// Starts a secret's file, so that it is not taken for a public key, which has as many digits.
-pub(crate) const SECRET_MARK: &[u8] = b"SECRET:";
 
 /// Draws 256 bits from the operating system and stores them in a new file.
 pub fn create_secret(path: &Path) -> Result<Zeroizing<[u8; 32]>, Error> {

@@ -60,7 +60,7 @@ impl Browser {
         answer["value"].take()
     }
 
-    fn devtools(&self, command: &str, parameters: Value) -> Value {
+    pub(crate) fn devtools(&self, command: &str, parameters: Value) -> Value {
         self.call("/goog/cdp/execute", &json!({"cmd": command, "params": parameters}))
     }
 
@@ -92,7 +92,22 @@ impl Browser {
         let target = format!(
             "//*[self::a or self::button or self::summary][{usable}][contains(., '{words}')]"
         );
-        self.call(&(self.find(&target) + "/click"), &json!({}));
+        self.press(&target);
+    }
+
+    #[track_caller]
+    pub(crate) fn press(&self, xpath: &str) {
+        self.call(&(self.find(xpath) + "/click"), &json!({}));
+    }
+
+    /// Types wherever the focus is.
+    pub(crate) fn keys(&self, text: &str) {
+        let strokes = text
+            .chars()
+            .flat_map(|key| ["keyDown", "keyUp"].map(|kind| json!({"type": kind, "value": key})));
+        let keyboard =
+            json!({"type": "key", "id": "keyboard", "actions": strokes.collect::<Vec<_>>()});
+        self.call("/actions", &json!({"actions": [keyboard]}));
     }
 
     #[track_caller]

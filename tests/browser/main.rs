@@ -1,4 +1,4 @@
-//! The console and the report in Chromium. Screenshots go to `target/tmp/screenshots`.
+//! The console, the report and the static workspace in Chromium. Screenshots go to `target/tmp/screenshots`.
 
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a failed step fails its test")]
 
@@ -8,6 +8,7 @@ mod driver;
 #[path = "../executables/support/mod.rs"]
 mod support;
 mod tasks;
+mod workspace;
 
 use driver::Browser;
 use serde_json::json;

@@ -64,6 +64,7 @@ guides! {
     a_solver_of_your_own: "own-solver" if true => ["The candidate wins", "in place of the built-in engine"],
     the_transfer_lab: "transfer" if true => ["built to win", "Accepted"],
     an_audit: "audit" if true => ["Clean:"],
+    only_a_browser: "browser" if true => ["the history replays"],
     a_backup: "backups" if true => ["home.zip"],
 }
 

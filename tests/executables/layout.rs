@@ -48,6 +48,7 @@ fn no_role_depends_on_another_and_the_protocol_on_none() {
         ("custodian", &["ipc", "protocol", "runner", "store"]),
         // The runner holds no key, so it must not reach the store.
         ("runner", &["ipc", "protocol"]),
+        ("web", &["authority", "engines", "protocol", "reports", "store"]),
         ("reports", &["authority", "engines", "protocol", "store"]),
         ("authority", &["protocol", "store"]),
         ("engines", &["protocol"]),

@@ -7,7 +7,7 @@ import { load } from "./module.js";
  * @property {string} tone
  * @property {string} headline
  * @property {string} code
- * @property {string[]} remarks
+ * @property {[boolean, string][][]} remarks
  * @property {string[]} warnings
  * @property {string} command
  * @property {string} printed
@@ -31,19 +31,28 @@ const inputs = (selector, within) => /** @type {HTMLInputElement[]} */ (all(sele
 /** @type {(tag: string, properties: object) => HTMLElement} */
 const create = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
-const ask = await load().catch((error) => {
-  reveal(["unavailable"], ["loading", "unavailable"]);
-  throw error;
-});
+const ask = await load().catch(failToStart);
 const asked = new URLSearchParams(location.search).get("language") ?? navigator.language;
 let language = asked.toLowerCase().startsWith("fr") ? "fr" : "en";
 /** @type {Job | undefined} The job whose progress or answer is on the page. */
 let current;
 let cancellation = new AbortController();
 
-/** @type {(shown: string[], among?: string[]) => void} */
+/**
+ * @param {string[]} shown
+ * @param {string[]} among
+ */
 function reveal(shown, among = ["working", "cancelled", "broken", "answer"]) {
   for (const id of among) element(id).hidden = !shown.includes(id);
+}
+
+/**
+ * @param {unknown} error
+ * @returns {never}
+ */
+function failToStart(error) {
+  reveal(["unavailable"], ["loading", "unavailable"]);
+  throw error;
 }
 
 /** Stops any work, and takes its answer off the page. */
@@ -88,13 +97,20 @@ async function run(job) {
   }
 }
 
+/** @param {[boolean, string][]} pieces */
+function paragraph(pieces) {
+  const made = document.createElement("p");
+  made.append(...pieces.map(([isCode, textContent]) => (isCode ? create("code", { textContent }) : textContent)));
+  return made;
+}
+
 /** @type {(answer: Answer, parts: BlobPart[]) => void} */
 function show(answer, parts) {
   element("finding").className = `card verdict ${answer.tone}`;
   for (const id of /** @type {const} */ (["headline", "code", "command", "printed"])) element(id).textContent = answer[id];
   element("remarks").replaceChildren(
     ...answer.warnings.map((textContent) => create("p", { textContent, className: "warning" })),
-    ...answer.remarks.map((textContent) => create("p", { textContent })),
+    ...answer.remarks.map(paragraph),
   );
   // The report's templates have escaped every piece of text in it.
   element("sheet").innerHTML = answer.sheet;
@@ -182,7 +198,7 @@ element("reload").addEventListener("click", () => location.reload());
 window.addEventListener("hashchange", showSection);
 
 showSection();
-await Promise.all([translate(), keepOffline().catch(() => {})]);
+await Promise.all([translate().catch(failToStart), keepOffline().catch(() => {})]);
 // All is loaded. This second policy closes the way to the page's own host too, before any file can be chosen.
 const content = "default-src 'none'; script-src 'wasm-unsafe-eval'; worker-src blob:";
 document.head.append(create("meta", { httpEquiv: "Content-Security-Policy", content }));

@@ -27,7 +27,16 @@ self.onmessage = ({ data: { module, sources } }) => {
     },
     elapsed_ms: () => performance.now() - began,
   };
-  const instance = new WebAssembly.Instance(module, { host });
+  // The zip crate links wasm-bindgen, whose imports nothing calls. One that was called would throw.
+  /** @type {WebAssembly.Imports} */
+  const unused = {};
+  for (const { module: from, name } of WebAssembly.Module.imports(module)) {
+    unused[from] ??= {};
+    unused[from][name] = () => {
+      throw new Error(`${name} is not provided`);
+    };
+  }
+  const instance = new WebAssembly.Instance(module, { ...unused, host });
   const { memory, answer } = /** @type {{memory: WebAssembly.Memory, answer: () => void}} */ (instance.exports);
   const began = performance.now();
   answer();

@@ -1,7 +1,7 @@
 //! What the page shows for a form.
 
 use serde::Serialize;
-use successor_reports::html::{Sheet, text};
+use successor_reports::html::{Sheet, split_code};
 use successor_reports::{Page, Tone};
 
 use crate::Error;
@@ -14,7 +14,8 @@ pub(crate) struct Answer {
     headline: String,
     /// The kind of a refusal, as the command line names it.
     pub(crate) code: &'static str,
-    remarks: Vec<String>,
+    /// Sentences in pieces, each with whether it is code.
+    remarks: Vec<Vec<(bool, String)>>,
     pub(crate) warnings: Vec<String>,
     /// What to run next.
     pub(crate) command: &'static str,
@@ -35,8 +36,12 @@ pub(crate) struct Download {
 }
 
 impl Answer {
-    pub(crate) fn new(tone: Tone, headline: String, remarks: impl IntoIterator<Item = String>) -> Self {
-        let remarks = remarks.into_iter().map(text).collect();
+    pub(crate) fn new(
+        tone: Tone,
+        headline: String,
+        remarks: impl IntoIterator<Item = String>,
+    ) -> Self {
+        let remarks = remarks.into_iter().map(|remark| split_code(&remark)).collect();
         Self { tone: tone.class(), headline, remarks, ..Self::default() }
     }
 

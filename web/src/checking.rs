@@ -35,7 +35,9 @@ pub(crate) fn check(form: &mut Form) -> Result<Answer, Error> {
         Err(_) if ascension::is_delivery(&bytes) => delivery(form, name, &bytes),
         Err(error) => match Received::of(&bytes).ok_or(error)? {
             Received::Export(_, named) => export(form, name, &bytes, named),
-            Received::Run(_) => transfer::replayed(&files::verify_run(name, &bytes)?, form.language),
+            Received::Run(_) => {
+                transfer::replayed(&files::verify_run(name, &bytes)?, form.language)
+            }
         },
     }
 }
@@ -50,8 +52,11 @@ pub(crate) fn import(form: &mut Form) -> Result<Answer, Error> {
 }
 
 fn is_record(mut start: &[u8]) -> bool {
-    let header = record::first_line(&mut start).ok().and_then(|(line, _)| canonical::parse(&line).ok());
-    header.is_some_and(|header| serde_json::from_value::<record::Kind>(header["kind"].clone()).is_ok())
+    let header =
+        record::first_line(&mut start).ok().and_then(|(line, _)| canonical::parse(&line).ok());
+    header.is_some_and(|header| {
+        serde_json::from_value::<record::Kind>(header["kind"].clone()).is_ok()
+    })
 }
 
 fn read<T: DeserializeOwned>(file: &File, wanted: Document) -> Result<T, Error> {
@@ -59,7 +64,11 @@ fn read<T: DeserializeOwned>(file: &File, wanted: Document) -> Result<T, Error> 
 }
 
 /// The answer for a sound file, whose signer `is_trusted` if the user brought its key.
-fn signed(is_trusted: bool, language: Language, remarks: impl IntoIterator<Item = String>) -> Answer {
+fn signed(
+    is_trusted: bool,
+    language: Language,
+    remarks: impl IntoIterator<Item = String>,
+) -> Answer {
     if is_trusted {
         return Answer::new(Tone::Good, say!(language, "web-trusted"), remarks);
     }
@@ -76,7 +85,8 @@ fn result(form: &mut Form, checked: &CheckedFile) -> Result<Answer, Error> {
         (Party::Evaluator, form.keys("verifier_key")?),
         (Party::Custodian, form.keys("custodian_key")?),
     ];
-    let pins = given.into_iter().flat_map(|(party, keys)| keys.into_iter().map(move |key| (party, key)));
+    let pins =
+        given.into_iter().flat_map(|(party, keys)| keys.into_iter().map(move |key| (party, key)));
     let signers = checked.signers(&pins.collect::<Vec<_>>()).map_err(documents::Error::from)?;
     let request = form.file("request");
     if let Some(file) = &request {
@@ -95,24 +105,31 @@ fn audit(form: &mut Form, file: &File) -> Result<Answer, Error> {
         operator: form.trusted_key()?.ok_or(Error::Missing("public_key"))?,
         verifiers: form.keys("verifier_key")?,
         custodians: form.keys("custodian_key")?,
-        checkpoint: form.file("checkpoint").map(|file| read(&file, Document::Checkpoint)).transpose()?,
+        checkpoint: form
+            .file("checkpoint")
+            .map(|file| read(&file, Document::Checkpoint))
+            .transpose()?,
     };
     let (header, line) = record::first_line(&mut source).map_err(|_| file.unreadable())?;
     let header = documents::parse(&file.name, &header, Document::Record)?;
-    let (lines, mut timeline) = (Reader::new(source, &header, line), Timeline::new(LISTED_MOMENTS, language));
+    let (lines, mut timeline) =
+        (Reader::new(source, &header, line), Timeline::new(LISTED_MOMENTS, language));
     let audited = match record::audit(&header, lines, &pins, |entry| timeline.enter(entry)) {
         Ok(audited) => audited,
         Err(error) => {
-            let damage = documents::Error::of_record(&file.name, error).map_err(|_| file.unreadable())?;
+            let damage =
+                documents::Error::of_record(&file.name, error).map_err(|_| file.unreadable())?;
             let Some(sheet) = damage_sheet(&damage, &timeline) else { return Err(damage.into()) };
             return Error::from(damage).answer(language).showing("audit.html", &sheet);
         }
     };
-    let checkpoint = serde_json::to_vec_pretty(&audited.checkpoint).map_err(std::io::Error::from)?;
+    let checkpoint =
+        serde_json::to_vec_pretty(&audited.checkpoint).map_err(std::io::Error::from)?;
     let report = AuditReport::new(audited, timeline);
     let sheet = report.sheet();
     let answer = match report.clean {
-        true => signed(true, language, [say!(language, "web-checkpoint")]).offering("checkpoint.json", checkpoint),
+        true => signed(true, language, [say!(language, "web-checkpoint")])
+            .offering("checkpoint.json", checkpoint),
         false => Answer::new(sheet.tone, sheet.headline.clone(), []),
     };
     answer.printing(&report.page()).showing("audit.html", &sheet)

@@ -21,7 +21,10 @@ pub(crate) enum Error {
     Missing(&'static str),
     Key(&'static str, BadKey),
     TwoKeys,
-    TooLarge { name: PathBuf, most: usize },
+    TooLarge {
+        name: PathBuf,
+        most: usize,
+    },
     Unreadable(PathBuf),
     NeedsSandbox,
     /// A page or a file could not be put together.
@@ -58,20 +61,28 @@ impl Error {
     }
 
     pub(crate) fn answer(&self, language: Language) -> Answer {
-        let in_field = |field, problem| say!(language, "web-in-field", field = label(language, field), problem);
+        let in_field = |field, problem: String| {
+            say!(language, "web-in-field", field = label(language, field), problem)
+        };
         let (code, remark) = match self {
             Self::Document(error) => return explained(&error.into(), language),
             Self::File(error) => return explained(&error.into(), language),
             Self::Field(mistake) => ("USAGE", in_field(&mistake.place, mistake.problem.clone())),
             Self::Missing(field) => ("USAGE", in_field(field, say!(language, "web-missing"))),
-            Self::Key(field, BadKey::Secret) => ("USAGE", in_field(field, say!(language, "web-key-secret"))),
-            Self::Key(field, BadKey::Malformed) => ("USAGE", in_field(field, say!(language, "web-key-malformed"))),
+            Self::Key(field, BadKey::Secret) => {
+                ("USAGE", in_field(field, say!(language, "web-key-secret")))
+            }
+            Self::Key(field, BadKey::Malformed) => {
+                ("USAGE", in_field(field, say!(language, "web-key-malformed")))
+            }
             Self::TwoKeys => ("USAGE", say!(language, "web-two-keys")),
             Self::TooLarge { name, most } => {
                 let most = language.figure(size(*most as u64));
                 ("TOO_LARGE", say!(language, "web-too-large", file = name.display(), most))
             }
-            Self::Unreadable(name) => ("IO", say!(language, "web-unreadable", file = name.display())),
+            Self::Unreadable(name) => {
+                ("IO", say!(language, "web-unreadable", file = name.display()))
+            }
             Self::NeedsSandbox => ("INVALID_TASK", say!(language, "web-needs-sandbox")),
             Self::Unwritten(cause) => ("IO", cause.to_string()),
         };
@@ -88,7 +99,11 @@ fn explained(explanation: &Explanation, language: Language) -> Answer {
     refusal(code, language, remarks).printing(&explanation.page())
 }
 
-fn refusal(code: &'static str, language: Language, remarks: impl IntoIterator<Item = String>) -> Answer {
+fn refusal(
+    code: &'static str,
+    language: Language,
+    remarks: impl IntoIterator<Item = String>,
+) -> Answer {
     let mut answer = Answer::new(Tone::Bad, say!(language, "web-refused", code), remarks);
     answer.code = code;
     answer

@@ -14,6 +14,9 @@ use successor_store::{MOST_KEY_BYTES, public_key_in};
 use crate::host::Source;
 use crate::{Answer, Error};
 
+/// What answers a form.
+pub(crate) type Work = fn(&mut Form) -> Result<Answer, Error>;
+
 /// Each value is taken out when it is used, so what remains was not.
 #[derive(Deserialize)]
 pub(crate) struct Form {
@@ -65,14 +68,16 @@ pub(crate) fn label(language: Language, field: &str) -> String {
 
 impl Form {
     /// The answer of `work`, with a warning of any field that it had no use for.
-    pub(crate) fn answer_with(mut self, work: fn(&mut Self) -> Result<Answer, Error>) -> Answer {
+    pub(crate) fn answer_with(mut self, work: Work) -> Answer {
         let language = self.language;
         let mut answer = match work(&mut self) {
             Ok(answer) => answer,
             Err(error) => return error.answer(language),
         };
         let unused = self.fields.keys().chain(self.files.iter().map(|file| &file.field));
-        answer.warnings.extend(unused.map(|field| say!(language, "web-unused", field = label(language, field))));
+        answer.warnings.extend(
+            unused.map(|field| say!(language, "web-unused", field = label(language, field))),
+        );
         answer
     }
 
@@ -89,10 +94,15 @@ impl Form {
     }
 
     pub(crate) fn text(&mut self, field: &str) -> Option<String> {
-        self.fields.remove(field).map(|value| value.as_str().map_or(value.to_string(), str::to_owned))
+        self.fields
+            .remove(field)
+            .map(|value| value.as_str().map_or(value.to_string(), str::to_owned))
     }
 
-    pub(crate) fn parsed<T: std::str::FromStr<Err: ToString>>(&mut self, field: &'static str) -> Result<Option<T>, Error> {
+    pub(crate) fn parsed<T: std::str::FromStr<Err: ToString>>(
+        &mut self,
+        field: &'static str,
+    ) -> Result<Option<T>, Error> {
         let parse = |text: String| text.parse().map_err(|cause| Error::field(field, cause));
         self.text(field).map(parse).transpose()
     }
@@ -111,7 +121,8 @@ impl Form {
     pub(crate) fn keys(&mut self, field: &'static str) -> Result<Vec<PublicKey>, Error> {
         let text = self.text(field).unwrap_or_default();
         let keys = text.split([' ', ',']).filter(|key| !key.is_empty());
-        keys.map(|key| public_key_in(key.as_bytes()).map_err(|cause| Error::Key(field, cause))).collect()
+        keys.map(|key| public_key_in(key.as_bytes()).map_err(|cause| Error::Key(field, cause)))
+            .collect()
     }
 
     /// The key that the user trusts, whether pasted or given as a file.

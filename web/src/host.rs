@@ -45,7 +45,8 @@ impl Source {
 impl Read for Source {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         // SAFETY: the host writes only within `buffer`, and keeps no view of it.
-        let count = unsafe { read_source(self.number, self.offset, buffer.as_mut_ptr(), buffer.len()) };
+        let count =
+            unsafe { read_source(self.number, self.offset, buffer.as_mut_ptr(), buffer.len()) };
         let count = usize::try_from(count).map_err(|_| io::ErrorKind::NotFound)?;
         self.offset += count as u64;
         Ok(count)

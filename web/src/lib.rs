@@ -19,14 +19,17 @@ use successor_reports::{Language, catalogue};
 
 use answer::Answer;
 use error::Error;
-use form::Form;
+use form::{Form, Work};
 
 /// What the page wants.
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Question {
     /// The page's own text, by the ids of its messages.
-    Words { language: Language, ids: Vec<String> },
+    Words {
+        language: Language,
+        ids: Vec<String>,
+    },
     Check(Form),
     /// As `Check`, for a result that must answer a request.
     Import(Form),
@@ -38,7 +41,7 @@ enum Question {
 
 /// Reads the question from the host, and gives it the reply as JSON.
 fn reply() -> serde_json::Result<Vec<u8>> {
-    let (form, work): (_, fn(&mut Form) -> Result<Answer, Error>) =
+    let (form, work): (_, Work) =
         match serde_json::from_reader(BufReader::new(host::Source::QUESTION))? {
             Question::Words { language, ids } => {
                 let words = ids.iter().map(|id| (id, catalogue::format(language, id, Vec::new())));

@@ -9,7 +9,8 @@ use crate::{Answer, Error, Form};
 
 pub(crate) fn request(form: &mut Form) -> Result<Answer, Error> {
     let (language, id) = (form.language, Id::from_random(form.random));
-    let request: RehearsalRequest = form.rest([("request_id", json!(id)), ("language", json!(language))])?;
+    let request: RehearsalRequest =
+        form.rest([("request_id", json!(id)), ("language", json!(language))])?;
     let headline = say!(language, "web-request-written", id = id.short());
     let mut answer = Answer::new(Tone::Plain, headline, [say!(language, "web-request-next")]);
     answer.command = "successor run request.json --output result.json";

@@ -19,8 +19,12 @@ pub(crate) fn solve(form: &mut Form) -> Result<Answer, Error> {
     let invalid = |problem: String| files::Error::invalid(&brought.origin, problem);
     let request = task.encode().map_err(|mistake| invalid(mistake.to_string()))?;
     let result = task.solve(task.search()).map_err(|cause| invalid(cause.to_string()))?;
-    let report = |language| TaskReport::of_solved(&brought, &result, language).map_err(|mistake| invalid(mistake.to_string()));
-    let answer = Answer::new(Tone::Plain, say!(language, "web-solved"), [say!(language, "web-solved-next")]);
+    let report = |language| {
+        TaskReport::of_solved(&brought, &result, language)
+            .map_err(|mistake| invalid(mistake.to_string()))
+    };
+    let answer =
+        Answer::new(Tone::Plain, say!(language, "web-solved"), [say!(language, "web-solved-next")]);
     let answer = answer
         .offering("task.json", request.get())
         .offering("task-result.json", format!("{result}\n"))
@@ -35,7 +39,11 @@ pub(crate) fn solve(form: &mut Form) -> Result<Answer, Error> {
 fn read(form: &mut Form) -> Result<Brought, Error> {
     if let Some(kind) = form.parsed::<Kind>("sample")? {
         let name = format!("{kind}.json");
-        return Ok(files::from_bytes(name.as_ref(), kind.sample().as_bytes(), &Settings::default())?);
+        return Ok(files::from_bytes(
+            name.as_ref(),
+            kind.sample().as_bytes(),
+            &Settings::default(),
+        )?);
     }
     let (mut chosen, settings) = (form.files("task"), form.rest([])?);
     match &chosen[..] {
@@ -56,7 +64,12 @@ fn read(form: &mut Form) -> Result<Brought, Error> {
 }
 
 /// The `chosen` files as the sources of a research task, which messages call `name`.
-fn sources(name: &Path, chosen: &[File], settings: &Settings, origin: String) -> Result<Brought, Error> {
+fn sources(
+    name: &Path,
+    chosen: &[File],
+    settings: &Settings,
+    origin: String,
+) -> Result<Brought, Error> {
     let mut sources = Sources::new(name, settings)?;
     for file in chosen {
         let title = file.name.display().to_string();

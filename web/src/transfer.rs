@@ -2,7 +2,9 @@
 
 use serde_json::json;
 use successor_engines::files;
-use successor_engines::transfer::{DEFAULT_SEED, MOST_BYTES, OPERATOR_REPORTED, Run, Scenario, Spec, docket};
+use successor_engines::transfer::{
+    DEFAULT_SEED, MOST_BYTES, OPERATOR_REPORTED, Run, Scenario, Spec, docket,
+};
 use successor_reports::tasks::TaskReport;
 use successor_reports::{Language, Tone, say};
 
@@ -18,7 +20,10 @@ pub(crate) fn run(form: &mut Form) -> Result<Answer, Error> {
         }
         None => {
             let scenario = form.parsed("scenario")?.unwrap_or(Scenario::Seasonal);
-            Run::new(Spec::built_in(scenario, form.parsed("seed")?.unwrap_or(DEFAULT_SEED))?, elapsed_ms)?
+            Run::new(
+                Spec::built_in(scenario, form.parsed("seed")?.unwrap_or(DEFAULT_SEED))?,
+                elapsed_ms,
+            )?
         }
     };
     written(&run, "transfer-run.json", form.language)
@@ -28,7 +33,8 @@ pub(crate) fn run(form: &mut Form) -> Result<Answer, Error> {
 pub(crate) fn review(form: &mut Form) -> Result<Answer, Error> {
     let file = form.file("run").ok_or(Error::Missing("run"))?;
     let run = files::verify_run(&file.name, &file.bytes(MOST_BYTES)?)?;
-    let review = form.rest([("run_sha256", json!(run.sha256)), ("timing_source", json!(OPERATOR_REPORTED))])?;
+    let review = form
+        .rest([("run_sha256", json!(run.sha256)), ("timing_source", json!(OPERATOR_REPORTED))])?;
     written(&run.reviewed(review)?, "transfer-reviewed.json", form.language)
 }
 

@@ -1,7 +1,9 @@
 //! A delivery: an approved task's export, bound to one job of one plan.
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use successor_protocol::tables::text_of;
 use successor_protocol::{Digest, Id, PublicKey, SecretKey, Signature};
 
 use super::Plan;
@@ -55,6 +57,9 @@ pub struct Delivered {
     pub native_verification: Verification,
     /// What was not checked.
     pub review_scope: String,
+    /// The export in it.
+    #[serde(skip)]
+    pub task: export::Verified,
 }
 
 /// Signs the delivery of the task in `export` for the job at `index`.
@@ -79,6 +84,18 @@ pub fn deliver(
     };
     let text = write().map_err(Refusal::Malformed)?;
     verify_delivery(&text, key.public(), plan.plan_root).map(|delivered| (text, delivered))
+}
+
+/// Whether `bytes` are meant as a delivery, however wrong it is.
+pub fn is_delivery(bytes: &[u8]) -> bool {
+    #[derive(Deserialize)]
+    struct Outline {
+        #[serde(rename = "publicKey")]
+        _key: IgnoredAny,
+        #[serde(rename = "body")]
+        _body: IgnoredAny,
+    }
+    text_of(bytes).is_ok_and(|text| json::parse::<Outline>(text).is_ok())
 }
 
 /// Checks that `key` signed the delivery in `text`, for the plan with this `root`.
@@ -122,6 +139,7 @@ pub fn verify_delivery(text: &str, key: PublicKey, root: Word) -> Result<Deliver
             "Only its signer has reviewed it, and nothing has checked the job's `successMetric`. {}",
             task.limits
         ),
-        native_verification: task.verification,
+        native_verification: task.verification.clone(),
+        task,
     })
 }

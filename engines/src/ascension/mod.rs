@@ -4,7 +4,7 @@
 mod delivery;
 mod plan;
 
-pub use delivery::{Delivered, MOST_DELIVERY_BYTES, deliver, verify_delivery};
+pub use delivery::{Delivered, MOST_DELIVERY_BYTES, deliver, is_delivery, verify_delivery};
 pub use plan::{Checked, Job, MOST_PLAN_BYTES, Plan};
 
 /// Jobs for the sample tasks, to start from.

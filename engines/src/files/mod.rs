@@ -18,7 +18,7 @@ use crate::input::Mistake;
 use crate::json;
 use crate::task::{self, Kind, Task};
 
-pub use received::{Received, verify_delivery, verify_export, verify_run};
+pub use received::{Received, run_spec, verify_delivery, verify_export, verify_run};
 pub use settings::Settings;
 pub use sources::{START_BYTES, Sources, is_text};
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use successor_protocol::PublicKey;
 use successor_protocol::tables::text_of;
 
-use super::{Error, decode};
+use super::{Error, decode, parse_json};
 use crate::ascension::{self, Delivered, MOST_DELIVERY_BYTES};
 use crate::export;
 use crate::keccak::Word;
@@ -30,6 +30,16 @@ pub fn verify_run(path: &Path, bytes: &[u8]) -> Result<Run, Error> {
         false => Run::verify(decode(path, bytes, transfer::MOST_BYTES)?),
     };
     verified.map_err(|mistake| Error::Transfer { name: path.display().to_string(), mistake })
+}
+
+/// Runs the experiment whose spec is in `bytes`. `elapsed_ms` is as for [`Run::new`].
+pub fn run_spec(path: &Path, bytes: &[u8], elapsed_ms: impl FnOnce() -> u64) -> Result<Run, Error> {
+    if let Some(Received::Run(_)) = Received::of(bytes) {
+        let advice = "it is a whole run; save its `spec` as a file, and give that";
+        return Err(Error::invalid(path.display(), advice));
+    }
+    Run::new(parse_json(path, bytes, transfer::MOST_BYTES)?, elapsed_ms)
+        .map_err(|mistake| Error::invalid(path.display(), mistake))
 }
 
 /// A file that was passed on.

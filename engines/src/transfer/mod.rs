@@ -11,7 +11,7 @@ mod spec;
 
 pub use arms::{Arm, Arms, Capability, Core, Metrics, Predicted};
 pub use policy::Policy;
-pub use run::{Decision, Outcome, Review, Run};
+pub use run::{Decision, OPERATOR_REPORTED, Outcome, Review, Run};
 pub use spec::{DEFAULT_SEED, Scenario, Series, Spec};
 
 /// The largest spec, run or docket, and the largest file in a docket.

@@ -10,6 +10,8 @@ use crate::input::{Mistake, counted, within};
 use crate::json;
 
 const SCHEMA: &str = "agialpha.transfer.v1.run";
+/// The `timing_source` of a review whose times its reviewer gave.
+pub const OPERATOR_REPORTED: &str = "operator-reported";
 const DAY_MS: i64 = 86_400_000;
 /// The kinds of evidence that the format lists, and that no run of the lab gives.
 const MISSING: [&str; 5] = [

@@ -18,7 +18,8 @@ use crate::journal::payments::PaymentStep;
 use crate::payments;
 use crate::reports::figures::count;
 use crate::reports::figures::tokens;
-use crate::reports::{Line, Page, Tone};
+use crate::reports::tasks::delivery_page;
+use crate::reports::{Language, Page};
 use crate::tasks::{self, files};
 
 #[derive(clap::Subcommand)]
@@ -140,15 +141,6 @@ fn print_plan(context: &Context, plan: &Checked) -> Result<(), Error> {
 }
 
 fn print_delivery(context: &Context, finding: &str, delivered: &Delivered) -> Result<(), Error> {
-    let words = format!(
-        "task {} delivers job {} of the plan.",
-        delivered.mission.short(),
-        delivered.job_index
-    );
-    let mut page = Page::from(Line::new(Tone::Good, finding).then(Tone::Plain, words));
-    page.push(delivered.review_scope.clone());
-    page.fact("Root", delivered.plan_root);
-    page.fact("Result hash", delivered.result_hash);
-    page.fact("Signed by", delivered.public_key);
+    let page = delivery_page(finding.into(), delivered, Language::En);
     context.output.print(delivered, &page)
 }

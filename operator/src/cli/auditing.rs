@@ -19,8 +19,8 @@ use crate::examination::{self, results};
 use crate::reports::audit::AuditReport;
 use crate::reports::exports::Format;
 use crate::reports::html::damage_sheet;
-use crate::reports::timeline::Timeline;
-use crate::reports::{Page, Step};
+use crate::reports::timeline::{LISTED_MOMENTS, Timeline};
+use crate::reports::{Language, Page, Step};
 
 const AUDIT: &str = "\
 A KEY is 64 hex digits, or a file that holds them.
@@ -76,8 +76,11 @@ pub(super) struct Audit {
     #[arg(long, value_name = "FILE.html")]
     output: Option<PathBuf>,
     /// List at most this many of the latest moments. All are checked
-    #[arg(long, value_name = "N", default_value_t = 10_000)]
+    #[arg(long, value_name = "N", default_value_t = LISTED_MOMENTS)]
     limit: usize,
+    /// The language of the timeline and of the page
+    #[arg(long, value_enum, ignore_case = true, default_value = "en")]
+    language: Language,
 }
 
 impl Command {
@@ -136,7 +139,7 @@ impl Audit {
         {
             return Err(Error::Usage("an audit's page is HTML, so end its name with .html".into()));
         }
-        let mut timeline = Timeline::new(self.limit);
+        let mut timeline = Timeline::new(self.limit, self.language);
         let audited = match audit(&self.file, &pins, |entry| timeline.enter(entry)) {
             Ok(audited) => audited,
             Err(error) => {

@@ -49,7 +49,11 @@ impl WriteReport {
                 }
                 return self.write_task(
                     context,
-                    &tasks::home_report(&home, &crate::tasks::require(&home, id)?)?,
+                    &tasks::home_report(
+                        &home,
+                        &crate::tasks::require(&home, id)?,
+                        self.task_language()?,
+                    )?,
                 );
             }
             Some(id) => CheckedFile::of(results::find(&context.home()?, id)?)
@@ -99,11 +103,13 @@ impl WriteReport {
                     &files::verify_export(&self.source, &bytes, key)?,
                     key,
                     pin.is_some(),
+                    self.task_language()?,
                 )?
             }
-            (Received::Run(bytes), None) => {
-                TaskReport::of_transfer(&files::verify_run(&self.source, &bytes)?)
-            }
+            (Received::Run(bytes), None) => TaskReport::of_transfer(
+                &files::verify_run(&self.source, &bytes)?,
+                self.task_language()?,
+            ),
             (Received::Run(_), Some(_)) => {
                 return Err(Error::Usage(
                     "the transfer lab signs nothing, so leave out --public-key".into(),
@@ -113,12 +119,15 @@ impl WriteReport {
         self.write_task(context, &report)
     }
 
+    /// A table has the same columns and decimal points in either language.
+    fn task_language(&self) -> Result<Language, Error> {
+        let is_table = matches!(format_of(&self.output)?, Format::Csv);
+        Ok(self.language.filter(|_| !is_table).unwrap_or_default())
+    }
+
     fn write_task(&self, context: &Context, report: &TaskReport) -> Result<(), Error> {
         let usage = |message: &str| Error::Usage(message.into());
         let text = match format_of(&self.output)? {
-            _ if self.language == Some(Language::Fr) => {
-                return Err(usage("this report is in English only"));
-            }
             Format::Html => report.sheet().document()?,
             Format::Text => report.page().render(false),
             Format::Csv => report.csv().ok_or_else(|| usage("this task has no table"))??,

@@ -15,7 +15,7 @@ use super::output::Exit;
 use super::{Context, Error, values};
 use crate::journal::tasks::{Conflict, TaskRow, TaskState};
 use crate::reports::tasks::{Provenance, TaskReport, next_steps};
-use crate::reports::{Line, Page, Tone};
+use crate::reports::{Language, Page};
 use crate::tasks::files::{self, Settings};
 use crate::tasks::{self, Review, Worker};
 
@@ -118,13 +118,11 @@ impl Command {
                     &private::read_up_to(&file, export::MOST_BYTES)?,
                     key,
                 )?;
-                let mut page = Page::from(
-                    Line::new(Tone::Good, "Verified: ")
-                        .then(Tone::Plain, "the key that you gave signed this task."),
-                );
-                if !context.output.json {
-                    page.append(TaskReport::of_export(&file, &verified, key, true)?.page());
-                }
+                let page = match context.output.json {
+                    true => Page::default(),
+                    false => TaskReport::of_export(&file, &verified, key, true, Language::En)?
+                        .verified_page(),
+                };
                 context.output.print(&verified, &page)
             }
             Self::Solve => solve(context),
@@ -179,13 +177,16 @@ fn print(context: &Context, home: &Home, row: &TaskRow) -> Result<(), Error> {
     if context.output.json {
         return context.output.print(&tasks::record(home, row)?, &Page::default());
     }
-    context
-        .output
-        .print(&(), &home_report(home, row)?.with_steps(next_steps(row, &context.hints)).page())
+    let report = home_report(home, row, Language::En)?;
+    context.output.print(&(), &report.with_steps(next_steps(row, &context.hints)).page())
 }
 
-pub(super) fn home_report(home: &Home, row: &TaskRow) -> Result<TaskReport, Error> {
-    Ok(TaskReport::of(&tasks::record(home, row)?, Provenance::Home)
+pub(super) fn home_report(
+    home: &Home,
+    row: &TaskRow,
+    language: Language,
+) -> Result<TaskReport, Error> {
+    Ok(TaskReport::of(&tasks::record(home, row)?, Provenance::Home, language)
         .map_err(tasks::unreadable(home))?)
 }
 

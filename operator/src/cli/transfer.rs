@@ -1,10 +1,11 @@
 //! `transfer`: the transfer lab. It needs no home, and signs nothing.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
 use serde::Serialize;
+use successor_engines::files::run_spec;
 use successor_engines::transfer::{
     self, DEFAULT_SEED, Outcome, Review, Run, Scenario, Spec, docket,
 };
@@ -12,8 +13,8 @@ use successor_protocol::Digest;
 use successor_store::private;
 
 use super::{Context, Error};
-use crate::reports::Step;
 use crate::reports::tasks::TaskReport;
+use crate::reports::{Language, Step};
 use crate::tasks::{self, files};
 
 #[derive(clap::Subcommand)]
@@ -98,26 +99,25 @@ impl Command {
         let as_json = |run: &Run| serde_json::to_vec_pretty(run).map_err(io::Error::from);
         match self {
             Self::Run { scenario, seed, spec: file, output } => {
-                let (started, name) =
-                    (Instant::now(), file.as_deref().unwrap_or(Path::new("the spec")).display());
-                if let Some(files::Received::Run(_)) = file.as_deref().and_then(files::recognise) {
-                    let advice = "it is a whole run; save its `spec` as a file, and give that";
-                    return Err(tasks::Error::invalid(name, advice).into());
-                }
-                let own = file
-                    .as_deref()
-                    .map(|file| files::read_json(file, transfer::MOST_BYTES))
-                    .transpose()?;
+                let started = Instant::now();
                 let elapsed_ms = || started.elapsed().as_millis().try_into().unwrap_or(u64::MAX);
-                let run = own
-                    .map_or_else(|| Spec::built_in(scenario, seed), Ok)
-                    .and_then(|spec| Run::new(spec, elapsed_ms));
-                let run = run.map_err(|mistake| tasks::Error::invalid(name, mistake))?;
+                let run = match &file {
+                    Some(file) => run_spec(
+                        file,
+                        &private::read_up_to(file, transfer::MOST_BYTES)?,
+                        elapsed_ms,
+                    )?,
+                    None => Spec::built_in(scenario, seed)
+                        .and_then(|spec| Run::new(spec, elapsed_ms))
+                        .map_err(|mistake| tasks::Error::invalid("the spec", mistake))?,
+                };
                 output.write(context, &run, &as_json(&run)?)
             }
             Self::Verify(given) => {
                 let run = given.read()?;
-                context.output.print(&run.outcome(), &TaskReport::of_transfer(&run).page())
+                context
+                    .output
+                    .print(&run.outcome(), &TaskReport::of_transfer(&run, Language::En).page())
             }
             Self::Review { run, decision, reason, reviewer, control_ms, treatment_ms, output } => {
                 let run = run.read()?;
@@ -128,7 +128,7 @@ impl Command {
                     reason,
                     control_ms: control_ms.into(),
                     treatment_ms: treatment_ms.into(),
-                    timing_source: "operator-reported".into(),
+                    timing_source: transfer::OPERATOR_REPORTED.into(),
                 };
                 let run =
                     run.reviewed(review).map_err(|mistake| Error::Usage(mistake.to_string()))?;
@@ -151,7 +151,7 @@ impl Output {
             format!("Wrote {output}. To see it on a page:"),
             context.hints.homeless(&["report", &output, "--output", &page]),
         );
-        let page = TaskReport::of_transfer(run).with_steps(vec![step]).page();
+        let page = TaskReport::of_transfer(run, Language::En).with_steps(vec![step]).page();
         context.output.print(&Written { output, sha256: run.sha256, outcome: run.outcome() }, &page)
     }
 }

@@ -14,6 +14,7 @@ use super::routes::Call;
 use super::{Console, Error};
 use crate::journal::OperatorMachine;
 use crate::journal::tasks::TaskRow;
+use crate::reports::Language;
 use crate::reports::html::Sheet;
 use crate::reports::tasks::{Provenance, TaskListed, TaskReport};
 use crate::tasks::files::{self, Brought, Settings};
@@ -101,7 +102,8 @@ impl Console {
     }
 
     pub(super) fn task_sheet(&self, row: &TaskRow) -> Result<Sheet, Error> {
-        let report = TaskReport::of(&tasks::record(&self.home, row)?, Provenance::Home);
+        let report =
+            TaskReport::of(&tasks::record(&self.home, row)?, Provenance::Home, Language::En);
         Ok(report.map_err(tasks::unreadable(&self.home))?.sheet())
     }
 

@@ -6,8 +6,8 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use successor_authority::documents::{self, mistaken};
 pub(crate) use successor_authority::documents::{Document, parse};
+use successor_protocol::canonical;
 use successor_protocol::trust::Trust;
-use successor_protocol::{canonical, limits};
 use successor_store::private;
 
 use super::Error;
@@ -37,8 +37,7 @@ pub(crate) fn read_bytes(path: &Path, wanted: Document) -> Result<Vec<u8>, Error
         }
         .into());
     }
-    // Three more bytes leave room for a byte order mark.
-    Ok(private::read_up_to(path, limits::JSON_BYTES + 3)?)
+    Ok(private::read_up_to(path, documents::MOST_BYTES)?)
 }
 
 /// Refuses a folder or another kind of document, for a reader that will stream the file.

@@ -17,6 +17,7 @@ use successor_protocol::{Digest, canonical};
 
 use super::{halves, texts};
 use crate::fixture::{FIXTURE, Target};
+use crate::reports::Language;
 use crate::reports::tasks::TaskReport;
 
 /// The task's result, unless its search takes long. A result that its checker refuses is a bug.
@@ -99,7 +100,10 @@ pub(super) const EXPORTS: Target = Target {
         let export =
             json!({"public_key": key.public(), "receipt": receipt, "schema": 1}).to_string();
         let verified = files::verify_export(path, export.as_bytes(), key.public()).ok()?;
-        TaskReport::of_export(path, &verified, key.public(), true).as_ref().map(show).ok()
+        TaskReport::of_export(path, &verified, key.public(), true, Language::Fr)
+            .as_ref()
+            .map(show)
+            .ok()
     },
 };
 
@@ -144,7 +148,7 @@ pub(super) const TRANSFERS: Target = Target {
             |_| files::verify_run(path, bytes).ok(),
             |spec| Run::new(spec, || 1).ok(),
         )?;
-        show(&TaskReport::of_transfer(&run));
+        show(&TaskReport::of_transfer(&run, Language::Fr));
         files::verify_run(path, &docket::write(&run).unwrap()).map(drop).unwrap();
         Some(())
     },

@@ -83,7 +83,12 @@ pub fn parse(bytes: &[u8]) -> Result<Value, Error> {
 
 /// Reads bytes that are known to come from [`to_bytes`]. It builds no tree, and holds them to no limit.
 pub fn from_own_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
-    serde_json::from_slice(bytes).map_err(|error| Error::Shape(error.to_string()))
+    let shape = |error: serde_json::Error| Error::Shape(error.to_string());
+    // A browser must download the code, so there each type has one reader, which is that of trees.
+    if cfg!(target_family = "wasm") {
+        return from_value(&serde_json::from_slice(bytes).map_err(shape)?);
+    }
+    serde_json::from_slice(bytes).map_err(shape)
 }
 
 /// Reads bytes that must be exactly what [`to_bytes`] gives for the value they hold.

@@ -146,7 +146,7 @@ fn has_long_word(cell: &str) -> bool {
 }
 
 /// Splits a sentence at its backticks. The flag is true for a piece of code.
-pub(crate) fn split_code(sentence: &str) -> Vec<(bool, String)> {
+pub fn split_code(sentence: &str) -> Vec<(bool, String)> {
     let is_paired = sentence.matches('`').count().is_multiple_of(2);
     let pieces = sentence.splitn(if is_paired { usize::MAX } else { 1 }, '`');
     [false, true].into_iter().cycle().zip(pieces.map(text)).collect()

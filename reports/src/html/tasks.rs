@@ -6,12 +6,12 @@ use askama::Template;
 use successor_engines::schedule::Slot;
 
 use super::{Block, Section, Sheet, text};
-use crate::Language;
 use crate::excerpt::Excerpt;
 use crate::figures::decimal;
 use crate::scale::{Percent, Scale, Tick};
 use crate::table::Table;
 use crate::tasks::{Chart, Curve, Plot, Shape, TaskReport};
+use crate::{Language, say};
 
 /// How many rows of a table a page has, and how many it shows without a click.
 const PAGE_ROWS: usize = 1000;
@@ -24,6 +24,8 @@ const COLOURS: usize = 12;
 #[derive(Template)]
 #[template(path = "gantt.html")]
 pub struct Gantt {
+    /// What a screen reader calls the chart, and says before each machine.
+    labels: [String; 2],
     machines: Vec<(String, Vec<Bar>)>,
     /// Each job with its colour, if no two share one.
     legend: Vec<(String, usize)>,
@@ -54,7 +56,7 @@ pub struct Curves {
 }
 
 impl Gantt {
-    fn new(slots: &[Slot], lower_bound: u64, caption: &str) -> Self {
+    fn new(slots: &[Slot], lower_bound: u64, caption: &str, language: Language) -> Self {
         let makespan = slots.iter().map(|slot| slot.end).max().unwrap_or(0);
         let scale = Scale::over([0.0, makespan as f64], false);
         let (mut machines, mut colours, mut legend) =
@@ -67,7 +69,7 @@ impl Gantt {
             let [left, right] = [start, end].map(|time| scale.at(*time as f64));
             let width = Percent(right.0 - left.0);
             let label = Some(job.to_string()).filter(|name| width.0 > 1.0 + name.len() as f64);
-            let title = format!("{job}, operation {operation}: {start} to {end}");
+            let title = say!(language, "gantt-bar", job, operation, start, end);
             machines.entry(machine.to_string()).or_default().push(Bar {
                 colour,
                 left,
@@ -77,16 +79,15 @@ impl Gantt {
             });
         }
         let is_open = (1..makespan).contains(&lower_bound);
-        let mut caption = caption.to_owned();
-        caption.extend(is_open.then_some(" No schedule ends before the dashed line."));
-        caption.extend(
-            (legend.len() > COLOURS)
-                .then_some(" The colours repeat, so point at a bar for its job."),
-        );
-        caption.extend(
-            (machines.len() > CHARTED_MACHINES).then_some(" Only 100 of the machines are drawn."),
-        );
+        let caption = [
+            Some(caption.to_owned()),
+            is_open.then(|| say!(language, "gantt-bound")),
+            (legend.len() > COLOURS).then(|| say!(language, "gantt-colours")),
+            (machines.len() > CHARTED_MACHINES).then(|| say!(language, "gantt-machines")),
+        ];
+        let caption = caption.into_iter().flatten().collect::<Vec<_>>().join(" ");
         Self {
+            labels: [say!(language, "gantt-name"), say!(language, "gantt-machine")],
             machines: machines.into_iter().take(CHARTED_MACHINES).collect(),
             legend: if legend.len() > COLOURS { Vec::new() } else { legend },
             lower_bound: is_open.then(|| scale.at(lower_bound as f64)),
@@ -104,7 +105,7 @@ fn whole_ticks(scale: Scale) -> Vec<Tick> {
 }
 
 impl Curves {
-    fn new(Plot { curves, caption }: &Plot) -> Self {
+    fn new(Plot { curves, caption }: &Plot, language: Language) -> Self {
         let all = |axis: usize| {
             curves.iter().flat_map(move |curve| curve.points.iter().map(move |point| point[axis]))
         };
@@ -128,7 +129,7 @@ impl Curves {
         let label = |value: f64| {
             format!("{value:.11e}")
                 .parse::<f64>()
-                .map_or(String::new(), |short| (short + 0.0).to_string())
+                .map_or(String::new(), |short| language.figure((short + 0.0).to_string()))
         };
         Self {
             curves: curves.iter().map(place).collect(),
@@ -146,10 +147,11 @@ impl Curve {
     }
 }
 
-fn table_block((place, table): (usize, &Table)) -> Option<Block> {
+fn table_block((place, table): (usize, &Table), language: Language) -> Option<Block> {
     let mut shown = table.first(PAGE_ROWS);
     if table.rows.len() > PAGE_ROWS {
-        shown.caption += &format!(" (the first {PAGE_ROWS} of {})", table.rows.len());
+        let (caption, all) = (&table.caption, table.rows.len());
+        shown.caption = say!(language, "task-first-rows", caption, shown = PAGE_ROWS, all);
     }
     let is_open = place == 0 && table.rows.len() <= OPEN_ROWS;
     (!table.rows.is_empty()).then_some(if is_open {
@@ -161,30 +163,34 @@ fn table_block((place, table): (usize, &Table)) -> Option<Block> {
 
 impl TaskReport {
     pub fn sheet(&self) -> Sheet {
-        let body = &self.body;
+        let (body, language) = (&self.body, self.language);
         let mut lead = vec![Block::Sentence(body.sentence.clone())];
         lead.extend(body.warnings.iter().cloned().map(Block::Warning));
         lead.extend((!body.figures.is_empty()).then(|| Block::Figures(body.figures.clone())));
         lead.extend(body.chart.iter().map(|chart| match chart {
             Chart::Gantt { slots, lower_bound, caption } => {
-                Block::Gantt(Gantt::new(slots, *lower_bound, caption))
+                Block::Gantt(Gantt::new(slots, *lower_bound, caption, language))
             }
-            Chart::Plot(plot) => Block::Curves(Curves::new(plot)),
+            Chart::Plot(plot) => Block::Curves(Curves::new(plot, language)),
         }));
         lead.push(Block::Excerpts(Excerpt::plain(&body.verbatim)));
-        let mut sections =
-            vec![Section::of("The result", body.tables.iter().enumerate().filter_map(table_block))];
+        let tables =
+            body.tables.iter().enumerate().filter_map(|table| table_block(table, language));
+        let mut sections = vec![Section::of(say!(language, "section-result"), tables)];
         sections.extend(self.sections.iter().map(|(title, paragraphs)| {
             let block = match &paragraphs[..] {
                 [] => None,
                 [only] => Some(Block::Text(only.clone())),
                 all => Some(Block::List(all.to_vec())),
             };
-            Section::of(*title, block)
+            Section::of(title, block)
         }));
-        sections.push(Section::of("Identifiers", [Block::Facts(self.facts.clone())]));
+        sections.push(Section::of(
+            say!(language, "section-identifiers"),
+            [Block::Facts(self.facts.clone())],
+        ));
         Sheet {
-            language: Language::En,
+            language,
             subject: text(&self.subject),
             tone: self.tone,
             headline: self.headline.clone(),

@@ -8,36 +8,34 @@ use successor_engines::task::{Task, Work};
 use successor_engines::{allocation, code, forecast, json, research, schedule};
 
 use super::{Body, Chart, Curve, Plot, Shape};
-use crate::figures::{count, decimal};
+use crate::figures::decimal;
 use crate::table::Table;
+use crate::{Language, say};
 
-pub(super) fn body(task: &Task, result: &RawValue) -> Result<Body, Mistake> {
+pub(super) fn body(task: &Task, result: &RawValue, language: Language) -> Result<Body, Mistake> {
     let text = result.get();
     Ok(match &task.work {
-        Work::Allocation(input) => allocation(input, json::parse(text)?),
-        Work::Schedule(input) => schedule(input, json::parse(text)?),
-        Work::Forecast(input) => forecast(input, json::parse(text)?),
-        Work::Research(input) => research(input, json::parse(text)?),
-        Work::Code(_) | Work::WithheldCode(_) => code(json::parse(text)?),
+        Work::Allocation(input) => allocation(input, json::parse(text)?, language),
+        Work::Schedule(input) => schedule(input, json::parse(text)?, language),
+        Work::Forecast(input) => forecast(input, json::parse(text)?, language),
+        Work::Research(input) => research(input, json::parse(text)?, language),
+        Work::Code(_) | Work::WithheldCode(_) => code(json::parse(text)?, language),
     })
 }
 
-fn figure(number: impl ToString, name: impl Into<String>) -> (String, String) {
-    (number.to_string(), name.into())
+fn figure(number: impl ToString, name: String) -> (String, String) {
+    (number.to_string(), name)
 }
 
-fn allocation(input: &allocation::Input, answer: allocation::Answer) -> Body {
+fn allocation(input: &allocation::Input, answer: allocation::Answer, language: Language) -> Body {
     let allocation::Answer { value, cost, risk, upper_bound, unit, .. } = &answer;
     let chosen: HashSet<_> = answer.selected.iter().collect();
     let is_best = answer.optimality_proven && answer.optimal_value == Some(*value);
     let doubt = match upper_bound {
-        0 => "It is not proved to be the best.".to_owned(),
-        _ => format!(
-            "It is not proved to be the best. No choice is worth more than {upper_bound}, which is {} more.",
-            upper_bound - value
-        ),
+        0 => say!(language, "allocation-unproved"),
+        _ => say!(language, "allocation-gap", upper_bound, gap = upper_bound - value),
     };
-    let items = |are_chosen: bool, caption: &str| {
+    let items = |are_chosen: bool, caption: String| {
         let items = input.items.iter().filter(|item| chosen.contains(&item.id) == are_chosen);
         let row = |item: &allocation::Item| {
             vec![
@@ -47,7 +45,7 @@ fn allocation(input: &allocation::Input, answer: allocation::Answer) -> Body {
                 item.risk.to_string(),
             ]
         };
-        Table::new(caption, "Item|Cost|Value|Risk", items.map(row))
+        Table::new(caption, &say!(language, "allocation-header"), items.map(row))
     };
     let frontier = answer.pareto.iter().map(|point| [point.objectives[1], -point.objectives[0]]);
     let mut frontier: Vec<_> = [[0.0, 0.0]].into_iter().chain(frontier).collect();
@@ -57,47 +55,69 @@ fn allocation(input: &allocation::Input, answer: allocation::Answer) -> Body {
     let steps = frontier.windows(2).flat_map(|pair| [pair[0], [pair[1][0], pair[0][1]], pair[1]]);
     let curves = vec![
         Curve::new("", "current", Shape::Line, steps),
-        Curve::new("for a smaller budget", "current", Shape::Dots, frontier[1..].iter().copied()),
-        Curve::new("the budget", "beta", Shape::Line, [[budget, 0.0], [budget, top]]),
-        Curve::new("this choice", "candidate", Shape::Dots, [[*cost as f64, top]]),
+        Curve::new(
+            say!(language, "allocation-smaller"),
+            "current",
+            Shape::Dots,
+            frontier[1..].iter().copied(),
+        ),
+        Curve::new(
+            say!(language, "allocation-budget"),
+            "beta",
+            Shape::Line,
+            [[budget, 0.0], [budget, top]],
+        ),
+        Curve::new(
+            say!(language, "allocation-choice"),
+            "candidate",
+            Shape::Dots,
+            [[*cost as f64, top]],
+        ),
     ];
     let smaller = answer.pareto.iter().map(|point| {
         let [value, cost, risk] = point.objectives.map(|figure| figure.abs().to_string());
         let ids: Vec<_> = point.selected.iter().map(|id| id.as_str()).collect();
         vec![cost, value, risk, console::truncate_str(&ids.join(", "), 200, "…").into()]
     });
-    let limit = input
-        .max_risk
-        .map_or("risk, with no limit".into(), |most| format!("risk, of at most {most}"));
+    let limit = input.max_risk.map_or(say!(language, "allocation-any-risk"), |most| {
+        say!(language, "allocation-risk", most)
+    });
+    let (all, budget) = (language.count(input.items.len(), "count-items"), input.budget);
+    let mut sentence = say!(
+        language,
+        "allocation-sentence",
+        chosen = chosen.len(),
+        items = all,
+        value,
+        unit,
+        cost,
+        budget
+    );
+    sentence.extend(is_best.then(|| format!(" {}", say!(language, "allocation-best"))));
     Body {
-        sentence: format!(
-            "{} of {}, worth {value} {unit}, for {cost} of a budget of {}.{}",
-            chosen.len(),
-            count(input.items.len(), "item"),
-            input.budget,
-            if is_best { " No choice is worth more." } else { "" }
-        ),
+        sentence,
         warnings: (!is_best).then_some(doubt).into_iter().collect(),
         figures: vec![
-            figure(value, format!("value, in {unit}")),
-            figure(cost, format!("cost, of at most {}", input.budget)),
+            figure(value, say!(language, "allocation-value", unit)),
+            figure(cost, say!(language, "allocation-cost", budget)),
             figure(risk, limit),
-            figure(answer.baseline_value, "value of taking the best value for money first"),
+            figure(answer.baseline_value, say!(language, "allocation-baseline")),
         ],
-        chart: Some(Chart::Plot(Plot {
-            curves,
-            caption: "The frontier: the value (up) that each cost (across) buys.".into(),
-        })),
+        chart: Some(Chart::Plot(Plot { curves, caption: say!(language, "allocation-chart") })),
         tables: vec![
-            items(true, "The chosen items"),
-            items(false, "The items that were left"),
-            Table::new("The frontier", "Cost|Value|Risk|Items", smaller),
+            items(true, say!(language, "allocation-chosen")),
+            items(false, say!(language, "allocation-left")),
+            Table::new(
+                say!(language, "allocation-frontier"),
+                &say!(language, "allocation-frontier-header"),
+                smaller,
+            ),
         ],
         ..Body::default()
     }
 }
 
-fn schedule(input: &schedule::Input, answer: schedule::Answer) -> Body {
+fn schedule(input: &schedule::Input, answer: schedule::Answer, language: Language) -> Body {
     let schedule::Answer { makespan, tardiness, lower_bound, unit, operations: mut slots, .. } =
         answer;
     slots.sort_by_key(|slot| slot.start);
@@ -123,29 +143,42 @@ fn schedule(input: &schedule::Input, answer: schedule::Answer) -> Body {
         ]
     };
     let bound = match lower_bound {
-        _ if lower_bound == makespan => "No schedule ends sooner.".to_owned(),
-        0 => "It is not proved to be the shortest.".to_owned(),
-        _ => format!("It is not proved to be the shortest, but none ends before {lower_bound}."),
+        _ if lower_bound == makespan => say!(language, "schedule-best"),
+        0 => say!(language, "schedule-unproved"),
+        _ => say!(language, "schedule-gap", lower_bound),
     };
-    let lateness =
-        format!("{} would be late, by {tardiness} {unit} in all.", count(late.len(), "job"));
-    let caption = format!("Each row is a machine and each colour a job, over time in {unit}.");
-    let mut figures = vec![figure(makespan, format!("{unit} until all is done (the makespan)"))];
-    figures.extend((lower_bound > 0).then(|| figure(lower_bound, "before which no schedule ends")));
+    let jobs = |number| language.count(number, "count-jobs");
+    let lateness = say!(language, "schedule-lateness", jobs = jobs(late.len()), tardiness, unit);
+    let caption = say!(language, "gantt-caption", unit);
+    let mut figures = vec![figure(makespan, say!(language, "schedule-makespan", unit))];
+    figures
+        .extend((lower_bound > 0).then(|| figure(lower_bound, say!(language, "schedule-bound"))));
     figures.extend([
-        figure(tardiness, "late, over all jobs (the tardiness)"),
-        figure(answer.baseline_makespan, "with whole jobs in the given order"),
+        figure(tardiness, say!(language, "schedule-tardiness")),
+        figure(answer.baseline_makespan, say!(language, "schedule-baseline")),
     ]);
     Body {
-        sentence: format!(
-            "The work on {} ends after {makespan} {unit}. {bound}",
-            count(input.jobs.len(), "job")
+        sentence: say!(
+            language,
+            "schedule-sentence",
+            jobs = jobs(input.jobs.len()),
+            makespan,
+            unit,
+            bound
         ),
         warnings: (!late.is_empty()).then_some(lateness).into_iter().collect(),
         figures,
         tables: vec![
-            Table::new("Every operation", "Job|Operation|Machine|Start|End", slots.iter().map(row)),
-            Table::new("The late jobs", "Job|Due|End|Late by", late),
+            Table::new(
+                say!(language, "schedule-operations"),
+                &say!(language, "schedule-header"),
+                slots.iter().map(row),
+            ),
+            Table::new(
+                say!(language, "schedule-late"),
+                &say!(language, "schedule-late-header"),
+                late,
+            ),
         ],
         chart: Some(Chart::Gantt { slots, lower_bound, caption }),
         ..Body::default()
@@ -157,7 +190,7 @@ fn numbered(first: usize, values: &[f64]) -> impl DoubleEndedIterator<Item = [f6
     values.iter().enumerate().map(move |(at, value)| [(first + at) as f64, *value])
 }
 
-fn forecast(input: &forecast::Input, answer: forecast::Answer) -> Body {
+fn forecast(input: &forecast::Input, answer: forecast::Answer, language: Language) -> Body {
     let forecast::Answer { holdout_mae, baseline_mae, train_count, forecast, unit, .. } = &answer;
     let (all, next) = (&input.observations, input.observations.len() + 1);
     let shown = (3 * input.season)
@@ -171,30 +204,51 @@ fn forecast(input: &forecast::Input, answer: forecast::Answer) -> Body {
         let outline = last()
             .chain(numbered(next, &interval.upper))
             .chain(numbered(next, &interval.lower).rev());
-        Curve::new(format!("{}% interval", interval.level), "candidate", Shape::Area, outline)
+        Curve::new(
+            say!(language, "forecast-interval", level = interval.level),
+            "candidate",
+            Shape::Area,
+            outline,
+        )
     };
     let mut curves: Vec<_> = answer.intervals.iter().rev().map(band).collect();
     curves.extend([
-        Curve::new("observed", "current", Shape::Line, numbered(first + 1, &all[first..])),
         Curve::new(
-            "the holdout, as predicted",
+            say!(language, "forecast-observed"),
+            "current",
+            Shape::Line,
+            numbered(first + 1, &all[first..]),
+        ),
+        Curve::new(
+            say!(language, "forecast-predicted"),
             "beta",
             Shape::Dots,
             numbered(next - held, &answer.holdout_predictions[input.holdout - held..]),
         ),
-        Curve::new("forecast", "candidate", Shape::Line, last().chain(numbered(next, forecast))),
+        Curve::new(
+            say!(language, "forecast-curve"),
+            "candidate",
+            Shape::Line,
+            last().chain(numbered(next, forecast)),
+        ),
     ]);
     // A series can be large and move little, so the digits go by its errors.
     let places = (0..9)
         .take_while(|places| holdout_mae.max(*baseline_mae) * 10_f64.powi(*places) < 100.0)
         .count();
-    let precise = |value: f64| match value {
-        _ if places < 9 => format!("{value:.places$}"),
-        _ if value != 0.0 && value.abs() < 1e-4 => format!("{value:.4e}"),
-        _ => value.to_string(),
+    let rough = |value: f64| language.figure(decimal(value));
+    let precise = |value: f64| {
+        language.figure(match value {
+            _ if places < 9 => format!("{value:.places$}"),
+            _ if value != 0.0 && value.abs() < 1e-4 => format!("{value:.4e}"),
+            _ => value.to_string(),
+        })
     };
-    let bounds: String =
-        answer.intervals.iter().map(|each| format!("|Lower {0}%|Upper {0}%", each.level)).collect();
+    let bounds: String = answer
+        .intervals
+        .iter()
+        .map(|each| say!(language, "forecast-bounds", level = each.level))
+        .collect();
     let ahead = forecast.iter().enumerate().map(|(at, value)| {
         let bounds = answer.intervals.iter().flat_map(|each| [each.lower[at], each.upper[at]]);
         [(at + 1).to_string()]
@@ -205,50 +259,48 @@ fn forecast(input: &forecast::Input, answer: forecast::Answer) -> Body {
     let holdout =
         numbered(train_count + 1, &answer.holdout_actual).zip(&answer.holdout_predictions);
     let holdout = holdout.map(|([number, actual], predicted)| {
-        vec![number.to_string(), actual.to_string(), precise(*predicted)]
+        vec![number.to_string(), language.figure(actual.to_string()), precise(*predicted)]
     });
     let methods = answer.training_scores.iter().map(|(name, error)| {
         vec![
             name.clone(),
-            decimal(*error),
+            rough(*error),
             answer
                 .weights
                 .get(name)
-                .map(|share| format!("{:.0}%", 100.0 * share))
+                .map(|share| language.figure(format!("{:.0}%", 100.0 * share)))
                 .unwrap_or_default(),
         ]
     });
-    let worse = "On the holdout, repeating the last value did better than this method.";
-    let left_out =
-        if first > 0 { format!(" The first {first} are left out.") } else { String::new() };
+    let worse = say!(language, "forecast-worse");
+    let mut caption = say!(language, "forecast-chart", unit);
+    caption.extend((first > 0).then(|| format!(" {}", say!(language, "forecast-left-out", first))));
+    let (value, values) = (precise(forecast[0]), language.count(input.holdout, "count-values"));
+    let (error, baseline) = (rough(*holdout_mae), rough(*baseline_mae));
     Body {
-        sentence: format!(
-            "The next value is about {} {unit}. On the latest {}, which were held out, the method was off by {} on average, and repeating the last value by {}.",
-            precise(forecast[0]),
-            count(input.holdout, "value"),
-            decimal(*holdout_mae),
-            decimal(*baseline_mae),
-        ),
-        warnings: (*holdout_mae > 1.001 * baseline_mae)
-            .then(|| worse.to_owned())
-            .into_iter()
-            .collect(),
+        sentence: say!(language, "forecast-sentence", value, unit, values, error, baseline),
+        warnings: (*holdout_mae > 1.001 * baseline_mae).then_some(worse).into_iter().collect(),
         figures: vec![
-            figure(precise(forecast[0]), format!("{unit}, one step ahead")),
-            figure(decimal(*holdout_mae), "mean error on the holdout"),
-            figure(decimal(*baseline_mae), "the same for repeating the last value"),
-            figure(input.horizon, "steps are forecast"),
+            figure(value, say!(language, "forecast-next", unit)),
+            figure(error, say!(language, "forecast-error")),
+            figure(baseline, say!(language, "forecast-baseline")),
+            figure(input.horizon, say!(language, "forecast-steps")),
         ],
-        chart: Some(Chart::Plot(Plot {
-            curves,
-            caption: format!("The series in {unit}, by the number of each observation.{left_out}"),
-        })),
+        chart: Some(Chart::Plot(Plot { curves, caption })),
         tables: vec![
-            Table::new("The forecast", &format!("Step|Forecast{bounds}"), ahead),
-            Table::new("The holdout, one step at a time", "Observation|Actual|Predicted", holdout),
             Table::new(
-                "The methods that were tried",
-                "Method|Error before the holdout|Share",
+                say!(language, "forecast-table"),
+                &(say!(language, "forecast-header") + &bounds),
+                ahead,
+            ),
+            Table::new(
+                say!(language, "forecast-holdout"),
+                &say!(language, "forecast-holdout-header"),
+                holdout,
+            ),
+            Table::new(
+                say!(language, "forecast-methods"),
+                &say!(language, "forecast-methods-header"),
                 methods,
             ),
         ],
@@ -256,8 +308,9 @@ fn forecast(input: &forecast::Input, answer: forecast::Answer) -> Body {
     }
 }
 
-fn research(input: &research::Input, answer: research::Answer) -> Body {
-    let (findings, sources) = (&answer.findings, count(input.sources.len(), "source"));
+fn research(input: &research::Input, answer: research::Answer, language: Language) -> Body {
+    let (findings, sources) =
+        (&answer.findings, language.count(input.sources.len(), "count-sources"));
     let on_one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
     let has_claims =
         findings.iter().any(|finding| on_one_line(&finding.claim) != on_one_line(&finding.quote));
@@ -277,32 +330,38 @@ fn research(input: &research::Input, answer: research::Answer) -> Body {
     let cited = answer.sources.iter().map(|source| {
         vec![source.id.to_string(), source.title.clone(), source.url.clone(), source.sha256.short()]
     });
-    let unmatched =
-        format!("No source has these words of the goal: {}.", answer.unmatched_words.join(", "));
+    let words = answer.unmatched_words.join(", ");
+    let unmatched = say!(language, "research-unmatched", words);
+    let header = if has_claims {
+        say!(language, "research-claims-header")
+    } else {
+        say!(language, "research-header")
+    };
     Body {
         sentence: match findings.len() {
-            0 => format!("Nothing in {sources} matches the goal."),
-            found => format!(
-                "{} from {sources}. Only a reader can tell whether that answers the goal.",
-                count(found, "finding")
-            ),
+            0 => say!(language, "research-nothing", sources),
+            found => {
+                let findings = language.count(found, "count-findings");
+                say!(language, "research-sentence", findings, sources)
+            }
         },
         warnings: (!answer.unmatched_words.is_empty()).then_some(unmatched).into_iter().collect(),
         tables: vec![
+            Table::new(say!(language, "research-findings"), &header, findings.iter().map(row)),
             Table::new(
-                "The findings",
-                if has_claims { "Source|Claim|Quote" } else { "Source|Quote" },
-                findings.iter().map(row),
+                say!(language, "research-sources"),
+                &say!(language, "research-sources-header"),
+                cited,
             ),
-            Table::new("The sources", "Id|Title|Address|SHA-256", cited),
         ],
         ..Body::default()
     }
 }
 
-fn code(answer: code::Answer) -> Body {
+fn code(answer: code::Answer, language: Language) -> Body {
+    let cases = language.count(answer.case_count, "count-held-out-cases");
     Body {
-        sentence: format!("The code passed {}.", count(answer.case_count, "held-out case")),
+        sentence: say!(language, "code-sentence", cases),
         verbatim: answer.code,
         ..Body::default()
     }

@@ -1,5 +1,6 @@
 //! A task, or a run of the transfer lab, for a person: in a terminal, on a page or in a spreadsheet.
 
+mod delivery;
 mod kinds;
 mod listing;
 mod record;
@@ -7,18 +8,20 @@ mod transfer;
 
 use successor_engines::schedule::Slot;
 
+pub use delivery::{delivery_page, delivery_remarks};
 pub use listing::{TaskListed, listing_page};
 pub use record::{Provenance, next_steps, tone_of};
 
 use super::step::steps;
 use super::table::Table;
-use super::{Line, Page, Step, Tone};
+use super::{Language, Line, Page, Step, Tone, say};
 
 /// How many rows of a table a terminal shows.
 const TERMINAL_ROWS: usize = 16;
 
 /// All that is shown, before it is laid out.
 pub struct TaskReport {
+    pub(crate) language: Language,
     pub(crate) subject: String,
     pub(crate) tone: Tone,
     pub(crate) headline: String,
@@ -26,7 +29,7 @@ pub struct TaskReport {
     pub(crate) code: String,
     pub(crate) body: Body,
     /// Paragraphs under headings.
-    pub(crate) sections: Vec<(&'static str, Vec<String>)>,
+    pub(crate) sections: Vec<(String, Vec<String>)>,
     pub(crate) facts: Vec<(String, String)>,
     pub(crate) steps: Vec<Step>,
 }
@@ -102,7 +105,7 @@ impl TaskReport {
             if let more @ 1.. = table.rows.len().saturating_sub(TERMINAL_ROWS) {
                 page.push(Line::new(
                     Tone::Faint,
-                    format!("  and {more} more, which `report` writes to a .csv file"),
+                    format!("  {}", say!(self.language, "task-more-rows", more)),
                 ));
             }
         }
@@ -111,7 +114,7 @@ impl TaskReport {
             self.sections.iter().filter(|(_, paragraphs)| !paragraphs.is_empty())
         {
             page.push(
-                Line::new(Tone::Faint, format!("{title}: "))
+                Line::new(Tone::Faint, title.clone() + &say!(self.language, "colon"))
                     .then(Tone::Plain, paragraphs.join(" ")),
             );
         }
@@ -121,7 +124,15 @@ impl TaskReport {
         page
     }
 
-    /// The result's table, if it has one.
+    /// The page of an export that the reader's own key signed.
+    pub fn verified_page(&self) -> Page {
+        let finding = Line::new(Tone::Good, say!(self.language, "verified"));
+        let mut page = Page::from(finding.then(Tone::Plain, say!(self.language, "task-verified")));
+        page.append(self.page());
+        page
+    }
+
+    /// The result's table, if it has one. Scripts read it, so ask a report that is in English.
     pub fn csv(&self) -> Option<std::io::Result<String>> {
         self.body.tables.first().map(super::exports::table_csv)
     }

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
+use serde_json::value::RawValue;
 use successor_engines::export::{Refusal, Verified};
+use successor_engines::files::Brought;
 use successor_engines::input::Mistake;
 use successor_engines::record::Record;
 use successor_engines::task::Task;
@@ -11,7 +13,7 @@ use successor_protocol::PublicKey;
 
 use super::{Body, TaskReport, kinds};
 use crate::language::capitalised;
-use crate::{Hints, Step, Tone};
+use crate::{Hints, Language, Step, Tone, say};
 use successor_authority::journal::tasks::{TaskRow, TaskState};
 
 /// Where a record was read.
@@ -33,6 +35,24 @@ struct Words {
     limits: String,
 }
 
+impl Words {
+    /// The method, the `checks` and the limits, under their headings.
+    fn sections(self, checks: &[String], language: Language) -> [(String, Vec<String>); 3] {
+        let some =
+            |text: &str| (!text.is_empty()).then(|| language.translate(text)).into_iter().collect();
+        let checks = checks.iter().map(|check| language.translate(&(capitalised(check) + ".")));
+        [
+            (say!(language, "section-method"), some(&self.method)),
+            (say!(language, "section-checked"), checks.collect()),
+            (say!(language, "section-limits"), some(&self.limits)),
+        ]
+    }
+}
+
+fn subject(task: &Task, language: Language) -> String {
+    format!("{} · {}", say!(language, "task-kind", kind = task.kind()), task.goal)
+}
+
 pub fn tone_of(state: TaskState) -> Tone {
     match state {
         TaskState::Completed => Tone::Good,
@@ -49,16 +69,44 @@ impl TaskReport {
         verified: &Verified,
         signer: PublicKey,
         is_pinned: bool,
+        language: Language,
     ) -> Result<Self, files::Error> {
-        Self::of(&verified.record, Provenance::Export { verified, signer, is_pinned })
+        Self::of(&verified.record, Provenance::Export { verified, signer, is_pinned }, language)
             .map_err(|mistake| files::Error::refused(file, Refusal::Wrong(mistake)))
     }
 
-    pub fn of(record: &Record, provenance: Provenance<'_>) -> Result<Self, Mistake> {
+    /// A `result` that no home has recorded. It is checked here.
+    pub fn of_solved(
+        brought: &Brought,
+        result: &RawValue,
+        language: Language,
+    ) -> Result<Self, Mistake> {
+        let (task, words) = (&brought.task, json::parse::<Words>(result.get())?);
+        let verification = task.check(result)?;
+        let mut body = kinds::body(task, result, language)?;
+        body.warnings.splice(0..0, brought.unread.clone());
+        Ok(Self {
+            language,
+            subject: subject(task, language),
+            tone: Tone::Plain,
+            headline: say!(language, "task-solved"),
+            code: "unreviewed".into(),
+            body,
+            sections: words.sections(&verification.checks, language).into(),
+            facts: vec![(say!(language, "fact-result-hash"), verification.result_hash.to_string())],
+            steps: Vec::new(),
+        })
+    }
+
+    pub fn of(
+        record: &Record,
+        provenance: Provenance<'_>,
+        language: Language,
+    ) -> Result<Self, Mistake> {
         let (task, attempt) = (Task::recorded(&record.request)?, &record.attempt);
         let state = record.state.parse().map_err(|_| Mistake::new("state", "it is unknown"))?;
         let mut body = match (&record.result, &record.error) {
-            (Some(result), _) => kinds::body(&task, result)?,
+            (Some(result), _) => kinds::body(&task, result, language)?,
             (None, Some(failure)) => {
                 let (cause, said) =
                     failure.message.split_once('\n').unwrap_or((&failure.message, ""));
@@ -68,7 +116,7 @@ impl TaskReport {
                     ..Body::default()
                 }
             }
-            (None, None) => Body { sentence: "It has no result yet.".into(), ..Body::default() },
+            (None, None) => Body { sentence: say!(language, "task-no-result"), ..Body::default() },
         };
         body.warnings.splice(0..0, attempt.warnings.iter().cloned());
         let words: Words = record
@@ -79,55 +127,50 @@ impl TaskReport {
             .unwrap_or_default();
         let provenance_stage = attempt.stages.iter().find(|stage| stage.role == "research");
         let detail = |key| provenance_stage.and_then(|stage| stage.detail.get(key)?.as_str());
-        let remembered = detail("parent")
-            .map(|id| format!("The search started from the approved task {id:.8}."));
+        let remembered =
+            detail("parent").map(|id| say!(language, "task-remembered", id = format!("{id:.8}")));
         let review = record.review.iter().map(|review| format!("\"{}\"", review.note));
-        let mut facts = vec![("Task".to_owned(), record.id.to_string())];
-        facts.extend(detail("input_provenance").map(|origin| ("Input".into(), origin.into())));
+        let mut facts = vec![(say!(language, "fact-task"), record.id.to_string())];
         facts.extend(
-            attempt
-                .served_by
-                .iter()
-                .map(|by| ("Release".into(), format!("{} of {}", by.release, by.institution_id))),
+            detail("input_provenance").map(|origin| (say!(language, "fact-input"), origin.into())),
         );
+        facts.extend(attempt.served_by.iter().map(|by| {
+            (
+                say!(language, "fact-release"),
+                say!(language, "task-release", release = by.release, mission = by.institution_id),
+            )
+        }));
         facts.extend(
             attempt
                 .verification
                 .iter()
-                .map(|found| ("Result hash".into(), found.result_hash.to_string())),
+                .map(|found| (say!(language, "fact-result-hash"), found.result_hash.to_string())),
         );
         let (checks, doubt) = match provenance {
             Provenance::Home => (attempt.verification.as_ref().map(|found| &found.checks), None),
             Provenance::Export { verified, signer, is_pinned } => {
-                facts.push(("Signed by".into(), signer.to_string()));
-                let unpinned = "Anyone could have signed this. Give --public-key, with the key that you got from its operator.";
-                body.warnings.extend((!is_pinned).then(|| unpinned.to_owned()));
-                (Some(&verified.verification.checks), Some(verified.limits.to_owned()))
+                facts.push((say!(language, "fact-signer"), signer.to_string()));
+                let unpinned = say!(language, "task-unpinned");
+                body.warnings.extend((!is_pinned).then_some(unpinned));
+                (Some(&verified.verification.checks), Some(language.translate(verified.limits)))
             }
         };
-        let some = |text: String| Some(text).filter(|text| !text.is_empty());
-        let headline = match state {
-            TaskState::Queued => "Queued",
-            TaskState::Running => "Running",
-            TaskState::Review => "Ready for review",
-            TaskState::Completed => "Approved",
-            TaskState::Rejected => "Rejected",
-            TaskState::Failed => "Failed",
-        };
+        let [mut method, checked, mut limits] =
+            words.sections(checks.map_or(&[], Vec::as_slice), language);
+        method.1.extend(remembered);
+        limits.1.extend(doubt);
         Ok(Self {
-            subject: format!("{} · {}", capitalised(task.kind().into()), task.goal),
+            language,
+            subject: subject(&task, language),
             tone: tone_of(state),
-            headline: headline.into(),
+            headline: say!(language, "task-state", state),
             code: record.state.clone(),
             body,
             sections: vec![
-                ("Method", some(words.method).into_iter().chain(remembered).collect()),
-                (
-                    "Checked",
-                    checks.into_iter().flatten().map(|check| capitalised(check) + ".").collect(),
-                ),
-                ("Limits", some(words.limits).into_iter().chain(doubt).collect()),
-                ("Reviewer's note", review.collect()),
+                method,
+                checked,
+                limits,
+                (say!(language, "section-note"), review.collect()),
             ],
             facts,
             steps: Vec::new(),

@@ -1,10 +1,10 @@
 //! A run of the transfer lab.
 
-use successor_engines::transfer::{Arm, Decision, Run, Scenario};
+use successor_engines::transfer::{Arm, Decision, Review, Run, Scenario};
 
 use super::{Body, Chart, Curve, Plot, Shape, TaskReport};
-use crate::Tone;
 use crate::table::Table;
+use crate::{Language, Tone, say};
 
 /// An amount in thousandths, exactly.
 fn amount(milli: i64) -> String {
@@ -18,38 +18,44 @@ fn amount(milli: i64) -> String {
 }
 
 /// What makes the experiment less telling than its figures look.
-fn warnings(run: &Run) -> Vec<String> {
+fn warnings(run: &Run, language: Language) -> Vec<String> {
     let (policy, tasks) = (run.core.capability.policy, &run.spec.tasks);
     let is_barred = run.spec.archive_enabled
         && tasks.iter().any(|series| !policy.is_learnable(series.observed.len()));
-    let built = "This case is built to win. The later series have the cycle of the first, and six points are too few for the control to be allowed period 5.";
-    let barred = format!(
-        "The control saw too few values to be allowed `{policy}`, which favours the treatment."
-    );
     match run.spec.made_by() {
-        Some(Scenario::Seasonal) => vec![built.into()],
+        Some(Scenario::Seasonal) => vec![say!(language, "transfer-built-to-win")],
         Some(Scenario::Shift) => {
-            vec!["This case is built to lose. The later series have no cycle.".into()]
+            vec![say!(language, "transfer-built-to-lose")]
         }
         Some(Scenario::Ablation) => {
-            vec!["The policy is not kept in this case, so the treatment is the control.".into()]
+            vec![say!(language, "transfer-not-kept")]
         }
-        None => is_barred.then_some(barred).into_iter().collect(),
+        None => is_barred.then(|| say!(language, "transfer-barred", policy)).into_iter().collect(),
     }
 }
 
 /// The held-out values and both arms' predictions, with the series side by side.
-fn plot(run: &Run) -> Plot {
+fn plot(run: &Run, language: Language) -> Plot {
     let (arms, mut curves, mut first) = (&run.core.arms, Vec::new(), 1);
     for (kept, afresh) in arms.kept.tasks.iter().zip(&arms.afresh.tasks) {
         let points = |values: &[i64]| -> Vec<_> {
             (first..).zip(values).map(|(at, value)| [at as f64, *value as f64 / 1000.0]).collect()
         };
         curves.extend([
-            Curve::new("held out", "current", Shape::Line, points(&kept.actual_milli)),
-            Curve::new("learning afresh", "beta", Shape::Dots, points(&afresh.predictions_milli)),
             Curve::new(
-                "the kept policy",
+                say!(language, "transfer-held-out"),
+                "current",
+                Shape::Line,
+                points(&kept.actual_milli),
+            ),
+            Curve::new(
+                say!(language, "transfer-afresh"),
+                "beta",
+                Shape::Dots,
+                points(&afresh.predictions_milli),
+            ),
+            Curve::new(
+                say!(language, "transfer-kept"),
                 "candidate",
                 Shape::Dots,
                 points(&kept.predictions_milli),
@@ -57,30 +63,27 @@ fn plot(run: &Run) -> Plot {
         ]);
         first += kept.actual_milli.len();
     }
-    Plot {
-        curves,
-        caption: "The held-out values of each later series, side by side, and what was predicted."
-            .into(),
-    }
+    Plot { curves, caption: say!(language, "transfer-chart") }
 }
 
 impl TaskReport {
-    pub fn of_transfer(run: &Run) -> Self {
+    pub fn of_transfer(run: &Run, language: Language) -> Self {
         let (outcome, metrics, arms) = (run.outcome(), &run.core.metrics, &run.core.arms);
         let is_accepted = outcome.bounded_transfer == Decision::Accepted;
-        let arm = |(name, arm): (&str, &Arm)| {
+        let amount = |milli| language.figure(amount(milli));
+        let arm = |(name, arm): (String, &Arm)| {
             vec![
-                name.into(),
+                name,
                 amount(arm.error_milli),
                 amount(arm.max_error_milli),
                 arm.forecast_calls.to_string(),
             ]
         };
         let named = [
-            ("B0, the last value", &arms.last),
-            ("B3, a straight line", &arms.linear),
-            ("B5, the control: learning afresh", &arms.afresh),
-            ("B6, the treatment: the kept policy", &arms.kept),
+            (say!(language, "transfer-b0"), &arms.last),
+            (say!(language, "transfer-b3"), &arms.linear),
+            (say!(language, "transfer-b5"), &arms.afresh),
+            (say!(language, "transfer-b6"), &arms.kept),
         ];
         let series = arms.afresh.tasks.iter().zip(&arms.kept.tasks).map(|(afresh, kept)| {
             vec![
@@ -94,62 +97,82 @@ impl TaskReport {
         let costs = metrics.modeled_overhead_milli + outcome.human_overhead_milli.unwrap_or(0);
         let review = run.review.iter().map(|review| {
             let (control, treatment) = (amount(review.control_ms), amount(review.treatment_ms));
-            format!("{} said `{}`, after {control} s on the control and {treatment} s on the treatment: \"{}\"", review.reviewer, review.decision, review.reason)
+            let Review { reviewer, decision, reason, .. } = review;
+            say!(language, "transfer-review", reviewer, decision, control, treatment, reason)
         });
+        let (gain, costs) = (amount(metrics.raw_gain_milli), amount(costs));
+        let (policy, count) = (run.core.capability.policy, run.spec.tasks.len());
+        let (treatment, control) = (amount(arms.kept.error_milli), amount(arms.afresh.error_milli));
         let body = Body {
-            sentence: format!(
-                "Training chose `{}`. Over {} later series the treatment's error was {} and the control's {}, a gain of {} at a cost of {}.",
-                run.core.capability.policy,
-                run.spec.tasks.len(),
-                amount(arms.kept.error_milli),
-                amount(arms.afresh.error_milli),
-                amount(metrics.raw_gain_milli),
-                amount(costs),
+            sentence: say!(
+                language,
+                "transfer-sentence",
+                policy,
+                series = count,
+                treatment,
+                control,
+                gain,
+                costs
             ),
-            warnings: warnings(run),
+            warnings: warnings(run, language),
             figures: vec![
-                (amount(metrics.raw_gain_milli), "less error than the control".into()),
-                (amount(costs), "for calls, coordination and any review".into()),
+                (gain, say!(language, "transfer-gain")),
+                (costs, say!(language, "transfer-costs")),
                 (
-                    format!("{} of {}", metrics.task_wins, run.spec.tasks.len()),
-                    "series were better".into(),
+                    say!(language, "transfer-share", wins = metrics.task_wins, series = count),
+                    say!(language, "transfer-wins"),
                 ),
                 (
                     amount(arms.kept.max_error_milli),
-                    format!("largest error, of at most {}", amount(run.spec.risk_limit_milli)),
+                    say!(language, "transfer-largest", limit = amount(run.spec.risk_limit_milli)),
                 ),
             ],
-            chart: Some(Chart::Plot(plot(run))),
+            chart: Some(Chart::Plot(plot(run, language))),
             tables: vec![
-                Table::new("The arms", "Arm|Total error|Largest error|Calls", named.map(arm)),
                 Table::new(
-                    "Each series",
-                    "Series|Control's policy|Its error|Treatment's policy|Its error",
+                    say!(language, "transfer-arms"),
+                    &say!(language, "transfer-arms-header"),
+                    named.map(arm),
+                ),
+                Table::new(
+                    say!(language, "transfer-series"),
+                    &say!(language, "transfer-series-header"),
                     series,
                 ),
             ],
             ..Body::default()
         };
-        let unsigned = "Nothing is signed, so the review and the times are their writer's word.";
+        let unsigned = say!(language, "transfer-unsigned");
         Self {
-            subject: format!("Transfer lab · {}", run.spec.scenario),
+            language,
+            subject: say!(language, "transfer-subject", scenario = run.spec.scenario),
             tone: if is_accepted { Tone::Good } else { Tone::Doubtful },
-            headline: if is_accepted { "Accepted" } else { "On hold" }.into(),
+            headline: if is_accepted {
+                say!(language, "transfer-accepted")
+            } else {
+                say!(language, "transfer-held")
+            },
             code: outcome.bounded_transfer.to_string(),
             body,
             sections: vec![
-                ("Why it is on hold", run.objections().into_iter().map(String::from).collect()),
-                ("Review", review.collect()),
                 (
-                    "Limits",
+                    say!(language, "section-objections"),
+                    run.objections()
+                        .into_iter()
+                        .map(|objection| language.translate(objection))
+                        .collect(),
+                ),
+                (say!(language, "section-review"), review.collect()),
+                (
+                    say!(language, "section-limits"),
                     vec![
-                        outcome.scope.into(),
-                        "Every number was computed again from the spec.".into(),
-                        unsigned.into(),
+                        language.translate(outcome.scope),
+                        say!(language, "transfer-recomputed"),
+                        unsigned,
                     ],
                 ),
             ],
-            facts: vec![("Run".into(), run.sha256.to_string())],
+            facts: vec![(say!(language, "fact-run"), run.sha256.to_string())],
             steps: Vec::new(),
         }
     }

@@ -11,6 +11,7 @@ use crate::console::routes::Call;
 use crate::console::{Console, Error};
 use crate::continuity::consent::{self, ConsentStatus, ListedConsent};
 use crate::journal::{Drill, LastDrill, OperatorMachine};
+use crate::reports::Language;
 use crate::reports::timeline::Moment;
 
 /// Entries on one page of the journal. Most are routine, so this is more than other lists show.
@@ -89,7 +90,7 @@ pub(in crate::console) fn journal(console: &Console, call: &Call) -> Result<Jour
         if moments.len() == ENTRIES {
             break;
         }
-        let notable = Moment::of(&entry);
+        let notable = Moment::of(&entry, Language::En);
         let (is_notable, moment) =
             (notable.is_some(), notable.unwrap_or_else(|| Moment::in_brief(&entry)));
         let text = format!("{} {} {}", moment.sequence, moment.time.to_utc(), moment.words);
