@@ -28,7 +28,9 @@ pub(crate) fn read(path: &Path, settings: &Settings) -> Result<Brought, Error> {
 
 /// What the file at `path` looks like.
 pub(crate) fn recognise(path: &Path) -> Option<Received> {
-    path.metadata().ok().filter(|file| file.is_file() && file.len() <= export::MOST_BYTES as u64)?;
+    path.metadata()
+        .ok()
+        .filter(|file| file.is_file() && file.len() <= export::MOST_BYTES as u64)?;
     Received::of(private::read_up_to(path, export::MOST_BYTES).ok()?)
 }
 

@@ -10,11 +10,11 @@ use crate::support::{Lab, Outcome, PROJECT};
 
 const SOLVED: &str = "Nobody has reviewed or signed";
 
-/// A shop of so many `jobs`, each of which visits 20 machines.
-fn shop(jobs: u32) -> String {
+/// A shop of 15 jobs, each of which visits 20 machines.
+fn shop() -> String {
     let row =
         |at: u32| format!("j{},m{},{}\n", at / 20, (at * 7 + at / 20 * 3) % 20, at * at % 97 + 1);
-    "job,machine,duration\n".to_owned() + &(0..jobs * 20).map(row).collect::<String>()
+    "job,machine,duration\n".to_owned() + &(0..300).map(row).collect::<String>()
 }
 
 #[test]
@@ -46,7 +46,7 @@ fn a_table_or_sources_give_the_task_and_the_result_of_the_command_line() {
     let items = (0..10_000_u64)
         .map(|at| format!("i{at},{},{}\n", at * at % 9973 + 1000, at * at % 9973 + 1000 + at % 7));
     lab.write("many.csv", "id,cost,value\n".to_owned() + &items.collect::<String>());
-    lab.write("shop.csv", shop(15));
+    lab.write("shop.csv", shop());
     let (visit, question) = (Visit::start(&lab), ("goal", "Why did the compressor stop?"));
     for (input, settings) in [
         ("projects.csv", &[("budget", "700"), ("max_risk", "12"), ("unit", "<b>k€")][..]),
@@ -92,7 +92,14 @@ fn a_table_or_sources_give_the_task_and_the_result_of_the_command_line() {
 #[test]
 fn a_long_search_leaves_the_page_alive_and_can_be_cancelled() {
     let lab = Lab::with_tasks();
-    lab.write("shop.csv", shop(500));
+    // No bound ends the search of this shop early, and it has the greatest effort.
+    let step = |job: u32, at: u32| json!({"machine": format!("m{}", (at * (2 * job + 1) + job * job) % 64), "duration": (job * 64 + at).pow(2) % 97 + 1});
+    let job = |job| json!({"id": format!("j{job}"), "operations": (0..64).map(|at| step(job, at)).collect::<Vec<_>>()});
+    let work = json!({"kind": "schedule", "jobs": (0..64).map(job).collect::<Vec<_>>()});
+    lab.write(
+        "long.json",
+        json!({"goal": "End soon", "population": 50, "generations": 50, "work": work}).to_string(),
+    );
     let visit = Visit::start(&lab);
     let workers = || {
         let found = visit.browser.devtools("Target.getTargets", json!({}));
@@ -104,7 +111,7 @@ fn a_long_search_leaves_the_page_alive_and_can_be_cancelled() {
             .count()
     };
     wait_until("the page's own worker has ended", || workers() == 0);
-    visit.fill("task", &[("task", "shop.csv"), ("generations", "50")]);
+    visit.fill("task", &[("task", "long.json")]);
     visit.browser.click("Solve the task");
     wait_until("the search has begun", || workers() == 1);
     visit.browser.click("Cancel");
