@@ -125,8 +125,16 @@ impl<'a> State<'a> {
     /// Up to `most` committed rows whose keys start with `prefix`, for ids that a user shortened.
     ///
     /// Each row is authentic, but damage could hide one, so decide nothing on a row's absence here.
+    /// Only a row whose whole key is `prefix` cannot be hidden.
     pub fn with_prefix<R: Row>(&self, prefix: &str, most: usize) -> Result<Vec<R>, Error> {
-        let keys = self.cells.keys_with_prefix(&cell_key::<R>(prefix), most);
+        let whole = cell_key::<R>(prefix);
+        let keys = self.cells.keys_with_prefix(&whole, most).and_then(|mut keys| {
+            if keys.first() != Some(&whole) && self.stored(&whole)?.is_some() {
+                keys.insert(0, whole);
+                keys.truncate(most);
+            }
+            Ok(keys)
+        });
         let keys = keys.map_err(|failure| failure.at(self.journal))?;
         keys.iter().filter_map(|key| self.decode(key).transpose()).collect()
     }
