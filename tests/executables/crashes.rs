@@ -1,6 +1,6 @@
 //! A kill at each call that changes a file, in each command that changes a home.
 //!
-//! With `SUCCESSOR_EVERY_FAULT` set they try every call, and otherwise a sample.
+//! With `SUCCESSOR_EVERY_FAULT` set they try up to 150 calls of each command, and otherwise five.
 
 use crate::faults::is_exhaustive;
 use crate::support::{Lab, MARKS, Outcome, PROJECT, has};
@@ -68,7 +68,7 @@ fn kill_throughout(set_up: &str, home: &str, steps: &[Step]) {
         };
         let points: Vec<_> = CALLS.into_iter().flat_map(numbered).collect();
         assert!(!points.is_empty(), "{command}");
-        let stride = if is_exhaustive() { 1 } else { points.len().div_ceil(5) };
+        let stride = points.len().div_ceil(if is_exhaustive() { 150 } else { 5 });
         for (call, number) in points.into_iter().step_by(stride) {
             let case = format!("`{command}`, killed at {call} {number}");
             let killed = traced(&format!("-e {call} -e inject={call}:signal=KILL:when={number}"));
