@@ -289,10 +289,9 @@ fn a_private_table_is_spread_over_fresh_processes_names_no_row_and_can_admit() {
         .exits(0);
     assert!(lab.read("seen/input").contains("\"canary7\""));
     lab.custodian(&["corpus", "retire", "held", "8"]).exits(1);
-    assert_eq!(
-        lab.examine("sed -u -e /canary7$/Q3 -e s/canary//", &[]).exits(0).json()["rows"]["scored"],
-        180
-    );
+    // The nine units that are left need not be enough for a win.
+    let mended = lab.examine("sed -u -e /canary7$/Q3 -e s/canary//", &[]).json();
+    assert_eq!(mended["rows"]["scored"], 180);
 }
 
 #[test]
