@@ -23,12 +23,6 @@ const INPUTS: [(&str, u32, &str, &str); 11] = [
     ),
     ("candidates in a group", 8, ":", "compare true 'true {a}' -P a 1 $n --max-units 24 --expect no-regression --margin 999900%"),
     (
-        "commits in a history",
-        10,
-        "git init -q .; for k in $(seq 0 $n); do echo \"cat # $k\" >tool; git add tool; git commit -qm $k; done",
-        "history --git HEAD~$n..HEAD 'sh tool' --generate 'echo {seed}' --metric size",
-    ),
-    (
         "items of an allocation",
         1000,
         "(echo id,cost,value; seq $n | awk '{print \"i\" $1 \",\" $1 * 7 % 97 + 1 \",\" $1 * 11 % 89 + 1}') >items.csv",
@@ -65,6 +59,12 @@ const INPUTS: [(&str, u32, &str, &str); 11] = [
         12,
         "jq \"[range($n) as \\$k | .[0] | .goal += (\\$k | tostring)]\" $PROJECT/engines/samples/ascension-jobs.json >jobs.json",
         "ascension compile jobs.json --output plan.json",
+    ),
+    (
+        "commits in a history",
+        10,
+        "git init -q .; for k in $(seq 0 $n); do echo \"cat # $k\" >tool; git add tool; git commit -qm $k; done",
+        "history --git HEAD~$n..HEAD 'sh tool' --generate 'echo {seed}' --margin 999900%",
     ),
 ];
 
