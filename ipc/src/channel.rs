@@ -57,6 +57,12 @@ impl<C: Conversation, Sent: Message, Received: Message> Channel<C, Sent, Receive
         self.transport.patience = patience;
     }
 
+    /// Has later waits watch `interrupt`.
+    #[doc(hidden)]
+    pub fn set_interrupt(&mut self, interrupt: &Interrupt) {
+        self.transport.interrupt = interrupt.clone();
+    }
+
     /// Whether the conversation has reached its end.
     pub fn is_over(&self) -> bool {
         self.state == END

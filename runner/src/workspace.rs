@@ -8,10 +8,11 @@ use std::time::{Duration, SystemTime};
 
 use successor_protocol::v2::Extension;
 
+use crate::sandbox::Launchers;
 use crate::{Spool, folders};
 
 const PREFIX: &str = "successor-work-";
-/// This file is made once the folder is locked, so that [`sweep`] never removes a folder that
+/// This empty folder is made once the folder is locked, so that [`sweep`] never removes a folder that
 /// another process is still creating.
 const IN_USE: &str = "in-use";
 
@@ -21,6 +22,7 @@ const IN_USE: &str = "in-use";
 pub struct Workspace {
     path: PathBuf,
     _lock: File,
+    pub(crate) launchers: Launchers,
 }
 
 impl Workspace {
@@ -37,14 +39,19 @@ impl Workspace {
 
         let mut builder = tempfile::Builder::new();
         let path = builder.prefix(PREFIX).permissions(private()).tempdir_in(parent)?.keep();
-        let workspace = Self { _lock: File::open(&path)?, path };
+        let workspace = Self { _lock: File::open(&path)?, path, launchers: Launchers::default() };
         workspace._lock.lock()?;
-        File::create(workspace.path.join(IN_USE))?;
+        fs::create_dir(workspace.mount_point())?;
         Ok(workspace)
     }
 
     pub(crate) fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// An empty folder, on which each sandbox mounts a root that only it sees.
+    pub(crate) fn mount_point(&self) -> PathBuf {
+        self.path.join(IN_USE)
     }
 
     /// A new, empty file. Its name is random, so it says nothing about what it is for.

@@ -1,14 +1,17 @@
 //! What a confined program cannot do, at each level and under each account. Where it can be shown,
 //! the same program does it when unconfined.
 
+use std::collections::HashSet;
 use std::fs;
 use std::net::{TcpListener, UdpSocket};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::net::UnixListener;
 use std::process::Stdio;
 
-use crate::support::processes::{Daemon, marked, wait_until};
-use crate::support::{BRIEF, Lab, SEEDED};
+use nix::unistd::Pid;
+
+use crate::support::processes::{Daemon, descendants, marked, wait_until};
+use crate::support::{BRIEF, Lab, SEEDED, has};
 
 const UNCONFINED: &[&str] = &["--trusted-code"];
 
@@ -107,6 +110,35 @@ fn it_can_write_only_to_folders_that_are_new_each_run() {
             lab.compare(&[&["echo run", &counter], level, &BRIEF]).exits(0);
         }
     });
+}
+
+#[test]
+#[ignore = "it is slow, so only CI runs it"]
+fn a_full_scratch_folder_is_gone_before_the_next_system_starts() {
+    let lab = Lab::new();
+    let levels = lab.json(&["init"]).exits(0).json()["isolation_levels"].to_string();
+    if !has(levels.contains("namespaces"), "isolation `namespaces`") {
+        return;
+    }
+    let file = format!("/tmp/{}", lab.marker());
+    let fill = format!("head -c 80M /dev/zero >{file}; sleep 0.2");
+    let mut compare =
+        lab.successor(&[&["compare", &fill, &format!("{fill}; :")][..], &BRIEF].concat());
+    let mut child = compare.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let (operator, mut most_at_once) = (Pid::from_raw(child.id().cast_signed()), 0);
+    wait_until("it has ended", || {
+        let holder = |process: &Pid| fs::metadata(format!("/proc/{process}/root{file}")).ok();
+        let found: Vec<_> = descendants(operator)
+            .iter()
+            .filter_map(|own| Some((*own, holder(own)?.dev())))
+            .collect();
+        // One could have gone and the next begun while we looked, so look again.
+        let still = found.iter().filter(|(process, _)| holder(process).is_some());
+        most_at_once =
+            most_at_once.max(still.map(|(_, device)| device).collect::<HashSet<_>>().len());
+        child.try_wait().unwrap().is_some()
+    });
+    assert_eq!(most_at_once, 1);
 }
 
 #[test]

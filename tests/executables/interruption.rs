@@ -82,6 +82,21 @@ fn killing_the_operator_or_the_evaluator_ends_everything_else() {
 }
 
 #[test]
+fn a_launcher_that_dies_takes_its_program_along_and_counts_against_no_candidate() {
+    Lab::at_every_level(|lab, level| {
+        let running = Running::start(lab, "sleep 200 & sleep 200", level);
+        let is_launcher = |process: &&Pid| {
+            command_line(**process).starts_with("successor-supervisor")
+                && descendants(**process).iter().any(|own| command_line(*own).starts_with("sleep"))
+        };
+        kill(*running.tree.iter().find(is_launcher).unwrap(), Signal::SIGKILL).unwrap();
+        let (outcome, tree) = running.finish();
+        outcome.refuses("SANDBOX_FAILED", "");
+        wait_until("all are gone", || are_gone(&tree));
+    });
+}
+
+#[test]
 fn a_custodian_that_dies_midway_gives_no_verdict() {
     let lab = Lab::new();
     let running = Running::start(&lab, "sleep 1; cat", &[]);

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use successor_protocol::Digest;
 use successor_protocol::program::{Interpreter, Program, Release};
-use successor_protocol::v2::{Refusal, Setup};
+use successor_protocol::v2::{OUTPUT, Refusal, Setup, WORK};
 
 use super::Error;
 use super::own_folder::FolderCopy;
@@ -76,6 +76,11 @@ impl Installed {
     /// Whether its command has `text` in it.
     pub(crate) fn uses(&self, text: &str) -> bool {
         self.arguments.iter().any(|argument| argument.contains(text))
+    }
+
+    /// Whether it gives its answer in `{work}` or `{output}`, and not on stdout.
+    pub(crate) fn answers_in_files(&self) -> bool {
+        self.uses(WORK) || self.uses(OUTPUT)
     }
 
     /// Whether `word` stands alone in its command, or in the shell script that its command is.

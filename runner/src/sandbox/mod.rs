@@ -1,7 +1,7 @@
 //! Runs a frozen program, confined and limited, and times it.
 //!
-//! Every run re-executes this process as a small single-threaded supervisor, so an executable that
-//! uses a [`Sandbox`] must call [`supervise_if_asked`] first thing in `main`. `docs/sandbox.md`
+//! Each run's supervisor is a small single-threaded copy of this executable, so one that uses a
+//! [`Sandbox`] must call [`supervise_if_asked`] first thing in `main`. `docs/sandbox.md`
 //! says what each level confines.
 
 mod answers;
@@ -12,6 +12,7 @@ mod confine;
 mod error;
 mod installed;
 mod landlock;
+mod launchers;
 mod namespaces;
 mod own_folder;
 mod own_process;
@@ -34,13 +35,13 @@ use successor_protocol::freeze::Isolation;
 use successor_protocol::messages::evaluation::Probe;
 use successor_protocol::mission::Limits;
 use successor_protocol::receipt::Usage;
-use successor_protocol::v2::{OUTPUT, WORK};
 
 pub(crate) use bytecode::uncompiled_environments;
 #[doc(hidden)]
 pub use client::read_response;
 pub use error::Error;
 pub use installed::{Installed, Installer, adopt_interpreters, exposes};
+pub(crate) use launchers::Launchers;
 pub use own_process::{ConfinedProcess, confine_if_asked};
 pub(crate) use plan::{Answered, OWN_FOLDER, Precision, Turn};
 pub(crate) use session::Session;
@@ -123,10 +124,13 @@ impl Sandbox<'_> {
         invocation: &Invocation<'_>,
         limits: &Limits,
     ) -> Result<Run, Error> {
-        Ok(self.run_each(&[program], invocation, limits)?.remove(0))
+        let run = self.run_each(&[program], invocation, limits)?.remove(0);
+        // Another process may time a program next, as the evaluator does after a generator's run.
+        self.workspace.launchers.remove_sandboxes();
+        Ok(run)
     }
 
-    /// Runs `programs` one after the other. Each one's sandbox is gone before the next one starts.
+    /// Runs `programs` one after the other. Each one's processes are gone before the next one starts.
     fn run_each(
         &self,
         programs: &[&Installed],
@@ -134,13 +138,14 @@ impl Sandbox<'_> {
         limits: &Limits,
     ) -> Result<Vec<Run>, Error> {
         // `{work}` and `{output}` have one path for every system, so only one can exist at a time.
-        let takes_turns = programs.iter().any(|program| program.uses(WORK) || program.uses(OUTPUT));
+        let takes_turns = programs.iter().any(|program| program.answers_in_files());
         let mut runs = Vec::new();
         for batch in programs.chunks(if takes_turns { 1 } else { usize::MAX }) {
             for session in Session::prepare(*self, batch, invocation, None, limits)? {
                 runs.push(session.run()?);
             }
         }
+        self.workspace.launchers.start_removing();
         Ok(runs)
     }
 

@@ -1,16 +1,16 @@
 //! The `namespaces` level: new namespaces, and a root that holds only what the program may see.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, Permissions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use nix::mount::{MntFlags, MsFlags, mount, umount2};
-use nix::sched::CloneFlags;
+use nix::sched::{CloneFlags, unshare};
 use nix::sys::signal::Signal;
-use nix::sys::wait::waitpid;
+use nix::sys::stat::{Mode, SFlag};
 use nix::sys::{prctl, stat};
-use nix::unistd::{chdir, pivot_root, sethostname};
+use nix::unistd::{Pid, chdir, pivot_root, sethostname};
 
 use super::plan::{DEVICES, Plan, Writes};
 use super::privileges::Account;
@@ -20,39 +20,41 @@ use super::tree::Size;
 const NONE: Option<&str> = None;
 const HOSTS: &str = "127.0.0.1 localhost sandbox\n::1 localhost\n";
 
-/// Returns as process 1 of new namespaces. The process that called waits for it, then exits.
+/// Forks process 1 of new namespaces. The parent gets the child's id, and the child none.
 ///
 /// When process 1 ends, for whatever reason, the kernel kills everything else in there.
-pub(super) fn enter(process: SingleThreaded, account: &Account, network: bool) -> io::Result<()> {
-    let mut namespaces = CloneFlags::CLONE_NEWUSER
-        | CloneFlags::CLONE_NEWNS
-        | CloneFlags::CLONE_NEWPID
-        | CloneFlags::CLONE_NEWIPC
-        | CloneFlags::CLONE_NEWUTS;
-    namespaces.set(CloneFlags::CLONE_NEWNET, !network);
+pub(super) fn fork(
+    process: SingleThreaded,
+    account: &Account,
+    network: bool,
+) -> io::Result<Option<Pid>> {
     let (mut wait_for_ids, mut ids_are_mapped) = io::pipe()?;
-    if let Some(child) = process.fork(namespaces)? {
+    if let Some(child) = process.fork(CloneFlags::CLONE_NEWUSER | CloneFlags::CLONE_NEWPID)? {
         account.map_into(child)?;
-        ids_are_mapped.write_all(&[1])?;
-        drop((wait_for_ids, ids_are_mapped));
-        let _ = waitpid(child, None);
-        sys::exit_now();
+        return ids_are_mapped.write_all(&[1]).map(|()| Some(child));
     }
     drop(ids_are_mapped);
     prctl::set_pdeathsig(Signal::SIGKILL)?;
+    // These take long to make. The kernel starts a child on a free processor, so it makes them.
+    let mut others = CloneFlags::CLONE_NEWNS | CloneFlags::CLONE_NEWIPC | CloneFlags::CLONE_NEWUTS;
+    others.set(CloneFlags::CLONE_NEWNET, !network);
+    let entered = unshare(others);
     if wait_for_ids.read_exact(&mut [0]).is_err() {
         // The parent failed to map the ids, and reports that.
         sys::exit_now();
     }
-    Ok(sethostname("sandbox")?)
+    entered.and_then(|()| sethostname("sandbox"))?;
+    Ok(None)
 }
 
 /// Builds the private root in the plan's empty folder, and moves into it.
 pub(super) fn build_root(plan: &Plan, account: &Account) -> io::Result<()> {
-    let root = Root(&plan.scratch);
-    stat::umask(stat::Mode::from_bits_truncate(0o022));
+    stat::umask(Mode::from_bits_truncate(0o022));
     mount(NONE, "/", NONE, MsFlags::MS_REC | MsFlags::MS_PRIVATE, NONE)?;
-    root.mount("tmpfs", "/", "mode=755")?;
+    Root(&plan.scratch).mount("tmpfs", "/", "mode=755")?;
+    // From here the paths are short, and so are quick to look up.
+    chdir(&plan.scratch)?;
+    let root = Root(Path::new("."));
 
     // The scratch folder is mounted before the host's folders, since an interpreter may lie under
     // /tmp.
@@ -86,7 +88,7 @@ pub(super) fn build_root(plan: &Plan, account: &Account) -> io::Result<()> {
     plan.writable().try_for_each(|(source, inside)| root.bind(source, inside))?;
     if !plan.network {
         sys::start_loopback()?;
-        fs::write(root.with_parents("/etc/hosts".as_ref())?, HOSTS)?;
+        root.create("/etc/hosts".as_ref(), |place| fs::write(place, HOSTS))?;
     }
     plan.files.iter().try_for_each(|(source, inside)| root.bind(source, inside))?;
     plan.view.links().try_for_each(|(link, target)| root.link(link, target))?;
@@ -133,9 +135,12 @@ impl Root<'_> {
         self.0.join(inside.as_ref().strip_prefix("/").unwrap_or(inside.as_ref()))
     }
 
-    fn with_parents(&self, inside: &Path) -> io::Result<PathBuf> {
-        fs::create_dir_all(self.at(inside.parent().unwrap_or(inside)))?;
-        Ok(self.at(inside))
+    /// Has `make` create a file, after its folders if they turn out to be missing.
+    fn create(&self, inside: &Path, make: impl Fn(&Path) -> io::Result<()>) -> io::Result<()> {
+        let place = self.at(inside);
+        make(&place).or_else(|_| {
+            fs::create_dir_all(place.parent().unwrap_or(&place)).and_then(|()| make(&place))
+        })
     }
 
     fn mount(&self, kind: &str, inside: impl AsRef<Path>, options: &str) -> io::Result<()> {
@@ -151,12 +156,12 @@ impl Root<'_> {
         if source.is_dir() {
             fs::create_dir_all(&place)?;
         } else {
-            File::create_new(self.with_parents(inside)?)?;
+            self.create(inside, |place| Ok(stat::mknod(place, SFlag::S_IFREG, Mode::empty(), 0)?))?;
         }
         Ok(mount(Some(source), &place, NONE, MsFlags::MS_BIND | MsFlags::MS_REC, NONE)?)
     }
 
     fn link(&self, inside: &Path, target: &Path) -> io::Result<()> {
-        symlink(target, self.with_parents(inside)?)
+        self.create(inside, |place| symlink(target, place))
     }
 }

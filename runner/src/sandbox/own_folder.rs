@@ -23,7 +23,8 @@ const CLOCK_TICK: Duration = Duration::from_millis(10);
 pub(super) struct FolderCopy {
     folder: Temporary,
     pub(super) size: Size,
-    stamps: Digest,
+    /// None if it serves only once.
+    stamps: Option<Digest>,
 }
 
 /// The size of `folder`, and a digest of its change times, which no program can set back.
@@ -60,8 +61,14 @@ impl FolderCopy {
         }
         Account::current()?.give_to_program(&folder.0)?;
         let (size, stamps) = survey(&folder.0)?;
-        std::thread::sleep(CLOCK_TICK);
-        Ok(Self { folder, size, stamps })
+        // On tmpfs, writing through a mapping leaves a file's change time as it is. An empty folder
+        // is made again sooner than the clock ticks.
+        let can_serve_again = size.entries > 1
+            && statfs(&folder.0).is_ok_and(|disk| disk.filesystem_type() != TMPFS_MAGIC);
+        if can_serve_again {
+            std::thread::sleep(CLOCK_TICK);
+        }
+        Ok(Self { folder, size, stamps: can_serve_again.then_some(stamps) })
     }
 
     pub(super) fn path(&self) -> &Path {
@@ -69,9 +76,6 @@ impl FolderCopy {
     }
 
     pub(super) fn is_unchanged(&self) -> bool {
-        // On tmpfs, writing through a mapping leaves a file's change time as it is.
-        let shows_writes = self.size.entries == 1
-            || statfs(self.path()).is_ok_and(|disk| disk.filesystem_type() != TMPFS_MAGIC);
-        shows_writes && survey(self.path()).is_ok_and(|(_, stamps)| stamps == self.stamps)
+        self.stamps.is_some_and(|before| survey(self.path()).is_ok_and(|(_, now)| now == before))
     }
 }

@@ -4,6 +4,7 @@ use std::os::fd::OwnedFd;
 
 use nix::sys::prctl;
 use nix::sys::signal::Signal;
+use nix::sys::wait::waitpid;
 use successor_protocol::fault::{SandboxFault, SandboxStep};
 use successor_protocol::freeze::Isolation;
 
@@ -45,7 +46,11 @@ fn confine(process: SingleThreaded, isolation: Isolation) -> Result<(), SandboxF
     }
     let account = SandboxStep::Privileges.attempt(Account::current)?;
     if isolation == Isolation::Namespaces {
-        SandboxStep::Namespaces.attempt(|| namespaces::enter(process, &account, false))?;
+        let forked = SandboxStep::Namespaces.attempt(|| namespaces::fork(process, &account, false));
+        if let Some(child) = forked? {
+            let _ = waitpid(child, None);
+            sys::exit_now();
+        }
         SandboxStep::Mounts.attempt(namespaces::enter_empty_root)?;
     }
     SandboxStep::Privileges.attempt(|| {

@@ -30,11 +30,13 @@ impl Conversation for Supervision {
         ("preparing", "Failed", END),
         ("preparing", "Ready", "ready"),
         ("ready", "Start", "running"),
-        ("running", "Ended", END),
+        ("running", "Ended", "ended"),
         ("running", "Failed", END),
         ("running", "Held", "held"),
         ("held", "Turn", "running"),
         ("held", "Finish", "running"),
+        ("ended", "Remove", "preparing"),
+        ("preparing", "Gone", START),
     ];
 }
 
@@ -51,6 +53,8 @@ pub(super) enum Request {
     },
     /// Ends a long-lived program.
     Finish,
+    /// Takes down the sandbox of a program that has ended.
+    Remove,
 }
 
 #[derive(Serialize, Deserialize, strum::IntoStaticStr)]
@@ -65,6 +69,8 @@ pub(super) enum Report {
     Failed(SandboxFault),
     /// A long-lived program has started or has had its turn, and none of its threads runs.
     Held(Turn),
+    /// From the launcher: the supervisor has exited, and its sandbox with it.
+    Gone,
 }
 
 /// What a long-lived program did in one turn.

@@ -217,23 +217,26 @@ impl Policy {
     /// Returns the descriptor on which the asked calls arrive. There is none where a container's
     /// own filter has one already.
     fn install(self) -> io::Result<Option<OwnedFd>> {
-        let all = [&self.asked, &self.asked_or_ignored, &self.asked_or_allowed];
-        let listener =
-            sys::install_filter(&compile(&all, SECCOMP_RET_USER_NOTIF)?, true).ok().flatten();
         let unknown_calls = [
             instruction(BPF_LD | BPF_W | BPF_ABS, 0, 0),
             instruction(BPF_JMP | BPF_JGE | BPF_K, 1, FIRST_UNKNOWN_CALL),
-            instruction(BPF_RET | BPF_K, 0, failing(ENOSYS)),
+            answer(failing(ENOSYS)),
         ];
-        let absent = [&unknown_calls, &*compile(&[&self.absent], failing(ENOSYS))?].concat();
-        let unasked = usize::from(listener.is_none());
-        // Where two filters answer, a refusal holds over asking.
-        let refused = compile(&[&self.refused, &self.asked][..=unasked], failing(EPERM))?;
-        let ignored = compile(&[&self.ignored, &self.asked_or_ignored][..=unasked], failing(0))?;
-        for filter in [absent, refused, ignored] {
-            sys::install_filter(&filter, false)?;
-        }
-        Ok(listener)
+        let asked = [&self.asked, &self.asked_or_ignored, &self.asked_or_allowed];
+        // The first part that names a call answers it, so a refusal holds over asking.
+        let install = |can_ask: bool| {
+            let unasked = usize::from(!can_ask);
+            let parts = [
+                compile(&[&self.ignored, &self.asked_or_ignored][..=unasked], failing(0))?,
+                compile(&[&self.refused, &self.asked][..=unasked], failing(EPERM))?,
+                compile(&[&self.absent], failing(ENOSYS))?,
+                unknown_calls.to_vec(),
+                compile(if can_ask { &asked } else { &[] }, SECCOMP_RET_USER_NOTIF)?,
+                vec![answer(SECCOMP_RET_ALLOW)],
+            ];
+            sys::install_filter(&parts.concat(), can_ask)
+        };
+        install(true).or_else(|_| install(false))
     }
 }
 
@@ -250,8 +253,17 @@ fn instruction(code: u32, skip_if_false: u8, k: u32) -> seccompiler::sock_filter
     }
 }
 
-/// The compiled filter also kills a process that makes a call of another architecture.
-fn compile(sets: &[&Calls], answer: u32) -> io::Result<BpfProgram> {
+fn answer(action: u32) -> seccompiler::sock_filter {
+    instruction(BPF_RET | BPF_K, 0, action)
+}
+
+fn skip(count: usize) -> seccompiler::sock_filter {
+    instruction(BPF_JMP | BPF_JA, 0, count.try_into().unwrap_or(u32::MAX))
+}
+
+/// A part of a filter, which gives `action` to the calls in `sets` and lets others go on to the next
+/// part. It kills a process that makes a call of another architecture.
+fn compile(sets: &[&Calls], action: u32) -> io::Result<BpfProgram> {
     let rule = |tests: &Vec<Test>| {
         let conditions = tests.iter().map(|(argument, comparison, value)| {
             let value = value.cast_unsigned().into();
@@ -259,26 +271,40 @@ fn compile(sets: &[&Calls], answer: u32) -> io::Result<BpfProgram> {
         });
         SeccompRule::new(conditions.collect::<Result<_, _>>()?)
     };
+    let (always, tested): (Vec<_>, Vec<_>) =
+        sets.iter().flat_map(|calls| &calls.0).partition(|(_, groups)| groups.is_empty());
     let build = || {
         let mut rules = BTreeMap::<_, Vec<_>>::new();
-        for (call, groups) in sets.iter().flat_map(|calls| &calls.0) {
-            let mut own = groups.iter().map(rule).collect::<Result<Vec<_>, _>>()?;
-            // No rule at all means "always", which another set's rules must not narrow.
-            match rules.remove(call) {
-                Some(other) if other.is_empty() || own.is_empty() => own.clear(),
-                other => own.extend(other.into_iter().flatten()),
-            }
-            rules.insert(*call, own);
+        for (call, groups) in tested {
+            let own = groups.iter().map(rule).collect::<Result<Vec<_>, _>>()?;
+            rules.entry(*call).or_default().extend(own);
         }
-        // seccompiler cannot hand a call to a listener, so `Log` stands in for the answer.
+        // seccompiler cannot hand a call to a listener, so `Log` stands in for the action.
         SeccompFilter::new(rules, SeccompAction::Allow, SeccompAction::Log, ARCH.try_into()?)?
             .try_into()
     };
-    let mut filter: BpfProgram =
+    let mut part: BpfProgram =
         build().map_err(|error| into_io(seccompiler::Error::Backend(error)))?;
-    let stand_in = instruction(BPF_RET | BPF_K, 0, SECCOMP_RET_LOG);
-    filter.iter_mut().filter(|step| **step == stand_in).for_each(|step| step.k = answer);
-    Ok(filter)
+    for (steps_left, step) in part.iter_mut().rev().enumerate() {
+        if *step == answer(SECCOMP_RET_LOG) {
+            *step = answer(action);
+        } else if *step == answer(SECCOMP_RET_ALLOW) {
+            *step = skip(steps_left);
+        }
+    }
+    // Installing a filter takes the kernel time for each of its steps, and seccompiler would spend
+    // five on each of these calls.
+    part.push(instruction(BPF_LD | BPF_W | BPF_ABS, 0, 0));
+    for (steps_left, (call, _)) in (1..=always.len()).rev().zip(always) {
+        let number = u32::try_from(*call).map_err(io::Error::other)?;
+        let jt = steps_left.try_into().map_err(io::Error::other)?;
+        part.push(seccompiler::sock_filter {
+            jt,
+            ..instruction(BPF_JMP | BPF_JEQ | BPF_K, 0, number)
+        });
+    }
+    part.extend([skip(1), answer(action)]);
+    Ok(part)
 }
 
 fn into_io(error: seccompiler::Error) -> io::Error {

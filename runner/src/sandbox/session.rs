@@ -1,13 +1,10 @@
 //! One run, as the process that asked for it sees it: a supervisor, and the files of the run.
 
 use std::io;
-use std::os::unix::process::CommandExt;
-use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use nix::sys::statvfs::statvfs;
-use successor_ipc::Peer;
 use successor_protocol::fault::{SandboxStep, Stop};
 use successor_protocol::freeze::Isolation;
 use successor_protocol::mission::Limits;
@@ -16,13 +13,11 @@ use successor_protocol::v2::{Refusal, Serve};
 
 use super::answers::Answers;
 use super::error::Step;
+use super::launchers::Launcher;
 use super::own_folder::{self, FolderCopy};
-use super::plan::{Plan, Report, Request, Supervision, Turn, Writes};
+use super::plan::{Plan, Report, Request, Turn, Writes};
 use super::planning::{self, Places};
-use super::{
-    Error, Installed, Invocation, OWN_EXECUTABLE, Run, SUPERVISOR_NAME, Sandbox,
-    tells_of_no_network,
-};
+use super::{Error, Installed, Invocation, Run, Sandbox, tells_of_no_network};
 use crate::workspace::{Temporary, fix_metadata};
 use crate::{Spool, WorkingCopy};
 
@@ -30,6 +25,8 @@ use crate::{Spool, WorkingCopy};
 const LEAST_FREE_BYTES: u64 = 1 << 20;
 /// How much of a failed run's stderr is searched for a refusal.
 const EXAMINED_STDERR_BYTES: u64 = 64 << 10;
+/// A run that held more may have left it in its scratch space, where the next system would miss it.
+const MOST_LEFT_BYTES: u64 = 64 << 20;
 
 /// One run of one program, from the building of its sandbox to its end.
 pub(crate) struct Session<'a> {
@@ -39,8 +36,8 @@ pub(crate) struct Session<'a> {
     streams: [Spool; 2],
     answers: Option<Answers>,
     most_answer_bytes: u64,
-    scratch: Temporary,
-    writes: Writes,
+    /// Within namespaces the scratch space is in memory, and not a folder of ours.
+    scratch: Option<Temporary>,
     /// The copy of the program's folder in which it runs, if it needs one.
     copy: Option<FolderCopy>,
 }
@@ -48,7 +45,7 @@ pub(crate) struct Session<'a> {
 struct Supervisor<'a> {
     sandbox: Sandbox<'a>,
     program: &'a Installed,
-    peer: Peer<Supervision>,
+    peer: Launcher,
     time_limit: Duration,
     ended: Option<(Option<Stop>, Usage)>,
 }
@@ -56,7 +53,8 @@ struct Supervisor<'a> {
 impl<'a> Session<'a> {
     /// Builds a sandbox for each of `programs`, all at once. With `requests` they are long-lived.
     ///
-    /// It returns only when every sandbox is built, so that none of that work can disturb a clock.
+    /// It returns only when these are built and earlier ones are gone, so that none of that work can
+    /// disturb a clock.
     pub(crate) fn prepare(
         sandbox: Sandbox<'a>,
         programs: &[&'a Installed],
@@ -74,10 +72,7 @@ impl<'a> Session<'a> {
             let mut sessions = programs.iter().map(launch).collect::<Result<Vec<_>, _>>()?;
             match sessions.iter_mut().try_for_each(|session| session.supervisor.listen(1).map(drop))
             {
-                Err(Error::Sandbox(fault))
-                    if fault.step == SandboxStep::Mounts
-                        && sessions.iter().any(|session| session.writes == Writes::ToLayer) =>
-                {
+                Err(Error::Sandbox(fault)) if fault.step == SandboxStep::Mounts && has_layers => {
                     HAS_LAYERS.store(false, Ordering::Relaxed);
                 }
                 outcome => return outcome.map(|()| sessions),
@@ -101,7 +96,8 @@ impl<'a> Session<'a> {
         let input =
             invocation.files.iter().find(|(name, _)| *name == "input").map(|(_, file)| *file);
         let answers = Answers::prepare(program, input, workspace)?;
-        let scratch = Temporary(workspace.folder()?);
+        let on_disk = (sandbox.isolation != Isolation::Namespaces).then(|| workspace.folder());
+        let scratch = on_disk.transpose()?.map(Temporary);
         let working_copy = invocation.working_copy;
         // The program may write in its own folder, in whichever way leaves nothing to the next run.
         let (copy, writes) = if working_copy.is_some() {
@@ -118,7 +114,7 @@ impl<'a> Session<'a> {
         };
         let places = Places {
             own: (copy.as_ref().map_or(&*program.folder, FolderCopy::path), writes),
-            scratch: &scratch.0,
+            scratch: &scratch.as_ref().map_or(workspace.mount_point(), |folder| folder.0.clone()),
             answers: answers.as_ref(),
             streams: streams.each_ref(),
             requests,
@@ -126,16 +122,7 @@ impl<'a> Session<'a> {
         let plan = planning::plan(sandbox.isolation, program, invocation, limits, &places)?;
         let most_answer_bytes = limits.output_for(input.map_or(Ok(0), Spool::size)?);
         let supervisor = Supervisor::launch(sandbox, program, plan)?;
-        Ok(Self {
-            supervisor,
-            working_copy,
-            streams,
-            answers,
-            most_answer_bytes,
-            scratch,
-            writes,
-            copy,
-        })
+        Ok(Self { supervisor, working_copy, streams, answers, most_answer_bytes, scratch, copy })
     }
 
     /// Starts the program, and waits until it ends or, if it is long-lived, awaits its first turn.
@@ -165,11 +152,14 @@ impl<'a> Session<'a> {
         self.supervisor.ask(&Request::Finish, 1)?;
         let Supervisor { sandbox, program, peer, ended, .. } = self.supervisor;
         let (workspace, [stdout, stderr]) = (sandbox.workspace, self.streams);
-        drop(peer);
+        let (mut stop, usage) = ended.ok_or_else(lost_supervisor)?;
+        workspace.launchers.keep(peer);
+        if usage.peak_bytes > MOST_LEFT_BYTES {
+            workspace.launchers.remove_sandboxes();
+        }
         let room = statvfs(workspace.path());
         drop(self.scratch);
         program.between_runs().copy = self.copy.filter(FolderCopy::is_unchanged);
-        let (mut stop, usage) = ended.ok_or_else(lost_supervisor)?;
         if room.is_ok_and(|room| room.blocks_available() * room.fragment_size() < LEAST_FREE_BYTES)
         {
             return Err(io::Error::from(nix::Error::ENOSPC).into());
@@ -200,11 +190,7 @@ fn lost_supervisor() -> Error {
 
 impl<'a> Supervisor<'a> {
     fn launch(sandbox: Sandbox<'a>, program: &'a Installed, plan: Plan) -> Result<Self, Error> {
-        let mut command = Command::new(OWN_EXECUTABLE);
-        // In a process group of its own, the supervisor survives a signal to our group, and so can
-        // still end the program.
-        command.arg0(SUPERVISOR_NAME).env_clear().process_group(0);
-        let peer = Peer::spawn(command, sandbox.interrupt)
+        let peer = (sandbox.workspace.launchers.take(sandbox.interrupt))
             .map_err(|error| SandboxStep::Launch.failed(error))?;
         let time_limit = Duration::from_millis(plan.limits.time_ms);
         let mut supervisor = Self { sandbox, program, peer, time_limit, ended: None };
@@ -241,6 +227,7 @@ impl<'a> Supervisor<'a> {
                 Ok(None)
             }
             Report::Failed(fault) => Err(fault.into()),
+            Report::Gone => Err(lost_supervisor()),
         }
     }
 }

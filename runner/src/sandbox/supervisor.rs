@@ -1,5 +1,8 @@
 //! The supervisor. It alone holds the clock and the channel, and it outlives every process of the
 //! program.
+//!
+//! Executing a process costs as much as building its sandbox. So one process, the launcher, is
+//! executed once, and forks a supervisor for each plan that it is sent.
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
@@ -15,12 +18,13 @@ use nix::sched::CloneFlags;
 use nix::sys::prctl;
 use nix::sys::signal::Signal;
 use nix::sys::signalfd::{SfdFlags, SignalFd};
+use nix::sys::wait::waitpid;
 use nix::unistd::getpid;
 use successor_ipc::{Interrupt, Server};
+use successor_protocol::canonical;
 use successor_protocol::fault::{SandboxFault, SandboxStep, Stop};
 use successor_protocol::receipt::Usage;
 use successor_protocol::v2::{Refusal, Serve};
-use successor_protocol::{canonical, limits};
 
 use super::asked_calls::AskedCalls;
 use super::client::{self, Client};
@@ -33,22 +37,39 @@ use super::running::{Ending, RunningProgram};
 use super::sys::{self, SingleThreaded};
 
 pub(super) fn main() -> ExitCode {
+    let process = SandboxStep::Launch.attempt(SingleThreaded::check);
+    let account = SandboxStep::Privileges.attempt(Account::current);
     let serve = || -> Result<(), successor_ipc::Error> {
-        let mut channel = Server::<Supervision>::on_stdio(&Interrupt::NEVER)?;
-        let Request::Prepare(plan) = channel.receive()? else { return Ok(()) };
-        let report = run(&plan, &mut channel).unwrap_or_else(Report::Failed);
-        channel.send(&report)
+        loop {
+            let mut channel = Server::<Supervision>::on_stdio(&Interrupt::NEVER)?;
+            // Other runs can be long, and the channel closes if our parent ends.
+            channel.set_patience(Duration::MAX);
+            let Request::Prepare(plan) = channel.receive()? else { return Ok(()) };
+            let mut attempt =
+                || run(&plan, process?, account.as_ref().map_err(|fault| *fault)?, &mut channel);
+            let report = attempt().unwrap_or_else(Report::Failed);
+            channel.send(&report)?;
+            if !matches!(report, Report::Gone) {
+                return channel.receive().map(drop);
+            }
+        }
     };
-    if serve().is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    // Whoever asked learns of a failure from the channel.
+    let _ = serve();
+    sys::exit_now()
 }
 
 pub(super) fn nanoseconds(duration: Duration) -> u64 {
     duration.as_nanos().try_into().unwrap_or(u64::MAX)
 }
 
-fn run(plan: &Plan, channel: &mut Server<Supervision>) -> Result<Report, SandboxFault> {
-    let process = SandboxStep::Launch.attempt(SingleThreaded::check)?;
-    let account = SandboxStep::Privileges.attempt(Account::current)?;
+/// Returns twice: in the supervisor when the run has ended, and then in the launcher.
+fn run(
+    plan: &Plan,
+    process: SingleThreaded,
+    account: &Account,
+    channel: &mut Server<Supervision>,
+) -> Result<Report, SandboxFault> {
     let append = |path| SandboxStep::Streams.attempt(|| OpenOptions::new().append(true).open(path));
     let (stdout, stderr) = (append(&plan.stdout)?, append(&plan.stderr)?);
     let open = |(serve, path): &(Serve, _)| Ok((*serve, File::open(path)?));
@@ -57,11 +78,21 @@ fn run(plan: &Plan, channel: &mut Server<Supervision>) -> Result<Report, Sandbox
     let mut folders = plan.writable().filter(|(folder, _)| *folder != plan.snapshot);
     SandboxStep::Privileges
         .attempt(|| folders.try_for_each(|(folder, _)| account.give_to_program(folder)))?;
+    let forked = if plan.has_private_root() {
+        SandboxStep::Namespaces.attempt(|| namespaces::fork(process, account, plan.network))?
+    } else {
+        SandboxStep::Launch.attempt(|| process.fork(CloneFlags::empty()))?
+    };
+    if let Some(supervisor) = forked {
+        let _ = waitpid(supervisor, None);
+        return Ok(Report::Gone);
+    }
     if plan.has_private_root() {
-        SandboxStep::Namespaces.attempt(|| namespaces::enter(process, &account, plan.network))?;
-        SandboxStep::Mounts.attempt(|| namespaces::build_root(plan, &account))?;
+        SandboxStep::Mounts.attempt(|| namespaces::build_root(plan, account))?;
     } else {
         SandboxStep::Privileges.attempt(|| account.open_files_as_program())?;
+        // On this signal the supervisor ends the program, and then itself.
+        SandboxStep::Watch.attempt(|| Ok(prctl::set_pdeathsig(Signal::SIGTERM)?))?;
     }
     let signals = SandboxStep::Watch.attempt(|| {
         // Without this file the processes could be neither counted nor found.
@@ -114,7 +145,7 @@ fn watch<'a>(
 struct Supervisor<'a> {
     plan: &'a Plan,
     process: SingleThreaded,
-    account: Account,
+    account: &'a Account,
     signals: SignalFd,
     may_start: Cell<bool>,
 }
@@ -123,8 +154,6 @@ impl Supervisor<'_> {
     /// Before the first command, waits until no other sandbox is being built or is running.
     fn await_start(&self, channel: &mut Server<Supervision>) -> io::Result<()> {
         if !self.may_start.replace(true) {
-            // The other systems' runs and turns can be long, and the channel closes if our parent ends.
-            channel.set_patience(Duration::from_millis(limits::EXAMINATION_MS));
             let started = channel.send(&Report::Ready).and_then(|()| channel.receive());
             started.map_err(|_| Errno::ECANCELED)?;
         }
@@ -147,7 +176,7 @@ impl Supervisor<'_> {
             let ((from_child, to_supervisor), (ours, socket)) =
                 (io::pipe()?, UnixDatagram::pair()?);
             let Some(first) = self.process.fork(CloneFlags::empty())? else {
-                let account = &self.account;
+                let account = self.account;
                 Child { plan, arguments, account, stdin, streams, epoch, to_supervisor, socket }
                     .become_program()
             };

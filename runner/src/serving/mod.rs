@@ -13,7 +13,7 @@ use nix::sched::sched_getcpu;
 use successor_protocol::fault::ServeFault;
 use successor_protocol::freeze::Isolation;
 use successor_protocol::mission::{Equality, Limits};
-use successor_protocol::v2::{OUTPUT, Serve, WORK};
+use successor_protocol::v2::Serve;
 use successor_protocol::{Digest, limits};
 
 pub(crate) use http::{HttpAnswer, HttpRequest};
@@ -45,7 +45,7 @@ pub struct Serving<'a> {
 impl Serving<'_> {
     /// Refuses a program that cannot be run in this way.
     pub fn require_fit(&self, program: &Installed) -> Result<(), ServeFault> {
-        if program.uses(WORK) || program.uses(OUTPUT) || program.has_word("{input}") {
+        if program.answers_in_files() || program.has_word("{input}") {
             Err(ServeFault::NamesFile)
         } else if self.serve.is_http() && self.sandbox.isolation != Isolation::Namespaces {
             Err(ServeFault::NoNamespaces)
