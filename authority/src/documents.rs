@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use successor_protocol::envelope::request_hash;
+use successor_protocol::envelope::{Envelope, request_hash};
 use successor_protocol::{canonical, limits};
 
 use crate::journal::CheckpointMismatch;
@@ -138,9 +138,11 @@ impl Error {
 
 /// `path` is where the `bytes` came from.
 pub fn parse<T: DeserializeOwned>(path: &Path, bytes: &[u8], wanted: Document) -> Result<T, Error> {
-    canonical::parse(bytes).and_then(|value| canonical::from_value(&value)).map_err(|cause| {
-        mistaken(path, bytes, wanted).unwrap_or(Error::Malformed { path: path.to_owned(), cause })
-    })
+    canonical::from_file_bytes(bytes).map_err(|cause| unreadable(path, bytes, wanted, cause))
+}
+
+fn unreadable(path: &Path, bytes: &[u8], wanted: Document, cause: canonical::Error) -> Error {
+    mistaken(path, bytes, wanted).unwrap_or(Error::Malformed { path: path.to_owned(), cause })
 }
 
 /// The error for `bytes` that look like another kind of document than the `wanted` one.
@@ -151,7 +153,9 @@ pub fn mistaken(path: &Path, bytes: &[u8], wanted: Document) -> Option<Error> {
 
 /// Checks the `bytes` of a result. Who signed it is for the caller to judge.
 pub fn check_result(path: &Path, bytes: &[u8]) -> Result<CheckedFile, Error> {
-    result::check(parse(path, bytes, Document::Result)?).map_err(|flaw| Error::flawed(path, flaw))
+    let envelope = Envelope::from_file_bytes(bytes)
+        .map_err(|cause| unreadable(path, bytes, Document::Result, cause))?;
+    result::check(envelope).map_err(|flaw| Error::flawed(path, flaw))
 }
 
 /// Refuses unless `checked` answers the `request`, which came from `path`.

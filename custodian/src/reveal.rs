@@ -6,6 +6,7 @@ use std::path::Path;
 
 use serde::Serialize;
 use successor_ipc::Interrupt;
+use successor_protocol::count;
 use successor_protocol::custody::commit_to_workload;
 use successor_protocol::fault::Fault;
 use successor_protocol::ledger::{RevealExtent, RevealedDraw, RevealedWorkload};
@@ -289,8 +290,9 @@ impl<'a> Redrawn<'a> {
             )
         } else {
             format!(
-                "Only {same} of {all} workloads could be made again: the generator has randomness \
-             beyond its seed, or the corpus has changed."
+                "Only {same} of {} could be made again: the generator has randomness \
+             beyond its seed, or the corpus has changed.",
+                count(all, "workload")
             )
         })
     }

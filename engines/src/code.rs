@@ -5,6 +5,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use successor_protocol::Digest;
+use successor_protocol::count;
 
 use crate::checking::{Checks, confirm, require};
 use crate::input::{Mistake, counted};
@@ -136,7 +137,7 @@ impl Input {
         }
         let Some(Mistake { place, problem }) = failures.first() else { return Ok(()) };
         let (failed, all) = (failures.len(), self.cases().count());
-        Err(Mistake::new(place, format!("{problem}; {failed} of {all} cases failed")))
+        Err(Mistake::new(place, format!("{problem}; {failed} of {} failed", count(all, "case"))))
     }
 
     /// The result for `code`, which has passed every case.

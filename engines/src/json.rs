@@ -11,6 +11,7 @@ use serde::de::{Error as _, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 use successor_protocol::Digest;
+use successor_protocol::count;
 
 use crate::input::Mistake;
 
@@ -169,7 +170,10 @@ fn compare(found: &RawValue, expected: &RawValue, depth: usize) -> Result<(), Mi
             })
         }
         (Level::List(found), Level::List(expected)) if found.len() != expected.len() => {
-            Err(Mistake::new("", format!("it has {} entries, not {}", found.len(), expected.len())))
+            Err(Mistake::new(
+                "",
+                format!("it has {}, not {}", count(found.len(), "entry"), expected.len()),
+            ))
         }
         (Level::List(found), Level::List(expected)) => {
             found.iter().zip(expected).enumerate().try_for_each(|(at, (found, expected))| {

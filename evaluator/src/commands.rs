@@ -10,7 +10,7 @@ use successor_protocol::mission::Limits;
 use successor_protocol::receipt::Failure;
 use successor_protocol::v2::drawing::FailureFile;
 use successor_protocol::v2::{Extension, Observations, Rows, WeakOutputs};
-use successor_protocol::v2::{Freeze, Mission, Unit};
+use successor_protocol::v2::{Freeze, Unit};
 use successor_protocol::{PerSystem, limits};
 use successor_runner::judging::OutputWatch;
 use successor_runner::judging::{InstalledMission, Judgement};
@@ -35,11 +35,8 @@ const EXCERPT_BYTES: u64 = 1 << 20;
 pub(crate) struct Commands<'a> {
     installed: InstalledMission<'a>,
     freeze: &'a Freeze,
-    mission: &'a Mission,
     workspace: &'a Workspace,
     blobs: Blobs,
-    /// Under rule 1, the custodian is not sent a public case, and outputs are not watched.
-    is_first_rule: bool,
     outputs: RefCell<OutputWatch>,
     observer: RefCell<Observer>,
     rows: RefCell<Rows>,
@@ -59,15 +56,18 @@ impl<'a> Commands<'a> {
         Ok(Self {
             installed,
             freeze,
-            mission: &freeze.mission,
             workspace: sandbox.workspace,
             blobs: blobs.clone(),
-            is_first_rule: freeze.rule_number().is_first(),
             outputs: RefCell::default(),
             observer: RefCell::default(),
             rows: RefCell::default(),
             extension: RefCell::default(),
         })
+    }
+
+    /// Under rule 1, the custodian is not sent a public case, and outputs are not watched.
+    fn is_first_rule(&self) -> bool {
+        self.freeze.rule_number().is_first()
     }
 
     /// Runs every system once, and judges them.
@@ -90,7 +90,7 @@ impl<'a> Commands<'a> {
     /// The median time of `system` on an empty input. None if it does not finish.
     fn start_up_time(&self, system: System, typical_ns: u64) -> Result<Option<u64>, CommonError> {
         let empty = self.workspace.spool()?.with_extension(self.extension.borrow().as_ref())?;
-        let limits = self.mission.limits;
+        let limits = self.freeze.mission.limits;
         let limits =
             Limits { time_ms: limits.time_ms.min(2 * typical_ns / 1_000_000 + 50), ..limits };
         let mut times = Vec::new();
@@ -152,7 +152,7 @@ impl<'a> Commands<'a> {
 
 impl Systems for Commands<'_> {
     fn case_count(&self) -> usize {
-        self.mission.cases.len()
+        self.freeze.mission.cases.len()
     }
 
     fn try_case(
@@ -160,8 +160,8 @@ impl Systems for Commands<'_> {
         number: u32,
         custodian: Option<&mut Custodian>,
     ) -> Result<Vec<Failure>, CommonError> {
-        let case = &self.mission.cases[number as usize];
-        let extension = self.mission.extension_of(case).filter(|_| !self.is_first_rule);
+        let case = &self.freeze.mission.cases[number as usize];
+        let extension = self.freeze.mission.extension_of(case).filter(|_| !self.is_first_rule());
         let input = self.workspace.spool()?.with_extension(extension.as_ref())?;
         io::copy(&mut self.blobs.open(&case.content)?.0, &mut input.rewound()?)?;
         let judgement = self.installed.try_case(case, &input)?;
@@ -193,7 +193,7 @@ impl Systems for Commands<'_> {
         let input = input.with_extension(workload.extension.as_ref())?;
         self.extension.replace(workload.extension.clone());
         let label = custodian.label(&workload, self.workspace)?;
-        let (started, options) = (Instant::now(), &self.mission.options);
+        let (started, options) = (Instant::now(), &self.freeze.mission.options);
         if purpose == Purpose::WarmUp && skips_warm_up(self.freeze, &input) {
             return Ok(UnitOutcome::Unrun);
         }
@@ -213,7 +213,7 @@ impl Systems for Commands<'_> {
             done += 1;
             let is_enough = match purpose {
                 Purpose::EarlierFailure => {
-                    done == SLOW_RUNS || !self.mission.rule.does_worse_on(&unit)
+                    done == SLOW_RUNS || !self.freeze.mission.rule.does_worse_on(&unit)
                 }
                 Purpose::WarmUp => options.is_warm(done, started.elapsed()),
                 Purpose::Unit => true,
@@ -222,7 +222,7 @@ impl Systems for Commands<'_> {
                 break (unit, judgement);
             }
         };
-        if purpose == Purpose::Unit && !self.is_first_rule {
+        if purpose == Purpose::Unit && !self.is_first_rule() {
             self.observer
                 .borrow_mut()
                 .see(&judgement.runs.try_map(|_, run| run.stdout.answer_bytes())?);
@@ -267,10 +267,10 @@ impl Systems for Commands<'_> {
 
     fn observations(&self) -> Observations {
         let mut observations = self.observer.borrow().observations(&self.installed.systems());
-        if !self.is_first_rule {
+        if !self.is_first_rule() {
             observations.without_bytecode = self.installed.without_bytecode().to_vec();
             // A program could spell out a little of a private case in what it tries, or in its times.
-            if self.mission.is_private() {
+            if self.freeze.mission.is_private() {
                 observations.requests.iter_mut().for_each(|requests| requests.times.clear());
             } else {
                 observations.refusals = self.installed.refusals();

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use successor_ipc::Interrupt;
+use successor_protocol::count;
 use successor_protocol::custody::{commit_to_entropy, commit_to_workload};
 use successor_protocol::freeze::{Isolation, Parties};
 use successor_protocol::ledger::{RevealedDraw, RevealedWorkload};
@@ -254,7 +255,8 @@ impl Replayer<'_> {
         if skipped != measurements.earlier.skipped {
             let stated = measurements.earlier.skipped;
             self.discrepancies.push(format!(
-                "The receipt skips {stated} earlier failures, and this replay {skipped}."
+                "The receipt skips {}, and this replay {skipped}.",
+                count(stated, "earlier failure")
             ));
         }
         Ok(closing.earlier.len())
@@ -379,7 +381,7 @@ impl Replay {
             if self.regenerated { "were generated again" } else { "were taken from the reveal" };
         let mut lines = self.discrepancies.clone();
         lines.push(match self.reproduced {
-            true => format!("Reproduced: the {} workloads of examination {id} {origin}, and match their commitments. On them and on {} public cases, every output is as its {verdict} says.", self.workloads, self.cases),
+            true => format!("Reproduced: the {} workloads of examination {id} {origin}, and match their commitments. On them and on {}, every output is as its {verdict} says.", self.workloads, count(self.cases, "public case")),
             false => format!("Not reproduced: examination {id} does not replay here. A program with randomness of its own, or a slower host, can cause that too."),
         });
         lines.extend((self.earlier_failures > 0).then(|| {

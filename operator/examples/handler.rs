@@ -8,10 +8,10 @@ use successor_operator::authority::{
     Action, Admission, Authority, Code, Command, Constitution, Cutover, Effect, Evidence, Gateway,
     Grant, Nomination, Revocation, Ruling, Scope, Use,
 };
+use successor_protocol::builtin::Engine;
 use successor_protocol::decision::Decision;
 use successor_protocol::fault::Party;
 use successor_protocol::freeze::Isolation;
-use successor_protocol::metrics::Engine;
 use successor_protocol::program::Release;
 use successor_protocol::proof::{Claim, Disclosure, Finding, Proof};
 use successor_protocol::trust::{Anchor, Provenance, Role};

@@ -81,6 +81,14 @@ impl Envelope {
         self.evidence_hash
     }
 
+    /// Reads a file. The evidence is moved out of its tree, since a copy takes as long as parsing.
+    #[doc(hidden)]
+    pub fn from_file_bytes(bytes: &[u8]) -> Result<Self, canonical::Error> {
+        let mut tree = canonical::parse(bytes)?;
+        let evidence = tree.get_mut("evidence").map(Value::take).unwrap_or_default();
+        Ok(Self { evidence, ..canonical::from_value(&tree)? })
+    }
+
     /// Signs `evidence`, which must have `request`, `request_hash` and `scope`.
     pub fn seal(evidence: &impl Serialize, key: &SecretKey) -> Result<Self, canonical::Error> {
         let encoded = canonical::to_bytes(evidence)?;

@@ -52,6 +52,6 @@ pub use name::{Id, Name};
 pub use score::{Score, Unscored};
 pub use signed::{Record, Signed, Verified};
 pub use system::{PerSystem, System};
-pub use text::{InvalidText, printable};
+pub use text::{InvalidText, count, printable};
 pub use time::Timestamp;
 pub use version::Version;

@@ -164,7 +164,7 @@ failure-time = ran past the time limit of { $longest }
 failure-memory = went past the memory limit of { $room }
 failure-output = wrote past the output limit
 failure-scratch = filled its scratch folder of { $room }
-failure-processes = had more than { $most } processes and threads
+failure-processes = went past the limit of { $most } on processes and threads
 failure-buffered = answered only once its input had ended, so it buffers its output, or reads all of its input first
 failure-unasked = answered twice, or before it had read the request
 failure-quit = ended before it had answered every request
@@ -226,7 +226,7 @@ note-generator-unsteady = The generator ignores its seed, or draws on more: one 
 note-workloads-ran-out = The distinct workloads ran out after { $units }.
 note-start-up = Start-up time dominates: an empty input takes { $slow }. To time the work alone, have each program answer many requests, with { $serve }, or use larger workloads.
 note-slower-start = Start-up is not in the verdict, and the candidate's is longer: { $own } against { $theirs }.{ $repaid } To hold it to a limit, add { $guard }.
-start-repaid = { " " }It makes that up after about { $requests } requests.
+start-repaid = { " " }It makes that up after about { $requests }.
 note-requests-refused = Mostly errors were timed: Current answered { $percent }% of the requests with a status of 400 or more. Check their paths.
 note-requests-repeat = { $percent }% of the timed requests repeat an earlier one of their workload, so a program that keeps its answers gains by that.
 note-delayed-ack = The median request to { $systems } takes about 40 ms, as when a server writes a response in pieces without TCP_NODELAY. That wait can hide the server's own work.
@@ -303,6 +303,8 @@ metric-label =
         [cpu] CPU
         [memory] Memory
         [size] Size
+        [start] Start-up
+        [p99] p99
        *[time] Time
     }
 mean-usage = about { $wall }, with about { $peak }
@@ -385,10 +387,14 @@ gate-not-tried = not tried
 gate-held = held
 gate-cut-short = cut short
 cost-unknown = unknown
-cost-break-even = runs to break even
+cost-break-even = { $count ->
+        [one] run
+       *[other] runs
+    } to break even
 cost-proof = proof
 cost-switching = switching
 cost-money = money and review
+cost-no-volume = No break-even volume was computed for this examination. An unknown cost is never taken as zero.
 cost-no-saving = No saving in time was shown, so there is no break-even volume. An unknown cost is never taken as zero.
 cost-formation = formation
 section-formation = Formation
@@ -438,7 +444,7 @@ failure-place-row = on row { $row },{ " " }
 workloads-dataset = a dataset of { $rows }
 workloads-files = the files of the mission's folder of workloads
 note-rows-sampled = These figures are over a random sample of { $scored }, of the { $all } that there are.
-note-rows-repeat = Rows that repeat an earlier input count in the accuracy, but not in the verdict. There are { $repeats }.
+note-rows-repeat = Rows that repeat an earlier input count in the accuracy, but not in the verdict. Such rows: { $repeats }.
 note-one-start = Each program started once for all rows, so this speaks for that one start. A program can differ from start to start.
 note-readable = The operator can read these workloads, so no release can be admitted on them. To make them private, run `{ $command }`, and name that `corpus` in the mission.
 pairs-tally = the candidate beat Current on { $wins } of { $all }
@@ -533,7 +539,7 @@ qualification-no-authority = , and no production authority.
 lacks-heading = The candidate still lacks:
 lack-policy = a signed designation policy
 lack-proof = a proof of the claim `{ $claim }`
-lack-verifiers = { $need } independent verifiers; it has { $have }
+lack-verifiers = independent verifiers: it has { $have } of { $need }
 lack-replication = external replication of their proofs
 lack-overrun = a record with no overrun
 lack-comparators = such proofs against these comparators: { $comparators }
@@ -567,7 +573,7 @@ guide-keys = Keep public keys and checkpoints apart from what they vouch for. No
 guide-json = --json prints one JSON object. `successor COMMAND --help` gives every option, and `successor help all` every command.
 guide-compare = Examine your own candidate against the current program, on hidden workloads.
 guide-history = Find the commits that made a program worse.
-guide-examples = Write four example missions. `new DIR` starts one of your own.
+guide-examples = Write example missions and tasks. `new DIR` starts one of your own.
 guide-examine = Examine a candidate under a mission. `check` and `try` come first, and spend no attempt.
 guide-form = Have an agent or a model improve the incumbent, and examine its best work once.
 guide-report = Write a result as a page that stands on its own.
@@ -784,7 +790,7 @@ audit-headline-damaged = The record is damaged
 audit-headline-refused = The record does not hold
 audit-first-bad = the first bad entry is { $place }
 audit-stopped = The audit stopped here
-audit-read = { $entries } of the journal had been read, and these are the latest. The operator's seal comes after the last entry, so nothing vouches for them either.
+audit-read = { $entries } of the journal had been read. The latest are below. The operator's seal comes after the last entry, so nothing vouches for them either.
 audit-advice = Do not rely on any of it. Ask its operator to explain, and for a new copy from `successor record`.
 audit-entry = Entry { $sequence }, signed by { $signer }.
 audit-signed =
@@ -995,13 +1001,16 @@ forecast-worse = On the holdout, repeating the last value did better than this m
 forecast-next = { $unit }, one step ahead
 forecast-error = mean error on the holdout
 forecast-baseline = the same for repeating the last value
-forecast-steps = steps are forecast
+forecast-steps = { $count ->
+        [one] step is
+       *[other] steps are
+    } forecast
 forecast-interval = { $level }% interval
 forecast-observed = observed
 forecast-predicted = the holdout, as predicted
 forecast-curve = forecast
 forecast-chart = The series in { $unit }, by the number of each observation.
-forecast-left-out = The first { $first } are left out.
+forecast-left-out = Earlier values left out: { $first }.
 forecast-table = The forecast
 forecast-header = Step|Forecast
 forecast-bounds = |Lower { $level }%|Upper { $level }%

@@ -164,7 +164,7 @@ failure-time = a dépassé la limite de durée de { $longest }
 failure-memory = a dépassé la limite de mémoire de { $room }
 failure-output = a dépassé la limite de sortie
 failure-scratch = a rempli son dossier temporaire de { $room }
-failure-processes = a eu plus de { $most } processus et fils d'exécution
+failure-processes = a dépassé la limite de { $most } sur les processus et fils d'exécution
 failure-buffered = n'a répondu qu'à la fin de son entrée : il garde sa sortie en tampon, ou lit d'abord toute son entrée
 failure-unasked = a répondu deux fois, ou avant d'avoir lu la requête
 failure-quit = s'est terminé avant d'avoir répondu à chaque requête
@@ -226,7 +226,7 @@ note-generator-unsteady = Le générateur ne dépend pas que de sa graine : une 
 note-workloads-ran-out = Les charges distinctes ont été épuisées après { $units }.
 note-start-up = Le démarrage domine : une entrée vide prend { $slow }. Pour ne mesurer que le travail, faites répondre chaque programme à de nombreuses requêtes, avec { $serve }, ou prenez des charges plus grandes.
 note-slower-start = Le démarrage ne compte pas dans le verdict, et celui du candidat est plus long : { $own } contre { $theirs }.{ $repaid } Pour le limiter, ajoutez { $guard }.
-start-repaid = { " " }Il le rattrape après environ { $requests } requêtes.
+start-repaid = { " " }Il le rattrape après environ { $requests }.
 note-requests-refused = Ce sont surtout des erreurs qui ont été mesurées : l'actuel a répondu à { $percent } % des requêtes par un statut de 400 ou plus. Vérifiez leurs chemins.
 note-requests-repeat = { $percent } % des requêtes mesurées répètent une requête précédente de leur charge : un programme qui garde ses réponses y gagne.
 note-delayed-ack = La requête médiane à { $systems } prend environ 40 ms, comme lorsqu'un serveur écrit sa réponse en morceaux sans TCP_NODELAY. Cette attente peut masquer son travail.
@@ -311,6 +311,8 @@ metric-label =
         [cpu] CPU
         [memory] Mémoire
         [size] Taille
+        [start] Démarrage
+        [p99] p99
        *[time] Temps
     }
 mean-usage = environ { $wall }, avec environ { $peak }
@@ -393,10 +395,14 @@ gate-not-tried = sans épreuve
 gate-held = conforme
 gate-cut-short = interruption
 cost-unknown = inconnu
-cost-break-even = exécutions pour amortir
+cost-break-even = { $count ->
+        [one] exécution
+       *[other] exécutions
+    } pour amortir
 cost-proof = preuve
 cost-switching = bascule
 cost-money = argent et relecture
+cost-no-volume = Aucun seuil d'amortissement n'a été calculé pour cet examen. Un coût inconnu ne vaut jamais zéro.
 cost-no-saving = Aucun gain de temps n'est établi : il n'y a donc pas de seuil d'amortissement. Un coût inconnu ne vaut jamais zéro.
 cost-formation = formation
 section-formation = Formation
@@ -541,7 +547,7 @@ qualification-no-authority = , et aucune autorité de production.
 lacks-heading = Il manque encore au candidat :
 lack-policy = une politique de désignation signée
 lack-proof = une preuve de l'affirmation `{ $claim }`
-lack-verifiers = { $need } vérificateurs indépendants ; il en a { $have }
+lack-verifiers = des vérificateurs indépendants : il en a { $have } sur { $need }
 lack-replication = une réplication externe de leurs preuves
 lack-overrun = un historique sans dépassement de budget
 lack-comparators = de telles preuves face à ces comparateurs : { $comparators }
@@ -575,7 +581,7 @@ guide-keys = Conservez clés publiques et points de contrôle à part. Aucune co
 guide-json = --json affiche un seul objet JSON. `successor COMMANDE --help` donne toutes les options, et `successor help all` toutes les commandes.
 guide-compare = Examiner votre candidat face au programme en place, sur des charges cachées.
 guide-history = Trouver les commits qui ont dégradé un programme.
-guide-examples = Écrire quatre missions d'exemple. `new DIR` en crée une à votre nom.
+guide-examples = Écrire des missions et des tâches d'exemple. `new DIR` en crée une à votre nom.
 guide-examine = Examiner un candidat selon une mission. `check` et `try` précèdent, sans coûter de tentative.
 guide-form = Faire améliorer le programme en place par un agent ou un modèle, puis examiner une fois le meilleur essai.
 guide-report = Écrire un résultat sous forme de page autonome.
@@ -1003,13 +1009,16 @@ forecast-worse = Sur la réserve, répéter la dernière valeur a fait mieux que
 forecast-next = { $unit }, au pas suivant
 forecast-error = erreur moyenne sur la réserve
 forecast-baseline = la même en répétant la dernière valeur
-forecast-steps = valeurs prévues
+forecast-steps = { $count ->
+        [one] valeur prévue
+       *[other] valeurs prévues
+    }
 forecast-interval = intervalle à { $level } %
 forecast-observed = observé
 forecast-predicted = la réserve, telle que prédite
 forecast-curve = prévision
 forecast-chart = La série en { $unit }, selon le numéro de chaque observation.
-forecast-left-out = Les { $first } premières sont omises.
+forecast-left-out = Valeurs antérieures omises : { $first }.
 forecast-table = La prévision
 forecast-header = Pas|Prévision
 forecast-bounds = |Bas { $level } %|Haut { $level } %

@@ -12,7 +12,7 @@ use super::scale::{Percent, Scale, Tick};
 /// How many characters wide the axis is in a terminal.
 const COLUMNS: u8 = 21;
 
-pub struct Axis {
+pub(crate) struct Axis {
     scale: Scale,
     pub(crate) rule: Rule,
 }
@@ -44,7 +44,7 @@ fn no_difference(rule: &Rule) -> f64 {
 }
 
 impl Axis {
-    pub fn over<'a>(contrasts: impl Iterator<Item = &'a Contrast>, rule: &Rule) -> Self {
+    pub(crate) fn over<'a>(contrasts: impl Iterator<Item = &'a Contrast>, rule: &Rule) -> Self {
         let all = contrasts.map(|contrast| values(contrast, rule)).flat_map(|place| {
             place.interval.into_iter().flatten().chain(place.margin).chain([place.at])
         });
@@ -56,7 +56,7 @@ impl Axis {
         self.scale.at(no_difference(&self.rule))
     }
 
-    pub fn is_less_better(&self) -> bool {
+    pub(crate) fn is_less_better(&self) -> bool {
         self.rule.score.is_some_and(|scoring| scoring.direction == Direction::Min)
     }
 
@@ -75,7 +75,7 @@ impl Axis {
     }
 
     /// The estimate as a dot, on its interval. Without a `contrast`, the dot is at equal.
-    pub fn text(&self, contrast: Option<&Contrast>) -> String {
+    pub(crate) fn text(&self, contrast: Option<&Contrast>) -> String {
         let column = |at: Percent| (at.0 / 100.0 * f64::from(COLUMNS)).floor();
         let place = contrast.map(|contrast| self.place(contrast));
         let dot = column(place.as_ref().map_or(self.equal(), |place| place.at));

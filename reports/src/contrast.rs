@@ -45,9 +45,7 @@ impl Contrast {
             Self::Ratio(speed) => speed.interval_bps.map(|both| both.map(factor)),
             Self::Score(score) => score.interval.map(|both| both.map(signed_score)),
         };
-        let interval =
-            bounds.map(|both| language.figure(both.join(&say!(language, "interval-separator"))));
-        interval.unwrap_or_else(|| say!(language, "no-interval"))
+        language.interval(bounds)
     }
 
     /// What follows the estimate: its interval, then the total speed-up or the tally of scores.

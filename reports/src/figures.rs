@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use successor_protocol::Score;
+pub use successor_protocol::count;
 use successor_protocol::rule::EQUAL_BPS;
 use successor_protocol::v2::{Metric, Rule};
 
@@ -61,7 +62,7 @@ pub fn decimal(number: f64) -> String {
     if places == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').to_owned() }
 }
 
-pub fn signed_score(difference: Score) -> String {
+pub(crate) fn signed_score(difference: Score) -> String {
     format!("{}{}", if difference > Score::ZERO { "+" } else { "" }, score(difference))
 }
 
@@ -78,20 +79,6 @@ pub fn tokens(units: &str) -> String {
     let (whole, fraction) = digits.split_at(digits.floor_char_boundary(digits.len() - 18));
     format!("{whole}.{fraction}").trim_end_matches('0').trim_end_matches('.').to_owned()
         + " AGIALPHA"
-}
-
-/// An English noun, in the form for `number` of it.
-fn plural(number: u64, noun: &str) -> String {
-    match noun.strip_suffix("try") {
-        _ if number == 1 => noun.to_owned(),
-        Some(stem) => format!("{stem}tries"),
-        None => format!("{noun}s"),
-    }
-}
-
-pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
-    let number = number.try_into().unwrap_or(u64::MAX);
-    format!("{number} {}", plural(number, noun))
 }
 
 #[cfg(test)]

@@ -42,17 +42,10 @@ pub(crate) struct TrialArm {
     pub(crate) local_verdict: Option<Verdict>,
 }
 
-/// A number as a report writes it.
-pub(crate) trait Figure {
-    fn figure(self) -> String;
-}
-
-impl Figure for Fitness {
-    fn figure(self) -> String {
-        match self {
-            Self::SpeedupBps(bps) => factor(bps),
-            Self::Difference(difference) => signed_score(difference),
-        }
+fn fitness_figure(fitness: Fitness) -> String {
+    match fitness {
+        Fitness::SpeedupBps(bps) => factor(bps),
+        Fitness::Difference(difference) => signed_score(difference),
     }
 }
 
@@ -82,7 +75,7 @@ pub fn round_line(report: &RoundReport) -> String {
     let complaint = notes.filter(|_| report.outcome == Outcome::SupplierFailed);
     let complaint = complaint.and_then(|notes| notes.supplier_stderr.lines().last());
     let details = [
-        report.fitness.map(Fitness::figure),
+        report.fitness.map(fitness_figure),
         notes.map(|notes| notes.problem.clone()),
         complaint.map(|line| format!("It said: {}", console::truncate_str(line, 160, "…"))),
     ];
@@ -148,7 +141,7 @@ impl<'a> Report<'a> {
                 false => round.outcome.words(language),
             };
             let figures =
-                [round.fitness.map(Fitness::figure).unwrap_or_default(), time(round.elapsed_ns)];
+                [round.fitness.map(fitness_figure).unwrap_or_default(), time(round.elapsed_ns)];
             [number.to_string(), outcome]
                 .into_iter()
                 .chain(figures.map(|figure| language.figure(figure)))

@@ -36,7 +36,7 @@ impl Guard {
         rule.guards.each().zip(assessment.guard_states(rule)).map(guard).collect()
     }
 
-    pub fn is_undecided(&self) -> bool {
+    pub(crate) fn is_undecided(&self) -> bool {
         !self.held && !self.broken
     }
 
@@ -44,10 +44,7 @@ impl Guard {
     pub fn sentence(&self, language: Language) -> Option<String> {
         let (ratio, limit) =
             (language.figure(factor(self.ratio_bps?)), language.figure(percent(self.limit_bps)));
-        let interval = self.interval_bps.map(|both| {
-            language.figure(both.map(factor).join(&say!(language, "interval-separator")))
-        });
-        let interval = interval.unwrap_or_else(|| say!(language, "no-interval"));
+        let interval = language.interval(self.interval_bps.map(|both| both.map(factor)));
         let state = if self.held {
             "held"
         } else if self.broken {

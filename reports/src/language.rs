@@ -33,6 +33,12 @@ impl Language {
         }
     }
 
+    /// Both `bounds` of an interval, or that there is none.
+    pub(crate) fn interval(self, bounds: Option<[String; 2]>) -> String {
+        let joined = |both: [String; 2]| self.figure(both.join(&say!(self, "interval-separator")));
+        bounds.map_or_else(|| say!(self, "no-interval"), joined)
+    }
+
     /// A number with its noun, from the catalogue's message `id`.
     pub(crate) fn count(self, number: impl TryInto<u64>, id: &str) -> String {
         let number = number.try_into().unwrap_or(u64::MAX);
@@ -114,6 +120,11 @@ impl From<Language> for request::Language {
 pub fn capitalised(sentence: &str) -> String {
     let mut rest = sentence.chars();
     rest.next().into_iter().flat_map(char::to_uppercase).chain(rest).collect()
+}
+
+/// The variant of a message that suits this `number`, where the number itself stands elsewhere.
+pub(crate) fn form_for(number: impl TryInto<u64>) -> &'static str {
+    if number.try_into().is_ok_and(|number| number == 1) { "one" } else { "other" }
 }
 
 #[cfg(test)]

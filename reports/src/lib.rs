@@ -11,7 +11,7 @@
 
 pub mod advice;
 pub mod audit;
-pub mod axis;
+mod axis;
 pub mod catalogue;
 pub mod contrast;
 pub mod excerpt;

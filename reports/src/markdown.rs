@@ -139,7 +139,12 @@ fn escaped(text: &str) -> String {
     for (place, mark) in text.char_indices() {
         let is_plain_colon =
             mark == ':' && text[place + 1..].chars().next().is_none_or(|next| next == ' ');
-        if "\\`*_[]<>&|~!$@#:".contains(mark) && !is_plain_colon {
+        // A forge links a bare `www.` name, and an address even if its `@` is a character reference.
+        let ends_www = mark == '.' && text[..place].ends_with("www");
+        if mark == '@' && place > 0 {
+            shown += "<!-- -->";
+        }
+        if ends_www || ("\\`*_[]<>&|~!$@#:".contains(mark) && !is_plain_colon) {
             shown += &format!("&#{};", u32::from(mark));
         } else {
             shown.push(mark);
@@ -158,5 +163,10 @@ mod tests {
             code("a | b\n</code>`[x](y)"),
             "<code>a &#124; b&#92;n&#60;/code&#62;&#96;&#91;x&#93;(y)</code>"
         );
+    }
+
+    #[test]
+    fn a_bare_host_or_address_makes_no_link() {
+        assert_eq!(escaped("www.a.org b@a.org"), "www&#46;a.org b<!-- -->&#64;a.org");
     }
 }

@@ -77,7 +77,7 @@ impl Page {
     }
 
     /// Indents a program's output behind a bar, so that it cannot pass for ours.
-    pub fn indent(&mut self, text: &str) {
+    pub(crate) fn indent(&mut self, text: &str) {
         text.lines().for_each(|line| self.push(format!("  | {}", line.replace('\t', "    "))));
     }
 

@@ -77,8 +77,15 @@ impl Report<'_> {
         let requests =
             (u128::from(delay) * timed).checked_div(u128::from(saved) * self.unit_count() as u128);
         let repaid = requests.filter(|requests| *requests > 0);
-        let repaid =
-            repaid.map(|requests| say!(language, "start-repaid", requests)).unwrap_or_default();
+        let repaid = repaid
+            .map(|requests| {
+                say!(
+                    language,
+                    "start-repaid",
+                    requests = language.count(requests, "count-requests")
+                )
+            })
+            .unwrap_or_default();
         let [own, theirs] = [own, theirs].map(|figure| language.figure(time(figure)));
         let guard = self.setting("--guard start=10%", "guard = [\"start=10%\"]");
         Some(say!(language, "note-slower-start", own, theirs, repaid, guard))

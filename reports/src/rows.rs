@@ -7,6 +7,7 @@ use successor_protocol::mission::Workloads;
 use successor_protocol::v2::Rows;
 use successor_protocol::{Score, System, limits};
 
+use super::language::form_for;
 use super::table::Table;
 use super::{Line, Report, Tone, say};
 
@@ -84,8 +85,15 @@ impl Report<'_> {
         let count = alone(System::Current, System::Candidate);
         let more = count.checked_sub(numbers.len() as u64).filter(|more| *more > 0);
         let more = more.map(|more| say!(language, "rows-more", more)).unwrap_or_default();
-        let named = (!numbers.is_empty())
-            .then(|| say!(language, "rows-regressions", count, numbers = numbers.join(", "), more));
+        let named = (!numbers.is_empty()).then(|| {
+            say!(
+                language,
+                "rows-regressions",
+                count = form_for(count),
+                numbers = numbers.join(", "),
+                more
+            )
+        });
         self.contrasts().into_keys().map(against).chain(named).collect()
     }
 

@@ -122,7 +122,7 @@ pub fn listed(names: &[impl AsRef<str>]) -> String {
 }
 
 impl Series {
-    pub fn axis(&self) -> Axis {
+    pub(crate) fn axis(&self) -> Axis {
         Axis::over(self.entries.iter().filter_map(|entry| entry.figure.contrast()), &self.rule)
     }
 

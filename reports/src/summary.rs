@@ -182,7 +182,7 @@ impl Report<'_> {
             public_key: freeze.parties.operator,
             hidden_workloads: self.examination.hidden_workloads()
                 && freeze.mission.workloads.frozen().is_none(),
-            outputs_checked: (freeze.rule_number() != RuleNumber::One)
+            outputs_checked: (!self.is_first_rule())
                 .then(|| self.measurements().has_checked_outputs()),
             local_verdict: self.assessment().verdict,
             expectation_held: self.assessment().expectation_held,

@@ -155,7 +155,10 @@ fn event(event: &Event, language: Language, is_for_people: bool) -> Option<Strin
         }
         Event::Examined(signed) => {
             let (id, receipt) = (examination_of(signed).short(), signed.unverified());
-            let units = language.count(receipt.measurements.unit_count(), "count-units");
+            let units = match receipt.measurements.rows.total() {
+                rows @ 1.. if is_for_people => language.count(rows, "count-rows"),
+                _ => language.count(receipt.measurements.unit_count(), "count-units"),
+            };
             let attempt = match is_for_people {
                 true => attempt(receipt.commitment.unverified().attempt, language) + ", ",
                 false => String::new(),

@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 use successor_protocol::Digest;
-use successor_protocol::metrics::{Engine, Family, Grammar};
+use successor_protocol::builtin::{Engine, Family, Grammar};
 use successor_protocol::receipt::Cause;
-use successor_runner::metrics::{
+use successor_runner::builtin::{
     Aggregate, aggregate, bound_cases, generate, read, small_cases, time,
 };
 

@@ -4,7 +4,7 @@
 #![cfg(test)]
 
 use successor_protocol::Digest;
-use successor_protocol::metrics::Family;
+use successor_protocol::builtin::Family;
 use successor_runner::builtin;
 use successor_runner::random::Random;
 use successor_runner::seeds::Seeds;

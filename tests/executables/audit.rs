@@ -285,6 +285,8 @@ fn an_attempt_that_was_left_out_of_the_journal_is_found_in_the_ledger() {
     lab.audit("first", &["--checkpoint", "kept.json"])
         .refuses("CHECKPOINT_MISMATCH", "rolled back");
     lab.audit("third", &["--checkpoint", "kept.json"]).refuses("CHECKPOINT_MISMATCH", "rewritten");
+    lab.json(&["record", "--output", "fourth", "--without", "jugde"])
+        .refuses("UNKNOWN_ID", "jugde");
     // Leaving the ledger out too hides nothing.
     lab.json(&["record", "--output", "fourth", "--without", "judge"]).exits(0);
     let report = lab.audit("fourth", &[]).exits(1).json();

@@ -169,6 +169,10 @@ fn a_later_checkpoint_shows_up_an_older_backup_and_the_wrong_file_gets_the_right
     lab.json(&[&["--home", "new", "import", "b.zip"], &pins[..]].concat())
         .refuses("MALFORMED", "successor restore");
     lab.json(&["backup", "b.zip"]).refuses("ALREADY_EXISTS", "b.zip");
+    let successor = lab.executable("successor");
+    lab.paste(&format!("cat b.zip | {} --home new restore /dev/stdin", successor.display()))
+        .exits(1)
+        .says("it is a pipe");
 }
 
 #[test]

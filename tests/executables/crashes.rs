@@ -43,7 +43,7 @@ fn kill_throughout(set_up: &str, home: &str, steps: &[Step]) {
     holds(set_up, "set-up");
     // Only an operator's home has `verify`. A restore checks another party's as fully.
     let is_whole = match home {
-        "home" => "successor verify --checkpoint ../head".to_owned(),
+        "home" | "deal/authority" => format!("successor --home {home} verify --checkpoint ../head"),
         _ => format!(
             "rm -rf ../copy ../copy.zip; successor --home {home} backup ../copy.zip
              successor --home ../copy restore ../copy.zip --checkpoint ../head"
@@ -221,7 +221,7 @@ fn while_an_agreement_is_accepted_delivered_and_settled() {
     kill_throughout(
         "successor init; successor agreement setup --directory deal --balance 1000
          successor agreement make --config deal/buyer.json --work logo --amount 100 --output offer.json",
-        "home",
+        "deal/authority",
         &[
             step(
                 "successor agreement accept offer.json --config deal/seller.json",

@@ -119,6 +119,16 @@ fn text_that_a_spreadsheet_or_xml_would_obey_stays_text() {
 }
 
 #[test]
+fn a_page_s_title_and_heading_have_no_control_characters() {
+    let lab = Lab::new();
+    commit(&lab, &padded(100));
+    commit(&lab, &padded(900));
+    lab.sh("git commit -q --amend -m 'a\u{1b}b\u{202e}c'");
+    history(&lab, "HEAD~1", &["--output", "out"]).exits(0).says("One commit made it worse");
+    assert!(!lab.read("out/report.html").contains(['\u{1b}', '\u{202e}']));
+}
+
+#[test]
 fn a_file_is_never_given_another_format_than_its_name_says() {
     let lab = Lab::with_mission(MARKS);
     let id = lab.examine("echo 2", &[]).exits(0).text("request_id");

@@ -50,6 +50,9 @@ fn an_error_costs_only_its_own_examination() {
         (each(&group, "error"), each(&group, "local_verdict")[1]),
         (vec![&json!("NO_SCORE"), &json!(null)], &json!("LOCAL_ADVANTAGE"))
     );
+    lab.run(&["examine", ".", "echo other words", "echo 2", "--expect", "no-regression"])
+        .exits(1)
+        .says("showed no regression. (NO_VERDICT)");
 }
 
 #[test]

@@ -100,9 +100,10 @@ fn small_losses_that_add_up_are_reported_and_only_a_check_fails_on_them() {
     let lab = Lab::new();
     let commits = [1000, 1030, 1060, 1090].map(|spaces| commit(&lab, &padded(spaces)));
     let check = ["--expect", "no-regression"];
-    history(&lab, "HEAD~3..HEAD", &check)
+    history(&lab, "HEAD~3..HEAD", &[&check[..], &["--export-junit", "out.xml"]].concat())
         .exits(3)
         .says("no one commit was shown to, but their losses add up");
+    assert_eq!(lab.read("out.xml").matches("<failure").count(), 1);
     history(&lab, &format!("{}..{}", commits[0], commits[1]), &check)
         .exits(0)
         .says("No regression");
@@ -170,4 +171,12 @@ fn a_missions_history_comes_from_the_journal() {
     assert_eq!(report["regressions"], json!([loser]));
     assert_eq!(lab.read("history.html").matches("class=\"dot\"").count(), 2);
     lab.run(&["history", "marks", "--limit", "2"]).exits(0).says("2 examinations, with 0 wins");
+}
+
+#[test]
+fn other_outputs_head_the_report_of_a_check_that_they_fail() {
+    let lab = Lab::new();
+    ["echo old", "echo new"].into_iter().for_each(|script| drop(commit(&lab, script)));
+    let outcome = history(&lab, "HEAD~1..HEAD", &["--expect", "no-regression"]).exits(5);
+    assert!(outcome.stdout().starts_with("The outputs changed"), "{}", outcome.stdout());
 }

@@ -89,6 +89,8 @@ fn a_rollback_needs_a_live_grant_and_buys_no_new_attempts() {
     lab.json(&["gate", &winner]).refuses("NOT_SERVING", "");
     assert!(!lab.run(&["status"]).says("was rolled back").stdout().contains("cutover"));
     assert_eq!(lab.examine(FAILS_LATE, &[]).exits(5).json()["attempt"], 2);
+    lab.json(&["cutover", &winner]).exits(0);
+    assert!(!lab.run(&["status"]).exits(0).stdout().contains("was rolled back"));
 }
 
 #[test]

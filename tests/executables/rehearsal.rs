@@ -120,14 +120,14 @@ fn the_report_gives_measurements_verdict_and_lacks_in_either_language() {
     for (language, words, foreign) in [
         (
             "en",
-            ["as fast as Beta", "The candidate still lacks:", "2 independent verifiers"],
+            [
+                "as fast as Beta",
+                "The candidate still lacks:",
+                "independent verifiers: it has 0 of 2",
+            ],
             "candidat ",
         ),
-        (
-            "FR",
-            ["celle de Bêta", "Il manque encore au candidat :", "2 vérificateurs indépendants"],
-            " the ",
-        ),
+        ("FR", ["celle de Bêta", "Il manque encore au candidat :", "il en a 0 sur 2"], " the "),
     ] {
         let lab = Lab::new();
         let printed =

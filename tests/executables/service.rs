@@ -6,8 +6,10 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use serde_json::json;
-use successor_operator::authority::Authority;
+use successor_operator::authority::{Authority, Code, Evidence, Use};
 use successor_protocol::fault::Party;
+use successor_protocol::trust::{Anchor, Role};
+use successor_protocol::{Digest, Name, SecretKey, Signed};
 use successor_store::Home;
 
 use crate::support::{BRIEF, Lab, MARKS, Outcome, SEEDED, files_under};
@@ -262,4 +264,33 @@ fn an_act_whose_output_is_lost_does_not_claim_that_it_never_ran() {
     Outcome::of(lab.successor(&act).stdout(full)).exits(123).says("ran and was charged");
     assert_eq!(lab.run(&act).exits(0).stdout(), "answer\n");
     assert_eq!(lab.status()["budget"]["spent"]["runs"], 1);
+}
+
+#[test]
+fn recovering_the_clock_revives_no_evidence() {
+    let lab = Lab::with_mission(MARKS);
+    lab.win("echo 2");
+    let (board, key) = (Name::fixed("board"), SecretKey::from_seed(&[3; 32]));
+    let record = |what: &'static str, parents| {
+        let home = Home::open(&lab.home(), Party::Operator).unwrap();
+        let authority = Authority::new(&home);
+        authority.trust(board.clone(), Anchor::local(key.public(), [Role::Acceptance])).unwrap();
+        let terms = Evidence {
+            digest: Digest::of_bytes(what.as_bytes()),
+            description: what.into(),
+            scope: Name::fixed("marks"),
+            uses: [Use::Proof].into(),
+            restrictions: [].into(),
+            protected: false,
+            parents,
+            valid_until: successor_store::now().after(Duration::from_hours(1)),
+        };
+        let decision = authority.decision(Name::fixed("marks"), Name::fixed(what), terms);
+        authority.apply(Signed::new(decision, board.clone(), &key).unwrap())
+    };
+    record("source", [].into()).unwrap();
+    run_ahead(&lab, 48);
+    lab.json(&["recover", "clock", WHY[0], WHY[1]]).exits(0);
+    let derived = record("derived", [Digest::of_bytes(b"source")].into());
+    assert_eq!(derived.unwrap_err().code(), Some(Code::EvidenceExpired));
 }

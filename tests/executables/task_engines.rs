@@ -3,9 +3,11 @@
 use std::net::TcpListener;
 use std::process::Stdio;
 
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
 use serde_json::{Value, json};
 
-use crate::support::processes::wait_until;
+use crate::support::processes::{command_line, descendants, wait_until};
 use crate::support::provider::{Provider, completion, send};
 use crate::support::{Lab, has};
 
@@ -100,6 +102,27 @@ fn a_pause_stops_code_that_would_run_to_its_time_limit() {
     child.wait().unwrap();
     assert_eq!(lab.latest_task()["error"]["code"], "PAUSED");
     assert!(started.elapsed().as_secs() < 29, "it ran until its limit of 30 seconds");
+}
+
+#[test]
+#[ignore = "it is slow, so only CI runs it"]
+fn ctrl_c_during_the_check_of_a_rejection_records_nothing() {
+    let Some(lab) = lab_for_code() else { return };
+    let slow = "import subprocess\ndef solve(*_): return subprocess.call(['sleep', '2'])";
+    let record = lab.solve(code_task(&lab, Some(slow), json!(0)));
+    let [id, hash] =
+        [&record["id"], &record["verification"]["result_hash"]].map(|text| text.as_str().unwrap());
+    let words =
+        ["review", id, "--revision", "3", "--result-hash", hash, "--reject", "--note", "no"];
+    let mut child =
+        lab.successor(&words).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let operator = Pid::from_raw(child.id().cast_signed());
+    wait_until("the code runs again", || {
+        descendants(operator).into_iter().any(|process| command_line(process).starts_with("sleep"))
+    });
+    kill(operator, Signal::SIGINT).unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert_eq!(lab.latest_task()["state"], "review");
 }
 
 fn model(lab: &Lab, replies: Vec<Value>) -> Provider {

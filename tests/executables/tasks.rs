@@ -265,3 +265,19 @@ fn tasks_are_in_backups_packs_and_the_custody_record_and_can_be_erased() {
     lab.json(&["backup", "after.zip"]).exits(0);
     pack(&["pack", "drill"]);
 }
+
+#[test]
+fn keys_and_files_that_only_start_as_text_are_no_sources() {
+    let lab = Lab::new();
+    lab.json(&["agreement", "setup", "--directory", "notes", "--balance", "5"]).exits(0);
+    let key = lab.read("notes/authority/identity.key");
+    lab.write("notes/copy.txt", &key);
+    lab.write("notes/app.log", [b"secret\n".repeat(1000), vec![0xe9, b'\n']].concat());
+    lab.write("notes/terms.md", "The word \"work\" is no secret.");
+    let record = lab.json(&["task", "run", "notes", "--goal", "Which secret?"]).exits(0).json();
+    let sources = record["request"]["work"]["sources"].as_array().unwrap();
+    let titles: Vec<_> = sources.iter().map(|source| &source["title"]).collect();
+    assert_eq!(titles, ["manifest.json", "terms.md"]);
+    assert!(record["warnings"].to_string().contains("(6): app.log, appeal.json"), "{record}");
+    lab.run(&["task", "run", "notes/terms.md", "--goal", "Which secret?"]).exits(0).says("is no");
+}

@@ -192,7 +192,8 @@ element("language").addEventListener("click", async () => {
   language = language === "fr" ? "en" : "fr";
   history.replaceState(null, "", `?language=${language}${location.hash}`);
   await translate();
-  if (current) run(current);
+  // A request's hash covers its language, so writing it again would give another request under the same id.
+  if (current && current.form.id !== "request") run(current);
 });
 element("reload").addEventListener("click", () => location.reload());
 window.addEventListener("hashchange", showSection);

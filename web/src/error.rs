@@ -67,6 +67,7 @@ impl Error {
         let (code, remark) = match self {
             Self::Document(error) => return explained(&error.into(), language),
             Self::File(error) => return explained(&error.into(), language),
+            Self::Field(mistake) if mistake.place.is_empty() => ("USAGE", mistake.problem.clone()),
             Self::Field(mistake) => ("USAGE", in_field(&mistake.place, mistake.problem.clone())),
             Self::Missing(field) => ("USAGE", in_field(field, say!(language, "web-missing"))),
             Self::Key(field, BadKey::Secret) => {

@@ -14,7 +14,7 @@ pub(crate) fn run(form: &mut Form) -> Result<Answer, Error> {
     let elapsed_ms = || host::elapsed_ms().into();
     let run = match form.file("spec") {
         Some(file) => {
-            // The list of built-in data always has a value, so it is no sign of a wish.
+            // The page always sends a scenario. Take it out, or it would be reported as unused.
             form.text("scenario");
             files::run_spec(&file.name, &file.bytes(MOST_BYTES)?, elapsed_ms)?
         }

@@ -110,7 +110,7 @@ pub enum Progress {
     Uncertain,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[doc(hidden)]
 pub struct ActionRow {

@@ -42,7 +42,7 @@ pub struct Admission {
 signed_as!(Admission, "admission", Admission);
 
 /// What an admission rests on.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Basis {
     pub(super) environment: Digest,

@@ -8,7 +8,7 @@ use successor_store::journal::{Row, State};
 use super::refusal::{Checked, Code, Stored};
 
 /// An evaluator's executable, under its SHA-256.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[doc(hidden)]
 pub struct Build {
@@ -21,7 +21,7 @@ impl Row for Build {
 }
 
 /// The build in an environment. A proof names only the environment's digest.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct BuildOf(Digest);
 
 impl Row for BuildOf {
@@ -38,11 +38,13 @@ impl Build {
     }
 
     pub fn not_revoked(state: &State<'_>, build: &Digest) -> Checked {
-        let is_revoked = state.get::<Self>(build)?.is_some_and(|build| build.is_revoked);
+        let is_revoked = state.get_often::<Self>(build)?.is_some_and(|build| build.is_revoked);
         Code::EvaluatorRevoked.unless(!is_revoked, build)
     }
 
     pub(super) fn not_revoked_in(state: &State<'_>, environment: &Digest) -> Checked {
-        state.get(environment)?.map_or(Ok(()), |BuildOf(build)| Self::not_revoked(state, &build))
+        state
+            .get_often(environment)?
+            .map_or(Ok(()), |BuildOf(build)| Self::not_revoked(state, &build))
     }
 }

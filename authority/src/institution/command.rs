@@ -59,7 +59,7 @@ pub(crate) trait Transition: Record + Clone {
 }
 
 /// The digest of what was decided under an id.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[doc(hidden)]
 pub struct Decided(Digest);
 row!(Decided, "decision");

@@ -42,7 +42,7 @@ pub struct Succession {
 row!(Succession, "lineage");
 
 /// The release that a winner replaced, stored under the winner's digest.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Predecessor(Digest);
 row!(Predecessor, "predecessor");
 
@@ -170,6 +170,10 @@ impl Transition for Cutover {
             )?;
             beaten.map(|beaten| writer.put(self.release, &Predecessor(beaten))).transpose()?;
         }
+        if let Some(from) = from.filter(|_| self.rollback) {
+            writer.change(from, |release: &mut ReleaseRow| release.rolled_back = true)?;
+        }
+        writer.change(self.release, |release: &mut ReleaseRow| release.rolled_back = false)?;
         writer.institution.stopped = None;
         writer.institution.last_cutover = Some(by.decision_id.clone());
         writer.put(SOLE, &InForce { terms: self.clone(), signer: by.key })?;

@@ -7,7 +7,7 @@ use successor_store::journal::{Row, State};
 
 /// Why a blob was erased, until the same bytes are frozen again.
 #[doc(hidden)]
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Erasure(pub(crate) Option<String>);
 
 impl Row for Erasure {
@@ -17,7 +17,7 @@ impl Row for Erasure {
 
 impl Erasure {
     pub fn of(state: &State<'_>, blob: &Digest) -> Result<Option<String>, Error> {
-        Ok(state.get(blob)?.and_then(|Self(reason)| reason))
+        Ok(state.get_often(blob)?.and_then(|Self(reason)| reason))
     }
 
     pub(crate) fn lift(state: &mut State<'_>, blob: &Digest) -> Result<(), Error> {

@@ -48,7 +48,7 @@ signed_as!(Evidence, "evidence", Acceptance);
 
 /// Each formation's evidence derives from the one before, so the chain of parents grows without end.
 /// A row therefore sums up itself and all that it derives from, and a check reads only that row.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[doc(hidden)]
 pub struct EvidenceRow {

@@ -26,7 +26,7 @@ pub struct LastFailure {
 }
 
 /// None once a later examination has passed.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct FailureRow(Option<LastFailure>);
 row!(FailureRow, "last-failure");
 

@@ -49,8 +49,8 @@ impl Transition for Constitution {
     }
 }
 
-/// Changes an institution's terms. What was admitted under the earlier terms stays admitted, and a
-/// lower ceiling ends the grants above it.
+/// Changes an institution's terms. What was admitted under the earlier terms stays admitted. A
+/// grant above the ceiling is not usable while the ceiling stays that low.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Amendment {
@@ -64,7 +64,7 @@ pub struct Amendment {
 signed_as!(Amendment, "amendment", Controller);
 
 /// A mission that was in force once.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Superseded;
 row!(Superseded, "superseded");
 

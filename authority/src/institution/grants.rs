@@ -48,7 +48,7 @@ pub struct Grant {
 }
 signed_as!(Grant, "authority", Authority);
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[doc(hidden)]
 pub struct GrantRow {
@@ -90,8 +90,10 @@ impl InstitutionReader<'_> {
     pub(super) fn require_live(&self, grant: &GrantRow) -> Checked {
         grant.ended_by.map_or(Ok(()), |reason| Err(reason.about(&grant.id)))?;
         self.still_trusted(&grant.signer)?;
-        let (release, _) = self.admitted(&grant.terms.subject)?;
-        self.supports(&grant.basis, &release)?;
+        let (release, basis) = self.admitted(&grant.terms.subject)?;
+        if grant.basis != basis {
+            self.supports(&grant.basis, &release)?;
+        }
         self.permits(&grant.id, &grant.terms, &release, &grant.basis)
     }
 

@@ -119,11 +119,11 @@ pub enum ArtifactKind {
     Task,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Revoked;
 row!(Revoked, "inherited-revocation");
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct InheritedMission(Digest);
 row!(InheritedMission, "inherited-mission");
 

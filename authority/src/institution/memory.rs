@@ -45,7 +45,7 @@ signed_as!(MemoryAdmission, "memory-admission", Admission);
 row!(InForce<MemoryAdmission>, "memory", UnknownMemory);
 
 /// The memory that was admitted last.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Latest(Digest);
 row!(Latest, "latest-memory");
 

@@ -15,7 +15,7 @@ use super::refusal::{Checked, Code, Stored};
 use super::releases::ReleaseRow;
 use super::tables::{InstitutionReader, InstitutionWriter, row};
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ProofRow {
     pub(super) terms: Proof,

@@ -44,7 +44,7 @@ impl Row for Principal {
 }
 
 /// What holds for a key under all of its names.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Key {
     provenance: Provenance,
@@ -155,7 +155,7 @@ pub fn required_anchor(state: &State<'_>, name: &Name) -> Stored<Anchor> {
 }
 
 pub(super) fn withdrawal(state: &State<'_>, key: &PublicKey) -> Stored<Option<Withdrawal>> {
-    Ok(state.get::<Key>(key)?.and_then(|key| key.withdrawal))
+    Ok(state.get_often::<Key>(key)?.and_then(|key| key.withdrawal))
 }
 
 pub fn still_trusted(state: &State<'_>, key: &PublicKey) -> Checked {

@@ -25,7 +25,7 @@ pub struct Nomination {
 }
 signed_as!(Nomination, "nomination", Producer);
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[doc(hidden)]
 pub struct ReleaseRow {
@@ -39,6 +39,9 @@ pub struct ReleaseRow {
     pub(super) admission: Option<Basis>,
     /// The ids of its latest grants, the oldest first. Every active grant is among them.
     pub grants: Vec<Name>,
+    /// Whether a rollback ended its latest time in service.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) rolled_back: bool,
 }
 row!(ReleaseRow, "release", UnknownRelease);
 
@@ -103,6 +106,7 @@ impl Transition for Nomination {
             voided_until: BTreeMap::new(),
             admission: None,
             grants: Vec::new(),
+            rolled_back: false,
         };
         let digest = self.release.digest()?;
         writer.institution.release_count += 1;

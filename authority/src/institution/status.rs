@@ -46,6 +46,10 @@ pub struct ReleaseStatus {
     pub may_succeed: Answer,
     pub serving: Answer,
     pub last_failure: Option<LastFailure>,
+    /// Whether a usable proof shows that it beat a comparator.
+    pub has_won: bool,
+    /// Whether a rollback ended its latest time in service.
+    pub rolled_back: bool,
 }
 
 impl InstitutionReader<'_> {
@@ -115,28 +119,26 @@ impl InstitutionReader<'_> {
                 proof,
             });
         }
+        let wins =
+            release.proofs.iter().map(|id| self.usable_proof(id, &release, Claim::Advantage));
+        // A live grant shows both that the release is admitted and that it is granted.
+        let unless_live =
+            |check: &dyn Fn() -> Checked| if grants.is_empty() { check() } else { Ok(()) };
+        let admitted = unless_live(&|| self.admitted(digest).map(drop));
+        let granted = unless_live(&|| self.require_granted(digest));
         Ok(ReleaseStatus {
+            has_won: answer(first_passing(wins))?.is_ok_and(|proof| proof.is_some()),
+            rolled_back: release.rolled_back,
             release: *digest,
             proved: answer(self.proofs_to_admit(digest).map(drop))?,
-            admitted: answer(self.admitted(digest).map(drop))?,
+            admitted: answer(admitted)?,
             grants,
             may_succeed: answer(
                 self.check_succession(digest).and_then(|()| self.require_passing(digest)),
             )?,
             last_failure: self.last_failure(digest)?,
-            serving: answer(
-                self.require_granted(digest).and_then(|()| self.require_serving(digest)),
-            )?,
+            serving: answer(granted.and_then(|()| self.require_serving(digest)))?,
             manifest: release.manifest,
         })
-    }
-
-    /// Whether a usable proof shows that `release` beat a comparator.
-    pub fn has_won(&self, release: &Digest) -> Checked<bool> {
-        let release: ReleaseRow = self.find(release)?;
-        let wins = first_passing(
-            release.proofs.iter().map(|id| self.usable_proof(id, &release, Claim::Advantage)),
-        );
-        Ok(answer(wins)?.is_ok_and(|proof| proof.is_some()))
     }
 }

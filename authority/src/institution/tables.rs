@@ -86,7 +86,7 @@ impl Institution {
 }
 
 /// A decision that is in force for a whole institution, while its signer is trusted.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct InForce<T> {
     pub(super) terms: T,
@@ -115,7 +115,7 @@ row!(InForce<Constitution>, "constitution");
 row!(InForce<Designation>, "designation");
 
 /// A row that is looked up by a caller's id. A missing one is a refusal, and not damage.
-pub trait Named: Row<Key = str> {
+pub trait Named: Row<Key = str> + Clone + 'static {
     const UNKNOWN: Code;
 }
 
@@ -149,8 +149,8 @@ impl<'a> InstitutionReader<'a> {
         self.state.now()
     }
 
-    pub fn get<R: Row<Key = str>>(&self, id: impl Display) -> Stored<Option<R>> {
-        self.state.get(row_key(id, &self.institution).as_str())
+    pub fn get<R: Row<Key = str> + Clone + 'static>(&self, id: impl Display) -> Stored<Option<R>> {
+        self.state.get_often(row_key(id, &self.institution).as_str())
     }
 
     pub fn find<R: Named>(&self, id: impl Display) -> Checked<R> {

@@ -11,7 +11,7 @@ mod rows;
 pub mod tasks;
 mod verifiers;
 
-pub use checkpoints::{CheckpointMismatch, require_within};
+pub use checkpoints::{CheckpointMismatch, CheckpointSearch};
 pub use continuity::{Configured, Continuity, Drill, LastDrill, MachineId, Retirement};
 pub use formations::{
     EditFormationRow, EditStep, FormationRow, GrammarStep, JobSettings, MissionFormations,

@@ -13,7 +13,7 @@ use successor_store::journal::{Checkpoint, Entry};
 use super::draws::Draw;
 use super::replay::Replay;
 use super::{Error, Header, Line};
-use crate::journal::{Event, require_within};
+use crate::journal::{CheckpointSearch, Event};
 use crate::result::{Signer, WrongSigner};
 
 /// What the auditor brings.
@@ -105,7 +105,8 @@ pub fn audit(
         return Err(WrongSigner::OtherKey { party: Party::Operator, found: header.operator }.into());
     }
     let mut replay = Replay::new(pins.operator, &header.custodians);
-    let (mut ledgers, mut at_earlier, mut seal) = (Vec::new(), None, None);
+    let (mut ledgers, mut seal) = (Vec::new(), None);
+    let mut search = CheckpointSearch::new(pins.checkpoint.as_ref());
     for line in lines {
         match line? {
             Line::Ledger { custodian, entry, place } => {
@@ -116,9 +117,7 @@ pub fn audit(
             }
             Line::Journal { entry, position, place } => {
                 replay.enter(&entry).map_err(|cause| place.blame(cause))?;
-                if pins.checkpoint.as_ref().is_some_and(|kept| kept.sequence == position.sequence) {
-                    at_earlier = Some(position);
-                }
+                search.pass(&position);
                 watch(&entry);
             }
             Line::JournalSeal(last) => seal = Some(last),
@@ -133,10 +132,7 @@ pub fn audit(
     }
     let checkpoint =
         Checkpoint { identity: pins.operator.urn(), sequence: seal.sequence, head: seal.head };
-    pins.checkpoint
-        .as_ref()
-        .map(|earlier| require_within(earlier, &checkpoint, at_earlier.as_ref()))
-        .transpose()?;
+    search.finish(&checkpoint)?;
 
     let institutions: HashSet<_> =
         replay.attempts.keys().map(|(institution, _)| institution).collect();

@@ -251,7 +251,7 @@ impl Log {
         let seal = sealed_by(seal, self.key).map_err(|cause| place.blame(cause))?;
         match sealed(&seal) {
             (sequence, _) if sequence != self.position.sequence => {
-                Err(place.blame(format_args!("the seal here is for {sequence} entries")))
+                Err(place.blame(format_args!("the seal here is for entry {sequence}")))
             }
             (_, head) if head != self.position.head => Err(self.changed(place)),
             _ => Ok(S::clone(&seal)),

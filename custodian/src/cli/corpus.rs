@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::Subcommand;
 use serde::Serialize;
+use successor_protocol::count;
 use successor_protocol::v2::spec::DatasetSpec;
 use successor_protocol::{Digest, Name};
 use successor_store::Home;
@@ -107,7 +108,9 @@ impl Status {
         let Self { name, cases, cases_left, quota, examinations_left, .. } = self;
         let labels = if self.labels { "labelled" } else { "unlabelled" };
         format!(
-            "{name}: {cases_left} of {cases} {labels} cases left, and {examinations_left} of {quota} examinations"
+            "{name}: {cases_left} of {} left, and {examinations_left} of {}",
+            count(*cases, &format!("{labels} case")),
+            count(*quota, "examination")
         )
     }
 }

@@ -1,6 +1,7 @@
 //! `ledger`: the ledger as people and scripts read it.
 
 use serde::Serialize;
+use successor_protocol::count;
 use successor_protocol::ledger::RevealExtent;
 use successor_protocol::rule::Verdict;
 use successor_protocol::v2::ledger::Ending;
@@ -22,7 +23,7 @@ pub(super) fn run(context: &Context) -> Result<(), Error> {
     let (home, mut entries) = (context.home(Home::open)?, Vec::new());
     let checkpoint = home.journal::<Ledger>().verify(|entry, _| entries.push(Line::from(entry)))?;
     let listing = Listing { checkpoint, entries };
-    let last = format!("The ledger's {} entries are intact.", listing.entries.len());
+    let last = format!("The ledger is intact, with {}.", count(listing.entries.len(), "entry"));
     context.print(&listing, listing.entries.iter().map(Line::text).chain([last]))
 }
 
@@ -69,7 +70,11 @@ impl From<Entry<Event>> for Line {
             Event::Corpus { name: corpus, change } => {
                 let change = match change {
                     Change::Added(added) => {
-                        format!("added with {} cases and a quota of {}", added.cases, added.quota)
+                        format!(
+                            "added with {} and a quota of {}",
+                            count(added.cases, "case"),
+                            added.quota
+                        )
                     }
                     Change::QuotaSet(quota) => format!("given a quota of {quota}"),
                     Change::Retired(cases) => format!("lost cases to retirement: {}", cases.len()),

@@ -77,8 +77,10 @@ pub fn looks_like_task(path: &Path, bytes: &[u8]) -> bool {
     let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
     let text = String::from_utf8_lossy(bytes);
     let is_table = ending == "csv" || ending == "tsv";
-    Task::is_meant(&text)
-        || (!text.contains("\"request_id\"") && (is_table || text.contains("\"work\"")))
+    let is_json =
+        is_named_json(path) || text.trim_start_matches('\u{feff}').trim_start().starts_with('{');
+    let has_work = is_table || (is_json && text.contains("\"work\""));
+    Task::is_meant(&text) || (has_work && !text.contains("\"request_id\""))
 }
 
 /// Whether the `settings` ask a question, of a file that is not named as JSON.

@@ -1,5 +1,6 @@
 //! Text files as the sources of a research task.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::path::Path;
 
@@ -43,14 +44,21 @@ impl<'a> Sources<'a> {
         Error::invalid(self.folder.display(), problem)
     }
 
-    /// Adds the text file at `path`, unless it is blank.
+    /// Adds the text file at `path`, unless it is blank, holds a secret key, or is text only at its start.
     pub fn add(&mut self, path: &Path, title: String, bytes: &[u8]) -> Result<(), Error> {
         if bytes.len() > self.room || self.sources.len() == MOST_SOURCES {
             let most = if bytes.len() > self.room { "20 MiB of text" } else { "1,000 text files" };
             return Err(self.invalid(format_args!("it has more than {most}; give a part of it")));
         }
+        let text = match decode(path, bytes, MOST_TEXT_BYTES) {
+            Ok(text) if !holds_key(path, text) => text.replace("\r\n", "\n").replace('\r', "\n"),
+            Err(error) if is_text_ending(&ending(path)) => return Err(error),
+            _ => {
+                self.left_out.push(title);
+                return Ok(());
+            }
+        };
         self.room -= bytes.len();
-        let text = decode(path, bytes, MOST_TEXT_BYTES)?.replace("\r\n", "\n").replace('\r', "\n");
         if !text.trim().is_empty() {
             let stem = title.rsplit_once('.').filter(|(_, ending)| is_text_ending(ending));
             let id = self.ids.id(title.clone(), stem.map_or(&title, |(stem, _)| stem));
@@ -72,10 +80,24 @@ impl<'a> Sources<'a> {
         self.settings.apply(&mut task).map_err(|problem| self.invalid(problem))?;
         task.validate().map_err(|mistake| self.invalid(mistake))?;
         let (count, names) = (self.left_out.len(), self.left_out.join(", "));
-        let unread =
-            format!("Links and files that are not text were not read ({count}): {names:.300}.");
+        let unread = format!(
+            "Links, keys and files that are not text were not read ({count}): {names:.300}."
+        );
         Ok(Brought { task, origin, unread: (count > 0).then_some(unread) })
     }
+}
+
+/// Whether this is one of the files in which successor keeps a secret key. A source ends up in an
+/// export, and may be sent to a model.
+fn holds_key(path: &Path, text: &str) -> bool {
+    let text = text.trim_start();
+    ending(path) == "key"
+        || text.starts_with("SECRET:")
+        || (text.starts_with('{') && text.contains("\"secret_key\""))
+}
+
+fn ending(path: &Path) -> Cow<'_, str> {
+    path.extension().unwrap_or_default().to_string_lossy()
 }
 
 fn is_text_ending(ending: &str) -> bool {
@@ -84,10 +106,9 @@ fn is_text_ending(ending: &str) -> bool {
 
 /// Whether a file with this `start` is to be read as a source.
 pub fn is_text(path: &Path, start: &[u8]) -> bool {
-    let ending = path.extension().unwrap_or_default().to_string_lossy();
     let start = start.get(..START_BYTES).unwrap_or(start);
     // The start may end within a character.
     let is_utf8 = |cut: usize| text_of(&start[..start.len().saturating_sub(cut)]).is_ok();
     let is_document = start.starts_with(b"%PDF") || start.starts_with(b"{\\rtf");
-    is_text_ending(&ending) || (!is_document && (0..4).any(is_utf8))
+    is_text_ending(&ending(path)) || (!is_document && (0..4).any(is_utf8))
 }

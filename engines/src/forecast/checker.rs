@@ -1,6 +1,7 @@
 //! Checks a forecast against its task.
 
 use std::collections::BTreeMap;
+use successor_protocol::count;
 
 use serde::Deserialize;
 
@@ -42,7 +43,11 @@ fn holdout_errors<'a>(input: &'a Input, predictions: &[f64]) -> (&'a [f64], f64,
 
 pub(crate) fn check(input: &Input, claims: &Claims) -> Result<Checks, Mistake> {
     let sized = |place: &str, values: &[f64], length: usize| {
-        require(values.len() == length, place, format_args!("it must have {length} values"))?;
+        require(
+            values.len() == length,
+            place,
+            format_args!("it must have {}", count(length, "value")),
+        )?;
         require(values.iter().all(|value| value.abs() <= 1e100), place, "a value is beyond ±10^100")
     };
     sized("forecast", &claims.forecast, input.horizon)?;

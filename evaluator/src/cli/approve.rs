@@ -5,6 +5,7 @@ use std::process::Stdio;
 
 use serde::Serialize;
 use successor_ipc::{Interrupt, Printer};
+use successor_protocol::count;
 use successor_protocol::mission::{Limits, Workloads};
 use successor_protocol::program::{Access, Interpreter};
 use successor_protocol::{Digest, Name, limits};
@@ -220,7 +221,11 @@ impl Summary<'_> {
                     .map(|(path, digest)| format!("{:13}{}  {path}", "", digest.short())),
             );
             lines.extend((files.len() > SHOWN_FILES).then(|| {
-                format!("{:13}and {} more files, which --json lists", "", files.len() - SHOWN_FILES)
+                format!(
+                    "{:13}and {}, which --json lists",
+                    "",
+                    count(files.len() - SHOWN_FILES, "more file")
+                )
             }));
         }
         lines.push(format!(
@@ -231,7 +236,7 @@ impl Summary<'_> {
         lines.extend_from_slice(&self.setup);
         let Limits { time_ms, memory_bytes, processes, .. } = self.limits;
         lines.push(format!(
-            "One run may take {time_ms} ms, {} MiB and {processes} processes. In all: {}.",
+            "One run may take {time_ms} ms and {} MiB, with a process limit of {processes}. In all: {}.",
             memory_bytes >> 20,
             amounts(&self.caps)
         ));

@@ -5,6 +5,7 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use serde::Serialize;
 use successor_ipc::Printer;
+use successor_protocol::count;
 use successor_store::Home;
 use successor_store::journal::{Checkpoint, Entry};
 
@@ -20,7 +21,11 @@ struct Listing {
 
 pub(super) fn amounts(Amounts { examinations, time_ms, disk_bytes }: &Amounts) -> String {
     let time = humantime::format_duration(Duration::from_millis(*time_ms));
-    format!("{examinations} examinations, {time} and {}", ByteSize(*disk_bytes).display().iec())
+    format!(
+        "{}, {time} and {}",
+        count(*examinations, "examination"),
+        ByteSize(*disk_bytes).display().iec()
+    )
 }
 
 pub(super) fn run(home: &Home, printer: Printer) -> Result<(), Error> {
@@ -45,7 +50,7 @@ pub(super) fn run(home: &Home, printer: Printer) -> Result<(), Error> {
     printer.print(
         &log,
         entries
-            .chain([format!("The log's {} entries are intact.", log.entries.len())])
+            .chain([format!("The log is intact, with {}.", count(log.entries.len(), "entry"))])
             .chain(missions),
     )
 }

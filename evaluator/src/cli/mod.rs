@@ -15,6 +15,7 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 use serde_json::json;
 use successor_ipc::{BackupCommand, Interrupt, Printer, catch_bug};
+use successor_protocol::count;
 use successor_protocol::fault::Party;
 use successor_store::Home;
 
@@ -166,7 +167,7 @@ fn replicate(
         output.display().to_string(),
     );
     let lines = [
-        format!("{verdict} on {units} fresh workloads."),
+        format!("{verdict} on {}.", count(units, "fresh workload")),
         format!("Wrote {output}, which is unsigned and supports no admission."),
     ];
     printer.print(&json!({"local_verdict": verdict, "units": units, "output": output}), lines)

@@ -8,7 +8,7 @@ pub(crate) enum Error {
     #[error(transparent)]
     Source(examination::Error),
     #[error("new attempts kept beginning while the record was being written")]
-    NeverStill,
+    AttemptsKeptBeginning,
 }
 
 impl<Cause: Into<examination::Error>> From<Cause> for Error {
@@ -22,7 +22,7 @@ impl Error {
     pub(crate) fn code(&self) -> &'static str {
         match self {
             Self::Source(error) => error.code(),
-            Self::NeverStill => "RUNNING",
+            Self::AttemptsKeptBeginning => "RUNNING",
         }
     }
 }

@@ -14,7 +14,7 @@ use successor_store::journal::Checkpoint;
 use successor_store::{Error as StoreError, Home, private};
 
 use super::Error;
-use crate::examination::{PinnedEvaluator, Unwatched};
+use crate::examination::{self, PinnedEvaluator, Unwatched};
 use crate::journal::{Event, LocalVerifier, OperatorMachine, RemoteVerifier};
 
 /// How often writing is tried. It starts over when an attempt begins meanwhile.
@@ -36,13 +36,17 @@ pub(crate) fn write(
     interrupt: &Interrupt,
 ) -> Result<Recorded, Error> {
     private::require_new(path)?;
+    let known = home.journal::<OperatorMachine>().read(RemoteVerifier::all)?;
+    if let Some(name) = without.iter().find(|name| known.iter().all(|own| own.name != **name)) {
+        return Err(examination::Error::UnknownVerifier(name.clone()).into());
+    }
     for _ in 0..TRIES {
         let new = private::NewFile::beside(path)?;
         if let Some(recorded) = write_once(home, new.file(), without, interrupt)? {
             return Ok(new.finish(path).map(|()| recorded)?);
         }
     }
-    Err(Error::NeverStill)
+    Err(Error::AttemptsKeptBeginning)
 }
 
 /// Writes the ledgers and then the journal. None if the journal has an attempt that is newer than

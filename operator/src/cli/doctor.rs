@@ -5,6 +5,7 @@ use std::process::Command;
 
 use successor_ipc::Interrupt;
 use successor_protocol::Name;
+use successor_protocol::count;
 use successor_protocol::fault::Fault;
 use successor_protocol::freeze::Isolation;
 use successor_runner::host::{self, Restrictions};
@@ -138,8 +139,9 @@ impl Checks<'_> {
     fn home(&mut self, home: &Home) -> Result<(), Error> {
         let verified = soundness::verify(home, None).map(|soundness| {
             format!(
-                "{} entries and {} receipts verify",
-                soundness.position.sequence, soundness.receipts
+                "{} and {} verify",
+                count(soundness.position.sequence, "entry"),
+                count(soundness.receipts, "receipt")
             )
         });
         if !self.outcome("journal", verified.map_err(Error::from)) {

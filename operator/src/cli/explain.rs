@@ -152,7 +152,9 @@ impl Explain for auditing::Error {
     fn explain(&self, hints: &Hints) -> Explanation {
         let advice = match self {
             Self::Source(error) => return error.explain(hints),
-            Self::NeverStill => "Try again when fewer examinations are starting, or `pause` first.",
+            Self::AttemptsKeptBeginning => {
+                "Try again when fewer examinations are starting, or `pause` first."
+            }
         };
         explained(self, self.code(), say(advice), "")
     }

@@ -189,7 +189,7 @@ impl Try {
                 )
             })?;
         context.output.print(&tried, &tried.page())?;
-        Ok(match tried.barred_release() {
+        Ok(match tried.failed_system() {
             None => Exit::Done,
             Some(successor_protocol::System::Candidate) => Exit::Failed,
             Some(_) => Exit::Error,

@@ -91,6 +91,15 @@ impl Output {
         self.write(text.as_bytes())
     }
 
+    /// Like `print`, where the page takes time to make.
+    pub(super) fn print_with<R: Serialize>(
+        self,
+        record: &R,
+        page: impl FnOnce(&R) -> Page,
+    ) -> Result<(), Error> {
+        self.print(record, &if self.json { Page::default() } else { page(record) })
+    }
+
     pub(super) fn write(self, bytes: &[u8]) -> Result<(), Error> {
         match io::stdout().write_all(bytes) {
             // A broken pipe is no error: a reader such as `head` has seen enough.

@@ -286,7 +286,7 @@ fn recover(context: &Context, wanted: Wanted<'_>, reason: String) -> Result<(), 
 fn status(context: &Context, institution: Option<&str>) -> Result<(), Error> {
     if let Some(prefix) = institution {
         let report = StatusReport::new(&Status::of(&context.home()?, prefix)?, &context.hints);
-        return context.output.print(&report, &report.page());
+        return context.output.print_with(&report, StatusReport::page);
     }
     let all = context
         .default_home_if_any()?

@@ -64,7 +64,7 @@ impl Arguments {
             .map(|request| results::require_request(&checked, request))
             .transpose()?;
         let verified = ResultVerified::new(&checked, &signers, self.request.is_some());
-        context.output.print(&verified, &verified.page())
+        context.output.print_with(&verified, ResultVerified::page)
     }
 
     fn verify_home(&self, context: &Context) -> Result<(), Error> {

@@ -8,7 +8,7 @@ use successor_store::journal::Checkpoint;
 
 use super::{Error, home_view};
 use crate::examination;
-use crate::journal::require_within;
+use crate::journal::CheckpointSearch;
 
 /// A [`Checkpoint`], which for a verifier also has that of the custodian in its home. A reveal or a
 /// change to a corpus moves only the custodian's ledger.
@@ -52,13 +52,8 @@ impl HomeCheckpoint {
 /// Checks the whole log of a verifier, or the ledger of a custodian, and gives its last position.
 /// With a `retained` checkpoint, also checks that it has only grown since.
 pub(super) fn verify_log(home: &Home, retained: Option<&Checkpoint>) -> Result<Checkpoint, Error> {
-    let mut at_retained = None;
-    let last = home.follow_chain(|_: IgnoredAny, position| {
-        if retained.is_some_and(|retained| retained.sequence == position.sequence) {
-            at_retained = Some(position);
-        }
-    })?;
-    let is_within = retained.map(|retained| require_within(retained, &last, at_retained.as_ref()));
-    is_within.transpose().map_err(examination::Error::from)?;
+    let mut search = CheckpointSearch::new(retained);
+    let last = home.follow_chain(|_: IgnoredAny, position| search.pass(&position))?;
+    search.finish(&last).map_err(examination::Error::from)?;
     Ok(last)
 }

@@ -32,13 +32,50 @@ pub(super) struct HomeView {
     homes: Vec<Home>,
     pub(super) party: Party,
     pub(super) checkpoint: Checkpoint,
+    pub(super) contents: Contents,
+    revealed: BTreeSet<Id>,
+    pub(super) workspace: Workspace,
+}
+
+/// What an operator's journal says of its home. Other parties' homes have none of it.
+#[derive(Default)]
+pub(super) struct Contents {
     references: References,
     /// The blobs with launchers and settings.
     settings_blobs: BTreeSet<Digest>,
     pub(super) unfinished: BTreeSet<Id>,
     is_retired: bool,
-    revealed: BTreeSet<Id>,
-    pub(super) workspace: Workspace,
+}
+
+impl Contents {
+    /// Checks the journal, and also gives its last position.
+    fn of(home: &Home) -> Result<(Checkpoint, Self), Error> {
+        let mut contents = Self::default();
+        let Self { references, settings_blobs, unfinished, is_retired } = &mut contents;
+        let audit = verify_watching(home, None, |event| match event {
+            Event::Requested(request) => drop(unfinished.insert(request.id())),
+            Event::Completed { request_id, .. } => drop(unfinished.remove(request_id)),
+            Event::VerifierSet(remote) => {
+                settings_blobs.insert(remote.launcher);
+                let ledger = |key| (references::ledger(&remote.name), ToString::to_string(key));
+                references.external.extend(remote.custodian.as_ref().map(ledger));
+            }
+            Event::Continuity(Continuity::Configured(blob)) => drop(settings_blobs.insert(*blob)),
+            _ => {}
+        })?;
+        keyset::require_complete(home)?;
+        *is_retired = home.journal::<OperatorMachine>().read(|state| {
+            for id in references::institutions(state)? {
+                references.merge(References::of(state, &id, home.key().public())?);
+            }
+            references.note_tasks(state, home.key().public())?;
+            Ok::<_, StoreError>(Retirement::load(state)?.is_some())
+        })?;
+        // The ledger of the home's own custodian is not external: it is among the home's files.
+        let own_ledger = references::ledger(&Name::fixed(VERIFIER));
+        references.external.retain(|(name, _)| *name != own_ledger);
+        Ok((audit.position, contents))
+    }
 }
 
 /// Whose home `path` is. If it is nobody's, the operator's, whose errors then say what is wrong.
@@ -84,50 +121,12 @@ impl HomeView {
         let (mut homes, workspace) = (vec![Home::open(path, party)?], Workspace::new()?);
         homes.extend(nested(homes[0].path())?);
         Home::detach_journals(&mut homes, &workspace.folder()?)?;
-        let mut view = Self {
-            party,
-            checkpoint: Checkpoint::genesis(&homes[0].key().public()),
-            references: References::default(),
-            settings_blobs: BTreeSet::new(),
-            unfinished: BTreeSet::new(),
-            is_retired: false,
-            revealed: revealed(&homes[1..])?,
-            homes,
-            workspace,
+        let revealed = revealed(&homes[1..])?;
+        let (checkpoint, contents) = match party {
+            Party::Operator => Contents::of(&homes[0])?,
+            _ => (verify_log(&homes[0], None)?, Contents::default()),
         };
-        view.checkpoint = match party {
-            Party::Operator => view.read_journal()?,
-            _ => verify_log(view.home(), None)?,
-        };
-        Ok(view)
-    }
-
-    /// Checks an operator's journal, notes what it refers to, and gives its last position.
-    fn read_journal(&mut self) -> Result<Checkpoint, Error> {
-        let Self { homes, references, settings_blobs, unfinished, .. } = self;
-        let audit = verify_watching(&homes[0], None, |event| match event {
-            Event::Requested(request) => drop(unfinished.insert(request.id())),
-            Event::Completed { request_id, .. } => drop(unfinished.remove(request_id)),
-            Event::VerifierSet(remote) => {
-                settings_blobs.insert(remote.launcher);
-                let ledger = |key| (references::ledger(&remote.name), ToString::to_string(key));
-                references.external.extend(remote.custodian.as_ref().map(ledger));
-            }
-            Event::Continuity(Continuity::Configured(blob)) => drop(settings_blobs.insert(*blob)),
-            _ => {}
-        })?;
-        keyset::require_complete(&homes[0])?;
-        self.is_retired = homes[0].journal::<OperatorMachine>().read(|state| {
-            for id in references::institutions(state)? {
-                references.merge(References::of(state, &id, homes[0].key().public())?);
-            }
-            references.note_tasks(state, homes[0].key().public())?;
-            Ok::<_, StoreError>(Retirement::load(state)?.is_some())
-        })?;
-        // The ledger of the home's own custodian is not external: it is among the home's files.
-        let own_ledger = references::ledger(&Name::fixed(VERIFIER));
-        references.external.retain(|(name, _)| *name != own_ledger);
-        Ok(audit.position)
+        Ok(Self { homes, party, checkpoint, contents, revealed, workspace })
     }
 
     pub(super) fn home(&self) -> &Home {
@@ -145,10 +144,10 @@ impl HomeView {
             (Operation::Backup, ..) => None,
             (_, Party::Evaluator | Party::Custodian, _) => Some(Exclusion::Custody),
             (_, _, Part::Key) => Some(Exclusion::Key),
-            (_, _, Part::Blob(digest)) if self.settings_blobs.contains(&digest) => {
+            (_, _, Part::Blob(digest)) if self.contents.settings_blobs.contains(&digest) => {
                 Some(Exclusion::Wiring)
             }
-            (_, _, Part::Blob(digest)) if !self.references.blobs.contains_key(&digest) => {
+            (_, _, Part::Blob(digest)) if !self.contents.references.blobs.contains_key(&digest) => {
                 Some(Exclusion::RawOutput)
             }
             _ => None,
@@ -165,22 +164,28 @@ impl HomeView {
     ) -> Result<(Id, Tally), Error> {
         let key = self.home().key();
         let mut header =
-            Header::new(operation, Scope::Home, key, &self.checkpoint, self.is_retired)?;
+            Header::new(operation, Scope::Home, key, &self.checkpoint, self.contents.is_retired)?;
         // Only an operator's home is paused by a restore.
         header.requires.retain(|_| self.party == Party::Operator);
-        let mut archive_writer =
-            ArchiveWriter::new(&header, &self.references, sink, &self.workspace, interrupt)?;
+        let mut archive_writer = ArchiveWriter::new(
+            &header,
+            &self.contents.references,
+            sink,
+            &self.workspace,
+            interrupt,
+        )?;
         for (name, file) in extras {
             archive_writer.include(name, Plane::Artifact, file)?;
         }
         self.walk(operation, &mut archive_writer)?;
         let is_absent = |digest: &&Digest| !self.home().blobs().has(digest);
-        self.references
+        self.contents
+            .references
             .blobs
             .keys()
             .filter(is_absent)
             .try_for_each(|digest| archive_writer.list_absent(digest))?;
-        for digest in self.settings_blobs.iter().filter(is_absent) {
+        for digest in self.contents.settings_blobs.iter().filter(is_absent) {
             archive_writer.list(
                 &blob_name(digest),
                 Plane::Binding,

@@ -1,5 +1,7 @@
 //! Reading the files that users pass around, and saying so when they pass the wrong one.
 
+use std::io;
+use std::os::unix::fs::FileTypeExt;
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
@@ -8,7 +10,7 @@ use successor_authority::documents::{self, mistaken};
 pub(crate) use successor_authority::documents::{Document, parse};
 use successor_protocol::canonical;
 use successor_protocol::trust::Trust;
-use successor_store::private;
+use successor_store::{Error as StoreError, private};
 
 use super::Error;
 
@@ -40,7 +42,12 @@ pub(crate) fn read_bytes(path: &Path, wanted: Document) -> Result<Vec<u8>, Error
     Ok(private::read_up_to(path, documents::MOST_BYTES)?)
 }
 
-/// Refuses a folder or another kind of document, for a reader that will stream the file.
+/// Refuses a folder, a pipe or another kind of document, for a reader that will open the file again.
 pub(crate) fn require_kind(path: &Path, wanted: Document) -> Result<(), Error> {
+    if path.metadata().is_ok_and(|found| found.file_type().is_fifo()) {
+        let cause =
+            format!("it is a pipe, which can be read only once; save the {wanted} as a file");
+        return Err(StoreError::io("read", path)(io::Error::other(cause)).into());
+    }
     mistaken(path, &read_bytes(path, wanted)?, wanted).map_or(Ok(()), |error| Err(error.into()))
 }

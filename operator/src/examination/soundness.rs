@@ -11,7 +11,7 @@ use successor_store::journal::Checkpoint;
 
 use super::Error;
 use crate::authority::{Fact, InheritedItem};
-use crate::journal::{Continuity, Event, OperatorMachine, examination_of, require_within};
+use crate::journal::{CheckpointSearch, Continuity, Event, OperatorMachine, examination_of};
 
 /// What a sound home was found to hold.
 #[derive(Serialize)]
@@ -35,22 +35,18 @@ pub(crate) fn verify_watching(
     mut watch: impl FnMut(&Event),
 ) -> Result<Soundness, Error> {
     let mut verification = Verification::default();
-    let mut at_earlier = None;
+    let mut search = CheckpointSearch::new(earlier);
     let position = home.journal::<OperatorMachine>().verify(|entry, position| {
         watch(&entry.event);
         if let Err(cause) = verification.visit(entry.event, entry.sequence, home) {
             verification.damage.get_or_insert(format!("in entry {}, {cause}", entry.sequence));
         }
-        if earlier.is_some_and(|earlier| earlier.sequence == position.sequence) {
-            at_earlier = Some(position);
-        }
+        search.pass(&position);
     })?;
     if let Some(damage) = verification.damage.or_else(|| verification.lost.into_values().next()) {
         return Err(successor_store::Error::damaged(home.path(), damage).into());
     }
-    if let Some(earlier) = earlier {
-        require_within(earlier, &position, at_earlier.as_ref())?;
-    }
+    search.finish(&position)?;
     Ok(Soundness { position, receipts: verification.receipts, results: verification.results })
 }
 

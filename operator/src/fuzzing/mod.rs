@@ -21,7 +21,9 @@ use successor_store::journal::Checkpoint;
 
 use crate::auditing::audit;
 use crate::fixture::FIXTURE;
+use crate::reports::audit::AuditReport;
 use crate::reports::exports::{Exportable, Format};
+use crate::reports::timeline::Timeline;
 use crate::reports::{Language, Report};
 
 pub use crate::fixture::Target;
@@ -94,7 +96,11 @@ const RECORDS: Target = Target {
             FIXTURE.write("record", &rechain(bytes, operator).unwrap_or_else(|| bytes.to_vec()));
         let pins =
             Pins { operator, verifiers: Vec::new(), custodians: Vec::new(), checkpoint: None };
-        audit(&path, &pins, |_| ()).map(drop).ok()
+        let mut timeline = Timeline::new(usize::MAX, Language::Fr);
+        let audited = audit(&path, &pins, |entry| timeline.enter(entry)).ok()?;
+        let report = AuditReport::new(audited, timeline);
+        report.page().render(false);
+        report.sheet().document().map(drop).ok()
     },
 };
 

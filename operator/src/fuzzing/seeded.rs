@@ -46,7 +46,7 @@ fn fuzz((name, Target { seeds, read }): (&str, Target), rounds: usize) -> usize 
 fn no_change_to_a_sound_file_makes_its_reader_panic() {
     let rounds = if std::env::var_os("SUCCESSOR_EVERY_FAULT").is_some() { 3000 } else { 100 };
     let refusals = TARGETS.map(|target| (target.0, fuzz(target, rounds)));
-    // An earlier release has no files for some targets.
+    // Release 0.1.0 has files only for the first four targets: results, records, packages and packs.
     let is_latest = std::env::var_os("SUCCESSOR_FIXTURE").is_none();
     let checked = &refusals[..if is_latest { refusals.len() } else { 4 }];
     assert!(checked.iter().all(|(_, count)| *count > 0), "{refusals:?}");

@@ -1,4 +1,4 @@
-//! Tasks and all that is made of them, and the files and replies of being paid.
+//! The targets for tasks, their exports and deliveries, the transfer lab, and an agreement's envelope.
 
 use std::cell::Cell;
 use std::path::Path;

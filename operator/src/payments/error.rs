@@ -49,7 +49,7 @@ pub(crate) enum ChainFault {
     WrongBytecode(u64),
     #[error("the token does not have 18 decimals")]
     WrongDecimals,
-    #[error("the chain has only {0} blocks, so none is confirmed")]
+    #[error("the chain ends at block {0}, so none is confirmed")]
     NothingConfirmed(u64),
     #[error("the node knows no such transaction, or it is still pending")]
     UnknownTransaction,

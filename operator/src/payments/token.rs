@@ -84,7 +84,7 @@ impl Node {
         let Quantity(head) = self.ask("eth_blockNumber", json!([]))?;
         let mut confirmed_block = (head + 1)
             .checked_sub(chain.confirmations)
-            .ok_or(ChainFault::NothingConfirmed(head + 1))?;
+            .ok_or(ChainFault::NothingConfirmed(head))?;
         if chain_id == MAINNET {
             let finalized: Block = self.ask("eth_getBlockByNumber", json!(["finalized", false]))?;
             confirmed_block = confirmed_block.min(finalized.number.0);

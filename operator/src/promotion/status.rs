@@ -9,7 +9,7 @@ use successor_store::journal::State;
 use super::Error;
 use crate::authority::{
     ActionRow, Constitution, Import, InheritedRelease, Institution, InstitutionReader, Lack,
-    Progress, ReleaseRow, ReleaseStatus, Succession, lookup, passes, registry,
+    Progress, ReleaseRow, ReleaseStatus, lookup, passes, registry,
 };
 use crate::examination::is_running;
 use crate::journal::{
@@ -18,8 +18,6 @@ use crate::journal::{
 
 /// How many of the latest releases are shown, beside the serving release and its predecessor.
 const LATEST: u64 = 10;
-/// How many of the latest cutovers are searched for rollbacks.
-const CUTOVERS: u64 = 100;
 
 pub(crate) struct Status {
     pub(crate) institution: Institution,
@@ -31,14 +29,11 @@ pub(crate) struct Status {
     /// The attempts that were spent against Current.
     pub(crate) attempts: u32,
     pub(crate) predecessor: Option<Digest>,
-    /// The releases that were rolled back to their predecessors.
-    pub(crate) rolled_back: Vec<Digest>,
     /// What the serving release lacks to qualify.
     pub(crate) lacks: Vec<Lack>,
     pub(crate) open_actions: Vec<(Name, Progress)>,
-    /// The releases, the newest first, each with whether a usable proof shows that it beat a
-    /// comparator.
-    pub(crate) releases: Vec<(ReleaseStatus, bool)>,
+    /// The releases, the newest first.
+    pub(crate) releases: Vec<ReleaseStatus>,
     /// The listed releases that another institution has too.
     pub(crate) shared: Vec<Digest>,
     pub(crate) import: Option<Import>,
@@ -81,30 +76,20 @@ impl Status {
                 digests.push(digest);
             }
         }
-        let release = |digest| Ok((reader.standing(digest)?, reader.has_won(digest)?));
         let action = |id: &Name| Ok((id.clone(), reader.find::<ActionRow>(id)?.progress));
         let mut shared = Vec::new();
         for digest in &digests {
             let places = state.keys_with_prefix::<ReleaseRow>(&digest.to_string(), 2)?;
             shared.extend((places.len() > 1).then_some(*digest));
         }
-        let mut rolled_back = Vec::new();
-        let lineage = reader.latest_lineage(CUTOVERS)?;
-        let last = lineage.last().map(|cutover| cutover.to).filter(|_| serving.is_none());
+        let last =
+            reader.latest_lineage(1)?.pop().map(|cutover| cutover.to).filter(|_| serving.is_none());
         let can_run = reader.inherited_mission()?.is_some()
             && last
                 .map(|last| reader.get::<InheritedRelease>(last))
                 .transpose()?
                 .flatten()
                 .is_some();
-        for Succession { from, to, .. } in lineage {
-            rolled_back.retain(|release| *release != to);
-            if let Some(from) = from.filter(|_| from != predecessor)
-                && reader.predecessor(&from)? == Some(to)
-            {
-                rolled_back.push(from);
-            }
-        }
         let has_constitution = passes(reader.constitution())?;
         let formations: MissionFormations = state.get(id)?.unwrap_or_default();
         let formation = |request| {
@@ -125,7 +110,6 @@ impl Status {
             time_ahead: time_ahead(state),
             attempts: Attempts::spent(state, id)?,
             predecessor,
-            rolled_back,
             shared,
             import: reader.import()?,
             source_release: last.filter(|_| can_run),
@@ -138,15 +122,15 @@ impl Status {
                 .iter()
                 .map(action)
                 .collect::<Result<_, Error>>()?,
-            releases: digests.iter().map(release).collect::<Result<_, Error>>()?,
+            releases: digests
+                .iter()
+                .map(|digest| reader.standing(digest))
+                .collect::<Result<_, _>>()?,
             institution: reader.institution,
         })
     }
 
     pub(crate) fn standing(&self, release: Option<Digest>) -> Option<&ReleaseStatus> {
-        self.releases
-            .iter()
-            .map(|(standing, _)| standing)
-            .find(|standing| Some(standing.release) == release)
+        self.releases.iter().find(|standing| Some(standing.release) == release)
     }
 }

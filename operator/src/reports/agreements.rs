@@ -36,13 +36,13 @@ fn finding(view: &View) -> (Tone, &'static str, String) {
             Tone::Doubtful,
             "Held",
             format!(
-                "the decision found nothing, so {amount} stay reserved until whoever made it decides again."
+                "the decision found nothing, so the amount of {amount} stays reserved until whoever made it decides again."
             ),
         ),
         (Some(Stage::Disputed), ..) => (
             Tone::Doubtful,
             "Disputed",
-            format!("{amount} stay reserved, and the resolver is to decide."),
+            format!("the amount of {amount} stays reserved, and the resolver is to decide."),
         ),
         (Some(Stage::Delivered), ..) if is_bounty => (
             Tone::Strong,
@@ -57,7 +57,9 @@ fn finding(view: &View) -> (Tone, &'static str, String) {
         (Some(Stage::Accepted), ..) => (
             Tone::Strong,
             "Accepted",
-            format!("{amount} are reserved, and the seller is to deliver by {deadline}."),
+            format!(
+                "the amount of {amount} is reserved, and the seller is to deliver by {deadline}."
+            ),
         ),
         (Some(_), ..) => (
             Tone::Strong,

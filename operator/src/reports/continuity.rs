@@ -85,8 +85,7 @@ pub(crate) fn erased(blobs: &[Digest], tasks: &[successor_protocol::Id]) -> Page
 
 pub(crate) fn pruned(Pruned { dry_run, snapshots, freed_bytes, kept_snapshots }: &Pruned) -> Page {
     let verb = if *dry_run { "Would remove: " } else { "Removed: " };
-    let (removed, freed) =
-        (super::figures::count(snapshots.len(), "snapshot"), super::figures::size(*freed_bytes));
+    let (removed, freed) = (count(snapshots.len(), "snapshot"), size(*freed_bytes));
     let mut page = Page::from(
         Line::new(Tone::Good, verb)
             .then(Tone::Plain, format!("{removed}, {freed}. Kept: {kept_snapshots}.")),

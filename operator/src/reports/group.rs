@@ -240,15 +240,22 @@ impl GroupReport<'_> {
         };
         let whole = Step::run("For one's whole report:", hints.operator(&["show", "ID"]));
         let records = [measured.record(System::Current)].into_iter();
+        let is_incomplete = any.rule().expect == Expectation::NoRegression
+            && leader.assessment().expectation_held
+            && self.0.iter().any(|member| member.outcome.is_err());
+        let (tone, code) = match is_incomplete {
+            true => (Tone::Bad, "NO_VERDICT".to_owned()),
+            false => (leader.tone(), leader.assessment().verdict.to_string()),
+        };
         Some(Series {
             subject: format!(
                 "{} candidates · {}",
                 self.0.len(),
                 any.examination.receipt().issued_at.to_utc()
             ),
-            tone: leader.tone(),
+            tone,
             outcome,
-            code: leader.assessment().verdict.to_string(),
+            code,
             warnings: merged(&named, Report::warnings),
             header: [
                 "Rank",

@@ -137,7 +137,9 @@ impl Outcome {
         share: &Share,
         Explanation { code, message, excerpt, step }: Explanation,
     ) -> Self {
-        let message = format!("It stopped: {message}\n{excerpt}");
+        // A program wrote the excerpt, so it must not pass for lines of ours.
+        let quoted: String = excerpt.lines().map(|line| format!("\n  | {line}")).collect();
+        let message = format!("It stopped: {message}{quoted}");
         Self {
             error: Some(code),
             ..Self::new(share, Status::Stopped, message.trim_end(), step.into_iter().collect())

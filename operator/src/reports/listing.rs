@@ -193,10 +193,12 @@ impl Unfinished {
                 Page::default()
             });
         }
-        let is_shown =
+        // That stop's next step is `show --full`, which is this page.
+        let found_nothing_better =
             |stop: &Stop| stop.reason == StopReason::NoCandidate(NoCandidate::NothingBetter);
-        let has_all = is_full && !self.paused && stopped_by.as_ref().is_some_and(is_shown);
-        page.append(steps(self.row.next_step(self.paused, hints).filter(|_| !has_all)));
+        let is_step_redundant =
+            is_full && !self.paused && stopped_by.as_ref().is_some_and(found_nothing_better);
+        page.append(steps(self.row.next_step(self.paused, hints).filter(|_| !is_step_redundant)));
         page
     }
 }

@@ -37,8 +37,7 @@ pub(crate) fn imported(arrived: &Imported, home: &Path, hints: &Hints) -> Page {
     page.fact("Scope", scope(arrived.scope.as_ref(), &arrived.institutions));
     page.fact("Home", home.display());
     page.fact("Public key", arrived.restored.public_key);
-    let budget = arrived.restored.budget.iter().map(|(unit, count)| format!("{unit}={count}"));
-    let budget = budget.collect::<Vec<_>>().join(", ");
+    let budget = super::promotion::amounts(&arrived.restored.budget);
     page.fact("Budget", if budget.is_empty() { "none" } else { &budget });
     arrived.trusted.iter().for_each(|principal| page.fact("Trusted", principal));
     if arrived.scope.is_some() {

@@ -5,6 +5,7 @@ use super::table::Table;
 use super::{Line, Page, Tone};
 use crate::journal::payments::{Challenge, Invoice, Settlement, Statement};
 use crate::payments::Address;
+use successor_protocol::count;
 
 pub(crate) fn challenged(Challenge { message, expires_at }: &Challenge) -> Page {
     let mut page = Page::from(format!(
@@ -36,7 +37,10 @@ pub(crate) fn invoiced(invoice: &Invoice, id: &str) -> Page {
     );
     page.fact("To", recipient);
     page.fact("Token", format!("{} on chain {}", invoice.token, invoice.chain_id));
-    page.push(format!("Once it is {confirmations} blocks deep, give its --transaction and --log-index to `wallet settle {id}`."));
+    page.push(format!(
+        "Once it is {} deep, give its --transaction and --log-index to `wallet settle {id}`.",
+        count(*confirmations, "block")
+    ));
     page
 }
 

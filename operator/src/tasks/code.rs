@@ -15,8 +15,8 @@ use successor_runner::missions::MissionFreezer;
 use successor_runner::sandbox::{self, Installer, Sandbox};
 use successor_store::{Blobs, Home};
 
+use super::error::require_success;
 use super::{Error, Worker, model};
-use crate::development::failure::last_lines;
 use crate::examination::{SnapshotWriter, choose_isolation};
 use crate::journal::Configuration;
 
@@ -73,13 +73,7 @@ pub(super) fn pass_twice(worker: Worker<'_>, input: &Input, code: &str) -> Resul
     let limits = Limits { time_ms: TIME_MS, output_bytes: Some(OUTPUT_BYTES), ..Limits::default() };
     let pass = || {
         let run = Sandbox { isolation, workspace, interrupt }.run_on(&program, &calls, &limits)?;
-        if let Some(stop) = run.stop {
-            return Err(Error::Program {
-                program: "the code",
-                stop,
-                said: last_lines(&run.stderr)?,
-            });
-        }
+        require_success("the code", &run)?;
         let mut output = String::new();
         let read = run.stdout.reopened()?.read_to_string(&mut output);
         read.map_err(|cause| Mistake::new("", cause))

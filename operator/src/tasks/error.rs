@@ -6,7 +6,10 @@ use successor_engines::input::Mistake;
 use successor_engines::record::Failure;
 use successor_protocol::Id;
 use successor_protocol::fault::Stop;
+use successor_runner::sandbox::Run;
 
+use super::watch::WORK_TIME;
+use crate::development::failure::last_lines;
 use crate::journal::tasks::Conflict;
 use crate::{examination, formation, promotion};
 
@@ -41,8 +44,14 @@ pub(crate) enum Error {
     Program { program: &'static str, stop: Stop, said: String },
     #[error("it was stopped, because {0}")]
     Halted(Conflict),
-    #[error("it took more than 600 seconds")]
+    #[error("it took more than {} seconds", WORK_TIME.as_secs())]
     OutOfTime,
+}
+
+/// Refuses a `run` of `program` that did not end well, with the last lines of its stderr.
+pub(super) fn require_success(program: &'static str, run: &Run) -> Result<(), Error> {
+    let Some(stop) = run.stop else { return Ok(()) };
+    Err(Error::Program { program, stop, said: last_lines(&run.stderr)? })
 }
 
 fn quoted(said: &str) -> String {

@@ -152,7 +152,7 @@ impl<'a> Worker<'a> {
             .journal::<OperatorMachine>()
             .read(|state| self.require_possible(state, at, &hoped))?;
         match self.recheck(row, &review.result_hash) {
-            Err(error) if review.approve => return Err(error),
+            Err(error) if review.approve || self.interrupt.is_raised() => return Err(error),
             outcome => judgement.rechecked = outcome.is_ok(),
         }
         self.advance(at, Move::Reviewed(judgement), &[])

@@ -1,7 +1,8 @@
 //! Tasks: one job each, which is solved, checked, reviewed by a person and signed.
 //!
 //! The engines and their checkers are in the `engines` crate, and the rules of a task's life in
-//! `authority`. This module keeps both in a home, and lends them a sandbox, a model and the gateway.
+//! `authority`. This module stores tasks in a home, and solves them with an engine, a sandbox, a model
+//! or a serving release.
 
 mod code;
 mod error;

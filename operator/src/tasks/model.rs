@@ -29,6 +29,7 @@ Give 1 to 8 findings, or none if nothing bears on the goal. Copy each quote from
 const CODE: &str = r#"Write a Python 3 function `solve` that meets the goal, with the standard library alone. It is called as solve(*args), and what it returns must equal `expected`. Reply with one JSON object and nothing else:
 {"code": "the whole program"}"#;
 
+/// Settings that name a model wrongly count too, so that asking it reports the mistake.
 pub(super) fn is_configured(home: &Home) -> Result<bool, Error> {
     Ok(!matches!(Endpoint::of(&Configuration::of(home)?), Ok(None)))
 }
@@ -67,14 +68,12 @@ pub(super) fn research(
     struct Reply {
         findings: Vec<Finding>,
     }
-    let is_whole =
-        input.sources.iter().map(|source| source.text.len()).sum::<usize>() <= MODEL_SOURCE_BYTES;
+    let sizes = input.sources.iter().map(|source| source.title.len() + source.text.len());
+    let is_whole = sizes.sum::<usize>() <= MODEL_SOURCE_BYTES;
     let whole = input.sources.iter().map(|source| (source, &*source.text)).collect();
     let (mut room, mut sources) = (MODEL_SOURCE_BYTES, Vec::new());
     for (source, text) in if is_whole { &whole } else { &ranking.passages } {
-        let Some(left) =
-            room.checked_sub(text.len() + if is_whole { 0 } else { source.title.len() })
-        else {
+        let Some(left) = room.checked_sub(source.title.len() + text.len()) else {
             break;
         };
         room = left;
@@ -96,7 +95,7 @@ pub(super) fn research(
     task_json::sorted(&engine::describe(input, findings, method.into())).map_err(Error::WrongResult)
 }
 
-/// It is given the examples alone, so that the held-out cases cannot be sent.
+/// Asks the model for a program. It gets only the examples, never a held-out case.
 pub(super) fn code(
     worker: Worker<'_>,
     goal: &str,

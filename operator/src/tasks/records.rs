@@ -69,7 +69,7 @@ pub(super) fn read_blob(home: &Home, digest: &Digest) -> Result<Box<RawValue>, E
     Ok(RawValue::from_string(text).map_err(io::Error::from)?)
 }
 
-/// For a blob that has its digest, and so was sound when it was stored.
+/// Reports a stored task that cannot be parsed as damage to the home, since it was sound when stored.
 pub(crate) fn unreadable(home: &Home) -> impl Fn(Mistake) -> Error {
     |mistake| {
         successor_store::Error::damaged(home.path(), format_args!("in a task, {mistake}")).into()

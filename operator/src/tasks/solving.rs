@@ -14,10 +14,10 @@ use successor_protocol::Name;
 use successor_protocol::fault::Fault;
 use successor_runner::Workspace;
 
+use super::error::require_success;
 use super::records::{read_blob, unreadable};
 use super::watch::WORK_TIME;
 use super::{Error, Worker, code, model};
-use crate::development::failure::last_lines;
 use crate::journal::tasks::TaskRow;
 use crate::journal::{Erasure, OperatorMachine};
 use crate::promotion::acting::{self, Offer, ServingProgram};
@@ -155,13 +155,7 @@ fn ask_release(
         let input = workspace.spool()?;
         writeln!(input.rewound()?, "{}", task.encode().map_err(Error::WrongResult)?)?;
         let run = release.run_on(worker.home, (&workspace, &input), worker.interrupt)?;
-        if let Some(stop) = run.stop {
-            return Err(Error::Program {
-                program: "the serving release",
-                stop,
-                said: last_lines(&run.stderr)?,
-            });
-        }
+        require_success("the serving release", &run)?;
         let mut text = String::new();
         let read =
             run.stdout.reopened()?.take(MOST_PART_BYTES as u64 + 1).read_to_string(&mut text);

@@ -15,7 +15,7 @@ use crate::journal::tasks::TaskRow;
 pub(super) const WORK_TIME: Duration = Duration::from_secs(600);
 const LOOK_PERIOD: Duration = Duration::from_millis(200);
 
-fn require_go(worker: Worker<'_>, started: Instant) -> Result<(), Error> {
+fn require_no_halt(worker: Worker<'_>, started: Instant) -> Result<(), Error> {
     let Worker { home, settings, interrupt } = worker;
     if interrupt.is_raised() {
         return Err(Fault::Interrupted.into());
@@ -26,8 +26,8 @@ fn require_go(worker: Worker<'_>, started: Instant) -> Result<(), Error> {
     halt.map_or(Ok(()), |conflict| Err(Error::Halted(conflict)))
 }
 
-/// Gives `work` a worker whose interrupt is raised for any of those reasons. The reason is then the
-/// error, whatever `work` made of being stopped.
+/// Gives `work` a worker whose interrupt is raised at a pause, a change of settings, Ctrl+C or the
+/// time limit. That is then the error, whatever `work` made of being stopped.
 pub(super) fn watched<T>(
     worker: Worker<'_>,
     work: impl FnOnce(Worker<'_>) -> Result<T, Error>,
@@ -37,9 +37,9 @@ pub(super) fn watched<T>(
         let (working, ended) = mpsc::channel::<()>();
         let watcher = thread::Builder::new().spawn_scoped(scope, move || {
             while ended.recv_timeout(LOOK_PERIOD) == Err(RecvTimeoutError::Timeout) {
-                require_go(worker, started).inspect_err(|_| interrupt.raise())?;
+                require_no_halt(worker, started).inspect_err(|_| interrupt.raise())?;
             }
-            require_go(worker, started)
+            require_no_halt(worker, started)
         })?;
         let outcome = work(Worker { interrupt, ..worker });
         drop(working);

@@ -4,6 +4,7 @@ use serde_json::json;
 use successor_operator::authority::*;
 use successor_protocol::Digest;
 use successor_protocol::program::{Origin, Release};
+use successor_protocol::trust::Role;
 
 use crate::support::*;
 
@@ -91,6 +92,16 @@ fn all_that_derives_from_evidence_lapses_with_it() {
         refused(world.execute("queued"), code);
         refused(world.control(derived(&world, "another", "child")), code);
     }
+}
+
+#[test]
+fn evidence_lapses_when_whoever_signed_any_of_its_ancestors_is_no_longer_trusted() {
+    let world = World::new();
+    world.trust("owner", &[Role::Acceptance]);
+    world.decide("owner", world.evidence("root")).unwrap();
+    world.control(derived(&world, "child", "root")).unwrap();
+    world.authority().withdraw_trust(name("owner")).unwrap();
+    refused(world.control(derived(&world, "grandchild", "child")), Code::TrustWithdrawn);
 }
 
 #[test]

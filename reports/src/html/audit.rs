@@ -1,6 +1,6 @@
 //! An audit as a page.
 
-use super::{Block, Mark, Section, Sheet, Step};
+use super::{Block, Mark, Section, Sheet, TimelineRow};
 use crate::audit::{AuditReport, doubts};
 use crate::language::capitalised;
 use crate::timeline::{Moment, Timeline};
@@ -8,8 +8,8 @@ use crate::verification::pinned;
 use crate::{Language, Tone, say};
 use successor_authority::documents::Error;
 
-fn step(Moment { sequence, time, words, signer, .. }: &Moment, language: Language) -> Step {
-    Step {
+fn step(Moment { sequence, time, words, signer, .. }: &Moment, language: Language) -> TimelineRow {
+    TimelineRow {
         when: time.to_utc(),
         what: words.clone(),
         detail: say!(language, "audit-entry", sequence, signer),
@@ -36,8 +36,11 @@ pub fn damage_sheet(error: &Error, timeline: &Timeline) -> Option<Sheet> {
         .skip(timeline.moments.len().saturating_sub(SHOWN))
         .map(|moment| step(moment, language));
     let (what, detail) = (capitalised(&what), capitalised(&detail));
-    let fault =
-        Step { when: say!(language, "audit-stopped"), what: what.clone(), detail: detail.clone() };
+    let fault = TimelineRow {
+        when: say!(language, "audit-stopped"),
+        what: what.clone(),
+        detail: detail.clone(),
+    };
     let entries = language.count(timeline.reached, "count-entries");
     let read = say!(language, "audit-read", entries);
     let cause = (!detail.is_empty()).then(|| Block::Warning(detail + "."));

@@ -4,7 +4,7 @@ use successor_authority::result::Signer;
 use successor_protocol::fault::Party;
 use successor_protocol::receipt::Custody;
 
-use super::{Block, Mark, Step};
+use super::{Block, Mark, TimelineRow};
 use crate::rehearsal::RehearsalReport;
 use crate::{Report, Tone, say};
 
@@ -49,7 +49,7 @@ impl Report<'_> {
                 receipt.digest(),
             ),
         ];
-        let steps = steps.map(|(when, what, detail, digest)| Step {
+        let steps = steps.map(|(when, what, detail, digest)| TimelineRow {
             when: when.map(|time| time.to_utc()).unwrap_or_default(),
             what,
             detail: format!("{detail} `{}`", digest.short()),

@@ -4,13 +4,14 @@ use successor_authority::formation::edits::Outcome;
 use successor_authority::formation::rounds::RoundReport;
 use successor_authority::result::Signer;
 use successor_protocol::receipt::Gate;
+use successor_protocol::rule::Verdict;
 
 use super::{Block, Mark, Section, Sheet};
 use crate::excerpt::Excerpt;
 use crate::failure::headline;
 use crate::figures::{amount, score, size, span, time};
 use crate::formation::Words;
-use crate::language::capitalised;
+use crate::language::{capitalised, form_for};
 use crate::rehearsal::RehearsalReport;
 use crate::verdict::failure_phrase;
 use crate::{Hints, Report, Tone, say};
@@ -207,7 +208,9 @@ impl Report<'_> {
         };
         let repayment = self.repayment();
         let volume = self.break_even_runs().filter(|_| repayment.is_some());
-        let volume = volume.map(|runs| (runs.to_string(), say!(language, "cost-break-even")));
+        let volume = volume.map(|runs| {
+            (runs.to_string(), say!(language, "cost-break-even", count = form_for(runs)))
+        });
         let figures = [
             (spent(costs.formation_ns), say!(language, "cost-formation")),
             (spent(Some(self.examination.receipt().elapsed_ns)), say!(language, "cost-proof")),
@@ -215,7 +218,10 @@ impl Report<'_> {
             (unknown(), say!(language, "cost-money")),
         ];
         let figures = volume.into_iter().chain(figures);
-        let no_volume = || say!(language, "cost-no-saving");
+        let no_volume = || match self.assessment().verdict {
+            Verdict::LocalAdvantage => say!(language, "cost-no-volume"),
+            _ => say!(language, "cost-no-saving"),
+        };
         vec![Block::Figures(figures.collect()), Block::Aside(repayment.unwrap_or_else(no_volume))]
     }
 }

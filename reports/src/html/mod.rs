@@ -68,7 +68,7 @@ pub enum Block {
         excerpts: Vec<Excerpt>,
     },
     Marks(Vec<Mark>),
-    Timeline(Vec<Step>),
+    Timeline(Vec<TimelineRow>),
     Forest(Forest),
     Pairs(Pairs),
     Bars(Bars),
@@ -93,7 +93,7 @@ pub struct Mark {
 }
 
 /// One moment in a chain of custody.
-pub struct Step {
+pub struct TimelineRow {
     when: String,
     what: String,
     detail: String,

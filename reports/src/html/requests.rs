@@ -10,7 +10,7 @@ use crate::{Report, say};
 const LEAST_HEIGHT: f64 = 4.0;
 
 /// The times that are rounded down to `time`, which keeps four binary digits.
-fn span(time: u64) -> [f64; 2] {
+fn bin_edges(time: u64) -> [f64; 2] {
     [time, time.saturating_add(1 << (time.max(8).ilog2() - 3))].map(|end| end as f64)
 }
 
@@ -32,13 +32,14 @@ impl Report<'_> {
         let (language, times) = (self.language, &self.requests_seen()?.times);
         // Columns differ in width on this scale, so it is their area that stands for the count.
         let density = |&(time, count): &(u64, u64)| {
-            let [least, most] = span(time.max(1));
+            let [least, most] = bin_edges(time.max(1));
             count as f64 / (most / least).ln()
         };
         let most = times.values().flatten().map(density).reduce(f64::max)?.max(1.0);
-        let scale = Scale::over(times.values().flatten().flat_map(|(time, _)| span(*time)), true);
+        let scale =
+            Scale::over(times.values().flatten().flat_map(|(time, _)| bin_edges(*time)), true);
         let column = |bin: &(u64, u64)| {
-            let [left, right] = span(bin.0).map(|end| scale.at(end));
+            let [left, right] = bin_edges(bin.0).map(|end| scale.at(end));
             let height = (92.0 * density(bin) / most).max(LEAST_HEIGHT);
             Column {
                 left,

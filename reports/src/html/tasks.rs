@@ -191,7 +191,7 @@ impl TaskReport {
         ));
         Sheet {
             language,
-            subject: text(&self.subject),
+            subject: self.subject.clone(),
             tone: self.tone,
             headline: self.headline.clone(),
             code: self.code.clone(),

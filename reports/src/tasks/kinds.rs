@@ -9,6 +9,7 @@ use successor_engines::{allocation, code, forecast, json, research, schedule};
 
 use super::{Body, Chart, Curve, Plot, Shape};
 use crate::figures::decimal;
+use crate::language::form_for;
 use crate::table::Table;
 use crate::{Language, say};
 
@@ -284,7 +285,10 @@ fn forecast(input: &forecast::Input, answer: forecast::Answer, language: Languag
             figure(value, say!(language, "forecast-next", unit)),
             figure(error, say!(language, "forecast-error")),
             figure(baseline, say!(language, "forecast-baseline")),
-            figure(input.horizon, say!(language, "forecast-steps")),
+            figure(
+                input.horizon,
+                say!(language, "forecast-steps", count = form_for(input.horizon)),
+            ),
         ],
         chart: Some(Chart::Plot(Plot { curves, caption })),
         tables: vec![

@@ -30,12 +30,12 @@ pub enum Provenance<'a> {
 
 #[derive(Default, serde::Deserialize)]
 #[serde(default)]
-struct Words {
+struct MethodAndLimits {
     method: String,
     limits: String,
 }
 
-impl Words {
+impl MethodAndLimits {
     /// The method, the `checks` and the limits, under their headings.
     fn sections(self, checks: &[String], language: Language) -> [(String, Vec<String>); 3] {
         let some =
@@ -81,7 +81,7 @@ impl TaskReport {
         result: &RawValue,
         language: Language,
     ) -> Result<Self, Mistake> {
-        let (task, words) = (&brought.task, json::parse::<Words>(result.get())?);
+        let (task, words) = (&brought.task, json::parse::<MethodAndLimits>(result.get())?);
         let verification = task.check(result)?;
         let mut body = kinds::body(task, result, language)?;
         body.warnings.splice(0..0, brought.unread.clone());
@@ -119,7 +119,7 @@ impl TaskReport {
             (None, None) => Body { sentence: say!(language, "task-no-result"), ..Body::default() },
         };
         body.warnings.splice(0..0, attempt.warnings.iter().cloned());
-        let words: Words = record
+        let words: MethodAndLimits = record
             .result
             .as_ref()
             .map(|result| json::parse(result.get()))

@@ -1,7 +1,7 @@
 //! Public cases with known answers. They are checked, and never timed.
 
 use serde_json::{Value, json};
-use successor_protocol::metrics::MAX_EVENTS;
+use successor_protocol::builtin::MAX_EVENTS;
 use successor_protocol::receipt::Cause;
 
 use super::events::{LONGEST_DURATION_US, LONGEST_NAME};

@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 
 use serde::Serialize;
-use successor_protocol::metrics::{Engine, Layout, Update};
+use successor_protocol::builtin::{Engine, Layout, Update};
 
 use super::{Event, Rejected};
 

@@ -6,7 +6,7 @@ use std::fmt;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
-use successor_protocol::metrics::MAX_EVENTS;
+use successor_protocol::builtin::MAX_EVENTS;
 
 pub(super) const LONGEST_NAME: usize = 64;
 pub(super) const LONGEST_DURATION_US: u64 = 1_000_000_000;

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use successor_protocol::Digest;
-use successor_protocol::metrics::Family;
+use successor_protocol::builtin::Family;
 
 use super::events::LONGEST_DURATION_US;
 use crate::random::Random;

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
+use successor_protocol::count;
 use successor_protocol::fault::ServeFault;
 use successor_protocol::{limits, tables};
 
@@ -43,8 +44,8 @@ pub enum Problem {
     #[error("its label, in `{0}`, is empty")]
     NoLabel(String),
     #[error(
-        "it has {found} cells, and the header {expected}; a cell with a separator or a line break \
-         in it needs double quotes around it"
+        "it has {}, and the header {expected}; a cell with a separator or a line break \
+         in it needs double quotes around it", count(*found, "cell")
     )]
     CellCount { found: usize, expected: usize },
     #[error("a dataset can have {} rows and {} GiB at most", limits::DATASET_ROWS, limits::SNAPSHOT_BYTES >> 30)]

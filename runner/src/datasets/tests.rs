@@ -74,7 +74,7 @@ fn a_fault_is_named_with_its_row() {
         ),
         ("a.csv", b"text,label\na, \"1\"\n", "row 2: a double quote"),
         ("a.csv", b"text,label\na,1\n\nb,c,0\n", "row 4: it has 3 cells, and the header 2"),
-        ("a.csv", b"text,label\na,1\nTotal\n", "row 3: it has 1 cells"),
+        ("a.csv", b"text,label\na,1\nTotal\n", "row 3: it has 1 cell,"),
         ("a.csv", b"text,label\na, \n", "row 2: its label, in `label`, is empty"),
         ("a.csv", b"text,label\na,1\ncaf\xe9,0\n", "row 3: this is not UTF-8"),
         (

@@ -1,3 +1,6 @@
+use std::any::Any;
+use std::borrow::Cow;
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::Path;
@@ -10,7 +13,7 @@ use successor_protocol::{Digest, Timestamp, canonical};
 use super::cells::{Cells, Failure};
 #[cfg(unix)]
 use super::disk::TemporaryTable;
-use super::tree::{self, Leaves, Writes};
+use super::tree::{self, Branches, Leaves, Writes};
 use crate::Error;
 
 /// A replay moves its rows to disk when it holds this many.
@@ -19,6 +22,8 @@ const HELD_ROWS: usize = 20_000;
 const HELD_BYTES: usize = 16 << 20;
 /// The rows of a replay are looked up in the hash tree this many at a time, which takes 16 MiB.
 const SOUGHT_ROWS: usize = 1 << 18;
+/// How many decoded rows are kept, and how large one may be in bytes.
+const DECODED: (usize, usize) = (256, 8 << 10);
 
 /// A kind of row in a machine's state.
 pub trait Row: Serialize + DeserializeOwned {
@@ -32,7 +37,10 @@ pub trait Row: Serialize + DeserializeOwned {
 pub struct State<'a> {
     cells: &'a dyn Cells,
     root: Digest,
+    branches: RefCell<Branches>,
     changed: BTreeMap<String, Vec<u8>>,
+    /// What [`Self::get_often`] has read, and no `put` has changed since.
+    decoded: RefCell<BTreeMap<String, Box<dyn Any>>>,
     /// The bytes in the rows of `changed`.
     held_bytes: usize,
     /// Whether this is the state of a replay, which may outgrow memory.
@@ -77,7 +85,9 @@ impl<'a> State<'a> {
         Self {
             cells,
             root,
+            branches: RefCell::default(),
             changed: BTreeMap::new(),
+            decoded: RefCell::default(),
             held_bytes: 0,
             is_detached: false,
             #[cfg(unix)]
@@ -117,6 +127,26 @@ impl<'a> State<'a> {
         self.decode(&cell_key::<R>(key))
     }
 
+    /// Like [`Self::get`], for rows that one check after another reads. It authenticates and decodes
+    /// a row once.
+    #[doc(hidden)]
+    pub fn get_often<R: Row + Clone + 'static>(&self, key: &R::Key) -> Result<Option<R>, Error> {
+        let key = cell_key::<R>(key);
+        if let Some(row) = self.decoded.borrow().get(&key).and_then(|row| row.downcast_ref()) {
+            return Ok(Option::clone(row));
+        }
+        let bytes = self.bytes(&key)?;
+        let row: Option<R> = bytes.as_ref().map(|bytes| self.parse(&key, bytes)).transpose()?;
+        if bytes.is_none_or(|bytes| bytes.len() <= DECODED.1) {
+            let mut decoded = self.decoded.borrow_mut();
+            if decoded.len() == DECODED.0 {
+                decoded.clear();
+            }
+            decoded.insert(key, Box::new(row.clone()));
+        }
+        Ok(row)
+    }
+
     /// The row with `key`, which the machine's own rules say is there.
     pub fn require<R: Row>(&self, key: &R::Key) -> Result<R, Error> {
         self.get(key)?.ok_or_else(|| self.inconsistent(format_args!("it lacks {} {key}", R::TABLE)))
@@ -154,10 +184,10 @@ impl<'a> State<'a> {
 
     /// Sets the row with `key`.
     pub fn put<R: Row>(&mut self, key: &R::Key, row: &R) -> Result<(), Error> {
-        let value = canonical::to_bytes(row)?;
+        let (key, value) = (cell_key::<R>(key), canonical::to_bytes(row)?);
+        self.decoded.get_mut().remove(&key);
         self.held_bytes += value.len();
-        self.held_bytes -=
-            self.changed.insert(cell_key::<R>(key), value).map_or(0, |replaced| replaced.len());
+        self.held_bytes -= self.changed.insert(key, value).map_or(0, |replaced| replaced.len());
         #[cfg(unix)]
         if self.is_detached && (self.changed.len() >= HELD_ROWS || self.held_bytes >= HELD_BYTES) {
             self.move_to_disk().map_err(|failure| failure.at(&std::env::temp_dir()))?;
@@ -208,23 +238,27 @@ impl<'a> State<'a> {
     }
 
     fn decode<R: Row>(&self, key: &str) -> Result<Option<R>, Error> {
-        let read = |bytes: &[u8]| {
-            canonical::from_own_bytes(bytes).map_err(|cause| {
-                // The row is authentic, so an unknown field in it comes from a newer release, not
-                // from damage.
-                if cause.names_something_unknown() {
-                    return Error::Newer(self.journal.to_owned());
-                }
-                self.inconsistent(format_args!("{key} is unreadable: {cause}"))
-            })
-        };
-        match self.changed.get(key) {
-            Some(bytes) => read(bytes).map(Some),
-            None => {
-                let stored = self.stored(key).map_err(|failure| failure.at(self.journal))?;
-                stored.as_deref().map(read).transpose()
-            }
+        self.bytes(key)?.map(|bytes| self.parse(key, &bytes)).transpose()
+    }
+
+    fn parse<R: Row>(&self, key: &str, bytes: &[u8]) -> Result<R, Error> {
+        canonical::from_own_bytes(bytes).map_err(|cause| self.unreadable(key, &cause))
+    }
+
+    fn unreadable(&self, key: &str, cause: &canonical::Error) -> Error {
+        // The row is authentic, so an unknown field in it comes from a newer release, not from
+        // damage.
+        if cause.names_something_unknown() {
+            return Error::Newer(self.journal.to_owned());
         }
+        self.inconsistent(format_args!("{key} is unreadable: {cause}"))
+    }
+
+    fn bytes(&self, key: &str) -> Result<Option<Cow<'_, [u8]>>, Error> {
+        if let Some(bytes) = self.changed.get(key) {
+            return Ok(Some(bytes.into()));
+        }
+        Ok(self.stored(key).map_err(|failure| failure.at(self.journal))?.map(Cow::from))
     }
 
     fn stored(&self, key: &str) -> Result<Option<Vec<u8>>, Failure> {
@@ -232,7 +266,8 @@ impl<'a> State<'a> {
         if let Some(on_disk) = &self.on_disk {
             return on_disk.get(key);
         }
-        let Some(expected) = tree::find(self.cells, self.root, &key_hash(key))? else {
+        let known = &mut self.branches.borrow_mut();
+        let Some(expected) = tree::find(self.cells, self.root, &key_hash(key), known)? else {
             return Ok(None);
         };
         match self.cells.cell(key)? {

@@ -13,6 +13,8 @@ use super::cells::{Cells, Failure};
 /// The hash of a subtree without rows.
 pub(super) const EMPTY: Digest = Digest::from_bytes([0; 32]);
 const LEAF_ROWS: usize = 16;
+/// So many levels have at most 273 branches.
+const KNOWN_LEVELS: usize = 3;
 const LEAF: u8 = 0;
 const BRANCH: u8 = 1;
 
@@ -68,19 +70,29 @@ impl Node {
     }
 }
 
+/// The children of the branches near the root that were read and checked, by each branch's hash.
+pub(super) type Branches = BTreeMap<Digest, Vec<Digest>>;
+
 /// The hash of the value that `root` holds for `key`, or None if the tree shows that it holds none.
 pub(super) fn find(
     cells: &dyn Cells,
     root: Digest,
     key: &Digest,
+    known: &mut Branches,
 ) -> Result<Option<Digest>, Failure> {
     let (mut place, mut expected) = (String::new(), root);
     loop {
         let next = digit(key, place.len());
-        match Node::load(cells, &place, expected)? {
-            Node::Leaf(rows) => return Ok(rows.get(key).copied()),
-            Node::Branch(children) => expected = children[next],
-        }
+        expected = match known.get(&expected) {
+            Some(children) => children[next],
+            None => match Node::load(cells, &place, expected)? {
+                Node::Leaf(rows) => return Ok(rows.get(key).copied()),
+                Node::Branch(children) if place.len() < KNOWN_LEVELS => {
+                    known.entry(expected).or_insert(children)[next]
+                }
+                Node::Branch(children) => children[next],
+            },
+        };
         place = format!("{place}{next:x}");
     }
 }

@@ -33,7 +33,7 @@ pub enum JobState {
     Revoked,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[doc(hidden)]
 pub struct JobRow {
@@ -51,7 +51,7 @@ pub struct JobRow {
 }
 row!(JobRow, "job", UnknownJob);
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Attempt {
     pub(super) id: Name,

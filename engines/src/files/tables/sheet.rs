@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::forecast::MOST_OBSERVATIONS;
+use successor_protocol::count;
 use successor_protocol::tables::rows_of;
 
 use super::numbers::{self, Notation};
@@ -144,7 +145,8 @@ impl Sheet {
             } else if row.cells.len() > sheet.width() {
                 let (found, expected) = (row.cells.len(), sheet.width());
                 return mistake(format!(
-                    "it has {found} cells, and the header {expected}; a cell with a separator in it needs double quotes around it"
+                    "it has {}, and the header {expected}; a cell with a separator in it needs double quotes around it",
+                    count(found, "cell")
                 ));
             }
         }

@@ -46,7 +46,7 @@ impl Setup {
         let manifest = setup::create(&self.directory, self.balance, self.fixed_clock)?;
         let directory = manifest.directory.display().to_string();
         let mut page = Page::from(format!(
-            "Wrote {directory}. Its buyer has {} units, which are no real money.",
+            "Wrote {directory}. Its buyer has a balance of {}, which is no real money.",
             self.balance
         ));
         page.push("Each role's file holds its key, unencrypted: buyer.json, seller.json, resolver.json and appeal.json.".to_owned());

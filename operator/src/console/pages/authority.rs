@@ -79,7 +79,7 @@ pub(in crate::console) fn institution(
     console.home.journal::<OperatorMachine>().read(|state| {
         let status = Status::read(&console.home, state, &lookup::institution(state, &call.id)?)?;
         let reader = InstitutionReader::of(state, &status.institution.id)?;
-        let live = status.releases.iter().flat_map(|(standing, _)| &standing.grants);
+        let live = status.releases.iter().flat_map(|standing| &standing.grants);
         let StatusReport { formations, next_steps, .. } =
             StatusReport::new(&status, &console.hints);
         Ok(Institution {

@@ -62,7 +62,7 @@ impl Briefing {
                     .collect(),
                 schema_version: Version,
                 paused: registry::is_paused(state)?,
-                unfinished_requests: view.unfinished.iter().copied().take(MOST).collect(),
+                unfinished_requests: view.contents.unfinished.iter().copied().take(MOST).collect(),
                 serving: serving.take(MOST).collect(),
                 open_actions: actions.take(MOST).collect(),
                 open_jobs,

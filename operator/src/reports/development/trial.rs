@@ -105,7 +105,7 @@ impl Tried {
     }
 
     /// A system that broke a gate. If several did, the candidate comes first.
-    pub(crate) fn barred_release(&self) -> Option<System> {
+    pub(crate) fn failed_system(&self) -> Option<System> {
         self.failures.iter().map(|failure| failure.system).max()
     }
 

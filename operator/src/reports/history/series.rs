@@ -1,7 +1,7 @@
 //! A history in words, as a table and as records.
 
 use successor_protocol::System;
-use successor_protocol::rule::Verdict;
+use successor_protocol::rule::{Direction, Verdict};
 
 use super::{History, Item, State};
 use crate::reports::contrast::Contrast;
@@ -47,6 +47,11 @@ impl<'a> History<'a> {
             (_, Some(first)) => {
                 let cause = first.detail().unwrap_or_default();
                 (tone, format!("A commit fails: at {}, {cause}.", first.name()), "FAIL")
+            }
+            _ if self.has(State::OtherOutput) => {
+                let names = listed(&self.names(State::OtherOutput));
+                let outcome = format!("The outputs changed: at {names}, so part of the range was not timed.");
+                (tone, outcome, "FAIL")
             }
             _ if steps == 0 => (
                 Tone::Doubtful,
@@ -226,7 +231,13 @@ impl<'a> History<'a> {
     }
 
     fn record(&self, item: &Item<'a>) -> Record {
-        let (word, _, test) = item.state.shown();
+        let (mut word, _, mut test) = item.state.shown();
+        // No commit alone is to blame, so the last one fails for the range.
+        let is_last = self.measured().next_back().is_some_and(|(last, _)| std::ptr::eq(last, item));
+        if is_last && self.is_worse_overall() && !self.has(State::Worse) {
+            (word, test) =
+                ("worse than the base, by losses that add up", Some(TestOutcome::Failed));
+        }
         let record = match (self.source(item), &item.report) {
             (Some((report, System::Candidate)), _) => report.record_against(item.base()),
             (Some((report, system)), _) => report.record(system),
@@ -249,11 +260,19 @@ impl<'a> History<'a> {
         let ((tone, outcome, code), named) = (self.finding(), self.named_reports());
         let latest = self.measured().next_back().map(|(_, report)| report);
         let typical = latest.map_or("Median".to_owned(), Report::typical_heading);
+        let better = match latest.and_then(|report| report.rule().score) {
+            None => "Above 1×",
+            Some(score) if score.direction == Direction::Max => "Above 0",
+            Some(_) => "Below 0",
+        };
+        let range_method = format!(
+            "Each commit was run beside the one before it and the base. {better} is better. If no commit changed anything, the chance of naming any is under 5%."
+        );
         let (header, comparator, method) = match self.is_range {
             true => (
                 vec!["Commit", "Its change", &typical, "Against the base", "Subject"],
                 "the base",
-                "Each commit was run beside the one before it and the base. Above 1× is better. If no commit changed anything, the chance of naming any is under 5%.",
+                range_method.as_str(),
             ),
             false => (
                 vec![

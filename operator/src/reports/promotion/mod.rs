@@ -10,6 +10,6 @@ pub(crate) use status::{Overview, StatusReport};
 
 use crate::authority::Amounts;
 
-fn amounts(amounts: &Amounts) -> String {
+pub(super) fn amounts(amounts: &Amounts) -> String {
     amounts.iter().map(|(unit, count)| format!("{unit}={count}")).collect::<Vec<_>>().join(", ")
 }

@@ -62,17 +62,17 @@ impl From<&LiveGrant> for GrantReport {
 }
 
 impl ReleaseReport {
-    pub(super) fn new(standing: &ReleaseStatus, won: bool, status: &Status, hints: &Hints) -> Self {
+    pub(super) fn new(standing: &ReleaseStatus, status: &Status, hints: &Hints) -> Self {
         let (code, next_step) = next(standing, status, hints).unzip();
         Self {
             release: standing.release,
             command: frozen_label(&standing.manifest),
             proved: standing.proved.is_ok() || standing.admitted.is_ok(),
-            won,
+            won: standing.has_won,
             admitted: standing.admitted.is_ok(),
             granted: !standing.grants.is_empty(),
             serving: standing.serving.is_ok(),
-            rolled_back: status.rolled_back.contains(&standing.release),
+            rolled_back: standing.rolled_back,
             grants: standing.grants.iter().map(GrantReport::from).collect(),
             last_failure: standing.last_failure.as_ref().map(
                 |&LastFailure { examination_id, cause, time, .. }| FailureReport {
@@ -109,7 +109,7 @@ fn next(standing: &ReleaseStatus, status: &Status, hints: &Hints) -> Option<(Cod
             (unproved.code, Some(Step::run("Any examination against it proves it anew:", examine)))
         }
         (Err(unproved), Err(_), ..) => (unproved.code, None),
-        _ if status.rolled_back.contains(&standing.release) => (Code::NotServing, None),
+        _ if standing.rolled_back => (Code::NotServing, None),
         (_, _, Err(failed), _) if failed.code == Code::FailedSince && !is_fallback => {
             let advice =
                 "It failed its last examination, which holds up its cutover. To check it again:";

@@ -1,6 +1,7 @@
 //! The report of `status`.
 
 use serde::Serialize;
+use successor_protocol::count;
 use successor_protocol::proof::Scope;
 use successor_protocol::{Digest, Name, Timestamp};
 
@@ -83,7 +84,7 @@ impl StatusReport {
             releases: status
                 .releases
                 .iter()
-                .map(|(standing, won)| ReleaseReport::new(standing, *won, status, hints))
+                .map(|standing| ReleaseReport::new(standing, status, hints))
                 .collect(),
             import: status.import.clone(),
             source_release: status.source_release,
@@ -291,7 +292,7 @@ fn lack(lack: &Lack) -> String {
         Lack::Policy => "no designation policy is met, which serving does not need".to_owned(),
         Lack::Proof(claim) => format!("no proof of {claim}"),
         Lack::IndependentVerifiers { have, need } => {
-            format!("{have} of {need} independent verifiers")
+            format!("{have} of {}", count(*need, "independent verifier"))
         }
         Lack::Replication => "too few external replications".to_owned(),
         Lack::Comparator(family) => format!("too few proofs against a `{family}` comparator"),

@@ -148,7 +148,7 @@ fn follow<E: DeserializeOwned + Send>(
     }
     if (replayed.sequence, replayed.entry) != (signed.sequence, signed.entry) {
         return Err(Failure::damage(format_args!(
-            "its {} entries do not lead to its signed head, entry {}",
+            "its entries, up to number {}, do not lead to its signed head, entry {}",
             replayed.sequence, signed.sequence
         )));
     }
