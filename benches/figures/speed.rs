@@ -33,12 +33,16 @@ pub(crate) fn run(table: &mut Table) {
         let taken = seconds(|| _ = fs::copy(lab.path("corpus/1"), lab.path("copy")).unwrap());
         fs::remove_file(lab.path("copy")).map(|()| taken).unwrap()
     }));
-    lab.compare(&[&["true", "true", "--corpus", "corpus", "--output", "moved"], &BRIEF]).exits(0);
-    let receipt = &lab.read_json("moved/result.json")["evidence"]["study"]["generation_one"]["receipt"]
-        ["payload"];
-    let served = receipt["closing"]["payload"]["served"].as_array().unwrap().len() as f64;
+    let moving = median((0..3).map(|round| {
+        let output = format!("moved-{round}");
+        lab.compare(&[&["true", "true", "--corpus", "corpus", "--output", &output], &BRIEF])
+            .exits(0);
+        let result = lab.read_json(&format!("{output}/result.json"));
+        let receipt = &result["evidence"]["study"]["generation_one"]["receipt"]["payload"];
+        let served = receipt["closing"]["payload"]["served"].as_array().unwrap().len() as f64;
+        receipt["elapsed_ns"].as_f64().unwrap() / 1e9 / served
+    }));
     table.note("one SHA-256 pass over 1 GiB, s", hashing);
     table.note("  copying it to another file, as a multiple", copying / hashing);
-    let each = receipt["elapsed_ns"].as_f64().unwrap() / 1e9 / served;
-    table.at_most("  moving it to the evaluator, as a multiple", each / hashing, 2.5);
+    table.at_most("  moving it to the evaluator, as a multiple", moving / hashing, 2.5);
 }

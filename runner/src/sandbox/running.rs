@@ -98,22 +98,14 @@ impl<'a> RunningProgram<'a> {
         &mut self,
         work: impl FnOnce(&mut Self) -> io::Result<Ending>,
     ) -> io::Result<(Option<Stop>, Usage)> {
-        let (running, is_ended) = mpsc::channel();
-        let (ended, failure) = std::thread::scope(|scope| {
-            let sampling = Arc::clone(&self.sampling);
-            let thread = std::thread::Builder::new().spawn_scoped(scope, move || {
-                sampling.watch(&is_ended);
-                if sampling.passed_limit.get().is_some() {
-                    // This wakes the first thread.
-                    let _ = kill(getpid(), Signal::SIGCHLD);
-                }
-            })?;
-            let ending = work(self);
-            drop(running);
-            // The next fork needs the thread to be gone, and a scope only waits for its work.
-            thread.join().map_err(|_| Errno::ECHILD)?;
-            ending
-        })?;
+        // A run that is over before its first sample is spared the sampler's thread.
+        let is_ordinary = self.plan.requests.is_none();
+        if is_ordinary {
+            let pause = self.sampling.sampler().least_pause();
+            self.wait_for_end_until(self.started + pause.min(self.time_limit()))?;
+        }
+        let (ended, failure) =
+            if is_ordinary && self.is_over() { work(self) } else { self.sampled(work) }?;
         let is_too_large = self.usage.peak_bytes > self.plan.limits.memory_bytes;
         // Passing a limit often causes a crash, so the limit is reported in preference to the
         // crash.
@@ -134,13 +126,38 @@ impl<'a> RunningProgram<'a> {
         ))
     }
 
+    fn sampled(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> io::Result<Ending>,
+    ) -> io::Result<Ending> {
+        let (running, is_ended) = mpsc::channel();
+        std::thread::scope(|scope| {
+            let sampling = Arc::clone(&self.sampling);
+            let thread = std::thread::Builder::new().spawn_scoped(scope, move || {
+                sampling.watch(&is_ended);
+                if sampling.passed_limit.get().is_some() {
+                    // This wakes the first thread.
+                    let _ = kill(getpid(), Signal::SIGCHLD);
+                }
+            })?;
+            let ending = work(self);
+            drop(running);
+            // The next fork needs the thread to be gone, and a scope only waits for its work.
+            thread.join().map_err(|_| Errno::ECHILD)?;
+            ending
+        })
+    }
+
     /// Waits until the program is gone, has failed, or is past a limit.
     pub(super) fn wait_for_end(&mut self) -> io::Result<Ending> {
         let deadline = self.started + self.time_limit();
-        self.reap(deadline)?;
-        self.wait_until(deadline, Self::is_over)?;
+        self.wait_for_end_until(deadline)?;
         let now = Instant::now();
         Ok((now, (now > deadline).then_some(Stop::Time).or_else(|| self.failure())))
+    }
+
+    fn wait_for_end_until(&mut self, deadline: Instant) -> io::Result<()> {
+        self.reap(deadline).and_then(|()| self.wait_until(deadline, Self::is_over))
     }
 
     /// Whether the program is gone, has failed, or is past a limit.

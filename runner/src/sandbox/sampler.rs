@@ -75,15 +75,17 @@ impl<'a> SharedSampler<'a> {
 
     /// Samples until the program passes a limit, or the sender of `ended` is dropped.
     pub(super) fn watch(&self, ended: &Receiver<()>) {
-        let least = self.sampler().pause_after(Duration::ZERO);
-        while self.passed_limit.get().is_none() {
-            let pause = self.sampler().next_sample.saturating_duration_since(Instant::now());
-            if ended.recv_timeout(pause.max(least)) != Err(RecvTimeoutError::Timeout) {
-                return;
-            }
+        let least = self.sampler().least_pause();
+        loop {
             let running_since = *locked(&self.running_since);
             if running_since.is_some_and(|since| since.elapsed() >= least) {
                 self.look();
+            }
+            let pause = self.sampler().next_sample.saturating_duration_since(Instant::now());
+            if self.passed_limit.get().is_some()
+                || ended.recv_timeout(pause.max(least)) != Err(RecvTimeoutError::Timeout)
+            {
+                return;
             }
         }
     }
@@ -98,6 +100,10 @@ impl<'a> Sampler<'a> {
 
     pub(super) fn cpu_ns(&self) -> u64 {
         self.cpu_ns.values().sum()
+    }
+
+    pub(super) fn least_pause(&self) -> Duration {
+        self.pause_after(Duration::ZERO)
     }
 
     fn pause_after(&self, work: Duration) -> Duration {
