@@ -121,10 +121,10 @@ fn text_that_a_spreadsheet_or_xml_would_obey_stays_text() {
 #[test]
 fn a_page_s_title_and_heading_have_no_control_characters() {
     let lab = Lab::new();
-    commit(&lab, &padded(100));
-    commit(&lab, &padded(900));
-    lab.sh("git commit -q --amend -m 'a\u{1b}b\u{202e}c'");
-    history(&lab, "HEAD~1", &["--output", "out"]).exits(0).says("One commit made it worse");
+    [100, 900].into_iter().for_each(|spaces| drop(commit(&lab, &padded(spaces))));
+    let words =
+        ["history", "--git", "HEAD~1", "sh source.sh 'a\u{1b}b\u{202e}c'", "--output", "out"];
+    lab.run(&[&words[..], &BY_SIZE].concat()).exits(0);
     assert!(!lab.read("out/report.html").contains(['\u{1b}', '\u{202e}']));
 }
 
