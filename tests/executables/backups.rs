@@ -325,7 +325,7 @@ fn a_backup_and_an_act_do_not_wait_for_each_other() {
     lab.promote(&winner);
     let mut stalled = lab.successor(&["act", "marks", "--request-id", "slow", "--input"]);
     let mut stalled = stalled.arg(lab.write("stall", "stall")).spawn().unwrap();
-    wait_until("it runs", || lab.status()["open_actions"].to_string().contains("started"));
+    wait_until("it runs", || lab.status()["open_actions"][0]["started"] == true);
     std::thread::scope(|scope| {
         let quick = ["one", "two", "three", "four"].map(|id| {
             let mut act = lab.successor(&["act", "marks", "--request-id", id]);
@@ -338,7 +338,9 @@ fn a_backup_and_an_act_do_not_wait_for_each_other() {
 
     restore(&lab, "b.zip", &[]).exits(0);
     lab.json_in("new", &["resume"]).exits(0);
-    lab.run(&["--home", "new", "status", "marks"]).exits(0).says("recover slow");
+    // The backup may have caught some of the quick ones open too.
+    let status = lab.json_in("new", &["status", "marks"]).exits(0).json();
+    assert!(status["open_actions"].to_string().contains("slow"), "{status}");
     lab.json_in("new", &["recover", "slow", "--reason", "it ran in the old home"]).exits(0);
     lab.json_in("new", &["verify"]).exits(0);
 }
