@@ -100,7 +100,9 @@ pub enum Stop {
     #[error("started more processes and threads than its limit")]
     Processes,
     /// Before it started, since the command that prepares it failed.
-    #[error("did not start, because its `prepare` command failed")]
+    #[error(
+        "did not start, because its `prepare` command failed, or passed a limit such as the time limit"
+    )]
     Prepare,
     /// At the time limit, with an answer that came only once its input had ended.
     #[error("answered only once its input had ended")]
@@ -178,12 +180,20 @@ pub enum SandboxStep {
     Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, thiserror::Error,
 )]
 #[serde(deny_unknown_fields)]
-#[error("the sandbox could not {step}: {error}")]
+#[error("the sandbox could not {step}: {error}{}", self.likely_cause())]
 pub struct SandboxFault {
     /// What failed.
     pub step: SandboxStep,
     /// Why.
     pub error: OsError,
+}
+
+impl SandboxFault {
+    fn likely_cause(&self) -> &'static str {
+        // Linux's `ECHILD` and `ECANCELED`.
+        let is_lost = self.step == SandboxStep::Watch && matches!(self.error.0, 10 | 125);
+        if is_lost { "; one of the sandbox's own processes seems to have been killed" } else { "" }
+    }
 }
 
 /// The earlier name of [`FreezeDifference`].

@@ -158,7 +158,7 @@ failure-barred-by = the candidate gave a wrong output in examination { $examinat
 failure-unsteady = gave two different outputs for one workload
 failure-exit-status = exited with a status other than 0
 failure-other-status = exited with another status than Current
-failure-exit-or-prepare = exited with a status other than 0, or its `prepare` did
+failure-exit-or-prepare = exited with a status other than 0, or its `prepare` failed
 failure-signal = was killed by a signal
 failure-time = ran past the time limit of { $longest }
 failure-memory = went past the memory limit of { $room }
@@ -194,7 +194,7 @@ note-build-network = The builds could reach the network, so the source alone may
 note-refused =
     { $kind ->
         [network] The sandbox refused { $systems } the network. To allow it, add { $network }.
-        [socket] The sandbox refused { $systems } a socket, since isolation `landlock` has no loopback of its own. Use `namespaces` (see `successor doctor`), or add { $network }.
+        [socket] The sandbox refused { $systems } a socket, since isolation `landlock` has no loopback of its own. Use `namespaces` (see `successor doctor`), or for an IP socket add { $network }.
         [writing] The sandbox seems to have refused { $systems } a write. A program can write only in its working folder, in $TMPDIR, and at { "{work}" } and { "{output}" }.
        *[system-call] The sandbox refused { $systems } a system call that reaches beyond the run, such as for tracing, mounting or System V memory. If it needs that, and you trust it, add --trusted-code.
     }
@@ -609,7 +609,7 @@ next-reveal-private = The custodian can write out the failing case, which retire
 next-reveal-barred = Fix the candidate, or the check. To write out the input it failed on:
 next-reveal-losses = Mend the candidate where it loses, since a retry meets those workloads again. To write out the draw:
 next-reveal-remote = The verifier's custodian can write out what went wrong, if it agrees:
-next-flush = Read one line at a time, and flush after each answer: print(answer, flush=True) or `python3 -u` in Python, fflush(stdout) in C, fflush() in awk. For a tool that you cannot change, look for a flag such as --unbuffered, or try `stdbuf -oL`.
+next-flush = Read one line at a time, and flush after each answer: print(answer, flush=True) or `python3 -u` in Python, fflush(stdout) in C, fflush() in awk, and `-W interactive` for mawk. For a tool that you cannot change, look for a flag such as --unbuffered, or try `stdbuf -oL`.
 next-one-line = Read a whole line, and then write exactly one. Banners and logs go to stderr.
 next-keep-answering = Have it answer one line after another, until its input ends.
 next-listen = Have it listen on 127.0.0.1, at { "{port}" } in its command or at $PORT, and keep running. If it is slow to start, raise the time limit.

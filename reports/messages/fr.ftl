@@ -158,7 +158,7 @@ failure-barred-by = le candidat a donné une sortie erronée lors de l'examen { 
 failure-unsteady = a donné deux sorties différentes pour une même charge
 failure-exit-status = s'est terminé avec un code non nul
 failure-other-status = s'est terminé avec un autre code que l'actuel
-failure-exit-or-prepare = s'est terminé avec un code autre que 0, lui ou son `prepare`
+failure-exit-or-prepare = s'est terminé avec un code autre que 0, ou son `prepare` a échoué
 failure-signal = a été tué par un signal
 failure-time = a dépassé la limite de durée de { $longest }
 failure-memory = a dépassé la limite de mémoire de { $room }
@@ -194,7 +194,7 @@ note-build-network = Les compilations avaient accès au réseau, donc les source
 note-refused =
     { $kind ->
         [network] Le bac à sable a refusé le réseau à { $systems }. Pour l'autoriser, ajoutez { $network }.
-        [socket] Le bac à sable a refusé un socket à { $systems }, car l'isolation `landlock` n'a pas de boucle locale propre. Utilisez `namespaces` (voir `successor doctor`), ou ajoutez { $network }.
+        [socket] Le bac à sable a refusé un socket à { $systems }, car l'isolation `landlock` n'a pas de boucle locale propre. Utilisez `namespaces` (voir `successor doctor`), ou, pour un socket IP, ajoutez { $network }.
         [writing] Le bac à sable semble avoir refusé une écriture à { $systems }. Un programme ne peut écrire que dans son dossier de travail, dans $TMPDIR, et à { "{work}" } et { "{output}" }.
        *[system-call] Le bac à sable a refusé à { $systems } un appel système qui dépasse l'exécution, comme le traçage, le montage ou la mémoire System V. S'il en a besoin et que vous lui faites confiance, ajoutez --trusted-code.
     }
@@ -617,7 +617,7 @@ next-reveal-private = Le dépositaire peut écrire le cas fautif, ce qui le reti
 next-reveal-barred = Corrigez le candidat, ou le contrôle. Pour écrire l'entrée sur laquelle il a échoué :
 next-reveal-losses = Corrigez le candidat là où il perd, car un nouvel essai retrouvera ces charges. Pour écrire le tirage :
 next-reveal-remote = Le dépositaire du vérificateur peut écrire ce qui a échoué, s'il y consent :
-next-flush = Lisez une ligne à la fois, et videz le tampon après chaque réponse : `print(x, flush=True)` ou `python3 -u` en Python, `fflush(stdout)` en C, `fflush()` en awk. Pour un outil que vous ne pouvez pas modifier, cherchez une option comme --unbuffered, ou essayez `stdbuf -oL`.
+next-flush = Lisez une ligne à la fois, et videz le tampon après chaque réponse : `print(x, flush=True)` ou `python3 -u` en Python, `fflush(stdout)` en C, `fflush()` en awk, et `-W interactive` pour mawk. Pour un outil que vous ne pouvez pas modifier, cherchez une option comme --unbuffered, ou essayez `stdbuf -oL`.
 next-one-line = Lisez une ligne entière, puis écrivez-en exactement une. Les bannières et les journaux vont sur stderr.
 next-keep-answering = Faites-le répondre ligne après ligne, jusqu'à la fin de son entrée.
 next-listen = Faites-le écouter sur 127.0.0.1, au { "{port}" } de sa commande ou sur $PORT, sans s'arrêter. S'il démarre lentement, relevez la limite de durée.

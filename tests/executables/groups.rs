@@ -52,7 +52,7 @@ fn an_error_costs_only_its_own_examination() {
     );
     lab.run(&["examine", ".", "echo other words", "echo 2", "--expect", "no-regression"])
         .exits(1)
-        .says("showed no regression. (NO_VERDICT)");
+        .says("showed no regression, and 1 got no verdict. (NO_VERDICT)");
 }
 
 #[test]

@@ -91,7 +91,7 @@ fn a_launcher_that_dies_takes_its_program_along_and_counts_against_no_candidate(
         };
         kill(*running.tree.iter().find(is_launcher).unwrap(), Signal::SIGKILL).unwrap();
         let (outcome, tree) = running.finish();
-        outcome.refuses("SANDBOX_FAILED", "");
+        outcome.refuses("SANDBOX_FAILED", "own processes seems to have been killed");
         wait_until("all are gone", || are_gone(&tree));
     });
 }

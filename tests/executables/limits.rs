@@ -50,3 +50,17 @@ fn threads() {
 fn a_crash_is_a_failure_of_correctness() {
     assert_breaks("kill -SEGV $$", &[], "correctness", "signal");
 }
+
+#[test]
+fn a_run_that_the_kernel_refuses_a_process_is_past_the_limit_however_soon_it_ends() {
+    Lab::at_every_level(|lab, level| {
+        if level.contains(&"namespaces") {
+            // In the first, a sample may happen to see the processes. In the second, none can.
+            for refused in ["sleep 9 | sleep 9 | sleep 9 | sleep 9", "echo Cannot fork >&2; exit 2"]
+            {
+                let outcome = lab.compare(&[&["true", refused, "--max-processes", "2"], level]);
+                assert_eq!(outcome.exits(5).json()["failures"][0]["cause"], "processes");
+            }
+        }
+    });
+}

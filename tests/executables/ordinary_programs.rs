@@ -174,5 +174,9 @@ fn a_refused_write_or_system_call_is_named_in_the_report() {
             "/usr/share/written".into()
         };
         said(&format!("echo > {write}")).says("refused Candidate a write");
+        if level[1] == "landlock" && has(Path::new("/usr/bin/python3").exists(), "Python") {
+            said("/usr/bin/python3 -c 'import socket; socket.socket(socket.AF_UNIX)'")
+                .says("refused Candidate a socket");
+        }
     });
 }

@@ -177,7 +177,11 @@ impl GroupReport<'_> {
                 member.command()
             ),
         };
-        Some((report, sentence))
+        let unjudged = self.0.iter().filter(|member| member.outcome.is_err()).count();
+        Some(match (unjudged, sentence.trim_end_matches('.')) {
+            (0, _) => (report, sentence),
+            (_, found) => (report, format!("{found}, and {unjudged} got no verdict.")),
+        })
     }
 
     /// Says so if the first two may be in the wrong order.

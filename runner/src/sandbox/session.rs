@@ -169,7 +169,13 @@ impl<'a> Session<'a> {
             .map_or(Ok(()), WorkingCopy::restore_executables)?;
         if stop.is_some() {
             let said = stderr.excerpt(EXAMINED_STDERR_BYTES)?;
-            program.between_runs().refusals.extend(refusal_in(&said, program.network));
+            let refusal = refusal_in(&said, program.network, sandbox.isolation);
+            program.between_runs().refusals.extend(refusal);
+            // The kernel's limit can end a run before a sample has counted its processes.
+            let is_exact = sandbox.isolation == Isolation::Namespaces;
+            if is_exact && matches!(stop, Some(Stop::Status(_))) && tells_of_no_process(&said) {
+                stop = Some(Stop::Processes);
+            }
         }
         let answer = self.answers.map(|answers| answers.collect(workspace, self.most_answer_bytes));
         let stdout = match answer.transpose()? {
@@ -234,7 +240,7 @@ impl<'a> Supervisor<'a> {
 
 /// The refusal that a failed program's stderr tells of. The kernel gives these answers itself, so
 /// the supervisor does not see them.
-fn refusal_in(said: &str, has_network: bool) -> Option<Refusal> {
+fn refusal_in(said: &str, has_network: bool, isolation: Isolation) -> Option<Refusal> {
     let is_write = |line: &str| {
         line.contains("ead-only file system")
             || (line.contains("ermission denied") && line.contains("/tmp/"))
@@ -242,5 +248,14 @@ fn refusal_in(said: &str, has_network: bool) -> Option<Refusal> {
     if !has_network && tells_of_no_network(said) {
         return Some(Refusal::Network);
     }
+    if isolation == Isolation::Landlock && said.contains("socket") && said.contains("not permitted")
+    {
+        return Some(Refusal::Socket);
+    }
     said.lines().any(is_write).then_some(Refusal::Writing)
+}
+
+/// Whether a program `said` what shells and Python say when they may start no further process.
+fn tells_of_no_process(said: &str) -> bool {
+    ["annot fork", "fork: retry", "can't start new thread"].iter().any(|words| said.contains(words))
 }

@@ -37,6 +37,8 @@ use super::running::{Ending, RunningProgram};
 use super::sys::{self, SingleThreaded};
 
 pub(super) fn main() -> ExitCode {
+    // `ps` would otherwise show it as `exe`.
+    let _ = prctl::set_name(c"successor-super");
     let process = SandboxStep::Launch.attempt(SingleThreaded::check);
     let account = SandboxStep::Privileges.attempt(Account::current);
     let serve = || -> Result<(), successor_ipc::Error> {
