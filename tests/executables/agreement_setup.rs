@@ -55,7 +55,8 @@ fn a_sound_set_up_is_ready_and_no_secret_is_shown() {
     let writer = std::fs::File::open(lab.path("deal/authority/home.lock")).unwrap();
     writer.lock().unwrap();
     assert_finds(inspect(&lab, "deal", &[]), "authority", "JOURNAL_LOCKED");
-    if std::os::unix::fs::chown(lab.path("deal/buyer.json"), Some(ORDINARY_USER), None).is_ok() {
+    if nix::unistd::geteuid().is_root() {
+        std::os::unix::fs::chown(lab.path("deal/buyer.json"), Some(ORDINARY_USER), None).unwrap();
         assert_finds(inspect(&lab, "deal", &[]), "buyer", "WRONG_OWNER");
     }
     assert!(!lab.home().exists());

@@ -47,6 +47,7 @@ fn from(lab: &Lab, folder: &str, arguments: &[&str]) -> Outcome {
 
 #[test]
 fn both_commits_are_built_and_named_and_the_repository_is_left_alone() {
+    needs!("git");
     let (lab, commits) = two_branches();
     lab.write_executable(&lab.path("tool"), "#!/bin/sh\necho stale");
     let state = "find . -type f | sort | xargs cksum";
@@ -65,6 +66,7 @@ fn both_commits_are_built_and_named_and_the_repository_is_left_alone() {
 
 #[test]
 fn a_working_tree_counts_only_where_no_head_is_named() {
+    needs!("git");
     let (lab, [_, fast]) = two_branches();
     write_source(&lab, "tool.in", 10);
     lab.write("new.h", "");
@@ -80,6 +82,7 @@ fn a_working_tree_counts_only_where_no_head_is_named() {
 
 #[test]
 fn three_dots_start_where_the_branches_parted_and_one_source_twice_is_noted() {
+    needs!("git");
     let (lab, _) = two_branches();
     lab.sh("git checkout -q main");
     write_source(&lab, "tool.in", 30);
@@ -92,6 +95,7 @@ fn three_dots_start_where_the_branches_parted_and_one_source_twice_is_noted() {
 
 #[test]
 fn from_a_subfolder_the_build_and_the_command_start_there() {
+    needs!("git");
     let (lab, _) = two_branches();
     lab.sh("mkdir part; ln -s ../tool.in part/tool.in");
     lab.commit();
@@ -103,6 +107,7 @@ fn from_a_subfolder_the_build_and_the_command_start_there() {
 
 #[test]
 fn a_submodule_is_taken_at_the_commit_that_each_revision_names() {
+    needs!("git");
     let lab = Lab::new();
     write_source(&lab, "../library/tool.in", 40);
     lab.sh("cd ../library; git init -q; git add .; git commit -qm one; cd ../work; git init -q
@@ -120,6 +125,7 @@ fn a_submodule_is_taken_at_the_commit_that_each_revision_names() {
 
 #[test]
 fn a_revision_that_is_not_there_gets_advice_that_works() {
+    needs!("git");
     let (lab, _) = two_branches();
     let refused = |folder, range, words| {
         from(&lab, folder, &arguments(range)).refuses("SOURCE_UNAVAILABLE", words)
@@ -135,6 +141,7 @@ fn a_revision_that_is_not_there_gets_advice_that_works() {
 
 #[test]
 fn a_failed_build_shows_its_log_and_spends_no_attempt() {
+    needs!("git");
     let (lab, _) = two_branches();
     let compare = |build| {
         let systems = ["--git", "main..fast", "./tool", "--build", build, "--max-units", "8"];
@@ -150,6 +157,7 @@ fn a_failed_build_shows_its_log_and_spends_no_attempt() {
 
 #[test]
 fn a_build_is_kept_until_its_source_or_its_tools_change() {
+    needs!("git");
     let (lab, _) = two_branches();
     lab.write_executable(&lab.path("../tools/compiler"), "#!/bin/sh\n");
     let built = || {
@@ -168,6 +176,7 @@ fn a_build_is_kept_until_its_source_or_its_tools_change() {
 
 #[test]
 fn neither_an_empty_commit_nor_a_new_build_resets_attempts_or_lifts_a_bar() {
+    needs!("git");
     let (lab, _) = two_branches();
     let compare = |range, flags: &[&str]| {
         lab.sh("rm -rf ../home/builds");
@@ -192,6 +201,7 @@ fn neither_an_empty_commit_nor_a_new_build_resets_attempts_or_lifts_a_bar() {
 
 #[test]
 fn a_committed_binary_is_made_again_or_else_the_report_starts_by_saying_so() {
+    needs!("git");
     let lab = Lab::new();
     lab.write("Makefile", "tool: tool.in\n\trm tool; cp tool.in tool; chmod +x tool\n");
     write_source(&lab, "tool.in", 40);
@@ -208,6 +218,7 @@ fn a_committed_binary_is_made_again_or_else_the_report_starts_by_saying_so() {
 
 #[test]
 fn a_root_is_built_without_what_git_ignores_and_a_bare_name_is_not_the_hosts() {
+    needs!("git");
     let lab = Lab::new();
     for (root, bytes) in [("old", 40), ("new", 20)] {
         write_source(&lab, &format!("{root}/tool.in"), bytes);
@@ -225,6 +236,7 @@ fn a_root_is_built_without_what_git_ignores_and_a_bare_name_is_not_the_hosts() {
 
 #[test]
 fn a_build_reaches_no_home_no_workload_and_the_network_only_if_asked() {
+    needs!("git");
     Lab::at_every_level(|lab, level| {
         let server = TcpListener::bind("127.0.0.1:0").unwrap();
         let (case, canary) = (lab.write("samples/case", "case"), lab.write("../canary", "canary"));
@@ -254,6 +266,7 @@ fn a_build_reaches_no_home_no_workload_and_the_network_only_if_asked() {
 
 #[test]
 fn no_build_can_leave_anything_for_another() {
+    needs!("git");
     Lab::at_every_level(|lab, level| {
         let cached = lab.write("../user/.cargo/registry/cache/index/package", "sound\n");
         let everyone = std::os::unix::fs::PermissionsExt::from_mode(0o666);
@@ -271,6 +284,7 @@ fn no_build_can_leave_anything_for_another() {
 
 #[test]
 fn a_link_that_a_build_leaves_brings_in_no_file_of_the_hosts() {
+    needs!("git");
     let lab = Lab::new();
     let canary = lab.write("../canary", "canary\n").display().to_string();
     lab.commit();
@@ -284,6 +298,7 @@ fn a_link_that_a_build_leaves_brings_in_no_file_of_the_hosts() {
 
 #[test]
 fn a_build_cannot_replace_its_folder_with_a_link_to_the_hosts() {
+    needs!("git");
     let lab = Lab::new();
     lab.write("../outside/file", "canary\n");
     lab.write("part/file", "plain\n");
@@ -306,6 +321,7 @@ fn built_mission(build: &str) -> Lab {
 
 #[test]
 fn a_mission_builds_a_revision_which_is_tried_promoted_and_replayed() {
+    needs!("git");
     let lab = built_mission(BUILD);
     let tried = lab.json(&["try", "mission.toml", "--git", "fast"]).exits(0).json();
     assert_eq!(tried["comparisons"]["current"]["difference"], "1");
@@ -319,6 +335,7 @@ fn a_mission_builds_a_revision_which_is_tried_promoted_and_replayed() {
 
 #[test]
 fn a_verifier_approves_the_files_of_its_own_build_or_a_release_that_it_names() {
+    needs!("git");
     let examine = |lab: &Lab| lab.json(&["examine", ".", "--git", "fast", "--verifier", "judge"]);
     let approved = |build| {
         let lab = built_mission(build);

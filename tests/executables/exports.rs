@@ -120,6 +120,7 @@ fn text_that_a_spreadsheet_or_xml_would_obey_stays_text() {
 
 #[test]
 fn a_page_s_title_and_heading_have_no_control_characters() {
+    needs!("git");
     let lab = Lab::new();
     [100, 900].into_iter().for_each(|spaces| drop(commit(&lab, &padded(spaces))));
     let words =

@@ -64,6 +64,7 @@ const SCORE_5: &str = "sed -i s/1/5/ mark.sh";
 
 #[test]
 fn the_best_round_is_examined_once_and_every_round_is_kept() {
+    needs!("patch");
     let lab = echoing(Lab::new());
     let steps = [
         "sed -i s/1/3/ mark.sh; echo gone > gone.txt",

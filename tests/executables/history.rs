@@ -33,6 +33,7 @@ fn statuses(report: &Value) -> Vec<&str> {
 
 #[test]
 fn the_commit_that_made_it_worse_is_named_and_one_that_does_not_build_is_skipped() {
+    needs!("git");
     let lab = Lab::new();
     let commits =
         [padded(980), padded(990), String::new(), padded(1980), padded(1980), padded(480)]
@@ -111,6 +112,7 @@ fn small_losses_that_add_up_are_reported_and_only_a_check_fails_on_them() {
 
 #[test]
 fn a_range_whose_end_was_not_measured_is_not_called_free_of_regressions() {
+    needs!("git");
     let lab = Lab::new();
     for script in [padded(100), padded(100), String::new()] {
         commit(&lab, &script);
@@ -122,6 +124,7 @@ fn a_range_whose_end_was_not_measured_is_not_called_free_of_regressions() {
 
 #[test]
 fn a_branch_starts_where_it_left_its_base_and_a_merge_is_one_step() {
+    needs!("git");
     let lab = Lab::new();
     let fork = commit(&lab, &padded(900));
     commit(&lab, &padded(100));
@@ -136,6 +139,7 @@ fn a_branch_starts_where_it_left_its_base_and_a_merge_is_one_step() {
 
 #[test]
 fn a_range_in_which_nothing_can_be_measured_is_an_error() {
+    needs!("git");
     let lab = Lab::with_mission(MARKS);
     for _ in 0..3 {
         commit(&lab, "");
@@ -175,6 +179,7 @@ fn a_missions_history_comes_from_the_journal() {
 
 #[test]
 fn other_outputs_head_the_report_of_a_check_that_they_fail() {
+    needs!("git");
     let lab = Lab::new();
     ["echo old", "echo new"].into_iter().for_each(|script| drop(commit(&lab, script)));
     let outcome = history(&lab, "HEAD~1..HEAD", &["--expect", "no-regression"]).exits(5);

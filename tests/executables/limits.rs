@@ -48,6 +48,7 @@ fn threads() {
 
 #[test]
 fn a_crash_is_a_failure_of_correctness() {
+    needs!("kill");
     assert_breaks("kill -SEGV $$", &[], "correctness", "signal");
 }
 

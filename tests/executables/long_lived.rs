@@ -87,6 +87,7 @@ fn every_answer_is_held_to_the_one_for_its_own_request() {
 
 #[test]
 fn each_failure_names_its_cause() {
+    needs!("kill");
     let lab = Lab::new();
     for (candidate, cause, words) in [
         ("sed s/x/y/", "buffered", "flush=True"),

@@ -2,6 +2,15 @@
 
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a failed step fails its test")]
 
+/// Skips the test on a host that lacks this program, unless `CI` is set.
+macro_rules! needs {
+    ($program:literal) => {
+        if !crate::support::has(crate::support::is_on_path($program), $program) {
+            return;
+        }
+    };
+}
+
 mod access;
 mod action;
 mod agreement_setup;

@@ -292,6 +292,7 @@ fn form_with(lab: &Lab, variables: &[(&str, &str)]) -> Outcome {
 
 #[test]
 fn a_certificate_must_be_trusted_and_for_the_host() {
+    needs!("openssl");
     let lab = echoing(Lab::new());
     let (_server, port) = lab.serve_tls("127.0.0.1", &edit("mark.sh", "1", "2"));
     let trust = [("SSL_CERT_FILE", "server.pem")];
@@ -304,6 +305,7 @@ fn a_certificate_must_be_trusted_and_for_the_host() {
 
 #[test]
 fn a_socks_proxy_is_used_and_an_unknown_one_refused() {
+    needs!("openssl");
     // This address counts as another host, yet a request that skips the proxy stays on loopback.
     let (lab, address) = (echoing(Lab::new()), "::ffff:127.0.0.1");
     let (_server, port) = lab.serve_tls(address, &edit("mark.sh", "1", "2"));

@@ -140,6 +140,7 @@ fn wrong_answers_to_labels_are_never_reported_as_correct() {
 
 #[test]
 fn python_gets_bytecode_from_its_sources_and_never_from_the_program() {
+    needs!("python3");
     let lab = Lab::new();
     let main = "import os, part\nprint(part.WORD, os.path.exists(part.__cached__))";
     lab.write("tree/main.py", main);

@@ -75,6 +75,7 @@ fn a_failure_on_a_public_input_is_on_the_page_as_text() {
 
 #[test]
 fn two_programs_with_one_command_are_told_apart() {
+    needs!("git");
     let lab = Lab::new();
     let commits = [900, 100].map(|spaces| {
         lab.write("tool.sh", padded(spaces));

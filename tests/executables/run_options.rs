@@ -8,6 +8,7 @@ use crate::support::{BRIEF, Lab, MARKS, Outcome, SEEDED};
 
 #[test]
 fn with_exit_same_a_status_is_part_of_the_answer() {
+    needs!("kill");
     let lab = Lab::new();
     let compare =
         |candidate, flags: &[&str]| lab.compare(&[&["grep 00", candidate], &SEEDED, &BRIEF, flags]);

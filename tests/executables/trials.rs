@@ -43,6 +43,7 @@ fn a_current_that_cannot_start_spends_nothing_either() {
 
 #[test]
 fn include_is_advised_only_for_a_file_that_exists_and_was_not_frozen() {
+    needs!("python3");
     let lab = Lab::new();
     lab.write("words.txt", "");
     lab.write("tools/helper.py", "");

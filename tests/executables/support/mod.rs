@@ -298,6 +298,11 @@ pub(crate) fn has(is_present: bool, what: &str) -> bool {
     is_present
 }
 
+pub(crate) fn is_on_path(program: &str) -> bool {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    std::env::split_paths(&path).any(|folder| folder.join(program).is_file())
+}
+
 /// The Python in which `.ci/run` installs other people's readers, if it is there.
 pub(crate) fn readers() -> Option<String> {
     let python = format!("{PROJECT}/target/ci-python/bin/python");
